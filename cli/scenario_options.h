@@ -9,7 +9,10 @@
 /* clang-format off */
 #define SCENARIO_OPTIONS \
     {"set", "PATH=VALUE", "change the scenario, as in pod.count=2", .repeats = true}, \
-    {"seed", "N", .help = "replace the scenario's seed, which is 1 by default"}
+    {"seed", "N", .help = "replace the scenario's seed, which is 1 by default"}, \
+    {"plugin", "FILE.so", "load your own algorithms, to choose by name", .repeats = true}, \
+    {"policy-command", "CMD", .help = "run this program as the queue policy"}, \
+    {"policy-timeout", "TIME", .help = "the limit for one call of your code; 10s by default"}
 /* clang-format on */
 
 /* Loads the file with those options applied. */
