@@ -75,7 +75,7 @@ static bool check_team(const struct inquiry *inquiry, struct podsim_error *err)
     if (collective->axes && inquiry->slice.site.chips.count > 0)
         return podsim_fail(err, PODSIM_INVALID, "--axes: needs hosts that are all full");
     struct podsim_group group = podsim_group_whole(inquiry->slice.topology);
-    struct podsim_group team = podsim_team(&group, collective->axes);
+    struct podsim_group team = collective_team(collective, &group);
     int ranks = podsim_group_ranks(&team);
     if (collective->root >= ranks)
         return podsim_fail(err, PODSIM_INVALID, "--root: the ranks are numbered 0 to %d",

@@ -27,7 +27,7 @@ static bool follows_chip_ids(const struct podsim_layout *layout, int ranks)
 bool coarse_suits(const struct podsim_layout *layout, const struct podsim_algorithm *algorithm,
                   const struct podsim_call *call)
 {
-    struct podsim_group team = podsim_team(&layout->group, call->axes);
+    struct podsim_group team = podsim_team(&layout->group, call);
     int ranks = podsim_group_ranks(&layout->group);
     bool is_flat = layout->chips && !team.switched && !team.wrap[0] && team.shape.size[0] == ranks;
     /* A third channel would share every link with the first, which heralds do not feel. */

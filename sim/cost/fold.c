@@ -1,5 +1,6 @@
 #include "sim/cost/fold.h"
 
+#include "src/collective/team.h"
 #include "support/table.h"
 
 #include <stdlib.h>
@@ -119,12 +120,7 @@ static bool any_link_failed(const struct site *site)
     return false;
 }
 
-static bool is_team_axis(const struct finder *finder, int axis)
-{
-    return finder->call->axes == 0 || finder->call->axes & (1U << axis);
-}
-
-static bool may_fold(const struct finder *finder, int axis)
+static bool may_fold(const struct finder *finder, int axis, bool teams_span_it)
 {
     const struct podsim_topology_spec *spec = finder->spec;
     if (axis == ISLANDS && finder->site->island_pods.count > 0)
@@ -133,7 +129,7 @@ static bool may_fold(const struct finder *finder, int axis)
     /* Detours are found in an order that only a single torus repeats. */
     if (any_link_failed(finder->site) && (spec->islands > 1 || spec->switched || !is_closed))
         return false;
-    if (!is_team_axis(finder, axis))
+    if (!teams_span_it)
         return true; /* teams side by side do the same, whatever that is */
     enum podsim_symmetry symmetry = podsim_call_symmetry(finder->algorithm, finder->call);
     bool ring_follows_axis =
@@ -142,13 +138,27 @@ static bool may_fold(const struct finder *finder, int axis)
                          (symmetry == PODSIM_SAME_ALONG_RING && ring_follows_axis));
 }
 
+static struct shift along(int axis, int distance)
+{
+    struct shift shift = {0};
+    *component(&shift, axis) = distance;
+    return shift;
+}
+
 static int shortest_period(struct finder *finder, int axis, int length)
 {
-    for (int period = 1; period <= length / 2 && may_fold(finder, axis); period++) {
-        struct shift shift = {0};
-        *component(&shift, axis) = period;
-        if (length % period == 0 && impairments_repeat(finder, shift))
-            return !is_team_axis(finder, axis) || plans_repeat(finder, shift) ? period : length;
+    struct podsim_part lie[TEAM_AXES];
+    if (!podsim_team_lie(&finder->layout->group, finder->call, lie))
+        return length;
+    int reach = lie[axis].stride * lie[axis].size;
+    bool teams_span_it = reach == length;
+    int step = teams_span_it ? 1 : reach;
+    for (int period = step; period <= length / 2 && may_fold(finder, axis, teams_span_it);
+         period += step) {
+        if (length % period != 0 || !impairments_repeat(finder, along(axis, period)))
+            continue;
+        struct shift within_team = along(axis, period * lie[axis].stride % length);
+        return !teams_span_it || plans_repeat(finder, within_team) ? period : length;
     }
     return length;
 }
@@ -156,7 +166,8 @@ static int shortest_period(struct finder *finder, int axis, int length)
 /* Twists tie the axes together, so either one rank stands for all or none does. */
 static bool twisted_folds(struct finder *finder)
 {
-    if (finder->site->impairments.count > 0 || finder->call->axes || finder->spec->islands > 1)
+    if (finder->site->impairments.count > 0 || !podsim_call_is_whole(finder->call) ||
+        finder->spec->islands > 1)
         return false;
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         if (shortest_period(finder, axis, finder->spec->shape.size[axis]) > 1)
@@ -195,8 +206,8 @@ bool is_perfect_ring(const struct site *site, const struct podsim_layout *layout
 {
     const struct podsim_topology_spec *spec = podsim_topology_spec(layout->topology);
     int ranks = podsim_group_ranks(&layout->group);
-    if (site->impairments.count > 0 || call->axes || spec->islands > 1 || spec->switched ||
-        ranks < 3)
+    if (site->impairments.count > 0 || !podsim_call_is_whole(call) || spec->islands > 1 ||
+        spec->switched || ranks < 3)
         return false;
     int previous = podsim_layout_chip(layout, podsim_ring_rank(&layout->group, ranks - 1));
     for (int position = 0; position < ranks; position++) {

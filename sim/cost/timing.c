@@ -165,7 +165,7 @@ static bool probe_timing(struct parcel *request, struct parcel *answer, struct p
         return false;
 
     const struct act *act = stage.acts.items;
-    struct podsim_group team = podsim_team(&stage.layout.group, collective.axes);
+    struct podsim_group team = collective_team(&collective, &stage.layout.group);
     struct timing timing = {act->algorithm, podsim_group_ranks(&team),
                             .passed_over = act->passed_over, .busiest_channel = -1};
     if (options.explain &&

@@ -201,10 +201,17 @@ uint64_t collective_rounded_bytes(const struct collective *collective, int ranks
     return (collective->bytes + unit - 1) / unit * unit;
 }
 
+struct podsim_group collective_team(const struct collective *collective,
+                                    const struct podsim_group *group)
+{
+    return podsim_team(group,
+                       &(struct podsim_call){.axes = collective->axes, .part = collective->part});
+}
+
 struct podsim_call collective_call(const struct collective *collective,
                                    const struct podsim_group *group)
 {
-    struct podsim_group team = podsim_team(group, collective->axes);
+    struct podsim_group team = collective_team(collective, group);
     int ranks = podsim_group_ranks(&team);
     struct podsim_call call = {
         .operation = collective->operation,
@@ -214,6 +221,7 @@ struct podsim_call collective_call(const struct collective *collective,
         .root = collective->root,
         .axes = collective->axes,
         .channels = collective->channels,
+        .part = collective->part,
     };
     if (call.operation == PODSIM_ALL_TO_ALL_V)
         call.counts = (struct podsim_counts){count_for_destination,

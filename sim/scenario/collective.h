@@ -22,6 +22,7 @@ struct collective {
     unsigned axes;
     int channels;
     int root;
+    struct podsim_part part;
 };
 
 /* The keys that collective_read takes, for building lists of keys. */
@@ -33,6 +34,10 @@ struct collective {
  * caller frees `out->weights`, even after a failure. */
 bool collective_read(const struct field *object, const struct podsim_shape *shape,
                      struct collective *out);
+
+/* The shape of each team that it runs in. */
+struct podsim_group collective_team(const struct collective *collective,
+                                    const struct podsim_group *group);
 
 /* The library's call for this group. Sizes are rounded up to whole elements for each rank. */
 struct podsim_call collective_call(const struct collective *collective,

@@ -74,15 +74,14 @@ static bool add_ranks(struct survey *survey, struct podsim_error *err)
          first += stretch) {
         int width = stretch < ranks - first ? stretch : ranks - first;
         int rank = first + (int)(hash_mix((uint64_t)first) % (uint64_t)width);
-        bool is_root =
-            rooted && podsim_team_position(survey->group, call->axes, rank) == call->root;
+        bool is_root = rooted && podsim_team_position(survey->group, call, rank) == call->root;
         if (!is_root && !add_rank(survey, rank, width, err))
             return false;
     }
-    struct podsim_group team = podsim_team(survey->group, call->axes);
+    struct podsim_group team = podsim_team(survey->group, call);
     int teams = ranks / podsim_group_ranks(&team);
-    return !rooted || add_rank(survey, podsim_team_member(survey->group, call->axes, 0, call->root),
-                               teams, err);
+    return !rooted ||
+           add_rank(survey, podsim_team_member(survey->group, call, 0, call->root), teams, err);
 }
 
 static bool check_footprint(const struct survey *survey, struct podsim_error *err)

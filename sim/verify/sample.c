@@ -34,7 +34,7 @@ static size_t bytes_of(const struct podsim_array *array)
 
 static struct pattern pattern_of(const struct sample *sample, int rank)
 {
-    int first = podsim_team_member(sample->group, sample->call->axes, rank, 0);
+    int first = podsim_team_member(sample->group, sample->call, rank, 0);
     return (struct pattern){sample->call, sample->team_ranks, hash_mix((uint64_t)first + 1)};
 }
 
@@ -44,7 +44,7 @@ static void create_input(struct sample *sample, int rank, uint64_t length)
     struct podsim_array input = {allocate(length, podsim_type_size(call->type)), length,
                                  call->type};
     struct pattern pattern = pattern_of(sample, rank);
-    pattern_fill(&pattern, podsim_team_position(sample->group, call->axes, rank), &input);
+    pattern_fill(&pattern, podsim_team_position(sample->group, call, rank), &input);
     sample->buffers[rank].input = input;
 }
 
@@ -62,7 +62,7 @@ static void place_outputs(struct sample *sample)
 struct sample *sample_create(const struct podsim_call *call, const struct podsim_group *group)
 {
     struct sample *sample = allocate(1, sizeof *sample);
-    *sample = (struct sample){.call = call, .group = group, .team = podsim_team(group, call->axes)};
+    *sample = (struct sample){.call = call, .group = group, .team = podsim_team(group, call)};
     sample->ranks = podsim_group_ranks(group);
     sample->team_ranks = podsim_group_ranks(&sample->team);
     sample->buffers = allocate(sample->ranks, sizeof *sample->buffers);
@@ -179,7 +179,7 @@ static bool team_is_right(const struct sample *sample, int first)
     };
     for (int position = 0; position < sample->team_ranks; position++)
         trial.members[position] =
-            sample->buffers[podsim_team_member(sample->group, call->axes, first, position)];
+            sample->buffers[podsim_team_member(sample->group, call, first, position)];
     struct pattern pattern = pattern_of(sample, first);
     pattern_reduce(&pattern, &trial.reduced);
 
@@ -196,7 +196,7 @@ struct verdict sample_judge(const struct sample *sample)
 {
     struct verdict verdict = {true, hash_bytes(0, sample->outputs, sample->output_bytes)};
     for (int rank = 0; verdict.verified && rank < sample->ranks; rank++)
-        if (podsim_team_position(sample->group, sample->call->axes, rank) == 0)
+        if (podsim_team_position(sample->group, sample->call, rank) == 0)
             verdict.verified = team_is_right(sample, rank);
     return verdict;
 }

@@ -1,6 +1,7 @@
 /* What no algorithm can beat, from counting the bytes that must cross a rank's links or a cut. */
 #include "podsim/estimate.h"
 
+#include "collective/team.h"
 #include "topology/internal.h"
 
 #include <math.h>
@@ -44,22 +45,24 @@ static double elements_through(const struct podsim_call *call, const struct pods
     struct podsim_lengths lengths = podsim_call_lengths(call, group, rank);
     uint64_t most = lengths.input > lengths.output ? lengths.input : lengths.output;
     if (call->operation == PODSIM_ALL_TO_ALL_V) {
-        int position = podsim_team_position(group, call->axes, rank);
+        int position = podsim_team_position(group, call, rank);
         return (double)(most - call->counts.between(call->counts.context, position, position));
     }
     return (double)(most > call->count ? most - call->count : most);
 }
 
 /* In an all-to-all, every block between the two halves of an axis crosses the cut between them. */
-static double bisection_s(const struct podsim_layout *layout, const struct podsim_group *team,
+static double bisection_s(const struct podsim_layout *layout, const struct podsim_call *call,
                           double buffer_bytes)
 {
     const struct podsim_topology *topology = layout->topology;
-    if (!matches_grid(layout) || layout->group.islands > 1)
+    struct podsim_part lie[TEAM_AXES];
+    if (!matches_grid(layout) || layout->group.islands > 1 ||
+        !podsim_team_lie(&layout->group, call, lie))
         return 0;
     double longest = 0;
     for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        double size = team->shape.size[axis];
+        double size = lie[axis].size;
         double crossing = buffer_bytes * floor(size / 2) * ceil(size / 2) / size;
         longest = fmax(longest, crossing / (topology->spec.wrap[axis] ? 2 : 1));
     }
@@ -69,7 +72,7 @@ static double bisection_s(const struct podsim_layout *layout, const struct podsi
 double podsim_lower_bound(const struct podsim_call *call, const struct podsim_layout *layout)
 {
     const struct podsim_topology_spec *spec = &layout->topology->spec;
-    struct podsim_group team = podsim_team(&layout->group, call->axes);
+    struct podsim_group team = podsim_team(&layout->group, call);
     double team_ranks = podsim_group_ranks(&team);
     if (team_ranks == 1)
         return 0;
@@ -91,7 +94,7 @@ double podsim_lower_bound(const struct podsim_call *call, const struct podsim_la
     if (call->operation == PODSIM_ALL_REDUCE)
         transfer_s = fmax(transfer_s, 2 * bytes * (1 - 1 / team_ranks) * ranks / total_capacity);
     if (call->operation == PODSIM_ALL_TO_ALL)
-        transfer_s = fmax(transfer_s, bisection_s(layout, &team, bytes * team_ranks));
+        transfer_s = fmax(transfer_s, bisection_s(layout, call, bytes * team_ranks));
 
     return transfer_s + (spec->islands > 1 ? fmin(spec->link.latency_s, spec->network.latency_s)
                                            : spec->link.latency_s);

@@ -1,5 +1,6 @@
 /* Checks a call, has an algorithm plan it, and checks the plan, so that executors need not. */
 #include "collective/algorithms.h"
+#include "collective/team.h"
 
 /* Leaves room for padding, scratch and element sizes below 2^63 bytes. */
 static const uint64_t max_elements = (uint64_t)1 << 58;
@@ -16,8 +17,11 @@ static bool check_call(const struct podsim_call *call, const struct podsim_group
         return podsim_fail(err, PODSIM_INVALID, "a group needs at least one rank");
     if (call->axes >= 2 * PODSIM_AXIS_ISLANDS || (call->axes && group->island_starts))
         return podsim_fail(err, PODSIM_INVALID, "the group has no such axes");
+    if (!podsim_part_divides(group, call))
+        return podsim_fail(err, PODSIM_INVALID, "the ranks do not split into teams of %d, %d apart",
+                           call->part.size, call->part.stride);
 
-    struct podsim_group team = podsim_team(group, call->axes);
+    struct podsim_group team = podsim_team(group, call);
     int ranks = podsim_group_ranks(&team);
     if (podsim_operation_has_root(call->operation) && (call->root < 0 || call->root >= ranks))
         return podsim_fail(err, PODSIM_INVALID, "the root is a rank from 0 to %d, not %d",
@@ -41,7 +45,7 @@ bool podsim_algorithm_applies(const struct podsim_algorithm *algorithm,
     if (!(algorithm->operations & (1U << call->operation)))
         return podsim_fail(err, PODSIM_INVALID, "%s cannot do %s", algorithm->name,
                            podsim_operation_name(call->operation));
-    struct podsim_group team = podsim_team(group, call->axes);
+    struct podsim_group team = podsim_team(group, call);
     const char *objection = algorithm->objection ? algorithm->objection(call, &team) : NULL;
     if (objection)
         return podsim_fail(err, PODSIM_INVALID, "%s %s", algorithm->name, objection);
@@ -121,8 +125,8 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
         return false;
     if (rank < 0 || rank >= podsim_group_ranks(group))
         return podsim_fail(err, PODSIM_INVALID, "the group has no rank %d", rank);
-    struct podsim_task task = {call, podsim_team(group, call->axes), 0,
-                               podsim_team_position(group, call->axes, rank)};
+    struct podsim_task task = {call, podsim_team(group, call), 0,
+                               podsim_team_position(group, call, rank)};
     task.ranks = podsim_group_ranks(&task.team);
     struct podsim_lengths lengths = podsim_call_lengths(call, group, rank);
     *plan = (struct podsim_plan){
@@ -150,7 +154,7 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
             return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "%s: step %d of rank %d %s",
                                algorithm->name, i, rank, flaw);
         if (podsim_step_has_peer(step))
-            step->peer = podsim_team_member(group, call->axes, rank, step->peer);
+            step->peer = podsim_team_member(group, call, rank, step->peer);
     }
     return true;
 }

@@ -168,7 +168,7 @@ static bool is_stream(const struct tracer *tracer)
 static struct chain arrival_in_stream(const struct tracer *tracer, const struct message *message,
                                       const struct podsim_course *course, struct chain own)
 {
-    struct podsim_group team = podsim_team(&tracer->layout->group, tracer->call->axes);
+    struct podsim_group team = podsim_team(&tracer->layout->group, tracer->call);
     const struct podsim_topology_spec *spec = &tracer->layout->topology->spec;
     if (team.islands > 1 && spec->islands > 1) /* whichever rank crosses the network paces all */
         own.transfer_s = fmax(own.transfer_s, own.bytes / spec->network.bytes_per_s);
@@ -326,11 +326,11 @@ static bool trace_samples(struct tracer *tracer, struct podsim_error *err)
     int first = 0;
     int last = podsim_group_ranks(group) - 1;
     if (podsim_operation_has_root(call->operation)) {
-        struct podsim_group team = podsim_team(group, call->axes);
+        struct podsim_group team = podsim_team(group, call);
         int ranks = podsim_group_ranks(&team);
         int before = (podsim_ring_position(&team, call->root) + ranks - 1) % ranks;
-        first = podsim_team_member(group, call->axes, 0, call->root);
-        last = podsim_team_member(group, call->axes, 0, podsim_ring_rank(&team, before));
+        first = podsim_team_member(group, call, 0, call->root);
+        last = podsim_team_member(group, call, 0, podsim_ring_rank(&team, before));
     }
     find_worst_shares(tracer);
     return add_rank(tracer, first, err) && trace(tracer, err) && add_rank(tracer, last, err) &&

@@ -52,9 +52,9 @@ static uint64_t length_of(enum extent extent, uint64_t count, int ranks, bool is
 struct podsim_lengths podsim_call_lengths(const struct podsim_call *call,
                                           const struct podsim_group *group, int rank)
 {
-    struct podsim_group team = podsim_team(group, call->axes);
+    struct podsim_group team = podsim_team(group, call);
     int ranks = podsim_group_ranks(&team);
-    int position = podsim_team_position(group, call->axes, rank);
+    int position = podsim_team_position(group, call, rank);
     const struct operation *operation = &operations[call->operation];
     struct podsim_lengths lengths = {
         length_of(operation->input, call->count, ranks, position == call->root),

@@ -21,7 +21,7 @@ bool podsim_workspace_open(struct podsim_workspace *workspace, const struct pods
                            const struct podsim_plan *plan, const void *input, void *output,
                            struct podsim_error *err)
 {
-    struct podsim_group team = podsim_team(group, call->axes);
+    struct podsim_group team = podsim_team(group, call);
     struct podsim_lengths lengths = podsim_call_lengths(call, group, rank);
     *workspace = (struct podsim_workspace){
         .call = call,

@@ -10,12 +10,24 @@
 enum { CHAIR = 0, TERM_SIZE = 80 };
 
 /* The algorithm comes last: an automatic choice differs only because something else does. */
-enum term { OPERATION, TYPE, COUNT, ROOT, REDUCTION, GROUP, AXES, CHANNELS, ALGORITHM, TERMS };
+enum term {
+    OPERATION,
+    TYPE,
+    COUNT,
+    ROOT,
+    REDUCTION,
+    GROUP,
+    AXES,
+    PART,
+    CHANNELS,
+    ALGORITHM,
+    TERMS
+};
 
 static const char *const term_names[TERMS] = {
-    [OPERATION] = "operation", [TYPE] = "type",           [COUNT] = "count",
-    [ROOT] = "root",           [REDUCTION] = "reduction", [GROUP] = "group",
-    [AXES] = "axes",           [CHANNELS] = "channels",   [ALGORITHM] = "algorithm",
+    [OPERATION] = "operation", [TYPE] = "type",           [COUNT] = "count", [ROOT] = "root",
+    [REDUCTION] = "reduction", [GROUP] = "group",         [AXES] = "axes",   [PART] = "part",
+    [CHANNELS] = "channels",   [ALGORITHM] = "algorithm",
 };
 
 struct terms {
@@ -56,6 +68,7 @@ static struct terms terms_of(const struct podsim_algorithm *algorithm,
         snprintf(terms.text[REDUCTION], TERM_SIZE, "%s", podsim_reduction_name(call->reduction));
     describe_group(group, terms.text[GROUP]);
     snprintf(terms.text[AXES], TERM_SIZE, "%u", call->axes);
+    snprintf(terms.text[PART], TERM_SIZE, "%d by %d", call->part.size, call->part.stride);
     snprintf(terms.text[CHANNELS], TERM_SIZE, "%d", call->channels ? call->channels : 1);
     snprintf(terms.text[ALGORITHM], TERM_SIZE, "%s", algorithm->name);
     return terms;

@@ -72,7 +72,7 @@ static void check_operations(struct podsim_call call, struct podsim_group group)
 /* The root is different for each size. */
 static void check_sizes(struct podsim_group group, unsigned axes)
 {
-    struct podsim_group team = podsim_team(&group, axes);
+    struct podsim_group team = podsim_team(&group, &(struct podsim_call){.axes = axes});
     int ranks = podsim_group_ranks(&team);
     const struct podsim_call calls[] = {
         {.type = PODSIM_I32, .axes = axes, .count = 0, .root = ranks - 1},
@@ -154,6 +154,20 @@ START_TEST(each_team_of_some_axes_gets_its_own_data)
 }
 END_TEST
 
+START_TEST(each_part_of_a_row_gets_its_own_data)
+{
+    const struct podsim_part parts[] = {{1, 2}, {2, 6}, {1, 6}, {3, 4}};
+    struct podsim_call call = {.type = PODSIM_I32, .count = RAGGED, .root = 1};
+    for (size_t i = 0; i < LENGTH(parts); i++) {
+        call.part = parts[i];
+        check_operations(call, torus(1, 3, 4));
+    }
+    call.part = (struct podsim_part){2, 2};
+    call.axes = PODSIM_AXIS_X;
+    check_operations(call, torus(4, 3, 1));
+}
+END_TEST
+
 START_TEST(channels_split_the_data_without_losing_any)
 {
     const int channels[] = {2, 3, PODSIM_MAX_CHANNELS};
@@ -187,5 +201,6 @@ END_TEST
 SUITE(flat_groups_get_the_right_data, meshes_get_the_right_data, tori_get_the_right_data,
       a_grid_that_wraps_one_axis_gets_the_right_data, twisted_tori_get_the_right_data,
       islands_get_the_right_data, unequal_islands_get_the_right_data,
-      each_team_of_some_axes_gets_its_own_data, channels_split_the_data_without_losing_any,
-      every_type_and_reduction_is_exact, a_mean_divides_by_the_team_and_only_when_reducing)
+      each_team_of_some_axes_gets_its_own_data, each_part_of_a_row_gets_its_own_data,
+      channels_split_the_data_without_losing_any, every_type_and_reduction_is_exact,
+      a_mean_divides_by_the_team_and_only_when_reducing)

@@ -1,5 +1,5 @@
 /* Groups, teams and the order of a ring. */
-#include "podsim/group.h"
+#include "podsim/collective.h"
 #include "rig.h"
 
 static struct podsim_topology *topology_of(struct podsim_topology_spec spec)
@@ -60,7 +60,7 @@ START_TEST(a_team_is_the_ranks_that_differ_only_along_its_axes)
     const int strides[] = {12, 4, 1, 24};
     const int sizes[] = {2, 3, 4, 2};
     for (unsigned axes = 1; axes < 16; axes++) {
-        struct podsim_group team = podsim_team(&group, axes);
+        struct podsim_group team = podsim_team(&group, &(struct podsim_call){.axes = axes});
         for (int rank = 0; rank < 48; rank++) {
             int position = 0;
             for (int other = 0; other < 48; other++) {
@@ -68,8 +68,11 @@ START_TEST(a_team_is_the_ranks_that_differ_only_along_its_axes)
                 for (int axis = 0; axis < 4; axis++)
                     is_mate &= (axes >> axis & 1) || rank / strides[axis] % sizes[axis] ==
                                                          other / strides[axis] % sizes[axis];
-                require(!is_mate || (podsim_team_member(&group, axes, rank, position) == other &&
-                                     podsim_team_position(&group, axes, other) == position),
+                require(!is_mate ||
+                            (podsim_team_member(&group, &(struct podsim_call){.axes = axes}, rank,
+                                                position) == other &&
+                             podsim_team_position(&group, &(struct podsim_call){.axes = axes},
+                                                  other) == position),
                         "axes %u: rank %d", axes, other);
                 position += is_mate;
             }
@@ -82,9 +85,12 @@ END_TEST
 START_TEST(a_short_axis_of_a_twisted_torus_is_no_ring_by_itself)
 {
     const struct podsim_group group = {box(4, 4, 8), 1, {true, true, true}, .twisted = true};
-    struct podsim_group team = podsim_team(&group, PODSIM_AXIS_X | PODSIM_AXIS_Z);
+    struct podsim_group team =
+        podsim_team(&group, &(struct podsim_call){.axes = PODSIM_AXIS_X | PODSIM_AXIS_Z});
     ck_assert(!team.twisted && !team.wrap[0] && !team.wrap[1] && team.wrap[2]);
-    ck_assert(podsim_team(&group, PODSIM_AXIS_X | PODSIM_AXIS_Y | PODSIM_AXIS_Z).twisted);
+    ck_assert(podsim_team(&group, &(struct podsim_call){.axes = PODSIM_AXIS_X | PODSIM_AXIS_Y |
+                                                                PODSIM_AXIS_Z})
+                  .twisted);
 }
 END_TEST
 
@@ -145,7 +151,25 @@ START_TEST(a_ring_leaves_each_island_once)
 }
 END_TEST
 
-SUITE(chips_that_fill_a_box_in_order_form_it, a_mesh_cut_short_is_flat,
-      ranks_on_a_switch_group_by_host, a_team_is_the_ranks_that_differ_only_along_its_axes,
+START_TEST(a_part_wraps_only_if_it_goes_right_round)
+{
+    const struct podsim_group group = {{2, {4, 8, 1}}, 1, .wrap = {true, true}};
+    const struct podsim_call inner = {.part = {1, 4}};
+    const struct podsim_call outer = {.part = {4, 8}};
+    struct podsim_group team = podsim_team(&group, &inner);
+    ck_assert(team.shape.size[0] == 1 && team.shape.size[1] == 4 && !team.wrap[1]);
+    team = podsim_team(&group, &outer);
+    ck_assert(team.shape.size[0] == 4 && team.shape.size[1] == 2 && team.wrap[0]);
+    /* Rank 13 is 3 * 4 + 1, so its teams are 12 to 15, and 1, 5, 9 and so on. */
+    ck_assert_int_eq(podsim_team_position(&group, &inner, 13), 1);
+    ck_assert_int_eq(podsim_team_member(&group, &inner, 13, 3), 15);
+    ck_assert_int_eq(podsim_team_position(&group, &outer, 13), 3);
+    ck_assert_int_eq(podsim_team_member(&group, &outer, 13, 7), 29);
+}
+END_TEST
+
+SUITE(a_part_wraps_only_if_it_goes_right_round, chips_that_fill_a_box_in_order_form_it,
+      a_mesh_cut_short_is_flat, ranks_on_a_switch_group_by_host,
+      a_team_is_the_ranks_that_differ_only_along_its_axes,
       a_short_axis_of_a_twisted_torus_is_no_ring_by_itself,
       a_ring_takes_one_hop_a_step_wherever_it_can, a_ring_leaves_each_island_once)

@@ -72,6 +72,26 @@ static struct collective draw_collective(uint64_t *seed)
     return collective;
 }
 
+/* Any divisor, 1 and `number` included. */
+static int draw_divisor(uint64_t *seed, int number)
+{
+    int divisor = draw(seed, 1, number);
+    while (number % divisor != 0)
+        divisor--;
+    return divisor;
+}
+
+static struct podsim_part draw_part(uint64_t *seed, const struct site *site,
+                                    const struct collective *collective)
+{
+    struct podsim_topology *topology = site_topology(site, NULL);
+    const struct podsim_group group = podsim_group_whole(topology);
+    const struct podsim_group row = collective_team(collective, &group);
+    podsim_topology_destroy(topology);
+    int size = draw_divisor(seed, podsim_group_ranks(&row));
+    return (struct podsim_part){draw_divisor(seed, podsim_group_ranks(&row) / size), size};
+}
+
 /* Returns whether anything was folded. */
 static bool compare(const struct site *site, struct collective collective, int number)
 {
@@ -100,6 +120,21 @@ START_TEST(folding_agrees_with_playing_every_rank_and_never_beats_the_bound)
         uint64_t seed = number;
         struct site site = draw_site(&seed);
         folds += compare(&site, draw_collective(&seed), number);
+        site_release(&site);
+    }
+    ck_assert_int_gt(folds, CASES / 3);
+}
+END_TEST
+
+START_TEST(teams_that_are_parts_of_axes_fold_to_the_same_time)
+{
+    int folds = 0;
+    for (int number = 0; number < CASES; number++) {
+        uint64_t seed = number;
+        struct site site = draw_site(&seed);
+        struct collective collective = draw_collective(&seed);
+        collective.part = draw_part(&seed, &site, &collective);
+        folds += compare(&site, collective, number);
         site_release(&site);
     }
     ck_assert_int_gt(folds, CASES / 3);
@@ -138,5 +173,6 @@ START_TEST(a_fault_in_every_cube_folds_to_one_cube)
 END_TEST
 
 SUITE(folding_agrees_with_playing_every_rank_and_never_beats_the_bound,
+      teams_that_are_parts_of_axes_fold_to_the_same_time,
       one_rank_stands_for_a_healthy_torus_or_a_perfect_ring, one_team_stands_for_those_beside_it,
       a_fault_in_every_cube_folds_to_one_cube)

@@ -35,7 +35,15 @@ struct podsim_counts {
     const void *context;
 };
 
-/* One collective, the same on every rank. */
+/* Splits ranks in a row into teams of `size`, whose members are `stride` apart. Their product must
+ * divide the row. All zeroes leaves it whole. */
+struct podsim_part {
+    int stride;
+    int size;
+};
+
+/* One collective, the same on every rank. It runs separately in each team: the ranks that differ
+ * only along its axes, or a part of those. */
 struct podsim_call {
     enum podsim_operation operation;
     enum podsim_type type;
@@ -45,7 +53,19 @@ struct podsim_call {
     unsigned axes; /* see group.h */
     int channels;  /* rings side by side, for `ring`; 0 means 1 */
     struct podsim_counts counts;
+    struct podsim_part part;
 };
+
+/* The shape that all the call's teams have. */
+struct podsim_group podsim_team(const struct podsim_group *group, const struct podsim_call *call);
+
+/* Where a rank of the group stands in its team. */
+int podsim_team_position(const struct podsim_group *group, const struct podsim_call *call,
+                         int rank);
+
+/* The rank of the group that stands at `position` in the team of `rank`. */
+int podsim_team_member(const struct podsim_group *group, const struct podsim_call *call, int rank,
+                       int position);
 
 struct podsim_lengths {
     uint64_t input;

@@ -38,16 +38,6 @@ enum {
     PODSIM_AXIS_ISLANDS = 8,
 };
 
-/* A collective over some axes runs separately in each team: the ranks that differ only along those
- * axes. All teams have this shape. */
-struct podsim_group podsim_team(const struct podsim_group *group, unsigned axes);
-
-/* Where a rank of the group stands in its team. */
-int podsim_team_position(const struct podsim_group *group, unsigned axes, int rank);
-
-/* The rank of the group that stands at `position` in the team of `rank`. */
-int podsim_team_member(const struct podsim_group *group, unsigned axes, int rank, int position);
-
 /* The order in which a ring visits a team, and its inverse. On a grid, each rank is one link from
  * the next wherever the grid has such a cycle. */
 int podsim_ring_rank(const struct podsim_group *team, int position);

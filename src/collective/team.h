@@ -1,0 +1,22 @@
+/* How the teams of a call lie in their group. */
+#ifndef COLLECTIVE_TEAM_H
+#define COLLECTIVE_TEAM_H
+
+#include "podsim/collective.h"
+
+/* The islands come after x, y and z. */
+enum { TEAM_AXES = PODSIM_AXES + 1 };
+
+/* Whether the call asks for one team of all ranks. */
+static inline bool podsim_call_is_whole(const struct podsim_call *call)
+{
+    return call->axes == 0 && call->part.size == 0;
+}
+
+bool podsim_part_divides(const struct podsim_group *group, const struct podsim_call *call);
+
+/* Stores the members' number and spacing along each axis. False if a team is no box. */
+bool podsim_team_lie(const struct podsim_group *group, const struct podsim_call *call,
+                     struct podsim_part lie[TEAM_AXES]);
+
+#endif
