@@ -1,5 +1,6 @@
 #include "support/memory.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,16 @@ void *duplicate(const void *items, size_t count, size_t size)
 char *duplicate_text(const char *text)
 {
     return duplicate(text, strlen(text) + 1, 1);
+}
+
+char *format_text(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
 }
 
 void *reserve(void *items, size_t *capacity, size_t count, size_t size)

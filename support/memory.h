@@ -12,6 +12,9 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *duplicate(const void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 char *duplicate_text(const char *text) __attribute__((returns_nonnull));
 
+/* New text, as printf would write it. */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
 /* Returns `items`, moved if need be, with room for `count`. New room is not zeroed. */
 void *reserve(void *items, size_t *capacity, size_t count, size_t size)
     __attribute__((returns_nonnull));

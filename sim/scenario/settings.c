@@ -51,7 +51,8 @@ static const char *scan_segment(const char *text, bool is_first, struct segment 
 /* Whether the path ends in a limit, as wait_s.p95.max does. wait_s.max={...} ends in a figure. */
 static bool sets_a_limit(const struct path *path)
 {
-    static const char *const limits[] = {"min", "max", "note", NULL};
+    static const char *const limits[] = {"min",          "max",    "chance", "worse_by",
+                                         "worse_by_abs", "better", "note",   NULL};
     return find_name(limits, path->segments[path->count - 1].key) >= 0 && *path->value != '{';
 }
 
