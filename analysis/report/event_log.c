@@ -27,50 +27,106 @@ static void write_number(const char *key, double value, FILE *stream)
     fputs(show_exact(value).text, stream);
 }
 
-static void write_value(const struct event *event, FILE *stream)
+/* Quicker than show_exact. */
+static void write_whole(const char *key, long long value, FILE *stream)
 {
-    switch (event->verb) {
-    case DO_HEALTH:
-    case DO_DEGRADE:
-    case DO_LOAD:
-        write_number("value", event->value, stream);
-        break;
-    case DO_TRAFFIC:
-        write_number("bytes_per_s", event->value, stream);
-        break;
-    case DO_POWER:
-        write_number("power_w", event->value, stream);
-        break;
-    case DO_STATUS:
-        write_text("status", status_names[(int)event->value], stream);
-        break;
-    default:
-        break;
-    }
+    write_key(key, stream);
+    fprintf(stream, "%lld", value);
 }
 
-static void write_event(const struct scenario *scenario, const struct notice *notice, FILE *stream)
+const char *log_value_key(enum verb verb)
 {
+    static const char *const keys[DO_REPAIR + 1] = {
+        [DO_HEALTH] = "value",        [DO_DEGRADE] = "value", [DO_LOAD] = "value",
+        [DO_TRAFFIC] = "bytes_per_s", [DO_POWER] = "power_w", [DO_STATUS] = "status"};
+    return keys[verb];
+}
+
+static void describe_job(const struct scenario *scenario, const struct job_record *job,
+                         struct log_texts *texts, struct log_line *line)
+{
+    texts->job = job_name(job);
+    line->job = texts->job.text;
+    line->row = job->row;
+    if (strcmp(line->what, "submit") != 0)
+        return;
+    const struct podsim_request *request = job->variant->request;
+    if (request->need == PODSIM_NEED_SLICE) {
+        texts->slice = show_shape(&request->shape);
+        line->slice = texts->slice.text;
+    }
+    line->size = job->chips;
+    line->user = scenario->users.items[job->variant->user];
+    line->priority = job->variant->priority;
+}
+
+struct log_line log_line_of(const struct scenario *scenario, const struct notice *notice,
+                            struct log_texts *texts)
+{
+    struct log_line line = {notice->time_s, notice->what, .chips = notice->chips,
+                            .lost_s = notice->lost_s, .reason = notice->reason};
     const struct event *event = notice->event;
-    write_number("event", (double)(event - scenario->events.items), stream);
-    write_text("name", event->name, stream);
-    write_text("target", show_target(&notice->target).text, stream);
-    if (strcmp(notice->what, "undo") == 0)
-        write_text("undoes", verb_names[event->verb], stream);
+    if (notice->job)
+        describe_job(scenario, notice->job, texts, &line);
+    if (event) {
+        line.event = (int)(event - scenario->events.items);
+        line.name = event->name;
+        line.target = notice->target;
+        line.occurrence = notice->occurrence;
+        line.verb = event->verb;
+        line.undoes = strcmp(notice->what, "undo") == 0;
+        line.value = log_value_key(event->verb) && !line.undoes ? event->value : 0;
+    }
+    return line;
+}
+
+static void write_job(const struct log_line *line, FILE *stream)
+{
+    write_text("job", line->job, stream);
+    write_whole("row", line->row, stream);
+    if (line->size > 0)
+        write_whole("size", line->size, stream);
+    write_text("slice", line->slice, stream);
+    write_text("user", line->user, stream);
+    if (line->priority != 0)
+        write_whole("priority", line->priority, stream);
+    write_text("chips", line->chips, stream);
+    if (line->lost_s > 0)
+        write_number("lost_s", line->lost_s, stream);
+    write_text("reason", line->reason, stream);
+}
+
+static void write_event(const struct log_line *line, FILE *stream)
+{
+    write_whole("event", line->event, stream);
+    write_text("name", line->name, stream);
+    write_text("target", show_target(&line->target).text, stream);
+    if (line->occurrence > 0)
+        write_whole("occurrence", (long long)line->occurrence, stream);
+    const char *key = log_value_key(line->verb);
+    if (line->undoes)
+        write_text("undoes", verb_names[line->verb], stream);
+    else if (line->verb == DO_STATUS)
+        write_text(key, status_names[(int)line->value], stream);
+    else if (key)
+        write_number(key, line->value, stream);
+}
+
+void write_log_line(const struct log_line *line, FILE *stream)
+{
+    fputs("{\"time_s\":", stream);
+    fputs(show_exact(line->time_s).text, stream);
+    write_text("what", line->what, stream);
+    if (line->job)
+        write_job(line, stream);
     else
-        write_value(event, stream);
+        write_event(line, stream);
+    fputs("}\n", stream);
 }
 
 void write_notice(const struct scenario *scenario, const struct notice *notice, FILE *stream)
 {
-    fputs("{\"time_s\":", stream);
-    fputs(show_exact(notice->time_s).text, stream);
-    write_text("what", notice->what, stream);
-    if (notice->job)
-        write_text("job", job_name(notice->job).text, stream);
-    if (notice->event)
-        write_event(scenario, notice, stream);
-    write_text("chips", notice->chips, stream);
-    write_text("reason", notice->reason, stream);
-    fputs("}\n", stream);
+    struct log_texts texts;
+    const struct log_line line = log_line_of(scenario, notice, &texts);
+    write_log_line(&line, stream);
 }

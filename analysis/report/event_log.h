@@ -4,7 +4,44 @@
 
 #include "sim/fleet/run.h"
 
+/* What a line says. Texts are borrowed, and NULL or empty where it has none. */
+struct log_line {
+    double time_s;
+    const char *what;
+
+    const char *job; /* NULL for an event */
+    int row;
+    int size; /* these four of a submission */
+    const char *slice;
+    const char *user;
+    int priority;
+    const char *chips;
+    double lost_s;
+    const char *reason;
+
+    int event;
+    const char *name;
+    struct target target;
+    uint64_t occurrence;
+    enum verb verb;
+    bool undoes;
+    double value; /* 0 for a verb that has none */
+};
+
+/* Room for the texts that a notice lacks. */
+struct log_texts {
+    struct job_name job;
+    struct shown slice;
+};
+
+struct log_line log_line_of(const struct scenario *scenario, const struct notice *notice,
+                            struct log_texts *texts);
+
+/* The key of a verb's value, or NULL. */
+const char *log_value_key(enum verb verb);
+
 /* The caller checks the stream for errors. */
+void write_log_line(const struct log_line *line, FILE *stream);
 void write_notice(const struct scenario *scenario, const struct notice *notice, FILE *stream);
 
 #endif

@@ -55,6 +55,8 @@ static void end_part(struct player *player)
         player->finished(player->context);
         return;
     }
+    if (player->changed_phase && player->cursor.repeats == 0)
+        player->changed_phase(player->context);
     begin_phase(player);
     if (stepped && player->stepped)
         player->stepped(player->context);

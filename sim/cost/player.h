@@ -31,7 +31,8 @@ struct player {
     double steps;
     struct cursor cursor;
     void *context;
-    void (*stepped)(void *context); /* optional: after each step but the last */
+    void (*stepped)(void *context);       /* optional: after each step but the last */
+    void (*changed_phase)(void *context); /* optional: the cursor is at a phase's start */
     void (*finished)(void *context);
 
     /* The rest is private. */

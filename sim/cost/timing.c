@@ -85,9 +85,9 @@ static bool play(const struct stage *stage, const struct act *act, struct timing
     trial.cargo = (struct cargo){.err = err, .sound = true};
     if (stage->moves_data && !load_cargo(&trial.cargo, stage, act))
         return false;
-    execution_start(
-        &act->program, 1,
-        (struct execution_hooks){&trial, note_finish, stage->moves_data ? move_data : NULL});
+    execution_start(&act->program, 1,
+                    (struct execution_hooks){&trial, note_finish,
+                                             .reached = stage->moves_data ? move_data : NULL});
     engine_run();
     if (!trial.finished)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION,

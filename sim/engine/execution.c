@@ -86,6 +86,8 @@ static void finish_node(struct execution *execution, int index)
 {
     const struct program *program = execution->program;
     const struct node *node = &program->nodes.items[index];
+    if (execution->hooks.done)
+        execution->hooks.done(execution->hooks.context, index);
     if (node->receive >= 0) {
         double latency_s = execution->scale * program->routes.items[node->route].latency_s;
         struct landing *landing = landing_at(execution, engine_now() + latency_s);

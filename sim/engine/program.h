@@ -54,6 +54,7 @@ struct execution_hooks {
     void (*finished)(void *context); /* the execution is gone by then */
     /* Optional: a node's waits are over. Real data can be moved in this order. */
     void (*reached)(void *context, int node);
+    void (*done)(void *context, int node); /* optional: its bytes have all left */
 };
 
 /* `scale` multiplies all bytes and delays, and so the time: 0.25 plays the last quarter. Borrows

@@ -48,6 +48,7 @@ static void submit(struct arrivals *arrivals)
         .source = source,
         .variant = variant,
         .serial = arrivals->serial++,
+        .row = (int)fleet->outcome->jobs.count,
         .submit_s = fleet_now(fleet),
         .first_start_s = NAN,
         .finish_s = NAN,

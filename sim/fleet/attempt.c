@@ -39,6 +39,27 @@ static void set_stalled(struct attempt *attempt, bool stalled)
     attempt->is_stalled = stalled;
 }
 
+void attempt_tell_work(struct attempt *attempt, double position)
+{
+    const struct run_options *options = attempt->fleet->options;
+    const struct stretch stretch = {attempt->job->record,   &attempt->pace,
+                                    attempt->told_s,        fleet_now(attempt->fleet),
+                                    attempt->told_position, position};
+    if (options->worked)
+        options->worked(options->context, &stretch);
+    attempt->told_s = stretch.to_s;
+    attempt->told_position = position;
+}
+
+static void set_activity(struct attempt *attempt, enum activity activity)
+{
+    const struct run_options *options = attempt->fleet->options;
+    attempt->activity = activity;
+    if (options->took_up)
+        options->took_up(options->context, attempt->job->record, activity,
+                         fleet_now(attempt->fleet));
+}
+
 /* Stops any work, and makes up the position and the accounts. */
 static void catch_up(struct attempt *attempt)
 {
@@ -48,6 +69,8 @@ static void catch_up(struct attempt *attempt)
         move_to(attempt, exact_stop(attempt));
     else if (attempt->is_moving)
         move_to(attempt, pace_position_at(pace, pace_time_at(pace, attempt->position) + elapsed_s));
+    if (attempt->is_moving)
+        attempt_tell_work(attempt, attempt->position);
     if (attempt->activity == WORKING) {
         attempt->unsaved_s += attempt->is_moving ? elapsed_s : 0;
         attempt->job->worked_s += elapsed_s;
@@ -83,7 +106,7 @@ static void take_up(struct attempt *attempt, enum activity activity, double dura
     attempt->has_rough_pace &= is_brief;
     bool leaves_links = attempt->activity == WORKING && !attempt->has_rough_pace;
     unpause(attempt);
-    attempt->activity = activity;
+    set_activity(attempt, activity);
     agenda_book(&attempt->fleet->agenda, &attempt->next, fleet_now(attempt->fleet) + duration_s);
     if (leaves_links)
         presence_pause_rivals(attempt);
@@ -91,7 +114,7 @@ static void take_up(struct attempt *attempt, enum activity activity, double dura
 
 static void begin_work(struct attempt *attempt)
 {
-    attempt->activity = WORKING;
+    set_activity(attempt, WORKING);
     if (attempt->has_rough_pace)
         attempt_resume(attempt);
     else
@@ -149,6 +172,8 @@ void attempt_resume(struct attempt *attempt)
     struct fleet *fleet = attempt->fleet;
     const struct pace *pace = &attempt->pace;
     attempt->is_paused = false;
+    attempt->told_s = fleet_now(fleet);
+    attempt->told_position = attempt->position;
     double finish_in_s = 0;
     if (!attempt_is_done(attempt)) {
         set_stalled(attempt, attempt->speed == 0);
@@ -182,6 +207,7 @@ void attempt_halt(struct attempt *attempt, enum account account)
 
 void attempt_await_detection(struct attempt *attempt, double detect_s)
 {
+    attempt->unsaved_s = 0; /* so that an eviction meanwhile does not lose it again */
     take_up(attempt, BROKEN, detect_s);
 }
 

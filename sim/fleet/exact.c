@@ -14,6 +14,12 @@ static void on_finish(void *context)
     agenda_book(&attempt->fleet->agenda, &attempt->next, engine_now());
 }
 
+static void on_new_phase(void *context)
+{
+    struct attempt *attempt = context;
+    attempt_tell_work(attempt, pace_position_of(&attempt->pace, attempt->presence->player.cursor));
+}
+
 static bool check_size(const struct attempt *attempt)
 {
     const struct fleet *fleet = attempt->fleet;
@@ -75,6 +81,7 @@ bool exact_start(struct attempt *attempt)
             .cue_count = pace->count,
             .steps = pace->steps,
             .context = attempt,
+            .changed_phase = attempt->fleet->options->worked ? on_new_phase : NULL,
             .finished = on_finish,
         };
     for (int i = 0; i < pace->count; i++) {

@@ -103,8 +103,11 @@ static void react_to_links(struct fleet *fleet)
 static void react(struct fleet *fleet, const char *what, const struct occurrence *occurrence)
 {
     const struct hardware *hardware = fleet->hardware;
-    fleet_tell(fleet, (struct notice){
-                          .what = what, .event = occurrence->event, .target = occurrence->target});
+    uint64_t number = occurrence->number & LASTING ? 0 : occurrence->number;
+    fleet_tell(fleet, (struct notice){.what = what,
+                                      .event = occurrence->event,
+                                      .target = occurrence->target,
+                                      .occurrence = number});
     /* All are counted before any job lets go of its chips. */
     for (size_t i = 0; i < hardware->changed_chips.count; i++)
         ledger_note_chip(fleet, &hardware->changed_chips.items[i]);

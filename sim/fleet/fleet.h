@@ -31,11 +31,10 @@ struct job {
     bool has_checkpoint;
     double queued_s;     /* when it last joined the queue */
     unsigned waits_told; /* a bit for each reason, since then */
-    double worked_s;     /* over all attempts, for the mean step */
+    int changes_told;
+    double worked_s; /* over all attempts, for the mean step */
     double worked_steps;
 };
-
-enum activity { STARTING, RESTORING, WORKING, SAVING, BROKEN };
 
 /* One job's hold on one chip. */
 struct tenancy {
@@ -94,6 +93,8 @@ struct attempt {
     bool saves_next; /* its appointment is for a save, not for its end */
     double save_every_s;
     double unsaved_s; /* worked since the last save */
+    double told_s;    /* its work has been told up to this time and this position */
+    double told_position;
 
     double charged_s;  /* the time up to which the ledger is made up */
     double held_chips; /* a shared chip counts as a part */
@@ -216,6 +217,9 @@ void attempt_halt(struct attempt *attempt, enum account account);
 
 /* Has a halted attempt requeued after this long. */
 void attempt_await_detection(struct attempt *attempt, double detect_s);
+
+/* Tells of its work up to now, when it has reached this position. */
+void attempt_tell_work(struct attempt *attempt, double position);
 
 bool attempt_is_done(const struct attempt *attempt);
 const struct berth *attempt_berth(struct attempt *attempt);

@@ -29,7 +29,11 @@ struct job_name job_name(const struct job_record *job)
 static void tell(const struct fleet *fleet, const struct job *job, const char *what,
                  const char *reason)
 {
-    fleet_tell(fleet, (struct notice){.what = what, .job = job->record, .reason = reason});
+    bool is_halted = job->attempt && job->attempt->activity == BROKEN;
+    fleet_tell(fleet, (struct notice){.what = what,
+                                      .job = job->record,
+                                      .reason = reason,
+                                      .lost_s = is_halted ? job->attempt->unsaved_s : 0});
 }
 
 static void count_demand(struct fleet *fleet, struct demand *demand, int change)
@@ -51,6 +55,7 @@ static void join_queue(struct fleet *fleet, struct job *job)
     job->record->state = JOB_QUEUED;
     job->queued_s = fleet_now(fleet);
     job->waits_told = 0;
+    job->changes_told = 0;
     count_demand(fleet, job->demand, 1);
     APPEND(fleet->newly_queued, job);
     fleet->needs_scheduling = true;
@@ -87,13 +92,15 @@ static const char *wait_reason(const struct fleet *fleet, const struct podsim_jo
     return wait_reasons[entry->wait];
 }
 
-/* Reasons come and go with every pass, so each is told once in a wait. */
+/* Reasons may come and go with every pass, so only the first few changes are told. */
 static void on_wait(void *context, struct podsim_job *entry)
 {
     struct job *job = entry->context;
     job->record->reason = wait_reason(context, entry);
-    if (!(job->waits_told & 1U << entry->wait))
+    if (job->changes_told < TOLD_CHANGES || !(job->waits_told & 1U << entry->wait)) {
+        job->changes_told++;
         tell(context, job, "wait", job->record->reason);
+    }
     job->waits_told |= 1U << entry->wait;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SIM_FLEET_RUN_H
 #define SIM_FLEET_RUN_H
 
+#include "sim/cost/pace.h"
 #include "sim/scenario/scenario.h"
 
 /* Where chip time goes. Those before HELD_ACCOUNTS are held by jobs. */
@@ -33,6 +34,7 @@ struct job_record {
     const struct source *source;
     const struct variant *variant;
     long long serial; /* within its stream, from 0 */
+    int row;          /* among the run's jobs, from 0 */
     enum job_state state;
     int chips;    /* that it last held, or else asked for */
     int restarts; /* times that it went back to the queue, evictions included */
@@ -109,6 +111,22 @@ struct notice {
     struct target target;         /* of the event */
     const char *reason;           /* or NULL */
     const char *chips;            /* of a start; otherwise NULL */
+    uint64_t occurrence;          /* joins an event to its undoing; 0 for one that lasts */
+    double lost_s;                /* the work that a break, a move or an eviction threw away */
+};
+
+/* In one wait, this many changes of reason are told, and then only reasons that are new to it. */
+enum { TOLD_CHANGES = 6 };
+
+/* What a job is doing with its chips. */
+enum activity { STARTING, RESTORING, WORKING, SAVING, BROKEN };
+
+/* Work at one pace, between two positions. It is told at its end. */
+struct stretch {
+    const struct job_record *job;
+    const struct pace *pace;
+    double from_s, to_s;
+    double from, to;
 };
 
 struct run_options {
@@ -117,6 +135,9 @@ struct run_options {
     void *context;
     void (*notice)(void *context, const struct notice *notice); /* optional */
     /* Optional, and called often. */
+    void (*took_up)(void *context, const struct job_record *job, enum activity activity,
+                    double time_s);
+    void (*worked)(void *context, const struct stretch *stretch);
     void (*progress)(void *context, double time_s, size_t submitted, size_t ended);
 };
 

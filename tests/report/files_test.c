@@ -41,18 +41,18 @@ START_TEST(a_notice_is_one_line_with_only_the_keys_that_apply)
     const struct notice notices[] = {
         {0.5, "start", .job = &sample->jobs[4], .chips = "0-3", .reason = "\"first\"\n"},
         {1, "health", .event = event, .target = target_part(&event->target, 2)},
-        {2, "undo", .event = event, .target = event->target},
+        {2, "undo", .event = event, .target = event->target, .occurrence = 7},
     };
     for (size_t i = 0; i < LENGTH(notices); i++)
         write_notice(sample->scenario, &notices[i], sample->stream);
     fflush(sample->stream);
     ck_assert_str_eq(sample->text,
-                     "{\"time_s\":0.5,\"what\":\"start\",\"job\":\"b\",\"chips\":\"0-3\","
+                     "{\"time_s\":0.5,\"what\":\"start\",\"job\":\"b\",\"row\":4,\"chips\":\"0-3\","
                      "\"reason\":\"\\\"first\\\"\\n\"}\n"
                      "{\"time_s\":1,\"what\":\"health\",\"event\":0,\"name\":\"hot\","
                      "\"target\":\"chip:2\",\"value\":0.5}\n"
                      "{\"time_s\":2,\"what\":\"undo\",\"event\":0,\"name\":\"hot\","
-                     "\"target\":\"chip:0-3\",\"undoes\":\"health\"}\n");
+                     "\"target\":\"chip:0-3\",\"occurrence\":7,\"undoes\":\"health\"}\n");
     sample_destroy(sample);
 }
 END_TEST

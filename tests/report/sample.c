@@ -62,8 +62,10 @@ struct sample *sample_create(void)
         .energy_j = 36000,
         .cost_usd = 0.5,
     };
-    for (int i = 0; i < SAMPLE_JOBS; i++)
+    for (int i = 0; i < SAMPLE_JOBS; i++) {
+        sample->jobs[i].row = i;
         APPEND(sample->outcome.jobs, &sample->jobs[i]);
+    }
     sample->stream = open_memstream(&sample->text, &sample->size);
     return sample;
 }
