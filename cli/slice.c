@@ -4,11 +4,11 @@
 #include "cli/flag_fields.h"
 #include "cli/publish.h"
 #include "models/slices.h"
-#include "podsim/route.h"
 #include "sim/scenario/target.h"
 #include "support/columns.h"
 #include "support/echo.h"
 #include "support/names.h"
+#include "topology/route.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef MODELS_CHIP_H
 #define MODELS_CHIP_H
 
-#include "podsim/device.h"
+#include "device/kinds.h"
 #include "support/field.h"
 
 /* Leaves the name and the memory empty. */

@@ -2,9 +2,9 @@
 #ifndef MODELS_MODEL_H
 #define MODELS_MODEL_H
 
-#include "podsim/device.h"
-#include "podsim/topology.h"
+#include "device/kinds.h"
 #include "support/field.h"
+#include "topology/links.h"
 
 enum { CUBE_EDGE = 4, CUBE_CHIPS = 64 };
 

@@ -1,7 +1,7 @@
 # libpodsim links nothing of the simulator, and cannot include it.
 podsim_sources(sources)
 add_library(podsim STATIC ${sources})
-set_target_properties(podsim PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(podsim PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_compile_options(podsim PRIVATE -fno-semantic-interposition)
 target_include_directories(podsim PUBLIC include PRIVATE .)
 target_link_libraries(podsim PUBLIC Threads::Threads m)

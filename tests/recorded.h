@@ -2,8 +2,8 @@
 #ifndef TESTS_RECORDED_H
 #define TESTS_RECORDED_H
 
-#include "podsim/topology.h"
 #include "suite.h"
+#include "topology/links.h"
 
 #include <jansson.h>
 #include <stdio.h>

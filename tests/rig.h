@@ -2,8 +2,9 @@
 #ifndef TESTS_RIG_H
 #define TESTS_RIG_H
 
-#include "podsim/space.h"
 #include "property.h"
+#include "select/fleet.h"
+#include "topology/links.h"
 
 enum { RIG_PODS = 4, RIG_CHIPS = 512, CHIP_BYTES = 100 };
 enum rig_fabric { MESH, TORUS, OPTICAL };

@@ -3,7 +3,7 @@
 #define CLI_TOPOLOGY_VIEWS_H
 
 #include "cli/slice.h"
-#include "podsim/route.h"
+#include "topology/route.h"
 
 /* route.c. A route without paths joins a chip to itself, unless the two are cut apart. */
 struct journey {

@@ -3,7 +3,7 @@
 #ifndef SIM_COST_BURDEN_H
 #define SIM_COST_BURDEN_H
 
-#include "podsim/estimate.h"
+#include "collective/estimate.h"
 #include "sim/cost/site.h"
 #include "support/quantity.h"
 

@@ -6,7 +6,7 @@
 #ifndef SIM_COST_COARSE_H
 #define SIM_COST_COARSE_H
 
-#include "podsim/estimate.h"
+#include "collective/estimate.h"
 
 enum { COARSE_RANKS = 160 };
 

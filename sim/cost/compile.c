@@ -1,7 +1,7 @@
 #include "sim/cost/compile.h"
 
-#include "podsim/route.h"
 #include "sim/cost/coarse.h"
+#include "topology/route.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "sim/cost/fold.h"
 
-#include "src/collective/team.h"
+#include "collective/team.h"
 #include "support/table.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef SIM_COST_FOLD_H
 #define SIM_COST_FOLD_H
 
-#include "podsim/estimate.h"
+#include "collective/estimate.h"
 #include "sim/cost/site.h"
 
 /* Chip c stands for itself and for c moved by any multiples of the periods. */

@@ -1,6 +1,6 @@
 #include "sim/cost/footprint.h"
 
-#include "podsim/topology.h"
+#include "topology/links.h"
 
 #include <stdlib.h>
 

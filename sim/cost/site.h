@@ -3,9 +3,9 @@
 #ifndef SIM_COST_SITE_H
 #define SIM_COST_SITE_H
 
-#include "podsim/topology.h"
 #include "support/memory.h"
 #include "support/parcel.h"
+#include "topology/links.h"
 
 /* A link that is not as it was built. */
 struct impairment {

@@ -1,8 +1,8 @@
 #include "sim/cost/timing.h"
 
-#include "podsim/route.h"
-#include "podsim/workspace.h"
+#include "collective/workspace.h"
 #include "sim/cost/stage.h"
+#include "topology/route.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef SIM_COST_TIMING_H
 #define SIM_COST_TIMING_H
 
-#include "podsim/estimate.h"
+#include "collective/estimate.h"
 #include "sim/cost/probe.h"
 #include "sim/cost/site.h"
 #include "sim/scenario/collective.h"

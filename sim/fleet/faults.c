@@ -62,7 +62,7 @@ static bool is_affected(const struct attempt *attempt)
 static void break_cut_jobs(struct fleet *fleet, bool everywhere)
 {
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
     LIST(struct job *) cut = {0};
     for (int i = 0; i < count; i++) {
         struct job *job = running[i]->context;

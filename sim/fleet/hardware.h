@@ -3,9 +3,9 @@
 #ifndef SIM_FLEET_HARDWARE_H
 #define SIM_FLEET_HARDWARE_H
 
-#include "podsim/route.h"
 #include "sim/cost/footprint.h"
 #include "sim/fleet/effects.h"
+#include "topology/route.h"
 
 enum standing { CHIP_USABLE, CHIP_DRAINED, CHIP_DOWN, STANDINGS };
 

@@ -10,6 +10,7 @@ static const char *const wait_reasons[] = {
     [PODSIM_WAIT_FOR_SHAPE] = "fragmentation: enough chips are free, but not in the shape it needs",
     [PODSIM_WAIT_FOR_OWN_CHIPS] = "capacity: the chips it names are taken, down or cut apart",
     [PODSIM_WAIT_ON_RESERVATION] = "reservation: starting now would delay an earlier job",
+    [PODSIM_WAIT_ON_POLICY] = "policy: the queue policy holds it back",
 };
 
 struct job_name job_name(const struct job_record *job)
@@ -93,7 +94,7 @@ static const char *wait_reason(const struct fleet *fleet, const struct podsim_jo
 }
 
 /* Reasons may come and go with every pass, so only the first few changes are told. */
-static void on_wait(void *context, struct podsim_job *entry)
+static void on_wait(void *context, const struct podsim_job *entry)
 {
     struct job *job = entry->context;
     job->record->reason = wait_reason(context, entry);
@@ -155,7 +156,7 @@ static void tell_start(const struct fleet *fleet, const struct job *job)
                                       .chips = job->record->last_chips});
 }
 
-static void on_start(void *context, struct podsim_job *entry)
+static void on_start(void *context, const struct podsim_job *entry)
 {
     struct fleet *fleet = context;
     struct job *job = entry->context;
@@ -198,7 +199,8 @@ static void evict(struct fleet *fleet, struct job *job, const char *reason)
     tell(fleet, job, "evict", reason);
 }
 
-static void on_evict(void *context, struct podsim_job *entry, const struct podsim_job *in_favour_of)
+static void on_evict(void *context, const struct podsim_job *entry,
+                     const struct podsim_job *in_favour_of)
 {
     char reason[sizeof(struct job_name) + 32];
     const struct job *winner = in_favour_of->context;
@@ -303,14 +305,15 @@ static const char *why_unfinished(struct fleet *fleet, const struct job *job)
 
 void jobs_close(struct fleet *fleet)
 {
-    for (struct podsim_job *entry = NULL; (entry = podsim_queue_next(fleet->scheduler, entry));) {
+    for (const struct podsim_job *entry = NULL;
+         (entry = podsim_queue_next(fleet->scheduler, entry));) {
         struct job *job = entry->context;
         job->record->wait_s += fleet_now(fleet) - job->queued_s;
         job->record->reason = why_unfinished(fleet, job);
         write_up(job);
     }
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
     for (int i = 0; i < count; i++) {
         struct job *job = running[i]->context;
         job->record->reason = why_unfinished(fleet, job);

@@ -27,7 +27,7 @@ static bool can_place(const struct hardware *hardware, const struct podsim_reque
 static bool can_ever_start(struct fleet *fleet, const struct hardware *best)
 {
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
     const struct podsim_job *head = podsim_queue_next(fleet->scheduler, NULL);
     int staying = head && fleet->scenario->scheduling.preemption ? head->priority : INT_MIN;
     for (int i = 0; i < count; i++)
@@ -49,7 +49,7 @@ static bool is_going_nowhere(const struct fleet *fleet)
     if (fleet->fruitless < patience)
         return false;
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
     for (int i = 0; i < count; i++) {
         const struct job *job = running[i]->context;
         bool is_undisturbed =
@@ -79,7 +79,7 @@ bool can_progress(struct fleet *fleet)
 
     const struct prospects *prospects = strikes_prospects(fleet->strikes);
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(fleet->scheduler, &count);
     for (int i = 0; i < count; i++)
         if (can_get_going(((const struct job *)running[i]->context)->attempt, prospects))
             return true;

@@ -2,7 +2,7 @@
 #ifndef SIM_SCENARIO_COLLECTIVE_H
 #define SIM_SCENARIO_COLLECTIVE_H
 
-#include "podsim/collective.h"
+#include "collective/build.h"
 #include "support/field.h"
 
 #define MAX_COLLECTIVE_BYTES ((uint64_t)1 << 44)

@@ -2,7 +2,7 @@
 #ifndef SIM_SCENARIO_SCENARIO_H
 #define SIM_SCENARIO_SCENARIO_H
 
-#include "podsim/queue.h"
+#include "queue/scheduler.h"
 #include "sim/scenario/random_time.h"
 #include "sim/scenario/step.h"
 #include "sim/scenario/target.h"

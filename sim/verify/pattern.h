@@ -2,7 +2,7 @@
 #ifndef SIM_VERIFY_PATTERN_H
 #define SIM_VERIFY_PATTERN_H
 
-#include "podsim/collective.h"
+#include "collective/build.h"
 
 /* The inputs of one team. */
 struct pattern {

@@ -2,7 +2,7 @@
 #ifndef SIM_VERIFY_SAMPLE_H
 #define SIM_VERIFY_SAMPLE_H
 
-#include "podsim/collective.h"
+#include "collective/build.h"
 
 struct verdict {
     bool verified;   /* every rank holds exactly what the operation defines */

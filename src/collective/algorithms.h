@@ -5,7 +5,7 @@
 #ifndef PODSIM_COLLECTIVE_ALGORITHMS_H
 #define PODSIM_COLLECTIVE_ALGORITHMS_H
 
-#include "podsim/collective.h"
+#include "collective/build.h"
 
 extern const struct podsim_algorithm podsim_direct, podsim_ring, podsim_axis_ring, podsim_torus,
     podsim_tree, podsim_halving_doubling, podsim_pairwise, podsim_hierarchical;

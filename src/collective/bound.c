@@ -1,5 +1,5 @@
 /* What no algorithm can beat, from counting the bytes that must cross a rank's links or a cut. */
-#include "podsim/estimate.h"
+#include "collective/estimate.h"
 
 #include "collective/team.h"
 #include "topology/internal.h"

@@ -46,7 +46,8 @@ bool podsim_algorithm_applies(const struct podsim_algorithm *algorithm,
         return podsim_fail(err, PODSIM_INVALID, "%s cannot do %s", algorithm->name,
                            podsim_operation_name(call->operation));
     struct podsim_group team = podsim_team(group, call);
-    const char *objection = algorithm->objection ? algorithm->objection(call, &team) : NULL;
+    const struct podsim_task task = {call, team, podsim_group_ranks(&team), 0, algorithm->context};
+    const char *objection = algorithm->objection ? algorithm->objection(&task) : NULL;
     if (objection)
         return podsim_fail(err, PODSIM_INVALID, "%s %s", algorithm->name, objection);
     return true;
@@ -126,7 +127,7 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
     if (rank < 0 || rank >= podsim_group_ranks(group))
         return podsim_fail(err, PODSIM_INVALID, "the group has no rank %d", rank);
     struct podsim_task task = {call, podsim_team(group, call), 0,
-                               podsim_team_position(group, call, rank)};
+                               podsim_team_position(group, call, rank), algorithm->context};
     task.ranks = podsim_group_ranks(&task.team);
     struct podsim_lengths lengths = podsim_call_lengths(call, group, rank);
     *plan = (struct podsim_plan){
@@ -140,6 +141,9 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
     else
         podsim_plan_copy(plan, PODSIM_AT_ONCE, span(PODSIM_INPUT, 0, lengths.input),
                          span(PODSIM_OUTPUT, 0, lengths.output));
+    if (plan->exhausted && plan->most_steps > 0 && plan->count >= plan->most_steps)
+        return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "%s: rank %d plans more than %d steps",
+                           algorithm->name, rank, plan->most_steps);
     if (plan->exhausted)
         return podsim_out_of_memory(err);
 

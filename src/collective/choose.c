@@ -1,4 +1,4 @@
-#include "podsim/estimate.h"
+#include "collective/estimate.h"
 
 #include <math.h>
 

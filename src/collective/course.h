@@ -2,7 +2,7 @@
 #ifndef PODSIM_COLLECTIVE_COURSE_H
 #define PODSIM_COLLECTIVE_COURSE_H
 
-#include "podsim/route.h"
+#include "topology/route.h"
 
 /* Lumped, the channels of chip 0 stand for all those that point the same way. */
 enum { LUMPED_CHANNELS = 2 * PODSIM_PORTS };

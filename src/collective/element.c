@@ -1,6 +1,6 @@
 /* Element types, and single elements as doubles. */
+#include "collective/element.h"
 #include "collective/half.h"
-#include "podsim/reduce.h"
 
 static const struct {
     const char *name;

@@ -3,7 +3,7 @@
  * A message takes the latency of its route, plus the time for its busiest link to carry it among
  * the other messages of that round. It starts when its sender's lane is through the earlier rounds.
  * The longest such chain is the estimate, unless the busiest link needs longer still. */
-#include "podsim/estimate.h"
+#include "collective/estimate.h"
 
 #include "collective/course.h"
 #include "topology/internal.h"

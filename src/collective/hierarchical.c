@@ -87,9 +87,9 @@ static void build(const struct podsim_task *task, struct podsim_plan *plan)
         follow_leader(task, leader_of(task, island), plan);
 }
 
-static const char *objection(const struct podsim_call *call, const struct podsim_group *team)
+static const char *objection(const struct podsim_task *task)
 {
-    (void)call;
+    const struct podsim_group *team = &task->team;
     return team->islands > 1 || team->switched ? NULL : "needs a switch fabric, or several slices";
 }
 

@@ -234,10 +234,9 @@ void podsim_itinerary_move(const struct podsim_itinerary *itinerary, int move,
         come_back(itinerary, 2 * itinerary->legs - 1 - move, lane);
 }
 
-const char *podsim_needs_one_grid(const struct podsim_call *call, const struct podsim_group *team)
+const char *podsim_needs_one_grid(const struct podsim_task *task)
 {
-    (void)call;
-    return team->switched || team->islands > 1
+    return task->team.switched || task->team.islands > 1
                ? "needs one mesh or torus; hierarchical spans hosts and slices"
                : NULL;
 }

@@ -54,6 +54,6 @@ void podsim_itinerary_move(const struct podsim_itinerary *itinerary, int move,
 void podsim_follow_all_axes(const struct podsim_task *task, struct podsim_plan *plan);
 
 /* An objection for algorithms that need one grid. */
-const char *podsim_needs_one_grid(const struct podsim_call *call, const struct podsim_group *team);
+const char *podsim_needs_one_grid(const struct podsim_task *task);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef PODSIM_COLLECTIVE_KERNEL_H
 #define PODSIM_COLLECTIVE_KERNEL_H
 
-#include "podsim/reduce.h"
+#include "collective/element.h"
 
 /* Folds `count` elements at `incoming`, which need no alignment, into those at `values`. */
 void podsim_kernel_fold(enum podsim_type type, enum podsim_reduction reduction, void *values,

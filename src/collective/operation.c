@@ -1,5 +1,5 @@
 /* What each operation takes and gives. */
-#include "podsim/collective.h"
+#include "collective/build.h"
 
 /* How many times `count` elements a buffer holds. */
 enum extent { NOTHING, ONE, ONE_AT_ROOT, EACH, EACH_AT_ROOT };

@@ -1,4 +1,4 @@
-#include "podsim/plan.h"
+#include "collective/steps.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -43,7 +43,8 @@ static bool grow(struct podsim_plan *plan)
 
 static int append(struct podsim_plan *plan, int after, int also_after, struct podsim_step step)
 {
-    if (plan->exhausted || (plan->count == plan->capacity && !grow(plan))) {
+    bool is_full = plan->most_steps > 0 && plan->count >= plan->most_steps;
+    if (plan->exhausted || is_full || (plan->count == plan->capacity && !grow(plan))) {
         plan->exhausted = true;
         return PODSIM_AT_ONCE;
     }

@@ -1,5 +1,5 @@
 /* The reduction primitives: their checks, in an order that callers may rely on. */
-#include "podsim/reduce.h"
+#include "collective/element.h"
 
 #include "collective/kernel.h"
 

@@ -2,7 +2,7 @@
 #ifndef COLLECTIVE_TEAM_H
 #define COLLECTIVE_TEAM_H
 
-#include "podsim/collective.h"
+#include "collective/build.h"
 
 /* The islands come after x, y and z. */
 enum { TEAM_AXES = PODSIM_AXES + 1 };

@@ -1,4 +1,4 @@
-#include "podsim/workspace.h"
+#include "collective/workspace.h"
 
 #include <stdlib.h>
 #include <string.h>

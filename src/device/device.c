@@ -1,4 +1,4 @@
-#include "podsim/device.h"
+#include "device/kinds.h"
 
 #include <math.h>
 #include <stdio.h>

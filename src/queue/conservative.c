@@ -55,7 +55,7 @@ static bool enter_running(struct calendar *calendar)
     if (!insert_period(calendar, 0, now_s, podsim_scheduler_space(calendar->scheduler)))
         return false;
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(calendar->scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(calendar->scheduler, &count);
     for (int i = 0; i < count; i++) {
         const struct period *last = &calendar->periods[calendar->count - 1];
         /* An overdue job still holds its chips in the first period. */
@@ -220,7 +220,7 @@ static bool book_earliest(struct calendar *calendar, const struct podsim_job *jo
     return true;
 }
 
-static void explain(struct podsim_scheduler *scheduler, struct podsim_job *job)
+static void explain(struct podsim_scheduler *scheduler, const struct podsim_job *job)
 {
     if (job == podsim_queue_next(scheduler, NULL))
         return;
@@ -230,7 +230,7 @@ static void explain(struct podsim_scheduler *scheduler, struct podsim_job *job)
                              has_room ? PODSIM_WAIT_ON_RESERVATION : podsim_lack(space, job));
 }
 
-static bool consider(struct calendar *calendar, struct podsim_job *job)
+static bool consider(struct calendar *calendar, const struct podsim_job *job)
 {
     struct podsim_allocation allocation = {0};
     bool sound = book_earliest(calendar, job, &allocation);
@@ -257,12 +257,12 @@ static bool may_start_now(struct calendar *calendar, const struct podsim_job *jo
 /* A job is booked only while it, or one behind it, may yet start now. */
 static bool consider_first(struct calendar *calendar, int jobs)
 {
-    struct podsim_job *job = podsim_queue_next(calendar->scheduler, NULL);
+    const struct podsim_job *job = podsim_queue_next(calendar->scheduler, NULL);
     const struct podsim_job *hopeful = job;
     for (int i = 0, hope = 0; i < jobs; i++) {
         for (; hope < jobs && !may_start_now(calendar, hopeful); hope++)
             hopeful = podsim_queue_next(calendar->scheduler, hopeful);
-        struct podsim_job *next = podsim_queue_next(calendar->scheduler, job);
+        const struct podsim_job *next = podsim_queue_next(calendar->scheduler, job);
         if (hope == jobs)
             explain(calendar->scheduler, job);
         else if (!consider(calendar, job))
@@ -280,8 +280,7 @@ static bool consider_first(struct calendar *calendar, int jobs)
 static int jobs_that_matter(const struct podsim_scheduler *scheduler)
 {
     const struct podsim_space *space = podsim_scheduler_space(scheduler);
-    int depth =
-        podsim_space_is_full(space) ? 0 : podsim_scheduler_settings(scheduler)->backfill_depth;
+    int depth = podsim_space_is_full(space) ? 0 : podsim_scheduler_rules(scheduler)->backfill_depth;
     int count = 0;
     const struct podsim_job *job = podsim_queue_next(scheduler, NULL);
     for (int i = 1; job && i <= depth && (job = podsim_queue_next(scheduler, job)); i++)

@@ -38,7 +38,7 @@ static bool make_promise(struct backfill *pass)
     if (!pass->then)
         return false;
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(pass->scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(pass->scheduler, &count);
     for (int i = podsim_clear_too_few(pass->then, running, count, pass->head); i < count; i++) {
         podsim_space_give_back(pass->then, &running[i]->allocation);
         pass->promised_s = podsim_expected_end(pass->scheduler, running[i]);
@@ -72,8 +72,7 @@ static bool place_aside(const struct backfill *pass, const struct podsim_job *jo
     bool sound = rest && podsim_space_place(pass->then, pass->head->request, &reserved, pass->err);
     if (sound && reserved.count > 0) {
         podsim_space_take(rest, &reserved);
-        podsim_space_intersect(rest, pass->space);
-        podsim_space_recount(rest);
+        podsim_space_restrict(rest, pass->space);
         sound = podsim_space_place(rest, job->request, allocation, pass->err);
     }
     podsim_allocation_release(&reserved);
@@ -132,7 +131,7 @@ static bool may_hold_a_start(struct backfill *pass, const struct podsim_digest *
     return false;
 }
 
-static bool consider(struct backfill *pass, struct podsim_job *job)
+static bool consider(struct backfill *pass, const struct podsim_job *job)
 {
     struct finding *finding =
         podsim_is_too_large(pass->space, job) ? NULL : finding_for(pass, job->request);
@@ -174,12 +173,12 @@ bool podsim_schedule_easy(struct podsim_scheduler *scheduler, struct podsim_erro
         .err = err,
     };
     bool sound = true;
-    struct podsim_job *job = pass.head ? podsim_queue_next(scheduler, pass.head) : NULL;
-    for (int left = podsim_scheduler_settings(scheduler)->backfill_depth;
+    const struct podsim_job *job = pass.head ? podsim_queue_next(scheduler, pass.head) : NULL;
+    for (int left = podsim_scheduler_rules(scheduler)->backfill_depth;
          sound && job && left > 0 && !podsim_space_is_full(pass.space);) {
         const struct podsim_digest *run = podsim_waiting_digest(job);
         bool skips = run && !may_hold_a_start(&pass, run);
-        struct podsim_job *next = skips ? run->next : podsim_queue_next(scheduler, job);
+        const struct podsim_job *next = skips ? run->next : podsim_queue_next(scheduler, job);
         left -= skips ? run->jobs : 1;
         sound = skips || consider(&pass, job);
         job = next;

@@ -4,7 +4,7 @@
 
 bool podsim_schedule_in_order(struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
-    for (struct podsim_job *head; (head = podsim_queue_next(scheduler, NULL));) {
+    for (const struct podsim_job *head; (head = podsim_queue_next(scheduler, NULL));) {
         if (!podsim_scheduler_try(scheduler, head, err))
             return false;
         if (head->allocation.count == 0)
@@ -13,8 +13,8 @@ bool podsim_schedule_in_order(struct podsim_scheduler *scheduler, struct podsim_
     return true;
 }
 
-int podsim_clear_too_few(struct podsim_space *trial, struct podsim_job *const *running, int count,
-                         const struct podsim_job *job)
+int podsim_clear_too_few(struct podsim_space *trial, const struct podsim_job *const *running,
+                         int count, const struct podsim_job *job)
 {
     int cleared = 0;
     /* The answer is often small, so steps double until one goes too far, and only then halve. */
@@ -35,13 +35,15 @@ int podsim_clear_too_few(struct podsim_space *trial, struct podsim_job *const *r
     return cleared;
 }
 
-static double by_estimate(const struct podsim_job *job)
+static double by_estimate(const struct podsim_scheduler *scheduler, const struct podsim_job *job)
 {
+    (void)scheduler;
     return job->estimate_s;
 }
 
-static double by_user(const struct podsim_job *job)
+static double by_user(const struct podsim_scheduler *scheduler, const struct podsim_job *job)
 {
+    (void)scheduler;
     return job->user;
 }
 
@@ -56,10 +58,10 @@ static bool is_more_deserving(const struct podsim_scheduler *scheduler, const st
 }
 
 /* Of each user's oldest job at the top priority, that of the user who has had the least. */
-static struct podsim_job *most_deserving(const struct podsim_scheduler *scheduler)
+static const struct podsim_job *most_deserving(const struct podsim_scheduler *scheduler)
 {
-    struct podsim_job *best = podsim_queue_next(scheduler, NULL);
-    for (struct podsim_job *job = best; job && job->priority == best->priority;
+    const struct podsim_job *best = podsim_queue_next(scheduler, NULL);
+    for (const struct podsim_job *job = best; job && job->priority == best->priority;
          job = podsim_queue_next_key(scheduler, job))
         if (is_more_deserving(scheduler, job, best))
             best = job;
@@ -68,7 +70,7 @@ static struct podsim_job *most_deserving(const struct podsim_scheduler *schedule
 
 static bool schedule_fairly(struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
-    for (struct podsim_job *job; (job = most_deserving(scheduler));) {
+    for (const struct podsim_job *job; (job = most_deserving(scheduler));) {
         if (!podsim_scheduler_try(scheduler, job, err))
             return false;
         if (job->allocation.count == 0)
@@ -78,16 +80,15 @@ static bool schedule_fairly(struct podsim_scheduler *scheduler, struct podsim_er
 }
 
 static const struct podsim_policy policies[] = {
-    {"fifo", "in order of arrival; the head blocks the rest", NULL, podsim_schedule_in_order,
-     false},
-    {"easy", "later jobs may start if they do not delay the head", NULL, podsim_schedule_easy,
-     true},
-    {"conservative", "later jobs may start if they delay no earlier one", NULL,
-     podsim_schedule_conservative, true},
-    {"shortest_first", "in order of estimate; the head blocks the rest", by_estimate,
-     podsim_schedule_in_order, true},
-    {"fair_share", "the user who has had the least chip time lately goes first", by_user,
-     schedule_fairly, false},
+    {"fifo", "in order of arrival; the head blocks the rest", .schedule = podsim_schedule_in_order},
+    {"easy", "later jobs may start if they do not delay the head", .schedule = podsim_schedule_easy,
+     .uses_estimates = true},
+    {"conservative", "later jobs may start if they delay no earlier one",
+     .schedule = podsim_schedule_conservative, .uses_estimates = true},
+    {"shortest_first", "in order of estimate; the head blocks the rest", .key = by_estimate,
+     .schedule = podsim_schedule_in_order, .uses_estimates = true},
+    {"fair_share", "the user who has had the least chip time lately goes first", .key = by_user,
+     .schedule = schedule_fairly},
 };
 
 const struct podsim_policy *podsim_policy_at(size_t index)

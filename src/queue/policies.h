@@ -2,7 +2,7 @@
 #ifndef PODSIM_QUEUE_POLICIES_H
 #define PODSIM_QUEUE_POLICIES_H
 
-#include "podsim/queue.h"
+#include "queue/scheduler.h"
 
 /* Starts jobs from the head of the queue until one must wait. */
 bool podsim_schedule_in_order(struct podsim_scheduler *scheduler, struct podsim_error *err);
@@ -11,8 +11,8 @@ bool podsim_schedule_conservative(struct podsim_scheduler *scheduler, struct pod
 
 /* Gives back in `trial` the chips of as many of the `running` jobs, from the first on, as would
  * surely still leave no room for `job`. Returns how many, after few searches. */
-int podsim_clear_too_few(struct podsim_space *trial, struct podsim_job *const *running, int count,
-                         const struct podsim_job *job);
+int podsim_clear_too_few(struct podsim_space *trial, const struct podsim_job *const *running,
+                         int count, const struct podsim_job *job);
 
 /* Why a job finds no room now. */
 static inline enum podsim_wait podsim_lack(const struct podsim_space *space,

@@ -1,5 +1,6 @@
 /* Starting one job, if need be by evicting just enough others of lower priority. */
 #include "queue/policies.h"
+#include "queue/scheduler_internal.h"
 #include "select/space_internal.h"
 
 #include <stdlib.h>
@@ -9,15 +10,15 @@ struct preemption {
     const struct podsim_job *job;
     struct podsim_space *trial;
     struct podsim_allocation room; /* the last found in the trial */
-    struct podsim_job **victims;
+    const struct podsim_job **victims;
     int count;
 };
 
 /* The lowest priority first, and of those the one that has run the least. */
 static int by_expendability(const void *a, const void *b)
 {
-    const struct podsim_job *first = *(struct podsim_job *const *)a;
-    const struct podsim_job *second = *(struct podsim_job *const *)b;
+    const struct podsim_job *first = *(const struct podsim_job *const *)a;
+    const struct podsim_job *second = *(const struct podsim_job *const *)b;
     if (first->priority != second->priority)
         return first->priority < second->priority ? -1 : 1;
     if (first->start_s != second->start_s)
@@ -43,7 +44,7 @@ static bool find_room(struct preemption *preemption)
 static void spare_unneeded(struct preemption *preemption)
 {
     struct podsim_space *trial = preemption->trial;
-    struct podsim_job **victims = preemption->victims;
+    const struct podsim_job **victims = preemption->victims;
     bool is_sure = podsim_space_misses_no_room(trial, preemption->job->request);
     for (int i = preemption->count - 1; i >= 0; i--) {
         podsim_space_take(trial, &victims[i]->allocation);
@@ -57,8 +58,8 @@ static void spare_unneeded(struct preemption *preemption)
 /* Clears candidates away until there is room, then spares each that turns out not to be needed. */
 static void choose_victims(struct preemption *preemption)
 {
-    struct podsim_job **victims = preemption->victims;
-    qsort(victims, preemption->count, sizeof(struct podsim_job *), by_expendability);
+    const struct podsim_job **victims = preemption->victims;
+    qsort(victims, preemption->count, sizeof(const struct podsim_job *), by_expendability);
     int cleared =
         podsim_clear_too_few(preemption->trial, victims, preemption->count, preemption->job);
     bool enough = false;
@@ -92,12 +93,12 @@ static bool make_room(struct podsim_scheduler *scheduler, const struct podsim_jo
                       struct podsim_allocation *allocation, struct podsim_error *err)
 {
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(scheduler, &count);
     struct preemption preemption = {
         .scheduler = scheduler,
         .job = job,
         .trial = podsim_space_clone(podsim_scheduler_space(scheduler), err),
-        .victims = calloc((size_t)count + 1, sizeof(struct podsim_job *)),
+        .victims = calloc((size_t)count + 1, sizeof(const struct podsim_job *)),
     };
     for (int i = 0; preemption.victims && i < count; i++)
         if (running[i]->priority < job->priority)
@@ -110,14 +111,16 @@ static bool make_room(struct podsim_scheduler *scheduler, const struct podsim_jo
     return sound;
 }
 
-bool podsim_scheduler_try(struct podsim_scheduler *scheduler, struct podsim_job *job,
+bool podsim_scheduler_try(struct podsim_scheduler *scheduler, const struct podsim_job *job,
                           struct podsim_error *err)
 {
+    if (!podsim_scheduler_check_queued(scheduler, job, "start", err))
+        return false;
     const struct podsim_space *space = podsim_scheduler_space(scheduler);
     struct podsim_allocation allocation = {0};
     bool sound = podsim_is_too_large(space, job) ||
                  podsim_space_place(space, job->request, &allocation, err);
-    if (sound && allocation.count == 0 && podsim_scheduler_settings(scheduler)->preemption)
+    if (sound && allocation.count == 0 && podsim_scheduler_rules(scheduler)->preemption)
         sound = make_room(scheduler, job, &allocation, err);
 
     if (sound && allocation.count > 0)

@@ -18,6 +18,7 @@ struct podsim_entry *podsim_entry_create(const struct podsim_job *job)
     if (entry) {
         entry->digest = begins_run ? (void *)((char *)entry + size) : NULL;
         entry->job = *job;
+        entry->self = entry;
         entry->levels = levels;
     }
     return entry;

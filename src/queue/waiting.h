@@ -2,22 +2,23 @@
 #ifndef PODSIM_QUEUE_WAITING_H
 #define PODSIM_QUEUE_WAITING_H
 
-#include "podsim/queue.h"
+#include "queue/scheduler.h"
 
 enum { PODSIM_SKIP_LEVELS = 12, PODSIM_DIGEST_SIZE = 24 };
 
 /* Of a run of about 64 jobs in the queue. If none of these few can be backfilled, none of the run
  * can, and a pass need not look at it. */
 struct podsim_digest {
-    int jobs;                /* 0 once the run has changed */
-    struct podsim_job *next; /* the first after the run, or NULL */
-    int count;               /* past the size if the run is too varied to digest */
+    int jobs;                      /* 0 once the run has changed */
+    const struct podsim_job *next; /* the first after the run, or NULL */
+    int count;                     /* past the size if the run is too varied to digest */
     const struct podsim_job *shortest[PODSIM_DIGEST_SIZE]; /* of each request */
 };
 
 /* A job, and the scheduler's own notes on it. */
 struct podsim_entry {
     struct podsim_job job;
+    const struct podsim_entry *volatile self; /* tells a job from a copy, or one that is gone */
     double key;
     double expected_end_s;        /* while it runs */
     struct podsim_digest *digest; /* only if it is tall enough to begin a run; freed with it */

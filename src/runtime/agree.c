@@ -2,6 +2,8 @@
  * as text, so that a difference can be shown as it is. */
 #include "runtime/agree.h"
 
+#include "collective/build.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef PODSIM_RUNTIME_EXECUTE_H
 #define PODSIM_RUNTIME_EXECUTE_H
 
-#include "podsim/workspace.h"
+#include "collective/workspace.h"
 #include "runtime/comm.h"
 
 /* Adds the steps, bytes and folds to `statistics`. */

@@ -2,8 +2,8 @@
 #ifndef PODSIM_RUNTIME_MESSAGE_H
 #define PODSIM_RUNTIME_MESSAGE_H
 
-#include "podsim/plan.h"
-#include "podsim/reduce.h"
+#include "collective/element.h"
+#include "collective/steps.h"
 
 enum podsim_message_kind {
     PODSIM_MESSAGE_TERMS,  /* of a collective that is about to start */

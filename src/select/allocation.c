@@ -50,6 +50,14 @@ static uint64_t bytes_a_chip(const struct podsim_space *space, const struct pods
     return podsim_shares(space, request) ? podsim_share_of(request, chips) : 0;
 }
 
+static uint64_t checksum_of(const int *chips, int count)
+{
+    uint64_t sum = (uint64_t)count;
+    for (int i = 0; i < count; i++)
+        sum += (uint64_t)chips[i] * (uint64_t)(chips[i] + 0x9e3779b9LL);
+    return sum;
+}
+
 bool podsim_allocation_set(struct podsim_allocation *allocation, const struct podsim_space *space,
                            const struct podsim_request *request, const int *chips, int count,
                            struct podsim_error *err)
@@ -70,6 +78,7 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
     }
     memcpy(made.chips, chips, count * sizeof *chips);
     made.footing->count = 0;
+    made.footing->checksum = checksum_of(chips, count);
     made.footing->bytes_a_chip = bytes_a_chip(space, request, count);
     if (!find_feet(space, chips, count, made.footing, err)) {
         podsim_allocation_release(&made);
@@ -157,6 +166,10 @@ bool podsim_space_check(const struct podsim_space *space, const struct podsim_re
 {
     if (allocation->count < 1)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "no chips are given");
+    if (!allocation->footing ||
+        allocation->footing->checksum != checksum_of(allocation->chips, allocation->count))
+        return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
+                           "the allocation was not made by podsim_allocation_set, or was changed");
     const struct podsim_pod *pod =
         &space->ground->fleet->pods[podsim_space_pod_of(space, allocation->chips[0])];
     int wanted = podsim_chips_wanted(pod, request);
@@ -180,4 +193,31 @@ bool podsim_space_check(const struct podsim_space *space, const struct podsim_re
         if (!check_piece(space, request, pod->kind, allocation->chips + first, piece, err))
             return false;
     return check_free(space, allocation->footing, err);
+}
+
+bool podsim_allocation_arrange(struct podsim_allocation *allocation,
+                               const struct podsim_space *space,
+                               const struct podsim_request *request, struct podsim_error *err)
+{
+    struct podsim_space *only = podsim_space_clone(space, err);
+    if (!only)
+        return false;
+    const struct podsim_ground *ground = space->ground;
+    memset(only->free, 0, ground->first_word[ground->fleet->pod_count] * sizeof *only->free);
+    memset(only->free_in_pod, 0, ground->fleet->pod_count * sizeof *only->free_in_pod);
+    for (int i = 0; i < allocation->footing->count; i++) {
+        const struct podsim_foot *foot = &allocation->footing->feet[i];
+        only->free[foot->word] = foot->mask;
+        only->free_in_pod[foot->pod] += bits_in(foot->mask);
+    }
+    struct podsim_allocation arranged = {0};
+    bool sound = podsim_space_place_by(only, podsim_placement_at(0), request, &arranged, err);
+    if (arranged.count == allocation->count) {
+        podsim_allocation_release(allocation);
+        *allocation = arranged;
+    } else {
+        podsim_allocation_release(&arranged);
+    }
+    podsim_space_destroy(only);
+    return sound;
 }

@@ -4,7 +4,17 @@
 
 #include "podsim/slice.h"
 
-enum { PODSIM_ROTATIONS = 6 };
+/* A slice's chips are listed in the order of its own shape, however that is turned in the pod. */
+struct podsim_slice {
+    struct podsim_topology_spec spec;
+    int pod_axis[PODSIM_AXES]; /* the pod's axis along which each of its own lies */
+};
+
+/* Works out how `chips` form a slice of `shape`. Fails with PODSIM_ILLEGAL_DECISION, saying why, if
+ * they do not. */
+bool podsim_slice_describe(const struct podsim_pod *pod, const struct podsim_shape *shape,
+                           bool twisted, const int *chips, struct podsim_slice *out,
+                           struct podsim_error *err);
 
 /* Every order of the axes, the upright one first. */
 extern const int podsim_axis_orders[PODSIM_ROTATIONS][PODSIM_AXES];

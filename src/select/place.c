@@ -2,6 +2,7 @@
 #include "select/bits.h"
 #include "select/box.h"
 #include "select/space_internal.h"
+#include "select/strategy.h"
 #include "topology/internal.h"
 
 #include <stdlib.h>
@@ -14,8 +15,26 @@ struct attempt {
     bool choosing; /* or only asking whether there is room */
     int *chips;
     int count; /* found so far */
+    const struct podsim_placement *placement;
     struct podsim_error *err;
 };
+
+/* Keeps the error, since the caller may only have been asking what would happen if. */
+static bool blame(const struct attempt *attempt, const struct podsim_error *cause)
+{
+    struct podsim_error *kept = &attempt->space->ground->bad_choice;
+    if (kept->status == PODSIM_OK)
+        *kept = *cause;
+    return podsim_fail(attempt->err, cause->status, "%s", cause->message);
+}
+
+static bool is_built_in(const struct podsim_placement *placement)
+{
+    size_t i = 0;
+    while (podsim_placement_at(i) && podsim_placement_at(i) != placement)
+        i++;
+    return podsim_placement_at(i);
+}
 
 static int chips_in(const struct attempt *attempt, int pod)
 {
@@ -95,23 +114,13 @@ static bool in_one_part(const struct attempt *attempt, int pod, int count)
     return true;
 }
 
-/* The strategy may be a user's, so its choice is checked before anything relies on it. */
 static bool ask_strategy(const struct attempt *attempt, int index, int wanted, uint64_t *bits)
 {
     const struct podsim_pod *pod = &attempt->fleet->pods[index];
-    const struct podsim_strategy *strategy = attempt->fleet->strategy;
-    const struct podsim_candidates candidates = {pod->topology, pod->roster, bits};
-    int *chips = attempt->chips;
-    if (!strategy->choose(&candidates, wanted, chips, attempt->err))
-        return false;
-    for (int i = 0; i < wanted; i++) {
-        if (!is_member(attempt, index, bits, chips[i]))
-            return podsim_fail(attempt->err, PODSIM_ILLEGAL_DECISION,
-                               "%s chose chip %d, which is no candidate or was chosen twice",
-                               strategy->name, chips[i]);
-        bits_put(bits, chips[i], false);
-    }
-    return true;
+    struct podsim_error cause;
+    return podsim_strategy_ask(attempt->fleet->strategy, pod->topology, pod->roster, bits, wanted,
+                               attempt->chips, &cause) ||
+           blame(attempt, &cause);
 }
 
 static void put_chosen(const struct attempt *attempt, int count, uint64_t *bits)
@@ -190,41 +199,59 @@ static void find_these(struct attempt *attempt)
         accept(attempt, pod, wanted);
 }
 
+static bool check_placed(const struct attempt *attempt, const struct podsim_vacancies *vacancies,
+                         const int *chips)
+{
+    const struct podsim_request *request = attempt->request;
+    struct podsim_error flaw;
+    if (is_built_in(attempt->placement) ||
+        podsim_slice_check(vacancies, &request->shape, request->twisted, chips, &flaw))
+        return true;
+    struct podsim_error cause;
+    podsim_fail(&cause, flaw.status, "placement %s: in pod %d, %s", attempt->placement->name,
+                (int)(vacancies->pod - attempt->fleet->pods), flaw.message);
+    return blame(attempt, &cause);
+}
+
 /* As many of the missing slices as the pod has room for. */
-static void find_slices_in(struct attempt *attempt, int index, int wanted)
+static bool find_slices_in(struct attempt *attempt, int index, int wanted)
 {
     const struct podsim_request *request = attempt->request;
     const struct podsim_pod *pod = &attempt->fleet->pods[index];
     int volume = wanted / request->slices;
     int room = attempt->space->free_in_pod[index];
     if (room < volume || podsim_topology_spec(pod->topology)->switched)
-        return;
-    struct podsim_vacancies vacancies = {pod, free_in(attempt, index)};
+        return true;
+    struct podsim_vacancies vacancies = {pod, free_in(attempt, index), attempt->placement->context};
     if (!attempt->choosing && request->slices == 1) {
         attempt->count =
             podsim_slice_has_room(&vacancies, &request->shape, request->twisted) * volume;
-        return;
+        return true;
     }
 
     uint64_t *bits = borrow_bits(attempt, index);
     vacancies.bits = bits;
+    bool sound = true;
     for (; attempt->count < wanted && room >= volume; room -= volume) {
         int *chips = attempt->chips + attempt->count;
-        if (!attempt->fleet->placement->place(&vacancies, &request->shape, request->twisted, chips))
+        if (!attempt->placement->place(&vacancies, &request->shape, request->twisted, chips))
+            break;
+        sound = check_placed(attempt, &vacancies, chips);
+        if (!sound)
             break;
         for (int i = 0; attempt->count + volume < wanted && i < volume; i++)
-            if (is_member(attempt, index, bits, chips[i]))
-                bits_put(bits, chips[i], false);
+            bits_put(bits, chips[i], false);
         accept(attempt, index, volume);
     }
     return_bits(attempt, index);
+    return sound;
 }
 
 /* The pod to try after `previous`, or -1. */
 static int next_pod(const struct attempt *attempt, int previous)
 {
     int pods = attempt->fleet->pod_count;
-    if (!attempt->choosing || !attempt->fleet->placement->fullest_pod_first)
+    if (!attempt->choosing || !attempt->placement->fullest_pod_first)
         return previous + 1 < pods ? previous + 1 : -1;
     const int *room = attempt->space->free_in_pod;
     int least = podsim_shape_volume(&attempt->request->shape);
@@ -238,10 +265,10 @@ static int next_pod(const struct attempt *attempt, int previous)
     return best;
 }
 
-static void find_slices(struct attempt *attempt)
+static bool find_slices(struct attempt *attempt)
 {
     if (attempt->request->slices > 1 && attempt->fleet->network_failed)
-        return;
+        return true;
     const struct podsim_pod *pods = attempt->fleet->pods;
     int wanted = attempt->request->slices * podsim_shape_volume(&attempt->request->shape);
     uint64_t skipped_kinds = attempt->request->barred_kinds;
@@ -250,12 +277,13 @@ static void find_slices(struct attempt *attempt)
             continue;
         skipped_kinds |= (uint64_t)1 << pods[lead].kind;
         for (int pod = lead; pod >= 0 && attempt->count < wanted; pod = next_pod(attempt, pod))
-            if (pods[pod].kind == pods[lead].kind)
-                find_slices_in(attempt, pod, wanted);
+            if (pods[pod].kind == pods[lead].kind && !find_slices_in(attempt, pod, wanted))
+                return false;
         if (attempt->count == wanted)
-            return;
+            return true;
         attempt->count = 0;
     }
+    return true;
 }
 
 static bool find(struct attempt *attempt)
@@ -264,10 +292,8 @@ static bool find(struct attempt *attempt)
         find_these(attempt);
         return true;
     }
-    if (attempt->request->need == PODSIM_NEED_SLICE) {
-        find_slices(attempt);
-        return true;
-    }
+    if (attempt->request->need == PODSIM_NEED_SLICE)
+        return find_slices(attempt);
     for (int pod = 0; pod < attempt->fleet->pod_count && attempt->count == 0; pod++) {
         int wanted = podsim_chips_wanted(&attempt->fleet->pods[pod], attempt->request);
         if (wanted > 0 && !find_loose(attempt, pod, wanted))
@@ -278,8 +304,11 @@ static bool find(struct attempt *attempt)
 
 bool podsim_space_has_room(const struct podsim_space *space, const struct podsim_request *request)
 {
+    /* Whether a job can ever run must not rest on a user's placement. */
+    const struct podsim_placement *own = space->ground->fleet->placement;
     struct attempt attempt = {space, space->ground->fleet, request,
-                              .chips = space->ground->spare_chips};
+                              .chips = space->ground->spare_chips,
+                              .placement = is_built_in(own) ? own : podsim_placement_at(0)};
     return find(&attempt) && attempt.count > 0;
 }
 
@@ -289,14 +318,6 @@ bool podsim_space_may_have_room(const struct podsim_space *space,
     struct podsim_request one = *request;
     one.slices = 1;
     return podsim_space_has_room(space, &one);
-}
-
-static bool is_built_in(const struct podsim_placement *placement)
-{
-    size_t i = 0;
-    while (podsim_placement_at(i) && podsim_placement_at(i) != placement)
-        i++;
-    return podsim_placement_at(i);
 }
 
 bool podsim_space_misses_no_room(const struct podsim_space *space,
@@ -312,13 +333,22 @@ bool podsim_space_misses_no_room(const struct podsim_space *space,
     return request->slices == 1 && is_built_in(fleet->placement);
 }
 
-bool podsim_space_place(const struct podsim_space *space, const struct podsim_request *request,
-                        struct podsim_allocation *out, struct podsim_error *err)
+bool podsim_space_place_by(const struct podsim_space *space,
+                           const struct podsim_placement *placement,
+                           const struct podsim_request *request, struct podsim_allocation *out,
+                           struct podsim_error *err)
 {
-    struct attempt attempt = {space, space->ground->fleet,       request,
-                              true,  space->ground->spare_chips, .err = err};
+    struct attempt attempt = {space,     space->ground->fleet,       request,
+                              true,      space->ground->spare_chips, .placement = placement,
+                              .err = err};
     podsim_allocation_release(out);
     return find(&attempt) &&
            (attempt.count == 0 ||
             podsim_allocation_set(out, space, request, attempt.chips, attempt.count, err));
+}
+
+bool podsim_space_place(const struct podsim_space *space, const struct podsim_request *request,
+                        struct podsim_allocation *out, struct podsim_error *err)
+{
+    return podsim_space_place_by(space, space->ground->fleet->placement, request, out, err);
 }

@@ -135,26 +135,30 @@ static bool next_free_cube(struct search *search, int origin[PODSIM_AXES])
     return true;
 }
 
-/* Takes the first free cubes. If failed links cut those, it starts again one cube later. */
-static bool assemble(struct search *search, const struct podsim_rotation *rotation)
+/* Takes `cube`, and as many of the free ones after it as are needed. */
+static bool take_cubes(struct search *search, struct box cube)
 {
     struct podsim_shape cubes = *search->shape;
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         cubes.size[axis] /= PODSIM_CUBE_EDGE;
+    for (int i = 0; i < podsim_shape_volume(&cubes); i++) {
+        if (i > 0 && !next_free_cube(search, cube.origin))
+            return false;
+        if (!search->chips)
+            continue;
+        int at[PODSIM_AXES];
+        podsim_shape_locate(&cubes, i, at);
+        list_chips(search, &cube, PODSIM_CUBE_EDGE * podsim_shape_index(search->shape, at),
+                   upright_cube.length);
+    }
+    return true;
+}
 
+/* Takes the first free cubes. If failed links cut those, it starts again one cube later. */
+static bool assemble(struct search *search, const struct podsim_rotation *rotation)
+{
     struct box first = {rotation, {0, 0, -PODSIM_CUBE_EDGE}};
-    while (next_free_cube(search, first.origin)) {
-        struct box cube = first;
-        for (int i = 0; i < podsim_shape_volume(&cubes); i++) {
-            if (i > 0 && !next_free_cube(search, cube.origin))
-                return false;
-            if (!search->chips)
-                continue;
-            int at[PODSIM_AXES];
-            podsim_shape_locate(&cubes, i, at);
-            list_chips(search, &cube, PODSIM_CUBE_EDGE * podsim_shape_index(search->shape, at),
-                       upright_cube.length);
-        }
+    while (next_free_cube(search, first.origin) && take_cubes(search, first)) {
         if (!search->chips || is_whole(search))
             return true;
         search->met_a_cut = true;
@@ -323,6 +327,29 @@ bool podsim_slice_has_room(const struct podsim_vacancies *vacancies,
     return place(search_for(vacancies, shape, twisted, NULL), false);
 }
 
+bool podsim_slice_at(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
+                     bool twisted, int corner, int rotation, int *chips)
+{
+    const struct podsim_pod *pod = vacancies->pod;
+    if (corner < 0 || corner >= pod->topology->spec.chips || !bits_has(vacancies->bits, corner) ||
+        rotation < 0 || rotation >= PODSIM_ROTATIONS || (twisted && !podsim_may_twist(pod, shape)))
+        return false;
+    struct search search = search_for(vacancies, shape, twisted, chips);
+    struct podsim_rotation rotations[PODSIM_ROTATIONS];
+    struct box box = {.rotation = &rotations[rotation]};
+    podsim_shape_locate(&pod->topology->spec.shape, corner, box.origin);
+    if (podsim_is_assembled(pod, shape)) {
+        rotations[rotation] = upright_cube;
+        memcpy(rotations[rotation].pod_axis, podsim_axis_orders[rotation], sizeof box.origin);
+        return (box.origin[0] | box.origin[1] | box.origin[2]) % PODSIM_CUBE_EDGE == 0 &&
+               is_free(&search, box.origin, upright_cube.length) && take_cubes(&search, box) &&
+               is_whole(&search);
+    }
+    if (rotation < podsim_rotations(pod, shape, rotations))
+        weigh(&search, &box, false);
+    return search.best.rotation;
+}
+
 static bool first_fit(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
                       bool twisted, int *chips)
 {
@@ -336,8 +363,8 @@ static bool best_fit(const struct podsim_vacancies *vacancies, const struct pods
 }
 
 static const struct podsim_placement placements[] = {
-    {"first_fit", "the free box with the lowest chip id", first_fit, false},
-    {"best_fit", "the free box that breaks up the least free space", best_fit, true},
+    {"first_fit", "the free box with the lowest chip id", first_fit, false, NULL},
+    {"best_fit", "the free box that breaks up the least free space", best_fit, true, NULL},
 };
 
 const struct podsim_placement *podsim_placement_at(size_t index)

@@ -1,17 +1,37 @@
-#include "podsim/select.h"
-
+#include "blame.h"
 #include "select/bits.h"
+#include "select/strategy.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool choose_enough(const struct podsim_strategy *strategy,
-                          const struct podsim_candidates *candidates, uint64_t bytes, int *chips,
-                          struct podsim_selection *out, struct podsim_error *err)
+bool podsim_strategy_ask(const struct podsim_strategy *strategy,
+                         const struct podsim_topology *topology, const struct podsim_roster *roster,
+                         uint64_t *bits, int count, int *chips, struct podsim_error *err)
+{
+    const struct podsim_candidates candidates = {topology, roster, bits, strategy->context};
+    struct podsim_error cause;
+    cause.status = PODSIM_ILLEGAL_DECISION;
+    cause.message[0] = '\0';
+    if (!strategy->choose(&candidates, count, chips, &cause))
+        return podsim_fail_in(err, "strategy", strategy->name, &cause);
+    for (int i = 0, end = podsim_roster_chips(roster); i < count; i++) {
+        if (chips[i] < 0 || chips[i] >= end || !bits_has(bits, chips[i]))
+            return podsim_fail(
+                err, PODSIM_ILLEGAL_DECISION,
+                "strategy %s chose chip %d, which is no candidate or was chosen twice",
+                strategy->name, chips[i]);
+        bits_put(bits, chips[i], false);
+    }
+    return true;
+}
+
+static bool count_enough(const struct podsim_roster *roster, uint64_t bytes,
+                         struct podsim_selection *out, struct podsim_error *err)
 {
     if (out->usable == 0)
         return podsim_fail(err, PODSIM_NO_USABLE_DEVICE, "no chip is usable");
-    uint64_t each = podsim_roster_capacity(candidates->roster, 0);
+    uint64_t each = podsim_roster_capacity(roster, 0);
     if (__builtin_mul_overflow(each, (uint64_t)out->usable, &out->covered_bytes))
         out->covered_bytes = UINT64_MAX;
     if (out->covered_bytes < bytes)
@@ -19,7 +39,7 @@ static bool choose_enough(const struct podsim_strategy *strategy,
                            "%d usable chips hold %" PRIu64 " of the %" PRIu64 " bytes needed",
                            out->usable, out->covered_bytes, bytes);
     out->count = bytes == 0 ? 1 : (int)((bytes - 1) / each + 1);
-    return strategy->choose(candidates, out->count, chips, err);
+    return true;
 }
 
 bool podsim_select(const struct podsim_strategy *strategy, const struct podsim_topology *topology,
@@ -43,8 +63,8 @@ bool podsim_select(const struct podsim_strategy *strategy, const struct podsim_t
             out->usable++;
         }
     }
-    const struct podsim_candidates candidates = {topology, roster, usable};
-    bool chosen = choose_enough(strategy, &candidates, bytes, chips, out, err);
+    bool chosen = count_enough(roster, bytes, out, err) &&
+                  podsim_strategy_ask(strategy, topology, roster, usable, out->count, chips, err);
     free(usable);
     return chosen;
 }

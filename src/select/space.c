@@ -145,6 +145,16 @@ void podsim_space_destroy(struct podsim_space *space)
     free(space);
 }
 
+int podsim_space_pod_count(const struct podsim_space *space)
+{
+    return space->ground->fleet->pod_count;
+}
+
+const struct podsim_pod *podsim_space_pod(const struct podsim_space *space, int pod)
+{
+    return &space->ground->fleet->pods[pod];
+}
+
 int podsim_space_pod_of(const struct podsim_space *space, int chip)
 {
     int low = 0;
@@ -190,12 +200,25 @@ void podsim_space_set_usable(struct podsim_space *space, int chip, bool usable)
 {
     struct podsim_foot foot = foot_of(space, chip);
     uint64_t *word = &space->ground->usable[foot.word];
+    space->ground->usable_changes += usable != ((*word & foot.mask) != 0);
     *word = usable ? *word | foot.mask : *word & ~foot.mask;
     set_free(space, foot, *word & ~space->ground->held[foot.word]);
 }
 
+uint64_t podsim_space_usable_changes(const struct podsim_space *space)
+{
+    return space->ground->usable_changes;
+}
+
+const uint64_t *podsim_space_usable_bits(const struct podsim_space *space, int pod)
+{
+    return space->ground->usable + space->ground->first_word[pod];
+}
+
 bool podsim_space_is_free(const struct podsim_space *space, int chip)
 {
+    if (chip < 0 || chip >= chips_of(space->ground))
+        return false;
     struct podsim_foot foot = foot_of(space, chip);
     return space->free[foot.word] & foot.mask;
 }
@@ -301,4 +324,10 @@ void podsim_space_recount(struct podsim_space *space)
             space->free_in_pod[pod] = count;
         space->free_chips += space->free_in_pod[pod];
     }
+}
+
+void podsim_space_restrict(struct podsim_space *clone, const struct podsim_space *other)
+{
+    podsim_space_intersect(clone, other);
+    podsim_space_recount(clone);
 }

@@ -2,7 +2,7 @@
 #ifndef PODSIM_SELECT_SPACE_INTERNAL_H
 #define PODSIM_SELECT_SPACE_INTERNAL_H
 
-#include "podsim/space.h"
+#include "select/fleet.h"
 
 /* What a space shares with its clones. */
 struct podsim_ground {
@@ -10,7 +10,10 @@ struct podsim_ground {
     int *first_chip; /* of each pod, and one past the last */
     int *first_word;
     uint64_t *usable;
+    uint64_t usable_changes;
     uint64_t *held; /* in the original */
+    /* The first illegal choice by the strategy or the placement, even in a clone. */
+    struct podsim_error bad_choice;
     /* Scratch, which is why a space and its clones belong to one thread. */
     uint64_t *spare_bits;
     int *spare_chips;
@@ -28,6 +31,7 @@ struct podsim_space {
 /* An allocation as words of the bit sets, so that taking it costs little. */
 struct podsim_footing {
     uint64_t bytes_a_chip; /* when it shares; otherwise 0 */
+    uint64_t checksum;     /* of the chips that it was made for */
     int count;
     struct podsim_foot {
         int pod;
@@ -36,7 +40,7 @@ struct podsim_footing {
     } feet[];
 };
 
-/* Leaves in `space` only what is free in `other` too. Call podsim_space_recount after the last. */
+/* The two halves of podsim_space_restrict. After many of the first, one of the second will do. */
 void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other);
 void podsim_space_recount(struct podsim_space *space);
 
@@ -48,6 +52,12 @@ bool podsim_space_may_have_room(const struct podsim_space *space,
 /* Whether podsim_space_place is sure to find room for the request whenever there is any. */
 bool podsim_space_misses_no_room(const struct podsim_space *space,
                                  const struct podsim_request *request);
+
+/* Places with this placement, whatever the fleet's is. */
+bool podsim_space_place_by(const struct podsim_space *space,
+                           const struct podsim_placement *placement,
+                           const struct podsim_request *request, struct podsim_allocation *out,
+                           struct podsim_error *err);
 
 /* Whether every chip of an allocation is free. */
 bool podsim_space_all_free(const struct podsim_space *space,

@@ -149,12 +149,13 @@ static bool by_hops(const struct podsim_candidates *candidates, int count, int *
 }
 
 static const struct podsim_strategy strategies[] = {
-    {"least_loaded", "the lowest load first", by_load},
-    {"round_robin", "the lowest id first; it never rotates", by_id},
-    {"adaptive", "the lowest load first, as least_loaded", by_load},
-    {"work_stealing", "the lowest load first, as least_loaded", by_load},
-    {"power_aware", "the fewest watts first", by_power},
-    {"locality_aware", "the fewest hops from the usable chip with the lowest id first", by_hops},
+    {"least_loaded", "the lowest load first", .choose = by_load},
+    {"round_robin", "the lowest id first; it never rotates", .choose = by_id},
+    {"adaptive", "the lowest load first, as least_loaded", .choose = by_load},
+    {"work_stealing", "the lowest load first, as least_loaded", .choose = by_load},
+    {"power_aware", "the fewest watts first", .choose = by_power},
+    {"locality_aware", "the fewest hops from the usable chip with the lowest id first",
+     .choose = by_hops},
 };
 
 const struct podsim_strategy *podsim_strategy_at(size_t index)

@@ -2,7 +2,7 @@
 #ifndef PODSIM_TOPOLOGY_INTERNAL_H
 #define PODSIM_TOPOLOGY_INTERNAL_H
 
-#include "podsim/route.h"
+#include "topology/route.h"
 
 struct podsim_topology {
     struct podsim_topology_spec spec;

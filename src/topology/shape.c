@@ -1,4 +1,4 @@
-#include "podsim/topology.h"
+#include "topology/links.h"
 
 int podsim_shape_volume(const struct podsim_shape *shape)
 {

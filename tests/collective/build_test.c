@@ -1,5 +1,5 @@
 /* What podsim_plan_build lets through. */
-#include "podsim/collective.h"
+#include "collective/build.h"
 #include "suite.h"
 
 enum { RANKS = 4, COUNT = 8, NOW = PODSIM_AT_ONCE };

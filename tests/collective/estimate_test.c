@@ -1,6 +1,6 @@
 /* Estimates and bounds against closed forms, on ideal links. */
 #include "collective/algorithms.h"
-#include "podsim/estimate.h"
+#include "collective/estimate.h"
 #include "rig.h"
 
 #include <math.h>

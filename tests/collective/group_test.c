@@ -1,5 +1,5 @@
 /* Groups, teams and the order of a ring. */
-#include "podsim/collective.h"
+#include "collective/build.h"
 #include "rig.h"
 
 static struct podsim_topology *topology_of(struct podsim_topology_spec spec)

@@ -1,5 +1,5 @@
 /* Both 16-bit floats, every value of them, against the definition of the format. */
-#include "podsim/reduce.h"
+#include "collective/element.h"
 #include "suite.h"
 #include "support/table.h"
 

@@ -1,4 +1,4 @@
-#include "podsim/reduce.h"
+#include "collective/element.h"
 #include "suite.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "podsim/workspace.h"
+#include "collective/workspace.h"
 #include "suite.h"
 
 enum { COUNT = 8 };

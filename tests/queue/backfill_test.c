@@ -149,7 +149,7 @@ static void note_promise(const struct podsim_scheduler *scheduler, void *context
     if (!by_s || *by_s > 0)
         return;
     int count;
-    struct podsim_job *const *running = podsim_scheduler_running(scheduler, &count);
+    const struct podsim_job *const *running = podsim_scheduler_running(scheduler, &count);
     double now_s = podsim_scheduler_now(scheduler);
     for (bool room = false; !room;) {
         *by_s = *by_s > 0 ? *by_s + 1 : (int)now_s + 1;

@@ -23,13 +23,13 @@ START_TEST(the_queue_is_sorted_by_priority_then_key_then_arrival)
     }
 
     int keys = 0;
-    for (struct podsim_job *job = podsim_queue_next(scheduler, NULL); job;
+    for (const struct podsim_job *job = podsim_queue_next(scheduler, NULL); job;
          job = podsim_queue_next_key(scheduler, job))
         keys++;
     ck_assert_int_eq(keys, 3 * 10);
     double last = -INFINITY;
     for (int i = 0; i < 5000; i++) {
-        struct podsim_job *job = podsim_queue_next(scheduler, NULL);
+        const struct podsim_job *job = podsim_queue_next(scheduler, NULL);
         double order = -1e6 * job->priority + 1e4 * job->estimate_s + (double)job->arrival;
         require(order > last && podsim_scheduler_try(scheduler, job, NULL),
                 "job %d is out of order", i);
@@ -50,7 +50,7 @@ START_TEST(usage_fades_by_the_half_life)
     settings.half_life_s = 10;
     struct podsim_scheduler *scheduler = podsim_scheduler_create(rig.space, &settings, NULL);
     const struct podsim_request request = any_chips(4);
-    struct podsim_job *job = submit(scheduler, (struct podsim_job){&request, .user = 2});
+    const struct podsim_job *job = submit(scheduler, (struct podsim_job){&request, .user = 2});
     ck_assert(podsim_scheduler_run(scheduler, NULL));
     ck_assert_int_eq(podsim_scheduler_usage(scheduler, 2).chips, 4);
     podsim_scheduler_advance(scheduler, 10);
@@ -94,7 +94,7 @@ enum misdeed {
     EVICTS_FOR_THE_HIGHER,
 };
 
-static bool start_on(struct podsim_scheduler *scheduler, struct podsim_job *job, int chip,
+static bool start_on(struct podsim_scheduler *scheduler, const struct podsim_job *job, int chip,
                      struct podsim_error *err)
 {
     struct podsim_allocation allocation = {0};
@@ -108,9 +108,9 @@ static bool start_on(struct podsim_scheduler *scheduler, struct podsim_job *job,
 /* Starts the second of three jobs on chip 0, and then goes wrong. The first outranks the others. */
 static bool misbehave(struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
-    struct podsim_job *higher = podsim_queue_next(scheduler, NULL);
-    struct podsim_job *running = podsim_queue_next(scheduler, higher);
-    struct podsim_job *equal = podsim_queue_next(scheduler, running);
+    const struct podsim_job *higher = podsim_queue_next(scheduler, NULL);
+    const struct podsim_job *running = podsim_queue_next(scheduler, higher);
+    const struct podsim_job *equal = podsim_queue_next(scheduler, running);
     ck_assert(start_on(scheduler, running, 0, err));
     switch (*(enum misdeed *)podsim_scheduler_settings(scheduler)->context) {
     case OVERLAPS:

@@ -18,20 +18,20 @@ void open_chain(struct rig *rig, int chips)
     rig_open(rig, FIRST_FIT);
 }
 
-static void note_start(void *context, struct podsim_job *job)
+static void note_start(void *context, const struct podsim_job *job)
 {
     (void)context;
     ((struct task *)job->context)->start_s = (int)job->start_s;
 }
 
-static void note_eviction(void *context, struct podsim_job *job,
+static void note_eviction(void *context, const struct podsim_job *job,
                           const struct podsim_job *in_favour_of)
 {
     (void)context, (void)in_favour_of;
     ((struct task *)job->context)->evictions++;
 }
 
-static void note_wait(void *context, struct podsim_job *job)
+static void note_wait(void *context, const struct podsim_job *job)
 {
     (void)context;
     struct task *task = job->context;

@@ -2,7 +2,7 @@
 #ifndef TESTS_QUEUE_WORKLOAD_H
 #define TESTS_QUEUE_WORKLOAD_H
 
-#include "podsim/queue.h"
+#include "queue/scheduler.h"
 #include "rig.h"
 
 enum { NEVER = -1 };

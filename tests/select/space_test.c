@@ -186,7 +186,7 @@ START_TEST(a_rogue_strategy_is_refused_by_name)
     rig_add(&rig, MESH, box(4, 1, 1));
     rig_open(&rig, FIRST_FIT);
     rig_isolate(&rig, 0, 3);
-    rig.fleet.strategy = &(struct podsim_strategy){"rogue", "", choose_strays};
+    rig.fleet.strategy = &(struct podsim_strategy){"rogue", .choose = choose_strays};
     const struct podsim_request request = any_chips(2);
     struct podsim_allocation allocation = {0};
     struct podsim_error err;

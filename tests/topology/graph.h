@@ -2,7 +2,7 @@
 #ifndef TESTS_TOPOLOGY_GRAPH_H
 #define TESTS_TOPOLOGY_GRAPH_H
 
-#include "podsim/topology.h"
+#include "topology/links.h"
 
 #include <stdint.h>
 

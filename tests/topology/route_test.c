@@ -1,6 +1,6 @@
 #include "graph.h"
-#include "podsim/route.h"
 #include "property.h"
+#include "topology/route.h"
 
 #include <math.h>
 #include <stdlib.h>

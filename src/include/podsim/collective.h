@@ -6,6 +6,8 @@
 #include "podsim/plan.h"
 #include "podsim/reduce.h"
 
+PODSIM_BEGIN
+
 /* With n = `count` and p ranks in the team: */
 enum podsim_operation {
     PODSIM_ALL_REDUCE,     /* n in, n out */
@@ -19,14 +21,7 @@ enum podsim_operation {
     PODSIM_SCATTER,        /* p * n in at the root, n out */
     PODSIM_PERMUTE,        /* n in, n out: each rank's input goes to the next on the team's ring */
     PODSIM_BARRIER,        /* nothing in or out */
-    PODSIM_OPERATIONS,
 };
-
-const char *podsim_operation_name(enum podsim_operation operation);
-bool podsim_operation_reduces(enum podsim_operation operation);
-bool podsim_operation_has_root(enum podsim_operation operation);
-
-enum { PODSIM_MAX_CHANNELS = 64 };
 
 /* How many elements one position of a team sends to another in all_to_all_v. A rank's plan asks
  * only about its own row and column. */
@@ -51,29 +46,18 @@ struct podsim_call {
     uint64_t count;
     int root;      /* a position in the team */
     unsigned axes; /* see group.h */
-    int channels;  /* rings side by side, for `ring`; 0 means 1 */
+    int channels;  /* rings side by side, for `ring`: up to 64; 0 means 1 */
     struct podsim_counts counts;
     struct podsim_part part;
 };
-
-/* The shape that all the call's teams have. */
-struct podsim_group podsim_team(const struct podsim_group *group, const struct podsim_call *call);
-
-/* Where a rank of the group stands in its team. */
-int podsim_team_position(const struct podsim_group *group, const struct podsim_call *call,
-                         int rank);
-
-/* The rank of the group that stands at `position` in the team of `rank`. */
-int podsim_team_member(const struct podsim_group *group, const struct podsim_call *call, int rank,
-                       int position);
 
 struct podsim_lengths {
     uint64_t input;
     uint64_t output;
 };
 
-/* The elements that a rank brings and takes away. A plan may use longer buffers, since
- * all_reduce, broadcast and reduce pad theirs to equal blocks. */
+/* The elements that a rank brings and takes away. For all_reduce, broadcast and reduce, a plan may
+ * round `count` up to a multiple of the team's ranks, so that its blocks are equal. */
 struct podsim_lengths podsim_call_lengths(const struct podsim_call *call,
                                           const struct podsim_group *group, int rank);
 
@@ -81,15 +65,16 @@ struct podsim_lengths podsim_call_lengths(const struct podsim_call *call,
 struct podsim_task {
     const struct podsim_call *call;
     struct podsim_group team;
-    int ranks; /* at least 2 */
+    int ranks; /* at least 2, when a plan is built */
     int rank;
+    const void *context; /* the algorithm's own */
 };
 
 /* What an algorithm promises of its plans, so that few ranks can stand for all. */
 enum podsim_symmetry {
     PODSIM_ASYMMETRIC,
     PODSIM_SAME_ALONG_AXES, /* moving along a wrapped axis moves all peers alike */
-    PODSIM_SAME_ALONG_RING, /* ranks talk only to their neighbours on the team's ring */
+    PODSIM_SAME_ALONG_RING, /* all do the same, with their neighbours on the team's ring */
 };
 
 struct podsim_algorithm {
@@ -97,32 +82,16 @@ struct podsim_algorithm {
     const char *summary;
     unsigned operations; /* bit 1 << operation for each that it can do */
     /* Optional: why it cannot serve this team, or NULL when it can. */
-    const char *(*objection)(const struct podsim_call *call, const struct podsim_group *team);
+    const char *(*objection)(const struct podsim_task *task);
     /* Appends steps. No I/O, no clock, no state. */
     void (*build)(const struct podsim_task *task, struct podsim_plan *plan);
-    enum podsim_symmetry symmetry; /* see podsim_call_symmetry */
+    enum podsim_symmetry symmetry; /* not relied on with a root, or with uneven counts */
+    const void *context;
 };
 
 /* The built-in algorithms in turn; NULL past the last. */
 const struct podsim_algorithm *podsim_algorithm_at(size_t index);
 
-/* Whether the call is sound and the algorithm can serve it on this group. */
-bool podsim_algorithm_applies(const struct podsim_algorithm *algorithm,
-                              const struct podsim_call *call, const struct podsim_group *group,
-                              struct podsim_error *err);
-
-/* What the algorithm's promise comes to for this call: a root or uneven counts break it. */
-enum podsim_symmetry podsim_call_symmetry(const struct podsim_algorithm *algorithm,
-                                          const struct podsim_call *call);
-
-/* Roughly how many messages all ranks send, going by the plans of two. */
-bool podsim_count_messages(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
-                           const struct podsim_group *group, double *messages,
-                           struct podsim_error *err);
-
-/* Replaces `plan` by the checked plan of one rank, whose peers are ranks of the group. */
-bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
-                       const struct podsim_group *group, int rank, struct podsim_plan *plan,
-                       struct podsim_error *err);
+PODSIM_END
 
 #endif

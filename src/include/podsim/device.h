@@ -2,15 +2,18 @@
 #ifndef PODSIM_DEVICE_H
 #define PODSIM_DEVICE_H
 
+#include "podsim/linkage.h"
+
 #include <stdbool.h>
 #include <stdint.h>
+
+PODSIM_BEGIN
 
 enum podsim_device_kind {
     PODSIM_DEVICE_TPU,
     PODSIM_DEVICE_GPU,
     PODSIM_DEVICE_CPU,
     PODSIM_DEVICE_APPLE_SILICON,
-    PODSIM_DEVICE_KINDS,
 };
 
 enum podsim_simd {
@@ -19,7 +22,6 @@ enum podsim_simd {
     PODSIM_SIMD_AVX2,
     PODSIM_SIMD_AVX512,
     PODSIM_SIMD_NEON,
-    PODSIM_SIMDS,
 };
 
 /* A GPU's compute capability. 0.0 means that it has none. */
@@ -93,5 +95,7 @@ int podsim_apple_neural_cores(const struct podsim_apple_silicon *apple);
 /* Stores this machine's CPU, then its Apple chip if it has one, and returns how many it stored.
  * It never finds GPUs or TPUs. */
 int podsim_host_devices(struct podsim_device devices[PODSIM_HOST_DEVICES]);
+
+PODSIM_END
 
 #endif

@@ -3,7 +3,11 @@
 #ifndef PODSIM_ERROR_H
 #define PODSIM_ERROR_H
 
+#include "podsim/linkage.h"
+
 #include <stdbool.h>
+
+PODSIM_BEGIN
 
 enum podsim_status {
     PODSIM_OK,
@@ -40,5 +44,7 @@ bool podsim_fail(struct podsim_error *err, enum podsim_status status, const char
 
 /* The same for a failed allocation. */
 bool podsim_out_of_memory(struct podsim_error *err);
+
+PODSIM_END
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "podsim/topology.h"
 
+PODSIM_BEGIN
+
 /* Ranks are numbered like chips: island by island, with the last axis fastest. Ranks that lie in
  * no regular shape form one open axis. */
 struct podsim_group {
@@ -42,5 +44,7 @@ enum {
  * the next wherever the grid has such a cycle. */
 int podsim_ring_rank(const struct podsim_group *team, int position);
 int podsim_ring_position(const struct podsim_group *team, int rank);
+
+PODSIM_END
 
 #endif

@@ -7,7 +7,9 @@
 
 #include <stdint.h>
 
-enum podsim_buffer { PODSIM_INPUT, PODSIM_OUTPUT, PODSIM_SCRATCH, PODSIM_BUFFERS };
+PODSIM_BEGIN
+
+enum podsim_buffer { PODSIM_INPUT, PODSIM_OUTPUT, PODSIM_SCRATCH };
 
 enum { PODSIM_RANGE_DEPTH = 4 };
 
@@ -23,8 +25,6 @@ struct podsim_range {
     } repeat[PODSIM_RANGE_DEPTH];
 };
 
-uint64_t podsim_range_elements(const struct podsim_range *range);
-
 /* A send meets the receive that names the same two ranks, lane and round. Lanes run side by side;
  * rounds count from 0 within a lane, and later ones wait only for earlier ones. */
 struct podsim_tag {
@@ -32,57 +32,27 @@ struct podsim_tag {
     int round;
 };
 
-enum podsim_action {
-    PODSIM_SEND,    /* `from` to the peer; ends without waiting for the receive */
-    PODSIM_RECEIVE, /* to = the peer's message */
-    PODSIM_FOLD,    /* to = `from`, with the peer's message folded in */
-    PODSIM_COPY,    /* to = from */
-    PODSIM_COMBINE, /* to = the consecutive blocks of `from`, folded in order; both are plain */
-    PODSIM_JOIN,    /* only waits */
-};
-
 /* Steps are named by their index, and wait only for earlier ones. */
 enum { PODSIM_AT_ONCE = -1 };
 
-struct podsim_step {
-    enum podsim_action action;
-    int peer;
-    struct podsim_tag tag;
-    int after[2]; /* only a join has a second */
-    struct podsim_range from;
-    struct podsim_range to;
-};
+struct podsim_plan;
 
-static inline bool podsim_step_has_peer(const struct podsim_step *step)
-{
-    return step->action == PODSIM_SEND || step->action == PODSIM_RECEIVE ||
-           step->action == PODSIM_FOLD;
-}
+/* Each of these appends a step that begins when step `after` has ended, and returns its index. They
+ * need no check: the plan is checked as a whole. */
 
-/* The elements that a step reads and writes in memory, beyond moving a message. */
-double podsim_step_memory_elements(const struct podsim_step *step);
-
-/* Start from all zeroes. A plan may be built again and again, reusing its memory. */
-struct podsim_plan {
-    struct podsim_step *steps;
-    int count;
-    int capacity;
-    uint64_t length[PODSIM_BUFFERS]; /* of each buffer, in elements, padding included */
-    bool exhausted;                  /* an append ran out of memory */
-};
-
-void podsim_plan_release(struct podsim_plan *plan);
-
-/* Each of these appends a step and returns its index. Running out of memory is reported once, by
- * podsim_plan_build. */
+/* Ends without waiting for the receive. */
 int podsim_plan_send(struct podsim_plan *plan, int after, int peer, struct podsim_tag tag,
                      struct podsim_range from);
 int podsim_plan_receive(struct podsim_plan *plan, int after, int peer, struct podsim_tag tag,
                         struct podsim_range to);
+
+/* A receive that reduces: to = `from`, with the peer's message folded in. */
 int podsim_plan_fold(struct podsim_plan *plan, int after, int peer, struct podsim_tag tag,
                      struct podsim_range from, struct podsim_range to);
 int podsim_plan_copy(struct podsim_plan *plan, int after, struct podsim_range from,
                      struct podsim_range to);
+
+/* to = the consecutive blocks of `from`, folded in order. Both ranges are plain. */
 int podsim_plan_combine(struct podsim_plan *plan, int after, struct podsim_range from,
                         struct podsim_range to);
 
@@ -91,5 +61,7 @@ int podsim_plan_join(struct podsim_plan *plan, int first, int second);
 
 /* Reserves more scratch, and returns it as a plain range. */
 struct podsim_range podsim_plan_scratch(struct podsim_plan *plan, uint64_t length);
+
+PODSIM_END
 
 #endif

@@ -5,98 +5,100 @@
 
 #include "podsim/space.h"
 
+PODSIM_BEGIN
+
 enum podsim_wait {
     PODSIM_WAIT_ITS_TURN,
     PODSIM_WAIT_FOR_CHIPS,      /* too few are free */
     PODSIM_WAIT_FOR_SHAPE,      /* enough are free, but not together as it needs them */
     PODSIM_WAIT_FOR_OWN_CHIPS,  /* one of the chips that it names is not free */
     PODSIM_WAIT_ON_RESERVATION, /* starting now would delay an earlier job */
+    PODSIM_WAIT_ON_POLICY,      /* the policy holds it back, for a reason of its own */
 };
 
+/* A job stays at one address until it has finished. */
 struct podsim_job {
-    const struct podsim_request *request; /* borrowed; like jobs should share one */
+    const struct podsim_request *request; /* like jobs share one */
     int priority;                         /* higher goes first */
     int user;                             /* from 0 */
     double estimate_s;                    /* of the time that it will hold its chips */
-    void *context;                        /* the owner's */
+    void *context;                        /* the scheduler's owner's */
 
-    /* The scheduler fills in the rest. */
-    uint64_t arrival; /* counts submissions; a requeued job keeps its own */
+    uint64_t arrival; /* counts submissions from 0; a requeued job keeps its own */
     int least_chips;
     enum podsim_wait wait;
-    double start_s;
+    double submit_s;
+    double start_s;                      /* the last */
     struct podsim_allocation allocation; /* empty while it is queued */
+};
+
+enum podsim_change {
+    PODSIM_JOB_SUBMITTED,
+    PODSIM_JOB_STARTED,
+    PODSIM_JOB_REQUEUED, /* by a fault or an eviction */
+    PODSIM_JOB_FINISHED,
 };
 
 struct podsim_scheduler;
 
+/* Only `name` and `schedule` are needed. A function that returns false ends the run. */
 struct podsim_policy {
     const char *name;
     const char *summary;
-    /* Optional. The queue is sorted by priority, then by this key, then by arrival. */
-    double (*key)(const struct podsim_job *job);
-    /* Starts what should start now. Returning false ends scheduling with that error. */
+    /* The queue is sorted by priority, then by this key, then by arrival. It is asked for each time
+     * that a job joins the queue. */
+    double (*key)(const struct podsim_scheduler *scheduler, const struct podsim_job *job);
+    /* Starts what should start now. It is called after any change, if a job is queued. */
     bool (*schedule)(struct podsim_scheduler *scheduler, struct podsim_error *err);
-    bool uses_estimates;
+    bool uses_estimates; /* otherwise a job that states none has 0 */
+
+    /* Before the first job and after the last. `state` is what podsim_scheduler_state returns. */
+    bool (*open)(const struct podsim_scheduler *scheduler, void **state, struct podsim_error *err);
+    bool (*close)(void *state, struct podsim_error *err);
+    /* Tells of each change to a job, those by the policy's own decisions too. */
+    void (*changed)(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
+                    enum podsim_change change);
 };
 
 /* The built-in policies in turn, the default first; NULL past the last. */
 const struct podsim_policy *podsim_policy_at(size_t index);
 
-struct podsim_scheduler_settings {
-    const struct podsim_policy *policy;
-    bool preemption;
-    int backfill_depth; /* how many queued jobs a pass may look at */
-    double half_life_s; /* of a user's past usage */
+/* What a policy sees. */
 
-    /* Each tells the owner of a decision just made. They must not call the scheduler. */
-    void *context;
-    void (*started)(void *context, struct podsim_job *job);
-    /* Called while the job still holds its chips. It may lower the job's estimate. */
-    void (*evicted)(void *context, struct podsim_job *job, const struct podsim_job *in_favour_of);
-    void (*waits)(void *context, struct podsim_job *job); /* for a new reason */
+struct podsim_rules {
+    bool preemption;
+    int backfill_depth; /* how many queued jobs a pass should look at */
+    uint64_t seed;      /* for a policy that draws lots */
 };
 
-/* For the owner. */
+const struct podsim_rules *podsim_scheduler_rules(const struct podsim_scheduler *scheduler);
 
-/* Borrows `space`, and takes and gives back chips in it. */
-struct podsim_scheduler *podsim_scheduler_create(struct podsim_space *space,
-                                                 const struct podsim_scheduler_settings *settings,
-                                                 struct podsim_error *err);
-void podsim_scheduler_destroy(struct podsim_scheduler *scheduler);
+/* One of the policy's options as JSON text, or NULL if it is not given. A string has no quotes or
+ * escapes. With a NULL key, all the options as they were written. */
+const char *podsim_scheduler_option(const struct podsim_scheduler *scheduler, const char *key);
 
-/* Time never runs back. */
-void podsim_scheduler_advance(struct podsim_scheduler *scheduler, double now_s);
-
-/* Queues a copy of `job`, which lives until it is finished. */
-struct podsim_job *podsim_scheduler_submit(struct podsim_scheduler *scheduler,
-                                           const struct podsim_job *job, struct podsim_error *err);
-
-/* Each frees the chips of a running job. */
-void podsim_scheduler_requeue(struct podsim_scheduler *scheduler, struct podsim_job *job);
-void podsim_scheduler_finish(struct podsim_scheduler *scheduler, struct podsim_job *job);
-
-/* Lets the policy decide. */
-bool podsim_scheduler_run(struct podsim_scheduler *scheduler, struct podsim_error *err);
-
-/* For policies. */
-
+void *podsim_scheduler_state(const struct podsim_scheduler *scheduler);
 double podsim_scheduler_now(const struct podsim_scheduler *scheduler);
 const struct podsim_space *podsim_scheduler_space(const struct podsim_scheduler *scheduler);
-const struct podsim_scheduler_settings *
-podsim_scheduler_settings(const struct podsim_scheduler *scheduler);
 
 /* The queued job after `job`; the first after NULL, and NULL after the last. */
-struct podsim_job *podsim_queue_next(const struct podsim_scheduler *scheduler,
-                                     const struct podsim_job *job);
+const struct podsim_job *podsim_queue_next(const struct podsim_scheduler *scheduler,
+                                           const struct podsim_job *job);
 
 /* The first queued job after `job` with another priority or key. */
-struct podsim_job *podsim_queue_next_key(const struct podsim_scheduler *scheduler,
-                                         const struct podsim_job *job);
+const struct podsim_job *podsim_queue_next_key(const struct podsim_scheduler *scheduler,
+                                               const struct podsim_job *job);
 
 /* The running jobs, by when they are expected to end. Valid until the next decision. */
-struct podsim_job *const *podsim_scheduler_running(const struct podsim_scheduler *scheduler,
-                                                   int *count);
+const struct podsim_job *const *podsim_scheduler_running(const struct podsim_scheduler *scheduler,
+                                                         int *count);
+
+/* Valid until the next call, or the next decision. */
+const char *podsim_scheduler_job_name(const struct podsim_scheduler *scheduler,
+                                      const struct podsim_job *job);
+
+/* NULL for the user of jobs that name none. */
+const char *podsim_scheduler_user_name(const struct podsim_scheduler *scheduler, int user);
 
 struct podsim_usage {
     double chip_s; /* held in the past, fading by the half-life */
@@ -105,20 +107,29 @@ struct podsim_usage {
 
 struct podsim_usage podsim_scheduler_usage(const struct podsim_scheduler *scheduler, int user);
 
+/* What a policy decides. An illegal decision ends the run, even if the policy goes on. */
+
+/* Starts a queued job wherever the fleet places it, preempting if that is allowed and lets it
+ * start. Otherwise it explains why the job waits, and its allocation stays empty. */
+bool podsim_scheduler_try(struct podsim_scheduler *scheduler, const struct podsim_job *job,
+                          struct podsim_error *err);
+
 /* Starts a queued job on `allocation`, which it takes over and leaves empty. */
-bool podsim_scheduler_start(struct podsim_scheduler *scheduler, struct podsim_job *job,
+bool podsim_scheduler_start(struct podsim_scheduler *scheduler, const struct podsim_job *job,
                             struct podsim_allocation *allocation, struct podsim_error *err);
 
-/* Sends a running job back to the queue. It needs preemption and a higher priority. */
-bool podsim_scheduler_evict(struct podsim_scheduler *scheduler, struct podsim_job *job,
+/* Sends a running job back to the queue. It needs preemption, and a queued job of higher priority,
+ * or of the same if the running one started before this instant. */
+bool podsim_scheduler_evict(struct podsim_scheduler *scheduler, const struct podsim_job *job,
                             const struct podsim_job *in_favour_of, struct podsim_error *err);
 
-void podsim_scheduler_explain(struct podsim_scheduler *scheduler, struct podsim_job *job,
+/* Says why a queued job waits, for the results. */
+void podsim_scheduler_explain(struct podsim_scheduler *scheduler, const struct podsim_job *job,
                               enum podsim_wait wait);
 
-/* Starts the job wherever the fleet places it, preempting if that is allowed and lets it start.
- * Otherwise it explains why the job waits, and its allocation stays empty. */
-bool podsim_scheduler_try(struct podsim_scheduler *scheduler, struct podsim_job *job,
-                          struct podsim_error *err);
+/* Has the policy called at this later time at the latest. Each call of it forgets the last wish. */
+void podsim_scheduler_wake_at(struct podsim_scheduler *scheduler, double time_s);
+
+PODSIM_END
 
 #endif

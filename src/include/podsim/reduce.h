@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+PODSIM_BEGIN
+
 enum podsim_type {
     PODSIM_F16,
     PODSIM_BF16,
@@ -16,7 +18,6 @@ enum podsim_type {
     PODSIM_I32,
     PODSIM_U32,
     PODSIM_I64,
-    PODSIM_TYPES,
 };
 
 /* Integers wrap on overflow. MIN and MAX replace a value only by one strictly beyond it, so NaN and
@@ -31,17 +32,9 @@ enum podsim_reduction {
     PODSIM_BIT_AND,
     PODSIM_BIT_OR,
     PODSIM_BIT_XOR,
-    PODSIM_REDUCTIONS,
 };
 
-const char *podsim_type_name(enum podsim_type type);
 size_t podsim_type_size(enum podsim_type type);
-bool podsim_type_is_float(enum podsim_type type);
-const char *podsim_reduction_name(enum podsim_reduction reduction);
-
-/* Fails with PODSIM_UNSUPPORTED_TYPE for an unknown value, or a bit operation on floats. */
-bool podsim_reduction_check(enum podsim_type type, enum podsim_reduction reduction,
-                            struct podsim_error *err);
 
 /* `length` elements in host byte order, aligned for their type. Borrows `data`. */
 struct podsim_array {
@@ -49,11 +42,6 @@ struct podsim_array {
     uint64_t length;
     enum podsim_type type;
 };
-
-/* One element as a double. Storing rounds floats to nearest even, and truncates and wraps
- * integers. */
-double podsim_array_get(const struct podsim_array *array, uint64_t index);
-void podsim_array_set(const struct podsim_array *array, uint64_t index, double value);
 
 /* Each of the next three stores how many folds it made in `folds`, which may be NULL. Bytes are
  * little-endian and need no alignment. */
@@ -78,5 +66,7 @@ bool podsim_reduce_values_into(const struct podsim_array *destination, uint64_t 
 /* Completes a reduction over `ranks` ranks: MEAN divides, integers toward zero. */
 void podsim_reduce_finish(const struct podsim_array *array, enum podsim_reduction reduction,
                           int ranks);
+
+PODSIM_END
 
 #endif

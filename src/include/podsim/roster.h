@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+PODSIM_BEGIN
+
 /* A chip below this health is never selected. */
 #define PODSIM_USABLE_HEALTH 0.5
 
@@ -60,5 +62,7 @@ bool podsim_roster_assign(struct podsim_roster *roster, uint64_t computation, co
 /* NULL for an unknown computation. Valid until it is assigned again, or shutdown. */
 const int *podsim_roster_assigned(const struct podsim_roster *roster, uint64_t computation,
                                   int *count);
+
+PODSIM_END
 
 #endif

@@ -7,7 +7,27 @@
 #ifndef PODSIM_RUNTIME_H
 #define PODSIM_RUNTIME_H
 
-#include "podsim/estimate.h"
+#include "podsim/collective.h"
+
+PODSIM_BEGIN
+
+/* A group on real links. Everything is borrowed. */
+struct podsim_layout {
+    const struct podsim_topology *topology;
+    const int *chips; /* of each rank; NULL when rank r is chip r */
+    struct podsim_group group;
+    double memory_bytes_per_s; /* for reductions and copies; 0 makes them free */
+};
+
+static inline int podsim_layout_chip(const struct podsim_layout *layout, int rank)
+{
+    return layout->chips ? layout->chips[rank] : rank;
+}
+
+/* The built-in algorithm with the lowest estimate. It depends on no rank, so all choose alike. */
+const struct podsim_algorithm *podsim_choose_algorithm(const struct podsim_call *call,
+                                                       const struct podsim_layout *layout,
+                                                       struct podsim_error *err);
 
 struct podsim_comm;
 
@@ -104,5 +124,7 @@ bool podsim_comm_exchange_rows(struct podsim_comm *comm, const struct podsim_alg
                                struct podsim_error *err);
 
 void podsim_rows_release(struct podsim_rows *rows);
+
+PODSIM_END
 
 #endif

@@ -7,12 +7,20 @@
 
 #include <stddef.h>
 
+PODSIM_BEGIN
+
 /* What a strategy sees. Bit c % 64 of candidates[c / 64] is set when it may choose chip c. */
 struct podsim_candidates {
     const struct podsim_topology *topology;
     const struct podsim_roster *roster;
     const uint64_t *bits;
+    const void *context; /* the strategy's own */
 };
+
+static inline bool podsim_is_candidate(const struct podsim_candidates *candidates, int chip)
+{
+    return candidates->bits[chip / 64] >> (chip % 64) & 1;
+}
 
 struct podsim_strategy {
     const char *name;
@@ -20,6 +28,7 @@ struct podsim_strategy {
     /* Stores `count` different candidates in `chips`, best first. There are always enough. */
     bool (*choose)(const struct podsim_candidates *candidates, int count, int *chips,
                    struct podsim_error *err);
+    const void *context;
 };
 
 /* The built-in strategies in turn, the default first; NULL past the last. */
@@ -37,5 +46,7 @@ struct podsim_selection {
 bool podsim_select(const struct podsim_strategy *strategy, const struct podsim_topology *topology,
                    const struct podsim_roster *roster, uint64_t bytes, int *chips,
                    struct podsim_selection *out, struct podsim_error *err);
+
+PODSIM_END
 
 #endif

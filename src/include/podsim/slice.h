@@ -7,47 +7,54 @@
 
 #include <stddef.h>
 
-enum { PODSIM_CUBE_EDGE = 4 };
+PODSIM_BEGIN
+
+enum { PODSIM_CUBE_EDGE = 4, PODSIM_ROTATIONS = 6 };
 
 /* Everything is borrowed, and read afresh at each decision. */
 struct podsim_pod {
     const struct podsim_topology *topology;
     const struct podsim_roster *roster;
-    const int *parts; /* from podsim_topology_partition; NULL while the pod is in one piece */
+    const int *parts; /* the piece that each chip is in; NULL unless failed links cut the pod */
     struct podsim_shape host; /* slices line up with these blocks of chips */
     /* Optical switches join any whole cubes into a torus. Other slices stay inside one cube. */
     bool optical;
     int kind; /* 0 to 63; the slices of one job lie in pods of one kind */
 };
 
-/* A slice's chips are listed in the order of its own shape, however that is turned in the pod. */
-struct podsim_slice {
-    struct podsim_topology_spec spec;
-    int pod_axis[PODSIM_AXES]; /* the pod's axis along which each of its own lies */
-};
-
-/* Works out how `chips` form a slice of `shape`. Fails with PODSIM_ILLEGAL_DECISION, saying why, if
- * they do not. */
-bool podsim_slice_describe(const struct podsim_pod *pod, const struct podsim_shape *shape,
-                           bool twisted, const int *chips, struct podsim_slice *out,
-                           struct podsim_error *err);
-
 /* What a placement sees. Bit c % 64 of bits[c / 64] is set when chip c of the pod is free. */
 struct podsim_vacancies {
     const struct podsim_pod *pod;
     const uint64_t *bits;
+    const void *context; /* the placement's own */
 };
+
+/* A slice's chips are numbered within the pod, and listed in the order of its own shape, however
+ * that is turned. */
+
+/* Stores the legal slice that begins at chip `corner`, in a rotation below PODSIM_ROTATIONS, or
+ * returns false. One of whole cubes takes the first free cubes from that corner on. */
+bool podsim_slice_at(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
+                     bool twisted, int corner, int rotation, int *chips);
+
+/* Fails with PODSIM_ILLEGAL_DECISION, saying why, unless the chips are free, form such a slice, and
+ * are not cut apart by failed links. */
+bool podsim_slice_check(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
+                        bool twisted, const int *chips, struct podsim_error *err);
 
 struct podsim_placement {
     const char *name;
     const char *summary;
-    /* Stores the chips of a free slice that failed links do not cut, or returns false. */
+    /* Stores the chips of a legal slice, or returns false if it finds none. */
     bool (*place)(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
                   bool twisted, int *chips);
     bool fullest_pod_first; /* rather than the first pod that has room */
+    const void *context;
 };
 
 /* The built-in placements in turn, the default first; NULL past the last. */
 const struct podsim_placement *podsim_placement_at(size_t index);
+
+PODSIM_END
 
 #endif

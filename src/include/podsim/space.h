@@ -6,6 +6,8 @@
 #include "podsim/select.h"
 #include "podsim/slice.h"
 
+PODSIM_BEGIN
+
 enum podsim_need {
     PODSIM_NEED_MEMORY, /* enough chips of one pod for `memory_bytes` */
     PODSIM_NEED_CHIPS,  /* `chips` chips of one pod */
@@ -24,54 +26,39 @@ struct podsim_request {
     uint64_t barred_kinds; /* bit k keeps it off pods of kind k */
 };
 
-/* Start from all zeroes. */
+/* Start from all zeroes, and leave the members to the library. */
 struct podsim_allocation {
     int *chips; /* in rank order, slice after slice */
     int count;
     struct podsim_footing *footing; /* private */
 };
 
-/* Makes an allocation of the caller's own choice of chips. */
 struct podsim_space;
+
+/* Makes an allocation of the caller's own choice of chips. */
 bool podsim_allocation_set(struct podsim_allocation *allocation, const struct podsim_space *space,
                            const struct podsim_request *request, const int *chips, int count,
                            struct podsim_error *err);
 void podsim_allocation_release(struct podsim_allocation *allocation);
-
-struct podsim_fleet {
-    const struct podsim_pod *pods;
-    int pod_count;
-    const struct podsim_strategy *strategy;
-    const struct podsim_placement *placement;
-    bool sharing;        /* requests for memory share chips while the memory lasts */
-    bool network_failed; /* no job of several slices can start; read afresh at each decision */
-};
-
-/* Every chip starts usable and free. Borrows `fleet`. */
-struct podsim_space *podsim_space_create(const struct podsim_fleet *fleet,
-                                         struct podsim_error *err);
 
 /* A copy for trying things out. Destroy it before the space that it came from. */
 struct podsim_space *podsim_space_clone(const struct podsim_space *space, struct podsim_error *err);
 void podsim_space_copy(struct podsim_space *clone, const struct podsim_space *space);
 void podsim_space_destroy(struct podsim_space *space);
 
-/* The pod that holds a chip, and the first chip of a pod; for `pod_count`, the number of chips. */
+int podsim_space_pod_count(const struct podsim_space *space);
+const struct podsim_pod *podsim_space_pod(const struct podsim_space *space, int pod);
+
+/* The pod that holds a chip, and the first chip of a pod; past the last, the number of chips. */
 int podsim_space_pod_of(const struct podsim_space *space, int chip);
 int podsim_space_first_chip(const struct podsim_space *space, int pod);
 
-/* Only usable chips are ever free. Not for clones, which follow their original. */
-void podsim_space_set_usable(struct podsim_space *space, int chip, bool usable);
-
+/* A chip that is down or drained is never free. */
 bool podsim_space_is_free(const struct podsim_space *space, int chip);
 int podsim_space_free_chips(const struct podsim_space *space);
 
 /* Whether nothing at all could start: no chip is free, and none can be shared. */
 bool podsim_space_is_full(const struct podsim_space *space);
-
-/* The fewest chips that could meet the request; INT_MAX if no pod may take it. */
-int podsim_space_least_chips(const struct podsim_space *space,
-                             const struct podsim_request *request);
 
 /* Whether there is room. Quicker than placing, since it chooses nothing and ignores links. */
 bool podsim_space_has_room(const struct podsim_space *space, const struct podsim_request *request);
@@ -84,7 +71,13 @@ bool podsim_space_place(const struct podsim_space *space, const struct podsim_re
 bool podsim_space_check(const struct podsim_space *space, const struct podsim_request *request,
                         const struct podsim_allocation *allocation, struct podsim_error *err);
 
+/* A policy does these to its clones only. */
 void podsim_space_take(struct podsim_space *space, const struct podsim_allocation *allocation);
 void podsim_space_give_back(struct podsim_space *space, const struct podsim_allocation *allocation);
+
+/* Leaves free in a clone only what is free in `other` too. */
+void podsim_space_restrict(struct podsim_space *clone, const struct podsim_space *other);
+
+PODSIM_END
 
 #endif

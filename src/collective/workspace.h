@@ -1,9 +1,9 @@
 /* One rank's real buffers during a plan, and what each step does to them. Every executor moves
  * data through here, which is why all give the same bytes. */
-#ifndef PODSIM_WORKSPACE_H
-#define PODSIM_WORKSPACE_H
+#ifndef PODSIM_COLLECTIVE_WORKSPACE_H
+#define PODSIM_COLLECTIVE_WORKSPACE_H
 
-#include "podsim/collective.h"
+#include "collective/build.h"
 
 struct podsim_workspace {
     const struct podsim_call *call;

@@ -3,10 +3,10 @@
  * Routes go axis by axis, the short way round. When several ways are equally short, the message is
  * split equally among them. A way over a failed link takes the axes in reverse order, or else drops
  * out; if none is left, the message takes one shortest detour. */
-#ifndef PODSIM_ROUTE_H
-#define PODSIM_ROUTE_H
+#ifndef PODSIM_TOPOLOGY_ROUTE_H
+#define PODSIM_TOPOLOGY_ROUTE_H
 
-#include "podsim/topology.h"
+#include "topology/links.h"
 
 /* Every path of a route has the same number of hops. From a chip to itself there are no paths. */
 struct podsim_route {

@@ -1,21 +1,9 @@
 /* What a collective should cost, by formula: for choosing an algorithm and explaining a time. */
-#ifndef PODSIM_ESTIMATE_H
-#define PODSIM_ESTIMATE_H
+#ifndef PODSIM_COLLECTIVE_ESTIMATE_H
+#define PODSIM_COLLECTIVE_ESTIMATE_H
 
-#include "podsim/collective.h"
-
-/* A group on real links. Everything is borrowed. */
-struct podsim_layout {
-    const struct podsim_topology *topology;
-    const int *chips; /* of each rank; NULL when rank r is chip r */
-    struct podsim_group group;
-    double memory_bytes_per_s; /* for reductions and copies; 0 makes them free */
-};
-
-static inline int podsim_layout_chip(const struct podsim_layout *layout, int rank)
-{
-    return layout->chips ? layout->chips[rank] : rank;
-}
+#include "collective/build.h"
+#include "podsim/runtime.h"
 
 /* The slowest chain of messages: time_s = latency_s + transfer_s + memory_s. */
 struct podsim_estimate {
@@ -37,11 +25,6 @@ struct podsim_estimate {
 bool podsim_estimate(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
                      const struct podsim_layout *layout, struct podsim_estimate *out,
                      struct podsim_error *err);
-
-/* The built-in algorithm with the lowest estimate. It depends on no rank, so all choose alike. */
-const struct podsim_algorithm *podsim_choose_algorithm(const struct podsim_call *call,
-                                                       const struct podsim_layout *layout,
-                                                       struct podsim_error *err);
 
 /* A time that no algorithm can beat: one hop, plus the time for what must cross a rank's own links
  * or the middle of an axis. */

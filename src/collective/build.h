@@ -1,0 +1,46 @@
+/* Having an algorithm plan a call, and checking what it plans. */
+#ifndef PODSIM_COLLECTIVE_BUILD_H
+#define PODSIM_COLLECTIVE_BUILD_H
+
+#include "collective/element.h"
+#include "collective/steps.h"
+#include "podsim/collective.h"
+
+#define PODSIM_OPERATIONS (PODSIM_BARRIER + 1)
+enum { PODSIM_MAX_CHANNELS = 64 };
+
+const char *podsim_operation_name(enum podsim_operation operation);
+bool podsim_operation_reduces(enum podsim_operation operation);
+bool podsim_operation_has_root(enum podsim_operation operation);
+
+/* The shape that all the call's teams have. */
+struct podsim_group podsim_team(const struct podsim_group *group, const struct podsim_call *call);
+
+/* Where a rank of the group stands in its team. */
+int podsim_team_position(const struct podsim_group *group, const struct podsim_call *call,
+                         int rank);
+
+/* The rank of the group that stands at `position` in the team of `rank`. */
+int podsim_team_member(const struct podsim_group *group, const struct podsim_call *call, int rank,
+                       int position);
+
+/* Whether the call is sound and the algorithm can serve it on this group. */
+bool podsim_algorithm_applies(const struct podsim_algorithm *algorithm,
+                              const struct podsim_call *call, const struct podsim_group *group,
+                              struct podsim_error *err);
+
+/* What the algorithm's promise comes to for this call: a root or uneven counts break it. */
+enum podsim_symmetry podsim_call_symmetry(const struct podsim_algorithm *algorithm,
+                                          const struct podsim_call *call);
+
+/* Roughly how many messages all ranks send, going by the plans of two. */
+bool podsim_count_messages(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
+                           const struct podsim_group *group, double *messages,
+                           struct podsim_error *err);
+
+/* Replaces `plan` by the checked plan of one rank, whose peers are ranks of the group. */
+bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
+                       const struct podsim_group *group, int rank, struct podsim_plan *plan,
+                       struct podsim_error *err);
+
+#endif

@@ -1,0 +1,50 @@
+/* The insides of a plan, for those who run it. */
+#ifndef PODSIM_COLLECTIVE_STEPS_H
+#define PODSIM_COLLECTIVE_STEPS_H
+
+#include "podsim/plan.h"
+
+#define PODSIM_BUFFERS (PODSIM_SCRATCH + 1)
+
+uint64_t podsim_range_elements(const struct podsim_range *range);
+
+enum podsim_action {
+    PODSIM_SEND,    /* `from` to the peer; ends without waiting for the receive */
+    PODSIM_RECEIVE, /* to = the peer's message */
+    PODSIM_FOLD,    /* to = `from`, with the peer's message folded in */
+    PODSIM_COPY,    /* to = from */
+    PODSIM_COMBINE, /* to = the consecutive blocks of `from`, folded in order; both are plain */
+    PODSIM_JOIN,    /* only waits */
+};
+
+struct podsim_step {
+    enum podsim_action action;
+    int peer;
+    struct podsim_tag tag;
+    int after[2]; /* only a join has a second */
+    struct podsim_range from;
+    struct podsim_range to;
+};
+
+static inline bool podsim_step_has_peer(const struct podsim_step *step)
+{
+    return step->action == PODSIM_SEND || step->action == PODSIM_RECEIVE ||
+           step->action == PODSIM_FOLD;
+}
+
+/* The elements that a step reads and writes in memory, beyond moving a message. */
+double podsim_step_memory_elements(const struct podsim_step *step);
+
+/* Start from all zeroes. A plan may be built again and again, reusing its memory. */
+struct podsim_plan {
+    struct podsim_step *steps;
+    int count;
+    int capacity;
+    uint64_t length[PODSIM_BUFFERS]; /* of each buffer, in elements, padding included */
+    int most_steps;                  /* 0 for no limit */
+    bool exhausted;                  /* an append ran out of memory, or met that limit */
+};
+
+void podsim_plan_release(struct podsim_plan *plan);
+
+#endif

@@ -1,0 +1,58 @@
+/* For the owner of a scheduler, who tells it of time and of jobs. */
+#ifndef PODSIM_QUEUE_SCHEDULER_H
+#define PODSIM_QUEUE_SCHEDULER_H
+
+#include "podsim/queue.h"
+#include "select/fleet.h"
+
+struct podsim_scheduler_settings {
+    const struct podsim_policy *policy;
+    bool preemption;
+    int backfill_depth;
+    double half_life_s; /* of a user's past usage */
+    uint64_t seed;
+
+    /* All are optional, and none may call for a decision. These tell of one just made. */
+    void *context;
+    void (*started)(void *context, const struct podsim_job *job);
+    /* Called while the job still holds its chips. */
+    void (*evicted)(void *context, const struct podsim_job *job,
+                    const struct podsim_job *in_favour_of);
+    void (*waits)(void *context, const struct podsim_job *job); /* for a new reason */
+    /* These answer the functions of queue.h with the same names. */
+    const char *(*job_name)(void *context, const struct podsim_job *job);
+    const char *(*user_name)(void *context, int user);
+    const char *(*option)(void *context, const char *key);
+};
+
+/* Borrows `space`, and takes and gives back chips in it. It opens the policy. */
+struct podsim_scheduler *podsim_scheduler_create(struct podsim_space *space,
+                                                 const struct podsim_scheduler_settings *settings,
+                                                 struct podsim_error *err);
+
+/* Closes the policy, which hears of nothing more. */
+bool podsim_scheduler_close(struct podsim_scheduler *scheduler, struct podsim_error *err);
+void podsim_scheduler_destroy(struct podsim_scheduler *scheduler);
+
+const struct podsim_scheduler_settings *
+podsim_scheduler_settings(const struct podsim_scheduler *scheduler);
+
+/* Time never runs back. */
+void podsim_scheduler_advance(struct podsim_scheduler *scheduler, double now_s);
+
+/* Queues a copy of `job`, whose members up to `context` are set. It lives until it is finished, and
+ * its owner may change its estimate before it is requeued. */
+struct podsim_job *podsim_scheduler_submit(struct podsim_scheduler *scheduler,
+                                           const struct podsim_job *job, struct podsim_error *err);
+
+/* Each frees the chips of a running job. */
+void podsim_scheduler_requeue(struct podsim_scheduler *scheduler, const struct podsim_job *job);
+void podsim_scheduler_finish(struct podsim_scheduler *scheduler, const struct podsim_job *job);
+
+/* Lets the policy decide. */
+bool podsim_scheduler_run(struct podsim_scheduler *scheduler, struct podsim_error *err);
+
+/* When the policy wants to decide again even if nothing changes; infinite for never. */
+double podsim_scheduler_wake_s(const struct podsim_scheduler *scheduler);
+
+#endif
