@@ -1,3 +1,4 @@
+#include "analysis/report/perfetto/run_trace.h"
 #include "analysis/report/results.h"
 #include "analysis/report/terminal.h"
 #include "cli/command.h"
@@ -21,6 +22,9 @@ static bool prepare(struct session *session, struct podsim_error *err)
     const struct scenario *scenario = session->scenario;
     if (session->folder && !*session->folder)
         return podsim_fail(err, PODSIM_INVALID, "--out: must not be empty");
+    bool traces = option_given(session->arguments, "trace");
+    if (traces && !session->folder)
+        return podsim_fail(err, PODSIM_INVALID, "--trace: needs --out, the folder for trace.json");
     if (scenario->sources.count == 0) {
         struct field root = field_root(scenario->document, scenario->file, err);
         return field_fail(field_key(&root, "jobs"),
@@ -29,12 +33,24 @@ static bool prepare(struct session *session, struct podsim_error *err)
     if (!expectations_read(scenario, &session->expectations, err))
         return false;
     print_warnings(scenario);
-    return !session->folder || results_open(session->folder, scenario, &session->results, err);
+    return !session->folder || (results_open(session->folder, scenario, &session->results, err) &&
+                                (!traces || results_add_trace(&session->results, err)));
 }
 
 static void on_notice(void *context, const struct notice *notice)
 {
     results_note(&((struct session *)context)->results, notice);
+}
+
+static void on_activity(void *context, const struct job_record *job, enum activity activity,
+                        double time_s)
+{
+    run_trace_took_up(((struct session *)context)->results.trace, job, activity, time_s);
+}
+
+static void on_work(void *context, const struct stretch *stretch)
+{
+    run_trace_worked(((struct session *)context)->results.trace, stretch);
 }
 
 static void on_progress(void *context, double time_s, size_t submitted, size_t ended)
@@ -49,6 +65,8 @@ static bool simulate(struct session *session, struct podsim_error *err)
         .details = session->folder != NULL,
         .context = session,
         .notice = session->folder ? on_notice : NULL,
+        .took_up = session->results.trace ? on_activity : NULL,
+        .worked = session->results.trace ? on_work : NULL,
         .progress = on_progress,
     };
     session->progress = progress_start(session->scenario->until_s);
@@ -93,7 +111,10 @@ static enum exit_status report(struct session *session, struct podsim_error *err
     else
         print_summary(&summary, &session->expectations, stdout);
     if (!as_json && session->folder && saved)
-        printf("\nThe results are in %s\n", echo_path(session->folder).text);
+        printf("\nThe results are in %s; open report.html there in a browser\n",
+               echo_path(session->folder).text);
+    if (saved && session->results.trace_is_cut)
+        warn("the run is too large for trace.json, which leaves out some of its later details");
     name_misses(session);
 
     json_decref(document);
@@ -118,7 +139,8 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
 }
 
 static const struct option options[] = {
-    {"out", "DIR", .help = "write the result files into this folder"},
+    {"out", "DIR", .help = "write the result files and report.html into this folder"},
+    {"trace", .help = "with --out, add trace.json for Perfetto"},
     {"exact", .help = "play every message of every step; slow, and the reference"},
     SCENARIO_OPTIONS,
     {0},

@@ -42,6 +42,13 @@ const char *log_value_key(enum verb verb)
     return keys[verb];
 }
 
+const char *log_lasting_reason(const struct log_line *line, int nth)
+{
+    if (nth < TOLD_CHANGES)
+        return line->reason ? line->reason : "";
+    return nth == TOLD_CHANGES ? "various: the reason changed too often to follow" : NULL;
+}
+
 static void describe_job(const struct scenario *scenario, const struct job_record *job,
                          struct log_texts *texts, struct log_line *line)
 {

@@ -40,8 +40,17 @@ struct log_line log_line_of(const struct scenario *scenario, const struct notice
 /* The key of a verb's value, or NULL. */
 const char *log_value_key(enum verb verb);
 
+/* Why a job waits from this line, the nth of its wait, until the next. The log follows only the
+ * first changes, so the last of those stands for all the rest, and later lines give NULL. */
+const char *log_lasting_reason(const struct log_line *line, int nth);
+
 /* The caller checks the stream for errors. */
 void write_log_line(const struct log_line *line, FILE *stream);
 void write_notice(const struct scenario *scenario, const struct notice *notice, FILE *stream);
+
+/* event_log_read.c: gives each line of the file to `take`, and adds the place to its error. */
+typedef bool log_taker(void *context, const struct log_line *line, struct podsim_error *err);
+bool read_log(const char *path, const struct pods *pods, log_taker *take, void *context,
+              struct podsim_error *err);
 
 #endif

@@ -1,46 +1,108 @@
 #include "analysis/report/results.h"
 
-#include "analysis/report/event_log.h"
+#include "analysis/report/page/digest.h"
+#include "analysis/report/page/page.h"
+#include "analysis/report/page/run_page.h"
+#include "analysis/report/perfetto/run_trace.h"
+#include "analysis/report/perfetto/tracks.h"
 #include "analysis/report/tables.h"
 #include "support/document.h"
+#include "support/echo.h"
 
-static const char *const file_names[RESULT_FILES] = {
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *const result_file_names[RESULT_FILES] = {
     [SUMMARY_JSON] = "summary.json", [SCENARIO_JSON] = "scenario.json", [JOBS_CSV] = "jobs.csv",
     [EVENTS_JSONL] = "events.jsonl", [TIMELINE_CSV] = "timeline.csv",   [CHIPS_CSV] = "chips.csv",
+    [REPORT_HTML] = PAGE_FILE,       [TRACE_JSON] = "trace.json",
 };
+
+char *result_path(const char *folder, const char *name)
+{
+    size_t length = strlen(folder);
+    return format_text("%s%s%s", folder, length > 0 && folder[length - 1] != '/' ? "/" : "", name);
+}
+
+static bool add_file(struct results *results, enum result_file file, struct podsim_error *err)
+{
+    results->streams[file] =
+        atomic_files_add(&results->files, results->folder, result_file_names[file], err);
+    return results->streams[file];
+}
 
 bool results_open(const char *folder, const struct scenario *scenario, struct results *out,
                   struct podsim_error *err)
 {
-    *out = (struct results){.scenario = scenario};
-    for (int file = 0; file < RESULT_FILES; file++) {
-        out->streams[file] = atomic_files_add(&out->files, folder, file_names[file], err);
-        if (!out->streams[file])
+    *out = (struct results){folder, scenario, .chronicle = chronicle_open(&scenario->pods)};
+    for (enum result_file file = SUMMARY_JSON; file <= REPORT_HTML; file++)
+        if (!add_file(out, file, err))
             return false;
-    }
     return true;
 }
 
-void results_note(const struct results *results, const struct notice *notice)
+bool results_add_trace(struct results *results, struct podsim_error *err)
 {
-    write_notice(results->scenario, notice, results->streams[EVENTS_JSONL]);
+    if (add_file(results, TRACE_JSON, err))
+        results->trace = run_trace_begin(results->scenario, results->streams[TRACE_JSON]);
+    return results->trace;
 }
 
-bool results_save(struct results *results, const struct outcome *outcome, const json_t *summary,
+void results_note(struct results *results, const struct notice *notice)
+{
+    struct log_texts texts;
+    const struct log_line line = log_line_of(results->scenario, notice, &texts);
+    write_log_line(&line, results->streams[EVENTS_JSONL]);
+    if (results->flaw.status == PODSIM_OK)
+        chronicle_add(&results->chronicle, &line, &results->flaw);
+    if (results->trace && notice->job)
+        run_trace_note(results->trace, notice->job, &line);
+}
+
+/* A file of that name that podsim did not write is the user's, and perhaps this run's input. */
+static bool remove_stale_trace(const struct results *results, struct podsim_error *err)
+{
+    char *path = result_path(results->folder, result_file_names[TRACE_JSON]);
+    struct stat status;
+    bool is_stale = stat(path, &status) == 0 && S_ISREG(status.st_mode) && trace_is_ours(path);
+    bool done = !is_stale || unlink(path) == 0 ||
+                podsim_fail(err, PODSIM_IO, "cannot remove %s, which is from an earlier run: %s",
+                            echo_path(path).text, strerror(errno));
+    free(path);
+    return done;
+}
+
+bool results_save(struct results *results, const struct outcome *outcome, json_t *summary,
                   struct podsim_error *err)
 {
+    if (results->flaw.status != PODSIM_OK)
+        return podsim_fail(err, PODSIM_INTERNAL, "the run's log is out of order: %s",
+                           results->flaw.message);
     json_t *resolved = scenario_resolved(results->scenario);
     document_write(resolved, results->streams[SCENARIO_JSON]);
-    json_decref(resolved);
     document_write(summary, results->streams[SUMMARY_JSON]);
     write_job_table(results->scenario, outcome, results->streams[JOBS_CSV]);
     write_timeline(outcome, results->streams[TIMELINE_CSV]);
     write_chip_table(results->scenario, outcome, results->streams[CHIPS_CSV]);
-    return atomic_files_commit(&results->files, err);
+
+    const struct run_story story = {digest_of_summary(summary), resolved, &results->chronicle,
+                                    outcome->timeline.items, outcome->timeline.count};
+    write_run_page(&story, results->streams[REPORT_HTML]);
+    json_decref(story.summary);
+    json_decref(resolved);
+    if (results->trace)
+        results->trace_is_cut = !run_trace_end(results->trace, outcome, &results->chronicle);
+    return atomic_files_commit(&results->files, err) &&
+           (results->trace || remove_stale_trace(results, err));
 }
 
 void results_close(struct results *results)
 {
     atomic_files_discard(&results->files);
+    chronicle_release(&results->chronicle);
+    run_trace_destroy(results->trace);
     *results = (struct results){0};
 }

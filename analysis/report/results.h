@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_RESULTS_H
 #define ANALYSIS_REPORT_RESULTS_H
 
-#include "sim/fleet/run.h"
+#include "analysis/report/page/chronicle.h"
 #include "support/atomic_file.h"
 
 enum result_file {
@@ -12,13 +12,25 @@ enum result_file {
     EVENTS_JSONL,
     TIMELINE_CSV,
     CHIPS_CSV,
+    REPORT_HTML,
+    TRACE_JSON,
     RESULT_FILES,
 };
 
+extern const char *const result_file_names[RESULT_FILES];
+
+/* The caller frees it. */
+char *result_path(const char *folder, const char *name);
+
 struct results {
+    const char *folder;
     const struct scenario *scenario;
     struct atomic_files files;
     FILE *streams[RESULT_FILES];
+    struct chronicle chronicle;
+    struct podsim_error flaw; /* in the order of the run's notices, which would be a bug */
+    struct run_trace *trace;  /* or NULL; the run's other hooks go straight to it */
+    bool trace_is_cut;        /* once saved */
 };
 
 /* Comes before the run, so that a folder that cannot be written costs no wait. Close `out` even
@@ -26,10 +38,13 @@ struct results {
 bool results_open(const char *folder, const struct scenario *scenario, struct results *out,
                   struct podsim_error *err);
 
-void results_note(const struct results *results, const struct notice *notice);
+/* Adds trace.json. Without it, saving removes that of an earlier run. */
+bool results_add_trace(struct results *results, struct podsim_error *err);
+
+void results_note(struct results *results, const struct notice *notice);
 
 /* The outcome must have its details. */
-bool results_save(struct results *results, const struct outcome *outcome, const json_t *summary,
+bool results_save(struct results *results, const struct outcome *outcome, json_t *summary,
                   struct podsim_error *err);
 
 /* Drops whatever was not saved. */

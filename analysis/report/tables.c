@@ -97,17 +97,14 @@ void write_chip_table(const struct scenario *scenario, const struct outcome *out
     }
 }
 
+const char *const timeline_columns[] = {
+    "time_s", "queued_jobs", "running_jobs", "healthy_chips", "busy_chips", "largest_free_slice",
+    NULL};
+
 void write_timeline(const struct outcome *outcome, FILE *stream)
 {
-    static const char *const columns[] = {"time_s",
-                                          "queued_jobs",
-                                          "running_jobs",
-                                          "healthy_chips",
-                                          "busy_chips",
-                                          "largest_free_slice",
-                                          NULL};
     struct csv csv = {.stream = stream};
-    csv_texts(&csv, columns);
+    csv_texts(&csv, timeline_columns);
     csv_end_row(&csv);
     for (size_t i = 0; i < outcome->timeline.count; i++) {
         const struct moment *moment = &outcome->timeline.items[i];

@@ -4,6 +4,9 @@
 
 #include "sim/fleet/run.h"
 
+/* NULL-terminated. */
+extern const char *const timeline_columns[];
+
 void write_job_table(const struct scenario *scenario, const struct outcome *outcome, FILE *stream);
 void write_chip_table(const struct scenario *scenario, const struct outcome *outcome, FILE *stream);
 void write_timeline(const struct outcome *outcome, FILE *stream);

@@ -1,0 +1,109 @@
+#include "analysis/report/event_log.h"
+
+#include "sim/scenario/limits.h"
+#include "support/echo.h"
+#include "support/names.h"
+
+#include <errno.h>
+#include <float.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A start may list most of a fleet's chips, which is more than text_file.h takes on a line. */
+enum { MAX_LINE = 8 * MAX_FLEET_CHIPS };
+
+static bool read_job(const struct field *root, struct log_line *line)
+{
+    return field_require(field_key(root, "row")) &&
+           field_int(field_key(root, "row"), 0, MAX_JOBS, &line->row) &&
+           field_int(field_key(root, "size"), 0, INT_MAX, &line->size) &&
+           field_text(field_key(root, "slice"), &line->slice) &&
+           field_text(field_key(root, "user"), &line->user) &&
+           field_int(field_key(root, "priority"), INT_MIN, INT_MAX, &line->priority) &&
+           field_text(field_key(root, "chips"), &line->chips) &&
+           field_number(field_key(root, "lost_s"), 0, DBL_MAX, &line->lost_s) &&
+           field_text(field_key(root, "reason"), &line->reason);
+}
+
+static bool read_value(const struct field *root, struct log_line *line)
+{
+    const char *key = log_value_key(line->verb);
+    if (!key || line->undoes)
+        return true;
+    struct field field = field_key(root, key);
+    if (line->verb != DO_STATUS)
+        return field_require(field) && field_number(field, 0, DBL_MAX, &line->value);
+    int status = 0;
+    bool read = field_require(field) && field_choice(field, status_names, "status", &status);
+    line->value = status;
+    return read;
+}
+
+static bool read_event(const struct field *root, const struct pods *pods, struct log_line *line)
+{
+    line->undoes = strcmp(line->what, "undo") == 0;
+    struct field verb_field = field_key(root, line->undoes ? "undoes" : "what");
+    struct field target_field = field_key(root, "target");
+    const char *target = "";
+    int verb = 0;
+    long long occurrence = 0;
+    bool read = field_require(verb_field) &&
+                field_choice(verb_field, verb_names, "effect", &verb) &&
+                field_require(target_field) && field_text(target_field, &target) &&
+                (target_parse(pods, target, false, &line->target, root->err) ||
+                 field_blame(target_field)) &&
+                field_text(field_key(root, "name"), &line->name) &&
+                field_integer(field_key(root, "occurrence"), 1, LLONG_MAX, &occurrence);
+    line->verb = (enum verb)verb;
+    line->occurrence = occurrence;
+    return read && read_value(root, line);
+}
+
+static bool read_line(json_t *json, const struct pods *pods, struct log_line *line,
+                      struct podsim_error *err)
+{
+    struct field root = field_root(json, NULL, err);
+    struct field time = field_key(&root, "time_s");
+    struct field what = field_key(&root, "what");
+    *line = (struct log_line){.what = ""};
+    return field_require(time) && field_number(time, 0, DBL_MAX, &line->time_s) &&
+           field_require(what) && field_text(what, &line->what) &&
+           field_text(field_key(&root, "job"), &line->job) &&
+           (line->job ? read_job(&root, line) : read_event(&root, pods, line));
+}
+
+static bool take_text(const char *text, const struct pods *pods, log_taker *take, void *context,
+                      struct podsim_error *err)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+    if (text[strspn(text, " \t\r\n")] == '\0')
+        return true;
+    json_error_t error;
+    json_t *json = json_loads(text, 0, &error);
+    struct log_line line;
+    bool taken = json ? read_line(json, pods, &line, err) && take(context, &line, err)
+                      : podsim_fail(err, PODSIM_INVALID, "%s", echo(error.text).text);
+    json_decref(json);
+    return taken;
+}
+
+bool read_log(const char *path, const struct pods *pods, log_taker *take, void *context,
+              struct podsim_error *err)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return podsim_fail(err, PODSIM_INVALID, "%s: %s", echo_path(path).text, strerror(errno));
+    char *text = allocate(MAX_LINE, 1);
+    bool read = true;
+    for (long line = 1; read && fgets(text, MAX_LINE, file); line++)
+        read = take_text(text, pods, take, context, err) ||
+               fail_at(err, "%s:%ld", echo_path(path).text, line);
+    if (read && ferror(file))
+        read = podsim_fail(err, PODSIM_INVALID, "%s: %s", echo_path(path).text, strerror(errno));
+    free(text);
+    fclose(file);
+    return read;
+}

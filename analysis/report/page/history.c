@@ -1,0 +1,280 @@
+#include "analysis/report/page/history.h"
+
+#include "analysis/report/page/sieve.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Jobs come first, and leave the rest at least this much. */
+enum { RESERVED_BYTES = 2200000 };
+
+struct history {
+    struct chronicle *chronicle;
+    const struct clock *clock;
+    size_t room; /* in bytes, for what is being chosen */
+    size_t kept; /* of those */
+    struct packed scratch;
+};
+
+static int64_t ticks(const struct history *history, double time_s)
+{
+    return clock_ticks(history->clock, time_s);
+}
+
+static void pack_life(const struct history *history, const struct life *life, struct packed *out)
+{
+    const struct pool *wordings = &history->chronicle->wordings;
+    pack_phrase(out, wordings, life->name);
+    pack_phrase(out, wordings, life->slice);
+    pack_phrase(out, wordings, life->user);
+    pack(out, life->size);
+    pack_signed(out, life->priority);
+    pack(out, life->kept_chapters);
+}
+
+/* Lists those that took any time, the last first, and returns how many. */
+static int list_waits(const struct history *history, const struct chapter *chapter,
+                      const struct wait *waits[TOLD_CHANGES])
+{
+    int count = 0;
+    for (int i = chapter->last_wait; i >= 0; i = history->chronicle->waits.items[i].earlier)
+        if (history->chronicle->waits.items[i].since_s < chapter->start_s)
+            waits[count++] = &history->chronicle->waits.items[i];
+    return count;
+}
+
+static void pack_run(const struct history *history, const struct chapter *chapter,
+                     struct packed *out)
+{
+    int64_t stop = ticks(history, chapter->stop_s);
+    int64_t length = stop - ticks(history, chapter->start_s);
+    pack(out, length);
+    pack_phrase(out, &history->chronicle->wordings, chapter->why_started);
+    pack_unit_set(out, &history->chronicle->sets, chapter->chips);
+    if (chapter->ending == UNENDED || chapter->ending == FINISHED)
+        return;
+    int64_t lost = ticks(history, chapter->lost_s);
+    pack(out, lost < length ? lost : length);
+    pack(out, ticks(history, chapter->free_s) - stop);
+}
+
+/* `since` is when the chapter packed before it was queued. */
+static void pack_chapter(const struct history *history, const struct chapter *chapter,
+                         int64_t since, struct packed *out)
+{
+    const struct pool *wordings = &history->chronicle->wordings;
+    const struct wait *waits[TOLD_CHANGES];
+    int count = list_waits(history, chapter, waits);
+    int64_t at = ticks(history, chapter->queued_s);
+    pack_signed(out, at - since);
+    pack(out,
+         (count * 2 + (isfinite(chapter->start_s) ? 1 : 0)) * (REJECTED + 1) + chapter->ending);
+    while (count-- > 0) {
+        int64_t end = ticks(history, count > 0 ? waits[count - 1]->since_s : chapter->start_s);
+        pack(out, end - at);
+        pack_phrase(out, wordings, waits[count]->reason);
+        at = end;
+    }
+    if (isfinite(chapter->start_s))
+        pack_run(history, chapter, out);
+    if (chapter->ending > FINISHED)
+        pack_phrase(out, wordings, chapter->why_stopped);
+}
+
+static int level_of_chapter(void *context, size_t item)
+{
+    const struct history *history = context;
+    const struct chapter *chapter = &history->chronicle->chapters.items[item];
+    if (isfinite(chapter->start_s))
+        return sieve_level(history->clock, chapter->start_s, chapter->free_s);
+    return MAP_LEVELS; /* it is on no map */
+}
+
+static size_t use_wordings(const struct history *history, const struct chapter *chapter)
+{
+    const struct pool *wordings = &history->chronicle->wordings;
+    const struct life *life = &history->chronicle->lives.items[chapter->job];
+    const struct wait *waits[TOLD_CHANGES];
+    size_t bytes = phrase_use(wordings, chapter->why_started);
+    bytes += phrase_use(wordings, chapter->why_stopped);
+    for (int count = list_waits(history, chapter, waits); count-- > 0;)
+        bytes += phrase_use(wordings, waits[count]->reason);
+    const struct phrase of_life[] = {life->name, life->slice, life->user};
+    for (size_t i = 0; i < LENGTH(of_life) && life->kept_chapters == 0; i++)
+        bytes += phrase_use(wordings, of_life[i]);
+    return bytes;
+}
+
+static void spend(struct history *history, size_t bytes)
+{
+    history->room -= bytes < history->room ? bytes : history->room;
+}
+
+static bool keep_chapter(void *context, size_t item)
+{
+    struct history *history = context;
+    struct chapter *chapter = &history->chronicle->chapters.items[item];
+    struct life *life = &history->chronicle->lives.items[chapter->job];
+    if (history->room == 0 || history->kept == HISTORY_RUNS)
+        return false;
+    /* Which chapter will come before it is not known yet, so its time is counted in full. */
+    history->scratch.count = 0;
+    pack_chapter(history, chapter, -history->clock->end, &history->scratch);
+    if (life->kept_chapters == 0)
+        pack_life(history, life, &history->scratch);
+    spend(history, history->scratch.count + use_wordings(history, chapter));
+    chapter->is_kept = true;
+    life->kept_chapters++;
+    history->kept++;
+    return true;
+}
+
+static int level_of_place(void *context, size_t item)
+{
+    const struct history *history = context;
+    const struct chapter *chapter = &history->chronicle->chapters.items[item];
+    return chapter->is_kept && chapter->chips.count > 0 ? level_of_chapter(context, item) : -1;
+}
+
+static bool keep_units(struct history *history, struct unit_set units)
+{
+    size_t bytes = unit_set_bytes(&history->chronicle->sets, units);
+    if (bytes > history->room)
+        return false;
+    unit_set_use(&history->chronicle->sets, units);
+    spend(history, bytes);
+    return true;
+}
+
+static bool keep_place(void *context, size_t item)
+{
+    struct history *history = context;
+    return keep_units(history, history->chronicle->chapters.items[item].chips);
+}
+
+static void pack_fault(const struct history *history, const struct fault *fault, int64_t since,
+                       struct packed *out)
+{
+    const struct chronicle *chronicle = history->chronicle;
+    const struct mending *mendings = chronicle->mendings.items;
+    bool is_fraction = fault->verb >= DO_HEALTH && fault->verb <= DO_LOAD;
+    int64_t from = ticks(history, fault->from_s);
+    pack(out, from - since);
+    pack(out, isinf(fault->to_s) ? 0 : 1 + ticks(history, fault->to_s) - from);
+    pack(out, fault->verb * (ON_DCN + 1) + fault->scope);
+    pack(out, (uint64_t)fmin(is_fraction ? ceil(fault->value * 1e4 - 1e-9) : fault->value, 1e15));
+    pack_phrase(out, &chronicle->wordings, fault->name);
+    pack_phrase(out, &chronicle->wordings, fault->target);
+    pack_unit_set(out, &chronicle->sets, fault->units);
+    for (int i = fault->last_mending; i >= 0; i = mendings[i].earlier) {
+        pack(out, 1 + ticks(history, mendings[i].time_s) - from);
+        pack_unit_set(out, &chronicle->sets, mendings[i].units);
+    }
+    pack(out, 0);
+}
+
+static int level_of_fault(void *context, size_t item)
+{
+    const struct history *history = context;
+    const struct fault *fault = &history->chronicle->faults.items[item];
+    return sieve_level(history->clock, fault->from_s, fault->to_s);
+}
+
+static bool keep_fault(void *context, size_t item)
+{
+    struct history *history = context;
+    const struct chronicle *chronicle = history->chronicle;
+    const struct mending *mendings = chronicle->mendings.items;
+    struct fault *fault = &chronicle->faults.items[item];
+    if (history->room == 0 || history->kept == HISTORY_FAULTS)
+        return false;
+    history->scratch.count = 0;
+    pack_fault(history, fault, 0, &history->scratch);
+    bool fits = history->scratch.count <= history->room && keep_units(history, fault->units);
+    for (int i = fault->last_mending; fits && i >= 0; i = mendings[i].earlier)
+        fits = keep_units(history, mendings[i].units);
+    if (!fits || history->scratch.count > history->room)
+        return false;
+    spend(history, history->scratch.count + phrase_use(&chronicle->wordings, fault->name));
+    spend(history, phrase_use(&chronicle->wordings, fault->target));
+    fault->is_kept = true;
+    history->kept++;
+    return true;
+}
+
+static json_t *jobs_json(const struct history *history, size_t *shown)
+{
+    const struct chronicle *chronicle = history->chronicle;
+    struct packed packed = {0};
+    int64_t since = 0;
+    for (size_t row = 0; row < chronicle->lives.count; row++) {
+        const struct life *life = &chronicle->lives.items[row];
+        if (life->kept_chapters == 0)
+            continue;
+        ++*shown;
+        pack_life(history, life, &packed);
+        for (int i = life->first_chapter; i >= 0; i = chronicle->chapters.items[i].next) {
+            const struct chapter *chapter = &chronicle->chapters.items[i];
+            if (!chapter->is_kept)
+                continue;
+            pack_chapter(history, chapter, since, &packed);
+            since = ticks(history, chapter->queued_s);
+        }
+    }
+    return packed_json(&packed);
+}
+
+static json_t *faults_json(const struct history *history)
+{
+    struct packed packed = {0};
+    int64_t since = 0;
+    for (size_t i = 0; i < history->chronicle->faults.count; i++) {
+        const struct fault *fault = &history->chronicle->faults.items[i];
+        if (!fault->is_kept)
+            continue;
+        pack_fault(history, fault, since, &packed);
+        since = ticks(history, fault->from_s);
+    }
+    return packed_json(&packed);
+}
+
+/* Lets a sieve use up to `room` of the bytes that are `left`, and tells what it kept. */
+static json_t *sift(struct history *history, struct sieve sieve, size_t room, size_t *left)
+{
+    history->room = room;
+    history->kept = 0;
+    int levels = sieve_run(&sieve);
+    *left -= room - history->room;
+    return checked(json_pack("{s:I, s:I, s:i, s:b}", "of", (json_int_t)sieve.count, "kept",
+                             (json_int_t)history->kept, "levels", levels, "whole",
+                             levels == SIEVE_LEVELS));
+}
+
+json_t *history_json(struct chronicle *chronicle, const struct clock *clock)
+{
+    struct history history = {chronicle, clock, .room = 0};
+    size_t chapters = chronicle->chapters.count;
+    size_t left = HISTORY_BYTES;
+    json_t *runs =
+        sift(&history, (struct sieve){chapters, &history, level_of_chapter, keep_chapter},
+             left - RESERVED_BYTES, &left);
+    json_t *faults = sift(
+        &history, (struct sieve){chronicle->faults.count, &history, level_of_fault, keep_fault},
+        left / 2, &left);
+    size_t for_wordings = wordings_extra_bytes(&chronicle->wordings);
+    json_t *places = sift(&history, (struct sieve){chapters, &history, level_of_place, keep_place},
+                          left - (for_wordings < left / 2 ? for_wordings : left / 2), &left);
+    free(history.scratch.items);
+
+    pool_settle(&chronicle->wordings);
+    pool_settle(&chronicle->sets.patterns);
+    size_t shortened = 0;
+    size_t shown = 0;
+    json_t *wordings = wordings_json(&chronicle->wordings, left, &shortened);
+    json_t *jobs = jobs_json(&history, &shown);
+    return checked(json_pack("{s:{s:o, s:o, s:o, s:I, s:I}, s:o, s:o, s:o, s:o}", "sifted", "runs",
+                             runs, "faults", faults, "places", places, "jobs", (json_int_t)shown,
+                             "shortened", (json_int_t)shortened, "wordings", wordings, "patterns",
+                             patterns_json(&chronicle->sets), "jobs", jobs, "faults",
+                             faults_json(&history)));
+}

@@ -1,0 +1,42 @@
+#include "analysis/report/page/packed.h"
+
+#include "support/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void pack(struct packed *packed, uint64_t number)
+{
+    static const char letters[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (; number >= 32; number /= 32)
+        APPEND(*packed, letters[32 + number % 32]);
+    APPEND(*packed, letters[number]);
+}
+
+void pack_signed(struct packed *packed, int64_t number)
+{
+    pack(packed, number < 0 ? 2 * (uint64_t)-number - 1 : 2 * (uint64_t)number);
+}
+
+json_t *packed_json(struct packed *packed)
+{
+    json_t *json = checked(json_stringn_nocheck(packed->items ? packed->items : "", packed->count));
+    free(packed->items);
+    *packed = (struct packed){0};
+    return json;
+}
+
+struct clock clock_until(double end_s)
+{
+    struct clock clock = {1, 0};
+    while (end_s > 0 && end_s * clock.ticks_per_s <= 1e9 && clock.ticks_per_s < 1e22)
+        clock.ticks_per_s *= 10;
+    clock.end = llround(end_s * clock.ticks_per_s);
+    return clock;
+}
+
+int64_t clock_ticks(const struct clock *clock, double time_s)
+{
+    return llround(fmin(time_s * clock->ticks_per_s, (double)clock->end));
+}

@@ -1,0 +1,55 @@
+#include "analysis/report/page/page.h"
+
+#include "support/document.h"
+#include "support/echo.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void write_pieces(const char *const *pieces, FILE *stream)
+{
+    for (; *pieces; pieces++)
+        fputs(*pieces, stream);
+}
+
+static void write_title(const char *title, FILE *stream)
+{
+    struct echo printable = echo(title);
+    for (const char *next = printable.text; *next; next++) {
+        if (strchr("<>&\"'", *next))
+            fprintf(stream, "&#%d;", *next);
+        else
+            fputc(*next, stream);
+    }
+}
+
+/* Without its layout, and without any '<' that could end the script around it. */
+static void write_data(const json_t *data, FILE *stream)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *memory = checked(open_memstream(&text, &size));
+    document_write(data, memory);
+    fclose(memory);
+    for (const char *next = checked(text); *next;) {
+        size_t length = strcspn(next, "<\n");
+        fwrite(next, 1, length, stream);
+        next += length;
+        if (*next == '<')
+            fputs("\\u003c", stream);
+        if (*next)
+            next += 1 + (*next == '\n' ? strspn(next + 1, " ") : 0);
+    }
+    free(text);
+}
+
+void page_write(const struct page *page, const char *title, json_t *data, FILE *stream)
+{
+    write_pieces(page->before_title, stream);
+    write_title(title, stream);
+    write_pieces(page->before_data, stream);
+    write_data(data, stream);
+    write_pieces(page->after_data, stream);
+    json_decref(data);
+}

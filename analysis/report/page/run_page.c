@@ -1,0 +1,126 @@
+#include "analysis/report/page/run_page.h"
+
+#include "analysis/report/page/digest.h"
+#include "analysis/report/page/history.h"
+#include "analysis/report/page/page.h"
+#include "analysis/report/summary.h"
+#include "support/document.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_SIZES = 16 };
+
+static json_t *axes_json(const struct podsim_shape *shape)
+{
+    return checked(json_pack("[i, i, i]", shape->size[0], shape->size[1], shape->size[2]));
+}
+
+static json_t *pods_json(const struct pods *pods)
+{
+    json_t *list = checked(json_array());
+    for (const struct pod_kind *kind = pods->kinds; kind < pods->kinds + pods->kind_count; kind++) {
+        const bool *wrap = podsim_topology_spec(kind->wiring)->wrap;
+        json_array_append_new(
+            list, json_pack("{s:s, s:s, s:i, s:o, s:o, s:[b, b, b], s:i, s:i, s:i, s:i}", "device",
+                            kind->model->name, "fabric", fabric_names[kind->fabric], "axes",
+                            kind->shape.axes, "shape", axes_json(&kind->shape), "host",
+                            axes_json(&kind->host), "wrap", wrap[0], wrap[1], wrap[2], "count",
+                            kind->count, "chips", kind->each[UNIT_CHIP], "hosts",
+                            kind->each[UNIT_HOST], "cubes", kind->each[UNIT_CUBE]));
+    }
+    return list;
+}
+
+static json_t *timeline_json(const struct run_story *story, const struct clock *clock)
+{
+    struct packed packed = {0};
+    int64_t since = 0;
+    for (const struct moment *it = story->moments; it < story->moments + story->moment_count;
+         it++) {
+        pack(&packed, clock_ticks(clock, it->time_s) - since);
+        since = clock_ticks(clock, it->time_s);
+        const int figures[] = {it->queued_jobs, it->running_jobs, it->healthy_chips, it->busy_chips,
+                               it->largest_free_slice};
+        for (size_t i = 0; i < LENGTH(figures); i++)
+            pack(&packed, figures[i]);
+    }
+    return packed_json(&packed);
+}
+
+struct waiter {
+    int size;
+    long long class; /* its size, or a power of two that is no less */
+    double wait_s;
+};
+
+static int by_class_and_wait(const void *a, const void *b)
+{
+    const struct waiter *first = a;
+    const struct waiter *second = b;
+    if (first->class != second->class)
+        return first->class < second->class ? -1 : 1;
+    return (first->wait_s > second->wait_s) - (first->wait_s < second->wait_s);
+}
+
+static struct waiter *list_waiters(const struct chronicle *chronicle, double end_s, size_t *count)
+{
+    struct waiter *waiters = allocate(chronicle->lives.count, sizeof *waiters);
+    struct int_list sizes = {0};
+    const struct chapter *chapters = chronicle->chapters.items;
+    for (size_t row = 0; row < chronicle->lives.count; row++) {
+        const struct life *life = &chronicle->lives.items[row];
+        if (chapters[life->first_chapter].ending == REJECTED)
+            continue;
+        struct waiter waiter = {life->size, life->size, 0};
+        for (int i = life->first_chapter; i >= 0; i = chapters[i].next)
+            waiter.wait_s += fmin(chapters[i].start_s, end_s) - chapters[i].queued_s;
+        waiters[(*count)++] = waiter;
+        APPEND(sizes, life->size);
+    }
+    sort_unique(&sizes);
+    for (size_t i = 0; i < *count && sizes.count > MAX_SIZES; i++)
+        for (waiters[i].class = 1; waiters[i].class < waiters[i].size;)
+            waiters[i].class *= 2;
+    free(sizes.items);
+    qsort(waiters, *count, sizeof *waiters, by_class_and_wait);
+    return waiters;
+}
+
+/* Of all jobs, shown or not. Many sizes are grouped, which the summary's figures do not allow. */
+static json_t *waits_json(const struct chronicle *chronicle, double end_s)
+{
+    size_t count = 0;
+    struct waiter *waiters = list_waiters(chronicle, end_s, &count);
+    double *waits_s = allocate(count, sizeof *waits_s);
+    json_t *list = checked(json_array());
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        int least = waiters[first].size;
+        int most = least;
+        for (; end < count && waiters[end].class == waiters[first].class; end++) {
+            waits_s[end] = waiters[end].wait_s;
+            least = waiters[end].size < least ? waiters[end].size : least;
+            most = waiters[end].size > most ? waiters[end].size : most;
+        }
+        struct statistic statistic = statistic_of(waits_s + first, end - first);
+        json_array_append_new(list, json_pack("{s:i, s:i, s:I, s:o}", "least", least, "most", most,
+                                              "jobs", (json_int_t)(end - first), "wait_s",
+                                              statistic_document(&statistic)));
+    }
+    free(waits_s);
+    free(waiters);
+    return list;
+}
+
+void write_run_page(const struct run_story *story, FILE *stream)
+{
+    double end_s = json_number_value(json_object_get(story->summary, "end_s"));
+    const struct clock clock = clock_until(end_s);
+    json_t *data = checked(
+        json_pack("{s:O, s:o, s:o, s:f, s:I, s:o, s:o, s:o}", "summary", story->summary, "scenario",
+                  digest_of_scenario(story->scenario), "pods", pods_json(story->chronicle->pods),
+                  "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end, "waits",
+                  waits_json(story->chronicle, end_s), "timeline", timeline_json(story, &clock),
+                  "history", history_json(story->chronicle, &clock)));
+    page_write(&run_page, json_string_value(json_object_get(story->summary, "name")), data, stream);
+}

@@ -1,0 +1,21 @@
+/* report.html for a run. */
+#ifndef ANALYSIS_REPORT_PAGE_RUN_PAGE_H
+#define ANALYSIS_REPORT_PAGE_RUN_PAGE_H
+
+#include "analysis/report/page/chronicle.h"
+
+/* All is borrowed. */
+struct run_story {
+    json_t *summary; /* its digest */
+    json_t *scenario;
+    struct chronicle *chronicle;
+    const struct moment *moments;
+    size_t moment_count;
+};
+
+void write_run_page(const struct run_story *story, FILE *stream);
+
+/* stored_run.c: the same page from the files in a folder. Writes nothing on failure. */
+bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error *err);
+
+#endif

@@ -1,0 +1,246 @@
+/* Reads a run's files back. They can be larger than a document may be, so they are streamed. */
+#include "analysis/report/page/run_page.h"
+
+#include "analysis/report/page/digest.h"
+#include "analysis/report/results.h"
+#include "analysis/report/summary.h"
+#include "analysis/report/tables.h"
+#include "sim/scenario/limits.h"
+#include "sim/trace/json_walk.h"
+#include "support/document.h"
+#include "support/names.h"
+#include "support/sheet.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct stored {
+    const char *folder;
+    struct podsim_error *err;
+    json_t *summary;  /* its digest */
+    json_t *scenario; /* without its lists */
+    double end_s;
+    int chips, submitted, completed;
+    struct pods pods;
+    struct chronicle chronicle;
+    LIST(struct moment) moments;
+};
+
+typedef void entry_reader(struct stored *stored, struct text_file *file, const char *key,
+                          const char *name);
+
+/* Calls `read` at each entry of the array or object ahead. False if there is none ahead. */
+static bool each_entry(struct stored *stored, struct text_file *file, const char *key,
+                       entry_reader *read)
+{
+    char opener = text_ahead(file)[strspn(text_ahead(file), " \t\n")];
+    if (opener != '[' && opener != '{')
+        return false;
+    for (struct walk walk = walk_enter(file, opener); walk_next(&walk);) {
+        json_t *name = opener == '{' ? walk_key(file) : NULL;
+        if (name || opener == '[')
+            read(stored, file, key, json_string_value(name));
+        json_decref(name);
+    }
+    return true;
+}
+
+static bool check_format(json_t *document, const char *path, int newest, struct podsim_error *err)
+{
+    struct field root = field_root(document, path, err);
+    struct field field = field_key(&root, "format");
+    int format = 0;
+    return field_require(field) && field_int(field, 1, INT_MAX, &format) &&
+           (format <= newest ||
+            field_fail(field, "%d needs a newer podsim; this one reads format %d", format, newest));
+}
+
+/* A newer format is the better error, whatever else went wrong. */
+static bool read_members(struct stored *stored, const char *path, entry_reader *read,
+                         json_t *document, int format)
+{
+    struct text_file *file = text_open(path, stored->err);
+    if (!file)
+        return false;
+    if (!each_entry(stored, file, NULL, read))
+        text_fail(file, text_line(file), "holds no JSON object");
+    walk_finish(file);
+    bool whole = text_close(file);
+    return (whole || json_object_get(document, "format")) &&
+           check_format(document, path, format, stored->err) && whole;
+}
+
+static void read_list_entry(struct stored *stored, struct text_file *file, const char *key,
+                            const char *name)
+{
+    json_t *value = walk_value(file);
+    if (value)
+        digest_add_entry(stored->summary, key, name, value);
+    json_decref(value);
+}
+
+static void read_figure(struct stored *stored, struct text_file *file, const char *unused,
+                        const char *key)
+{
+    (void)unused;
+    if (key && digest_is_list(key) && each_entry(stored, file, key, read_list_entry))
+        return;
+    json_t *value = walk_value(file);
+    if (key && value && !digest_is_list(key))
+        digest_add(stored->summary, key, value);
+    json_decref(value);
+}
+
+static bool read_count(const struct field *object, const char *key, int *out)
+{
+    return field_require(field_key(object, key)) &&
+           field_int(field_key(object, key), 0, INT_MAX, out);
+}
+
+static bool read_summary(struct stored *stored, const char *path)
+{
+    if (!read_members(stored, path, read_figure, stored->summary, SUMMARY_FORMAT))
+        return false;
+    struct field root = field_root(stored->summary, path, stored->err);
+    struct field jobs = field_key(&root, "jobs");
+    json_t *end = json_object_get(root.json, "end_s");
+    stored->end_s = json_number_value(end);
+    if (!json_is_string(json_object_get(root.json, "name")))
+        return field_fail(field_key(&root, "name"), "must be text");
+    if (!json_is_number(end) || stored->end_s < 0 || stored->end_s > HORIZON_S)
+        return field_fail(field_key(&root, "end_s"),
+                          "must be a number of seconds, up to 1000 years");
+    return read_count(&root, "chips", &stored->chips) &&
+           field_require(field_key(&root, "chip_s")) &&
+           read_count(&jobs, "submitted", &stored->submitted) &&
+           read_count(&jobs, "completed", &stored->completed);
+}
+
+static void skip_value(struct stored *stored, struct text_file *file, const char *key,
+                       const char *name)
+{
+    static int depth;
+    (void)name;
+    if (++depth > DOCUMENT_MAX_DEPTH)
+        text_fail(file, text_line(file), "is nested too deep");
+    else if (!each_entry(stored, file, key, skip_value))
+        json_decref(walk_value(file));
+    depth--;
+}
+
+static void read_setting(struct stored *stored, struct text_file *file, const char *unused,
+                         const char *key)
+{
+    static const char *const needed[] = {"format", "note", "pod", "scheduler", NULL};
+    if (key && find_name(needed, key) >= 0)
+        json_object_set_new(stored->scenario, key, walk_value(file));
+    else
+        skip_value(stored, file, unused, key);
+}
+
+static bool disagree(const struct stored *stored, const char *path, const char *what, double here,
+                     double there)
+{
+    return podsim_fail(stored->err, PODSIM_INVALID,
+                       "%s: has %s %s, and summary.json %s; it is damaged, or from another run",
+                       echo_path(path).text, show_exact(here).text, what, show_exact(there).text);
+}
+
+static bool read_scenario(struct stored *stored, const char *path)
+{
+    struct field root = field_root(stored->scenario, path, stored->err);
+    if (!read_members(stored, path, read_setting, stored->scenario, SCENARIO_FORMAT) ||
+        !pods_read(field_key(&root, "pod"), stored->folder, &stored->pods))
+        return false;
+    int chips = stored->pods.total[UNIT_CHIP];
+    return chips == stored->chips || disagree(stored, path, "chips", chips, stored->chips);
+}
+
+static bool take_line(void *context, const struct log_line *line, struct podsim_error *err)
+{
+    struct stored *stored = context;
+    if (line->time_s > stored->end_s)
+        return podsim_fail(err, PODSIM_INVALID, "time_s: is past the end that summary.json gives");
+    return chronicle_add(&stored->chronicle, line, err);
+}
+
+static bool read_events(struct stored *stored, const char *path)
+{
+    const struct chronicle *chronicle = &stored->chronicle;
+    if (!read_log(path, &stored->pods, take_line, stored, stored->err))
+        return false;
+    if (chronicle->lives.count != (size_t)stored->submitted)
+        return disagree(stored, path, "jobs", (double)chronicle->lives.count, stored->submitted);
+    return chronicle->finished == (size_t)stored->completed ||
+           disagree(stored, path, "completed jobs", (double)chronicle->finished, stored->completed);
+}
+
+static void read_moment(struct stored *stored, const struct sheet *sheet,
+                        const char *const *headings)
+{
+    enum { COLUMNS = 6, MAX_ROWS = 20000 };
+    size_t count = stored->moments.count;
+    double cells[COLUMNS];
+    for (int i = 0; i < COLUMNS; i++) {
+        int column = sheet_column(sheet, headings[i]);
+        double least = i == 0 && count > 0 ? stored->moments.items[count - 1].time_s : 0;
+        if (column < 0 || !sheet_number(sheet, column, &cells[i]) || cells[i] < least ||
+            cells[i] > (i == 0 ? stored->end_s : MAX_JOBS)) {
+            text_fail(sheet->file, sheet->line, "%s: is missing, or does not fit this run",
+                      headings[i]);
+            return;
+        }
+    }
+    if (count == MAX_ROWS)
+        text_fail(sheet->file, sheet->line, "has more rows than a run writes");
+    APPEND(stored->moments, (struct moment){cells[0], (int)cells[1], (int)cells[2], (int)cells[3],
+                                            (int)cells[4], (int)cells[5]});
+}
+
+static bool read_timeline(struct stored *stored, const char *path)
+{
+    struct text_file *file = text_open(path, stored->err);
+    if (!file)
+        return false;
+    struct sheet sheet;
+    sheet_begin(&sheet, file, timeline_columns);
+    while (sheet_next(&sheet))
+        read_moment(stored, &sheet, timeline_columns);
+    sheet_release(&sheet);
+    size_t count = stored->moments.count;
+    if (count == 0 || stored->moments.items[count - 1].time_s != stored->end_s)
+        text_fail(file, 0, "stops before the run's end; it is damaged, or from another run");
+    return text_close(file);
+}
+
+static bool read_file(struct stored *stored, enum result_file file,
+                      bool (*read)(struct stored *stored, const char *path))
+{
+    char *path = result_path(stored->folder, result_file_names[file]);
+    bool done = read(stored, path);
+    free(path);
+    return done;
+}
+
+bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error *err)
+{
+    struct stored stored = {folder, err, checked(json_object()), checked(json_object()),
+                            .end_s = 0};
+    stored.chronicle = chronicle_open(&stored.pods);
+    bool read = read_file(&stored, SUMMARY_JSON, read_summary) &&
+                read_file(&stored, SCENARIO_JSON, read_scenario) &&
+                read_file(&stored, TIMELINE_CSV, read_timeline) &&
+                read_file(&stored, EVENTS_JSONL, read_events);
+    if (read) {
+        const struct run_story story = {stored.summary, stored.scenario, &stored.chronicle,
+                                        stored.moments.items, stored.moments.count};
+        write_run_page(&story, stream);
+    }
+    chronicle_release(&stored.chronicle);
+    pods_release(&stored.pods);
+    free(stored.moments.items);
+    json_decref(stored.scenario);
+    json_decref(stored.summary);
+    return read;
+}

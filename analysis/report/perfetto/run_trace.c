@@ -1,0 +1,254 @@
+#include "analysis/report/perfetto/run_trace.h"
+
+#include "analysis/report/perfetto/steps.h"
+#include "support/echo.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { JOBS = 1, FAULTS, FLEET }; /* the groups of rows */
+enum { NAMED_ENTRIES = 1000, MAX_JOB_ACTIVITIES = 2000, MAX_FAULTS = 100000 };
+
+/* A job until it ends. */
+struct traced {
+    struct nest nest;
+    struct stepper stepper;
+    int waits;      /* since it last joined the queue */
+    int activities; /* over all its runs */
+};
+
+/* The rows of one entry of `jobs`. A job takes over the row of one that has ended. */
+struct shelf {
+    struct int_list free_rows;
+    int rows;
+};
+
+struct run_trace {
+    const struct scenario *scenario;
+    FILE *stream;
+    struct nests nests;
+    LIST(struct traced *) jobs; /* NULL for one that has ended, or was left out */
+    struct shelf shelves[NAMED_ENTRIES + 1];
+    int rows;
+};
+
+struct run_trace *run_trace_begin(const struct scenario *scenario, FILE *stream)
+{
+    struct run_trace *trace = allocate(1, sizeof *trace);
+    trace->scenario = scenario;
+    trace->stream = stream;
+    trace_begin("Jobs", stream);
+    return trace;
+}
+
+void run_trace_destroy(struct run_trace *trace)
+{
+    if (!trace)
+        return;
+    for (size_t i = 0; i < trace->jobs.count; i++)
+        free(trace->jobs.items[i]);
+    for (size_t i = 0; i < LENGTH(trace->shelves); i++)
+        free(trace->shelves[i].free_rows.items);
+    free(trace->jobs.items);
+    nests_release(&trace->nests);
+    free(trace);
+}
+
+static long shelf_of(const struct run_trace *trace, const struct job_record *job)
+{
+    long entry = job->source - trace->scenario->sources.items;
+    return entry < NAMED_ENTRIES ? entry : NAMED_ENTRIES;
+}
+
+static int take_row(struct run_trace *trace, const struct job_record *job)
+{
+    long entry = shelf_of(trace, job);
+    struct shelf *shelf = &trace->shelves[entry];
+    if (shelf->free_rows.count > 0)
+        return shelf->free_rows.items[--shelf->free_rows.count];
+    const struct track track = {JOBS, ++trace->rows};
+    const char *stem = entry < NAMED_ENTRIES ? job->source->name : "other jobs";
+    shelf->rows++;
+    char *name = format_text(shelf->rows > 1 ? "%s (%d)" : "%s", stem, shelf->rows);
+    trace_name_row(track, name, entry, trace->stream);
+    free(name);
+    return track.row;
+}
+
+static void submit(struct run_trace *trace, const struct job_record *job,
+                   const struct log_line *line)
+{
+    struct traced traced = {0};
+    char *args = format_text("\"row\":%d,\"size\":%d", line->row, line->size);
+    bool is_drawn = nest_open(&trace->nests, &traced.nest, DEPTH_JOB, line->time_s,
+                              duplicate_text(line->job), args);
+    if (is_drawn) {
+        traced.nest.track = (struct track){JOBS, take_row(trace, job)};
+        trace->nests.slices.items[traced.nest.open[DEPTH_JOB]].event.track = traced.nest.track;
+    }
+    APPEND(trace->jobs, is_drawn ? duplicate(&traced, 1, sizeof traced) : NULL);
+}
+
+static void note_wait(struct run_trace *trace, struct traced *traced, const struct log_line *line)
+{
+    const char *reason = log_lasting_reason(line, ++traced->waits);
+    if (reason)
+        nest_open(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s,
+                  format_text("wait: %.*s", (int)strcspn(reason, ":"), reason),
+                  trace_text_arg("reason", reason));
+}
+
+static void note_start(struct run_trace *trace, struct traced *traced, const struct log_line *line)
+{
+    /* jobs.csv and the log have a long list in full. */
+    char *chips = trace_text_arg("chips", echo(line->chips).text);
+    char *reason = trace_text_arg("reason", line->reason);
+    nest_open(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s, duplicate_text("running"),
+              format_text("%s,%s", chips, reason));
+    free(chips);
+    free(reason);
+    traced->waits = 0;
+    traced->stepper.steps_owed = fmax(traced->stepper.steps_owed, 1);
+}
+
+static void mark(struct run_trace *trace, const struct traced *traced, const struct log_line *line)
+{
+    char *reason = trace_text_arg("reason", line->reason);
+    char *args = format_text("%s,\"lost_s\":%s", reason, show_exact(line->lost_s).text);
+    const struct slice_event event = {traced->nest.track, "setback", line->what,
+                                      nest_time(line->time_s), .args = args};
+    trace_instant(&event, trace->stream);
+    free(reason);
+    free(args);
+}
+
+void run_trace_note(struct run_trace *trace, const struct job_record *job,
+                    const struct log_line *line)
+{
+    if (strcmp(line->what, "submit") == 0) {
+        submit(trace, job, line);
+        return;
+    }
+    struct traced *traced = trace->jobs.items[job->row];
+    if (!traced)
+        return;
+    bool is_rejected = job->state == JOB_REJECTED;
+    if (strcmp(line->what, "wait") == 0)
+        note_wait(trace, traced, line);
+    else if (strcmp(line->what, "start") == 0)
+        note_start(trace, traced, line);
+    else if (line->reason && (is_rejected || traced->nest.height > DEPTH_STATE))
+        mark(trace, traced, line);
+
+    if (strcmp(line->what, "evict") == 0 || strcmp(line->what, "requeue") == 0)
+        nest_close(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s);
+    if (is_rejected || job->state == JOB_COMPLETED) {
+        nest_close(&trace->nests, &traced->nest, DEPTH_JOB, line->time_s);
+        APPEND(trace->shelves[shelf_of(trace, job)].free_rows, traced->nest.track.row);
+        free(traced);
+        trace->jobs.items[job->row] = NULL;
+    }
+}
+
+void run_trace_took_up(struct run_trace *trace, const struct job_record *job,
+                       enum activity activity, double time_s)
+{
+    static const char *const names[] = {[STARTING] = "start-up",
+                                        [RESTORING] = "restore",
+                                        [WORKING] = "work",
+                                        [SAVING] = "save",
+                                        [BROKEN] = "detect"};
+    struct traced *traced = trace->jobs.items[job->row];
+    if (!traced)
+        return;
+    const char *name = names[activity];
+    if ((activity == WORKING || activity == SAVING) && ++traced->activities > MAX_JOB_ACTIVITIES)
+        name = "work and saves";
+    const struct nest *nest = &traced->nest;
+    if (nest->height <= DEPTH_ACTIVITY ||
+        strcmp(trace->nests.slices.items[nest->open[DEPTH_ACTIVITY]].event.name, name) != 0)
+        nest_open(&trace->nests, &traced->nest, DEPTH_ACTIVITY, time_s, duplicate_text(name), NULL);
+}
+
+void run_trace_worked(struct run_trace *trace, const struct stretch *stretch)
+{
+    struct traced *traced = trace->jobs.items[stretch->job->row];
+    if (traced && traced->nest.height > DEPTH_ACTIVITY && stretch->job->variant->steps > 0 &&
+        stretch->to_s > stretch->from_s)
+        stepper_draw(&traced->stepper, stretch, &trace->nests, &traced->nest);
+}
+
+static void write_fault(const struct chronicle *chronicle, const struct fault *fault,
+                        struct slice_event event, FILE *stream)
+{
+    char *target = phrase_text(&chronicle->wordings, fault->target);
+    char *own_name = phrase_text(&chronicle->wordings, fault->name);
+    char *name = format_text("%s %s", verb_names[fault->verb], target);
+    char *named = trace_text_arg("event", own_name);
+    const char *key = log_value_key(fault->verb);
+    struct shown value = fault->verb == DO_STATUS
+                             ? show_format("\"%s\"", status_names[(int)fault->value])
+                             : show_exact(fault->value);
+    char *args = key ? format_text("%s,\"%s\":%s", named, key, value.text) : duplicate_text(named);
+    event.name = name;
+    event.args = args;
+    (event.to_us > event.from_us ? trace_slice : trace_instant)(&event, stream);
+    char *texts[] = {target, own_name, name, named, args};
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        free(texts[i]);
+}
+
+static void write_faults(struct run_trace *trace, const struct chronicle *chronicle, double end_s)
+{
+    struct lanes lanes[DO_REPAIR + 1] = {0};
+    struct int_list rows[DO_REPAIR + 1] = {0};
+    if (chronicle->faults.count > 0)
+        trace_name_group(FAULTS, "Faults", trace->stream);
+    for (size_t i = 0; i < chronicle->faults.count && i < MAX_FAULTS; i++) {
+        const struct fault *fault = &chronicle->faults.items[i];
+        struct slice_event event = {.category = "fault",
+                                    .from_us = nest_time(fault->from_s),
+                                    .to_us = nest_time(fmin(fault->to_s, end_s))};
+        size_t lane = lanes_take(&lanes[fault->verb], event.from_us, event.to_us);
+        if (lane == rows[fault->verb].count) {
+            APPEND(rows[fault->verb], ++trace->rows);
+            trace_name_row((struct track){FAULTS, trace->rows}, verb_names[fault->verb],
+                           fault->verb, trace->stream);
+        }
+        event.track = (struct track){FAULTS, rows[fault->verb].items[lane]};
+        write_fault(chronicle, fault, event, trace->stream);
+    }
+    for (size_t i = 0; i < LENGTH(lanes); i++) {
+        free(lanes[i].items);
+        free(rows[i].items);
+    }
+}
+
+static void write_counters(const struct outcome *outcome, FILE *stream)
+{
+    trace_name_group(FLEET, "Fleet", stream);
+    for (size_t i = 0; i < outcome->timeline.count; i++) {
+        const struct moment *moment = &outcome->timeline.items[i];
+        double time_us = nest_time(moment->time_s);
+        trace_counter(FLEET, "queued jobs", time_us, moment->queued_jobs, stream);
+        trace_counter(FLEET, "busy chips", time_us, moment->busy_chips, stream);
+        trace_counter(FLEET, "healthy chips", time_us, moment->healthy_chips, stream);
+    }
+}
+
+bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,
+                   const struct chronicle *chronicle)
+{
+    for (size_t i = 0; i < trace->jobs.count; i++)
+        if (trace->jobs.items[i])
+            nest_close(&trace->nests, &trace->jobs.items[i]->nest, DEPTH_JOB, outcome->end_s);
+    nests_write(&trace->nests, trace->stream);
+    write_faults(trace, chronicle, outcome->end_s);
+    write_counters(outcome, trace->stream);
+    bool is_whole = trace->nests.left_out == 0 && chronicle->faults.count <= MAX_FAULTS;
+    trace_end(checked(json_pack("{s:s, s:I, s:b}", "name", trace->scenario->name, "seed",
+                                (json_int_t)trace->scenario->seed, "whole", is_whole)),
+              "ms", trace->stream);
+    return is_whole;
+}

@@ -1,0 +1,24 @@
+/* trace.json for a run: its jobs down to their phases, its faults, and the state of the fleet. */
+#ifndef ANALYSIS_REPORT_PERFETTO_RUN_TRACE_H
+#define ANALYSIS_REPORT_PERFETTO_RUN_TRACE_H
+
+#include "analysis/report/page/chronicle.h"
+
+struct run_trace;
+
+/* Borrows both. The caller checks the stream for errors. */
+struct run_trace *run_trace_begin(const struct scenario *scenario, FILE *stream);
+void run_trace_destroy(struct run_trace *trace);
+
+/* `line` is about `job`. */
+void run_trace_note(struct run_trace *trace, const struct job_record *job,
+                    const struct log_line *line);
+void run_trace_took_up(struct run_trace *trace, const struct job_record *job,
+                       enum activity activity, double time_s);
+void run_trace_worked(struct run_trace *trace, const struct stretch *stretch);
+
+/* Returns whether the limits left nothing out. */
+bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,
+                   const struct chronicle *chronicle);
+
+#endif

@@ -1,0 +1,59 @@
+/* Trace Event JSON, which Perfetto and chrome://tracing open. */
+#ifndef ANALYSIS_REPORT_PERFETTO_TRACKS_H
+#define ANALYSIS_REPORT_PERFETTO_TRACKS_H
+
+#include "support/memory.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* A row in the viewer, within a group of rows. Both count from 1. */
+struct track {
+    int group;
+    int row;
+};
+
+/* Names the first group. */
+void trace_begin(const char *group, FILE *stream);
+
+/* Whether the file begins as trace_begin would begin it. */
+bool trace_is_ours(const char *path);
+
+void trace_name_group(int group, const char *name, FILE *stream);
+void trace_name_row(struct track track, const char *name, long order, FILE *stream);
+
+/* A slice must come before those that lie within it. `args` is the inside of a JSON object. */
+struct slice_event {
+    struct track track;
+    const char *category;
+    const char *name;
+    double from_us, to_us;
+    const char *args; /* or NULL */
+};
+
+void trace_slice(const struct slice_event *slice, FILE *stream);
+void trace_instant(const struct slice_event *slice, FILE *stream);
+void trace_counter(int group, const char *name, double time_us, int value, FILE *stream);
+
+/* Takes over `about`, an object that says what the trace is of. */
+void trace_end(json_t *about, const char *time_unit, FILE *stream);
+
+/* `"key":"text"`, which the caller frees. */
+char *trace_text_arg(const char *key, const char *text);
+
+/* Deals slices that come in order of their starts to as few rows as keep them apart. Start from all
+ * zeroes, and free `items`. */
+struct lanes {
+    struct lane {
+        double free_us;
+        int number;
+    } * items; /* a heap */
+    size_t count;
+    size_t capacity;
+};
+
+/* The lane's number, from 0. */
+int lanes_take(struct lanes *lanes, double from_us, double to_us);
+
+#endif

@@ -1,0 +1,137 @@
+// The Gantt chart, and the zooming that it shares with the charts below it.
+import {byId, clamp, fill, onKeys, rem} from './dom.js';
+import {counted} from './format.js';
+import {layOutGantt} from './gantt_layout.js';
+import {GanttPainter} from './gantt_paint.js';
+import {Painter, showLegend} from './paint.js';
+import {describeFault, describeJob} from './run_words.js';
+import {marksInView} from './time_charts.js';
+import {addTooltip, hideTooltip, pointIn, pointOut} from './tooltip.js';
+
+class Gantt {
+  constructor(run, view) {
+    Object.assign(this, {run, view, canvas: byId('gantt'), jobs: run.jobs, chosen: null});
+    this.ganttPainter = new GanttPainter(run);
+  }
+
+  draw() {
+    const {run, view, canvas, jobs} = this;
+    const line = Math.round(1.3 * rem());
+    const scale = this.scale = view.scale(canvas.clientWidth);
+    const layout = layOutGantt(run, view, {jobs, grouping: byId('grouping').value, top: line, line});
+    this.bands = layout.bands;
+    this.ganttPainter.paint(new Painter(canvas, canvas.clientWidth, layout.bottom), layout,
+      {view, scale, line, timeMarks: marksInView(run, view, scale)});
+    byId('gantt-frame').hidden = true;
+
+    const count = jobs.reduce((sum, job) => sum + (job.to >= view.from && job.from <= view.to), 0);
+    const isThinned = this.bands.some(band => band.stride > 1);
+    fill(byId('gantt-hint'), `${counted(count, 'job')} in view`,
+      isThinned ? ', too many at once to draw them all: search to find one.' : '.');
+  }
+
+  find(text) {
+    const {run} = this;
+    const holds = phrase => run.text(phrase).toLowerCase().includes(text.toLowerCase());
+    this.jobs = text ? run.jobs.filter(job => holds(job.name) || holds(job.user)) : run.jobs;
+    this.draw();
+  }
+
+  describe({band, item}, time) {
+    return band.isFaults ? describeFault(this.run, item) : describeJob(this.run, item, time);
+  }
+
+  barAt(x, y) {
+    const band = this.bands.find(it => y >= it.top && y < it.top + it.height);
+    const lane = band && x >= this.scale.left - 4 && band.lanes[Math.floor((y - band.top) / band.laneHeight)];
+    const within = slack => it => this.scale.x(it.from) - slack <= x && x <= this.scale.x(it.to) + slack;
+    const item = lane && (lane.find(within(0)) || lane.find(within(4)));
+    return item && {band, item};
+  }
+
+  // Band by band, and in order of time within each.
+  choose(step) {
+    const bars = this.bands.flatMap(band => band.lanes
+      .flatMap((lane, i) => lane.map(item => ({band, item, top: band.top + i * band.laneHeight})))
+      .sort((a, b) => a.item.from - b.item.from));
+    const current = bars.findIndex(bar => bar.item === this.chosen);
+    const next = current < 0 ? bars.findIndex(bar => !bar.band.isFaults) : current + step;
+    const bar = bars[clamp(next, 0, bars.length - 1)];
+    if (!bar) return;
+    this.chosen = bar.item;
+    const left = this.scale.x(bar.item.from);
+    pointOut(this.canvas, byId('gantt-frame'),
+      {left, top: bar.top, width: this.scale.x(bar.item.to) - left, height: bar.band.laneHeight},
+      this.describe(bar, this.view.from));
+  }
+
+  zoomToChosen() {
+    if (!this.chosen) return;
+    const {from, to} = this.chosen;
+    const margin = (to - from) / 10 || this.view.span / 20;
+    this.view.show(from - margin, to + margin);
+    this.view.setTime(from);
+    this.choose(0);
+  }
+}
+
+// A drag zooms, and a click sets the map's time.
+function followDrags(view) {
+  const [plots, range] = [byId('plots'), byId('range')];
+  let start = null;
+  const ends = event => [start, pointIn(plots, event)[0]].sort((a, b) => a - b);
+  const cancel = () => {
+    start = null;
+    range.hidden = true;
+  };
+  plots.addEventListener('pointerdown', event => {
+    if (event.button === 0) start = pointIn(plots, event)[0];
+  });
+  window.addEventListener('pointermove', event => {
+    if (start === null) return;
+    const [left, right] = ends(event).map(x => clamp(x, 0, plots.clientWidth));
+    range.hidden = false;
+    Object.assign(range.style, {left: `${left}px`, width: `${right - left}px`});
+  });
+  window.addEventListener('pointercancel', cancel);
+  window.addEventListener('pointerup', event => {
+    if (start === null) return;
+    const [left, right] = ends(event);
+    const {time} = view.scale(plots.clientWidth);
+    cancel();
+    if (right - left > 5) view.show(time(left), time(right));
+    else view.setTime(time(left));
+  });
+}
+
+function placeCursor(view) {
+  const cursor = byId('cursor');
+  cursor.hidden = view.time < view.from || view.time > view.to;
+  cursor.style.left = `${view.scale(byId('plots').clientWidth).x(view.time) - 1}px`;
+}
+
+export function setUpGantt(run, view) {
+  const gantt = new Gantt(run, view);
+  const [zoomIn, zoomOut, showAll] = [() => view.zoom(1 / 3), () => view.zoom(3), () => view.show(0, run.end)];
+  showLegend(byId('gantt-legend'), gantt.ganttPainter.legend(), 1.6);
+  view.zoomListeners.push(hideTooltip, () => gantt.draw(), () => placeCursor(view));
+  view.timeListeners.push(() => placeCursor(view));
+  byId('find').addEventListener('input', event => gantt.find(event.target.value.trim()));
+  byId('grouping').addEventListener('change', () => gantt.draw());
+  byId('zoom-in').addEventListener('click', zoomIn);
+  byId('zoom-out').addEventListener('click', zoomOut);
+  byId('zoom-all').addEventListener('click', showAll);
+  followDrags(view);
+  addTooltip(gantt.canvas, (x, y) => {
+    const bar = gantt.barAt(x, y);
+    return bar && gantt.describe(bar, gantt.scale.time(x));
+  });
+  gantt.canvas.addEventListener('blur', () => {
+    byId('gantt-frame').hidden = true;
+  });
+  onKeys(gantt.canvas, {
+    ArrowDown: () => gantt.choose(1), ArrowUp: () => gantt.choose(-1), Enter: () => gantt.zoomToChosen(),
+    ArrowLeft: () => view.pan(-0.2), ArrowRight: () => view.pan(0.2),
+    '+': zoomIn, '=': zoomIn, '-': zoomOut, 0: showAll,
+  });
+}

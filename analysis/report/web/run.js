@@ -1,0 +1,38 @@
+// The page of a run.
+import {drawToFit, pageData} from './dom.js';
+import {setUpGantt} from './gantt.js';
+import {setUpMap} from './map.js';
+import {Run} from './run_data.js';
+import {showSummary} from './run_summary.js';
+import {setUpTimeCharts} from './time_charts.js';
+import {View} from './view.js';
+
+// The map opens in the middle of the longest failure, or else of the most telling long stretch.
+function openingTime(run) {
+  const most = (items, score) => items.reduce((a, b) => score(b) > score(a) ? b : a);
+  const faults = run.faults.filter(fault => fault.to > fault.from && !fault.lasts);
+  if (faults.length > 0) {
+    const {from, to} = most(faults, fault => fault.to - fault.from + (fault.verb === 'fail' ? run.end : 0));
+    return (from + to) / 2;
+  }
+  const stretches = run.moments.slice(1).map(({time}, i) => ({...run.moments[i], until: time}));
+  if (stretches.length === 0) return 0;
+  const {time, until} = most(stretches, it => (it.until - it.time) * it.running * (it.queued > 0 ? 2 : 1));
+  return (time + until) / 2;
+}
+
+function showRun(data) {
+  const run = new Run(data);
+  const view = new View(run);
+  showSummary(data, view);
+  setUpGantt(run, view);
+  setUpTimeCharts(run, view);
+  const redrawMap = setUpMap(run, view);
+  view.setTime(openingTime(run));
+  drawToFit(() => {
+    redrawMap();
+    view.show(view.from, view.to);
+  });
+}
+
+showRun(pageData());

@@ -1,0 +1,139 @@
+// Unpacks a run, as page/history.c packed it. Times stay in ticks.
+import {Fleet} from './fleet.js';
+import {showInstant, showTime} from './format.js';
+import {Unpacker, unpackAll} from './packed.js';
+
+const ENDINGS = ['', 'finished', 'broke', 'evicted', 'moved', 'rejected'];
+const VERBS = ['fail', 'drain', 'health', 'degrade', 'load', 'traffic', 'power', 'status', 'repair'];
+const SCOPES = ['chips', 'links', 'dcn'];
+const NO_WAITS = [];
+
+// A phrase is one number: its wording times this, and the number in it. A set of units likewise.
+const BASE = 2 ** 30;
+
+export class Run {
+  constructor(data) {
+    const {history} = data;
+    this.fleet = new Fleet(data.pods);
+    this.end = data.end;
+    this.ticksPerS = data.ticks_per_s;
+    this.sifted = history.sifted;
+    this.wordings = ['', ...history.wordings];
+    this.patterns = ['', ...history.patterns];
+    this.chapters = [];
+    this.since = 0;
+    this.jobs = unpackAll(history.jobs, input => this.readJob(input));
+    this.since = 0;
+    this.faults = unpackAll(history.faults, input => this.readFault(input));
+    this.since = 0;
+    this.moments = unpackAll(data.timeline, input => ({
+      time: this.since += input.next(), queued: input.next(), running: input.next(),
+      healthy: input.next(), busy: input.next(), largest: input.next(),
+    }));
+  }
+
+  readPhrase(input) {
+    const wording = input.next();
+    return wording * BASE + (Array.isArray(this.wordings[wording]) ? input.next() : 0);
+  }
+
+  readUnits(input) {
+    const pattern = input.next();
+    return pattern && pattern * BASE + input.next();
+  }
+
+  readJob(input) {
+    const job = {
+      name: this.readPhrase(input), slice: this.readPhrase(input), user: this.readPhrase(input),
+      size: input.next(), priority: input.signed(), chapters: [], from: 0, to: 0, colour: 0,
+    };
+    for (let left = input.next(); left > 0; left--) job.chapters.push(this.readChapter(input, job));
+    job.from = job.chapters[0].queued;
+    job.to = job.chapters[job.chapters.length - 1].free;
+    return job;
+  }
+
+  // One stay in the queue and the run after it. If it never ran, it starts where it ends.
+  readChapter(input, job) {
+    const queued = this.since += input.signed();
+    const code = input.next();
+    const ending = ENDINGS[code % ENDINGS.length];
+    const flags = Math.floor(code / ENDINGS.length);
+    const waits = flags > 1 ? [] : NO_WAITS;
+    let start = queued;
+    for (let left = flags >> 1; left > 0; left--) {
+      waits.push({from: start, to: start += input.next(), reason: this.readPhrase(input)});
+    }
+    const chapter = {job, queued, waits, ending, ran: flags % 2 === 1, start, stop: start, free: start,
+      lost: 0, whyStarted: 0, whyStopped: 0, chips: 0};
+    const wasCutShort = ending !== '' && ending !== 'finished';
+    if (chapter.ran) {
+      chapter.stop += input.next();
+      chapter.whyStarted = this.readPhrase(input);
+      chapter.chips = this.readUnits(input);
+      chapter.lost = wasCutShort ? input.next() : 0;
+      chapter.free = chapter.stop + (wasCutShort ? input.next() : 0);
+    }
+    if (wasCutShort) chapter.whyStopped = this.readPhrase(input);
+    this.chapters.push(chapter);
+    return chapter;
+  }
+
+  readFault(input) {
+    const from = this.since += input.next();
+    const length = input.next();
+    const code = input.next();
+    const verb = VERBS[Math.floor(code / SCOPES.length)];
+    const fault = {
+      from, to: length ? from + length - 1 : this.end, lasts: !length, verb,
+      scope: SCOPES[code % SCOPES.length],
+      value: input.next() / (['health', 'degrade', 'load'].includes(verb) ? 1e4 : 1),
+      name: this.readPhrase(input), target: this.readPhrase(input), units: this.readUnits(input),
+      mendings: [],
+    };
+    for (let after = input.next(); after > 0; after = input.next()) {
+      fault.mendings.push({time: from + after - 1, units: this.readUnits(input)});
+    }
+    return fault;
+  }
+
+  // `number` replaces the one in the phrase.
+  text(phrase, number = phrase % BASE) {
+    const wording = this.wordings[Math.floor(phrase / BASE)];
+    return Array.isArray(wording) ? `${wording[0]}${number}${wording[1]}` : wording;
+  }
+
+  eachUnit(units, visit) {
+    if (!units) return;
+    const input = new Unpacker(this.patterns[Math.floor(units / BASE)]);
+    const visitOne = input.next() ? cube => this.fleet.eachChipOfCube(cube, visit) : visit;
+    for (let unit = units % BASE; input.hasMore;) {
+      const gap = input.next();
+      const length = input.next();
+      for (let repeats = length % 2 ? input.next() : 1; repeats > 0; repeats--) {
+        unit += gap;
+        for (let left = length >> 1; left > 0; left--) visitOne(unit++);
+      }
+    }
+  }
+
+  momentAt(time) {
+    let low = 0;
+    for (let high = this.moments.length; high - low > 1;) {
+      const middle = (low + high) >> 1;
+      if (this.moments[middle].time <= time) low = middle;
+      else high = middle;
+    }
+    return this.moments[low];
+  }
+
+  showLength(ticks) {
+    return showTime(ticks / this.ticksPerS);
+  }
+
+  // To the second in a long run, and finer in a short one.
+  showWhen(ticks) {
+    const seconds = ticks / this.ticksPerS;
+    return showInstant(seconds, Math.min(1, Math.max(seconds, this.end / this.ticksPerS / 1e3) / 1e3));
+  }
+}
