@@ -103,7 +103,11 @@ bool inquiry_answer(struct inquiry *inquiry, struct podsim_error *err)
     if (!check_whole(&inquiry->slice, err))
         return false;
     struct prober *prober = prober_create(err);
-    bool answered = prober && try_every_size(inquiry, prober, err);
+    bool answered =
+        prober &&
+        (!inquiry->records || record_collective(prober, &inquiry->slice.site, &inquiry->collective,
+                                                &inquiry->recording, err)) &&
+        try_every_size(inquiry, prober, err);
     prober_destroy(prober);
     return answered;
 }

@@ -52,8 +52,10 @@ static bool report(const struct arguments *arguments, const struct inquiry *inqu
 static enum exit_status run(const struct arguments *arguments, struct podsim_error *err)
 {
     struct inquiry inquiry;
-    bool done = inquiry_read(arguments, &inquiry, err) && inquiry_answer(&inquiry, err) &&
+    bool done = inquiry_read(arguments, &inquiry, err) && showing_read(arguments, &inquiry, err) &&
+                inquiry_answer(&inquiry, err) && showing_save(arguments, &inquiry, err) &&
                 report(arguments, &inquiry, err);
+    recording_release(&inquiry.recording);
     inquiry_release(&inquiry);
     return exit_status_of(done, err);
 }
@@ -70,6 +72,8 @@ static const struct option options[] = {
     {"skew", "S", .help = "all_to_all_v: rank j gets a share of 1 / (j + 1)^S"},
     {"counts", "A,B,C", .help = "all_to_all_v: the ranks' shares, repeated as needed"},
     {"explain", .help = "show the formula with its numbers, and the busiest link"},
+    {"trace", "FILE", .help = "write every message as a trace for Perfetto"},
+    {"report", "FILE", .help = "write an HTML page that steps through the algorithm"},
     {"exact", .help = "play every rank, without folding symmetry"},
     {"verify", .help = "move real data, and check every rank's output"},
     {"backend", "NAME", .help = "sim (the default), or run for real on threads or tcp"},
@@ -99,6 +103,8 @@ const struct command collective_command = {
              "a range of sizes, with an optical switch down"},
             {"collective all_reduce --slice 2x3 --bytes 1MiB --backend threads",
              "run it for real, and check the data"},
+            {"collective all_reduce --slice 4x4 --bytes 1GiB --report steps.html",
+             "see it step by step"},
         },
     .run = run,
 };

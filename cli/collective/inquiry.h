@@ -3,6 +3,7 @@
 #define CLI_COLLECTIVE_INQUIRY_H
 
 #include "cli/slice.h"
+#include "sim/cost/recording.h"
 #include "sim/cost/timing.h"
 
 enum backend { BACKEND_SIM, BACKEND_THREADS, BACKEND_TCP };
@@ -29,9 +30,11 @@ struct inquiry {
     bool every_algorithm;
     enum backend backend;
     struct timing_options options;
+    bool records; /* for --trace or --report */
 
     LIST(struct result) results; /* size by size */
     LIST(struct omission) omissions;
+    struct recording recording;
 };
 
 /* read.c. Release `out` even after a failure. */
@@ -48,5 +51,11 @@ void inquiry_print(const struct inquiry *inquiry, FILE *stream);
 /* explain.c */
 json_t *explanation_json(const struct inquiry *inquiry, const struct result *result);
 void explanation_print(const struct inquiry *inquiry, const struct result *result, FILE *stream);
+
+/* show.c: --trace and --report. */
+bool showing_read(const struct arguments *arguments, struct inquiry *inquiry,
+                  struct podsim_error *err);
+bool showing_save(const struct arguments *arguments, const struct inquiry *inquiry,
+                  struct podsim_error *err);
 
 #endif

@@ -5,7 +5,7 @@ set(shared_scripts dom format packed paint axis tooltip figures)
 set(run_scripts fleet run_data view run_summary time_charts gantt_layout run_words gantt_paint gantt
     map_layout map_state map_paint map run)
 set(study_scripts plot study_curves study_compare study)
-set(collective_scripts collective_data slice_picture collective)
+set(collective_scripts fleet collective_data slice_layout slice_paint message_timeline collective)
 
 function(read_web_file name variable)
   set(file ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name})
@@ -45,7 +45,7 @@ function(page_definition kind variable)
 endfunction()
 
 function(write_pages file)
-  foreach(kind IN ITEMS run)
+  foreach(kind IN ITEMS run collective)
     page_definition(${kind} definition)
     string(APPEND definitions "${definition}")
   endforeach()

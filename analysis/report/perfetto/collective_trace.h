@@ -1,0 +1,14 @@
+/* A trace of one collective: a group of rows for each chip, with a slice for each of its messages.
+ */
+#ifndef ANALYSIS_REPORT_PERFETTO_COLLECTIVE_TRACE_H
+#define ANALYSIS_REPORT_PERFETTO_COLLECTIVE_TRACE_H
+
+#include "sim/cost/recording.h"
+
+#include <stdio.h>
+
+/* Takes over `about`, which says what was played. The caller checks the stream for errors. */
+void write_collective_trace(const struct recording *recording, int chips, json_t *about,
+                            FILE *stream);
+
+#endif

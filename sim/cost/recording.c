@@ -1,0 +1,177 @@
+#include "sim/cost/recording.h"
+
+#include "sim/cost/stage.h"
+
+#include <stdlib.h>
+
+struct node_notes {
+    int chip;
+    int step;
+    int message; /* that it sends or receives, from 1 */
+    bool reduces;
+};
+
+struct recorder {
+    const struct program *program;
+    struct node_notes *nodes;
+    struct recording recording;
+    bool finished;
+};
+
+static bool check_count(const struct act *act, double messages, struct podsim_error *err)
+{
+    return messages <= MAX_RECORDED_MESSAGES ||
+           podsim_fail(err, PODSIM_INVALID,
+                       "%s by %s sends about %s messages here, and the limit for showing them is "
+                       "%s; use a smaller slice or another algorithm",
+                       podsim_operation_name(act->collective->operation), act->algorithm->name,
+                       show_count(messages).text, show_count(MAX_RECORDED_MESSAGES).text);
+}
+
+/* A program's nodes are the steps of all ranks' plans, in order. */
+static bool note_plans(struct recorder *recorder, const struct stage *stage, const struct act *act,
+                       struct podsim_error *err)
+{
+    const struct podsim_group *group = &stage->layout.group;
+    struct podsim_plan plan = {0};
+    struct node_notes *node = recorder->nodes;
+    for (int rank = 0; rank < podsim_group_ranks(group); rank++) {
+        if (!podsim_plan_build(act->algorithm, &act->call, group, rank, &plan, err))
+            return false;
+        for (int i = 0; i < plan.count; i++)
+            *node++ = (struct node_notes){podsim_layout_chip(&stage->layout, rank),
+                                          .reduces = plan.steps[i].action == PODSIM_FOLD};
+    }
+    podsim_plan_release(&plan);
+    return true;
+}
+
+static void note_start(void *context, int index)
+{
+    struct recorder *recorder = context;
+    struct recording *recording = &recorder->recording;
+    const struct node *node = &recorder->program->nodes.items[index];
+    struct node_notes *own = &recorder->nodes[index];
+    if (node->receive < 0) {
+        if (own->message > 0)
+            recording->messages.items[own->message - 1].taken_s = engine_now();
+        return;
+    }
+    struct node_notes *peer = &recorder->nodes[node->receive];
+    APPEND(recording->messages,
+           (struct message){own->chip, peer->chip, own->step, node->route, node->bytes,
+                            engine_now(), .is_reduced = peer->reduces});
+    own->message = peer->message = (int)recording->messages.count;
+    if (++own->step > recording->steps)
+        recording->steps = own->step;
+}
+
+static void pass_on(const struct node_notes *from, struct node_notes *to)
+{
+    if (from->step > to->step)
+        to->step = from->step;
+}
+
+static void note_end(void *context, int index)
+{
+    struct recorder *recorder = context;
+    const struct program *program = recorder->program;
+    const struct node *node = &program->nodes.items[index];
+    const struct node_notes *own = &recorder->nodes[index];
+    for (int i = node->first_waiting; i < node[1].first_waiting; i++)
+        pass_on(own, &recorder->nodes[program->waiting.items[i]]);
+    if (own->message == 0)
+        return;
+    struct message *message = &recorder->recording.messages.items[own->message - 1];
+    if (node->receive < 0) {
+        message->used_s = engine_now();
+        return;
+    }
+    pass_on(own, &recorder->nodes[node->receive]);
+    message->sent_s = engine_now();
+    message->landed_s = engine_now() + program->routes.items[node->route].latency_s;
+}
+
+static void note_finish(void *context)
+{
+    struct recorder *recorder = context;
+    recorder->recording.time_s = engine_now();
+    recorder->finished = true;
+    engine_stop();
+}
+
+#define PUT_LIST(parcel, list)                                                                     \
+    parcel_put_array(parcel, (list).items, (list).count, sizeof *(list).items)
+#define TAKE_LIST(parcel, list)                                                                    \
+    ((list).items = parcel_take_array(parcel, &(list).count, sizeof *(list).items))
+
+static bool probe_recording(struct parcel *request, struct parcel *answer, struct podsim_error *err)
+{
+    /* This process ends with the probe. */
+    static struct stage stage;
+    static struct collective collective;
+    static struct network network;
+    static struct recorder recorder;
+    TAKE(request, collective);
+    collective.weights = parcel_take_array(request, &collective.weight_count, sizeof(double));
+    if (!stage_open(&stage, site_unpack(request), err) ||
+        !stage_add(&stage, &collective, NULL, err))
+        return false;
+
+    /* The count from two plans is rough, so it refuses only what is well past the limit. */
+    const struct act *act = stage.acts.items;
+    double messages;
+    if (!podsim_count_messages(act->algorithm, &act->call, &stage.layout.group, &messages, err) ||
+        (messages > 2 * MAX_RECORDED_MESSAGES && !check_count(act, messages, err)) ||
+        !stage_build(&stage, FAMILY_CHANNELS, &network, err) ||
+        !check_count(act, act->program.messages, err))
+        return false;
+
+    recorder.program = &act->program;
+    recorder.nodes = allocate(act->program.nodes.count, sizeof *recorder.nodes);
+    recorder.recording.algorithm = act->algorithm;
+    if (!note_plans(&recorder, &stage, act, err))
+        return false;
+    execution_start(&act->program, 1,
+                    (struct execution_hooks){&recorder, note_finish, note_start, note_end});
+    engine_run();
+    if (!recorder.finished)
+        return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
+                           "%s: its ranks wait for each other for ever", act->algorithm->name);
+    PUT(answer, recorder.recording);
+    PUT_LIST(answer, recorder.recording.messages);
+    PUT_LIST(answer, act->program.routes);
+    PUT_LIST(answer, act->program.route_links);
+    PUT_LIST(answer, act->program.links);
+    return true;
+}
+
+bool record_collective(struct prober *prober, const struct site *site,
+                       const struct collective *collective, struct recording *out,
+                       struct podsim_error *err)
+{
+    struct parcel request = {0};
+    struct parcel answer = {0};
+    *out = (struct recording){0};
+    PUT(&request, *collective);
+    parcel_put_array(&request, collective->weights, collective->weight_count, sizeof(double));
+    site_pack(site, &request);
+    bool recorded = probe(prober, probe_recording, &request, &answer, err);
+    if (recorded) {
+        TAKE(&answer, *out);
+        TAKE_LIST(&answer, out->messages);
+        TAKE_LIST(&answer, out->program.routes);
+        TAKE_LIST(&answer, out->program.route_links);
+        TAKE_LIST(&answer, out->program.links);
+    }
+    free(request.bytes);
+    free(answer.bytes);
+    return recorded;
+}
+
+void recording_release(struct recording *recording)
+{
+    free(recording->messages.items);
+    program_release(&recording->program);
+    *recording = (struct recording){0};
+}
