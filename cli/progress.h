@@ -1,4 +1,4 @@
-/* A line on standard error that follows a long run, if that is a terminal. */
+/* A line on standard error that follows a long run or a study, if that is a terminal. */
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
@@ -8,6 +8,7 @@
 struct progress {
     double until_s; /* simulated; infinite if the end is not known */
     double due_s;   /* on the wall clock; infinite if there is no terminal */
+    double started_s;
     bool showing;
 };
 
@@ -15,6 +16,16 @@ struct progress progress_start(double until_s);
 
 /* Cheap enough to call at every step of a run. */
 void progress_update(struct progress *progress, double time_s, size_t submitted, size_t ended);
+
+struct run_counts {
+    size_t wanted;
+    size_t ended;
+    size_t reused; /* of those; they took no time */
+    size_t failed;
+};
+
+/* The same for a study, as a bar. */
+void progress_count(struct progress *progress, struct run_counts runs);
 
 /* Wipes the line. */
 void progress_end(struct progress *progress);

@@ -1,11 +1,13 @@
 #include "analysis/report/perfetto/run_trace.h"
 #include "analysis/report/results.h"
 #include "analysis/report/terminal.h"
+#include "analysis/study/replication.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/scenario_options.h"
 #include "support/document.h"
 #include "support/echo.h"
+#include "support/names.h"
 
 struct session {
     const struct arguments *arguments;
@@ -17,6 +19,17 @@ struct session {
     struct outcome outcome;
 };
 
+static bool choose_replication(struct session *session, struct podsim_error *err)
+{
+    const char *text = option_value(session->arguments, "replication");
+    long long index = 0;
+    if (text && !parse_integer(text, 0, MAX_REPLICATIONS - 1, &index, err))
+        return fail_at(err, "--replication");
+    if (text)
+        session->scenario->seed = replication_seed(session->scenario->seed, (size_t)index);
+    return true;
+}
+
 static bool prepare(struct session *session, struct podsim_error *err)
 {
     const struct scenario *scenario = session->scenario;
@@ -25,12 +38,8 @@ static bool prepare(struct session *session, struct podsim_error *err)
     bool traces = option_given(session->arguments, "trace");
     if (traces && !session->folder)
         return podsim_fail(err, PODSIM_INVALID, "--trace: needs --out, the folder for trace.json");
-    if (scenario->sources.count == 0) {
-        struct field root = field_root(scenario->document, scenario->file, err);
-        return field_fail(field_key(&root, "jobs"),
-                          "a run needs a job, as in [{\"chips\": 1, \"duration\": \"1h\"}]");
-    }
-    if (!expectations_read(scenario, &session->expectations, err))
+    if (!choose_replication(session, err) || !require_jobs(scenario, err) ||
+        !expectations_read(scenario, &session->expectations, err))
         return false;
     print_warnings(scenario);
     return !session->folder || (results_open(session->folder, scenario, &session->results, err) &&
@@ -72,9 +81,7 @@ static bool simulate(struct session *session, struct podsim_error *err)
     session->progress = progress_start(session->scenario->until_s);
     bool ran = run_scenario(session->scenario, &options, &session->outcome, err);
     progress_end(&session->progress);
-    if (ran && session->outcome.jobs.count == 0)
-        return podsim_fail(err, PODSIM_INVALID, "%s: jobs: none is submitted before the run ends",
-                           echo_path(session->scenario->file).text);
+    ran = ran && require_arrivals(session->scenario, &session->outcome, err);
     if (ran && session->outcome.warning)
         warn("%s", session->outcome.warning);
     return ran;
@@ -142,6 +149,7 @@ static const struct option options[] = {
     {"out", "DIR", .help = "write the result files and report.html into this folder"},
     {"trace", .help = "with --out, add trace.json for Perfetto"},
     {"exact", .help = "play every message of every step; slow, and the reference"},
+    {"replication", "I", .help = "repeat this replication of a study, counting from 0"},
     SCENARIO_OPTIONS,
     {0},
 };

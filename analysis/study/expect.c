@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Figures are long sums, so one that should equal its limit may be a few bits beside it. */
-static const double rounding = 1e-9;
-
 struct reader {
     struct catalogue *catalogue;
     struct table paths;
@@ -23,39 +20,82 @@ static bool read_limit(struct field field, enum figure_kind kind, double *out)
     struct podsim_error ignored;
     if (kind == FIGURE_FRACTION)
         return field_quantity(field, QUANTITY_FRACTION, out);
-    if (kind == FIGURE_TIME && text && !parse_number(text, out, &ignored))
+    if (kind != FIGURE_NUMBER && text && !parse_number(text, out, &ignored))
         return field_quantity(field, QUANTITY_TIME, out);
     return field_number(field, 0, DBL_MAX, out);
 }
 
-static bool read_limits(struct field object, struct expectation *expectation)
+static bool read_limits(struct field object, struct expectation *it)
 {
-    static const char *const keys[] = {"min", "max", NULL};
-    struct field min = field_key(&object, "min");
-    struct field max = field_key(&object, "max");
-    if (!json_is_object(object.json))
-        return field_mistyped(object, "limits such as {\"min\": 0.9} or {\"max\": \"2h\"}");
-    if (!field_object(object, keys) ||
-        !read_limit(min, expectation->figure.kind, &expectation->min) ||
-        !read_limit(max, expectation->figure.kind, &expectation->max))
+    struct field chance = field_key(&object, "chance");
+    if (!read_limit(field_key(&object, "min"), it->figure.kind, &it->min) ||
+        !read_limit(field_key(&object, "max"), it->figure.kind, &it->max) ||
+        !field_quantity(chance, QUANTITY_FRACTION, &it->chance))
         return false;
-    if (!min.json && !max.json)
-        return field_fail(object, "needs min, max or both");
-    return expectation->min <= expectation->max ||
-           field_fail(object, "min is above max, so no run could meet it");
+    if (chance.json && isinf(it->min) && isinf(it->max))
+        return field_fail(chance, "needs a min or a max to meet");
+    if (it->chance == 0)
+        return field_fail(chance, "must be above zero");
+    return it->min <= it->max || field_fail(object, "min is above max, so no run could meet it");
+}
+
+/* Unlike a fraction, it may pass 100%. */
+static bool read_share(struct field field, double *out)
+{
+    const char *text = json_string_value(field.json);
+    if (!text || !*text || text[strlen(text) - 1] != '%')
+        return field_number(field, 0, DBL_MAX, out);
+    char *number = checked(strndup(text, strcspn(text, " %")));
+    bool read = parse_number(number, out, field.err) && *out >= 0;
+    free(number);
+    *out /= 100;
+    return read || field_mistyped(field, "a share such as 0.03 or \"3%\"");
+}
+
+static bool read_tolerance(struct field object, const struct expectation *limits,
+                           struct tolerance *it)
+{
+    struct field worse_by = field_key(&object, "worse_by");
+    struct field worse_by_abs = field_key(&object, "worse_by_abs");
+    struct field better = field_key(&object, "better");
+    int direction = figure_direction(&it->figure);
+    if (direction == BETTER_NEITHER && !isinf(limits->min) != !isinf(limits->max))
+        direction = isinf(limits->min) ? BETTER_LOWER : BETTER_HIGHER;
+    it->is_stated = worse_by.json || worse_by_abs.json || better.json;
+    bool read = read_share(worse_by, &it->worse_by) &&
+                read_limit(worse_by_abs, it->figure.kind, &it->worse_by_abs) &&
+                field_choice(better, direction_names, "direction", &direction);
+    it->better = direction;
+    return read;
 }
 
 static bool read_expectation(struct reader *reader, struct field field)
 {
+    static const char *const keys[] = {"min",          "max",    "chance", "worse_by",
+                                       "worse_by_abs", "better", NULL};
     struct figure figure;
     if (!catalogue_find(reader->catalogue, field.key, &figure, field.err))
         return field_blame(field);
-    APPEND(*reader->out, (struct expectation){figure, .min = -INFINITY, .max = INFINITY});
+    struct expectations *out = reader->out;
+    APPEND(out->tolerances, (struct tolerance){.figure = figure});
     void **place = table_place(&reader->paths, figure.path, strlen(figure.path));
     if (*place)
         return field_fail(field, "repeats an earlier figure; keep one of them");
     *place = figure.path;
-    return read_limits(field, &reader->out->items[reader->out->count - 1]);
+    if (!json_is_object(field.json))
+        return field_mistyped(field, "limits such as {\"min\": 0.9} or {\"max\": \"2h\"}");
+
+    struct expectation limits = {figure, .min = -INFINITY, .max = INFINITY, .chance = NAN};
+    struct tolerance *tolerance = &out->tolerances.items[out->tolerances.count - 1];
+    if (!field_object(field, keys) || !read_limits(field, &limits) ||
+        !read_tolerance(field, &limits, tolerance))
+        return false;
+    if (isinf(limits.min) && isinf(limits.max))
+        return tolerance->is_stated ||
+               field_fail(field, "needs min, max or both, or worse_by for a baseline");
+    limits.figure = figure_copy(&figure);
+    APPEND(*out, limits);
+    return true;
 }
 
 bool expectations_read(const struct scenario *scenario, struct expectations *out,
@@ -86,8 +126,17 @@ void expectations_release(struct expectations *expectations)
 {
     for (size_t i = 0; i < expectations->count; i++)
         figure_release(&expectations->items[i].figure);
+    for (size_t i = 0; i < expectations->tolerances.count; i++)
+        figure_release(&expectations->tolerances.items[i].figure);
     free(expectations->items);
+    free(expectations->tolerances.items);
     *expectations = (struct expectations){0};
+}
+
+bool expectation_admits(const struct expectation *expectation, double value)
+{
+    return value >= expectation->min * (1 - FIGURE_ROUNDING) &&
+           value <= expectation->max * (1 + FIGURE_ROUNDING);
 }
 
 bool expectations_judge(struct expectations *expectations, json_t *summary)
@@ -97,7 +146,7 @@ bool expectations_judge(struct expectations *expectations, json_t *summary)
     for (size_t i = 0; i < expectations->count; i++) {
         struct expectation *it = &expectations->items[i];
         it->value = figure_value(&it->figure, summary);
-        it->met = it->value >= it->min * (1 - rounding) && it->value <= it->max * (1 + rounding);
+        it->met = expectation_admits(it, it->value);
         all_met = all_met && it->met;
         json_object_set_new(
             verdicts, it->figure.path,
@@ -122,7 +171,7 @@ static struct shown show_value(const struct expectation *it, double value)
         return show_format("null");
     if (!is_near_miss(it) || isnan(it->value))
         return figure_show(&it->figure, value);
-    return show_format("%.10g%s", value, it->figure.kind == FIGURE_TIME ? " s" : "");
+    return figure_show_fully(&it->figure, value);
 }
 
 struct expectation_words expectation_show(const struct expectation *expectation)

@@ -4,24 +4,41 @@
 
 #include "analysis/study/figures.h"
 
+/* Figures are long sums, so one that should equal its limit may be this share beside it. */
+#define FIGURE_ROUNDING 1e-9
+
 struct expectation {
     struct figure figure;
     double min; /* infinite where there is no limit */
     double max;
-    double value; /* once judged; NaN for a figure that is null or missing */
+    double chance; /* the share of replications that must meet it; NaN to judge their mean */
+    double value;  /* once judged; NaN for a figure that is null or missing */
     bool met;
 };
 
+/* How much worse than a baseline a figure may be: the larger of the two amounts. */
+struct tolerance {
+    struct figure figure;
+    enum direction better;
+    double worse_by; /* a share of the baseline's value */
+    double worse_by_abs;
+    bool is_stated;
+};
+
 struct expectations {
-    struct expectation *items;
+    struct expectation *items; /* those that have a min or a max */
     size_t count;
     size_t capacity;
+    LIST(struct tolerance) tolerances; /* for every figure named */
 };
 
 /* Needs no run, so that a mistake is found before one. Release `out` even after a failure. */
 bool expectations_read(const struct scenario *scenario, struct expectations *out,
                        struct podsim_error *err);
 void expectations_release(struct expectations *expectations);
+
+/* Whether the value is within the limits, give or take rounding. NaN is not. */
+bool expectation_admits(const struct expectation *expectation, double value);
 
 /* Adds the verdicts to `summary`, under "expect". Returns whether all are met. */
 bool expectations_judge(struct expectations *expectations, json_t *summary);

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const direction_names[] = {"lower", "higher", "neither", NULL};
+
 /* NULL-terminated once it is complete. */
 struct names {
     const char **items;
@@ -107,12 +109,15 @@ void catalogue_destroy(struct catalogue *catalogue)
     free(catalogue);
 }
 
-static enum figure_kind kind_of(const char *path)
+enum figure_kind figure_kind_of(const char *within)
 {
-    if (strstr(path, "_s.") || strcmp(path + strlen(path) - strlen("_s"), "_s") == 0)
+    const char *ending = strrchr(within, '_');
+    if (strstr(within, "chip_s."))
+        return FIGURE_CHIP_TIME;
+    if (strstr(within, "_s.") || (ending && strcmp(ending, "_s") == 0))
         return FIGURE_TIME;
-    return strcmp(path, "utilization") == 0 || strstr(path, "goodput") ? FIGURE_FRACTION
-                                                                       : FIGURE_NUMBER;
+    return strcmp(within, "utilization") == 0 || strstr(within, "goodput") ? FIGURE_FRACTION
+                                                                           : FIGURE_NUMBER;
 }
 
 static bool is_size(const char *text, size_t length)
@@ -203,10 +208,19 @@ bool catalogue_find(const struct catalogue *catalogue, const char *path, struct 
                      : find_in_whole_run(catalogue, path, head, out, err);
     free(head);
     if (found && out->within)
-        out->kind = kind_of(out->within);
+        out->kind = figure_kind_of(out->within);
     else
         figure_release(out);
     return found;
+}
+
+struct figure figure_copy(const struct figure *figure)
+{
+    struct figure copy = *figure;
+    copy.path = duplicate_text(figure->path);
+    copy.group = figure->group ? duplicate_text(figure->group) : NULL;
+    copy.within = copy.path + (figure->within - figure->path);
+    return copy;
 }
 
 void figure_release(struct figure *figure)
@@ -230,11 +244,40 @@ double figure_value(const struct figure *figure, const json_t *summary)
     return json_is_number(json) ? json_number_value(json) : NAN;
 }
 
+static struct shown show_plain(double value)
+{
+    return fabs(value) < 1000 ? show_format("%.4g", value) : show_count(value);
+}
+
 struct shown figure_show(const struct figure *figure, double value)
 {
-    if (figure->kind == FIGURE_TIME)
+    if (figure->kind == FIGURE_TIME || !isfinite(value))
         return show_time(value);
     if (figure->kind == FIGURE_FRACTION)
         return show_quantity(value, QUANTITY_FRACTION);
-    return fabs(value) < 1000 ? show_format("%.4g", value) : show_count(value);
+    if (figure->kind == FIGURE_CHIP_TIME)
+        return show_format("%s chip-h", show_plain(value / 3600).text);
+    return show_plain(value);
+}
+
+struct shown figure_show_fully(const struct figure *figure, double value)
+{
+    static const char *const units[FIGURE_FRACTION + 1] = {"", " s", " chip-s", ""};
+    return show_format("%.10g%s", value, units[figure->kind]);
+}
+
+static bool ends_in_any(const char *within, const char *const *names)
+{
+    const char *dot = strrchr(within, '.');
+    return find_name(names, dot ? dot + 1 : within) >= 0;
+}
+
+enum direction figure_direction(const struct figure *figure)
+{
+    static const char *const gains[] = {"completed",       "productive",    "utilization",
+                                        "runtime_goodput", "fleet_goodput", NULL};
+    static const char *const neutral[] = {"chips", "submitted", "total", "idle", NULL};
+    if (ends_in_any(figure->within, gains))
+        return BETTER_HIGHER;
+    return ends_in_any(figure->within, neutral) ? BETTER_NEITHER : BETTER_LOWER;
 }

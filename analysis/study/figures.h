@@ -4,7 +4,7 @@
 
 #include "analysis/report/groups.h"
 
-enum figure_kind { FIGURE_NUMBER, FIGURE_TIME, FIGURE_FRACTION };
+enum figure_kind { FIGURE_NUMBER, FIGURE_TIME, FIGURE_CHIP_TIME, FIGURE_FRACTION };
 
 struct figure {
     char *path; /* as summary.json spells it */
@@ -24,6 +24,10 @@ void catalogue_destroy(struct catalogue *catalogue);
 bool catalogue_find(const struct catalogue *catalogue, const char *path, struct figure *out,
                     struct podsim_error *err);
 
+/* Of a figure of the whole run, or of one within a group. */
+enum figure_kind figure_kind_of(const char *within);
+
+struct figure figure_copy(const struct figure *figure);
 void figure_release(struct figure *figure);
 
 /* NaN if it is null, or missing. */
@@ -31,5 +35,16 @@ double figure_value(const struct figure *figure, const json_t *summary);
 
 /* A value of the figure, for people. */
 struct shown figure_show(const struct figure *figure, double value);
+
+/* With enough digits to tell a miss from its limit. */
+struct shown figure_show_fully(const struct figure *figure, double value);
+
+enum direction { BETTER_LOWER, BETTER_HIGHER, BETTER_NEITHER };
+
+/* NULL-terminated. */
+extern const char *const direction_names[];
+
+/* Which way of changing is usually for the better. */
+enum direction figure_direction(const struct figure *figure);
 
 #endif

@@ -1,0 +1,41 @@
+/* A baseline file: for each scenario, the figures of its replications and the hashes of its
+ * inputs. docs/studies.md lists the keys. */
+#ifndef ANALYSIS_STUDY_BASELINE_H
+#define ANALYSIS_STUDY_BASELINE_H
+
+#include "analysis/study/study.h"
+
+enum { BASELINE_FORMAT = 1 };
+
+/* Checks it in full. With `may_be_absent`, a missing or empty file gives an empty baseline. */
+json_t *baseline_load(const char *path, bool may_be_absent, struct podsim_error *err);
+
+/* The entry with the point's name or, if `or_renamed`, with its jobs and pods. NULL if none. */
+json_t *baseline_entry(json_t *baseline, const struct point *point, bool or_renamed);
+
+/* Adds or replaces the point's entry. */
+void baseline_record(json_t *baseline, const struct study *study, const struct point *point);
+
+size_t entry_replications(const json_t *entry);
+uint64_t entry_seed(const json_t *entry);
+
+/* The metric's value in each replication, or NULL. */
+const json_t *entry_values(const json_t *entry, const char *path);
+
+/* The jobs that starved in its first so many replications. */
+size_t entry_starved(const json_t *entry, size_t replications);
+
+/* The names of the inputs that are not as the entry has them. */
+json_t *entry_changes(json_t *entry, const struct point *point);
+
+struct coverage {
+    struct tolerance *items;
+    size_t count;
+    size_t capacity;
+    size_t first_by_size; /* from here on, the unfinished jobs of each size that has some */
+};
+
+/* What a baseline guards at this point. The figures are borrowed; free `items`. */
+struct coverage baseline_coverage(const struct study *study, const struct point *point);
+
+#endif

@@ -1,0 +1,227 @@
+/* Hands a study's runs to workers, or finds them stored. */
+#include "analysis/study/study.h"
+
+#include "analysis/study/precision.h"
+#include "analysis/study/store.h"
+#include "analysis/study/workers.h"
+#include "support/echo.h"
+
+#include <stdlib.h>
+
+struct errand {
+    const struct study *study;
+    struct point *point;
+    size_t index;
+};
+
+static struct shelf shelf_of(const struct study *study, const struct point *point)
+{
+    return (struct shelf){study->options.folder, point->key};
+}
+
+/* A command may write a file that it names. That only stops results from being kept. */
+static bool check_code(const struct code *code, struct podsim_error *err)
+{
+    const struct code_file *changed = code_changed(code);
+    return !changed || !changed->is_program ||
+           podsim_fail(err, PODSIM_INVALID, "%s changed during the study; run it again",
+                       echo_path(changed->path).text);
+}
+
+/* In a worker, which also stores the record: its parent may be killed at any time. */
+static bool replicate(void *context, struct parcel *reply, struct podsim_error *err)
+{
+    const struct errand *errand = context;
+    const struct study *study = errand->study;
+    struct point *point = errand->point;
+    point->scenario->seed = replication_seed(point->seed, errand->index);
+    json_t *record = replication_run(point->scenario, study->options.exact, err);
+    if (!record)
+        return false;
+    if (study->options.folder && !code_changed(point->code) &&
+        !store_save(shelf_of(study, point), errand->index, RECORD_RESULTS, record, err))
+        return false;
+    reply_with_document(reply, record);
+    return true;
+}
+
+static void settle(struct point *point, bool is_imprecise)
+{
+    point->is_settled = true;
+    point->is_imprecise = is_imprecise;
+    scenario_destroy(point->scenario);
+    point->scenario = NULL;
+}
+
+/* Once a point's round is over, and its partner's, wants more runs or settles them. */
+static void end_round(struct study *study, struct point *point)
+{
+    struct point *first = study->is_paired ? study->points.items : point;
+    struct point *last = study->is_paired ? first + 1 : point;
+    if (first->ended < first->runs.count || last->ended < last->runs.count)
+        return;
+    size_t had = point->runs.count;
+    size_t wanted = study->options.precision > 0 ? replications_wanted(study, first) : had;
+    size_t most =
+        point_failures(first) + point_failures(last) > 0 ? had : study->options.replications;
+    for (point = first; point <= last; point++) {
+        if (wanted > had && most > had)
+            study_want(study, point, wanted < most ? wanted : most);
+        else
+            settle(point, wanted > had);
+    }
+}
+
+/* Takes over `record`. False if it is of no use. */
+static bool take_record(struct study *study, struct point *point, size_t index, json_t *record)
+{
+    struct replication *run = &point->runs.items[index];
+    bool read =
+        replication_read(record, replication_seed(point->seed, index), &study->metrics, run);
+    const char *warning = json_string_value(json_object_get(record, "warning"));
+    if (read && warning && !study->warning)
+        study->warning = duplicate_text(warning);
+    json_decref(record);
+    if (read) {
+        study->failed += !run->has_results;
+        study->ended++;
+        point->ended++;
+        end_round(study, point);
+    }
+    return read;
+}
+
+static bool take_stored(struct study *study, struct point *point, size_t index,
+                        enum record_kind kind)
+{
+    return study->options.folder &&
+           take_record(study, point, index, store_load(shelf_of(study, point), index, kind));
+}
+
+static json_t *failure_record(const struct point *point, size_t index,
+                              const struct podsim_error *failure)
+{
+    return replication_failure(replication_seed(point->seed, index), failure);
+}
+
+static size_t tag_of(const struct study *study, const struct point *point, size_t index)
+{
+    return (point - study->points.items) * MAX_REPLICATIONS + index;
+}
+
+/* A full disk would fail every run, so it ends the study. */
+static bool take_ending(struct study *study, struct ending *ending, struct podsim_error *err)
+{
+    struct point *point = &study->points.items[ending->tag / MAX_REPLICATIONS];
+    size_t index = ending->tag % MAX_REPLICATIONS;
+    if (!check_code(point->code, err))
+        return false;
+    if (ending->err.status == PODSIM_IO)
+        return podsim_fail(err, PODSIM_IO, "%s", ending->err.message);
+    if (ending->err.status == PODSIM_OK)
+        return take_record(study, point, index, document_in_reply(&ending->reply)) ||
+               podsim_fail(err, PODSIM_INTERNAL, "a worker's results cannot be read");
+    json_t *record = failure_record(point, index, &ending->err);
+    bool saved = study->options.shards == 0 || !study->options.folder ||
+                 store_save(shelf_of(study, point), index, RECORD_FAILURE, record, err);
+    return take_record(study, point, index, record) && saved;
+}
+
+/* A precision needs all of a point's runs in one place, so shards then take whole points. */
+static bool is_ours(const struct study *study, const struct point *point, size_t index)
+{
+    const struct study_options *options = &study->options;
+    size_t place = point - study->points.items;
+    if (options->precision == 0)
+        place = place * point->runs.count + index;
+    return options->shards == 0 || place % options->shards == options->shard;
+}
+
+static void pass_over(struct study *study, struct point *point)
+{
+    study->wanted--;
+    if (++point->ended == point->runs.count)
+        settle(point, false);
+}
+
+/* Deals with the point's next run. If no process can be had, it stays next while others work. */
+static bool take_next(struct study *study, struct point *point, struct workers *workers,
+                      struct podsim_error *err)
+{
+    size_t index = point->taken++;
+    if (!is_ours(study, point, index)) {
+        pass_over(study, point);
+        return true;
+    }
+    if (take_stored(study, point, index, RECORD_RESULTS)) {
+        study->reused++;
+        return true;
+    }
+    if (!study_scenario(study, point, err))
+        return false;
+    struct podsim_error refusal;
+    if (workers_start(workers, replicate, &(struct errand){study, point, index},
+                      tag_of(study, point, index), &refusal))
+        return true;
+    point->taken--;
+    study->options.workers = (int)workers->busy.count;
+    return workers->busy.count > 0 || podsim_fail(err, refusal.status, "%s", refusal.message);
+}
+
+/* The first with a run to start, so that few scenarios are loaded at a time; or NULL. */
+static struct point *next_point(const struct study *study, size_t *settled)
+{
+    while (*settled < study->points.count && study->points.items[*settled].is_settled)
+        ++*settled;
+    for (size_t i = *settled; i < study->points.count; i++)
+        if (study->points.items[i].taken < study->points.items[i].runs.count)
+            return &study->points.items[i];
+    return NULL;
+}
+
+static bool work_through(struct study *study, struct workers *workers, struct podsim_error *err)
+{
+    bool going = true;
+    for (size_t settled = 0; going;) {
+        study->progress(study->context);
+        bool has_room = workers->busy.count < (size_t)study->options.workers;
+        struct point *point = has_room ? next_point(study, &settled) : NULL;
+        struct ending ending;
+        if (point) {
+            going = take_next(study, point, workers, err);
+        } else if (workers->busy.count == 0) {
+            break;
+        } else if (workers_await(workers, &ending)) {
+            going = take_ending(study, &ending, err);
+            free(ending.reply.bytes);
+        }
+    }
+    return going;
+}
+
+bool study_conduct(struct study *study, struct podsim_error *err)
+{
+    struct workers workers = {0};
+    bool done = work_through(study, &workers, err);
+    workers_release(&workers);
+    metrics_sort(&study->metrics);
+    return done;
+}
+
+bool study_gather(struct study *study, const struct podsim_error *lost)
+{
+    bool complete = true;
+    for (size_t i = 0; i < study->points.count; i++) {
+        struct point *point = &study->points.items[i];
+        while (point->taken < point->runs.count &&
+               (take_stored(study, point, point->taken, RECORD_RESULTS) ||
+                take_stored(study, point, point->taken, RECORD_FAILURE) ||
+                (lost && take_record(study, point, point->taken,
+                                     failure_record(point, point->taken, lost)))))
+            point->taken++;
+        complete &= point->is_settled;
+    }
+    if (complete)
+        metrics_sort(&study->metrics);
+    return complete;
+}

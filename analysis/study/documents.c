@@ -1,0 +1,194 @@
+#include "analysis/study/documents.h"
+
+#include "analysis/study/verdict.h"
+#include "support/document.h"
+
+#include <math.h>
+
+static const char *const figure_units[] = {[FIGURE_NUMBER] = "number",
+                                           [FIGURE_TIME] = "s",
+                                           [FIGURE_CHIP_TIME] = "chip_s",
+                                           [FIGURE_FRACTION] = "fraction"};
+
+void put_member(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new_nocheck(object, key, value) != 0)
+        checked(NULL);
+}
+
+json_t *estimate_document(struct estimate estimate, size_t replications)
+{
+    json_t *object = checked(json_object());
+    put_member(object, "mean", json_figure(estimate.mean));
+    put_member(object, "low", json_figure(estimate.low));
+    put_member(object, "high", json_figure(estimate.high));
+    if (estimate.count < replications)
+        put_member(object, "replications", json_integer((json_int_t)estimate.count));
+    return object;
+}
+
+json_t *study_header(const struct study *study, const char *kind)
+{
+    const struct study_options *options = &study->options;
+    json_t *settings = checked(json_object());
+    for (size_t i = 0; i < options->setting_count; i++)
+        put_setting(settings, options->settings[i]);
+    return checked(json_pack("{s:i, s:s, s:s, s:f, s:o, s:b, s:o}", "format", STUDY_FORMAT, "kind",
+                             kind, "version", PODSIM_VERSION, "confidence", options->confidence,
+                             "precision",
+                             json_figure(options->precision > 0 ? options->precision : NAN),
+                             "exact", options->exact, "set", settings));
+}
+
+static json_t *shown_document(const struct study *study)
+{
+    json_t *list = checked(json_array());
+    for (size_t i = 0; i < study->shown.count; i++) {
+        const struct figure *figure = &study->shown.items[i];
+        json_array_append_new(list, checked(json_pack("{s:s, s:s, s:s}", "metric", figure->path,
+                                                      "unit", figure_units[figure->kind], "better",
+                                                      direction_names[figure_direction(figure)])));
+    }
+    return list;
+}
+
+json_t *limits_document(const struct expectation *it)
+{
+    return checked(json_pack("{s:o, s:o, s:o}", "min", json_figure(it->min), "max",
+                             json_figure(it->max), "chance", json_figure(it->chance)));
+}
+
+static json_t *begin_document(const struct study *study, const char *kind)
+{
+    const struct point *first = study->points.items;
+    json_t *document = study_header(study, kind);
+    put_member(document, "name", json_string(first->name));
+    put_member(document, "seed", json_integer((json_int_t)first->seed));
+    put_member(document, "shown", shown_document(study));
+    json_t *limits = checked(json_object());
+    for (size_t i = 0; i < first->expectations.count; i++)
+        put_member(limits, first->expectations.items[i].figure.path,
+                   limits_document(&first->expectations.items[i]));
+    put_member(document, "expect", limits);
+    return document;
+}
+
+void put_runs(json_t *object, const struct study *study, const struct point *point)
+{
+    json_t *failures = checked(json_array());
+    for (size_t i = 0; i < point->runs.count; i++)
+        if (point->runs.items[i].error)
+            json_array_append_new(
+                failures, checked(json_pack("{s:I, s:I, s:o}", "replication", (json_int_t)i, "seed",
+                                            (json_int_t)replication_seed(point->seed, i), "error",
+                                            json_string_nocheck(point->runs.items[i].error))));
+    put_member(object, "replications", json_integer((json_int_t)point_results(point)));
+    put_member(object, "failures", failures);
+    if (study->options.precision > 0)
+        put_member(object, "precise", json_boolean(!point->is_imprecise));
+}
+
+static void put_verdicts(json_t *object, const struct study *study, const struct point *point)
+{
+    json_t *verdicts = checked(json_object());
+    for (size_t i = 0; i < point->expectations.count; i++) {
+        const struct expectation *it = &point->expectations.items[i];
+        struct judgement judgement = judge_expectation(study, point, it);
+        json_t *entry = limits_document(it);
+        put_member(entry, "share", estimate_document(judgement.chance, 0));
+        put_member(entry, "verdict", json_string(verdict_names[judgement.verdict]));
+        put_member(verdicts, it->figure.path, entry);
+    }
+    put_member(object, "verdict", json_string(verdict_names[judge_point(study, point)]));
+    put_member(object, "chance", estimate_document(point_chance(study, point), 0));
+    put_member(object, "expect", verdicts);
+}
+
+/* Many metrics are always zero, and one object serves for them all. */
+static json_t *metrics_document(const struct study *study, const struct point *point)
+{
+    json_t *object = checked(json_object());
+    json_t *zero = estimate_document((struct estimate){0}, 0);
+    size_t replications = point_results(point);
+    for (size_t i = 0; i < study->metrics.all.count; i++) {
+        const struct metric *metric = study->metrics.all.items[i];
+        struct estimate it = point_estimate(study, point, metric);
+        bool is_zero = it.low == 0 && it.high == 0 && it.count == replications;
+        put_member(object, metric->figure.path,
+                   is_zero ? json_incref(zero) : estimate_document(it, replications));
+    }
+    json_decref(zero);
+    return object;
+}
+
+static json_t *points_document(const struct study *study)
+{
+    json_t *list = checked(json_array());
+    for (size_t i = 0; i < study->points.count; i++) {
+        const struct point *point = &study->points.items[i];
+        json_t *object = checked(json_pack("{s:O}", "settings", point->settings));
+        put_runs(object, study, point);
+        if (point->expectations.count > 0)
+            put_verdicts(object, study, point);
+        put_member(object, "metrics", metrics_document(study, point));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+json_t *sweep_document(const struct study *study, const struct grid *grid)
+{
+    json_t *document = begin_document(study, "sweep");
+    put_member(document, "varied", grid_document(grid));
+    put_member(document, "points", points_document(study));
+    return document;
+}
+
+static json_t *answer_document(const struct study *study, size_t first, size_t count)
+{
+    const struct point *answer = first_met(study, first, count);
+    return answer ? json_incref(answer->settings) : json_null();
+}
+
+json_t *plan_document(const struct study *study, const struct grid *grid)
+{
+    size_t line = grid_line(grid);
+    json_t *answers = checked(json_array());
+    for (size_t first = 0; first < study->points.count; first += line)
+        json_array_append_new(answers, answer_document(study, first, line));
+    json_t *document = begin_document(study, "plan");
+    put_member(document, "varied", grid_document(grid));
+    put_member(document, "answer", answer_document(study, 0, study->points.count));
+    put_member(document, "answers", answers);
+    put_member(document, "points", points_document(study));
+    return document;
+}
+
+static json_t *side_document(const struct study *study, const struct point *point)
+{
+    json_t *object =
+        checked(json_pack("{s:s, s:o, s:O}", "name", point->name, "label",
+                          json_string_nocheck(point->label), "settings", point->settings));
+    put_runs(object, study, point);
+    return object;
+}
+
+json_t *comparison_document(const struct study *study)
+{
+    const struct point *a = &study->points.items[0];
+    const struct point *b = &study->points.items[1];
+    json_t *metrics = checked(json_object());
+    for (size_t i = 0; i < study->metrics.all.count; i++) {
+        const struct metric *metric = study->metrics.all.items[i];
+        put_member(metrics, metric->figure.path,
+                   json_pack("{s:o, s:o, s:o}", "a", json_figure(paired_mean(study, a, metric)),
+                             "b", json_figure(paired_mean(study, b, metric)), "difference",
+                             estimate_document(paired_estimate(study, metric), a->runs.count)));
+    }
+    json_t *document = begin_document(study, "compare");
+    put_member(document, "replications", json_integer((json_int_t)a->runs.count));
+    put_member(document, "a", side_document(study, a));
+    put_member(document, "b", side_document(study, b));
+    put_member(document, "metrics", metrics);
+    return document;
+}

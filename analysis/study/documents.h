@@ -1,0 +1,29 @@
+/* study.json, for a sweep, a plan and a comparison. docs/studies.md lists the keys. */
+#ifndef ANALYSIS_STUDY_DOCUMENTS_H
+#define ANALYSIS_STUDY_DOCUMENTS_H
+
+#include "analysis/study/grid.h"
+#include "analysis/study/study.h"
+
+json_t *sweep_document(const struct study *study, const struct grid *grid);
+json_t *plan_document(const struct study *study, const struct grid *grid);
+
+/* Without the keys that a replay adds. */
+json_t *comparison_document(const struct study *study);
+
+/* The keys that every study starts with. */
+json_t *study_header(const struct study *study, const char *kind);
+
+/* {"mean", "low", "high"}, and "replications" if it has fewer than `replications`. */
+json_t *estimate_document(struct estimate estimate, size_t replications);
+
+/* {"min", "max", "chance"} */
+json_t *limits_document(const struct expectation *it);
+
+/* Adds the point's "replications" and "failures", and "precise" if a precision was asked. */
+void put_runs(json_t *object, const struct study *study, const struct point *point);
+
+/* Takes over `value`. */
+void put_member(json_t *object, const char *key, json_t *value);
+
+#endif

@@ -1,0 +1,169 @@
+#include "analysis/study/inputs.h"
+
+#include "analysis/study/shell.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct shown show_hash(uint64_t hash)
+{
+    return show_format("%016" PRIx64, hash);
+}
+
+/* Zero unless it is a plain file: reading a pipe would take its data away. */
+static uint64_t stamp_of(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    const int64_t parts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                             status.st_ctim.tv_nsec};
+    return hash_bytes(0, parts, sizeof parts);
+}
+
+static uint64_t hash_file(const char *path)
+{
+    FILE *file = stamp_of(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return 0;
+    uint64_t hash = 0;
+    char block[1 << 16];
+    for (size_t size = sizeof block; size == sizeof block;) {
+        size = fread(block, 1, sizeof block, file);
+        hash = hash_bytes(hash, block, size);
+    }
+    fclose(file);
+    return hash;
+}
+
+static void add_file(struct code *code, const char *path, bool is_program)
+{
+    struct code_file file = {duplicate_text(path), .stamp = stamp_of(path),
+                             .is_program = is_program};
+    file.hash = hash_file(path);
+    APPEND(code->files, file);
+}
+
+void code_survey(struct code *code, const char *const *plugins, size_t plugin_count,
+                 const char *command)
+{
+    *code = (struct code){.command = command, .plugin_count = plugin_count};
+    for (size_t i = 0; i < plugin_count; i++)
+        add_file(code, plugins[i], true);
+    struct texts named = {0};
+    if (command)
+        shell_named_files(command, &named);
+    for (size_t i = 0; i < named.count; i++)
+        add_file(code, named.items[i], i == 0);
+    texts_release(&named);
+}
+
+void code_release(struct code *code)
+{
+    for (size_t i = 0; i < code->files.count; i++)
+        free(code->files.items[i].path);
+    free(code->files.items);
+    *code = (struct code){0};
+}
+
+const struct code_file *code_changed(const struct code *code)
+{
+    for (size_t i = 0; i < code->files.count; i++) {
+        const struct code_file *file = &code->files.items[i];
+        if (stamp_of(file->path) != file->stamp && hash_file(file->path) != file->hash)
+            return file;
+    }
+    return NULL;
+}
+
+static uint64_t hash_document(uint64_t seed, const json_t *json)
+{
+    char *text = json ? checked(json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS))
+                      : duplicate_text("");
+    uint64_t hash = hash_bytes(seed, text, strlen(text));
+    free(text);
+    return hash;
+}
+
+static void list_file(json_t *list, const char *path, uint64_t hash)
+{
+    const char *slash = strrchr(path, '/');
+    json_array_append_new(
+        list, checked(json_pack("{s:o, s:s}", "file", json_string_nocheck(slash ? slash + 1 : path),
+                                "hash", show_hash(hash).text)));
+}
+
+static json_t *member(json_t *object, const char *key)
+{
+    return json_object_get(object, field_spelling(object, key));
+}
+
+/* Lists the trace of an entry, which then holds its place in the list instead of a path. */
+static void list_trace(json_t *traces, json_t *entries, size_t index, const struct trace *trace)
+{
+    json_t *entry = json_array_get(entries, index);
+    json_object_set_new(entry, field_spelling(entry, "trace"),
+                        json_integer((json_int_t)json_array_size(traces)));
+    list_file(traces, trace->path, hash_file(trace->path));
+}
+
+static json_t *list_traces(const struct scenario *scenario, json_t *resolved)
+{
+    json_t *traces = checked(json_array());
+    for (size_t i = 0; i < scenario->sources.count; i++)
+        if (scenario->sources.items[i].trace)
+            list_trace(traces, member(resolved, "jobs"), i, scenario->sources.items[i].trace);
+    for (size_t i = 0; i < scenario->events.count; i++)
+        if (scenario->events.items[i].replay)
+            list_trace(traces, member(resolved, "events"), i,
+                       scenario->events.items[i].replay->trace);
+    return traces;
+}
+
+static json_t *list_code(const struct code *code, size_t first, size_t end)
+{
+    json_t *list = checked(json_array());
+    for (size_t i = first; i < end; i++)
+        list_file(list, code->files.items[i].path, code->files.items[i].hash);
+    return list;
+}
+
+static json_t *command_document(const struct code *code)
+{
+    if (!code->command)
+        return json_null();
+    return checked(json_pack("{s:o, s:o}", "text", json_string_nocheck(code->command), "files",
+                             list_code(code, code->plugin_count, code->files.count)));
+}
+
+json_t *inputs_document(const struct scenario *scenario, const struct code *code, bool exact)
+{
+    static const char *const apart[] = {"name", "note", "expect", "seed", "scheduler"};
+    json_t *resolved = scenario_resolved(scenario);
+    json_t *traces = list_traces(scenario, resolved);
+    uint64_t scheduler = hash_document(0, member(resolved, "scheduler"));
+    for (size_t i = 0; i < LENGTH(apart); i++)
+        json_object_del(resolved, field_spelling(resolved, apart[i]));
+    uint64_t rest = hash_document(0, resolved);
+    json_decref(resolved);
+    return checked(json_pack("{s:s, s:s, s:o, s:o, s:o, s:b}", "scenario", show_hash(rest).text,
+                             "scheduler", show_hash(scheduler).text, "traces", traces, "plugins",
+                             list_code(code, 0, code->plugin_count), "policy_command",
+                             command_document(code), "exact", exact));
+}
+
+/* The version alone would miss a built-in policy that someone is working on. */
+static uint64_t hash_program(void)
+{
+    static uint64_t hash;
+    if (!hash)
+        hash = hash_bytes(hash_file("/proc/self/exe"), PODSIM_VERSION, strlen(PODSIM_VERSION));
+    return hash;
+}
+
+uint64_t inputs_key(const json_t *inputs, uint64_t seed)
+{
+    return hash_document(hash_bytes(hash_program(), &seed, sizeof seed), inputs);
+}

@@ -1,0 +1,281 @@
+#include "analysis/study/replay.h"
+
+#include "analysis/study/documents.h"
+#include "analysis/study/transcript.h"
+#include "analysis/study/workers.h"
+#include "support/document.h"
+#include "support/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIDES = 2, MAX_LISTED_JOBS = 100 };
+
+struct replay {
+    struct study *study;
+    size_t replication;
+    int side; /* of the worker that is being started */
+    struct decision parting;
+    struct transcript transcripts[SIDES];
+};
+
+/* A job that fares differently. */
+struct casualty {
+    const char *name;
+    const struct fate *fates[SIDES];
+};
+
+static struct scenario *own_scenario(const struct replay *replay)
+{
+    const struct point *point = &replay->study->points.items[replay->side];
+    point->scenario->seed = replication_seed(point->seed, replay->replication);
+    return point->scenario;
+}
+
+static bool record_side(void *context, struct parcel *reply, struct podsim_error *err)
+{
+    const struct replay *replay = context;
+    return transcript_record(own_scenario(replay), replay->study->options.exact, reply, err);
+}
+
+static bool explain_side(void *context, struct parcel *reply, struct podsim_error *err)
+{
+    const struct replay *replay = context;
+    json_t *choice = transcript_explain(own_scenario(replay), replay->study->options.exact,
+                                        replay->parting, err);
+    if (choice)
+        reply_with_document(reply, choice);
+    return choice;
+}
+
+/* The caller frees the replies, even after a failure. */
+static bool ask_both_sides(struct replay *replay, task_function *task, struct parcel replies[SIDES],
+                           struct podsim_error *err)
+{
+    struct study *study = replay->study;
+    struct workers workers = {0};
+    bool going = true;
+    for (replay->side = 0; going && (replay->side < SIDES || workers.busy.count > 0);) {
+        struct ending ending;
+        study->progress(study->context);
+        if (replay->side < SIDES && workers.busy.count < (size_t)study->options.workers) {
+            going = study_scenario(study, &study->points.items[replay->side], err) &&
+                    workers_start(&workers, task, replay, replay->side, err);
+            replay->side++;
+        } else if (workers_await(&workers, &ending)) {
+            replies[ending.tag] = ending.reply;
+            going = ending.err.status == PODSIM_OK ||
+                    podsim_fail(err, ending.err.status, "replaying replication %zu: %s",
+                                replay->replication, ending.err.message);
+        }
+    }
+    workers_release(&workers);
+    return going;
+}
+
+/* The first decision that `other` lacks, or NULL. */
+static const struct decision *first_unmatched(const struct decision *decisions, size_t count,
+                                              const struct decision *other, size_t other_count)
+{
+    struct table made = {0};
+    for (size_t i = 0; i < other_count; i++)
+        *table_place(&made, &other[i], sizeof *other) = &made;
+    size_t i = 0;
+    while (i < count && table_find(&made, &decisions[i], sizeof *decisions))
+        i++;
+    table_release(&made, NULL);
+    return i < count ? &decisions[i] : NULL;
+}
+
+static double time_at(const struct transcript *transcript, size_t index)
+{
+    return index < transcript->decisions.count ? transcript->decisions.items[index].time_s
+                                               : INFINITY;
+}
+
+/* The order within an instant does not count. If both sides have a decision that the other lacks,
+ * it takes the one that comes sooner in its instant, since that may have caused the other. */
+static const struct decision *find_parting(const struct transcript transcripts[SIDES])
+{
+    size_t next[SIDES] = {0};
+    for (;;) {
+        double now_s = fmin(time_at(&transcripts[0], next[0]), time_at(&transcripts[1], next[1]));
+        if (isinf(now_s))
+            return NULL;
+        const struct decision *made[SIDES] = {0};
+        size_t counts[SIDES] = {0};
+        for (int side = 0; side < SIDES; side++)
+            for (; time_at(&transcripts[side], next[side]) == now_s; next[side]++)
+                if (counts[side]++ == 0)
+                    made[side] = &transcripts[side].decisions.items[next[side]];
+        const struct decision *a = first_unmatched(made[0], counts[0], made[1], counts[1]);
+        const struct decision *b = first_unmatched(made[1], counts[1], made[0], counts[0]);
+        if (a || b)
+            return !b || (a && a - made[0] < b - made[1]) ? a : b;
+    }
+}
+
+static bool put_divergence(struct replay *replay, json_t *document, struct podsim_error *err)
+{
+    const struct decision *parting = find_parting(replay->transcripts);
+    if (!parting)
+        return true;
+    replay->parting = *parting;
+    struct parcel replies[SIDES] = {0};
+    bool explained = ask_both_sides(replay, explain_side, replies, err);
+    json_t *divergence = checked(json_pack("{s:f, s:I, s:n}", "time_s", parting->time_s,
+                                           "replication", (json_int_t)replay->replication, "job"));
+    for (int side = 0; side < SIDES; side++) {
+        json_t *choice = explained ? checked(document_in_reply(&replies[side])) : json_null();
+        json_object_set(divergence, "job", json_object_get(choice, "job"));
+        json_object_del(choice, "job");
+        put_member(divergence, side == 0 ? "a" : "b", choice);
+        free(replies[side].bytes);
+    }
+    put_member(document, "first_divergence", divergence);
+    return explained;
+}
+
+static double next_change_s(const struct transcript *transcript, size_t current)
+{
+    return current + 1 < transcript->backlogs.count ? transcript->backlogs.items[current + 1].time_s
+                                                    : INFINITY;
+}
+
+/* Where the second queue is furthest from the first in length, and when that gap has closed. */
+static json_t *queue_gap_document(const struct transcript transcripts[SIDES])
+{
+    size_t at[SIDES] = {0};
+    long long widest = 0;
+    double widest_s = NAN;
+    double closed_s = NAN;
+    for (double now_s = 0; isfinite(now_s);) {
+        long long gap =
+            transcripts[1].backlogs.items[at[1]].jobs - transcripts[0].backlogs.items[at[0]].jobs;
+        if (llabs(gap) > llabs(widest)) {
+            widest = gap;
+            widest_s = now_s;
+            closed_s = NAN;
+        } else if (isnan(closed_s) && widest != 0 && gap * widest <= 0) {
+            closed_s = now_s;
+        }
+        now_s = fmin(next_change_s(&transcripts[0], at[0]), next_change_s(&transcripts[1], at[1]));
+        for (int side = 0; side < SIDES; side++)
+            at[side] += next_change_s(&transcripts[side], at[side]) == now_s;
+    }
+    return checked(json_pack("{s:I, s:o, s:o}", "jobs", (json_int_t)widest, "time_s",
+                             json_figure(widest_s), "closed_s", json_figure(closed_s)));
+}
+
+static bool differ(double a, double b)
+{
+    return isnan(a) != isnan(b) || fabs(a - b) > FIGURE_ROUNDING * fmax(1, fmax(a, b));
+}
+
+static double change_in(const struct casualty *it, enum fate_figure figure)
+{
+    return fabs(it->fates[1]->figures[figure] - it->fates[0]->figures[figure]);
+}
+
+static double harm(const struct casualty *it)
+{
+    double waiting =
+        change_in(it, FATE_WAIT) + change_in(it, FATE_SLOWED) + change_in(it, FATE_LOST);
+    return fmax(change_in(it, FATE_FINISH), waiting);
+}
+
+/* Those that a fault broke come before those that it only held up. */
+static int by_harm(const void *a, const void *b)
+{
+    const struct casualty *x = a;
+    const struct casualty *y = b;
+    int struck = (change_in(y, FATE_BREAKS) > 0) - (change_in(x, FATE_BREAKS) > 0);
+    int worse = (harm(y) > harm(x)) - (harm(y) < harm(x));
+    if (struck || worse)
+        return struck ? struck : worse;
+    return (x->name > y->name) - (x->name < y->name);
+}
+
+static json_t *fate_document(const struct fate *fate)
+{
+    json_t *object = checked(json_object());
+    for (int i = 0; i < FATE_FIGURES; i++)
+        put_member(object, fate_names[i], json_figure(fate->figures[i]));
+    return object;
+}
+
+static void put_casualties(const struct transcript transcripts[SIDES], json_t *object)
+{
+    struct table by_name = {0};
+    for (size_t i = 0; i < transcripts[0].fates.count; i++) {
+        const char *name = transcripts[0].names.items + transcripts[0].fates.items[i].name;
+        *table_place(&by_name, name, strlen(name)) = &transcripts[0].fates.items[i];
+    }
+    LIST(struct casualty) hit = {0};
+    for (size_t i = 0; i < transcripts[1].fates.count; i++) {
+        const struct fate *b = &transcripts[1].fates.items[i];
+        const char *name = transcripts[1].names.items + b->name;
+        const struct fate *a = table_find(&by_name, name, strlen(name));
+        bool differs = false;
+        for (int figure = 0; a && figure < FATE_FIGURES; figure++)
+            differs |= differ(a->figures[figure], b->figures[figure]);
+        if (differs)
+            APPEND(hit, (struct casualty){name, {a, b}});
+    }
+    if (hit.count > 0)
+        qsort(hit.items, hit.count, sizeof *hit.items, by_harm);
+    json_t *list = checked(json_array());
+    for (size_t i = 0; i < hit.count && i < MAX_LISTED_JOBS; i++)
+        json_array_append_new(list, json_pack("{s:o, s:o, s:o}", "job",
+                                              json_string_nocheck(hit.items[i].name), "a",
+                                              fate_document(hit.items[i].fates[0]), "b",
+                                              fate_document(hit.items[i].fates[1])));
+    put_member(object, "jobs_affected", json_integer((json_int_t)hit.count));
+    put_member(object, "jobs", list);
+    free(hit.items);
+    table_release(&by_name, NULL);
+}
+
+/* The hashes leave out chips, so if they all agree it takes the first. False if none ran twice. */
+static bool choose_replication(const struct study *study, size_t *out)
+{
+    const struct replication *a = study->points.items[0].runs.items;
+    const struct replication *b = study->points.items[1].runs.items;
+    bool found = false;
+    for (size_t i = 0; i < study->points.items[0].runs.count; i++) {
+        if (!a[i].has_results || !b[i].has_results || (found && a[i].decisions == b[i].decisions))
+            continue;
+        *out = i;
+        found = true;
+        if (a[i].decisions != b[i].decisions)
+            break;
+    }
+    return found;
+}
+
+bool replay_comparison(struct study *study, json_t *document, struct podsim_error *err)
+{
+    struct replay replay = {.study = study};
+    put_member(document, "first_divergence", json_null());
+    put_member(document, "replay", json_null());
+    if (!choose_replication(study, &replay.replication))
+        return true;
+    struct parcel replies[SIDES] = {0};
+    bool done = ask_both_sides(&replay, record_side, replies, err);
+    for (int side = 0; side < SIDES; side++) {
+        if (done)
+            replay.transcripts[side] = transcript_unpack(&replies[side]);
+        free(replies[side].bytes);
+    }
+    if (!done)
+        return false;
+    json_t *object = checked(json_pack("{s:I, s:o}", "replication", (json_int_t)replay.replication,
+                                       "queue_gap", queue_gap_document(replay.transcripts)));
+    put_casualties(replay.transcripts, object);
+    put_member(document, "replay", object);
+    done = put_divergence(&replay, document, err);
+    for (int side = 0; side < SIDES; side++)
+        transcript_release(&replay.transcripts[side]);
+    return done;
+}

@@ -1,0 +1,12 @@
+/* Plays one replication of a comparison's two sides again, to show where they part and who is hit.
+ */
+#ifndef ANALYSIS_STUDY_REPLAY_H
+#define ANALYSIS_STUDY_REPLAY_H
+
+#include "analysis/study/study.h"
+
+/* Adds "first_divergence" and "replay" to the comparison's document. The replication is the first
+ * in which jobs fare differently. */
+bool replay_comparison(struct study *study, json_t *document, struct podsim_error *err);
+
+#endif

@@ -1,0 +1,157 @@
+#include "analysis/study/replication.h"
+
+#include "analysis/report/summary.h"
+#include "analysis/study/inputs.h"
+#include "support/echo.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+uint64_t replication_seed(uint64_t seed, size_t index)
+{
+    return hash_mix(hash_mix(seed + 1) + index) >> 16;
+}
+
+static bool source_is_random(const struct source *source)
+{
+    bool is_random = source->gap.distribution != FIXED;
+    for (int i = 0; !source->trace && i < source->variant_count; i++)
+        is_random |= i > 0 || source->variants[i].duration.distribution != FIXED;
+    return is_random;
+}
+
+bool scenario_is_random(const struct scenario *scenario)
+{
+    bool is_random = false;
+    for (size_t i = 0; i < scenario->sources.count; i++)
+        is_random |= source_is_random(&scenario->sources.items[i]);
+    for (size_t i = 0; i < scenario->events.count; i++)
+        is_random |= scenario->events.items[i].gap.distribution != FIXED ||
+                     scenario->events.items[i].lasts.distribution != FIXED;
+    return is_random;
+}
+
+bool is_decision(const struct notice *notice)
+{
+    return notice->job && strcmp(notice->what, "submit") != 0 && strcmp(notice->what, "wait") != 0;
+}
+
+bool require_jobs(const struct scenario *scenario, struct podsim_error *err)
+{
+    struct field root = field_root(scenario->document, scenario->file, err);
+    return scenario->sources.count > 0 ||
+           field_fail(field_key(&root, "jobs"),
+                      "a run needs a job, as in [{\"chips\": 1, \"duration\": \"1h\"}]");
+}
+
+bool require_arrivals(const struct scenario *scenario, const struct outcome *outcome,
+                      struct podsim_error *err)
+{
+    return outcome->jobs.count > 0 ||
+           podsim_fail(err, PODSIM_INVALID, "%s: jobs: none is submitted before the run ends",
+                       echo_path(scenario->file).text);
+}
+
+/* A sum, so that the order within an instant does not count. */
+static void hash_decision(void *context, const struct notice *notice)
+{
+    if (!is_decision(notice))
+        return;
+    const char *name = notice->job->source->name;
+    uint64_t hash = hash_bytes(notice->job->serial, name, strlen(name));
+    hash = hash_bytes(hash, notice->what, strlen(notice->what));
+    *(uint64_t *)context += hash_bytes(hash, &notice->time_s, sizeof notice->time_s);
+}
+
+/* Jobs that never started in a run that got stuck; otherwise those of a size that never started,
+ * though one waited for half the run. */
+static size_t count_starved(const struct summary *summary)
+{
+    const struct outcome *outcome = summary->outcome;
+    size_t starved = 0;
+    if (outcome->end_reason == END_STUCK) {
+        for (size_t i = 0; i < outcome->jobs.count; i++)
+            starved += outcome->jobs.items[i]->state == JOB_QUEUED &&
+                       isnan(outcome->jobs.items[i]->first_start_s);
+        return starved;
+    }
+    for (size_t i = 0; i < summary->groups.by[BY_SIZE].count; i++) {
+        const struct group *size = &summary->groups.by[BY_SIZE].items[i];
+        double held_s = 0;
+        for (int account = 0; account < HELD_ACCOUNTS; account++)
+            held_s += size->chip_s[account];
+        if (held_s == 0 && size->completed == 0 && size->statistics[WAIT].max > outcome->end_s / 2)
+            starved += group_unfinished(size);
+    }
+    return starved;
+}
+
+json_t *replication_run(const struct scenario *scenario, bool exact, struct podsim_error *err)
+{
+    uint64_t decisions = 0;
+    const struct run_options options = {
+        .exact = exact, .context = &decisions, .notice = hash_decision};
+    struct outcome outcome;
+    json_t *record = NULL;
+    if (run_scenario(scenario, &options, &outcome, err) &&
+        require_arrivals(scenario, &outcome, err)) {
+        struct summary summary = summary_of(scenario, &outcome);
+        record = checked(json_pack("{s:i, s:I, s:s, s:I, s:s?, s:o}", "format", REPLICATION_FORMAT,
+                                   "seed", (json_int_t)scenario->seed, "decisions",
+                                   show_hash(decisions).text, "starved",
+                                   (json_int_t)count_starved(&summary), "warning", outcome.warning,
+                                   "summary", summary_document(&summary)));
+        summary_release(&summary);
+    }
+    outcome_release(&outcome);
+    return record;
+}
+
+json_t *replication_failure(uint64_t seed, const struct podsim_error *failure)
+{
+    return checked(json_pack("{s:i, s:I, s:i, s:o}", "format", REPLICATION_FORMAT, "seed",
+                             (json_int_t)seed, "status", (int)failure->status, "error",
+                             json_string_nocheck(failure->message)));
+}
+
+static bool read_failure(json_t *record, struct replication *out)
+{
+    int status;
+    const char *error;
+    if (json_unpack(record, "{s:i, s:s}", "status", &status, "error", &error) != 0)
+        return false;
+    *out = (struct replication){.status = status, .error = duplicate_text(error)};
+    return true;
+}
+
+bool replication_read(json_t *record, uint64_t seed, struct metrics *metrics,
+                      struct replication *out)
+{
+    if (json_integer_value(json_object_get(record, "format")) != REPLICATION_FORMAT ||
+        json_integer_value(json_object_get(record, "seed")) != (json_int_t)seed)
+        return false;
+    const char *decisions;
+    const char *end_reason;
+    json_int_t starved;
+    if (json_unpack(record, "{s:s, s:I, s:{s:s}}", "decisions", &decisions, "starved", &starved,
+                    "summary", "end_reason", &end_reason) != 0)
+        return read_failure(record, out);
+    *out = (struct replication){
+        .has_results = true,
+        .sample = metrics_sample(metrics, json_object_get(record, "summary")),
+        .decisions = strtoull(decisions, NULL, 16),
+        .starved = (size_t)starved,
+    };
+    for (enum end_reason reason = 0; reason < END_REASONS; reason++)
+        if (strcmp(end_reason, end_reason_names[reason]) == 0)
+            out->end_reason = reason;
+    return true;
+}
+
+void replication_release(struct replication *replication)
+{
+    free(replication->sample.items);
+    free(replication->error);
+    *replication = (struct replication){0};
+}

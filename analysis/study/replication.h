@@ -1,0 +1,48 @@
+/* One run of a study, with a seed of its own. */
+#ifndef ANALYSIS_STUDY_REPLICATION_H
+#define ANALYSIS_STUDY_REPLICATION_H
+
+#include "analysis/study/metrics.h"
+
+enum { REPLICATION_FORMAT = 1, MAX_REPLICATIONS = 100000 };
+
+/* All zeroes until it has ended. */
+struct replication {
+    bool has_results;
+    enum end_reason end_reason;
+    struct sample sample;
+    uint64_t decisions; /* a hash of what happened to which job, and when */
+    size_t starved;     /* jobs that never started, though they had every chance to */
+    enum podsim_status status;
+    char *error; /* if it failed */
+};
+
+/* Never changes, since baselines depend on it. It has 48 bits, which any spreadsheet holds. */
+uint64_t replication_seed(uint64_t seed, size_t index);
+
+/* Whether the seed can matter. */
+bool scenario_is_random(const struct scenario *scenario);
+
+/* Whether a notice tells of a job's fate, and not only of its arrival or its reason to wait. */
+bool is_decision(const struct notice *notice);
+
+/* Fails for a scenario that has no job. */
+bool require_jobs(const struct scenario *scenario, struct podsim_error *err);
+
+/* Fails for a run in which no job arrived. */
+bool require_arrivals(const struct scenario *scenario, const struct outcome *outcome,
+                      struct podsim_error *err);
+
+/* Runs the scenario, which uses up this process's one engine, and returns a record of that. */
+json_t *replication_run(const struct scenario *scenario, bool exact, struct podsim_error *err);
+
+/* The record of a failure. */
+json_t *replication_failure(uint64_t seed, const struct podsim_error *failure);
+
+/* False, with `out` untouched, unless it is a whole record for that seed. */
+bool replication_read(json_t *record, uint64_t seed, struct metrics *metrics,
+                      struct replication *out);
+
+void replication_release(struct replication *replication);
+
+#endif

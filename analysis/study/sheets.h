@@ -1,0 +1,13 @@
+/* A study's CSV files. The caller checks the stream for errors. */
+#ifndef ANALYSIS_STUDY_SHEETS_H
+#define ANALYSIS_STUDY_SHEETS_H
+
+#include "analysis/study/study.h"
+
+/* runs.csv: a row for each run, with its point's settings and every metric. */
+void write_runs(const struct study *study, FILE *stream);
+
+/* points.csv: a row for each point, with the intervals of the metrics that are shown. */
+void write_points(const struct study *study, FILE *stream);
+
+#endif

@@ -1,0 +1,95 @@
+#include "analysis/study/shell.h"
+
+#include "support/memory.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <wordexp.h>
+
+static const char separators[] = " \t\n;|&<>()";
+
+void shell_write_word(const char *word, FILE *stream)
+{
+    const char *end = word;
+    while (*end && (isalnum((unsigned char)*end) || strchr("_-+=.,:/%@", *end)))
+        end++;
+    if (end > word && !*end) {
+        fprintf(stream, " %s", word);
+        return;
+    }
+    fputs(" '", stream);
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\'", stream);
+        putc(*word, stream);
+    }
+    putc('\'', stream);
+}
+
+static const char *end_of_word(const char *text)
+{
+    for (char quote = '\0'; *text && (quote || !strchr(separators, *text)); text++) {
+        if (*text == '\\' && quote != '\'' && text[1])
+            text++;
+        else if (*text == quote)
+            quote = '\0';
+        else if (!quote && (*text == '"' || *text == '\''))
+            quote = *text;
+    }
+    return text;
+}
+
+static bool add_if_file(const char *path, struct texts *out)
+{
+    struct stat status;
+    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    if (is_file)
+        APPEND(*out, duplicate_text(path));
+    return is_file;
+}
+
+/* The system's own programs differ from machine to machine, and are not the user's policy. */
+static void add_from_path(const char *name, struct texts *out)
+{
+    bool found = false;
+    for (const char *list = getenv("PATH"); list && *list && !found;) {
+        int length = (int)strcspn(list, ":");
+        char *path = format_text("%.*s/%s", length, list, name);
+        found = add_if_file(path, out);
+        if (found && (strstr(path, "/bin/") == path || strstr(path, "/usr/bin/") == path))
+            free(out->items[--out->count]);
+        free(path);
+        list += length + (list[length] == ':');
+    }
+}
+
+static void add_word(const char *word, bool is_first, struct texts *out)
+{
+    wordexp_t expanded = {0};
+    if (wordexp(word, &expanded, WRDE_NOCMD) != 0)
+        return;
+    for (size_t i = 0; i < expanded.we_wordc; i++) {
+        const char *text = expanded.we_wordv[i];
+        const char *equals = strchr(text, '=');
+        bool found = add_if_file(text, out) || (equals && add_if_file(equals + 1, out));
+        if (!found && is_first && !strchr(text, '/'))
+            add_from_path(text, out);
+    }
+    wordfree(&expanded);
+}
+
+void shell_named_files(const char *command, struct texts *out)
+{
+    for (const char *next = command; *next;) {
+        size_t gap = strspn(next, separators);
+        const char *end = end_of_word(next + gap);
+        char *word = checked(strndup(next + gap, end - next - gap));
+        if (*word && !memchr(next, '>', gap))
+            add_word(word, next == command, out);
+        free(word);
+        next = end;
+    }
+}

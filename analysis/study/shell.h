@@ -1,0 +1,16 @@
+/* Words as a POSIX shell reads them. */
+#ifndef ANALYSIS_STUDY_SHELL_H
+#define ANALYSIS_STUDY_SHELL_H
+
+#include "analysis/study/texts.h"
+
+#include <stdio.h>
+
+/* Writes a space and the word, quoted if it needs that. */
+void shell_write_word(const char *word, FILE *stream);
+
+/* Appends the plain files that a command's words name, also after an '=', and its program if PATH
+ * finds that outside the system's folders. Files after a '>' are left out. Runs nothing. */
+void shell_named_files(const char *command, struct texts *out);
+
+#endif

@@ -1,0 +1,30 @@
+/* What independent replications say about a mean or a chance. */
+#ifndef ANALYSIS_STUDY_STATISTICS_H
+#define ANALYSIS_STUDY_STATISTICS_H
+
+#include <stddef.h>
+
+/* A value and its two-sided confidence interval. What the values do not tell is NaN: the interval
+ * of a mean needs two of them. */
+struct estimate {
+    double mean;
+    double low;
+    double high;
+    size_t count; /* of the values behind it */
+};
+
+/* By Student's t. Leaves out values that are NaN, and overwrites the array. */
+struct estimate estimate_mean(double *values, size_t count, double confidence);
+
+/* By Clopper and Pearson's exact interval. */
+struct estimate estimate_chance(size_t successes, size_t trials, double confidence);
+
+/* The fewest trials whose interval can lie at or above `chance`; infinite for a certainty. */
+double trials_to_show(double chance, double confidence);
+
+static inline double half_width(struct estimate estimate)
+{
+    return (estimate.high - estimate.low) / 2;
+}
+
+#endif

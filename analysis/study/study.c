@@ -1,0 +1,289 @@
+/* Opens a study's points, and estimates from their runs. */
+#include "analysis/study/study.h"
+
+#include "support/echo.h"
+#include "support/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* So many scenarios stay loaded from the start. The rest may be large, and are loaded again. */
+enum { KEPT_SCENARIOS = 2 };
+
+static const char *const usual_metrics[] = {"jobs.wait_s.mean", "jobs.wait_s.p95", "utilization",
+                                            "fleet_goodput", "jobs.unfinished"};
+
+struct caution {
+    char *text;
+    const struct point *first;
+    size_t points;
+};
+
+struct opening {
+    struct study *study;
+    struct table is_shown;
+    bool *is_found; /* for each metric that was asked for */
+    struct table caution_of;
+    LIST(struct caution *) cautions;
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The label may be empty, or be the file that the error names. */
+static bool fail_at_point(const struct point *point, struct podsim_error *err)
+{
+    return !starts_with(err->message, point->label) && fail_at(err, "%s", echo(point->label).text);
+}
+
+static void show_figure(struct opening *opening, const struct figure *figure)
+{
+    void **place = table_place(&opening->is_shown, figure->path, strlen(figure->path));
+    if (!*place)
+        APPEND(opening->study->shown, figure_copy(figure));
+    *place = opening;
+}
+
+static bool show_path(struct opening *opening, const struct catalogue *catalogue, const char *path,
+                      struct podsim_error *err)
+{
+    struct figure figure;
+    if (!catalogue_find(catalogue, path, &figure, err))
+        return false;
+    show_figure(opening, &figure);
+    figure_release(&figure);
+    return true;
+}
+
+/* A metric that was asked for may belong to a job that only some points have. */
+static bool choose_shown(struct opening *opening, const struct point *point, bool is_last,
+                         struct podsim_error *err)
+{
+    const struct study_options *options = &opening->study->options;
+    struct catalogue *catalogue = catalogue_create(point->scenario);
+    bool known = true;
+    for (size_t i = 0; known && i < options->metric_count; i++) {
+        struct podsim_error unknown;
+        opening->is_found[i] |= show_path(opening, catalogue, options->metrics[i], &unknown);
+        known = opening->is_found[i] || !is_last ||
+                podsim_fail(err, PODSIM_INVALID, "--metric: %s", unknown.message);
+    }
+    for (size_t i = 0; !options->metric_count && i < point->expectations.tolerances.count; i++)
+        show_figure(opening, &point->expectations.tolerances.items[i].figure);
+    for (size_t i = 0; !options->metric_count && is_last && i < LENGTH(usual_metrics); i++)
+        show_path(opening, catalogue, usual_metrics[i], err);
+    catalogue_destroy(catalogue);
+    return known;
+}
+
+static void note_cautions(struct opening *opening, const struct point *point)
+{
+    for (size_t i = 0; i < point->scenario->warnings.count; i++) {
+        const char *text = point->scenario->warnings.items[i];
+        void **place = table_place(&opening->caution_of, text, strlen(text));
+        if (!*place) {
+            *place = duplicate(&(struct caution){duplicate_text(text), .first = point}, 1,
+                               sizeof(struct caution));
+            APPEND(opening->cautions, *place);
+        }
+        ((struct caution *)*place)->points++;
+    }
+}
+
+/* Each is given once, with its first point unless it holds at all of them. */
+static void give_cautions(struct opening *opening, bool aloud)
+{
+    const struct study *study = opening->study;
+    for (size_t i = 0; i < opening->cautions.count; i++) {
+        struct caution *it = opening->cautions.items[i];
+        struct shown others = show_format(" and %zu more", it->points - 1);
+        if (aloud && (it->points >= study->points.count || starts_with(it->text, it->first->label)))
+            study->warn("%s", it->text);
+        else if (aloud)
+            study->warn("%s%s: %s", echo(it->first->label).text, it->points > 1 ? others.text : "",
+                        it->text);
+        free(it->text);
+    }
+    table_release(&opening->caution_of, free);
+    free((void *)opening->cautions.items);
+}
+
+static void expect_no_rejection(struct expectations *expectations)
+{
+    for (size_t i = 0; i < expectations->count; i++) {
+        const struct expectation *it = &expectations->items[i];
+        if (strcmp(it->figure.path, "jobs.rejected") == 0 ||
+            (strcmp(it->figure.within, "rejected") == 0 && it->max > 0))
+            return;
+    }
+    char *path = duplicate_text("jobs.rejected");
+    APPEND(*expectations, (struct expectation){{path, FIGURE_NUMBER, GROUPINGS, .within = path},
+                                               .min = -INFINITY,
+                                               .chance = NAN});
+}
+
+static void unload(struct point *point)
+{
+    scenario_destroy(point->scenario);
+    point->scenario = NULL;
+}
+
+static bool open_point(struct opening *opening, size_t index, struct podsim_error *err)
+{
+    struct study *study = opening->study;
+    struct point *point = &study->points.items[index];
+    const struct scenario *scenario = point->scenario = study->load(study->context, index, err);
+    if (!scenario || !require_jobs(scenario, err) ||
+        !expectations_read(scenario, &point->expectations, err))
+        return fail_at_point(point, err);
+    if (!choose_shown(opening, point, index + 1 == study->points.count, err))
+        return false;
+    if (study->expects_no_rejection)
+        expect_no_rejection(&point->expectations);
+    note_cautions(opening, point);
+    point->name = duplicate_text(scenario->name);
+    point->file = duplicate_text(scenario->file);
+    point->seed = scenario->seed;
+    point->is_random = scenario_is_random(scenario);
+    point->inputs = inputs_document(scenario, point->code, study->options.exact);
+    point->key = inputs_key(point->inputs, point->seed);
+    if (index >= KEPT_SCENARIOS)
+        unload(point);
+
+    size_t most = study->options.replications;
+    study_want(study, point,
+               study->options.precision > 0 && most > DEFAULT_REPLICATIONS ? DEFAULT_REPLICATIONS
+                                                                           : most);
+    return true;
+}
+
+bool study_open(struct study *study, struct podsim_error *err)
+{
+    if (study->options.precision == 0 &&
+        study->points.count * study->options.replications > MAX_RUNS)
+        return podsim_fail(
+            err, PODSIM_INVALID, "that is %s runs; the limit is %s",
+            show_count((double)(study->points.count * study->options.replications)).text,
+            show_count(MAX_RUNS).text);
+    struct opening opening = {study,
+                              .is_found = allocate(study->options.metric_count, sizeof(bool))};
+    bool opened = true;
+    for (size_t i = 0; opened && i < study->points.count; i++)
+        opened = open_point(&opening, i, err);
+    give_cautions(&opening, opened);
+    table_release(&opening.is_shown, NULL);
+    free(opening.is_found);
+    return opened;
+}
+
+void study_want(struct study *study, struct point *point, size_t replications)
+{
+    study->wanted += replications - point->runs.count;
+    while (point->runs.count < replications)
+        APPEND(point->runs, (struct replication){0});
+    point->runs.count = replications;
+}
+
+struct scenario *study_scenario(struct study *study, struct point *point, struct podsim_error *err)
+{
+    if (point->scenario)
+        return point->scenario;
+    point->scenario = study->load(study->context, point - study->points.items, err);
+    if (!point->scenario)
+        return NULL;
+    json_t *inputs = inputs_document(point->scenario, point->code, study->options.exact);
+    if (inputs_key(inputs, point->scenario->seed) != point->key) {
+        unload(point);
+        podsim_fail(err, PODSIM_INVALID,
+                    "%s, or a file that it names, changed during the study; run it again",
+                    echo_path(point->file).text);
+    }
+    json_decref(inputs);
+    return point->scenario;
+}
+
+static void release_point(struct point *point)
+{
+    unload(point);
+    for (size_t i = 0; i < point->runs.count; i++)
+        replication_release(&point->runs.items[i]);
+    free(point->runs.items);
+    expectations_release(&point->expectations);
+    json_decref(point->inputs);
+    json_decref(point->settings);
+    free(point->label);
+    free(point->name);
+    free(point->file);
+}
+
+void study_release(struct study *study)
+{
+    for (size_t i = 0; i < study->points.count; i++)
+        release_point(&study->points.items[i]);
+    for (size_t i = 0; i < study->shown.count; i++)
+        figure_release(&study->shown.items[i]);
+    free(study->warning);
+    free(study->points.items);
+    free(study->shown.items);
+    metrics_release(&study->metrics);
+    *study = (struct study){0};
+}
+
+/* `base` may be NULL. One run tells all if nothing is random. */
+static struct estimate estimate_over(const struct point *point, const struct point *base,
+                                     const struct metric *metric, double confidence)
+{
+    double *values = allocate(point->runs.count, sizeof *values);
+    for (size_t i = 0; i < point->runs.count; i++)
+        values[i] = sample_value(&point->runs.items[i].sample, metric) -
+                    (base ? sample_value(&base->runs.items[i].sample, metric) : 0);
+    struct estimate estimate = estimate_mean(values, point->runs.count, confidence);
+    free(values);
+    if (estimate.count == 1 && !point->is_random && !(base && base->is_random))
+        estimate.low = estimate.high = estimate.mean;
+    return estimate;
+}
+
+struct estimate point_estimate(const struct study *study, const struct point *point,
+                               const struct metric *metric)
+{
+    return estimate_over(point, NULL, metric, study->options.confidence);
+}
+
+struct estimate paired_estimate(const struct study *study, const struct metric *metric)
+{
+    return estimate_over(&study->points.items[1], &study->points.items[0], metric,
+                         study->options.confidence);
+}
+
+double paired_mean(const struct study *study, const struct point *side, const struct metric *metric)
+{
+    const struct point *other = &study->points.items[side == study->points.items];
+    double *values = allocate(side->runs.count, sizeof *values);
+    for (size_t i = 0; i < side->runs.count; i++)
+        values[i] = isnan(sample_value(&other->runs.items[i].sample, metric))
+                        ? NAN
+                        : sample_value(&side->runs.items[i].sample, metric);
+    double mean = estimate_mean(values, side->runs.count, study->options.confidence).mean;
+    free(values);
+    return isnan(mean) ? point_estimate(study, side, metric).mean : mean;
+}
+
+size_t point_results(const struct point *point)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < point->runs.count; i++)
+        count += point->runs.items[i].has_results;
+    return count;
+}
+
+size_t point_failures(const struct point *point)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < point->runs.count; i++)
+        count += point->runs.items[i].error != NULL;
+    return count;
+}

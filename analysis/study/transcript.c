@@ -1,0 +1,187 @@
+#include "analysis/study/transcript.h"
+
+#include "analysis/report/summary.h"
+#include "analysis/study/documents.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const fate_names[FATE_FIGURES] = {"finish_s", "breaks",    "restarts", "wait_s",
+                                              "detect_s", "restore_s", "lost_s",   "slowed_s"};
+
+static uint64_t hash_text(uint64_t seed, const char *text)
+{
+    return hash_bytes(seed, text, text ? strlen(text) : 0);
+}
+
+static struct decision decision_of(const struct notice *notice)
+{
+    return (struct decision){notice->time_s, hash_text(0, job_name(notice->job).text),
+                             hash_text(hash_text(0, notice->what), notice->chips)};
+}
+
+static bool says(const struct notice *notice, const char *what)
+{
+    return strcmp(notice->what, what) == 0;
+}
+
+static void count_backlog(struct transcript *transcript, const struct notice *notice)
+{
+    int change = says(notice, "submit") + says(notice, "requeue") - says(notice, "reject") -
+                 says(notice, "start");
+    struct backlog last = transcript->backlogs.items[transcript->backlogs.count - 1];
+    if (change == 0)
+        return;
+    if (last.time_s == notice->time_s)
+        transcript->backlogs.count--;
+    APPEND(transcript->backlogs, (struct backlog){notice->time_s, last.jobs + change});
+}
+
+static void transcribe(void *context, const struct notice *notice)
+{
+    struct transcript *transcript = context;
+    count_backlog(transcript, notice);
+    if (says(notice, "submit"))
+        APPEND(transcript->fates, (struct fate){0});
+    if (says(notice, "break"))
+        transcript->fates.items[notice->job->row].figures[FATE_BREAKS]++;
+    if (is_decision(notice))
+        APPEND(transcript->decisions, decision_of(notice));
+}
+
+static void complete_fate(struct transcript *transcript, const struct job_record *job)
+{
+    struct fate *fate = &transcript->fates.items[job->row];
+    double chips = job->chips > 0 ? job->chips : 1;
+    fate->figures[FATE_FINISH] = job->finish_s;
+    fate->figures[FATE_RESTARTS] = job->restarts;
+    fate->figures[FATE_WAIT] = job->wait_s;
+    fate->figures[FATE_DETECT] = job->chip_s[DETECT] / chips;
+    fate->figures[FATE_RESTORE] = job->chip_s[RESTORE] / chips;
+    fate->figures[FATE_LOST] = (job->chip_s[LOST] + job->chip_s[EVICTED]) / chips;
+    fate->figures[FATE_SLOWED] = job->chip_s[SLOWED] / chips;
+    fate->name = transcript->names.count;
+    struct job_name name = job_name(job);
+    for (size_t i = 0, length = strlen(name.text); i <= length; i++)
+        APPEND(transcript->names, name.text[i]);
+}
+
+#define PUT_LIST(parcel, list)                                                                     \
+    parcel_put_array(parcel, (list).items, (list).count, sizeof *(list).items)
+#define TAKE_LIST(parcel, list)                                                                    \
+    ((list).items = parcel_take_array(parcel, &(list).count, sizeof *(list).items))
+
+bool transcript_record(const struct scenario *scenario, bool exact, struct parcel *out,
+                       struct podsim_error *err)
+{
+    struct transcript transcript = {0};
+    APPEND(transcript.backlogs, (struct backlog){0});
+    const struct run_options options = {
+        .exact = exact, .details = true, .context = &transcript, .notice = transcribe};
+    struct outcome outcome;
+    bool ran = run_scenario(scenario, &options, &outcome, err);
+    for (size_t i = 0; ran && i < outcome.jobs.count; i++)
+        complete_fate(&transcript, outcome.jobs.items[i]);
+    outcome_release(&outcome);
+    PUT_LIST(out, transcript.decisions);
+    PUT_LIST(out, transcript.backlogs);
+    PUT_LIST(out, transcript.fates);
+    PUT_LIST(out, transcript.names);
+    transcript_release(&transcript);
+    return ran;
+}
+
+struct transcript transcript_unpack(struct parcel *parcel)
+{
+    struct transcript transcript = {0};
+    TAKE_LIST(parcel, transcript.decisions);
+    TAKE_LIST(parcel, transcript.backlogs);
+    TAKE_LIST(parcel, transcript.fates);
+    TAKE_LIST(parcel, transcript.names);
+    return transcript;
+}
+
+void transcript_release(struct transcript *transcript)
+{
+    free(transcript->decisions.items);
+    free(transcript->backlogs.items);
+    free(transcript->fates.items);
+    free(transcript->names.items);
+    *transcript = (struct transcript){0};
+}
+
+struct inquest {
+    struct decision decision;
+    const struct job_record *job; /* once it has been submitted */
+    json_t *choice;               /* made at that instant, or NULL */
+    bool is_the_one;              /* which differs, and not another about the same job */
+};
+
+static json_t *choice_document(const char *what, const char *chips, const char *reason)
+{
+    return checked(json_pack("{s:s, s:s?, s:o}", "what", what, "chips", chips, "reason",
+                             json_string_nocheck(reason && *reason ? reason : "its work is done")));
+}
+
+static void watch_job(void *context, const struct notice *notice)
+{
+    struct inquest *inquest = context;
+    if (!notice->job || (inquest->job && inquest->job != notice->job))
+        return;
+    struct decision decision = decision_of(notice);
+    if (decision.job != inquest->decision.job)
+        return;
+    inquest->job = notice->job;
+    if (!is_decision(notice) || decision.time_s != inquest->decision.time_s || inquest->is_the_one)
+        return;
+    inquest->is_the_one = decision.deed == inquest->decision.deed;
+    json_decref(inquest->choice);
+    inquest->choice =
+        choice_document(notice->what, notice->chips,
+                        says(notice, "requeue") ? "its fault is detected" : notice->reason);
+}
+
+/* For a job about which this side decided nothing, or which it left waiting after all. */
+static json_t *state_document(const struct job_record *job)
+{
+    if (!job)
+        return choice_document("absent", NULL, "no such job has been submitted");
+    if (job->state == JOB_QUEUED)
+        return choice_document("wait", NULL, job->reason);
+    if (job->state == JOB_RUNNING)
+        return choice_document("run", job->last_chips, "it keeps its chips");
+    return choice_document(job_state_name(job->state), NULL, job->reason);
+}
+
+static void put_fleet(json_t *object, const struct outcome *outcome)
+{
+    const struct moment *last = &outcome->timeline.items[outcome->timeline.count - 1];
+    put_member(object, "queued_jobs", json_integer(last->queued_jobs));
+    put_member(object, "healthy_chips", json_integer(last->healthy_chips));
+    put_member(object, "busy_chips", json_integer(last->busy_chips));
+    put_member(object, "largest_free_slice", json_integer(last->largest_free_slice));
+}
+
+json_t *transcript_explain(struct scenario *scenario, bool exact, struct decision decision,
+                           struct podsim_error *err)
+{
+    /* Far enough to be another instant, and too near for anything else to happen. */
+    scenario->until_s = fmin(scenario->until_s, decision.time_s * (1 + 1e-12) + 1e-12);
+    struct inquest inquest = {.decision = decision};
+    const struct run_options options = {
+        .exact = exact, .details = true, .context = &inquest, .notice = watch_job};
+    struct outcome outcome;
+    json_t *choice = NULL;
+    if (run_scenario(scenario, &options, &outcome, err)) {
+        bool waits = inquest.job && inquest.job->state == JOB_QUEUED && !inquest.is_the_one;
+        choice =
+            inquest.choice && !waits ? json_incref(inquest.choice) : state_document(inquest.job);
+        put_fleet(choice, &outcome);
+        if (inquest.job)
+            put_member(choice, "job", json_string_nocheck(job_name(inquest.job).text));
+    }
+    json_decref(inquest.choice);
+    outcome_release(&outcome);
+    return choice;
+}

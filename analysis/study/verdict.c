@@ -1,0 +1,102 @@
+#include "analysis/study/verdict.h"
+
+#include <math.h>
+
+const char *const verdict_names[] = {"met", "unsure", "missed", "failed"};
+
+static bool meets(const struct study *study, const struct replication *run,
+                  const struct expectation *expectation)
+{
+    const struct metric *metric = metric_named(&study->metrics, expectation->figure.path);
+    return expectation_admits(expectation, sample_value(&run->sample, metric));
+}
+
+/* A replication that failed counts as a miss. */
+static struct estimate chance_of(const struct study *study, const struct point *point,
+                                 const struct expectation *expectations, size_t count)
+{
+    size_t successes = 0;
+    for (size_t i = 0; i < point->runs.count; i++) {
+        bool met = point->runs.items[i].has_results;
+        for (size_t j = 0; met && j < count; j++)
+            met = meets(study, &point->runs.items[i], &expectations[j]);
+        successes += met;
+    }
+    size_t trials = point_results(point) + point_failures(point);
+    struct estimate chance = estimate_chance(successes, trials, study->options.confidence);
+    if (!point->is_random && (successes == 0 || successes == trials))
+        chance.low = chance.high = chance.mean;
+    return chance;
+}
+
+bool is_too_few(const struct study *study, const struct point *point,
+                const struct expectation *expectation)
+{
+    return point->is_random && !isnan(expectation->chance) &&
+           (double)point->runs.count <
+               trials_to_show(expectation->chance, study->options.confidence);
+}
+
+/* No figure is negative and no fraction is above 1, wherever an interval may reach. */
+static enum verdict judge_mean(const struct expectation *it, struct estimate value)
+{
+    if (isnan(value.low))
+        return VERDICT_UNSURE;
+    double low = fmax(value.low, 0);
+    double high = it->figure.kind == FIGURE_FRACTION ? fmin(value.high, 1) : value.high;
+    if (expectation_admits(it, low) && expectation_admits(it, high))
+        return VERDICT_MET;
+    if (it->max == 0) /* one replication above zero settles that */
+        return VERDICT_MISSED;
+    return high < it->min || low > it->max ? VERDICT_MISSED : VERDICT_UNSURE;
+}
+
+static enum verdict judge_chance(double wanted, struct estimate chance, bool too_few)
+{
+    if (chance.low >= wanted || (too_few && chance.mean == 1 && chance.count > 1))
+        return VERDICT_MET;
+    return chance.high < wanted ? VERDICT_MISSED : VERDICT_UNSURE;
+}
+
+struct judgement judge_expectation(const struct study *study, const struct point *point,
+                                   const struct expectation *expectation)
+{
+    const struct metric *metric = metric_named(&study->metrics, expectation->figure.path);
+    struct judgement it = {
+        .value = point_estimate(study, point, metric),
+        .chance = chance_of(study, point, expectation, 1),
+    };
+    it.lacking = point_results(point) - it.value.count;
+    if (isnan(expectation->chance)) {
+        it.holds = it.lacking == 0 && expectation_admits(expectation, it.value.mean);
+        it.verdict = it.lacking > 0 ? VERDICT_MISSED : judge_mean(expectation, it.value);
+    } else {
+        it.holds = it.chance.mean >= expectation->chance * (1 - FIGURE_ROUNDING);
+        it.verdict =
+            judge_chance(expectation->chance, it.chance, is_too_few(study, point, expectation));
+    }
+    return it;
+}
+
+enum verdict judge_point(const struct study *study, const struct point *point)
+{
+    enum verdict worst = point_failures(point) > 0 ? VERDICT_FAILED : VERDICT_MET;
+    for (size_t i = 0; i < point->expectations.count; i++) {
+        enum verdict own = judge_expectation(study, point, &point->expectations.items[i]).verdict;
+        worst = own > worst ? own : worst;
+    }
+    return worst;
+}
+
+struct estimate point_chance(const struct study *study, const struct point *point)
+{
+    return chance_of(study, point, point->expectations.items, point->expectations.count);
+}
+
+const struct point *first_met(const struct study *study, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++)
+        if (judge_point(study, &study->points.items[i]) == VERDICT_MET)
+            return &study->points.items[i];
+    return NULL;
+}

@@ -1,0 +1,38 @@
+/* Judges expectations over a point's replications. */
+#ifndef ANALYSIS_STUDY_VERDICT_H
+#define ANALYSIS_STUDY_VERDICT_H
+
+#include "analysis/study/study.h"
+
+/* From best to worst: the whole interval meets the limits, some of it does, or none does. A point
+ * has failed if one of its replications has. */
+enum verdict { VERDICT_MET, VERDICT_UNSURE, VERDICT_MISSED, VERDICT_FAILED };
+
+extern const char *const verdict_names[];
+
+struct judgement {
+    struct estimate value;
+    struct estimate chance; /* that one replication is within the limits */
+    size_t lacking;         /* replications that have results, but not this figure */
+    bool holds;             /* for the mean or the share itself, whatever its interval */
+    enum verdict verdict;
+};
+
+struct judgement judge_expectation(const struct study *study, const struct point *point,
+                                   const struct expectation *expectation);
+
+/* The worst of its expectations' verdicts. */
+enum verdict judge_point(const struct study *study, const struct point *point);
+
+/* That one replication meets all the expectations at once. */
+struct estimate point_chance(const struct study *study, const struct point *point);
+
+/* Whether the point has too few replications for any outcome to show the expectation's chance.
+ * Every one of them must then meet it. */
+bool is_too_few(const struct study *study, const struct point *point,
+                const struct expectation *expectation);
+
+/* The first point from `first` on, of `count`, that is met; or NULL. */
+const struct point *first_met(const struct study *study, size_t first, size_t count);
+
+#endif

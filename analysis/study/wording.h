@@ -1,0 +1,35 @@
+/* Estimates and limits, for people. */
+#ifndef ANALYSIS_STUDY_WORDING_H
+#define ANALYSIS_STUDY_WORDING_H
+
+#include "analysis/report/words.h"
+#include "analysis/study/expect.h"
+#include "analysis/study/statistics.h"
+
+/* "53.3 s ± 2.1 s". An interval of no width, or none at all, is left out. */
+struct shown show_estimate(const struct figure *figure, struct estimate estimate);
+
+/* The same, for a mean that is already in words. */
+struct shown show_with_margin(struct shown mean, const struct figure *figure,
+                              struct estimate estimate);
+
+/* The same for a difference, with its sign. That of two percentages is in points. */
+struct shown show_change(const struct figure *figure, struct estimate change);
+
+/* "90% (55.5% to 99.7%)" */
+struct shown show_chance(struct estimate chance);
+
+/* "at most 2 h", or "at most 2 h in 95% of runs". */
+struct demand_words {
+    char text[sizeof(struct expectation_words)];
+};
+
+struct demand_words show_demand(const struct expectation *expectation,
+                                struct expectation_words words);
+
+static inline struct shown show_share(double fraction)
+{
+    return show_quantity(fraction, QUANTITY_FRACTION);
+}
+
+#endif

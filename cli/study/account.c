@@ -1,0 +1,147 @@
+/* What a study has to say on standard error once its runs have ended. */
+#include "cli/study/session.h"
+
+#include "analysis/study/shell.h"
+#include "analysis/study/store.h"
+#include "analysis/study/wording.h"
+#include "support/echo.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NAMED_FAILURES = 5 };
+
+/* "pod.count=3 and 2 more: ", or nothing for a point without a label. */
+static struct echo show_points(const struct point *first, size_t count)
+{
+    struct echo where = {0};
+    struct shown others = show_format(" and %zu more", count - 1);
+    if (*first->label)
+        snprintf(where.text, sizeof where.text, "%s%s: ", echo(first->label).text,
+                 count > 1 ? others.text : "");
+    return where;
+}
+
+static void warn_of_points(const struct study *study, bool (*applies)(const struct point *),
+                           const char *text)
+{
+    const struct point *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < study->points.count; i++)
+        if (applies(&study->points.items[i]) && count++ == 0)
+            first = &study->points.items[i];
+    if (first)
+        warn("%s%s", show_points(first, count).text, text);
+}
+
+static bool ran_out(const struct point *point)
+{
+    return point->is_imprecise && point_failures(point) == 0;
+}
+
+static bool got_stuck(const struct point *point)
+{
+    for (size_t i = 0; i < point->runs.count; i++)
+        if (point->runs.items[i].end_reason == END_STUCK)
+            return true;
+    return false;
+}
+
+static bool is_anecdote(const struct point *point)
+{
+    return point->is_random && point->runs.count == 1;
+}
+
+static void tell_of_store(const struct session *session)
+{
+    const struct study *study = &session->study;
+    struct echo folder = echo_path(study->options.folder);
+    if (study->reused > 0)
+        fprintf(stderr, "podsim: %s of %s were already in %s\n",
+                show_count((double)study->reused).text, show_counted(study->wanted, "run").text,
+                folder.text);
+    struct table keys = {0};
+    for (size_t i = 0; i < study->points.count; i++)
+        *table_place(&keys, &study->points.items[i].key, sizeof(uint64_t)) = &keys;
+    if (study->reused < study->wanted && store_count_others(study->options.folder, &keys) > 0)
+        fprintf(stderr, "podsim: %s also holds runs with other inputs, which are left out\n",
+                folder.text);
+    table_release(&keys, NULL);
+    for (size_t i = 0; i < session->codes.count; i++) {
+        const struct code_file *changed = code_changed(session->codes.items[i]);
+        if (changed)
+            warn("%s changed during the study, so the runs since are not kept",
+                 echo_path(changed->path).text);
+    }
+}
+
+static void print_repeat(const struct session *session, size_t point, size_t index)
+{
+    static const char *const shared[] = {"set", "seed", "exact", "plugin", "policy-timeout"};
+    const struct origin *origin = &session->origins.items[point];
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = checked(open_memstream(&text, &size));
+    shell_write_word(origin->file, stream);
+    for (size_t i = 0; i < LENGTH(shared); i++)
+        write_option(session->arguments, shared[i], stream);
+    for (size_t i = 0; i < origin->assignments.count; i++) {
+        fputs(" --set", stream);
+        shell_write_word(origin->assignments.items[i], stream);
+    }
+    if (origin->command) {
+        fputs(" --policy-command", stream);
+        shell_write_word(origin->command, stream);
+    }
+    fclose(stream);
+    size += sizeof "...";
+    char *printable = allocate(size, 1);
+    copy_printable(printable, size, checked(text));
+    fprintf(stderr, "podsim: to repeat it: podsim run%s --replication %zu\n", printable, index);
+    free(printable);
+    free(text);
+}
+
+static enum exit_status name_failures(const struct session *session)
+{
+    const struct study *study = &session->study;
+    enum exit_status worst = EXIT_DONE;
+    size_t seen = 0;
+    for (size_t i = 0; i < study->points.count; i++) {
+        const struct point *point = &study->points.items[i];
+        for (size_t j = 0; j < point->runs.count; j++) {
+            const struct replication *run = &point->runs.items[j];
+            if (!run->error)
+                continue;
+            enum exit_status own =
+                exit_status_of(false, &(struct podsim_error){.status = run->status});
+            worst = own > worst ? own : worst;
+            if (seen < MAX_NAMED_FAILURES)
+                fprintf(stderr, "podsim: %sreplication %zu failed: %s\n",
+                        show_points(point, 1).text, j, run->error);
+            if (seen++ == 0)
+                print_repeat(session, i, j);
+        }
+    }
+    if (seen > 0)
+        fprintf(stderr, "podsim: %s of %s failed\n", show_count((double)seen).text,
+                show_counted(study->wanted, "run").text);
+    return worst;
+}
+
+enum exit_status session_account(const struct session *session)
+{
+    const struct study *study = &session->study;
+    fflush(stdout);
+    if (study->warning)
+        warn("%s", study->warning);
+    warn_of_points(study, ran_out, "short of the precision at the limit; raise --max-replications");
+    warn_of_points(study, got_stuck,
+                   "a run ended early, stuck with jobs that could not progress; their waits and "
+                   "end_s count only until then");
+    if (is_anecdote(study->points.items))
+        warn("one replication gives no interval");
+    if (study->options.folder)
+        tell_of_store(session);
+    return name_failures(session);
+}

@@ -1,0 +1,260 @@
+#include "analysis/study/baseline.h"
+#include "analysis/study/gate_files.h"
+#include "analysis/study/sheets.h"
+#include "cli/study/save.h"
+#include "support/document.h"
+#include "support/echo.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum output { JUNIT, MARKDOWN, FOLDER_JUNIT, FOLDER_MARKDOWN, DOCUMENT, RUNS, OUTPUTS };
+
+/* The first two are named by options, and the rest lie in --out. */
+static const char *const output_names[OUTPUTS] = {"junit",    "markdown",   "junit.xml",
+                                                  "check.md", "check.json", "runs.csv"};
+
+struct check {
+    struct session session;
+    const char *baseline_path; /* or NULL */
+    bool updates;
+    json_t *baseline;
+    struct gate gate;
+};
+
+static bool read_options(const struct arguments *arguments, struct check *check,
+                         struct podsim_error *err)
+{
+    static const char *const paths[] = {"baseline", "junit", "markdown"};
+    for (size_t i = 0; i < LENGTH(paths); i++)
+        if (option_given(arguments, paths[i]) && !*option_value(arguments, paths[i]))
+            return podsim_fail(err, PODSIM_INVALID, "--%s: must not be empty", paths[i]);
+    check->baseline_path = option_value(arguments, "baseline");
+    check->updates = option_given(arguments, "update");
+    if (!check->baseline_path)
+        return !check->updates ||
+               podsim_fail(err, PODSIM_INVALID, "--update needs --baseline FILE");
+    check->baseline = baseline_load(check->baseline_path, check->updates, err);
+    return check->baseline;
+}
+
+static void add_scenarios(struct session *session)
+{
+    const struct arguments *arguments = session->arguments;
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        const char *file = arguments->operands.items[i];
+        session_add(session,
+                    (struct origin){file, .command = option_value(arguments, "policy-command")},
+                    duplicate_text(file),
+                    checked(json_pack("{s:o}", "scenario", json_string_nocheck(file))));
+    }
+}
+
+static bool check_names(const struct study *study, struct podsim_error *err)
+{
+    struct table named = {0};
+    bool distinct = true;
+    for (size_t i = 0; distinct && i < study->points.count; i++) {
+        struct point *point = &study->points.items[i];
+        void **place = table_place(&named, point->name, strlen(point->name));
+        if (*place)
+            distinct = podsim_fail(err, PODSIM_INVALID,
+                                   "%s and %s are both named \"%s\"; a baseline needs each to have "
+                                   "a `name` of its own",
+                                   echo_path(((struct point *)*place)->file).text,
+                                   echo_path(point->file).text, echo(point->name).text);
+        *place = point;
+    }
+    table_release(&named, NULL);
+    return distinct;
+}
+
+/* The baseline's replications are repeated, unless the options ask for others. */
+static bool follow_baseline(struct check *check, struct point *point, struct podsim_error *err)
+{
+    struct study *study = &check->session.study;
+    const json_t *entry = baseline_entry(check->baseline, point, !check->updates);
+    if (!entry)
+        return true;
+    if (!option_given(check->session.arguments, "replications") && study->options.precision == 0)
+        study_want(study, point, entry_replications(entry));
+    return check->updates || entry_seed(entry) == point->seed ||
+           podsim_fail(err, PODSIM_INVALID,
+                       "%s: %s was recorded with seed %llu, not %llu, so any difference could be "
+                       "luck; use that seed, or --update",
+                       echo_path(check->baseline_path).text, echo(point->name).text,
+                       (unsigned long long)entry_seed(entry), (unsigned long long)point->seed);
+}
+
+static void warn_without_baseline(const struct point *point)
+{
+    const struct expectations *expectations = &point->expectations;
+    if (expectations->tolerances.count == 0)
+        warn("%s has no `expect` and no --baseline, so it is checked only for jobs that are "
+             "rejected or starve",
+             echo_path(point->file).text);
+    for (size_t i = 0; i < expectations->tolerances.count; i++) {
+        if (!expectations->tolerances.items[i].is_stated)
+            continue;
+        warn("%s: worse_by, worse_by_abs and better have no effect without --baseline",
+             echo_path(point->file).text);
+        return;
+    }
+}
+
+static bool prepare(struct check *check, const struct arguments *arguments,
+                    struct podsim_error *err)
+{
+    struct study *study = &check->session.study;
+    if (!session_begin(arguments, &check->session, err) || !read_options(arguments, check, err))
+        return false;
+    study->expects_no_rejection = true;
+    add_scenarios(&check->session);
+    bool ready =
+        session_open(&check->session, err) && (!check->baseline || check_names(study, err));
+    for (size_t i = 0; ready && i < study->points.count; i++) {
+        if (check->baseline)
+            ready = follow_baseline(check, &study->points.items[i], err);
+        else
+            warn_without_baseline(&study->points.items[i]);
+    }
+    return ready;
+}
+
+/* A changed policy is what the gate is for. Changed work makes the comparison doubtful. */
+static void warn_of_changes(const struct hearing *hearing)
+{
+    for (size_t i = 0; i < json_array_size(hearing->changes); i++) {
+        const char *input = json_string_value(json_array_get(hearing->changes, i));
+        if (strcmp(input, "scenario") != 0 && strcmp(input, "traces") != 0)
+            continue;
+        warn("%s: its pods, jobs, events or traces have changed since the baseline, which still "
+             "applies; --update records them",
+             echo_path(hearing->point->file).text);
+        return;
+    }
+}
+
+/* A baseline is never updated from runs that failed. */
+static void judge(struct check *check)
+{
+    const struct study *study = &check->session.study;
+    check->updates = check->updates && study->failed == 0;
+    for (size_t i = 0; i < study->points.count; i++) {
+        const struct point *point = &study->points.items[i];
+        if (check->updates)
+            baseline_record(check->baseline, study, point);
+        gate_judge(&check->gate, study, point, baseline_entry(check->baseline, point, true),
+                   check->baseline);
+        warn_of_changes(&check->gate.hearings.items[i]);
+    }
+}
+
+static void write_output(const struct check *check, enum output output, const json_t *document,
+                         FILE *stream)
+{
+    if (output == JUNIT || output == FOLDER_JUNIT)
+        write_junit(&check->gate, stream);
+    else if (output == MARKDOWN || output == FOLDER_MARKDOWN)
+        write_markdown(&check->gate, stream);
+    else if (output == DOCUMENT)
+        document_write(document, stream);
+    else
+        write_runs(&check->session.study, stream);
+}
+
+static bool save(const struct check *check, const json_t *document, struct podsim_error *err)
+{
+    const char *folder = check->session.study.options.folder;
+    struct atomic_files files = {0};
+    bool going = true;
+    for (enum output output = JUNIT; going && output < (folder ? OUTPUTS : FOLDER_JUNIT);
+         output++) {
+        bool is_named = output < FOLDER_JUNIT;
+        const char *name = is_named ? option_value(check->session.arguments, output_names[output])
+                                    : output_names[output];
+        FILE *stream = name ? atomic_files_add(&files, is_named ? NULL : folder, name, err) : NULL;
+        if (stream)
+            write_output(check, output, document, stream);
+        going = stream || !name;
+    }
+    going = going && commit_alone(&files, folder, err);
+    atomic_files_discard(&files);
+    return going &&
+           (!check->updates || atomic_file_save(check->baseline_path, check->baseline, err));
+}
+
+/* On standard error too, for those who send the results elsewhere. */
+static void name_misses(const struct gate *gate)
+{
+    for (size_t i = 0; i < gate->hearings.count; i++) {
+        const struct hearing *hearing = &gate->hearings.items[i];
+        for (size_t j = 0; j < hearing->rulings.count; j++) {
+            const struct ruling *it = &hearing->rulings.items[j];
+            if (it->met || it->kind == RULE_RUNS)
+                continue;
+            char *complaint = ruling_complaint(it);
+            fprintf(stderr, "podsim: %s: %s\n", echo_path(hearing->point->file).text,
+                    echo_path(complaint).text);
+            free(complaint);
+        }
+    }
+}
+
+static enum exit_status report(struct check *check, struct podsim_error *err)
+{
+    judge(check);
+    bool as_json = option_given(check->session.arguments, "json");
+    json_t *document = gate_document(&check->gate, &check->session.study);
+    bool saved = save(check, document, err);
+    if (as_json)
+        document_write(document, stdout);
+    else
+        print_gate(&check->gate, stdout);
+    json_decref(document);
+    if (saved && check->updates && !as_json)
+        printf("The baseline is in %s\n", echo_path(check->baseline_path).text);
+    if (saved)
+        print_folder(&check->session);
+    enum exit_status status = session_account(&check->session);
+    name_misses(&check->gate);
+    if (!saved)
+        return exit_status_of(false, err);
+    return status == EXIT_DONE && check->gate.misses > 0 ? EXIT_ANSWER_IS_NO : status;
+}
+
+static enum exit_status run(const struct arguments *arguments, struct podsim_error *err)
+{
+    struct check check = {0};
+    bool done = prepare(&check, arguments, err) && session_conduct(&check.session, err);
+    enum exit_status status = done ? report(&check, err) : exit_status_of(false, err);
+    gate_release(&check.gate);
+    json_decref(check.baseline);
+    session_release(&check.session);
+    return status;
+}
+
+static const struct option options[] = {
+    {"baseline", "FILE", .help = "also fail on figures that are worse than these"},
+    {"update", .help = "record these scenarios' figures in the baseline"},
+    {"junit", "FILE", .help = "write the verdicts as JUnit XML"},
+    {"markdown", "FILE", .help = "write the verdicts as Markdown tables"},
+    STUDY_OPTIONS,
+    {0},
+};
+
+const struct command check_command = {
+    .name = "check",
+    .usage = "SCENARIO... [OPTIONS]",
+    .summary = "Guard a policy in CI: judge expectations, and figures against a baseline",
+    .description =
+        "The exit status is 1 on a miss. Verdicts rest on simulated time and fixed seeds,\n"
+        "so they are the same on any machine and under any load.\n",
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .options = options,
+    .examples = {{"check ci/*.json --baseline baseline.json --update", "record today's figures"},
+                 {"check ci/*.json --baseline baseline.json --junit gate.xml",
+                  "fail if they have got worse"}},
+    .run = run,
+};

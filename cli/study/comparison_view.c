@@ -1,0 +1,185 @@
+#include "cli/study/views.h"
+
+#include "analysis/study/transcript.h"
+#include "analysis/study/wording.h"
+#include "support/columns.h"
+#include "support/echo.h"
+#include "support/names.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { INDENT = 2, MAX_JOBS_SHOWN = 8 };
+
+static const char *const sides[] = {"a", "b"};
+
+/* Beside the ledger, these are shown if they differ. */
+static const char *const of_interest[] = {"end_s",
+                                          "jobs.completed",
+                                          "jobs.rejected",
+                                          "jobs.restarts",
+                                          "jobs.preemptions",
+                                          "jobs.wait_s.max",
+                                          "runtime_goodput",
+                                          "cost_per_productive_chip_hour_usd",
+                                          NULL};
+
+static double number_at(const json_t *object, const char *key)
+{
+    const json_t *number = json_object_get(object, key);
+    return json_is_number(number) ? json_number_value(number) : NAN;
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static void print_heading(const char *heading)
+{
+    print_styled(stdout, STYLE_BOLD, "\n%s", heading);
+}
+
+static const char *reading_of(const struct figure *figure, struct estimate change)
+{
+    enum direction better = figure_direction(figure);
+    if (isnan(change.low))
+        return "";
+    if (change.low <= 0 && change.high >= 0)
+        return "could be luck";
+    if (better == BETTER_NEITHER)
+        return change.mean > 0 ? "higher" : "lower";
+    return (change.mean > 0) == (better == BETTER_HIGHER) ? "better" : "worse";
+}
+
+static void add_metric(struct columns *table, const struct study *study,
+                       const struct figure *figure, bool even_if_same)
+{
+    const struct metric *metric = metric_named(&study->metrics, figure->path);
+    double a = paired_mean(study, &study->points.items[0], metric);
+    double b = paired_mean(study, &study->points.items[1], metric);
+    struct estimate change = paired_estimate(study, metric);
+    double reach = fmax(fabs(change.mean), half_width(change));
+    bool is_same = reach <= FIGURE_ROUNDING * fmax(1, a) || (isnan(a) && isnan(b));
+    if (!is_same || even_if_same)
+        ROW(table, STYLE_PLAIN, figure->path, figure_show(figure, a).text,
+            figure_show(figure, b).text, is_same ? "same" : show_change(figure, change).text,
+            is_same ? "" : reading_of(figure, change));
+}
+
+static bool is_extra(const struct study *study, const struct figure *figure)
+{
+    for (size_t i = 0; i < study->shown.count; i++)
+        if (strcmp(study->shown.items[i].path, figure->path) == 0)
+            return false;
+    return study->options.metric_count == 0 &&
+           (figure->kind == FIGURE_CHIP_TIME || find_name(of_interest, figure->path) >= 0);
+}
+
+static void print_metrics(const struct study *study)
+{
+    struct columns table = {.alignment = "lrrr", .indent = INDENT};
+    ROW(&table, STYLE_DIM, "", "a", "b", "b - a");
+    for (size_t i = 0; i < study->shown.count; i++)
+        add_metric(&table, study, &study->shown.items[i], true);
+    for (size_t i = 0; i < study->metrics.all.count; i++) {
+        const struct figure *figure = &study->metrics.all.items[i]->figure;
+        if (!figure->group && is_extra(study, figure))
+            add_metric(&table, study, figure, false);
+    }
+    putchar('\n');
+    columns_print(&table, stdout);
+}
+
+static void add_choice(struct columns *table, const char *side, const json_t *choice)
+{
+    const char *chips = text_at(choice, "chips");
+    ROW(table, STYLE_PLAIN, side);
+    columns_append(table, "%s%s%s (%s)", text_at(choice, "what"), *chips ? " on chips " : "",
+                   echo(chips).text, text_at(choice, "reason"));
+    ROW(table, STYLE_DIM, "");
+    columns_append(table, "then %s queued, %s of %s healthy chips busy, largest free slice %s",
+                   show_count(number_at(choice, "queued_jobs")).text,
+                   show_count(number_at(choice, "busy_chips")).text,
+                   show_count(number_at(choice, "healthy_chips")).text,
+                   show_count(number_at(choice, "largest_free_slice")).text);
+}
+
+static void print_divergence(const json_t *divergence)
+{
+    if (!json_is_object(divergence)) {
+        print_heading("No decision differs\n");
+        return;
+    }
+    double time_s = number_at(divergence, "time_s");
+    print_heading("First decision that differs");
+    printf("  job %s, at %s%s in replication %.0f\n", echo(text_at(divergence, "job")).text,
+           show_time(time_s).text, time_s >= 60 ? show_format(" (%.10g s)", time_s).text : "",
+           number_at(divergence, "replication"));
+    struct columns table = {.indent = INDENT};
+    for (size_t i = 0; i < LENGTH(sides); i++)
+        add_choice(&table, sides[i], json_object_get(divergence, sides[i]));
+    columns_print(&table, stdout);
+}
+
+static void add_job(struct columns *table, const json_t *job)
+{
+    ROW(table, STYLE_PLAIN, echo(text_at(job, "job")).text);
+    for (int i = 0; i < FATE_FIGURES; i++) {
+        double a = number_at(json_object_get(job, "a"), fate_names[i]);
+        double b = number_at(json_object_get(job, "b"), fate_names[i]);
+        const struct figure figure = {.kind = figure_kind_of(fate_names[i])};
+        if (isnan(a) != isnan(b))
+            columns_append(table, "only in %s", isnan(a) ? "b" : "a");
+        else if (fabs(b - a) > FIGURE_ROUNDING * fmax(1, a))
+            columns_append(table, "%s",
+                           show_change(&figure, (struct estimate){.mean = b - a}).text);
+        else
+            columns_append(table, "-");
+    }
+}
+
+static void print_queue_gap(const json_t *gap)
+{
+    double jobs = number_at(gap, "jobs");
+    double closed_s = number_at(gap, "closed_s");
+    if (jobs != 0)
+        printf("  The queue of b is up to %s %s, at %s; that gap %s%s.\n",
+               show_counted((size_t)fabs(jobs), "job").text, jobs > 0 ? "longer" : "shorter",
+               show_time(number_at(gap, "time_s")).text,
+               isnan(closed_s) ? "never closes" : "closes at ",
+               isnan(closed_s) ? "" : show_time(closed_s).text);
+}
+
+static void print_replay(const json_t *replay)
+{
+    const json_t *jobs = json_object_get(replay, "jobs");
+    if (json_array_size(jobs) == 0)
+        return;
+    print_heading("Jobs most affected");
+    printf("  of %s in that replication; b - a\n",
+           show_count(number_at(replay, "jobs_affected")).text);
+    struct columns table = {.alignment = "lrrrrrrrr", .indent = INDENT};
+    ROW(&table, STYLE_DIM, "", "finish", "breaks", "restarts", "wait", "detect", "restore", "lost",
+        "slowed");
+    for (size_t i = 0; i < json_array_size(jobs) && i < MAX_JOBS_SHOWN; i++)
+        add_job(&table, json_array_get(jobs, i));
+    columns_print(&table, stdout);
+    print_queue_gap(json_object_get(replay, "queue_gap"));
+}
+
+void print_comparison(const struct study *study, const json_t *document)
+{
+    print_title(study);
+    struct columns table = {.indent = INDENT};
+    for (size_t i = 0; i < LENGTH(sides); i++)
+        ROW(&table, STYLE_PLAIN, sides[i], study->points.items[i].label);
+    columns_print(&table, stdout);
+    print_metrics(study);
+    const json_t *replay = json_object_get(document, "replay");
+    if (json_is_object(replay)) {
+        print_divergence(json_object_get(document, "first_divergence"));
+        print_replay(replay);
+    }
+}

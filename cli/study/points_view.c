@@ -1,0 +1,160 @@
+#include "cli/study/views.h"
+
+#include "analysis/study/verdict.h"
+#include "analysis/study/wording.h"
+#include "support/columns.h"
+#include "support/echo.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { INDENT = 2, FIGURES_BESIDE_VERDICTS = 3 };
+
+struct layout {
+    const struct study *study;
+    const struct grid *grid;
+    bool with_runs;
+    bool with_verdicts;
+    LIST(const struct figure *) figures;
+    bool has_partial; /* some estimate is from only some of its point's replications */
+};
+
+void print_title(const struct study *study)
+{
+    const struct study_options *options = &study->options;
+    const struct point *first = study->points.items;
+    print_styled(stdout, STYLE_BOLD, "%s", echo(first->name).text);
+    struct shown count =
+        options->precision > 0 && !study->is_paired
+            ? show_format("replications to ±%s", show_share(options->precision).text)
+            : show_counted(first->runs.count,
+                           study->is_paired ? "paired replication" : "replication");
+    bool is_random = false;
+    for (size_t i = 0; i < study->points.count; i++)
+        is_random |= study->points.items[i].is_random;
+    if (is_random)
+        print_styled(stdout, STYLE_DIM, "  %s from seed %llu; intervals are %s\n", count.text,
+                     (unsigned long long)first->seed, show_share(options->confidence).text);
+    else
+        print_styled(stdout, STYLE_DIM, "  %s; nothing is random, so they agree\n", count.text);
+}
+
+static struct estimate estimate_at(const struct study *study, size_t point,
+                                   const struct figure *figure)
+{
+    return point_estimate(study, &study->points.items[point],
+                          metric_named(&study->metrics, figure->path));
+}
+
+/* The usual metrics give way if they are zero throughout, or would make the table too wide. */
+static bool is_worth_showing(const struct layout *layout, size_t index)
+{
+    const struct study *study = layout->study;
+    bool is_worth = study->options.metric_count > 0 ||
+                    index < study->points.items[0].expectations.tolerances.count;
+    bool has_room = !layout->with_verdicts || layout->figures.count < FIGURES_BESIDE_VERDICTS;
+    for (size_t i = 0; !is_worth && has_room && i < study->points.count; i++)
+        is_worth = estimate_at(study, i, &study->shown.items[index]).mean > 0;
+    return is_worth;
+}
+
+static void add_headings(struct columns *table, const struct layout *layout)
+{
+    columns_add(table, STYLE_DIM, NULL, 0);
+    for (size_t i = 0; i < layout->grid->variations.count; i++)
+        columns_append(table, "%s", layout->grid->variations.items[i].path);
+    if (layout->with_runs)
+        columns_append(table, "runs");
+    for (size_t i = 0; i < layout->figures.count; i++)
+        columns_append(table, "%s", layout->figures.items[i]->path);
+    if (layout->with_verdicts) {
+        columns_append(table, "chance");
+        columns_append(table, "verdict");
+    }
+}
+
+static void add_point(struct columns *table, struct layout *layout, size_t index)
+{
+    const struct study *study = layout->study;
+    const struct point *point = &study->points.items[index];
+    size_t results = point_results(point);
+    size_t failures = point_failures(point);
+    columns_add(table, STYLE_PLAIN, NULL, 0);
+    for (size_t i = 0; i < layout->grid->variations.count; i++)
+        columns_append(table, "%s", echo(grid_value(layout->grid, index, i)).text);
+    if (layout->with_runs)
+        columns_append(table, "%s%s", show_count((double)results).text,
+                       failures > 0 ? show_format(" and %zu failed", failures).text : "");
+    for (size_t i = 0; i < layout->figures.count; i++) {
+        struct estimate estimate = estimate_at(study, index, layout->figures.items[i]);
+        bool is_partial = estimate.count > 0 && estimate.count < results;
+        layout->has_partial |= is_partial;
+        columns_append(table, "%s%s", show_estimate(layout->figures.items[i], estimate).text,
+                       is_partial ? " *" : "");
+    }
+    if (point->expectations.count > 0) {
+        columns_append(table, "%s", show_chance(point_chance(study, point)).text);
+        columns_append(table, "%s", verdict_names[judge_point(study, point)]);
+    }
+}
+
+static void print_demands(const struct expectations *expectations)
+{
+    struct columns table = {.indent = INDENT};
+    for (size_t i = 0; i < expectations->count; i++) {
+        struct expectation it = expectations->items[i];
+        it.met = true;
+        ROW(&table, STYLE_PLAIN, i == 0 ? "Expected" : "", it.figure.path,
+            show_demand(&it, expectation_show(&it)).text);
+    }
+    columns_print(&table, stdout);
+}
+
+void print_points(const struct study *study, const struct grid *grid)
+{
+    struct layout layout = {study, grid,
+                            .with_runs = study->options.precision > 0 || study->failed > 0};
+    for (size_t i = 0; i < study->points.count; i++)
+        layout.with_verdicts |= study->points.items[i].expectations.count > 0;
+    for (size_t i = 0; i < study->shown.count; i++)
+        if (is_worth_showing(&layout, i))
+            APPEND(layout.figures, &study->shown.items[i]);
+
+    print_title(study);
+    print_demands(&study->points.items[0].expectations);
+    putchar('\n');
+    struct columns table = {.indent = INDENT};
+    add_headings(&table, &layout);
+    for (size_t i = 0; i < study->points.count; i++)
+        add_point(&table, &layout, i);
+    columns_print(&table, stdout);
+    if (layout.has_partial)
+        print_styled(stdout, STYLE_DIM, "  * Only some replications have this figure.\n");
+    free((void *)layout.figures.items);
+}
+
+static void print_answer(const struct study *study, const struct grid *grid, size_t first)
+{
+    size_t line = grid_line(grid);
+    const struct point *answer = first_met(study, first, line);
+    print_styled(stdout, STYLE_BOLD, "Answer: %s", answer ? echo(answer->label).text : "none");
+    for (size_t i = 0; !answer && i + 1 < grid->variations.count; i++)
+        printf("%s%s=%s", i == 0 ? " at " : " ", echo(grid->variations.items[i].path).text,
+               echo(grid_value(grid, first, i)).text);
+    const struct point *point = &study->points.items[first];
+    const struct point *end = answer ? answer : point + line;
+    while (point < end && judge_point(study, point) != VERDICT_UNSURE)
+        point++;
+    if (point < end)
+        printf(
+            "; more replications may show that %s will do",
+            echo(grid_value(grid, point - study->points.items, grid->variations.count - 1)).text);
+    putchar('\n');
+}
+
+void print_answers(const struct study *study, const struct grid *grid)
+{
+    putchar('\n');
+    for (size_t first = 0; first < study->points.count; first += grid_line(grid))
+        print_answer(study, grid, first);
+}

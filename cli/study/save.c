@@ -1,0 +1,57 @@
+#include "cli/study/save.h"
+
+#include "analysis/study/sheets.h"
+#include "support/document.h"
+#include "support/echo.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* Some network file systems have no locks. Each file is still whole there. */
+bool commit_alone(struct atomic_files *files, const char *folder, struct podsim_error *err)
+{
+    int lock = folder ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    bool committed = atomic_files_commit(files, err);
+    if (lock >= 0)
+        close(lock);
+    return committed;
+}
+
+static bool write_files(struct atomic_files *files, const struct study *study,
+                        const json_t *document, struct podsim_error *err)
+{
+    const char *folder = study->options.folder;
+    FILE *whole = atomic_files_add(files, folder, "study.json", err);
+    FILE *runs = whole ? atomic_files_add(files, folder, "runs.csv", err) : NULL;
+    FILE *points = runs ? atomic_files_add(files, folder, "points.csv", err) : NULL;
+    if (!points)
+        return false;
+    document_write(document, whole);
+    write_runs(study, runs);
+    write_points(study, points);
+    return true;
+}
+
+bool save_study(const struct session *session, const json_t *document, struct podsim_error *err)
+{
+    const struct study *study = &session->study;
+    struct atomic_files files = {0};
+    /* Saving comes first, since a closed pipe would end the process. A shard has only a part. */
+    bool saved = !study->options.folder || study->options.shards > 0 ||
+                 (write_files(&files, study, document, err) &&
+                  commit_alone(&files, study->options.folder, err));
+    atomic_files_discard(&files);
+    if (option_given(session->arguments, "json"))
+        document_write(document, stdout);
+    return saved;
+}
+
+void print_folder(const struct session *session)
+{
+    const char *folder = session->study.options.folder;
+    if (folder && !option_given(session->arguments, "json"))
+        printf("\nThe results are in %s\n", echo_path(folder).text);
+}

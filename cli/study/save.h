@@ -1,0 +1,17 @@
+/* The files that a study leaves in its --out folder, beside its runs. */
+#ifndef CLI_STUDY_SAVE_H
+#define CLI_STUDY_SAVE_H
+
+#include "cli/study/session.h"
+#include "support/atomic_file.h"
+
+/* Commits the files while no other study commits its own to the folder, which may be NULL. */
+bool commit_alone(struct atomic_files *files, const char *folder, struct podsim_error *err);
+
+/* With --out, writes study.json and the tables. With --json, then prints the document. */
+bool save_study(const struct session *session, const json_t *document, struct podsim_error *err);
+
+/* Unless --json has taken its place. */
+void print_folder(const struct session *session);
+
+#endif

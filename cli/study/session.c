@@ -1,0 +1,206 @@
+#include "cli/study/session.h"
+
+#include "analysis/study/shell.h"
+#include "analysis/study/store.h"
+#include "analysis/study/workers.h"
+#include "support/echo.h"
+#include "support/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { DEFAULT_MAX_REPLICATIONS = 1000 };
+
+static bool read_count(const struct arguments *arguments, const char *name, long long max,
+                       long long *out, struct podsim_error *err)
+{
+    const char *text = option_value(arguments, name);
+    return !text || parse_integer(text, 1, max, out, err) || fail_at(err, "--%s", name);
+}
+
+static bool read_share(const struct arguments *arguments, const char *name, const char *example,
+                       double *out, struct podsim_error *err)
+{
+    const char *text = option_value(arguments, name);
+    return !text || (parse_quantity(text, QUANTITY_FRACTION, out, err) && *out > 0 && *out < 1) ||
+           podsim_fail(err, PODSIM_INVALID, "--%s: must be between 0 and 1, as in %s, not \"%s\"",
+                       name, example, echo(text).text);
+}
+
+static bool read_replications(const struct arguments *arguments, struct study_options *options,
+                              struct podsim_error *err)
+{
+    bool by_precision = option_given(arguments, "precision");
+    if (by_precision && option_given(arguments, "replications"))
+        return podsim_fail(err, PODSIM_INVALID,
+                           "give --replications or --precision, not both; --max-replications "
+                           "bounds a precision");
+    if (!by_precision && option_given(arguments, "max-replications"))
+        return podsim_fail(err, PODSIM_INVALID, "--max-replications needs --precision");
+    long long count = by_precision ? DEFAULT_MAX_REPLICATIONS : DEFAULT_REPLICATIONS;
+    bool read = read_count(arguments, by_precision ? "max-replications" : "replications",
+                           MAX_REPLICATIONS, &count, err) &&
+                read_share(arguments, "precision", "0.05 or 5%", &options->precision, err);
+    options->replications = (size_t)count;
+    return read;
+}
+
+static bool read_options(const struct arguments *arguments, struct study_options *options,
+                         struct podsim_error *err)
+{
+    struct words metrics = option_values(arguments, "metric");
+    struct words settings = option_values(arguments, "set");
+    *options = (struct study_options){
+        .confidence = 0.95,
+        .exact = option_given(arguments, "exact"),
+        .folder = option_value(arguments, "out"),
+        .metrics = metrics.items,
+        .metric_count = metrics.count,
+        .settings = settings.items,
+        .setting_count = settings.count,
+    };
+    if (options->folder && !*options->folder)
+        return podsim_fail(err, PODSIM_INVALID, "--out: must not be empty");
+    long long workers = available_cores();
+    bool read = read_replications(arguments, options, err) &&
+                read_share(arguments, "confidence", "0.99 or 99%", &options->confidence, err) &&
+                read_count(arguments, "workers", MAX_WORKERS, &workers, err);
+    options->workers = (int)workers;
+    return read;
+}
+
+bool assigns(const char *assignment, const char *path)
+{
+    char *own = checked(strndup(assignment, strcspn(assignment, "=")));
+    bool same = same_name(own, path);
+    free(own);
+    return same;
+}
+
+/* Opens it as if the point's own settings and command had been on the command line. */
+static struct scenario *load_point(void *context, size_t point, struct podsim_error *err)
+{
+    const struct session *session = context;
+    const struct origin *origin = &session->origins.items[point];
+    struct words given = option_values(session->arguments, "set");
+    struct words assignments = {0};
+    for (size_t i = 0; i < given.count; i++)
+        APPEND(assignments, given.items[i]);
+    for (size_t i = 0; i < origin->assignments.count; i++)
+        APPEND(assignments, origin->assignments.items[i]);
+    const char *command = origin->command;
+
+    struct arguments arguments = *session->arguments;
+    struct given_option *options = arguments.options.items =
+        duplicate(arguments.options.items, arguments.options.count, sizeof *options);
+    for (size_t i = 0; i < arguments.options.count; i++) {
+        if (strcmp(options[i].option->name, "set") == 0)
+            options[i].values = assignments;
+        else if (strcmp(options[i].option->name, "policy-command") == 0)
+            options[i].values = (struct words){&command, .count = command != NULL};
+    }
+    struct scenario *scenario = open_scenario(&arguments, origin->file, err);
+    free(options);
+    free((void *)assignments.items);
+    return scenario;
+}
+
+static void show_progress(void *context)
+{
+    struct session *session = context;
+    const struct study *study = &session->study;
+    progress_count(&session->progress,
+                   (struct run_counts){study->wanted, study->ended, study->reused, study->failed});
+}
+
+bool session_begin(const struct arguments *arguments, struct session *out, struct podsim_error *err)
+{
+    *out = (struct session){
+        .arguments = arguments,
+        .study = {.context = out, .load = load_point, .progress = show_progress, .warn = warn},
+    };
+    return read_options(arguments, &out->study.options, err);
+}
+
+void session_release(struct session *session)
+{
+    study_release(&session->study);
+    for (size_t i = 0; i < session->origins.count; i++)
+        texts_release(&session->origins.items[i].assignments);
+    for (size_t i = 0; i < session->codes.count; i++) {
+        code_release(session->codes.items[i]);
+        free(session->codes.items[i]);
+    }
+    free(session->origins.items);
+    free((void *)session->codes.items);
+}
+
+static const struct code *code_for(struct session *session, const char *command)
+{
+    for (size_t i = 0; i < session->codes.count; i++)
+        if (session->codes.items[i]->command == command)
+            return session->codes.items[i];
+    struct words plugins = option_values(session->arguments, "plugin");
+    struct code *code = allocate(1, sizeof *code);
+    code_survey(code, plugins.items, plugins.count, command);
+    APPEND(session->codes, code);
+    return code;
+}
+
+void session_add(struct session *session, struct origin origin, char *label, json_t *settings)
+{
+    APPEND(session->origins, origin);
+    APPEND(session->study.points,
+           (struct point){label, settings, .code = code_for(session, origin.command)});
+}
+
+static bool check_origin(const struct session *session, const struct origin *origin,
+                         struct podsim_error *err)
+{
+    struct stat status;
+    if (stat(origin->file, &status) == 0 && S_ISFIFO(status.st_mode))
+        return podsim_fail(err, PODSIM_INVALID,
+                           "%s: a study reads it more than once, so save it to a file first",
+                           echo_path(origin->file).text);
+    for (size_t i = 0; i < origin->assignments.count; i++)
+        if (option_given(session->arguments, "seed") &&
+            assigns(origin->assignments.items[i], "seed"))
+            return podsim_fail(err, PODSIM_INVALID, "--seed would override %s; keep one of them",
+                               echo(origin->assignments.items[i]).text);
+    return true;
+}
+
+bool session_open(struct session *session, struct podsim_error *err)
+{
+    for (size_t i = 0; i < session->origins.count; i++)
+        if (!check_origin(session, &session->origins.items[i], err))
+            return false;
+    const char *folder = session->study.options.folder;
+    return study_open(&session->study, err) && (!folder || store_prepare(folder, err));
+}
+
+bool session_conduct(struct session *session, struct podsim_error *err)
+{
+    session->progress = progress_start(0);
+    bool done = study_conduct(&session->study, err);
+    progress_end(&session->progress);
+    return done;
+}
+
+void write_option(const struct arguments *arguments, const char *name, FILE *stream)
+{
+    struct words values = option_values(arguments, name);
+    for (size_t i = 0; i < values.count; i++) {
+        const char *value = values.items[i];
+        char *word = format_text("--%s=%s", name, value);
+        if (*value == '-') {
+            shell_write_word(word, stream);
+        } else {
+            fprintf(stream, " --%s", name);
+            if (*value)
+                shell_write_word(value, stream);
+        }
+        free(word);
+    }
+}

@@ -1,0 +1,64 @@
+/* What sweep, plan, compare and check share: their options, and a study's course. */
+#ifndef CLI_STUDY_SESSION_H
+#define CLI_STUDY_SESSION_H
+
+#include "analysis/study/study.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "cli/scenario_options.h"
+
+/* Entries for a table of options. */
+/* clang-format off */
+#define STUDY_OPTIONS \
+    {"replications", "N", .help = "runs at each point, each with its own seed; 10 by default"}, \
+    {"precision", "P", .help = "replicate until intervals are within, say, 5% of the mean"}, \
+    {"max-replications", "N", .help = "where --precision gives up; 1000 by default"}, \
+    {"confidence", "C", .help = "of the intervals; 95% by default"}, \
+    {"workers", "N", .help = "runs at a time; by default, one for each core"}, \
+    {"out", "DIR", .help = "keep the results here, and do only the runs that it lacks"}, \
+    {"exact", .help = "play every message of every step; slow, and the reference"}, \
+    SCENARIO_OPTIONS
+
+#define METRIC_OPTION \
+    {"metric", "PATH", "show this figure, and apply --precision to it", .repeats = true}
+/* clang-format on */
+
+/* Where a point's scenario comes from. */
+struct origin {
+    const char *file;
+    struct texts assignments; /* applied after --set */
+    const char *command;      /* its policy's, or NULL */
+};
+
+struct session {
+    const struct arguments *arguments;
+    struct study study;
+    LIST(struct origin) origins;
+    LIST(struct code *) codes; /* one for each command */
+    struct progress progress;
+};
+
+/* Reads the options. Release `out` even after a failure; it must not move until then. */
+bool session_begin(const struct arguments *arguments, struct session *out,
+                   struct podsim_error *err);
+void session_release(struct session *session);
+
+/* Takes over the origin's assignments, `label` and `settings`. */
+void session_add(struct session *session, struct origin origin, char *label, json_t *settings);
+
+/* Checks every point, and that --out can be written. */
+bool session_open(struct session *session, struct podsim_error *err);
+
+bool session_conduct(struct session *session, struct podsim_error *err);
+
+/* Warns of what may mislead, and names the runs that failed. Returns the exit status that those
+ * call for, or EXIT_DONE. */
+enum exit_status session_account(const struct session *session);
+
+/* Whether the assignment is to this path, however it is spelt. */
+bool assigns(const char *assignment, const char *path);
+
+/* Writes the option as it was given, for a shell. */
+void write_option(const struct arguments *arguments, const char *name, FILE *stream);
+
+#endif

@@ -1,0 +1,259 @@
+#include "cli/study/slurm.h"
+
+#include "analysis/study/shell.h"
+#include "analysis/study/store.h"
+#include "analysis/study/wording.h"
+#include "support/atomic_file.h"
+#include "support/echo.h"
+#include "support/names.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { DEFAULT_TASKS = 8, LOOK_MS = 500, CANNOT_EXECUTE = 127 };
+
+/* Those that concern only the submitting process. */
+static const char *const own_options[] = {"slurm", "sbatch", "workers", "json", NULL};
+
+struct array {
+    struct session *session;
+    size_t tasks;
+    char *folder; /* of the script and the logs, in full */
+    char *script;
+    pid_t sbatch;
+    int output;
+    char printed[256]; /* by sbatch, so far */
+    struct shown id;   /* empty until Slurm has accepted it */
+};
+
+static volatile sig_atomic_t interruption;
+
+bool check_slurm(const struct arguments *arguments, struct podsim_error *err)
+{
+    if (!option_given(arguments, "slurm"))
+        return !option_given(arguments, "sbatch") ||
+               podsim_fail(err, PODSIM_INVALID, "--sbatch needs --slurm");
+    if (option_given(arguments, "shard"))
+        return podsim_fail(err, PODSIM_INVALID, "--slurm makes the shards itself; drop --shard");
+    return option_given(arguments, "out") ||
+           podsim_fail(err, PODSIM_INVALID,
+                       "--slurm needs --out, with a folder that the cluster's nodes share");
+}
+
+static void write_script(const struct array *array, const char *command, const char *here,
+                         const char *program, FILE *stream)
+{
+    const struct arguments *arguments = array->session->arguments;
+    fputs("#!/bin/sh\ncd", stream);
+    shell_write_word(here, stream);
+    fputs(" &&\nexec", stream);
+    shell_write_word(program, stream);
+    fprintf(stream, " %s", command);
+    for (size_t i = 0; i < arguments->options.count; i++)
+        if (find_name(own_options, arguments->options.items[i].option->name) < 0)
+            write_option(arguments, arguments->options.items[i].option->name, stream);
+    fprintf(stream,
+            " --shard \"$SLURM_ARRAY_TASK_ID/%zu\" --workers \"${SLURM_CPUS_PER_TASK:-1}\" --",
+            array->tasks);
+    shell_write_word(arguments->operands.items[0], stream);
+    fputc('\n', stream);
+}
+
+/* It is named after its text, since another study may be submitting from the same folder. */
+static bool save_script(struct array *array, const char *text, struct podsim_error *err)
+{
+    array->script =
+        format_text("%s/%s.sh", array->folder, show_hash(hash_bytes(0, text, strlen(text))).text);
+    struct atomic_files files = {0};
+    FILE *stream = atomic_files_add(&files, NULL, array->script, err);
+    if (!stream)
+        return false;
+    fputs(text, stream);
+    return atomic_files_commit(&files, err);
+}
+
+static bool prepare_script(struct array *array, const char *command, struct podsim_error *err)
+{
+    char *here = realpath(".", NULL);
+    char *program = realpath("/proc/self/exe", NULL);
+    char *out = realpath(array->session->study.options.folder, NULL);
+    bool saved = false;
+    if (here && program && out) {
+        char *text = NULL;
+        size_t size = 0;
+        FILE *stream = checked(open_memstream(&text, &size));
+        write_script(array, command, here, program, stream);
+        fclose(stream);
+        array->folder = format_text("%s/slurm", out);
+        saved = save_script(array, checked(text), err);
+        free(text);
+    } else {
+        podsim_fail(err, PODSIM_IO, "cannot find this folder or podsim: %s", strerror(errno));
+    }
+    free(here);
+    free(program);
+    free(out);
+    return saved;
+}
+
+/* Like podsim's workers, it does not outlive its parent. `output` may be -1. */
+static pid_t launch(const char *const *words, int output)
+{
+    fflush(NULL);
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child != 0)
+        return child;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(output >= 0 ? output : STDERR_FILENO, STDOUT_FILENO);
+    execvp(words[0], (char *const *)words);
+    _exit(CANNOT_EXECUTE);
+}
+
+static int await(pid_t child)
+{
+    int status = 0;
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+/* The user's options come after our defaults, and before what the shards depend on. */
+static bool submit(struct array *array, struct podsim_error *err)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return podsim_fail(err, PODSIM_IO, "cannot open a pipe: %s", strerror(errno));
+    struct shown range = show_format("--array=0-%zu", array->tasks - 1);
+    char *folder = format_text("--chdir=%s", array->folder);
+    const char *const first[] = {"sbatch", "--job-name=podsim", folder, "--output=%A_%a.log"};
+    const char *const last[] = {"--parsable", "--wait", range.text, array->script, NULL};
+    struct words given = option_values(array->session->arguments, "sbatch");
+    struct words words = {0};
+    for (size_t i = 0; i < LENGTH(first); i++)
+        APPEND(words, first[i]);
+    for (size_t i = 0; i < given.count; i++)
+        APPEND(words, given.items[i]);
+    for (size_t i = 0; i < LENGTH(last); i++)
+        APPEND(words, last[i]);
+    array->sbatch = launch(words.items, ends[1]);
+    array->output = ends[0];
+    if (array->sbatch < 0) {
+        podsim_fail(err, PODSIM_IO, "cannot start a process: %s", strerror(errno));
+        close(ends[0]);
+    }
+    close(ends[1]);
+    free((void *)words.items);
+    free(folder);
+    return array->sbatch > 0;
+}
+
+/* Waits a moment for the array's id. False once sbatch has ended. */
+static bool listen_to_sbatch(struct array *array)
+{
+    if (poll(&(struct pollfd){array->output, .events = POLLIN}, 1, LOOK_MS) <= 0)
+        return true;
+    char bytes[sizeof array->printed];
+    ssize_t size = read(array->output, bytes, sizeof bytes);
+    if (size <= 0 || *array->id.text)
+        return size != 0;
+    size_t used = strlen(array->printed);
+    snprintf(array->printed + used, sizeof array->printed - used, "%.*s", (int)size, bytes);
+    const char *digits = array->printed + strcspn(array->printed, "0123456789");
+    if (strchr(digits, '\n')) {
+        array->id = show_format("%.*s", (int)strspn(digits, "0123456789"), digits);
+        progress_end(&array->session->progress);
+        fprintf(stderr, "podsim: submitted Slurm job %s, of %s; its logs go to %s\n",
+                array->id.text, show_counted(array->tasks, "task").text,
+                echo_path(array->folder).text);
+    }
+    return true;
+}
+
+static void note_interruption(int number)
+{
+    interruption = number;
+}
+
+static void cancel(const struct array *array, const char *which)
+{
+    if (*array->id.text)
+        await(launch((const char *const[]){"scancel", "--quiet", which, array->id.text, NULL}, -1));
+}
+
+/* sbatch looks at its job only every half minute, so the folder tells sooner that all is done.
+ * Returns how sbatch ended. Ctrl-C cancels the array, and a lost terminal leaves it running. */
+static int follow(struct array *array)
+{
+    static const int signals[] = {SIGINT, SIGTERM};
+    struct sigaction before[LENGTH(signals)];
+    for (size_t i = 0; i < LENGTH(signals); i++)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = note_interruption}, &before[i]);
+    struct study *study = &array->session->study;
+    bool is_waiting = true;
+    while (is_waiting && !interruption && !study_gather(study, NULL)) {
+        study->progress(study->context);
+        is_waiting = listen_to_sbatch(array);
+    }
+    progress_end(&array->session->progress);
+    if (is_waiting)
+        kill(array->sbatch, SIGKILL);
+    int status = await(array->sbatch);
+    close(array->output);
+    if (is_waiting || interruption)
+        cancel(array, interruption ? "--" : "--state=PENDING");
+    for (size_t i = 0; i < LENGTH(signals); i++)
+        sigaction(signals[i], &before[i], NULL);
+    if (interruption)
+        raise(interruption);
+    return status;
+}
+
+static bool join(struct array *array, int status, struct podsim_error *err)
+{
+    struct study *study = &array->session->study;
+    if (study_gather(study, NULL))
+        return true;
+    if (!*array->id.text && WIFEXITED(status) && WEXITSTATUS(status) == CANNOT_EXECUTE)
+        return podsim_fail(err, PODSIM_INVALID, "--slurm needs sbatch, which is not on the PATH");
+    if (!*array->id.text && status != 0)
+        return podsim_fail(err, PODSIM_IO, "sbatch did not accept the job array");
+    struct podsim_error lost;
+    podsim_fail(&lost, PODSIM_IO, "no task of Slurm job %s delivered it; see the logs in %s",
+                array->id.text, echo_path(array->folder).text);
+    return study_gather(study, &lost);
+}
+
+static size_t count_tasks(const struct session *session)
+{
+    const struct study *study = &session->study;
+    size_t asked = option_given(session->arguments, "workers") ? (size_t)study->options.workers
+                                                               : DEFAULT_TASKS;
+    size_t parts = study->options.precision > 0 ? study->points.count : study->wanted;
+    return asked < parts ? asked : parts;
+}
+
+bool conduct_on_slurm(struct session *session, const char *command, struct podsim_error *err)
+{
+    struct study *study = &session->study;
+    for (size_t i = 0; i < study->points.count; i++)
+        store_forget_failures((struct shelf){study->options.folder, study->points.items[i].key});
+    bool done = study_gather(study, NULL);
+    study->reused = study->ended;
+    if (done)
+        return true;
+    struct array array = {session, .tasks = count_tasks(session)};
+    session->progress = progress_start(0);
+    done = prepare_script(&array, command, err) && submit(&array, err) &&
+           join(&array, follow(&array), err);
+    free(array.folder);
+    free(array.script);
+    return done;
+}

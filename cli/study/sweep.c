@@ -1,0 +1,208 @@
+/* sweep, and plan, which is a sweep with an answer. */
+#include "analysis/study/documents.h"
+#include "analysis/study/verdict.h"
+#include "analysis/study/wording.h"
+#include "cli/study/save.h"
+#include "cli/study/slurm.h"
+#include "cli/study/views.h"
+#include "support/echo.h"
+#include "support/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct sweep {
+    bool is_plan;
+    struct session session;
+    struct grid grid;
+};
+
+static bool read_shard(const struct arguments *arguments, struct study_options *options,
+                       struct podsim_error *err)
+{
+    const char *text = option_value(arguments, "shard");
+    if (!text)
+        return true;
+    const char *slash = strchrnul(text, '/');
+    char *first = checked(strndup(text, slash - text));
+    long long shard = 0;
+    long long shards = 0;
+    bool read = *slash && parse_integer(slash + 1, 1, MAX_RUNS, &shards, err) &&
+                parse_integer(first, 0, shards - 1, &shard, err);
+    free(first);
+    options->shard = (size_t)shard;
+    options->shards = (size_t)shards;
+    if (!read)
+        return podsim_fail(err, PODSIM_INVALID,
+                           "--shard: write I/N with I from 0 to N - 1, as in 0/4, not \"%s\"",
+                           echo(text).text);
+    return options->folder ||
+           podsim_fail(err, PODSIM_INVALID, "--shard needs --out, where the shards are joined");
+}
+
+static bool read_grid(const struct arguments *arguments, struct sweep *sweep,
+                      struct podsim_error *err)
+{
+    struct words variations = option_values(arguments, "vary");
+    for (size_t i = 0; i < variations.count; i++)
+        if (!grid_add(&sweep->grid, variations.items[i], err))
+            return fail_at(err, "--vary %s", echo(variations.items[i]).text);
+    return variations.count > 0 || !sweep->is_plan ||
+           podsim_fail(err, PODSIM_INVALID,
+                       "plan needs values to try, as in --vary pod.count=1..8");
+}
+
+static void add_points(struct sweep *sweep)
+{
+    const struct arguments *arguments = sweep->session.arguments;
+    for (size_t i = 0; i < grid_points(&sweep->grid); i++) {
+        struct origin origin = {arguments->operands.items[0],
+                                .command = option_value(arguments, "policy-command")};
+        grid_assignments(&sweep->grid, i, &origin.assignments);
+        session_add(&sweep->session, origin, texts_joined(&origin.assignments),
+                    grid_settings(&sweep->grid, i));
+    }
+}
+
+static void warn_of_weak_evidence(const struct study *study, const struct point *answer)
+{
+    for (size_t i = 0; answer && i < answer->expectations.count; i++) {
+        const struct expectation *it = &answer->expectations.items[i];
+        if (!is_too_few(study, answer, it))
+            continue;
+        double needed = trials_to_show(it->chance, study->options.confidence);
+        warn("every replication met %s, but %zu show only a chance of %s or more%s",
+             echo_path(it->figure.path).text, answer->runs.count,
+             show_share(judge_expectation(study, answer, it).chance.low).text,
+             isinf(needed) ? "" : show_format("; use --replications %.0f", needed).text);
+    }
+}
+
+static void print_sweep(const struct sweep *sweep)
+{
+    const struct study *study = &sweep->session.study;
+    if (study->options.shards > 0) {
+        printf("Shard %zu/%zu has done %s. Run the same without --shard to join the shards.\n",
+               study->options.shard, study->options.shards,
+               show_counted(study->ended - study->failed, "run").text);
+        return;
+    }
+    print_points(study, &sweep->grid);
+    if (sweep->is_plan)
+        print_answers(study, &sweep->grid);
+}
+
+static enum exit_status report(const struct sweep *sweep, struct podsim_error *err)
+{
+    const struct session *session = &sweep->session;
+    const struct study *study = &session->study;
+    bool as_json = option_given(session->arguments, "json");
+    bool is_whole = study->options.shards == 0;
+    bool answers = sweep->is_plan && is_whole;
+    json_t *document = NULL; /* it is large, so it is made only if something reads it */
+    if (as_json || (study->options.folder && is_whole))
+        document = (answers ? plan_document : sweep_document)(study, &sweep->grid);
+    bool saved = save_study(session, document, err);
+    json_decref(document);
+    if (!as_json)
+        print_sweep(sweep);
+    if (saved && is_whole)
+        print_folder(session);
+
+    enum exit_status status = session_account(session);
+    const struct point *answer = answers ? first_met(study, 0, study->points.count) : NULL;
+    warn_of_weak_evidence(study, answer);
+    if (!saved)
+        return exit_status_of(false, err);
+    return status == EXIT_DONE && answers && !answer ? EXIT_ANSWER_IS_NO : status;
+}
+
+static bool prepare(struct sweep *sweep, const struct arguments *arguments,
+                    struct podsim_error *err)
+{
+    struct session *session = &sweep->session;
+    if (!session_begin(arguments, session, err) ||
+        !read_shard(arguments, &session->study.options, err) || !check_slurm(arguments, err) ||
+        !read_grid(arguments, sweep, err))
+        return false;
+    session->study.expects_no_rejection = sweep->is_plan;
+    add_points(sweep);
+    if (!session_open(session, err))
+        return false;
+    const struct point *first = session->study.points.items;
+    if (sweep->is_plan && first->expectations.tolerances.count == 0)
+        warn("%s has no `expect`, so the plan asks only that no job is rejected",
+             echo_path(first->file).text);
+    return true;
+}
+
+static enum exit_status conduct(struct sweep *sweep, const struct arguments *arguments,
+                                struct podsim_error *err)
+{
+    bool done = prepare(sweep, arguments, err) &&
+                (option_given(arguments, "slurm")
+                     ? conduct_on_slurm(&sweep->session, sweep->is_plan ? "plan" : "sweep", err)
+                     : session_conduct(&sweep->session, err));
+    enum exit_status status = done ? report(sweep, err) : exit_status_of(false, err);
+    session_release(&sweep->session);
+    grid_release(&sweep->grid);
+    return status;
+}
+
+static enum exit_status run_sweep(const struct arguments *arguments, struct podsim_error *err)
+{
+    return conduct(&(struct sweep){.is_plan = false}, arguments, err);
+}
+
+static enum exit_status run_plan(const struct arguments *arguments, struct podsim_error *err)
+{
+    return conduct(&(struct sweep){.is_plan = true}, arguments, err);
+}
+
+static const struct option options[] = {
+    {"vary", "PATH=VALUES", "try each of A,B,C or of a range: 1..8, 10min..1h:10min, 1..64:x2",
+     .repeats = true},
+    METRIC_OPTION,
+    STUDY_OPTIONS,
+    {"shard", "I/N", .help = "do only this part of the runs, with I from 0"},
+    {"slurm", .help = "do the runs as a Slurm job array of --workers tasks, 8 by default"},
+    {"sbatch", "OPTION", "pass this on, as in --sbatch=--partition=short", .repeats = true},
+    {0},
+};
+
+const struct command sweep_command = {
+    .name = "sweep",
+    .usage = "SCENARIO --vary PATH=VALUES... [OPTIONS]",
+    .summary = "Replicate a scenario at each value of some settings, with intervals",
+    .description =
+        "Several --vary give every combination; with none, the scenario is replicated as\n"
+        "it is. Running it again on the same --out does only what is missing, which also\n"
+        "joins shards.\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .examples = {{"sweep pod.json --vary scheduler.queue=fifo,easy", "try two policies"},
+                 {"sweep pod.json --vary pod.count=1..8 --precision 5% --out sizes",
+                  "replicate until the intervals are narrow, and keep runs.csv"},
+                 {"sweep pod.json --vary pod.count=1..64:x2 --slurm --out sizes",
+                  "spread the runs over a cluster"}},
+    .run = run_sweep,
+};
+
+const struct command plan_command = {
+    .name = "plan",
+    .usage = "SCENARIO --vary PATH=VALUES... [OPTIONS]",
+    .summary = "Find the first value of a setting that meets the scenario's expectations",
+    .description =
+        "The answer is the first value whose whole intervals meet `expect`, with no job\n"
+        "rejected. With several --vary, the last is searched at each value of the others.\n"
+        "The exit status is 1 if there is no answer.\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .examples = {{"plan pod.json --vary pod.count=1..8", "find the smallest fleet that will do"},
+                 {"plan pod.json --vary pod.cubes=64..72 --replications 200",
+                  "and the chance of meeting `expect` with each number of spare cubes"}},
+    .run = run_plan,
+};
