@@ -186,11 +186,11 @@ FILE *atomic_files_add(struct atomic_files *files, const char *folder, const cha
     return file->stream;
 }
 
-static bool write_out(struct atomic_file *file, struct podsim_error *err)
+static bool write_out(struct atomic_file *file, bool syncs, struct podsim_error *err)
 {
     fflush(file->stream);
     /* EINVAL means that this file system cannot sync. */
-    if (!file->failure && fsync(file->descriptor) != 0 && errno != EINVAL)
+    if (syncs && !file->failure && fsync(file->descriptor) != 0 && errno != EINVAL)
         file->failure = errno;
     return !file->failure || cannot_write(file->path, strerror(file->failure), err);
 }
@@ -199,7 +199,7 @@ bool atomic_files_commit(struct atomic_files *files, struct podsim_error *err)
 {
     bool done = true;
     for (struct atomic_file *file = files->first; done && file; file = file->next)
-        done = write_out(file, err);
+        done = write_out(file, !files->skips_sync, err);
 
     sigset_t before = hold_signals();
     for (struct atomic_file *file = files->first; done && file; file = file->next)

@@ -11,6 +11,7 @@
 /* Start from all zeroes. Every error is PODSIM_IO, and names the path. */
 struct atomic_files {
     struct atomic_file *first;
+    bool skips_sync; /* for files whose reader notices what a power cut does to them */
 };
 
 /* Begins the file `name` in `folder`, or at the path `name` if `folder` is NULL, making the folders

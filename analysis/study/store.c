@@ -2,6 +2,7 @@
 
 #include "analysis/study/inputs.h"
 #include "support/atomic_file.h"
+#include "support/document.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -28,9 +29,12 @@ bool store_save(struct shelf shelf, size_t index, enum record_kind kind, const j
                 struct podsim_error *err)
 {
     char *path = record_path(shelf, index, kind);
-    bool saved = atomic_file_save(path, record, err);
+    struct atomic_files files = {.skips_sync = true}; /* a sync takes longer than a small run */
+    FILE *stream = atomic_files_add(&files, NULL, path, err);
     free(path);
-    return saved;
+    if (stream)
+        document_write(record, stream);
+    return stream && atomic_files_commit(&files, err);
 }
 
 /* Not document_load, whose limit on size is for users' files. */

@@ -162,12 +162,12 @@ static bool open_point(struct opening *opening, size_t index, struct podsim_erro
 
 bool study_open(struct study *study, struct podsim_error *err)
 {
-    if (study->options.precision == 0 &&
-        study->points.count * study->options.replications > MAX_RUNS)
-        return podsim_fail(
-            err, PODSIM_INVALID, "that is %s runs; the limit is %s",
-            show_count((double)(study->points.count * study->options.replications)).text,
-            show_count(MAX_RUNS).text);
+    double runs = (double)study->points.count * (double)study->options.replications;
+    if (runs > MAX_RUNS)
+        return podsim_fail(err, PODSIM_INVALID,
+                           "that is up to %s runs, and the limit is %s; lower --%s",
+                           show_count(runs).text, show_count(MAX_RUNS).text,
+                           study->options.precision > 0 ? "max-replications" : "replications");
     struct opening opening = {study,
                               .is_found = allocate(study->options.metric_count, sizeof(bool))};
     bool opened = true;

@@ -125,6 +125,22 @@ static int await(pid_t child)
     return status;
 }
 
+/* In a file's name Slurm expands '%', unless a backslash is there too. The tasks then share a log.
+ */
+static char *output_option(const char *folder)
+{
+    char special = strchr(folder, '\\') ? '\\' : '%';
+    char *escaped = allocate(2 * strlen(folder) + 1, 1);
+    for (char *end = escaped; *folder; folder++) {
+        if (*folder == special)
+            *end++ = special;
+        *end++ = *folder;
+    }
+    char *option = format_text("--output=%s/%s.log", escaped, special == '%' ? "%A_%a" : "tasks");
+    free(escaped);
+    return option;
+}
+
 /* The user's options come after our defaults, and before what the shards depend on. */
 static bool submit(struct array *array, struct podsim_error *err)
 {
@@ -132,8 +148,8 @@ static bool submit(struct array *array, struct podsim_error *err)
     if (pipe2(ends, O_CLOEXEC) != 0)
         return podsim_fail(err, PODSIM_IO, "cannot open a pipe: %s", strerror(errno));
     struct shown range = show_format("--array=0-%zu", array->tasks - 1);
-    char *folder = format_text("--chdir=%s", array->folder);
-    const char *const first[] = {"sbatch", "--job-name=podsim", folder, "--output=%A_%a.log"};
+    char *output = output_option(array->folder);
+    const char *const first[] = {"sbatch", "--job-name=podsim", output, "--open-mode=append"};
     const char *const last[] = {"--parsable", "--wait", range.text, array->script, NULL};
     struct words given = option_values(array->session->arguments, "sbatch");
     struct words words = {0};
@@ -151,7 +167,7 @@ static bool submit(struct array *array, struct podsim_error *err)
     }
     close(ends[1]);
     free((void *)words.items);
-    free(folder);
+    free(output);
     return array->sbatch > 0;
 }
 
