@@ -163,7 +163,7 @@ static void rule_on_baseline(const struct court *court)
 static bool limits_unfinished_jobs(const struct expectations *expectations)
 {
     for (size_t i = 0; i < expectations->count; i++)
-        if (strcmp(expectations->items[i].figure.within, "unfinished") == 0 &&
+        if (strstr(expectations->items[i].figure.within, "unfinished") &&
             isfinite(expectations->items[i].max))
             return true;
     return false;

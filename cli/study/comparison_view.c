@@ -143,13 +143,14 @@ static void add_job(struct columns *table, const json_t *job)
 static void print_queue_gap(const json_t *gap)
 {
     double jobs = number_at(gap, "jobs");
-    double closed_s = number_at(gap, "closed_s");
+    double time_s = number_at(gap, "time_s");
+    double open_s = number_at(gap, "closed_s") - time_s;
     if (jobs != 0)
-        printf("  The queue of b is up to %s %s, at %s; that gap %s%s.\n",
+        printf("  The queue of b is up to %s %s, at %s; that gap %s.\n",
                show_counted((size_t)fabs(jobs), "job").text, jobs > 0 ? "longer" : "shorter",
-               show_time(number_at(gap, "time_s")).text,
-               isnan(closed_s) ? "never closes" : "closes at ",
-               isnan(closed_s) ? "" : show_time(closed_s).text);
+               show_time(time_s).text,
+               isnan(open_s) ? "never closes"
+                             : show_format("closes %s later", show_time(open_s).text).text);
 }
 
 static void print_replay(const json_t *replay)

@@ -16,6 +16,8 @@ struct layout {
     bool with_runs;
     bool with_verdicts;
     LIST(const struct figure *) figures;
+    struct columns table;
+    bool is_heading;
     bool has_partial; /* some estimate is from only some of its point's replications */
 };
 
@@ -52,50 +54,58 @@ static bool is_worth_showing(const struct layout *layout, size_t index)
     const struct study *study = layout->study;
     bool is_worth = study->options.metric_count > 0 ||
                     index < study->points.items[0].expectations.tolerances.count;
-    bool has_room = !layout->with_verdicts || layout->figures.count < FIGURES_BESIDE_VERDICTS;
+    bool has_room = !layout->with_verdicts || layout->grid->variations.count == 0 ||
+                    layout->figures.count < FIGURES_BESIDE_VERDICTS;
     for (size_t i = 0; !is_worth && has_room && i < study->points.count; i++)
         is_worth = estimate_at(study, i, &study->shown.items[index]).mean > 0;
     return is_worth;
 }
 
-static void add_headings(struct columns *table, const struct layout *layout)
+/* A lone point reads better down the page, with a row for each heading. */
+static void add_cell(struct layout *layout, const char *heading, const char *text)
 {
-    columns_add(table, STYLE_DIM, NULL, 0);
-    for (size_t i = 0; i < layout->grid->variations.count; i++)
-        columns_append(table, "%s", layout->grid->variations.items[i].path);
-    if (layout->with_runs)
-        columns_append(table, "runs");
-    for (size_t i = 0; i < layout->figures.count; i++)
-        columns_append(table, "%s", layout->figures.items[i]->path);
-    if (layout->with_verdicts) {
-        columns_append(table, "chance");
-        columns_append(table, "verdict");
-    }
+    if (layout->grid->variations.count == 0)
+        ROW(&layout->table, STYLE_PLAIN, heading, text);
+    else
+        columns_append(&layout->table, "%s", layout->is_heading ? heading : text);
 }
 
-static void add_point(struct columns *table, struct layout *layout, size_t index)
+static void add_point(struct layout *layout, size_t index)
 {
     const struct study *study = layout->study;
     const struct point *point = &study->points.items[index];
     size_t results = point_results(point);
     size_t failures = point_failures(point);
-    columns_add(table, STYLE_PLAIN, NULL, 0);
     for (size_t i = 0; i < layout->grid->variations.count; i++)
-        columns_append(table, "%s", echo(grid_value(layout->grid, index, i)).text);
+        add_cell(layout, layout->grid->variations.items[i].path,
+                 echo(grid_value(layout->grid, index, i)).text);
+    struct shown failed = show_format(" and %zu failed", failures);
     if (layout->with_runs)
-        columns_append(table, "%s%s", show_count((double)results).text,
-                       failures > 0 ? show_format(" and %zu failed", failures).text : "");
+        add_cell(
+            layout, "runs",
+            show_format("%s%s", show_count((double)results).text, failures > 0 ? failed.text : "")
+                .text);
     for (size_t i = 0; i < layout->figures.count; i++) {
-        struct estimate estimate = estimate_at(study, index, layout->figures.items[i]);
+        const struct figure *figure = layout->figures.items[i];
+        struct estimate estimate = estimate_at(study, index, figure);
         bool is_partial = estimate.count > 0 && estimate.count < results;
         layout->has_partial |= is_partial;
-        columns_append(table, "%s%s", show_estimate(layout->figures.items[i], estimate).text,
-                       is_partial ? " *" : "");
+        add_cell(
+            layout, figure->path,
+            show_format("%s%s", show_estimate(figure, estimate).text, is_partial ? " *" : "").text);
     }
-    if (point->expectations.count > 0) {
-        columns_append(table, "%s", show_chance(point_chance(study, point)).text);
-        columns_append(table, "%s", verdict_names[judge_point(study, point)]);
-    }
+    if (!layout->with_verdicts)
+        return;
+    bool is_judged = point->expectations.count > 0;
+    add_cell(layout, "chance", is_judged ? show_chance(point_chance(study, point)).text : "-");
+    add_cell(layout, "verdict", is_judged ? verdict_names[judge_point(study, point)] : "-");
+}
+
+static void add_row(struct layout *layout, size_t index, bool is_heading)
+{
+    layout->is_heading = is_heading;
+    columns_add(&layout->table, is_heading ? STYLE_DIM : STYLE_PLAIN, NULL, 0);
+    add_point(layout, index);
 }
 
 static void print_demands(const struct expectations *expectations)
@@ -112,7 +122,7 @@ static void print_demands(const struct expectations *expectations)
 
 void print_points(const struct study *study, const struct grid *grid)
 {
-    struct layout layout = {study, grid,
+    struct layout layout = {study, grid, .table.indent = INDENT,
                             .with_runs = study->options.precision > 0 || study->failed > 0};
     for (size_t i = 0; i < study->points.count; i++)
         layout.with_verdicts |= study->points.items[i].expectations.count > 0;
@@ -123,11 +133,13 @@ void print_points(const struct study *study, const struct grid *grid)
     print_title(study);
     print_demands(&study->points.items[0].expectations);
     putchar('\n');
-    struct columns table = {.indent = INDENT};
-    add_headings(&table, &layout);
-    for (size_t i = 0; i < study->points.count; i++)
-        add_point(&table, &layout, i);
-    columns_print(&table, stdout);
+    if (grid->variations.count == 0)
+        add_point(&layout, 0);
+    else
+        add_row(&layout, 0, true);
+    for (size_t i = 0; grid->variations.count > 0 && i < study->points.count; i++)
+        add_row(&layout, i, false);
+    columns_print(&layout.table, stdout);
     if (layout.has_partial)
         print_styled(stdout, STYLE_DIM, "  * Only some replications have this figure.\n");
     free((void *)layout.figures.items);

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -18,6 +19,7 @@ Scenario = dict[str, Any]
 
 REPEAT_BELOW_S = 1.0  # quick cases are run three times, and the least counts
 REFUSED = 2
+WORKERS = "a sweep of 40 runs on one worker, and on two workers"
 
 
 @dataclass
@@ -141,6 +143,10 @@ def fleet_cases(folder: Path) -> Iterator[Case]:
     yield tenfold("  ten times the jobs, a tenth as long", year(pace=10), fleet)
     yield tenfold("  ten times the horizon", year(days=3650), fleet)
     yield tenfold("  ten times the pods and their jobs", year(pods=10), fleet)
+    tiny = ["sweep", *run(backfill(10, 0.9))[1:], "--json", "--replications"]
+    sweep = "a sweep of 1,000 runs of 10 jobs"
+    yield Case(sweep, [*tiny, "1000"])
+    yield Case("  ten times the runs of that sweep", [*tiny, "10000"], "12 times", compared_to=sweep)
 
 
 def trace_cases(folder: Path) -> Iterator[Case]:
@@ -167,6 +173,28 @@ def report(program: str, case: Case, costs: dict[str, Cost]) -> None:
     print(f"{case.name:52} {cost or 'refused'}   {'; '.join(notes)}".rstrip(), flush=True)
 
 
+def wall_clock_s(command: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def report_workers(program: str, folder: Path) -> None:
+    """In turns, so that both meet the same load on the machine. The least of three counts."""
+    scenario = folder / "sweep.json"
+    scenario.write_text(json.dumps(backfill(10_000, 0.9)))
+    sweep = [program, "sweep", str(scenario), "--vary", "scheduler.queue=fifo,easy",
+             "--replications", "20"]
+    times_s: dict[int, list[float]] = {1: [], 2: []}
+    for turn in range(3):
+        for workers, taken_s in times_s.items():
+            out = folder / f"sweep-{turn}-{workers}"
+            taken_s.append(wall_clock_s([*sweep, "--workers", str(workers), "--out", str(out)]))
+    one_s, two_s = (min(taken_s) for taken_s in times_s.values())
+    print(f"{WORKERS:52} {one_s:7.2f} s, {two_s:.2f} s   on the wall clock; "
+          f"{one_s / two_s:.2f} times as fast; target 1.8 times", flush=True)
+
+
 def main() -> None:
     program, *words = sys.argv[1:]
     costs: dict[str, Cost] = {}
@@ -174,6 +202,8 @@ def main() -> None:
         for case in (*collective_cases(), *fleet_cases(Path(folder)), *trace_cases(Path(folder))):
             if not words or any(word in case.name for word in words):
                 report(program, case, costs)
+        if not words or any(word in WORKERS for word in words):
+            report_workers(program, Path(folder))
 
 
 if __name__ == "__main__":

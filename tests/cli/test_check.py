@@ -1,0 +1,192 @@
+"""The gate: expectations, baselines, and its files."""
+
+import json
+import xml.etree.ElementTree as xml
+
+from scenarios import JOB, ideal
+from studies import MIXED, UNIFORM, WAIT, StudyTest
+
+# The second job waits 100 s, and each works for 100 s on the only chip.
+TWO = ideal({**JOB, "duration": "100s"}, {**JOB, "name": "b", "duration": "100s"}, shape="1")
+SLOWER = ("--set", "jobs.a.duration=110s")
+WAITS = ["jobs.wait_s.mean", "jobs.wait_s.p95", "jobs.wait_s.max"]
+
+
+class GateTest(StudyTest):
+    def misses(self, *words, name="s.json"):
+        """What is missed, having checked that the exit status agrees."""
+        process = self.start("check", name, *words, "--json")
+        printed, said = process.communicate()
+        self.assertIn(process.returncode, (0, 1), said)
+        missed = [it["metric"] or it["kind"] for scenario in json.loads(printed)["scenarios"]
+                  for it in scenario["checks"] if not it["met"]]
+        self.assertEqual(process.returncode, int(bool(missed)))
+        return missed
+
+    def record(self, scenario, *words):
+        self.save("s.json", scenario)
+        self.call("check", "s.json", "--baseline", "b.json", "--update", "--replications", 2, *words)
+
+    def against(self, *words, **options):
+        return self.misses("--baseline", "b.json", *words, **options)
+
+
+class Expectations(GateTest):
+    def test_the_mean_or_a_share_is_judged(self):
+        """A uniform time has a mean of 50 s, and is under 80 s four times in five."""
+        for limits, missed in (({"max": 80}, []), ({"max": 30}, ["end_s"]),
+                               ({"max": 80, "chance": 0.5}, []),
+                               ({"max": 80, "chance": 0.99}, ["end_s"])):
+            self.save("s.json", {**UNIFORM, "expect": {"end_s": limits}})
+            self.assertEqual(self.misses("--replications", 30), missed, limits)
+
+    def test_a_metric_that_any_replication_lacks_fails(self):
+        self.save("s.json", {**UNIFORM, "until": "50s", "expect": {"jobs.turnaround_s.max": {"max": 100}}})
+        self.assertEqual(self.misses(), ["jobs.turnaround_s.max"])
+
+    def test_a_rejected_job_fails_unless_it_is_expected(self):
+        self.save("s.json", ideal(JOB, {"chips": 5, "duration": "1h"}))
+        self.assertEqual(self.misses(), ["jobs.rejected"])
+        self.assertEqual(self.misses("--set", "expect.jobs.rejected.max=1"), [])
+
+    def test_a_percentile_cannot_hide_jobs_that_never_start(self):
+        """With a chip drained for good, backfill runs all but the job that needs the whole pod."""
+        scenario = ideal({"name": "hard", "chips": 4, "duration": "1min"},
+                         {"chips": 1, "duration": "1min", "every": "1min", "count": 50},
+                         scheduler={"queue": "easy"}, expect={"jobs.wait_s.p95": {"max": 0}},
+                         events=[{"at": 0, "target": "chip:0", "do": "drain"}])
+        self.save("s.json", scenario)
+        self.assertEqual(self.misses(), ["starvation"])
+        self.assertEqual(self.misses("--set", "until=1h"), ["starvation"])
+        self.assertEqual(self.misses("--set", "expect.jobs.unfinished.max=1"), [])
+
+    def test_run_leaves_tolerances_alone(self):
+        scenario = self.save("s.json", {**TWO, "expect": {WAIT: {"worse_by": 0.1}}})
+        self.assertEqual(self.ask("run", scenario)["expect"], {})
+        self.assertIn("no effect without --baseline", self.call("check", scenario).stderr)
+
+
+class Baselines(GateTest):
+    def test_the_same_or_better_passes_and_worse_fails(self):
+        self.record(TWO)
+        self.assertEqual(self.against(), [])
+        self.assertEqual(self.against("--set", "jobs.a.duration=90s"), [])
+        self.assertEqual(self.against(*SLOWER), WAITS)
+        self.assertEqual(self.against("--set", "jobs.b.startup=1s"), ["runtime_goodput", "fleet_goodput"])
+
+    def test_the_larger_tolerance_holds(self):
+        """The longest wait goes from 100 s to 110 s."""
+        self.record(TWO)
+        for limits, passes in (({"worse_by": "10%"}, True), ({"worse_by": 0.09}, False),
+                               ({"worse_by": "250%"}, True), ({"worse_by_abs": "10s"}, True),
+                               ({"worse_by_abs": 9, "worse_by": 0.09}, False),
+                               ({"worse_by_abs": 1, "worse_by": 0.1}, True),
+                               ({"better": "higher"}, True), ({"better": "neither"}, False)):
+            missed = self.against(*SLOWER, "--set", f"expect.jobs.wait_s.max={json.dumps(limits)}")
+            self.assertEqual("jobs.wait_s.max" not in missed, passes, limits)
+
+    def test_a_check_gives_old_new_difference_and_limit(self):
+        self.record({**TWO, "expect": {"end_s": {"worse_by": "2%"}}})
+        scenario, = self.ask("check", "s.json", "--baseline", "b.json", *SLOWER, status=1)["scenarios"]
+        end, = (it for it in scenario["checks"] if it["metric"] == "end_s")
+        self.assertEqual((end["baseline"], end["value"]["mean"], end["difference"]["mean"], end["max"]),
+                         (200, 210, 10, 204))
+        self.assertEqual((scenario["changed"], scenario["replications"]), (["scenario"], 2))
+
+    def test_small_jobs_cannot_make_up_for_large_ones(self):
+        """One job of the two ends by `until`, and the order decides which."""
+        scenario = ideal({"name": "large", "chips": 4, "duration": "100s", "priority": 1},
+                         {"name": "small", "chips": 3, "duration": "100s"}, until="150s")
+        self.record(scenario)
+        missed = self.against("--set", "jobs.large.priority=-1")
+        self.assertIn("by_size.4.unfinished", missed)
+        self.assertNotIn("jobs.unfinished", missed)
+
+    def test_a_missing_metric_or_scenario_fails(self):
+        self.record({**TWO, "expect": {"by_size.1.completed": {"worse_by": 1}}})
+        self.assertEqual(self.against("--set", "expect.end_s.worse_by=1"), ["end_s"])
+        self.assertIn("by_size.1.completed", self.against("--set", "pod.shape=2", "--set",
+                                                          "jobs.a.chips=2", "--set", "jobs.b.chips=2"))
+        self.save("other.json", UNIFORM)
+        self.assertEqual(self.against(name="other.json"), ["baseline"])
+
+    def test_a_renamed_scenario_keeps_its_entry(self):
+        self.record(TWO)
+        self.save("new.json", {**TWO, "scheduler": {"queue": "easy"}})
+        self.assertEqual(self.against(name="new.json"), [])
+
+    def test_other_replications_are_paired_and_another_seed_is_refused(self):
+        self.record(MIXED)
+        for replications in (1, 5):
+            self.assertEqual(self.against("--replications", replications), [])
+        self.assert_refused("check", "s.json", "--baseline", "b.json", "--seed", 2,
+                            saying="recorded with seed 1")
+
+    def test_it_is_the_same_in_any_folder_and_keeps_other_entries(self):
+        for folder in ("here", "there"):
+            self.save(f"{folder}/jobs.csv", "submit,duration,chips\n0,100,1\n")
+            self.save(f"{folder}/log.json", ideal({"trace": "jobs.csv"}))
+            self.save(f"{folder}/two.json", TWO)
+        update = ("--update", "--replications", 1, "--baseline")
+        self.call("check", "here/log.json", "here/two.json", *update, "a.json")
+        for name in ("log", "two", "log"):
+            self.call("check", f"there/{name}.json", *update, "b.json")
+        self.assertEqual((self.folder / "a.json").read_bytes(), (self.folder / "b.json").read_bytes())
+        self.save("there/jobs.csv", "submit,duration,chips\n0,200,1\n")
+        self.assertIn("have changed since the baseline",
+                      self.call("check", "there/log.json", "--baseline", "b.json").stderr)
+        self.assert_refused("check", "here/two.json", "there/two.json", "--baseline", "b.json",
+                            saying="both named")
+
+    def test_a_bad_baseline_is_refused_and_never_overwritten(self):
+        self.record(TWO)
+        good = json.loads((self.folder / "b.json").read_text(encoding="utf-8"))
+        short = {"scenarios": {"s": {**good["scenarios"]["s"], "metrics": {"end_s": [1]}}}}
+        for content, saying in (({**good, "format": 2}, "needs a newer podsim"),
+                                (TWO, "is not a baseline"), ("<<<<<<< ours", "b.json:1:"),
+                                ({**good, **short}, "scenarios.s.metrics.end_s: needs a value")):
+            before = self.save("b.json", content).read_bytes()
+            for words in ((), ("--update",)):
+                self.assert_refused("check", "s.json", "--baseline", "b.json", *words, saying=saying)
+            self.assertEqual((self.folder / "b.json").read_bytes(), before)
+        self.assert_refused("check", "s.json", "--baseline", "none.json", saying="add --update")
+        self.assert_refused("check", "s.json", "--update", saying="needs --baseline")
+
+    def test_failed_runs_are_errors_and_update_nothing(self):
+        self.record(TWO)
+        before = (self.folder / "b.json").read_bytes()
+        self.call("check", "s.json", "--baseline", "b.json", "--update", "--junit", "gate.xml",
+                  "--set", "defaults.submit=2h", "--set", "until=1h", status=2)
+        self.assertEqual((self.folder / "b.json").read_bytes(), before)
+        self.assertIn("replication 0 failed", xml.parse(self.folder / "gate.xml").find(".//error").text)
+
+
+class Files(GateTest):
+    NAME = "<b>&\"a\"|_b_`\x01\n]]>"
+
+    def setUp(self):
+        super().setUp()
+        expect = {f"by_job.{self.NAME}.completed": {"min": 2}, "end_s": {"max": "1h"}}
+        self.save("odd.json", ideal({**JOB, "name": self.NAME}, name=self.NAME, expect=expect))
+        self.save("s.json", TWO)
+        self.call("check", "odd.json", "s.json", "--replications", 2, "--junit", "gate.xml",
+                  "--markdown", "gate.md", "--out", "out", status=1)
+
+    def test_junit_has_a_case_for_each_check(self):
+        root = xml.parse(self.folder / "gate.xml").getroot()
+        self.assertEqual([(suite.get("name"), suite.get("tests"), suite.get("failures"), len(suite))
+                          for suite in root],
+                         [("<b>&\"a\"|_b_`??]]>", "4", "1", 4), ("s", "2", "0", 2)])
+        self.assertIn("is 1; expected at least 2", root.find(".//failure").get("message"))
+
+    def test_markdown_keeps_text_as_text(self):
+        text = (self.folder / "gate.md").read_text(encoding="utf-8")
+        self.assertEqual({line.count("|") for line in text.splitlines()}, {0, 5})
+        self.assertIn("| met | end_s | 1 h | at most 1 h |", text)
+        self.assertNotRegex(text, "<b>|`|_b_")
+
+    def test_out_has_them_too(self):
+        for named, inside in (("gate.xml", "junit.xml"), ("gate.md", "check.md")):
+            self.assertEqual((self.folder / named).read_bytes(), (self.folder / "out" / inside).read_bytes())
+        self.assertEqual([row["scenario"] for row in self.rows("out/runs.csv")],
+                         ["odd.json", "odd.json", "s.json", "s.json"])

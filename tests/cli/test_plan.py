@@ -1,0 +1,85 @@
+"""The first value that meets `expect` with confidence, and the chance at each."""
+
+from scenarios import JOB, ideal
+from studies import UNIFORM, StudyTest
+
+FOUR_JOBS = ideal({**JOB, "count": 4}, shape="1")
+
+
+class Plan(StudyTest):
+    def plan(self, scenario, expect, *words, status=0):
+        return self.ask("plan", self.save("s.json", {**scenario, "expect": expect}), *words,
+                        status=status)
+
+    def test_the_answer_is_the_first_in_the_order_given(self):
+        expect = {"end_s": {"max": "2h"}}
+        plan = self.plan(FOUR_JOBS, expect, "--vary", "pod.count=1..4", "--replications", 1)
+        self.assertEqual((plan["kind"], plan["answer"]), ("plan", {"pod.count": 2}))
+        self.assertEqual(plan["expect"]["end_s"], {"min": None, "max": 7200, "chance": None})
+        self.assertEqual([(point["verdict"], point["chance"]["low"]) for point in plan["points"]],
+                         [("missed", 0), ("met", 1), ("met", 1), ("met", 1)])
+        plan = self.plan(FOUR_JOBS, expect, "--vary", "jobs.a.count=4..1", "--replications", 2)
+        self.assertEqual(plan["answer"], {"jobs.a.count": 2})
+
+    def test_none_exits_1(self):
+        scenario = self.save("s.json", {**FOUR_JOBS, "expect": {"end_s": {"max": "1min"}}})
+        words = ("plan", scenario, "--vary", "pod.count=1,2", "--replications", 2)
+        self.assertIsNone(self.ask(*words, status=1)["answer"])
+        self.assertIn("Answer: none\n", self.call(*words, status=1).stdout)
+
+    def test_the_last_setting_is_searched_at_each_of_the_others(self):
+        plan = self.plan(FOUR_JOBS, {"end_s": {"max": "1h"}}, "--vary", "jobs.a.count=4,2,1",
+                         "--vary", "pod.count=1..3", "--replications", 1, "--out", "out")
+        self.assertEqual([answer and answer["pod.count"] for answer in plan["answers"]],
+                         [None, 2, 1])
+        self.assertEqual([row["verdict"] for row in self.rows("out/points.csv")][3:6],
+                         ["missed", "met", "met"])
+
+    def test_a_mean_within_the_limit_is_not_enough(self):
+        vary = ("--vary", "jobs.u.startup=0s")
+        end = self.plan(UNIFORM, {}, *vary)["points"][0]["metrics"]["end_s"]
+        plan = self.plan(UNIFORM, {"end_s": {"max": end["mean"] + 1}}, *vary, status=1)
+        self.assertEqual(plan["points"][0]["verdict"], "unsure")
+        self.plan(UNIFORM, {"end_s": {"max": end["high"] + 1}}, *vary)
+        self.plan(UNIFORM, {"end_s": {"max": 1000}}, *vary, "--replications", 1, status=1)
+
+    def test_a_fleet_cannot_pass_by_rejecting_jobs(self):
+        scenario = ideal(JOB, {"name": "big", "chips": 4, "duration": "1h", "submit": "1h"})
+        vary = ("--vary", "pod.shape=2,4", "--replications", 2)
+        expect = {"jobs.wait_s.max": {"max": 0}}
+        self.assertEqual(self.plan(scenario, expect, *vary)["answer"], {"pod.shape": 4})
+        for path in ("jobs.rejected", "by_job.big.rejected"):
+            self.assertEqual(self.plan(scenario, {**expect, path: {"max": 1}}, *vary)["answer"],
+                             {"pod.shape": 2})
+
+    def test_chances_are_those_of_a_uniform_time(self):
+        plan = self.plan(UNIFORM, {"end_s": {"max": "100s", "chance": "60%"}}, "--confidence", 0.99,
+                         "--vary", "jobs.u.startup=80s,50s,10s", "--replications", 80)
+        for point, chance in zip(plan["points"], (0.2, 0.5, 0.9), strict=True):
+            self.assertTrue(point["chance"]["low"] < chance < point["chance"]["high"], point["chance"])
+        self.assertEqual(plan["answer"], {"jobs.u.startup": "10s"})
+
+    def test_a_job_that_never_ends_misses_a_mean_but_only_lowers_a_chance(self):
+        scenario = {**UNIFORM, "until": "70s"}
+        words = ("--vary", "pod.count=1", "--replications", 30)
+        self.plan(scenario, {"jobs.turnaround_s.max": {"max": "1h"}}, *words, status=1)
+        self.plan(scenario, {"jobs.turnaround_s.max": {"max": "1h", "chance": 0.3}}, *words)
+
+    def test_too_few_replications_for_a_chance_draw_a_warning(self):
+        """0.95^72 is just under 0.025."""
+        scenario = self.save("s.json", {**UNIFORM, "expect": {"end_s": {"max": 100, "chance": 0.95}}})
+        plan = ("plan", scenario, "--vary", "pod.count=1")
+        self.assertIn("69.2% or more; use --replications 72", self.call(*plan).stderr)
+        self.assertEqual(self.call(*plan, "--replications", 72).stderr, "")
+        self.assertGreaterEqual(self.ask(*plan, "--precision", 0.2)["points"][0]["replications"], 72)
+
+    def test_mistakes_are_refused(self):
+        self.assert_refused("plan", self.save("s.json", UNIFORM), saying="needs values to try")
+        for limits, saying in (({"chance": 0.9}, "needs a min or a max"),
+                               ({"max": 1, "chance": 95}, "end_s.chance"),
+                               ({"max": 1, "chance": 0}, "must be above zero"),
+                               ({"worse_by": -1}, "end_s.worse_by"),
+                               ({"worse_by": "much%"}, "must be a share"),
+                               ({"better": "lowr"}, 'did you mean "lower"?')):
+            self.assert_refused("validate", self.save("s.json", {**UNIFORM, "expect": {"end_s": limits}}),
+                                saying=saying)

@@ -1,0 +1,161 @@
+"""What a sweep varies, and the statistics that it gives."""
+
+import os
+import pty
+import statistics
+
+from scenarios import JOB, ideal
+from studies import ENDLESS, MIXED, UNIFORM, WAIT, StudyTest
+
+T_975_4, T_995_4 = 2.7764451, 4.6040949  # Student's t, from a table
+
+
+def half_width(metric):
+    return (metric["high"] - metric["low"]) / 2
+
+
+class Values(StudyTest):
+    def test_several_settings_give_every_combination(self):
+        scenario = self.save("s.json", ideal(JOB))
+        study = self.ask("sweep", scenario, "--vary", "pod.count=1..2", "--replications", 1,
+                         "--vary", "jobs.a.duration=30min..1h:30min", "--set", "name=mine")
+        self.assertEqual(study["varied"], [{"path": "pod.count", "values": [1, 2]},
+                                           {"path": "jobs.a.duration", "values": ["30min", "60min"]}])
+        self.assertEqual([(*point["settings"].values(), point["metrics"]["chip_s.total"]["mean"])
+                          for point in study["points"]],
+                         [(1, "30min", 7200), (1, "60min", 14400), (2, "30min", 14400),
+                          (2, "60min", 28800)])
+        self.assertEqual([study[key] for key in ("format", "kind", "name", "confidence", "set")],
+                         [1, "sweep", "mine", 0.95, {"name": "mine"}])
+
+    def test_values_may_be_json_and_stay_text_in_the_table(self):
+        scenario = self.save("s.json", ideal({"name": "a", "duration": "1h"}))
+        self.call("sweep", scenario, "--vary", "jobs.a.on=[0],[0,1,2]", "--replications", 1,
+                  "--vary", 'jobs.a.user="=a,b"', "--out", "out")
+        self.assertEqual([(row["jobs.a.on"], row["jobs.a.user"], row["utilization"])
+                          for row in self.rows("out/runs.csv")],
+                         [("[0]", "'=a,b", "0.25"), ("[0,1,2]", "'=a,b", "0.75")])
+
+    def test_a_mistake_at_any_point_is_found_before_any_run(self):
+        self.assert_refused("sweep", self.save("s.json", ENDLESS), "--exact", "--out", "out",
+                            "--vary", "scheduler.queue=fifo,easy,eesy",
+                            saying="scheduler.queue=eesy: ")
+        self.assertFalse((self.folder / "out").exists())
+
+    def test_bad_options_are_refused(self):
+        scenario = self.save("s.json", UNIFORM)
+        for words, saying in (
+                (("--vary", "pod.count"), "write PATH=A,B,C"),
+                (("--vary", "pod.count=1..1000000000000"), "has over 10,000 values"),
+                (("--vary", "pod.count=1..200", "--vary", "seed=1..200"), "over 10,000 points"),
+                (("--vary", "pod.count=1..200", "--replications", 10**5), "limit is 1,000,000"),
+                (("--vary", "seed=1,2", "--seed", 3), "--seed would override"),
+                (("--replications", 0), "--replications"),
+                (("--replications", 5, "--precision", 0.1), "not both"),
+                (("--max-replications", 5), "needs --precision"),
+                (("--precision", 0), "--precision: must be between 0 and 1"),
+                (("--confidence", 95), "--confidence: must be between 0 and 1"),
+                (("--workers", 0), "--workers"),
+                (("--metric", "utilzation"), 'did you mean "utilization"?'),
+                (("--shard", "2/2", "--out", "out"), "with I from 0"),
+                (("--shard", "0/2"), "--shard needs --out"),
+                (("--slurm",), "--slurm needs --out"),
+                (("--slurm", "--shard", "0/2", "--out", "out"), "drop --shard"),
+                (("--sbatch=--time=1",), "--sbatch needs --slurm")):
+            with self.subTest(saying):
+                self.assert_refused("sweep", scenario, *words, saying=saying)
+
+    def test_slurm_needs_sbatch(self):
+        done = self.call("sweep", self.save("s.json", UNIFORM), "--slurm", "--out", "out", status=2,
+                         env=self.with_path(self.folder))
+        self.assertIn("needs sbatch", done.stderr)
+
+    def test_a_warning_is_given_once(self):
+        done = self.call("sweep", self.save("s.json", UNIFORM), "--replications", 2,
+                         "--vary", "scheduler.placement=first_fit,best_fit")
+        self.assertEqual(done.stderr.count("has no effect"), 1)
+
+
+class Statistics(StudyTest):
+    def metrics(self, scenario, *words):
+        return self.ask("sweep", self.save("s.json", scenario), *words)["points"][0]["metrics"]
+
+    def test_a_one_chip_queue_waits_as_theory_says(self):
+        """M/M/1 at a load of a half waits for one service time."""
+        wait = self.metrics(ideal({"chips": 1, "duration": {"exponential": "50s"}, "count": 3000,
+                                   "every": {"exponential": "100s"}}, shape="1"),
+                            "--confidence", "99.9%")[WAIT]
+        self.assertTrue(35 < wait["low"] < 50 < wait["high"] < 65, wait)
+
+    def test_an_interval_is_students_over_the_rows_of_runs_csv(self):
+        for confidence, t in ((0.95, T_975_4), (0.99, T_995_4)):
+            end = self.metrics(UNIFORM, "--replications", 5, "--out", "out",
+                               "--confidence", confidence)["end_s"]
+            ends = [float(row["end_s"]) for row in self.rows("out/runs.csv")]
+            self.assertEqual(len(set(ends)), 5)
+            self.assert_near(end["mean"], statistics.mean(ends))
+            self.assert_near(half_width(end), t * statistics.stdev(ends) / 5**0.5)
+
+    def test_a_replication_has_one_seed_everywhere_and_run_repeats_it(self):
+        scenario = self.save("s.json", MIXED)
+        self.call("sweep", scenario, "--vary", "scheduler.queue=fifo,easy", "--replications", 3,
+                  "--seed", 5, "--out", "out")
+        rows = self.rows("out/runs.csv")
+        self.assertEqual([row["seed"] for row in rows[:3]], [row["seed"] for row in rows[3:]])
+        summary = self.ask("run", scenario, "--set", "scheduler.queue=easy", "--seed", 5,
+                           "--replication", 2)
+        self.assertEqual((summary["seed"], summary["jobs"]["wait_s"]["mean"]),
+                         (int(rows[5]["seed"]), float(rows[5][WAIT])))
+
+    def test_neighbouring_seeds_share_no_replication(self):
+        seeds = set()
+        for seed in (1, 2):
+            self.metrics(UNIFORM, "--seed", seed, "--out", "out")
+            seeds |= {row["seed"] for row in self.rows("out/runs.csv")}
+        self.assertEqual(len(seeds), 20)
+
+    def test_one_replication_has_an_interval_only_if_nothing_is_random(self):
+        end = self.metrics(UNIFORM, "--replications", 1)["end_s"]
+        self.assertEqual((end["low"], end["high"]), (None, None))
+        self.assertEqual(self.metrics(ideal(JOB), "--replications", 1)["end_s"],
+                         {"mean": 3600, "low": 3600, "high": 3600})
+
+    def test_a_figure_that_replications_lack_is_over_the_others(self):
+        """The job has one of two sizes, and completes only in the one."""
+        job = {"mix": [{"chips": 1, "duration": "10s"}, {"chips": 2, "duration": "1h"}]}
+        metrics = self.metrics(ideal(job, until="1min"), "--replications", 20, "--out", "out")
+        small = sum(row["by_size.1.submitted"] == "1" for row in self.rows("out/runs.csv"))
+        self.assertTrue(1 < small < 19)
+        self.assertEqual(metrics["jobs.turnaround_s.max"],
+                         {"mean": 10, "low": 10, "high": 10, "replications": small})
+        self.assertEqual(metrics["by_size.2.submitted"]["replications"], 20 - small)
+        self.assertEqual(metrics["by_size.2.turnaround_s.max"],
+                         {"mean": None, "low": None, "high": None, "replications": 0})
+
+    def test_a_precision_takes_about_as_many_replications_as_theory_says(self):
+        """The spread of a uniform time is 0.577 of its mean, and (1.96 x 0.577 / 0.15)^2 is 57."""
+        point = self.ask("sweep", self.save("s.json", UNIFORM), "--precision", "15%",
+                         "--metric", "end_s")["points"][0]
+        end = point["metrics"]["end_s"]
+        self.assertLessEqual(half_width(end), 0.15 * end["mean"])
+        self.assertTrue(point["precise"] and 30 < point["replications"] < 120, point["replications"])
+
+    def test_a_precision_that_is_out_of_reach_says_so(self):
+        sweep = ("sweep", self.save("s.json", {**UNIFORM, "expect": {"end_s": {"min": 0}}}),
+                 "--precision", 0.001, "--max-replications", 12)
+        self.assertIn("short of the precision", self.call(*sweep).stderr)
+        point = self.ask(*sweep)["points"][0]
+        self.assertEqual((point["replications"], point["precise"]), (12, False))
+
+
+class Progress(StudyTest):
+    def test_a_bar_shows_on_a_terminal(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.addCleanup(os.close, theirs)
+        self.start("sweep", self.save("s.json", ENDLESS), "--exact", "--workers", 1, stderr=theirs,
+                   env={**os.environ, "TERM": "xterm"})
+        self.assertIn("░ 0 of 10 runs", os.read(ours, 4096).decode(errors="replace"))
+
+    def test_nothing_shows_elsewhere(self):
+        self.assertEqual(self.call("sweep", self.save("s.json", MIXED)).stderr, "")
