@@ -10,6 +10,7 @@
 
 /* So many scenarios stay loaded from the start. The rest may be large, and are loaded again. */
 enum { KEPT_SCENARIOS = 2 };
+enum { MAX_CAUTIONS = 100 };
 
 static const char *const usual_metrics[] = {"jobs.wait_s.mean", "jobs.wait_s.p95", "utilization",
                                             "fleet_goodput", "jobs.unfinished"};
@@ -93,22 +94,23 @@ static void note_cautions(struct opening *opening, const struct point *point)
     }
 }
 
-/* Each is given once, with its first point unless it holds at all of them. */
-static void give_cautions(struct opening *opening, bool aloud)
+static size_t points_of_file(const struct study *study, const char *file)
 {
-    const struct study *study = opening->study;
-    for (size_t i = 0; i < opening->cautions.count; i++) {
-        struct caution *it = opening->cautions.items[i];
-        struct shown others = show_format(" and %zu more", it->points - 1);
-        if (aloud && (it->points >= study->points.count || starts_with(it->text, it->first->label)))
-            study->warn("%s", it->text);
-        else if (aloud)
-            study->warn("%s%s: %s", echo(it->first->label).text, it->points > 1 ? others.text : "",
-                        it->text);
-        free(it->text);
-    }
-    table_release(&opening->caution_of, free);
-    free((void *)opening->cautions.items);
+    size_t count = 0;
+    for (size_t i = 0; i < study->points.count; i++)
+        count += strcmp(study->points.items[i].file, file) == 0;
+    return count;
+}
+
+/* Once, with its first point unless it holds at all. What is idle only at some has an effect. */
+static void give_caution(const struct study *study, const struct caution *it)
+{
+    struct shown others = show_format(" and %zu more", it->points - 1);
+    if (it->points >= points_of_file(study, it->first->file))
+        study->warn("%s", it->text);
+    else if (!strstr(it->text, "has no effect"))
+        study->warn("%s%s: %s", echo(it->first->label).text, it->points > 1 ? others.text : "",
+                    it->text);
 }
 
 static void expect_no_rejection(struct expectations *expectations)
@@ -173,7 +175,13 @@ bool study_open(struct study *study, struct podsim_error *err)
     bool opened = true;
     for (size_t i = 0; opened && i < study->points.count; i++)
         opened = open_point(&opening, i, err);
-    give_cautions(&opening, opened);
+    for (size_t i = 0; i < opening.cautions.count; i++) {
+        if (opened && i < MAX_CAUTIONS)
+            give_caution(study, opening.cautions.items[i]);
+        free(opening.cautions.items[i]->text);
+    }
+    table_release(&opening.caution_of, free);
+    free((void *)opening.cautions.items);
     table_release(&opening.is_shown, NULL);
     free(opening.is_found);
     return opened;

@@ -1,14 +1,23 @@
 #include "analysis/study/verdict.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const verdict_names[] = {"met", "unsure", "missed", "failed"};
+
+/* A run that is stuck stops early, though its jobs would never end. */
+static bool never_ends(const struct replication *run, const struct expectation *expectation)
+{
+    return run->end_reason == END_STUCK && isfinite(expectation->max) &&
+           strcmp(expectation->figure.path, "end_s") == 0;
+}
 
 static bool meets(const struct study *study, const struct replication *run,
                   const struct expectation *expectation)
 {
     const struct metric *metric = metric_named(&study->metrics, expectation->figure.path);
-    return expectation_admits(expectation, sample_value(&run->sample, metric));
+    return !never_ends(run, expectation) &&
+           expectation_admits(expectation, sample_value(&run->sample, metric));
 }
 
 /* A replication that failed counts as a miss. */
@@ -67,6 +76,8 @@ struct judgement judge_expectation(const struct study *study, const struct point
         .chance = chance_of(study, point, expectation, 1),
     };
     it.lacking = point_results(point) - it.value.count;
+    for (size_t i = 0; i < point->runs.count; i++)
+        it.lacking += never_ends(&point->runs.items[i], expectation);
     if (isnan(expectation->chance)) {
         it.holds = it.lacking == 0 && expectation_admits(expectation, it.value.mean);
         it.verdict = it.lacking > 0 ? VERDICT_MISSED : judge_mean(expectation, it.value);

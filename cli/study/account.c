@@ -137,8 +137,8 @@ enum exit_status session_account(const struct session *session)
         warn("%s", study->warning);
     warn_of_points(study, ran_out, "short of the precision at the limit; raise --max-replications");
     warn_of_points(study, got_stuck,
-                   "a run ended early, stuck with jobs that could not progress; their waits and "
-                   "end_s count only until then");
+                   "a run ended early, stuck with jobs that could not progress; their waits count "
+                   "only until then");
     if (is_anecdote(study->points.items))
         warn("one replication gives no interval");
     if (study->options.folder)

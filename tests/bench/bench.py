@@ -146,7 +146,8 @@ def fleet_cases(folder: Path) -> Iterator[Case]:
     tiny = ["sweep", *run(backfill(10, 0.9))[1:], "--json", "--replications"]
     sweep = "a sweep of 1,000 runs of 10 jobs"
     yield Case(sweep, [*tiny, "1000"])
-    yield Case("  ten times the runs of that sweep", [*tiny, "10000"], "12 times", compared_to=sweep)
+    yield Case("  ten times the runs of that sweep", [*tiny, "10000"], "12 times",
+               compared_to=sweep)
 
 
 def trace_cases(folder: Path) -> Iterator[Case]:

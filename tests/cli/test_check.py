@@ -25,7 +25,8 @@ class GateTest(StudyTest):
 
     def record(self, scenario, *words):
         self.save("s.json", scenario)
-        self.call("check", "s.json", "--baseline", "b.json", "--update", "--replications", 2, *words)
+        self.call("check", "s.json", "--baseline", "b.json", "--update", "--replications", 2,
+                  *words)
 
     def against(self, *words, **options):
         return self.misses("--baseline", "b.json", *words, **options)
@@ -41,7 +42,8 @@ class Expectations(GateTest):
             self.assertEqual(self.misses("--replications", 30), missed, limits)
 
     def test_a_metric_that_any_replication_lacks_fails(self):
-        self.save("s.json", {**UNIFORM, "until": "50s", "expect": {"jobs.turnaround_s.max": {"max": 100}}})
+        self.save("s.json",
+                  {**UNIFORM, "until": "50s", "expect": {"jobs.turnaround_s.max": {"max": 100}}})
         self.assertEqual(self.misses(), ["jobs.turnaround_s.max"])
 
     def test_a_rejected_job_fails_unless_it_is_expected(self):
@@ -72,7 +74,8 @@ class Baselines(GateTest):
         self.assertEqual(self.against(), [])
         self.assertEqual(self.against("--set", "jobs.a.duration=90s"), [])
         self.assertEqual(self.against(*SLOWER), WAITS)
-        self.assertEqual(self.against("--set", "jobs.b.startup=1s"), ["runtime_goodput", "fleet_goodput"])
+        self.assertEqual(self.against("--set", "jobs.b.startup=1s"),
+                         ["runtime_goodput", "fleet_goodput"])
 
     def test_the_larger_tolerance_holds(self):
         """The longest wait goes from 100 s to 110 s."""
@@ -87,9 +90,11 @@ class Baselines(GateTest):
 
     def test_a_check_gives_old_new_difference_and_limit(self):
         self.record({**TWO, "expect": {"end_s": {"worse_by": "2%"}}})
-        scenario, = self.ask("check", "s.json", "--baseline", "b.json", *SLOWER, status=1)["scenarios"]
+        scenario, = self.ask("check", "s.json", "--baseline", "b.json", *SLOWER,
+                             status=1)["scenarios"]
         end, = (it for it in scenario["checks"] if it["metric"] == "end_s")
-        self.assertEqual((end["baseline"], end["value"]["mean"], end["difference"]["mean"], end["max"]),
+        self.assertEqual((end["baseline"], end["value"]["mean"], end["difference"]["mean"],
+                          end["max"]),
                          (200, 210, 10, 204))
         self.assertEqual((scenario["changed"], scenario["replications"]), (["scenario"], 2))
 
@@ -106,7 +111,8 @@ class Baselines(GateTest):
         self.record({**TWO, "expect": {"by_size.1.completed": {"worse_by": 1}}})
         self.assertEqual(self.against("--set", "expect.end_s.worse_by=1"), ["end_s"])
         self.assertIn("by_size.1.completed", self.against("--set", "pod.shape=2", "--set",
-                                                          "jobs.a.chips=2", "--set", "jobs.b.chips=2"))
+                                                          "jobs.a.chips=2", "--set",
+                                                          "jobs.b.chips=2"))
         self.save("other.json", UNIFORM)
         self.assertEqual(self.against(name="other.json"), ["baseline"])
 
@@ -131,7 +137,8 @@ class Baselines(GateTest):
         self.call("check", "here/log.json", "here/two.json", *update, "a.json")
         for name in ("log", "two", "log"):
             self.call("check", f"there/{name}.json", *update, "b.json")
-        self.assertEqual((self.folder / "a.json").read_bytes(), (self.folder / "b.json").read_bytes())
+        self.assertEqual((self.folder / "a.json").read_bytes(),
+                         (self.folder / "b.json").read_bytes())
         self.save("there/jobs.csv", "submit,duration,chips\n0,200,1\n")
         self.assertIn("have changed since the baseline",
                       self.call("check", "there/log.json", "--baseline", "b.json").stderr)
@@ -147,7 +154,8 @@ class Baselines(GateTest):
                                 ({**good, **short}, "scenarios.s.metrics.end_s: needs a value")):
             before = self.save("b.json", content).read_bytes()
             for words in ((), ("--update",)):
-                self.assert_refused("check", "s.json", "--baseline", "b.json", *words, saying=saying)
+                self.assert_refused("check", "s.json", "--baseline", "b.json", *words,
+                                    saying=saying)
             self.assertEqual((self.folder / "b.json").read_bytes(), before)
         self.assert_refused("check", "s.json", "--baseline", "none.json", saying="add --update")
         self.assert_refused("check", "s.json", "--update", saying="needs --baseline")
@@ -158,7 +166,8 @@ class Baselines(GateTest):
         self.call("check", "s.json", "--baseline", "b.json", "--update", "--junit", "gate.xml",
                   "--set", "defaults.submit=2h", "--set", "until=1h", status=2)
         self.assertEqual((self.folder / "b.json").read_bytes(), before)
-        self.assertIn("replication 0 failed", xml.parse(self.folder / "gate.xml").find(".//error").text)
+        self.assertIn("replication 0 failed",
+                      xml.parse(self.folder / "gate.xml").find(".//error").text)
 
 
 class Files(GateTest):
@@ -187,6 +196,7 @@ class Files(GateTest):
 
     def test_out_has_them_too(self):
         for named, inside in (("gate.xml", "junit.xml"), ("gate.md", "check.md")):
-            self.assertEqual((self.folder / named).read_bytes(), (self.folder / "out" / inside).read_bytes())
+            self.assertEqual((self.folder / named).read_bytes(),
+                             (self.folder / "out" / inside).read_bytes())
         self.assertEqual([row["scenario"] for row in self.rows("out/runs.csv")],
                          ["odd.json", "odd.json", "s.json", "s.json"])

@@ -23,20 +23,23 @@ class Compare(StudyTest):
     def test_another_file_gets_the_same_seed(self):
         other = self.save("other.json", {**MIXED, "seed": 9})
         comparison = self.compare(MIXED, other, "--replications", 3)
-        self.assertEqual(comparison["metrics"][WAIT]["difference"], {"mean": 0, "low": 0, "high": 0})
+        self.assertEqual(comparison["metrics"][WAIT]["difference"],
+                         {"mean": 0, "low": 0, "high": 0})
         self.assertIsNone(comparison["first_divergence"])
 
     def test_the_first_decision_has_both_reasons(self):
         comparison = self.compare(BACKFILL, "--with", "scheduler.queue=easy", "--replications", 1)
         first = comparison["first_divergence"]
         self.assertEqual((first["time_s"], first["job"]), (5, "short"))
-        self.assertEqual([(side["what"], side["chips"], side["busy_chips"], side["largest_free_slice"])
+        self.assertEqual([(side["what"], side["chips"], side["busy_chips"],
+                           side["largest_free_slice"])
                           for side in (first["a"], first["b"])],
                          [("wait", None, 3, 1), ("start", "3", 4, 0)])
         self.assertIn("other jobs are ahead", first["a"]["reason"])
         self.assertIn("goes ahead of wide", first["b"]["reason"])
         self.assert_near(comparison["metrics"][WAIT]["difference"]["mean"], -195 / 3)
-        self.assertEqual(comparison["replay"]["queue_gap"], {"jobs": -1, "time_s": 5, "closed_s": 200})
+        self.assertEqual(comparison["replay"]["queue_gap"],
+                         {"jobs": -1, "time_s": 5, "closed_s": 200})
 
     def test_a_policy_that_decides_alike_does_not_diverge(self):
         comparison = self.compare(ideal(JOB), "--with", "scheduler.queue=easy", "--replications", 1)
@@ -44,7 +47,8 @@ class Compare(StudyTest):
 
     def test_other_chips_are_another_decision(self):
         scenario = ideal({"name": "a", "on": [0], "duration": "1h"})
-        first = self.compare(scenario, "--with", "jobs.a.on=[2]", "--replications", 2)["first_divergence"]
+        first = self.compare(scenario, "--with", "jobs.a.on=[2]", "--replications",
+                             2)["first_divergence"]
         self.assertEqual((first["time_s"], first["a"]["chips"], first["b"]["chips"]), (0, "0", "2"))
 
     def test_it_finds_a_replication_in_which_the_sides_part(self):
@@ -60,25 +64,30 @@ class Compare(StudyTest):
         """The save at 10 min is whole at 11, so a fault at 15 loses 4 minutes."""
         job = {**JOB, "checkpoint": {"every": "10min", "save": "1min", "restore": "2min"}}
         scenario = ideal(job, {**JOB, "name": "next"}, shape="1", scheduler={"detect": "3min"})
-        words = ("--with", 'events=[{"at": "15min", "target": "chip:0", "do": "fail", "for": "10min"}]',
+        words = ("--with",
+                 'events=[{"at": "15min", "target": "chip:0", "do": "fail", "for": "10min"}]',
                  "--replications", 1)
         struck, held_up = self.compare(scenario, *words)["replay"]["jobs"]
         self.assertEqual((struck["job"], held_up["job"]), ("a", "next"))
-        self.assertEqual({key: round(value - struck["a"][key]) for key, value in struck["b"].items()},
-                         {"finish_s": 960, "breaks": 1, "restarts": 1, "wait_s": 420, "detect_s": 180,
+        self.assertEqual({key: round(value - struck["a"][key]) for key,
+                          value in struck["b"].items()},
+                         {"finish_s": 960, "breaks": 1, "restarts": 1, "wait_s": 420,
+                          "detect_s": 180,
                           "restore_s": 120, "lost_s": 240, "slowed_s": 0})
         self.assertRegex(self.call("compare", "s.json", *words).stdout, r"\n  next +\+16 min ")
 
     def test_a_figure_of_one_side_has_no_difference(self):
         metric = self.compare(ideal(JOB), "--with", "jobs.a.chips=2", "jobs.a.startup=1s",
                               "--replications", 2)["metrics"]["by_size.2.turnaround_s.max"]
-        self.assertEqual((metric["a"], metric["b"], metric["difference"]["mean"]), (None, 3601, None))
+        self.assertEqual((metric["a"], metric["b"], metric["difference"]["mean"]),
+                         (None, 3601, None))
 
     def test_a_precision_holds_for_the_difference_on_any_workers(self):
         words = ("--with", "scheduler.queue=easy", "--precision", "15%", "--metric", WAIT)
         comparison = self.compare(MIXED, *words, "--workers", 1)
         wait = comparison["metrics"][WAIT]
-        self.assertLessEqual(wait["difference"]["high"] - wait["difference"]["mean"], 0.15 * wait["a"])
+        self.assertLessEqual(wait["difference"]["high"] - wait["difference"]["mean"],
+                             0.15 * wait["a"])
         self.assertGreater(comparison["replications"], 10)
         self.assertEqual(self.compare(MIXED, *words, "--workers", 3), comparison)
 
@@ -86,4 +95,5 @@ class Compare(StudyTest):
         scenario = self.save("s.json", UNIFORM)
         self.assert_refused("compare", scenario, saying="needs another scenario")
         self.assert_refused("compare", scenario, scenario, scenario, saying="takes two scenarios")
-        self.assert_refused("compare", scenario, "--with", "pod.cont=2", saying='did you mean "count"')
+        self.assert_refused("compare", scenario, "--with", "pod.cont=2",
+                            saying='did you mean "count"')

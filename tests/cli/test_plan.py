@@ -56,7 +56,8 @@ class Plan(StudyTest):
         plan = self.plan(UNIFORM, {"end_s": {"max": "100s", "chance": "60%"}}, "--confidence", 0.99,
                          "--vary", "jobs.u.startup=80s,50s,10s", "--replications", 80)
         for point, chance in zip(plan["points"], (0.2, 0.5, 0.9), strict=True):
-            self.assertTrue(point["chance"]["low"] < chance < point["chance"]["high"], point["chance"])
+            self.assertTrue(point["chance"]["low"] < chance < point["chance"]["high"],
+                            point["chance"])
         self.assertEqual(plan["answer"], {"jobs.u.startup": "10s"})
 
     def test_a_job_that_never_ends_misses_a_mean_but_only_lowers_a_chance(self):
@@ -65,13 +66,21 @@ class Plan(StudyTest):
         self.plan(scenario, {"jobs.turnaround_s.max": {"max": "1h"}}, *words, status=1)
         self.plan(scenario, {"jobs.turnaround_s.max": {"max": "1h", "chance": 0.3}}, *words)
 
+    def test_a_run_that_gets_stuck_does_not_end_in_time(self):
+        scenario = ideal(JOB, shape="1", events=[{"at": "1min", "target": "chip:0", "do": "fail"}])
+        plan = self.plan(scenario, {"end_s": {"max": "2h"}}, "--vary", "pod.count=1,2")
+        self.assertEqual([point["chance"]["mean"] for point in plan["points"]], [0, 1])
+        self.assertEqual(plan["answer"], {"pod.count": 2})
+
     def test_too_few_replications_for_a_chance_draw_a_warning(self):
         """0.95^72 is just under 0.025."""
-        scenario = self.save("s.json", {**UNIFORM, "expect": {"end_s": {"max": 100, "chance": 0.95}}})
+        scenario = self.save("s.json",
+                             {**UNIFORM, "expect": {"end_s": {"max": 100, "chance": 0.95}}})
         plan = ("plan", scenario, "--vary", "pod.count=1")
         self.assertIn("69.2% or more; use --replications 72", self.call(*plan).stderr)
         self.assertEqual(self.call(*plan, "--replications", 72).stderr, "")
-        self.assertGreaterEqual(self.ask(*plan, "--precision", 0.2)["points"][0]["replications"], 72)
+        self.assertGreaterEqual(self.ask(*plan, "--precision", 0.2)["points"][0]["replications"],
+                                72)
 
     def test_mistakes_are_refused(self):
         self.assert_refused("plan", self.save("s.json", UNIFORM), saying="needs values to try")
@@ -81,5 +90,6 @@ class Plan(StudyTest):
                                ({"worse_by": -1}, "end_s.worse_by"),
                                ({"worse_by": "much%"}, "must be a share"),
                                ({"better": "lowr"}, 'did you mean "lower"?')):
-            self.assert_refused("validate", self.save("s.json", {**UNIFORM, "expect": {"end_s": limits}}),
+            self.assert_refused("validate",
+                                self.save("s.json", {**UNIFORM, "expect": {"end_s": limits}}),
                                 saying=saying)

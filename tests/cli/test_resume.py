@@ -162,5 +162,6 @@ class Failures(StudyTest):
 
     def test_a_run_that_run_would_refuse_is_bad_input(self):
         scenario = self.save("s.json", ideal({**JOB, "submit": "2h"}, until="1h"))
-        failures = self.ask("sweep", scenario, "--replications", 2, status=2)["points"][0]["failures"]
+        failures = self.ask("sweep", scenario, "--replications", 2,
+                            status=2)["points"][0]["failures"]
         self.assertEqual(["none is submitted" in it["error"] for it in failures], [True, True])

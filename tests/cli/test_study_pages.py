@@ -39,5 +39,6 @@ class Pages(ProgramTest):
 
     def test_their_scenarios_are_valid_without_a_warning(self):
         paths = [path for folder in ("studies", "gate")
-                 for path in (ROOT / "scenarios" / folder).glob("*.json") if path.stem != "baseline"]
+                 for path in (ROOT / "scenarios" / folder).glob("*.json")
+                 if path.stem != "baseline"]
         self.assertEqual(self.call("validate", *paths).stderr, "")

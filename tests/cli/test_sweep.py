@@ -20,7 +20,8 @@ class Values(StudyTest):
         study = self.ask("sweep", scenario, "--vary", "pod.count=1..2", "--replications", 1,
                          "--vary", "jobs.a.duration=30min..1h:30min", "--set", "name=mine")
         self.assertEqual(study["varied"], [{"path": "pod.count", "values": [1, 2]},
-                                           {"path": "jobs.a.duration", "values": ["30min", "60min"]}])
+                                           {"path": "jobs.a.duration",
+                                            "values": ["30min", "60min"]}])
         self.assertEqual([(*point["settings"].values(), point["metrics"]["chip_s.total"]["mean"])
                           for point in study["points"]],
                          [(1, "30min", 7200), (1, "60min", 14400), (2, "30min", 14400),
@@ -138,7 +139,8 @@ class Statistics(StudyTest):
                          "--metric", "end_s")["points"][0]
         end = point["metrics"]["end_s"]
         self.assertLessEqual(half_width(end), 0.15 * end["mean"])
-        self.assertTrue(point["precise"] and 30 < point["replications"] < 120, point["replications"])
+        self.assertTrue(point["precise"] and 30 < point["replications"] < 120,
+                        point["replications"])
 
     def test_a_precision_that_is_out_of_reach_says_so(self):
         sweep = ("sweep", self.save("s.json", {**UNIFORM, "expect": {"end_s": {"min": 0}}}),
