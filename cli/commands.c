@@ -9,13 +9,14 @@ extern const struct command devices_command;
 extern const struct command plan_command;
 extern const struct command run_command;
 extern const struct command select_command;
+extern const struct command step_command;
 extern const struct command sweep_command;
 extern const struct command topology_command;
 extern const struct command trace_command;
 extern const struct command validate_command;
 
 const struct command *const commands[] = {
-    &run_command,     &validate_command,  &sweep_command, &plan_command,       &compare_command,
-    &check_command,   &select_command,    &trace_command, &collective_command, &topology_command,
-    &devices_command, &calibrate_command, NULL,
+    &run_command,      &validate_command, &sweep_command,     &plan_command,  &compare_command,
+    &check_command,    &step_command,     &select_command,    &trace_command, &collective_command,
+    &topology_command, &devices_command,  &calibrate_command, NULL,
 };

@@ -1,9 +1,9 @@
 #include "analysis/report/explanation.h"
 #include "analysis/report/words.h"
+#include "cli/at_option.h"
 #include "cli/command.h"
 #include "cli/publish.h"
 #include "cli/scenario_options.h"
-#include "sim/scenario/limits.h"
 #include "support/names.h"
 
 struct question {
@@ -15,15 +15,11 @@ static bool read_question(const struct arguments *arguments, struct question *ou
                           struct podsim_error *err)
 {
     const char *memory = option_value(arguments, "memory");
-    const char *at = option_value(arguments, "at");
     if (!memory)
         return podsim_fail(err, PODSIM_INVALID, "select needs --memory, as in --memory 100GiB");
     if (!parse_bytes(memory, &out->bytes, err))
         return fail_at(err, "--memory");
-    if (at && !parse_quantity(at, QUANTITY_TIME, &out->time_s, err))
-        return fail_at(err, "--at");
-    return out->time_s <= HORIZON_S ||
-           podsim_fail(err, PODSIM_INVALID, "--at: is past the limit of 1000 years");
+    return read_at_option(arguments, &out->time_s, err);
 }
 
 static bool refuse(const struct scenario *scenario, const struct choice *choice, uint64_t bytes,

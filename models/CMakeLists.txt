@@ -1,5 +1,7 @@
 # In the order that `podsim devices` lists them. Each is devices/NAME.json.
 set(devices v2 v3 v4 v5e v5p v6e tpu7x h100 epyc_9654 m2_ultra ideal)
+# Each is transformers/NAME.json.
+set(transformers llama3_8b llama3_70b llama3_405b gpt3_175b mixtral_8x7b)
 
 # The files go into the program as C strings, so that it runs from any folder.
 function(as_c_string file variable)
@@ -9,12 +11,15 @@ function(as_c_string file variable)
   set(${variable} "(const char[]){${characters} 0}" PARENT_SCOPE)
 endfunction()
 
-foreach(name IN LISTS devices)
-  as_c_string(devices/${name}.json text)
-  string(APPEND names "\"${name}\", ")
-  string(APPEND texts "    ${text},\n")
+foreach(folder devices transformers)
+  foreach(name IN LISTS ${folder})
+    as_c_string(${folder}/${name}.json text)
+    string(APPEND ${folder}_names "\"${name}\", ")
+    string(APPEND ${folder}_texts "    ${text},\n")
+  endforeach()
 endforeach()
 as_c_string(defaults.json defaults)
+as_c_string(families.json families)
 configure_file(built_in.c.in built_in.c @ONLY)
 
 podsim_sources(sources)

@@ -10,4 +10,10 @@ extern const char *const built_in_texts[];
 
 extern const char *const built_in_defaults;
 
+/* Likewise for transformers/. */
+extern const char *const built_in_transformer_names[];
+extern const char *const built_in_transformer_texts[];
+
+extern const char *const built_in_families;
+
 #endif

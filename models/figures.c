@@ -38,6 +38,10 @@ static const struct range speed = {QUANTITY_FLOP_RATE, 1, 1e24};
 static const struct range delay = {QUANTITY_TIME, 0, 3600};
 static const struct range power = {QUANTITY_POWER, 0, 1e6};
 static const struct range ratio = {.min = 1, .max = 1e6};
+static const struct range share = {QUANTITY_FRACTION, 0.001, 1};
+static const struct range fraction = {QUANTITY_FRACTION, 0, 1};
+static const struct range tokens = {.min = 0, .max = 1e6};
+static const struct range speedup = {.min = 0, .max = 100};
 static const struct range dollars = {.min = 0, .max = 1e6};
 
 struct figure {
@@ -69,6 +73,24 @@ static const struct figure figures[] = {
      AT(dcn.latency_s), &delay},
     {"dcn_oversubscription", "dcn_oversubscription", "divides a whole pod's DCN bandwidth",
      FORM_NUMBER, AT(dcn_oversubscription), &ratio},
+    {"matmul_efficiency", "matmul_efficiency", "of flops, in training", FORM_QUANTITY,
+     AT(training.matmul_efficiency), &share},
+    {"attention_efficiency", "attention_efficiency", "of flops, in attention", FORM_QUANTITY,
+     AT(training.attention_efficiency), &share},
+    {"expert_efficiency", "expert_efficiency", "of flops, in routed experts", FORM_QUANTITY,
+     AT(training.expert_efficiency), &share},
+    {"attention_tile", "attention_tile", "tokens in a tile of attention", FORM_NUMBER,
+     AT(training.attention_tile), &tokens},
+    {"overlap", "overlap", "of a collective, behind computing", FORM_QUANTITY, AT(training.overlap),
+     &fraction},
+    {"int8_speedup", "int8_speedup", "over bf16, achieved; 0 if lacking", FORM_NUMBER,
+     AT(training.int8_speedup), &speedup},
+    {"fp8_speedup", "fp8_speedup", "over bf16, achieved; 0 if lacking", FORM_NUMBER,
+     AT(training.fp8_speedup), &speedup},
+    {"host_bandwidth", "host_bytes_per_s", "to its host's memory, one way", FORM_QUANTITY_OR_FREE,
+     AT(training.host_bandwidth), &bandwidth},
+    {"dcn_jitter", "dcn_jitter_s", "a layer's wait for another slice", FORM_QUANTITY,
+     AT(training.dcn_jitter_s), &delay},
     {"host", "host", "the chips of one host", FORM_SHAPE, AT(host), NULL},
     {"pod", "pod", "the full pod", FORM_SHAPE, AT(pod), NULL},
     {"fabric", "fabric", "how the full pod is joined", FORM_FABRIC, AT(fabric), NULL},

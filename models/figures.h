@@ -5,7 +5,7 @@
 
 #include "models/model.h"
 
-enum { FIGURES = 21 };
+enum { FIGURES = 30 };
 
 /* Stores the key of every figure. */
 void figures_keys(const char *keys[FIGURES]);

@@ -23,6 +23,21 @@ enum wrap_rule {
 
 struct slice_rules; /* legal shapes and their names: see slices.h */
 
+/* What only `train` jobs depend on. */
+struct training_figures {
+    /* Shares of `flops`. */
+    double matmul_efficiency;
+    double attention_efficiency;
+    double expert_efficiency;
+    double attention_tile; /* in tokens: the kernel computes whole tiles, however much is masked */
+    double overlap;        /* the share of a collective that can hide behind computing */
+    /* Of matmuls, over bf16; 0 if the chip lacks the type. */
+    double int8_speedup;
+    double fp8_speedup;
+    double host_bandwidth; /* 0 makes offloading free */
+    double dcn_jitter_s;   /* that a layer waits for one other slice */
+};
+
 /* Figures are for one chip, in base units. */
 struct model {
     json_t *document; /* owned, overrides included; the texts below point into it */
@@ -39,6 +54,8 @@ struct model {
     struct podsim_link_speed dcn;  /* a chip, one way */
     double dcn_oversubscription;   /* a pod's chips together get 1/this of their DCN bandwidth */
     double launch_overhead_s;      /* paid once by each collective */
+
+    struct training_figures training;
 
     struct podsim_shape host; /* the block of chips on one host */
     struct podsim_shape pod;  /* the full pod */

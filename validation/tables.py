@@ -2,23 +2,15 @@
 """Rewrites the tables of docs/validation.md with the predictions of $PODSIM, or build/podsim."""
 
 import csv
-import json
-import os
-import re
 import statistics
-import subprocess
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-Fits = dict[str, Any]  # what `calibrate --json` says of each device
-Rows = Iterator[tuple[str, ...]]
+from pages import DEVICES, ROOT, Rows, ask, signed, with_tables
 
-ROOT = Path(__file__).resolve().parents[1]
-PODSIM = Path(os.environ.get("PODSIM", ROOT / "build" / "podsim")).resolve()
+Fits = dict[str, Any]  # what `calibrate --json` says of each device
+
 PAGE = ROOT / "docs" / "validation.md"
 ROWS = ROOT / "validation" / "collectives.csv"
-DEVICES = ("v4", "v5e", "v5p", "v6e", "tpu7x")
 LARGE = 16 * 2**20
 
 # Jouppi et al., TPU v4, arXiv 2304.01433, section 2.8.
@@ -34,10 +26,6 @@ ASTRA_SIM = (
 )
 
 
-def ask(*words: str | Path) -> Any:
-    return json.loads(subprocess.check_output([PODSIM, *words, "--json"]))
-
-
 def calibrations() -> Fits:
     """By device. What each shows as "before" is the built-in model."""
     return {device: ask("calibrate", ROWS, "--device", device) for device in DEVICES}
@@ -51,10 +39,6 @@ def time_s(op: str, algorithm: str, shape: str, size: str, *flags: str) -> float
 
 def errors(rows: list[Any], large: bool) -> list[float]:
     return [abs(row["error"]["before"]) for row in rows if (row["bytes"] >= LARGE) == large]
-
-
-def signed(error: float) -> str:
-    return f"{round(100 * error, 1) + 0:+.1f}%"  # adding zero turns -0.0 into 0.0
 
 
 def median_rows(fits: Fits) -> Rows:
@@ -104,15 +88,9 @@ def peer_rows() -> Rows:
 
 
 def refreshed(page: str, fits: Fits) -> str:
-    """Replaces the body of the table that follows each <!-- NAME -->."""
     tables = {"medians": median_rows(fits), "figures": figure_rows(fits),
               "predictions": prediction_rows(fits), "twisted": twisted_rows(), "peer": peer_rows()}
-    for name, rows in tables.items():
-        body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        table = re.search(rf"<!-- {name} -->\n.*\n.*\n((?:\|.*\n)*)", page)
-        assert table, f"the page has no table {name}"
-        page = page[:table.start(1)] + body + page[table.end(1):]
-    return page
+    return with_tables(page, tables)
 
 
 if __name__ == "__main__":

@@ -108,6 +108,7 @@ static void add_job(struct group *group, const struct job_record *job)
     group->rejected += job->state == JOB_REJECTED;
     group->restarts += job->restarts;
     group->preemptions += job->preemptions;
+    group->cost_usd += job->cost_usd;
     if (!isnan(job->step_s)) {
         group->stepped++;
         group->step_sum_s += job->step_s;

@@ -34,6 +34,7 @@ struct group {
     double step_sum_s; /* of those */
     struct statistic statistics[MEASURES];
     double chip_s[HELD_ACCOUNTS];
+    double cost_usd;
 };
 
 struct group_list {

@@ -126,6 +126,7 @@ json_t *group_document(const struct group *group, enum grouping grouping)
     json_t *object = jobs_document(group);
     if (grouping == BY_JOB)
         put(object, "step_time_s", json_figure(group_step_s(group)));
+    put(object, "cost_usd", json_figure(group->cost_usd));
     put(object, "chip_s",
         ledger_document(held_chip_s(group->chip_s), group->chip_s, HELD_ACCOUNTS));
     return object;

@@ -149,6 +149,7 @@ static void add_job(struct columns *table, const struct group *group, bool with_
     columns_append(table, "%s", show_time(group->statistics[WAIT].mean).text);
     columns_append(table, "%s", show_time(group->statistics[TURNAROUND].mean).text);
     columns_append(table, "%s", show_amount(group->statistics[SLOWDOWN].mean).text);
+    columns_append(table, "%s", show_dollars(group->cost_usd / (double)group->submitted).text);
     if (with_steps)
         columns_append(table, "%s", show_time(group_step_s(group)).text);
 }
@@ -164,8 +165,8 @@ static void print_jobs(const struct groups *groups, FILE *stream)
         with_streams = with_streams || jobs->items[i].submitted > 1;
     }
     print_heading(with_streams ? "Jobs (a stream shows its means)" : "Jobs", stream);
-    struct columns table = {.alignment = "lrrrrrr", .indent = INDENT};
-    ROW(&table, STYLE_DIM, "name", "done", "restarts", "wait", "turnaround", "slowdown",
+    struct columns table = {.alignment = "lrrrrrrr", .indent = INDENT};
+    ROW(&table, STYLE_DIM, "name", "done", "restarts", "wait", "turnaround", "slowdown", "cost",
         with_steps ? "step" : "");
     for (size_t i = 0; i < shown; i++)
         add_job(&table, &jobs->items[i], with_steps);

@@ -12,13 +12,6 @@
 /* A miss that deserves a second look at its row. */
 static const double outlier_error = 0.25;
 
-static struct shown show_axes(const struct measurement *row)
-{
-    unsigned axes = row->collective.axes;
-    return show_format("%s%s%s%s%s", axes ? "" : "all", axes & 1U ? "x" : "", axes & 2U ? "y" : "",
-                       axes & 4U ? "z" : "", axes & PODSIM_AXIS_ISLANDS ? "+dcn" : "");
-}
-
 static json_t *before_and_after(double before, double after)
 {
     return checked(
@@ -44,7 +37,7 @@ static json_t *prediction_json(const struct prediction *prediction)
     put(json, "line", json_integer(row->line));
     put(json, "op", json_string(podsim_operation_name(row->collective.operation)));
     put(json, "slice", json_string(show_shape(&row->shape).text));
-    put(json, "axes", json_string(show_axes(row).text));
+    put(json, "axes", json_string(show_axes(row->collective.axes).text));
     put(json, "algorithm", json_string(prediction->algorithm->name));
     put(json, "bytes", json_integer((json_int_t)row->collective.bytes));
     put(json, "fit", json_boolean(row->sets_figures));
@@ -119,7 +112,8 @@ static void add_prediction(const struct prediction *prediction, struct columns *
     const struct measurement *row = prediction->row;
     ROW(table, STYLE_PLAIN, show_format("%ld", row->line).text,
         podsim_operation_name(row->collective.operation), show_shape(&row->shape).text,
-        show_axes(row).text, show_quantity((double)row->collective.bytes, QUANTITY_SIZE).text,
+        show_axes(row->collective.axes).text,
+        show_quantity((double)row->collective.bytes, QUANTITY_SIZE).text,
         show_time(row->time_s).text);
     for (enum moment moment = 0; moment < MOMENTS; moment++) {
         columns_append(table, "%s", show_time(prediction->time_s[moment]).text);

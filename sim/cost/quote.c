@@ -153,7 +153,8 @@ static const struct quote *scale_damaged(struct quotes *quotes, const struct sit
     struct collective standard = *phase->strands[0].collective;
     double scale = (double)standard.bytes / (double)standard_bytes;
     standard.bytes = standard_bytes;
-    const struct phase gauge = {.strands = &(struct strand){&standard, 1}, .strand_count = 1};
+    const struct phase gauge = {.strands = &(struct strand){&standard, .repeat = 1},
+                                .strand_count = 1};
     const struct quote *before = recall(quotes, &healthy, &gauge, err);
     if (!before || before->algorithms[0] != own->algorithms[0] ||
         fabs(own->time_s - scale * before->time_s) > proportional_within * own->time_s)
@@ -176,8 +177,8 @@ const struct quote *quote_phase(struct quotes *quotes, const struct site *site,
                                 struct podsim_error *err)
 {
     /* A strand on its own is played once; quote_repeats says how often it counts. */
-    const struct phase once = {.strands = &(struct strand){phase->strands[0].collective, 1},
-                               .strand_count = 1};
+    const struct phase once = {
+        .strands = &(struct strand){phase->strands[0].collective, .repeat = 1}, .strand_count = 1};
     bool is_alone = phase->strand_count == 1;
     phase = is_alone ? &once : phase;
     if (site->chips.count > 0)

@@ -92,7 +92,7 @@ static void stage_sketch(struct member *member, int family, struct parcel *reque
             struct collective collective;
         } *own = allocate(1, sizeof *own);
         own->phase = (struct phase){.strands = &own->strand, .strand_count = 1};
-        own->strand = (struct strand){&own->collective, 1};
+        own->strand = (struct strand){&own->collective, .repeat = 1};
         member->player.cues[i].phase = &own->phase;
         APPEND(member->stage.acts,
                (struct act){&own->collective, .program = sketch_program(

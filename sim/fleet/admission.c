@@ -2,61 +2,11 @@
  */
 #include "sim/fleet/fleet.h"
 
+#include "sim/fleet/rejection.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
-
-/* Of the pods that the request may use; NULL if there is none. */
-static const struct pod_kind *largest_kind(const struct pods *pods,
-                                           const struct podsim_request *request)
-{
-    const struct pod_kind *largest = NULL;
-    double most = 0;
-    for (int i = 0; i < pods->kind_count; i++) {
-        const struct pod_kind *kind = &pods->kinds[i];
-        double size = kind->each[UNIT_CHIP] *
-                      (request->need == PODSIM_NEED_MEMORY ? (double)kind->model->hbm : 1);
-        if (!(request->barred_kinds >> i & 1) && size > most) {
-            largest = kind;
-            most = size;
-        }
-    }
-    return largest;
-}
-
-static const char *why_no_slice(struct fleet *fleet, const struct podsim_request *request,
-                                const struct pod_kind *kind)
-{
-    struct shown shape = show_shape(&request->shape);
-    if (request->twisted && kind->fabric != FABRIC_OCS)
-        return fleet_reason(fleet, "a twisted %s slice needs optical switches: fabric ocs",
-                            shape.text);
-    if (request->slices > 1)
-        return fleet_reason(fleet, "%d slices of %s do not fit in the pods of any one device",
-                            request->slices, shape.text);
-    if (kind->fabric == FABRIC_OCS && podsim_shape_volume(&request->shape) <= kind->each[UNIT_CHIP])
-        return fleet_reason(fleet, "a slice of %s is neither whole 4x4x4 cubes nor part of one",
-                            shape.text);
-    return fleet_reason(fleet, "a slice of %s does not fit in a pod of %s", shape.text,
-                        show_shape(&kind->shape).text);
-}
-
-static const char *why_rejected(struct fleet *fleet, const struct variant *variant)
-{
-    const struct podsim_request *request = variant->request;
-    const struct pod_kind *kind = largest_kind(&fleet->scenario->pods, request);
-    if (!kind)
-        return fleet_reason(fleet, "%s", variant->objection);
-    if (request->need == PODSIM_NEED_SLICE)
-        return why_no_slice(fleet, request, kind);
-    int chips = kind->each[UNIT_CHIP];
-    if (request->need == PODSIM_NEED_MEMORY)
-        return fleet_reason(fleet, "it needs %s of memory, and a pod holds %s",
-                            show_quantity((double)request->memory_bytes, QUANTITY_SIZE).text,
-                            show_quantity(chips * (double)kind->model->hbm, QUANTITY_SIZE).text);
-    return fleet_reason(fleet, "it needs %s chips, and a pod has %s",
-                        show_count(request->chips).text, show_count(chips).text);
-}
 
 /* What it asks for, even if no pod would take it. */
 static int chips_asked(const struct podsim_space *space, const struct podsim_request *request)
@@ -76,13 +26,17 @@ bool lacks_shape(const struct fleet *fleet, const struct podsim_request *request
 struct demand *demand_for(struct fleet *fleet, const struct variant *variant)
 {
     const struct podsim_request *request = variant->request;
-    void **place = table_place(&fleet->demands, &request, sizeof(void *));
+    /* Jobs that ask alike may yet be objected to for different reasons. */
+    const void *key = variant->objection ? (const void *)variant : request;
+    void **place = table_place(&fleet->demands, &key, sizeof key);
     if (!*place) {
         const struct podsim_space *space = fleet->pristine->space;
+        struct podsim_error why;
         const struct demand demand = {
             .request = request,
-            .rejection =
-                podsim_space_has_room(space, request) ? NULL : why_rejected(fleet, variant),
+            .rejection = is_admitted(fleet->pristine, variant, &why)
+                             ? NULL
+                             : fleet_reason(fleet, "%s", why.message),
             .least_chips = chips_asked(space, request),
         };
         *place = duplicate(&demand, 1, sizeof demand);
@@ -100,7 +54,9 @@ static bool time_step(struct fleet *fleet, const struct variant *variant,
                       const struct podsim_allocation *allocation, double *step_s)
 {
     struct berth berth = berth_open(fleet->pristine, variant->request, allocation);
-    struct pace pace = pace_of_steps(&variant->step, variant->steps, berth.pod->kind->model->flops);
+    const struct pod_kind *kind = berth.pod->kind;
+    struct pace pace = pace_of_steps(variant_step(fleet->scenario, variant, kind), variant->steps,
+                                     kind->model->flops);
     struct site site = berth_healthy_site(&berth);
     struct footprint footprint = {0};
     bool timed = pace_quote(&pace, &fleet->quotes, &site, &footprint, fleet->err);
@@ -121,7 +77,7 @@ static const struct reference *reference_for(struct fleet *fleet, const struct j
     struct reference *reference = allocate(1, sizeof *reference);
     *place = reference;
     reference->save_every_s = variant->checkpoint.every_s;
-    if (variant->step.count == 0 && !variant->checkpoint.automatic)
+    if (variant->step.count == 0 && !variant->train && !variant->checkpoint.automatic)
         return reference;
 
     struct podsim_allocation allocation = {0};

@@ -228,6 +228,7 @@ void attempt_open(struct fleet *fleet, struct job *job)
     const struct variant *variant = job->variant;
     const struct podsim_allocation *allocation = &job->entry->allocation;
     const struct pod_kind *kind = hardware_pod_of(fleet->hardware, allocation->chips[0])->kind;
+    const struct step *step = variant_step(fleet->scenario, variant, kind);
     struct attempt *attempt = allocate(1, sizeof *attempt);
     *attempt = (struct attempt){
         .fleet = fleet,
@@ -237,9 +238,8 @@ void attempt_open(struct fleet *fleet, struct job *job)
         .model = kind->model,
         .activity = STARTING,
         .next = {end_activity, attempt, TURN_JOBS, .order = job->entry->arrival},
-        .pace = variant->steps > 0
-                    ? pace_of_steps(&variant->step, variant->steps, kind->model->flops)
-                    : pace_of_duration(job->duration_s),
+        .pace = variant->steps > 0 ? pace_of_steps(step, variant->steps, kind->model->flops)
+                                   : pace_of_duration(job->duration_s),
         .position = job->saved_position,
         .save_every_s =
             checkpoint_interval(fleet->scenario, &variant->checkpoint, kind, allocation->count),
@@ -249,7 +249,7 @@ void attempt_open(struct fleet *fleet, struct job *job)
     fleet->attempts++;
     tenancy_begin(attempt);
 
-    bool communicates = variant->steps > 0 && step_communicates(&variant->step);
+    bool communicates = variant->steps > 0 && step_communicates(step);
     bool sound = !communicates || presence_open(attempt);
     job->record->undisturbed_s = attempt->pace.steps * attempt->pace.undisturbed_step_s;
     if (!sound || !check_saves(attempt))

@@ -43,6 +43,8 @@ void ledger_charge(struct attempt *attempt)
     double *chip_s = attempt->job->record->chip_s;
     double elapsed_s = fleet_now(fleet) - attempt->charged_s;
     attempt->charged_s = fleet_now(fleet);
+    attempt->job->record->cost_usd +=
+        elapsed_s / 3600 * attempt->held_chips * attempt->model->price;
     int unpadded = attempt->job->variant->unpadded_chips;
     double used_chips = unpadded ? unpadded : attempt->held_chips;
     chip_s[PADDING] += elapsed_s * (attempt->held_chips - used_chips);

@@ -1,4 +1,4 @@
-/* Plays only a scenario's events, to show what selection would see. */
+/* Plays only a scenario's events, to show what selection or a job would see. */
 #include "sim/fleet/run.h"
 
 #include "sim/fleet/strikes.h"
@@ -31,20 +31,26 @@ static struct chip_view view_of(const struct hardware *hardware, int chip)
     return view;
 }
 
-bool run_events(const struct scenario *scenario, double time_s, struct chip_view *chips,
-                struct podsim_error *err)
+bool play_events(struct hardware *hardware, double time_s, struct podsim_error *err)
 {
     engine_start();
     struct preview preview = {.agenda = {hold_instant, &preview, .end_s = time_s}};
-    struct hardware *hardware = hardware_create(scenario);
     struct strikes *strikes = strikes_start(hardware, &preview.agenda, (struct strike_hooks){0});
     engine_run();
-    for (int chip = 0; chip < scenario->pods.total[UNIT_CHIP]; chip++)
-        chips[chip] = view_of(hardware, chip);
     strikes_destroy(strikes);
-    hardware_destroy(hardware);
     agenda_release(&preview.agenda);
     return preview.happenings <= MAX_HAPPENINGS ||
            podsim_fail(err, PODSIM_INVALID, "more than %s events happen by then",
                        show_count(MAX_HAPPENINGS).text);
+}
+
+bool run_events(const struct scenario *scenario, double time_s, struct chip_view *chips,
+                struct podsim_error *err)
+{
+    struct hardware *hardware = hardware_create(scenario);
+    bool played = play_events(hardware, time_s, err);
+    for (int chip = 0; chip < scenario->pods.total[UNIT_CHIP]; chip++)
+        chips[chip] = view_of(hardware, chip);
+    hardware_destroy(hardware);
+    return played;
 }

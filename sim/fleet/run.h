@@ -47,6 +47,7 @@ struct job_record {
     double estimate_s;    /* as the queue first assumed; NaN if that needed none */
     double step_s;        /* its mean step; NaN for a job without steps */
     double chip_s[HELD_ACCOUNTS];
+    double cost_usd;    /* of all that */
     const char *reason; /* why it was rejected, is unfinished, or last waited; "" if none */
     char *last_chips;   /* as in "0-3 8-11"; NULL unless details are kept */
 };

@@ -38,4 +38,7 @@ struct prospects {
 /* They are worked out anew only when they may have changed. */
 const struct prospects *strikes_prospects(struct strikes *strikes);
 
+/* preview.c: starts the engine, and plays the events up to and including `time_s` without jobs. */
+bool play_events(struct hardware *hardware, double time_s, struct podsim_error *err);
+
 #endif

@@ -101,6 +101,14 @@ static bool read_axes(struct field field, const struct podsim_shape *shape, unsi
     return !*text || *axes || field_fail(field, "names no axis");
 }
 
+struct shown show_axes(unsigned axes)
+{
+    const char *dcn = axes == PODSIM_AXIS_ISLANDS ? "dcn" : "+dcn";
+    return show_format("%s%s%s%s%s", axes ? "" : "all", axes & PODSIM_AXIS_X ? "x" : "",
+                       axes & PODSIM_AXIS_Y ? "y" : "", axes & PODSIM_AXIS_Z ? "z" : "",
+                       axes & PODSIM_AXIS_ISLANDS ? dcn : "");
+}
+
 static bool read_weights(struct field field, struct collective *out)
 {
     if (!field_array(field, PODSIM_MAX_CHIPS))

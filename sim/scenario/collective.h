@@ -47,6 +47,9 @@ void collective_call_release(struct podsim_call *call);
 /* `bytes` after that rounding, for a team of so many ranks. */
 uint64_t collective_rounded_bytes(const struct collective *collective, int ranks);
 
+/* As the key `axes` takes them, or "all". */
+struct shown show_axes(unsigned axes);
+
 /* Whether it is an all_to_all_v whose counts differ. */
 bool collective_is_skewed(const struct collective *collective);
 

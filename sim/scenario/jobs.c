@@ -1,6 +1,8 @@
 /* Reads `defaults` and `jobs`. */
 #include "sim/scenario/readers.h"
 
+#include "sim/train/memory.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +10,8 @@
 #define COMMON_KEYS                                                                                \
     "name", "priority", "user", "device", "as", "twisted", "slices", "estimate", "startup",        \
         "checkpoint"
-#define VARIANT_KEYS COMMON_KEYS, "memory", "chips", "slice", "on", "duration", "steps", "step"
+#define VARIANT_KEYS                                                                               \
+    COMMON_KEYS, "memory", "chips", "slice", "on", "duration", "steps", "step", "train"
 #define STREAM_KEYS VARIANT_KEYS, "submit", "every", "count", "mix"
 
 static const char *const default_keys[] = {STREAM_KEYS, NULL};
@@ -25,25 +28,6 @@ struct job_reader {
     double expected_jobs;
 };
 
-static bool read_checkpoint(struct field object, struct checkpointing *out)
-{
-    static const char *const keys[] = {"every", "save", "restore", NULL};
-    *out = (struct checkpointing){.every_s = INFINITY};
-    struct field every = field_key(&object, "every");
-    out->automatic = field_is(every, "auto");
-    return field_object(object, keys) && (out->automatic || read_time(every, &out->every_s)) &&
-           (out->every_s > 0 || field_fail(every, "must be above zero")) &&
-           read_time(field_key(&object, "save"), &out->save_s) &&
-           read_time(field_key(&object, "restore"), &out->restore_s);
-}
-
-static bool check_automatic(struct field object, const struct checkpointing *checkpoint)
-{
-    return !checkpoint->automatic || checkpoint->save_s > 0 ||
-           field_fail(field_key(&object, "every"),
-                      "auto weighs the time of a save against failures, so it needs save");
-}
-
 /* The settings that make sense on their own. */
 static bool read_plain_settings(const struct field *job, struct variant *variant)
 {
@@ -54,8 +38,7 @@ static bool read_plain_settings(const struct field *job, struct variant *variant
         random_time_read(field_key(job, "duration"), &variant->duration) &&
         field_integer(field_key(job, "steps"), 0, MAX_STEPS, &steps) &&
         read_time(field_key(job, "estimate"), &variant->estimate_s) &&
-        read_time(field_key(job, "startup"), &variant->startup_s) &&
-        read_checkpoint(field_key(job, "checkpoint"), &variant->checkpoint);
+        read_time(field_key(job, "startup"), &variant->startup_s);
     variant->steps = (double)steps;
     return read;
 }
@@ -64,6 +47,7 @@ static bool read_plain_settings(const struct field *job, struct variant *variant
 static bool check_inherited(const struct field *object)
 {
     return read_plain_settings(object, &(struct variant){0}) &&
+           read_checkpoint(field_key(object, "checkpoint"), 0, &(struct checkpointing){0}) &&
            read_name(field_key(object, "user"), &(const char *){NULL}) &&
            field_bytes(field_key(object, "memory"), &(uint64_t){0}) &&
            field_int(field_key(object, "chips"), 1, MAX_JOB_CHIPS, &(int){0});
@@ -123,8 +107,13 @@ static bool read_work(struct job_reader *reader, const struct field *job, struct
     struct field duration = field_key(job, "duration");
     struct field steps = field_key(job, "steps");
     struct field step = field_key(job, "step");
-    if (duration.json ? steps.json || step.json : !steps.json || !step.json)
-        return field_fail(*job, "a job's work is either a duration, or both steps and step");
+    struct field train = field_key(job, "train");
+    if (duration.json ? steps.json || step.json || train.json
+                      : !step.json == !train.json || (step.json && !steps.json))
+        return field_fail(*job,
+                          "a job's work is either a duration, or steps with one of step and train");
+    if (train.json)
+        return read_train(job, reader->scenario, variant);
     const struct podsim_request *request = variant->request;
     if (!step_read(step, request->need == PODSIM_NEED_SLICE ? &request->shape : NULL,
                    &reader->scenario->collectives, &variant->step))
@@ -139,6 +128,15 @@ static bool read_work(struct job_reader *reader, const struct field *job, struct
     return true;
 }
 
+static bool read_saving(struct field object, struct variant *variant)
+{
+    double bytes = variant->train ? checkpoint_bytes_of(&variant->train->training) : NAN;
+    return read_checkpoint(object, bytes, &variant->checkpoint) &&
+           (!variant->checkpoint.automatic || variant->checkpoint.save_s > 0 ||
+            field_fail(field_key(&object, "every"),
+                       "auto weighs the time of a save against failures, so it needs save"));
+}
+
 bool read_variant(struct job_reader *reader, const struct field *job, struct variant *variant)
 {
     variant->weight = 1;
@@ -146,8 +144,8 @@ bool read_variant(struct job_reader *reader, const struct field *job, struct var
            field_number(field_key(job, "weight"), 0, 1e15, &variant->weight) &&
            read_plain_settings(job, variant) &&
            read_user(reader, field_key(job, "user"), &variant->user) &&
-           check_automatic(field_key(job, "checkpoint"), &variant->checkpoint) &&
-           read_request(job, reader->scenario, variant) && read_work(reader, job, variant);
+           read_request(job, reader->scenario, variant) && read_work(reader, job, variant) &&
+           read_saving(field_key(job, "checkpoint"), variant);
 }
 
 /* Checks the keys of `field`, and lays it over `under`. */

@@ -18,17 +18,20 @@ bool read_name(struct field field, const char **out)
                                       field_fail(field, "is longer than %d bytes", MAX_NAME_BYTES));
 }
 
+char *path_beside(struct field place, const char *name)
+{
+    const char *scenario = field_file(&place);
+    const char *slash = *name == '/' ? NULL : strrchr(scenario, '/');
+    return format_text("%.*s%s", slash ? (int)(slash + 1 - scenario) : 0, scenario, name);
+}
+
 struct trace *load_trace(struct field path, const struct trace_options *options)
 {
     const char *name = NULL;
     if (!field_text(path, &name))
         return NULL;
-    const char *scenario = field_file(&path);
-    const char *slash = *name == '/' ? NULL : strrchr(scenario, '/');
-    char *joined;
-    if (asprintf(&joined, "%.*s%s", slash ? (int)(slash + 1 - scenario) : 0, scenario, name) < 0)
-        joined = NULL;
-    struct trace *trace = trace_load(checked(joined), options, path.err);
+    char *joined = path_beside(path, name);
+    struct trace *trace = trace_load(joined, options, path.err);
     free(joined);
     if (!trace)
         field_blame(path);
@@ -153,6 +156,7 @@ struct scenario *scenario_read(json_t *document, const char *path, const struct 
     struct scenario *scenario = allocate(1, sizeof *scenario);
     scenario->document = document;
     scenario->file = duplicate_text(path);
+    scenario->configs = checked(json_object());
     scenario->merged = checked(json_array());
     if (read_all(scenario, settings, err))
         return scenario;
@@ -171,6 +175,7 @@ static void release_source(struct source *source)
 {
     for (int i = 0; i < source->variant_count; i++) {
         step_release(&source->variants[i].step);
+        train_job_destroy(source->variants[i].train);
         free(source->variants[i].objection);
     }
     free(source->variants);
@@ -206,6 +211,7 @@ void scenario_destroy(struct scenario *scenario)
     known_collectives_release(&scenario->collectives);
     table_release(&scenario->requests, free);
     pods_release(&scenario->pods);
+    json_decref(scenario->configs);
     json_decref(scenario->merged);
     json_decref(scenario->document);
     free(scenario->name);
@@ -258,14 +264,21 @@ json_t *scenario_resolved(const struct scenario *scenario)
     for (size_t i = 0; i < scenario->events.count; i++)
         if (scenario->events.items[i].replay)
             write_full_path(resolved, "events", i, scenario->events.items[i].replay->trace);
+    write_in_train_models(scenario, resolved);
     return resolved;
+}
+
+static bool variant_communicates(const struct variant *variant)
+{
+    return variant->train ? allotted_chips(&variant->train->allotment) > 1
+                          : step_communicates(&variant->step);
 }
 
 bool scenario_communicates(const struct scenario *scenario)
 {
     for (size_t i = 0; i < scenario->sources.count; i++)
         for (int j = 0; j < scenario->sources.items[i].variant_count; j++)
-            if (step_communicates(&scenario->sources.items[i].variants[j].step))
+            if (variant_communicates(&scenario->sources.items[i].variants[j]))
                 return true;
     return false;
 }

@@ -6,7 +6,8 @@ static const char *const needs[] = {"memory", "chips", "slice", "on", NULL};
 static const char *const shaped_needs[] = {"slice", "on", NULL};
 static const char *const rounding[] = {"as", NULL};
 static const char *const timed_work[] = {"duration", NULL};
-static const char *const stepped_work[] = {"steps", "step", NULL};
+static const char *const stepped_work[] = {"steps", "step", "train", NULL};
+static const char *const kinds_of_step[] = {"step", "train", NULL};
 
 static bool gives_any(json_t *object, const char *const *keys)
 {
@@ -26,7 +27,8 @@ static void drop(json_t *object, const char *const *keys)
 
 static json_t *merge(json_t *under, json_t *over)
 {
-    if (!json_is_object(under) || !json_is_object(over))
+    /* Two whole models would make a third that nobody described. */
+    if (!json_is_object(under) || !json_is_object(over) || transformer_stands_alone(over))
         return json_incref(over);
     json_t *merged = checked(json_copy(under));
     if (gives_any(over, distribution_names))
@@ -61,6 +63,9 @@ json_t *merge_jobs(json_t *under, json_t *over)
         drop(inherited, stepped_work);
     if (gives_any(over, stepped_work))
         drop(inherited, timed_work);
+    for (const char *const *kind = kinds_of_step; *kind; kind++)
+        if (gives_any(over, kinds_of_step) && !field_spelling(over, *kind))
+            drop(inherited, (const char *const[]){*kind, NULL});
     json_t *merged = merge(inherited, over);
     json_decref(inherited);
     return merged;

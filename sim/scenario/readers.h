@@ -31,13 +31,34 @@ json_t *merge_jobs(json_t *under, json_t *over);
 /* request.c: reads what a job needs. */
 bool read_request(const struct field *job, struct scenario *scenario, struct variant *variant);
 
+/* The same request, kept from one more kind of pod. `known` is the scenario's `requests`. */
+const struct podsim_request *request_barring(const struct podsim_request *request, int kind,
+                                             struct table *known);
+
+/* train.c: comes after the request, which it may narrow. */
+bool read_train(const struct field *job, struct scenario *scenario, struct variant *variant);
+
+/* train_model.c */
+bool read_train_model(struct field model, struct scenario *scenario, struct transformer *out);
+
+/* Replaces the path of each config.json in a copy of the scenario's document by its contents. */
+void write_in_train_models(const struct scenario *scenario, json_t *document);
+
+/* checkpoint.c: `bytes` is the size that the job's work implies, or NaN. */
+bool read_checkpoint(struct field object, double bytes, struct checkpointing *out);
+
 /* events.c */
 bool read_events(const struct field *root, struct scenario *scenario);
 
 /* warnings.c: notes settings that cannot affect the run. */
 void find_idle_settings(const struct field *root, struct scenario *scenario);
+void scenario_warn(struct scenario *scenario, struct field field, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /* load.c */
+
+/* The path of a file that the scenario names at `place`. The caller frees it. */
+char *path_beside(struct field place, const char *name);
 
 /* A user's own name for something: text of limited length. */
 bool read_name(struct field field, const char **out);

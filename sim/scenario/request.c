@@ -146,6 +146,7 @@ static bool read_on(struct reader *reader, struct field field)
         return field_fail(field, "names chips of another device than the job's");
     reader->request.need = PODSIM_NEED_THESE;
     reader->request.chips = (int)count;
+    reader->request.on = reader->on.items;
     return true;
 }
 
@@ -195,9 +196,9 @@ static bool read_need(struct reader *reader)
 }
 
 /* The scenario's one copy of this request, with the named chips behind it. */
-static const struct podsim_request *share(const struct reader *reader, struct table *known)
+static const struct podsim_request *share(const struct podsim_request *request, struct table *known)
 {
-    const struct podsim_request *request = &reader->request;
+    size_t named_bytes = request->need == PODSIM_NEED_THESE ? request->chips * sizeof(int) : 0;
     const int *size = request->shape.size;
     const uint64_t facts[] = {
         request->need,    request->memory_bytes, request->chips, request->slices,
@@ -205,10 +206,10 @@ static const struct podsim_request *share(const struct reader *reader, struct ta
         size[2],          request->shape.axes};
     struct parcel key = {0};
     PUT(&key, facts);
-    parcel_put(&key, reader->on.items, reader->on.count * sizeof(int));
+    parcel_put(&key, request->on, named_bytes);
     void **place = table_place(known, key.bytes, key.size);
     if (!*place) {
-        struct podsim_request *copy = allocate(1, sizeof *copy + reader->on.count * sizeof(int));
+        struct podsim_request *copy = allocate(1, sizeof *copy + named_bytes);
         *copy = *request;
         copy->on = memcpy(copy + 1, key.bytes + sizeof facts, key.size - sizeof facts);
         *place = copy;
@@ -217,12 +218,20 @@ static const struct podsim_request *share(const struct reader *reader, struct ta
     return *place;
 }
 
+const struct podsim_request *request_barring(const struct podsim_request *request, int kind,
+                                             struct table *known)
+{
+    struct podsim_request narrower = *request;
+    narrower.barred_kinds |= (uint64_t)1 << kind;
+    return share(&narrower, known);
+}
+
 bool read_request(const struct field *job, struct scenario *scenario, struct variant *variant)
 {
     struct reader reader = {.job = job, .pods = &scenario->pods, .variant = variant};
     bool read = read_need(&reader);
     if (read)
-        variant->request = share(&reader, &scenario->requests);
+        variant->request = share(&reader.request, &scenario->requests);
     free(reader.on.items);
     return read;
 }

@@ -6,6 +6,7 @@
 #include "sim/scenario/random_time.h"
 #include "sim/scenario/step.h"
 #include "sim/scenario/target.h"
+#include "sim/scenario/train.h"
 #include "sim/trace/trace.h"
 
 enum { SCENARIO_FORMAT = 1 };
@@ -27,10 +28,11 @@ struct variant {
     int priority;
     int user; /* an index into the scenario's users; 0 for none */
 
-    struct random_time duration; /* when `step` has no phases */
+    struct random_time duration; /* when it has no steps */
     double steps;
-    struct step step;
-    double estimate_s; /* NaN to use the true time */
+    struct step step;        /* see variant_step */
+    struct train_job *train; /* or NULL */
+    double estimate_s;       /* NaN to use the true time */
     double startup_s;
     struct checkpointing checkpoint;
 };
@@ -128,8 +130,17 @@ struct scenario {
     /* What sources share. */
     struct table collectives;
     struct table requests;
-    json_t *merged; /* jobs with their defaults, where texts point into those */
+    json_t *configs; /* the config.json files that train jobs name, by that name */
+    json_t *merged;  /* jobs with their defaults, where texts point into those */
 };
+
+/* What a job does in each step on a pod of this kind. */
+static inline const struct step *variant_step(const struct scenario *scenario,
+                                              const struct variant *variant,
+                                              const struct pod_kind *kind)
+{
+    return variant->train ? &variant->train->steps[kind - scenario->pods.kinds] : &variant->step;
+}
 
 /* Changes from the command line. */
 struct settings {
@@ -152,7 +163,7 @@ struct scenario *scenario_read(json_t *document, const char *path, const struct 
 void scenario_destroy(struct scenario *scenario);
 
 /* A document that gives the same run from any folder: with its format, name and seed, and with
- * users' model files written in and traces' paths in full. */
+ * users' model and config files written in and traces' paths in full. */
 json_t *scenario_resolved(const struct scenario *scenario);
 
 bool scenario_communicates(const struct scenario *scenario);

@@ -30,6 +30,14 @@ static void destroy_collective(void *pointer)
     free(collective);
 }
 
+const struct collective *collective_share(struct table *known, const struct collective *collective)
+{
+    void **place = table_place(known, collective, sizeof *collective);
+    if (!*place)
+        *place = duplicate(collective, 1, sizeof *collective);
+    return *place;
+}
+
 static bool read_strand(const struct reader *reader, const struct field *object, double times,
                         struct phase *phase)
 {
@@ -38,14 +46,12 @@ static bool read_strand(const struct reader *reader, const struct field *object,
         free((void *)collective.weights);
         return false;
     }
-    void **place = table_place(reader->known, &collective, sizeof collective);
-    if (!*place)
-        *place = duplicate(&collective, 1, sizeof collective);
+    const struct collective *shared = collective_share(reader->known, &collective);
     if (phase->strand_count == MAX_STRANDS)
         return field_fail(*object, "at most %d collectives can overlap", MAX_STRANDS);
     phase->strands =
         checked(realloc(phase->strands, (phase->strand_count + 1) * sizeof(struct strand)));
-    phase->strands[phase->strand_count++] = (struct strand){*place, times};
+    phase->strands[phase->strand_count++] = (struct strand){shared, .repeat = times};
     return true;
 }
 

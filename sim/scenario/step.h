@@ -9,6 +9,7 @@
 struct strand {
     const struct collective *collective;
     double repeat;
+    const char *purpose; /* for reports, if it has one beyond its operation */
 };
 
 /* Computing and any number of strands, all at once. A phase ends when they all have, on all ranks.
@@ -19,6 +20,7 @@ struct phase {
     double compute_flop; /* a chip; the longer of the two counts */
     struct strand *strands;
     int strand_count;
+    const char *purpose; /* unless NULL, reports put all its time down to this */
 };
 
 struct step {
@@ -31,6 +33,9 @@ struct step {
 bool step_read(struct field field, const struct podsim_shape *shape, struct table *known,
                struct step *out);
 void step_release(struct step *step);
+
+/* The entry of `known` that is like this one. */
+const struct collective *collective_share(struct table *known, const struct collective *collective);
 void known_collectives_release(struct table *known);
 
 bool step_communicates(const struct step *step);

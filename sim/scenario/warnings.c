@@ -2,6 +2,7 @@
 #include "sim/scenario/readers.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
 enum { MAX_WARNINGS = 20 };
@@ -16,6 +17,7 @@ struct census {
     bool links_can_fail;
     bool communicates;
     bool counts_flop;
+    bool trains;
     const struct variant *first;
 };
 
@@ -25,6 +27,7 @@ static void count_variant(struct census *census, const struct variant *variant)
     census->first = census->first ? census->first : variant;
     census->priorities_differ |= variant->priority != census->first->priority;
     census->several_islands |= variant->request->slices > 1;
+    census->trains |= variant->train != NULL;
     for (int i = 0; i < variant->step.count; i++)
         census->counts_flop |= variant->step.phases[i].compute_flop > 0;
 }
@@ -48,14 +51,25 @@ static struct census take_census(const struct scenario *scenario)
     return census;
 }
 
-static void warn_if(bool applies, struct scenario *scenario, struct field field, const char *text)
+void scenario_warn(struct scenario *scenario, struct field field, const char *format, ...)
 {
-    if (!applies || !field.json || scenario->warnings.count == MAX_WARNINGS)
+    if (scenario->warnings.count == MAX_WARNINGS)
         return;
     struct podsim_error warning;
+    char text[sizeof warning.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
     field.err = &warning;
     field_fail(field, "%s", text);
     APPEND(scenario->warnings, duplicate_text(warning.message));
+}
+
+static void warn_if(bool applies, struct scenario *scenario, struct field field, const char *text)
+{
+    if (applies && field.json)
+        scenario_warn(scenario, field, "%s", text);
 }
 
 static bool queue_is(const struct scenario *scenario, const char *name)
@@ -97,7 +111,11 @@ static void check_scheduler(struct field object, const struct census *census,
 static void check_override(struct field pod, const struct census *census, struct scenario *scenario)
 {
     static const char *const for_collectives[] = {"link_bandwidth", "link_latency",
-                                                  "launch_overhead", "hbm_bandwidth"};
+                                                  "launch_overhead"};
+    static const char *const for_training[] = {
+        "matmul_efficiency", "attention_efficiency", "expert_efficiency", "attention_tile",
+        "overlap",           "int8_speedup",         "fp8_speedup",       "host_bandwidth",
+        "dcn_jitter"};
     static const char *const for_dcn[] = {"dcn_bandwidth", "dcn_latency", "dcn_oversubscription"};
     struct field override = field_key(&pod, "override");
     for (size_t i = 0; i < LENGTH(for_collectives); i++)
@@ -106,7 +124,13 @@ static void check_override(struct field pod, const struct census *census, struct
     for (size_t i = 0; i < LENGTH(for_dcn); i++)
         warn_if(!census->communicates || !census->several_islands, scenario,
                 field_key(&override, for_dcn[i]), "has no effect: no collective crosses the DCN");
-    warn_if(!census->counts_flop, scenario, field_key(&override, "flops"),
+    for (size_t i = 0; i < LENGTH(for_training); i++)
+        warn_if(!census->trains, scenario, field_key(&override, for_training[i]),
+                "has no effect: no job has train");
+    warn_if(!census->communicates && !census->trains, scenario,
+            field_key(&override, "hbm_bandwidth"),
+            "has no effect: no job has a collective in its step");
+    warn_if(!census->counts_flop && !census->trains, scenario, field_key(&override, "flops"),
             "has no effect: no job gives its computing in FLOP");
 }
 
@@ -117,10 +141,13 @@ static void check_job(struct field job, const struct source *source, const struc
             "has no effect: the run ends before it is submitted");
     for (int i = 0; i < source->variant_count; i++) {
         const struct variant *variant = &source->variants[i];
-        struct podsim_error text;
-        podsim_fail(&text, PODSIM_INVALID, "will be rejected: %s",
-                    variant->objection ? variant->objection : "");
-        warn_if(variant->objection, scenario, job, text.message);
+        if (variant->objection)
+            scenario_warn(scenario, job, "will be rejected: %s", variant->objection);
+        else if (variant->train && variant->train->sharding.padding > 0.01)
+            scenario_warn(scenario, job,
+                          "its batch does not divide evenly among its chips and microbatches, "
+                          "which wastes %s of their work",
+                          show_quantity(variant->train->sharding.padding, QUANTITY_FRACTION).text);
     }
     const struct variant *variant = source->variants;
     const struct checkpointing *checkpoint = &variant->checkpoint;

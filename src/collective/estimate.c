@@ -6,6 +6,7 @@
 #include "collective/estimate.h"
 
 #include "collective/course.h"
+#include "collective/likeness.h"
 #include "topology/internal.h"
 
 #include <math.h>
@@ -46,6 +47,7 @@ struct tracer {
     const struct podsim_algorithm *algorithm;
     const struct podsim_call *call;
     const struct podsim_layout *layout;
+    enum podsim_care care;
     struct podsim_router *router;
     struct podsim_plan plan;
     bool sampled;
@@ -307,16 +309,6 @@ static void find_worst_shares(struct tracer *tracer)
     }
 }
 
-static bool every_rank_fares_alike(const struct tracer *tracer)
-{
-    const struct podsim_group *group = &tracer->layout->group;
-    for (int axis = 0; axis < PODSIM_AXES; axis++)
-        if (group->shape.size[axis] > 1 && !group->wrap[axis])
-            return false;
-    return podsim_call_symmetry(tracer->algorithm, tracer->call) != PODSIM_ASYMMETRIC &&
-           tracer->layout->topology->impaired_links == 0 && group->islands == 1 && !group->twisted;
-}
-
 /* The two ranks least alike: the first and the last, or the root and the last that a ring reaches.
  */
 static bool trace_samples(struct tracer *tracer, struct podsim_error *err)
@@ -345,17 +337,20 @@ static bool trace_all(struct tracer *tracer, double *messages, struct podsim_err
     tracer->sampled = true;
     if (!trace_samples(tracer, err))
         return false;
-    double hops = *messages * tracer->found.hops / fmax(tracer->found.messages, 1);
-    if (*messages > max_messages_to_trace || hops > max_hops_to_trace ||
-        every_rank_fares_alike(tracer))
+    struct podsim_cell cell = podsim_cell_of(tracer->call, tracer->layout);
+    double traced = *messages / cell.copies;
+    double hops = traced * tracer->found.hops / fmax(tracer->found.messages, 1);
+    if (tracer->care == PODSIM_ROUGH || traced > max_messages_to_trace ||
+        hops > max_hops_to_trace ||
+        podsim_ranks_fare_alike(tracer->algorithm, tracer->call, tracer->layout))
         return true;
 
     tracer->sampled = false;
     tracer->found = (struct findings){0};
     for (int rank = 0; rank < podsim_group_ranks(group); rank++)
-        if (!add_rank(tracer, rank, err))
+        if (podsim_cell_holds(&cell, group, rank) && !add_rank(tracer, rank, err))
             return false;
-    *messages = (double)tracer->count;
+    *messages = (double)tracer->count * cell.copies;
     return trace(tracer, err);
 }
 
@@ -383,11 +378,11 @@ static struct podsim_estimate conclude(const struct findings *found, double mess
     return estimate;
 }
 
-bool podsim_estimate(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
-                     const struct podsim_layout *layout, struct podsim_estimate *out,
-                     struct podsim_error *err)
+bool podsim_estimate_with(enum podsim_care care, const struct podsim_algorithm *algorithm,
+                          const struct podsim_call *call, const struct podsim_layout *layout,
+                          struct podsim_estimate *out, struct podsim_error *err)
 {
-    struct tracer tracer = {algorithm, call, layout,
+    struct tracer tracer = {algorithm, call, layout, care,
                             .router = podsim_router_create(layout->topology, err)};
     double messages = 0;
     bool done = tracer.router && trace_all(&tracer, &messages, err);

@@ -1,0 +1,116 @@
+#include "analysis/step/breakdown.h"
+
+#include "sim/cost/pace.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Release `out` even after a failure. */
+static bool pace_trial(const struct trial *trial, struct pace *out, struct podsim_error *err)
+{
+    struct footprint footprint = {0};
+    *out = pace_of_steps(trial->step, 1, trial->device->flops);
+    bool quoted = pace_quote(out, trial->quotes, trial->site, &footprint, err);
+    pace_set_speed(out, trial->speed);
+    free(footprint.items);
+    return quoted;
+}
+
+bool time_trial(const struct trial *trial, double *step_s, struct podsim_error *err)
+{
+    struct pace pace;
+    bool timed = pace_trial(trial, &pace, err);
+    *step_s = pace.current_step_s;
+    pace_release(&pace);
+    return timed;
+}
+
+static struct step_part *part_named(struct breakdown *breakdown, const char *name)
+{
+    for (int i = 0; i < breakdown->count; i++)
+        if (strcmp(breakdown->parts[i].name, name) == 0)
+            return &breakdown->parts[i];
+    breakdown->parts[breakdown->count] = (struct step_part){name, .busy_s = NAN};
+    return &breakdown->parts[breakdown->count++];
+}
+
+static void add_computing(struct breakdown *breakdown, const char *name, double time_s)
+{
+    if (time_s == 0)
+        return;
+    struct step_part *part = part_named(breakdown, name);
+    part->is_computing = true;
+    part->time_s += time_s;
+}
+
+/* What a phase's collectives add beyond its computing is put down to the longest of them. */
+static bool add_collectives(const struct trial *trial, const struct phase *phase, double exposed_s,
+                            struct breakdown *breakdown, struct podsim_error *err)
+{
+    struct step_part *longest = NULL;
+    double longest_s = 0;
+    for (int i = 0; i < phase->strand_count; i++) {
+        struct strand strand = phase->strands[i];
+        struct phase alone = {.repeat = phase->repeat, .strands = &strand, .strand_count = 1};
+        struct trial solo = *trial;
+        solo.step = &(struct step){&alone, 1};
+        double time_s = 0;
+        if (!time_trial(&solo, &time_s, err))
+            return false;
+        struct step_part *part = part_named(
+            breakdown,
+            strand.purpose ? strand.purpose : podsim_operation_name(strand.collective->operation));
+        part->busy_s = fmax(part->busy_s, 0) + time_s;
+        if (!longest || time_s > longest_s) {
+            longest = part;
+            longest_s = time_s;
+        }
+    }
+    if (longest)
+        longest->time_s += exposed_s;
+    return true;
+}
+
+static const char *limit_of(const struct breakdown *breakdown, double memory_bound_s)
+{
+    double computing_s = 0;
+    for (int i = 0; i < breakdown->count; i++)
+        computing_s += breakdown->parts[i].is_computing ? breakdown->parts[i].time_s : 0;
+    const char *limit = 2 * memory_bound_s > computing_s ? "hbm" : "compute";
+    double most_s = fmax(memory_bound_s, computing_s - memory_bound_s);
+    for (const struct step_part *part = breakdown->parts;
+         part < breakdown->parts + breakdown->count; part++) {
+        /* Collectives that add much to a step count with all their time, hidden or not. */
+        double weight_s = part->time_s > 0 ? fmax(part->time_s, part->busy_s) : 0;
+        if (!part->is_computing && weight_s > most_s && part->time_s > 0.25 * breakdown->step_s) {
+            limit = part->name;
+            most_s = weight_s;
+        }
+    }
+    return limit;
+}
+
+bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_error *err)
+{
+    struct pace pace;
+    bool timed = pace_trial(trial, &pace, err);
+    *out = (struct breakdown){.step_s = pace.current_step_s};
+    const struct effort *effort = trial->effort;
+    for (int labour = 0; effort && labour < LABOURS; labour++)
+        add_computing(out, labour_names[labour], effort->by_labour_s[labour] / trial->speed);
+    for (const struct phase_pace *it = pace.phases; timed && it < pace.phases + pace.count; it++) {
+        const struct phase *phase = it->phase;
+        double compute_s = it->compute_s / trial->speed;
+        if (phase->purpose) {
+            part_named(out, phase->purpose)->time_s += phase->repeat * it->current_s;
+            continue;
+        }
+        add_computing(out, "compute", effort ? 0 : phase->repeat * compute_s);
+        timed =
+            add_collectives(trial, phase, phase->repeat * (it->current_s - compute_s), out, err);
+    }
+    out->limit = limit_of(out, effort ? effort->memory_bound_s / trial->speed : 0);
+    pace_release(&pace);
+    return timed;
+}

@@ -1,0 +1,35 @@
+/* Where the time of one step goes. */
+#ifndef ANALYSIS_STEP_BREAKDOWN_H
+#define ANALYSIS_STEP_BREAKDOWN_H
+
+#include "sim/cost/quote.h"
+#include "sim/train/portion.h"
+
+struct step_part {
+    const char *name;
+    bool is_computing;
+    double time_s; /* that it adds to the step */
+    double busy_s; /* of collectives: all their time, hidden or not; otherwise NaN */
+};
+
+struct breakdown {
+    double step_s; /* the parts add up to it */
+    struct step_part parts[32];
+    int count;
+    const char *limit; /* "compute", "hbm", or the name of a part that is no computing */
+};
+
+/* A step on some chips. */
+struct trial {
+    struct quotes *quotes;
+    const struct step *step;
+    const struct effort *effort; /* of a train job; otherwise NULL */
+    const struct model *device;
+    const struct site *site;
+    double speed; /* of the slowest chip, above 0 */
+};
+
+bool time_trial(const struct trial *trial, double *step_s, struct podsim_error *err);
+bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_error *err);
+
+#endif

@@ -1,0 +1,172 @@
+/* Candidates are simulated in the order of their lower bounds, until no other could rank. */
+#include "analysis/step/search.h"
+
+#include "sim/cost/stage.h"
+#include "sim/train/memory.h"
+#include "sim/train/phases.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct search {
+    const struct train_job *job;
+    const struct trial *chips;
+    struct stage stage; /* for its layout */
+    struct table collectives;
+    struct table bounds; /* by collective */
+    LIST(struct candidate) candidates;
+    struct ranking *ranking;
+};
+
+static double collective_bound_s(struct search *search, const struct collective *collective)
+{
+    void **place = table_place(&search->bounds, &collective, sizeof(void *));
+    if (!*place) {
+        struct podsim_call call = collective_call(collective, &search->stage.layout.group);
+        double bound_s = podsim_lower_bound(&call, &search->stage.layout);
+        *place = duplicate(&bound_s, 1, sizeof bound_s);
+        collective_call_release(&call);
+    }
+    return *(double *)*place;
+}
+
+static struct step step_of(struct search *search, const struct candidate *candidate)
+{
+    return training_step(&candidate->training, &candidate->sharding, search->chips->device,
+                         &search->collectives);
+}
+
+static double step_bound_s(struct search *search, const struct candidate *candidate)
+{
+    struct step step = step_of(search, candidate);
+    double total_s = 0;
+    for (const struct phase *phase = step.phases; phase < step.phases + step.count; phase++) {
+        double longest_s = phase->compute_s / search->chips->speed;
+        for (int i = 0; i < phase->strand_count; i++)
+            longest_s = fmax(longest_s, collective_bound_s(search, phase->strands[i].collective));
+        total_s += phase->repeat * longest_s;
+    }
+    step_release(&step);
+    return total_s;
+}
+
+/* Doubles the microbatches, if it may, until the job fits or each is one sequence a chip. */
+static bool make_fit(const struct search *search, struct candidate *it)
+{
+    while (sharding_find(&it->training, &search->job->allotment, &it->sharding, NULL)) {
+        it->memory_bytes = memory_use_of(&it->training, &it->sharding).total;
+        if (it->memory_bytes <= (double)search->chips->device->hbm)
+            return true;
+        if (search->job->training.microbatches > 0 || it->sharding.tokens <= it->training.sequence)
+            break;
+        it->training.microbatches = 2 * it->sharding.microbatches;
+    }
+    return false;
+}
+
+/* A set of degrees enters once, with the remat that promises most. */
+static void consider(struct search *search, const struct training *training)
+{
+    struct candidate best = {.bound_s = INFINITY};
+    if (!sharding_find(training, &search->job->allotment, &best.sharding, NULL))
+        return;
+    search->ranking->shardings++;
+    for (enum remat remat = 0; remat < REMATS; remat++) {
+        struct candidate it = {.training = *training};
+        it.training.remat = remat;
+        if ((search->job->gives_remat && remat != training->remat) || !make_fit(search, &it))
+            continue;
+        it.bound_s = step_bound_s(search, &it);
+        best = it.bound_s < best.bound_s ? it : best;
+    }
+    if (isfinite(best.bound_s))
+        APPEND(search->candidates, best);
+}
+
+static void share_out(struct search *search, struct training *training, enum way way, int chips)
+{
+    if (way == WAYS - 1) {
+        training->degrees[way] = chips;
+        consider(search, training);
+        return;
+    }
+    for (int degree = 1; degree <= chips; degree++) {
+        training->degrees[way] = degree;
+        if (chips % degree == 0)
+            share_out(search, training, way + 1, chips / degree);
+    }
+}
+
+/* Ties go to the smaller memory, and then by degrees, so that the order is always the same. */
+static int compare(double first_s, double second_s, const struct candidate *first,
+                   const struct candidate *second)
+{
+    if (first_s != second_s)
+        return first_s < second_s ? -1 : 1;
+    if (first->memory_bytes != second->memory_bytes)
+        return first->memory_bytes < second->memory_bytes ? -1 : 1;
+    int order = 0;
+    for (int way = 0; order == 0 && way < WAYS; way++)
+        order = compare_ints(&first->sharding.degrees[way], &second->sharding.degrees[way]);
+    return order;
+}
+
+static int by_bound(const void *a, const void *b)
+{
+    return compare(((const struct candidate *)a)->bound_s, ((const struct candidate *)b)->bound_s,
+                   a, b);
+}
+
+static int by_time(const void *a, const void *b)
+{
+    return compare(((const struct candidate *)a)->step_s, ((const struct candidate *)b)->step_s, a,
+                   b);
+}
+
+static bool simulate(struct search *search, struct candidate *it, size_t places,
+                     struct podsim_error *err)
+{
+    struct ranking *ranking = search->ranking;
+    struct step step = step_of(search, it);
+    struct trial trial = *search->chips;
+    trial.step = &step;
+    struct podsim_error failure;
+    bool timed = time_trial(&trial, &it->step_s, &failure);
+    step_release(&step);
+    if (!timed && failure.status != PODSIM_INVALID) {
+        *err = failure;
+        return false;
+    }
+    ranking->too_large += !timed;
+    if (timed) {
+        APPEND(ranking->best, *it);
+        qsort(ranking->best.items, ranking->best.count, sizeof *it, by_time);
+        ranking->best.count -= ranking->best.count > places;
+    }
+    return true;
+}
+
+bool rank_shardings(const struct train_job *job, const struct trial *chips, int places,
+                    struct ranking *out, struct podsim_error *err)
+{
+    *out = (struct ranking){0};
+    struct search search = {job, chips, .ranking = out};
+    bool sound = stage_open(&search.stage, site_copy(chips->site), err);
+    struct training training = job->training;
+    if (sound)
+        share_out(&search, &training, 0, allotted_chips(&job->allotment));
+    out->fitting = (int)search.candidates.count;
+    if (out->fitting > 0)
+        qsort(search.candidates.items, search.candidates.count, sizeof(struct candidate), by_bound);
+    for (int i = 0; sound && i < out->fitting; i++) {
+        struct candidate *it = &search.candidates.items[i];
+        if (out->best.count == (size_t)places && it->bound_s >= out->best.items[places - 1].step_s)
+            break;
+        sound = simulate(&search, it, places, err);
+    }
+    free(search.candidates.items);
+    table_release(&search.bounds, free);
+    known_collectives_release(&search.collectives);
+    stage_release(&search.stage);
+    return sound;
+}

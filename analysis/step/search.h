@@ -1,0 +1,28 @@
+/* Finds the fastest ways to shard a train job on its chips. */
+#ifndef ANALYSIS_STEP_SEARCH_H
+#define ANALYSIS_STEP_SEARCH_H
+
+#include "analysis/step/breakdown.h"
+#include "sim/scenario/train.h"
+
+struct candidate {
+    struct training training;
+    struct sharding sharding;
+    double memory_bytes;
+    double bound_s; /* which its step cannot beat */
+    double step_s;
+};
+
+struct ranking {
+    LIST(struct candidate) best; /* fastest first; the caller frees the items */
+    int shardings;               /* that suit the model and the chips */
+    int fitting;                 /* of those, in memory */
+    int too_large;               /* of those, that might rank but are too large to simulate */
+};
+
+/* Tries every set of degrees, and also `remat` and `microbatches` where the job leaves them open.
+ * `chips` gives all but the step. */
+bool rank_shardings(const struct train_job *job, const struct trial *chips, int places,
+                    struct ranking *out, struct podsim_error *err);
+
+#endif

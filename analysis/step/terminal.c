@@ -1,0 +1,249 @@
+/* An appraisal for people. */
+#include "analysis/step/appraisal.h"
+
+#include "analysis/report/words.h"
+#include "sim/train/memory.h"
+#include "support/columns.h"
+#include "support/echo.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *meaning_of(const char *name)
+{
+    static const char *const meanings[][2] = {
+        {"compute", "the chips' FLOP/s"},
+        {"hbm", "the bandwidth of the chips' memory"},
+        {"elementwise", "norms, activation functions, residuals"},
+        {"recomputing", "the price of remat"},
+        {"offloading", "waiting for the host"},
+        {"tensor", "gathering and scattering activations"},
+        {"expert", "exchanges among the experts' chips"},
+        {"fsdp", "gathering weights, scattering gradients"},
+        {"pipeline", "handing over between stages"},
+        {"data", "adding up the replicas' gradients"},
+        {"context", "sharing a split sequence's keys and values"},
+        {"bubble", "the pipeline filling and draining"},
+        {"jitter", "waiting for the slowest slice"},
+    };
+    for (size_t i = 0; i < LENGTH(meanings); i++)
+        if (strcmp(meanings[i][0], name) == 0)
+            return meanings[i][1];
+    return "";
+}
+
+static struct shown show_size(double bytes)
+{
+    return show_quantity(bytes, QUANTITY_SIZE);
+}
+
+static struct shown show_share(double share)
+{
+    return isnan(share) ? show_format("-") : show_format("%.1f%%", 100 * share);
+}
+
+/* As the field writes them: 70.6B, 15T. */
+static struct shown show_many(double count)
+{
+    static const char *const suffixes[] = {"", "K", "M", "B", "T"};
+    size_t power = 0;
+    for (; count >= 999.5 && power + 1 < LENGTH(suffixes); power++)
+        count /= 1000;
+    return show_format(count < 999.5 ? "%.3g%s" : "%.0f%s", count, suffixes[power]);
+}
+
+static struct shown show_cost(double usd)
+{
+    return usd < 100 ? show_format("$%.2f", usd) : show_format("$%s", show_count(usd).text);
+}
+
+static void print_layout(const struct sharding *sharding, FILE *stream)
+{
+    const char *joint = "  ";
+    for (int way = WAYS - 1; way >= 0; way--) {
+        const struct team *team = &sharding->teams[way];
+        if (sharding->degrees[way] == 1)
+            continue;
+        fprintf(stream, "%s%s %d", joint, way_names[way], sharding->degrees[way]);
+        if (team->axes)
+            fprintf(stream, " on %s%s", team->part.size > 0 ? "part of " : "",
+                    show_axes(team->axes).text);
+        joint = ", ";
+    }
+    fprintf(stream, "%s", *joint == ',' ? "\n" : "");
+    if (sharding->context > 1)
+        fprintf(stream, "  each sequence is split among %d chips, since the batch is small\n",
+                sharding->context);
+}
+
+static void print_heading(const struct appraisal *appraisal, FILE *stream)
+{
+    const struct train_job *train = appraisal->variant->train;
+    const struct podsim_request *request = appraisal->variant->request;
+    print_styled(stream, STYLE_BOLD, "%s", echo(appraisal->name).text);
+    if (appraisal->seat.kind)
+        fprintf(stream, " on %s of %s", show_counted(appraisal->seat.chips, "chip").text,
+                appraisal->seat.kind->model->name);
+    if (request->need == PODSIM_NEED_SLICE)
+        fprintf(stream, ", %s of %s", show_counted(request->slices, "slice").text,
+                show_shape(&request->shape).text);
+    fputc('\n', stream);
+    if (!train)
+        return;
+    const struct training *training = &train->training;
+    fprintf(stream, "  %s, %s parameters", training->model.name.text,
+            show_many(transformer_parameters(&training->model)).text);
+    if (training->model.sparse_layers > 0)
+        fprintf(stream, " (%s active)",
+                show_many(transformer_active_parameters(&training->model)).text);
+    fprintf(stream, ", %s, remat %s\n  %s of %s a step", dtype_names[training->dtype],
+            remat_names[training->remat], show_counted(training->batch, "sequence").text,
+            show_counted(training->sequence, "token").text);
+    if (train->sharding.microbatches > 1)
+        fprintf(stream, ", in %d microbatches", train->sharding.microbatches);
+    fputc('\n', stream);
+    print_layout(&train->sharding, stream);
+}
+
+static void print_breakdown(const struct breakdown *breakdown, const char *title, FILE *stream)
+{
+    const char *meaning = meaning_of(breakdown->limit);
+    print_styled(stream, STYLE_BOLD, "\n%s takes %s", title, show_time(breakdown->step_s).text);
+    fprintf(stream, ", limited by %s%s%s\n", breakdown->limit, *meaning ? ": " : "", meaning);
+    struct columns table = {.alignment = "lrrrl", .indent = 2};
+    ROW(&table, STYLE_DIM, "", "adds", "share", "hidden");
+    for (const struct step_part *part = breakdown->parts;
+         part < breakdown->parts + breakdown->count; part++) {
+        double hidden_s = part->busy_s - part->time_s;
+        ROW(&table, STYLE_PLAIN, part->name, show_time(part->time_s).text,
+            show_share(part->time_s / breakdown->step_s).text,
+            hidden_s > 1e-9 * part->busy_s ? show_time(hidden_s).text : "",
+            strcmp(part->name, "compute") == 0 ? "" : meaning_of(part->name));
+    }
+    columns_print(&table, stream);
+}
+
+static void print_yield(const struct appraisal *appraisal, double step_s, FILE *stream)
+{
+    struct yield yield = yield_of(appraisal, step_s);
+    fputc('\n', stream);
+    if (appraisal->variant->train)
+        fprintf(stream, "  MFU %s: %s a chip, and %s tokens a second\n  %s tokens in",
+                show_share(yield.mfu).text,
+                show_quantity(yield.flop_per_s, QUANTITY_FLOP_RATE).text,
+                show_count(yield.tokens_per_s).text, show_many(yield.tokens).text);
+    else
+        fputc(' ', stream);
+    fprintf(stream, " %s: %s and %s, without saves or restarts\n",
+            show_counted((size_t)appraisal->steps, "step").text, show_time(yield.time_s).text,
+            show_cost(yield.cost_usd).text);
+}
+
+static void print_memory(const struct appraisal *appraisal, FILE *stream)
+{
+    const struct train_job *train = appraisal->variant->train;
+    struct memory_use use = memory_use_of(&train->training, &train->sharding);
+    print_styled(stream, STYLE_BOLD, "\nEach chip holds %s", show_size(use.total).text);
+    if (appraisal->seat.kind)
+        fprintf(stream, ", and has %s", show_size((double)appraisal->seat.kind->model->hbm).text);
+    fputc('\n', stream);
+    struct columns table = {.alignment = "lrrl", .indent = 2};
+    for (int holding = 0; holding < HOLDINGS; holding++)
+        ROW(&table, STYLE_PLAIN, holding_names[holding], show_size(use.parts[holding]).text,
+            show_share(use.parts[holding] / use.total).text);
+    columns_print(&table, stream);
+    if (use.on_host > 0)
+        fprintf(stream, "  Its host keeps %s for it.\n", show_size(use.on_host).text);
+    const struct checkpointing *checkpoint = &appraisal->variant->checkpoint;
+    fprintf(stream, "  A checkpoint is %s", show_size(checkpoint_bytes_of(&train->training)).text);
+    if (checkpoint->save_s + checkpoint->restore_s > 0)
+        fprintf(stream, ": %s to save, and %s to restore", show_time(checkpoint->save_s).text,
+                show_time(checkpoint->restore_s).text);
+    fputs(".\n", stream);
+}
+
+static void print_after_events(const struct appraisal *appraisal, double time_s, FILE *stream)
+{
+    const struct seat *seat = &appraisal->seat;
+    if (!seat_advances(seat)) {
+        fprintf(stream, "\nAt %s it %s.\n", show_time(time_s).text,
+                seat->is_broken ? "is broken: a chip has failed, or links have cut it in two"
+                                : "stands still: one of its chips has no speed");
+        return;
+    }
+    double slowdown = appraisal->current.step_s / appraisal->healthy.step_s - 1;
+    if (!(slowdown > 0)) {
+        fprintf(stream, "\nAt %s nothing slows it.\n", show_time(time_s).text);
+        return;
+    }
+    print_breakdown(&appraisal->current, show_format("At %s a step", show_time(time_s).text).text,
+                    stream);
+    fprintf(stream, "\n  That is %s longer.", show_share(slowdown).text);
+    if (seat->speed < 1)
+        fprintf(stream, " Chip %d sets the pace, at %s of full speed.", seat->slowest_chip,
+                show_share(seat->speed).text);
+    double from_s = moving_pays_from_s(appraisal);
+    if (isnan(from_s))
+        fputs("\n  It never saves, so a move would undo all its work.\n", stream);
+    else
+        fprintf(stream,
+                "\n  A move to healthy chips pays if over %s of its healthy run time is left.\n",
+                show_time(from_s).text);
+}
+
+static void add_candidate(struct columns *table, const struct appraisal *appraisal,
+                          const struct candidate *it)
+{
+    struct yield yield = yield_of(appraisal, it->step_s);
+    ROW(table, STYLE_PLAIN, show_time(it->step_s).text, show_share(yield.mfu).text,
+        show_size(it->memory_bytes).text, show_cost(yield.cost_usd).text);
+    for (int way = WAYS - 1; way >= 0; way--)
+        columns_append(table, "%d", it->sharding.degrees[way]);
+    columns_append(table, "%d", it->sharding.microbatches);
+    columns_append(table, "%s", remat_names[it->training.remat]);
+}
+
+static void print_ranking(const struct appraisal *appraisal, FILE *stream)
+{
+    const struct ranking *ranking = &appraisal->ranking;
+    print_styled(stream, STYLE_BOLD, "\nOf %s, %d fit",
+                 show_counted(ranking->shardings, "sharding").text, ranking->fitting);
+    if (ranking->too_large > 0)
+        fprintf(stream, "; %d that might rank are too large to simulate", ranking->too_large);
+    fputc('\n', stream);
+    if (ranking->best.count == 0)
+        return;
+    struct columns table = {.alignment = "rrrrrrrrrrl", .indent = 2};
+    ROW(&table, STYLE_DIM, "step", "MFU", "memory", "cost", "data", "pipeline", "fsdp", "expert",
+        "tensor", "microbatches", "remat");
+    for (size_t i = 0; i < ranking->best.count; i++)
+        add_candidate(&table, appraisal, &ranking->best.items[i]);
+    columns_print(&table, stream);
+
+    const struct candidate *best = ranking->best.items;
+    fprintf(stream, "\nTo take the first:\n  --set '%s.train.parallel=", appraisal->path);
+    for (int way = 0; way < WAYS; way++)
+        fprintf(stream, "%c\"%s\":%d", way == 0 ? '{' : ',', way_names[way],
+                best->sharding.degrees[way]);
+    fprintf(stream, "}' \\\n  --set '%s.train.remat=%s' --set '%s.train.microbatches=%d'\n",
+            appraisal->path, remat_names[best->training.remat], appraisal->path,
+            best->sharding.microbatches);
+}
+
+void print_appraisal(const struct appraisal *appraisal, const struct step_question *question,
+                     FILE *stream)
+{
+    print_heading(appraisal, stream);
+    if (appraisal_runs(appraisal)) {
+        print_breakdown(&appraisal->healthy, "A step", stream);
+        print_yield(appraisal, appraisal->healthy.step_s, stream);
+    } else {
+        fprintf(stream, "\nIt would be rejected: %s\n", appraisal->seat.rejection.message);
+    }
+    if (appraisal->variant->train)
+        print_memory(appraisal, stream);
+    if (appraisal_runs(appraisal) && !isnan(question->time_s))
+        print_after_events(appraisal, question->time_s, stream);
+    if (appraisal->variant->train && question->places > 0 && seat_advances(&appraisal->seat))
+        print_ranking(appraisal, stream);
+}

@@ -1,0 +1,137 @@
+#include "analysis/step/appraisal.h"
+#include "cli/at_option.h"
+#include "cli/command.h"
+#include "cli/publish.h"
+#include "cli/scenario_options.h"
+#include "support/echo.h"
+#include "support/names.h"
+
+#include <math.h>
+
+enum { STEP_FORMAT = 1, DEFAULT_PLACES = 10, MAX_PLACES = 10000 };
+
+struct inspection {
+    const struct arguments *arguments;
+    struct step_question question;
+    struct outlook outlook;
+    json_t *jobs;
+    bool lacks_sharding; /* a search found none that fits */
+};
+
+static bool read_question(const struct arguments *arguments, struct step_question *out,
+                          struct podsim_error *err)
+{
+    const char *tokens = option_value(arguments, "tokens");
+    const char *top = option_value(arguments, "top");
+    long long places = option_given(arguments, "search") ? DEFAULT_PLACES : 0;
+    *out = (struct step_question){.time_s = NAN, .tokens = NAN};
+    if (top && places == 0)
+        return podsim_fail(err, PODSIM_INVALID, "--top: applies only with --search");
+    if (top && !parse_integer(top, 1, MAX_PLACES, &places, err))
+        return fail_at(err, "--top");
+    out->places = (int)places;
+    if (tokens && !parse_tokens(tokens, &out->tokens, err))
+        return fail_at(err, "--tokens");
+    return read_at_option(arguments, &out->time_s, err);
+}
+
+static bool has_step(const struct variant *variant)
+{
+    return variant->train || variant->step.count > 0;
+}
+
+static bool check_jobs(const struct scenario *scenario, const struct step_question *question,
+                       struct podsim_error *err)
+{
+    bool steps = false;
+    bool trains = false;
+    for (size_t i = 0; i < scenario->sources.count; i++) {
+        const struct source *source = &scenario->sources.items[i];
+        for (int j = 0; j < source->variant_count; j++) {
+            steps = steps || has_step(&source->variants[j]);
+            trains = trains || source->variants[j].train;
+        }
+    }
+    struct field root = field_root(scenario->document, scenario->file, err);
+    if (!steps)
+        return field_fail(field_key(&root, "jobs"), "no job has a step or train");
+    return trains || (question->places == 0 && isnan(question->tokens)) ||
+           field_fail(field_key(&root, "jobs"), "--search and --tokens need a job with train");
+}
+
+static bool inspect_job(struct inspection *inspection, size_t source, int variant,
+                        struct podsim_error *err)
+{
+    const struct step_question *question = &inspection->question;
+    struct appraisal appraisal;
+    bool appraised = appraise(&inspection->outlook, question, source, variant, &appraisal, err) ||
+                     fail_at(err, "%s: job %s", echo_path(inspection->outlook.scenario->file).text,
+                             echo(appraisal.name).text);
+    if (appraised && !option_given(inspection->arguments, "json")) {
+        fputs(json_array_size(inspection->jobs) > 0 ? "\n\n" : "", stdout);
+        print_appraisal(&appraisal, question, stdout);
+    }
+    if (appraised)
+        json_array_append_new(inspection->jobs, appraisal_document(&appraisal, question));
+    inspection->lacks_sharding |=
+        question->places > 0 && appraisal.variant->train && appraisal.ranking.best.count == 0;
+    appraisal_release(&appraisal);
+    return appraised;
+}
+
+static bool inspect(struct inspection *inspection, const struct scenario *scenario,
+                    struct podsim_error *err)
+{
+    if (!check_jobs(scenario, &inspection->question, err))
+        return false;
+    print_warnings(scenario);
+    bool sound = outlook_open(scenario, inspection->question.time_s, &inspection->outlook, err);
+    for (size_t i = 0; i < scenario->sources.count; i++)
+        for (int j = 0; sound && j < scenario->sources.items[i].variant_count; j++)
+            sound = !has_step(&scenario->sources.items[i].variants[j]) ||
+                    inspect_job(inspection, i, j, err);
+    outlook_close(&inspection->outlook);
+    return sound && publish(inspection->arguments,
+                            checked(json_pack("{s:i, s:O}", "format", STEP_FORMAT, "jobs",
+                                              inspection->jobs)),
+                            err);
+}
+
+static enum exit_status step(const struct arguments *arguments, struct podsim_error *err)
+{
+    struct inspection inspection = {arguments, .jobs = NULL};
+    if (!read_question(arguments, &inspection.question, err))
+        return EXIT_BAD_INPUT;
+    inspection.jobs = checked(json_array());
+    struct scenario *scenario = open_scenario(arguments, arguments->operands.items[0], err);
+    bool shown = scenario && inspect(&inspection, scenario, err);
+    json_decref(inspection.jobs);
+    scenario_destroy(scenario);
+    return shown && inspection.lacks_sharding ? EXIT_ANSWER_IS_NO : exit_status_of(shown, err);
+}
+
+static const struct option options[] = {
+    {"search", .help = "rank the ways to shard each train job that fit in memory"},
+    {"top", "N", .help = "how many of them to show; 10 by default"},
+    {"tokens", "N", .help = "give the time and cost for so many tokens, as in 15T"},
+    {"at", "TIME", .help = "also time the step after the events up to this time"},
+    SCENARIO_OPTIONS,
+    OUT_FILE_OPTION,
+    {0},
+};
+
+const struct command step_command = {
+    .name = "step",
+    .usage = "SCENARIO [OPTIONS]",
+    .summary = "Show where each job's step time and memory go, and find the best sharding",
+    .description =
+        "Each job is placed as if it had the healthy fleet to itself. The exit status is 1\n"
+        "if --search finds no sharding for a job.\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .examples = {{"step llama.json --tokens 15T", "time, MFU, memory and cost"},
+                 {"step llama.json --search", "try every sharding"},
+                 {"step llama.json --at 2h", "see what a fault does, and whether to move"}},
+    .run = step,
+};

@@ -1,0 +1,96 @@
+/* Transformers that predict the next token: their shape, and the matrices that follow from it. */
+#ifndef MODELS_TRANSFORMER_H
+#define MODELS_TRANSFORMER_H
+
+#include "support/field.h"
+
+struct transformer {
+    struct shown name;
+    int width;
+    int layers;
+    int vocabulary;
+    bool ties_embeddings;
+
+    int heads;
+    int kv_heads;
+    int key_width; /* of a head */
+    int value_width;
+    /* Latent attention makes its heads from narrower vectors, and shares a part of every key. */
+    int query_rank;
+    int kv_rank;
+    int shared_key_width;
+    int local_layers; /* those that see only `window` tokens */
+    int window;
+    bool window_is_fixed; /* it cuts the sequence into chunks, and does not slide */
+
+    bool is_gated;
+    int mlp_width;
+    int sparse_layers; /* those with experts in place of the MLP */
+    int experts;
+    int active_experts;
+    int expert_width;
+    int shared_expert_width;
+};
+
+/* NULL-terminated. */
+const char *const *transformer_names(void);
+
+/* Whether the text names a file, and no preset. */
+bool transformer_is_file(const char *text);
+
+/* `model` holds a preset's name, or an object with the keys of a Hugging Face config.json. */
+bool transformer_read(struct field model, struct transformer *out);
+
+/* Whether such an object needs no other to complete it. */
+bool transformer_stands_alone(json_t *config);
+
+/* If `key` is none of those that are read but looks like one that `config` lacks, that one. */
+const char *transformer_key_meant(json_t *config, const char *key);
+
+/* What a token passes through, in order. */
+enum block { BLOCK_EMBEDDING, BLOCK_DENSE, BLOCK_SPARSE, BLOCK_HEAD, BLOCKS };
+
+static inline bool is_layer(enum block block)
+{
+    return block == BLOCK_DENSE || block == BLOCK_SPARSE;
+}
+
+/* How many of them the model has. */
+int transformer_blocks(const struct transformer *model, enum block block);
+
+enum matrix_role {
+    MATRIX_WIDENS,  /* tensor parallelism splits its outputs */
+    MATRIX_NARROWS, /* tensor parallelism splits its inputs */
+    MATRIX_ENDS,    /* likewise, and nothing in its block needs what it makes */
+};
+
+struct matrix {
+    double inputs;
+    double outputs;
+    enum matrix_role role;
+    double copies; /* stored */
+    double uses;   /* by one token */
+    bool is_routed;
+    int most_parts; /* unless 0, it cannot be split further, and is copied instead */
+};
+
+struct matrices {
+    struct matrix items[16];
+    int count;
+};
+
+struct matrices transformer_matrices(const struct transformer *model, enum block block);
+
+double transformer_parameters(const struct transformer *model);
+
+/* Those that one token meets. */
+double transformer_active_parameters(const struct transformer *model);
+
+/* The FLOP of one layer's causal attention for one token, forward, as a mean over the layers. With
+ * a `tile` above 0, that includes the masked parts of tiles that wide. */
+double transformer_attention_flop(const struct transformer *model, int sequence, double tile);
+
+/* The FLOP that training needs for one token, forward and backward, without any recomputing. */
+double transformer_training_flop(const struct transformer *model, int sequence);
+
+#endif

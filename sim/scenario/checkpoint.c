@@ -1,0 +1,33 @@
+/* Reads a job's `checkpoint`. */
+#include "sim/scenario/readers.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A time, or the rate at which storage moves the checkpoint. */
+static bool read_transfer(struct field field, double bytes, double *time_s)
+{
+    const char *text = json_string_value(field.json);
+    if (!text || (!strchr(text, '/') && !strcasestr(text, "bps")))
+        return read_time(field, time_s);
+    double bytes_per_s = 0;
+    if (!field_quantity(field, QUANTITY_RATE, &bytes_per_s))
+        return false;
+    if (isnan(bytes))
+        return field_fail(field, "is a rate, so the job needs train or checkpoint.bytes");
+    *time_s = bytes / bytes_per_s;
+    return *time_s <= HORIZON_S || field_fail(field, "is too slow ever to move the checkpoint");
+}
+
+bool read_checkpoint(struct field object, double bytes, struct checkpointing *out)
+{
+    static const char *const keys[] = {"every", "save", "restore", "bytes", NULL};
+    *out = (struct checkpointing){.every_s = INFINITY};
+    struct field every = field_key(&object, "every");
+    out->automatic = field_is(every, "auto");
+    return field_object(object, keys) && (out->automatic || read_time(every, &out->every_s)) &&
+           (out->every_s > 0 || field_fail(every, "must be above zero")) &&
+           field_quantity(field_key(&object, "bytes"), QUANTITY_SIZE, &bytes) &&
+           read_transfer(field_key(&object, "save"), bytes, &out->save_s) &&
+           read_transfer(field_key(&object, "restore"), bytes, &out->restore_s);
+}

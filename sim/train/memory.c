@@ -1,0 +1,132 @@
+#include "sim/train/memory.h"
+
+#include "models/slices.h"
+#include "sim/scenario/limits.h"
+#include "sim/train/portion.h"
+
+#include <math.h>
+
+const char *const holding_names[HOLDINGS] = {"weights", "optimizer", "gradients", "activations",
+                                             "workspace"};
+
+/* Bytes a parameter. Adafactor's state is a row and a column of each matrix, which is next to none.
+ */
+static const struct {
+    double weight;
+    double state;
+} optimizers[] = {
+    [OPTIMIZER_ADAM] = {4, 8}, [OPTIMIZER_ADAM_BF16] = {2, 4}, [OPTIMIZER_ADAFACTOR] = {4, 0}};
+
+static double kept_elements(const struct portion *portion, enum remat remat)
+{
+    if (remat == REMAT_NONE)
+        return portion->activations;
+    if (remat == REMAT_MINIMAL)
+        return portion->inputs + portion->products;
+    return remat == REMAT_FULL ? portion->inputs : 0;
+}
+
+/* Its weights in the form that matmuls use, the whole of what a tensor team gathers, and the
+ * activations that are not kept anyway. */
+static double workspace_bytes(const struct training *training, const struct sharding *sharding,
+                              enum block block, const struct portion *portion)
+{
+    double elements = portion->activations - kept_elements(portion, training->remat);
+    if (block == BLOCK_HEAD) {
+        double sequences = portion->tokens * sharding->context / training->sequence;
+        elements = portion->inputs + portion->products / fmax(1, sequences);
+    }
+    elements += portion->inputs * (sharding->degrees[BY_TENSOR] - 1);
+    return (portion->common_weights + portion->routed_weights) * operand_bytes(training) +
+           elements * ACTIVATION_BYTES;
+}
+
+static double parameters_held(const struct training *training, const struct sharding *sharding)
+{
+    const int *degrees = sharding->degrees;
+    double held = 0;
+    for (enum block block = training->model.ties_embeddings ? BLOCK_DENSE : BLOCK_EMBEDDING;
+         block < BLOCKS; block++) {
+        struct portion portion = portion_of(training, sharding, block);
+        double stages = is_layer(block) ? 1 : degrees[BY_PIPELINE];
+        held += sharding_blocks(sharding, &training->model, block) / stages *
+                fsdp_weights(&portion, sharding);
+    }
+    return held / degrees[BY_FSDP];
+}
+
+struct memory_use memory_use_of(const struct training *training, const struct sharding *sharding)
+{
+    double parameters = parameters_held(training, sharding);
+    struct memory_use use = {.parts = {parameters * optimizers[training->optimizer].weight,
+                                       parameters * optimizers[training->optimizer].state,
+                                       parameters * GRADIENT_BYTES}};
+    /* A stage starts a backward pass as soon as it can, so it has at most one microbatch a stage.
+     */
+    double in_flight = fmin(sharding->microbatches, sharding->degrees[BY_PIPELINE]);
+    for (enum block block = BLOCK_DENSE; block < BLOCKS; block++) {
+        struct portion portion = portion_of(training, sharding, block);
+        double count = sharding_blocks(sharding, &training->model, block);
+        if (count > 0)
+            use.parts[HOLDING_WORKSPACE] = fmax(
+                use.parts[HOLDING_WORKSPACE], workspace_bytes(training, sharding, block, &portion));
+        double bytes_each = block == BLOCK_HEAD ? 0 : in_flight * count * ACTIVATION_BYTES;
+        use.parts[HOLDING_ACTIVATIONS] += bytes_each * kept_elements(&portion, training->remat);
+        use.on_host += training->remat == REMAT_OFFLOAD ? bytes_each * portion.inputs : 0;
+    }
+    for (int part = 0; part < HOLDINGS; part++) {
+        use.parts[part] = ceil(use.parts[part]);
+        use.total += use.parts[part];
+    }
+    return use;
+}
+
+double checkpoint_bytes_of(const struct training *training)
+{
+    return transformer_parameters(&training->model) *
+           (optimizers[training->optimizer].weight + optimizers[training->optimizer].state);
+}
+
+/* Infinite if the degrees do not suit the grid. */
+static double bytes_needed(const struct training *training, const struct allotment *allotment)
+{
+    struct sharding sharding;
+    return sharding_find(training, allotment, &sharding, NULL)
+               ? memory_use_of(training, &sharding).total
+               : INFINITY;
+}
+
+/* Doubles the chips, which FSDP takes, up to the device's full pod. */
+static bool grow_to_fit(struct training training, const struct model *device,
+                        struct allotment *allotment)
+{
+    training.degrees[BY_FSDP] = 0;
+    for (int chips = 2 * podsim_shape_volume(&allotment->shape);
+         (double)chips * allotment->slices <= MAX_FLEET_CHIPS; chips *= 2) {
+        if (!slice_round_up(device, chips, &device->pod, device->fabric == FABRIC_OCS,
+                            &allotment->shape))
+            return false;
+        if (bytes_needed(&training, allotment) <= (double)device->hbm)
+            return true;
+    }
+    return false;
+}
+
+void explain_lack_of_memory(const struct training *training, const struct allotment *allotment,
+                            const struct model *device, struct podsim_error *why)
+{
+    struct allotment larger = *allotment;
+    char remedy[160] = "no slice would fit it as it is sharded: try podsim step --search";
+    if (grow_to_fit(*training, device, &larger)) {
+        struct shown name = slice_name(device, &larger.shape);
+        snprintf(remedy, sizeof remedy, "a slice of %s%s%s%s would fit it%s",
+                 show_shape(&larger.shape).text, *name.text ? " (" : "", name.text,
+                 *name.text ? ")" : "",
+                 training->degrees[BY_FSDP] > 0 ? ", with a larger fsdp" : "");
+    }
+    double bytes = bytes_needed(training, allotment);
+    podsim_fail(why, PODSIM_INSUFFICIENT_MEMORY,
+                "memory: it needs %s (%.0f bytes) on each chip, and %s has %s; %s",
+                show_quantity(bytes, QUANTITY_SIZE).text, bytes, device->name,
+                show_quantity((double)device->hbm, QUANTITY_SIZE).text, remedy);
+}

@@ -1,0 +1,133 @@
+#include "sim/train/portion.h"
+
+#include <math.h>
+
+const char *const labour_names[LABOURS] = {"matmuls",     "attention",  "elementwise",
+                                           "recomputing", "offloading", "optimizer"};
+
+/* The chip's own parts of the block's matrices. */
+static struct matrices own_matrices(const struct training *training,
+                                    const struct sharding *sharding, enum block block)
+{
+    struct matrices list = transformer_matrices(&training->model, block);
+    for (struct matrix *it = list.items; it < list.items + list.count; it++) {
+        double parts = sharding->degrees[BY_TENSOR];
+        *(it->role == MATRIX_WIDENS ? &it->outputs : &it->inputs) /=
+            it->most_parts > 0 ? fmin(parts, it->most_parts) : parts;
+        it->copies /= it->is_routed ? sharding->degrees[BY_EXPERT] : 1;
+    }
+    return list;
+}
+
+/* Between matmuls, a tensor team splits its tokens, so nothing of the full width is kept twice. */
+struct portion portion_of(const struct training *training, const struct sharding *sharding,
+                          enum block block)
+{
+    /* Every stage of a pipeline takes a share of the embedding's and the head's tokens. */
+    double tokens = sharding->tokens / (is_layer(block) ? 1 : sharding->degrees[BY_PIPELINE]);
+    double tensor = sharding->degrees[BY_TENSOR];
+    struct portion portion = {tokens, .inputs = tokens * training->model.width / tensor};
+    portion.activations = 3 * portion.inputs; /* and what the two norms make of it */
+    struct matrices list = own_matrices(training, sharding, block);
+    for (const struct matrix *it = list.items; it < list.items + list.count; it++) {
+        *(it->is_routed ? &portion.routed_weights : &portion.common_weights) +=
+            it->inputs * it->outputs * it->copies;
+        double rows = tokens * it->uses;
+        if (it->role == MATRIX_WIDENS)
+            portion.products += rows * it->outputs;
+        else
+            portion.activations += rows * it->inputs;
+        if (it->role == MATRIX_NARROWS)
+            portion.products += rows * it->outputs / tensor;
+        else if (it->is_routed) /* tokens are copied out to the experts, and back */
+            portion.activations += rows * training->model.width / tensor;
+    }
+    portion.activations += portion.products;
+    return portion;
+}
+
+double dtype_speedup(const struct model *device, enum dtype dtype)
+{
+    if (dtype == DTYPE_BF16)
+        return 1;
+    return dtype == DTYPE_INT8 ? device->training.int8_speedup : device->training.fp8_speedup;
+}
+
+static double time_at(double bytes, double bytes_per_s)
+{
+    return bytes_per_s > 0 ? bytes / bytes_per_s : 0;
+}
+
+/* Adds work that is done once forward, twice backward, and perhaps once more to recompute it. */
+static void add_work(struct effort *effort, enum labour labour, double compute_s, double memory_s,
+                     bool is_recomputed)
+{
+    double time_s = fmax(compute_s, memory_s);
+    effort->forward_s += time_s;
+    effort->backward_s += (2 + is_recomputed) * time_s;
+    effort->by_labour_s[labour] += 3 * time_s;
+    effort->by_labour_s[LABOUR_RECOMPUTING] += is_recomputed * time_s;
+    effort->memory_bound_s += memory_s > compute_s ? (3 + is_recomputed) * time_s : 0;
+}
+
+static void add_matmuls(struct effort *effort, const struct training *training,
+                        const struct sharding *sharding, enum block block,
+                        const struct model *device)
+{
+    const struct training_figures *figures = &device->training;
+    double tokens = portion_of(training, sharding, block).tokens;
+    double flop_per_s = device->flops * dtype_speedup(device, training->dtype);
+    struct matrices list = own_matrices(training, sharding, block);
+    for (const struct matrix *it = list.items; it < list.items + list.count; it++) {
+        if (it->uses == 0)
+            continue;
+        double rows = tokens * it->uses;
+        double weights = it->inputs * it->outputs;
+        double share = it->is_routed ? figures->expert_efficiency : figures->matmul_efficiency;
+        double bytes = weights * it->copies * operand_bytes(training) +
+                       rows * (it->inputs + it->outputs) * ACTIVATION_BYTES;
+        add_work(effort, LABOUR_MATMULS, 2 * rows * weights / (flop_per_s * share),
+                 time_at(bytes, device->hbm_bandwidth),
+                 is_layer(block) && training->remat >= REMAT_FULL && it->role != MATRIX_ENDS);
+    }
+}
+
+static double attention_s(const struct training *training, const struct sharding *sharding,
+                          const struct model *device)
+{
+    double flop = transformer_attention_flop(&training->model, training->sequence,
+                                             device->training.attention_tile);
+    return flop * sharding->tokens / sharding->degrees[BY_TENSOR] /
+           (device->flops * device->training.attention_efficiency);
+}
+
+/* A layer's inputs go to the host during its forward pass, and come back during its backward. */
+static void add_offloading(struct effort *effort, double transfer_s)
+{
+    double waits_s =
+        fmax(0, transfer_s - effort->forward_s) + fmax(0, transfer_s - effort->backward_s);
+    effort->forward_s = fmax(effort->forward_s, transfer_s);
+    effort->backward_s = fmax(effort->backward_s, transfer_s);
+    effort->by_labour_s[LABOUR_OFFLOADING] = waits_s;
+}
+
+struct effort effort_of(const struct training *training, const struct sharding *sharding,
+                        enum block block, const struct model *device)
+{
+    struct effort effort = {0};
+    if (block == BLOCK_EMBEDDING)
+        return effort;
+    struct portion portion = portion_of(training, sharding, block);
+    bool recomputes = is_layer(block) && training->remat != REMAT_NONE;
+    add_matmuls(&effort, training, sharding, block, device);
+    /* Norms, activation functions and residuals read and write every activation once more. */
+    add_work(&effort, LABOUR_ELEMENTWISE, 0,
+             time_at(2 * portion.activations * ACTIVATION_BYTES, device->hbm_bandwidth),
+             recomputes);
+    if (is_layer(block))
+        add_work(&effort, LABOUR_ATTENTION, attention_s(training, sharding, device), 0, recomputes);
+    if (is_layer(block) && training->remat == REMAT_OFFLOAD)
+        add_offloading(&effort,
+                       time_at(portion.inputs * ACTIVATION_BYTES, device->training.host_bandwidth));
+    return effort;
+}

@@ -1,0 +1,195 @@
+/* Settles the degrees of parallelism, and lays them on the axes of a slice. */
+#include "sim/train/training.h"
+
+#include <math.h>
+
+const char *const dtype_names[] = {"bf16", "int8", "fp8", NULL};
+const char *const remat_names[] = {"none", "minimal", "full", "offload", NULL};
+const char *const optimizer_names[] = {"adam", "adam_bf16", "adafactor", NULL};
+const char *const way_names[] = {"tensor", "expert", "fsdp", "pipeline", "data", NULL};
+
+enum { GRID_AXES = PODSIM_AXIS_X | PODSIM_AXIS_Y | PODSIM_AXIS_Z, MICROBATCHES_A_STAGE = 4 };
+
+static double product_of(const int degrees[WAYS])
+{
+    double product = 1;
+    for (int way = 0; way < WAYS; way++)
+        product *= degrees[way];
+    return product;
+}
+
+/* The way that reaches across the slices, or WAYS if none can. */
+static enum way way_across(const int degrees[WAYS], int slices)
+{
+    enum way way = BY_DATA;
+    while (way >= BY_FSDP && degrees[way] % slices != 0)
+        way--;
+    return way >= BY_FSDP ? way : WAYS;
+}
+
+/* Degrees that leave the slices out describe one slice, and the others copy it. */
+static bool settle_degrees(const struct training *training, const struct allotment *allotment,
+                           int degrees[WAYS], struct podsim_error *err)
+{
+    for (int way = 0; way < WAYS; way++)
+        degrees[way] = training->degrees[way] > 0 ? training->degrees[way] : 1;
+    int chips = allotted_chips(allotment);
+    double given = product_of(degrees);
+    bool takes_rest = training->degrees[BY_FSDP] == 0;
+    bool is_for_one_slice =
+        takes_rest ? degrees[BY_DATA] % allotment->slices != 0 : given * allotment->slices == chips;
+    int available = is_for_one_slice ? chips / allotment->slices : chips;
+    if (takes_rest ? fmod(available, given) != 0 : given != available)
+        return podsim_fail(err, PODSIM_INVALID,
+                           "the degrees multiply to %s, which %s the %s chips%s",
+                           show_count(given).text, takes_rest ? "does not divide" : "is not",
+                           show_count(available).text, available < chips ? " of a slice" : "");
+    if (takes_rest)
+        degrees[BY_FSDP] = available / (int)given;
+    if (is_for_one_slice)
+        degrees[BY_DATA] *= allotment->slices;
+    return way_across(degrees, allotment->slices) < WAYS ||
+           podsim_fail(err, PODSIM_INVALID,
+                       "data, pipeline or fsdp must be a multiple of the %d slices",
+                       allotment->slices);
+}
+
+static bool suits_model(const struct transformer *model, const int degrees[WAYS],
+                        struct podsim_error *err)
+{
+    if (model->heads % degrees[BY_TENSOR] != 0)
+        return podsim_fail(err, PODSIM_INVALID, "tensor %d does not divide the %d attention heads",
+                           degrees[BY_TENSOR], model->heads);
+    if (degrees[BY_EXPERT] > 1 && model->sparse_layers == 0)
+        return podsim_fail(err, PODSIM_INVALID, "expert is %d, and the model has no experts",
+                           degrees[BY_EXPERT]);
+    if (model->experts % degrees[BY_EXPERT] != 0)
+        return podsim_fail(err, PODSIM_INVALID, "expert %d does not divide the %d experts",
+                           degrees[BY_EXPERT], model->experts);
+    return degrees[BY_PIPELINE] <= model->layers ||
+           podsim_fail(err, PODSIM_INVALID, "pipeline %d is more than the %d layers",
+                       degrees[BY_PIPELINE], model->layers);
+}
+
+static int volume_along(const struct podsim_shape *shape, unsigned axes)
+{
+    int volume = 1;
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        volume *= axes & (1U << axis) ? shape->size[axis] : 1;
+    return volume;
+}
+
+/* The fewest of the free axes that hold exactly so many chips, the last axes first; or 0. */
+static unsigned whole_axes_for(const struct podsim_shape *shape, unsigned free_axes, int chips)
+{
+    static const unsigned sets[] = {4, 2, 1, 6, 5, 3, 7};
+    for (size_t i = 0; chips > 1 && i < sizeof sets / sizeof *sets; i++)
+        if ((sets[i] & free_axes) == sets[i] && volume_along(shape, sets[i]) == chips)
+            return sets[i];
+    return 0;
+}
+
+/* A team of every rank is named as such, since more can be folded then. */
+static struct team team_of(const struct allotment *allotment, unsigned axes, int stride, int size)
+{
+    int row = volume_along(&allotment->shape, axes) *
+              (axes & PODSIM_AXIS_ISLANDS ? allotment->slices : 1);
+    struct team team = {.axes = allotment->is_slice && row < allotted_chips(allotment) ? axes : 0};
+    if (size < row)
+        team.part = (struct podsim_part){stride, size};
+    return team;
+}
+
+/* Whole axes keep their wraparound and share no link, so a way takes them if it can. The rest share
+ * the axes that are left, the most talkative among the nearest chips. */
+static void lay_out(const struct allotment *allotment, struct sharding *sharding)
+{
+    const int *degrees = sharding->degrees;
+    enum way across = way_across(degrees, allotment->slices);
+    sharding->across = across;
+    unsigned free_axes = GRID_AXES;
+    unsigned own_axes[WAYS] = {0};
+    for (enum way way = 0; allotment->is_slice && way < WAYS; way++) {
+        int within = way == across ? degrees[way] / allotment->slices : degrees[way];
+        own_axes[way] = way == BY_FSDP ? 0 : whole_axes_for(&allotment->shape, free_axes, within);
+        free_axes &= ~own_axes[way];
+    }
+    int stride = 1;
+    for (enum way way = 0; way < WAYS; way++) {
+        if (way == across)
+            continue;
+        sharding->teams[way] = own_axes[way] ? team_of(allotment, own_axes[way], 1, degrees[way])
+                                             : team_of(allotment, free_axes, stride, degrees[way]);
+        stride *= own_axes[way] ? 1 : degrees[way];
+    }
+    bool shares = !own_axes[across] && degrees[across] > allotment->slices;
+    unsigned axes =
+        (shares ? free_axes : own_axes[across]) | (allotment->slices > 1 ? PODSIM_AXIS_ISLANDS : 0);
+    sharding->teams[across] = team_of(allotment, axes, shares ? stride : 1, degrees[across]);
+}
+
+/* As many as keep the pipeline's bubble small, if they can be equal. */
+static int default_microbatches(int stages, int sequences)
+{
+    int count = stages == 1 ? 1 : MICROBATCHES_A_STAGE * stages;
+    if (count >= sequences)
+        return sequences;
+    while (sequences % count != 0 && count > stages)
+        count--;
+    return count;
+}
+
+static bool share_out_batch(const struct training *training, struct sharding *sharding,
+                            struct podsim_error *err)
+{
+    const int *degrees = sharding->degrees;
+    int takers = degrees[BY_DATA] * degrees[BY_FSDP] * degrees[BY_EXPERT];
+    sharding->microbatches =
+        training->microbatches > 0
+            ? training->microbatches
+            : default_microbatches(degrees[BY_PIPELINE], (training->batch - 1) / takers + 1);
+    if (sharding->microbatches > training->batch)
+        return podsim_fail(err, PODSIM_INVALID, "%d microbatches are more than the %d sequences",
+                           sharding->microbatches, training->batch);
+    int sequences = (training->batch - 1) / sharding->microbatches + 1;
+    int context = (int)fmin(fmin(degrees[BY_FSDP], training->sequence), takers / sequences);
+    while (context > 1 && degrees[BY_FSDP] % context != 0)
+        context--;
+    sharding->context = context > 1 ? context : 1;
+    sharding->context_team = sharding->teams[BY_FSDP];
+    if (sharding->context < degrees[BY_FSDP])
+        sharding->context_team.part = (struct podsim_part){
+            (int)fmax(1, sharding->context_team.part.stride), sharding->context};
+
+    sharding->tokens = ceil((double)sequences * sharding->context / takers) *
+                       ceil((double)training->sequence / sharding->context);
+    sharding->padding = 1 - (double)training->batch * training->sequence /
+                                (sharding->tokens * takers * sharding->microbatches);
+    return true;
+}
+
+bool sharding_find(const struct training *training, const struct allotment *allotment,
+                   struct sharding *out, struct podsim_error *err)
+{
+    *out = (struct sharding){.slices = allotment->slices};
+    if (!settle_degrees(training, allotment, out->degrees, err) ||
+        !suits_model(&training->model, out->degrees, err))
+        return false;
+    lay_out(allotment, out);
+    return share_out_batch(training, out, err);
+}
+
+static int layers_a_stage(const struct sharding *sharding, const struct transformer *model)
+{
+    return (model->layers - 1) / sharding->degrees[BY_PIPELINE] + 1;
+}
+
+int sharding_blocks(const struct sharding *sharding, const struct transformer *model,
+                    enum block block)
+{
+    int layers = layers_a_stage(sharding, model);
+    int sparse = (int)ceil((double)model->sparse_layers * layers / model->layers);
+    if (block == BLOCK_DENSE)
+        return layers - sparse;
+    return block == BLOCK_SPARSE ? sparse : 1;
+}

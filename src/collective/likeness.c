@@ -1,0 +1,41 @@
+#include "collective/likeness.h"
+
+#include "topology/internal.h"
+
+struct podsim_cell podsim_cell_of(const struct podsim_call *call,
+                                  const struct podsim_layout *layout)
+{
+    const struct podsim_group *group = &layout->group;
+    struct podsim_part lie[TEAM_AXES];
+    struct podsim_cell cell = {.copies = 1};
+    if (layout->chips || group->twisted || layout->topology->impaired_links > 0 ||
+        !podsim_team_lie(group, call, lie))
+        return cell;
+    cell.copies = podsim_group_ranks(group);
+    for (int axis = 0; axis < TEAM_AXES; axis++) {
+        cell.size[axis] = lie[axis].stride * lie[axis].size;
+        cell.copies /= cell.size[axis];
+    }
+    return cell;
+}
+
+bool podsim_cell_holds(const struct podsim_cell *cell, const struct podsim_group *group, int rank)
+{
+    if (cell->copies == 1)
+        return true;
+    int at[PODSIM_AXES];
+    podsim_shape_locate(&group->shape, rank, at);
+    return at[0] < cell->size[0] && at[1] < cell->size[1] && at[2] < cell->size[2] &&
+           rank / podsim_shape_volume(&group->shape) < cell->size[PODSIM_AXES];
+}
+
+bool podsim_ranks_fare_alike(const struct podsim_algorithm *algorithm,
+                             const struct podsim_call *call, const struct podsim_layout *layout)
+{
+    struct podsim_group team = podsim_team(&layout->group, call);
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        if (team.shape.size[axis] > 1 && !layout->group.wrap[axis])
+            return false;
+    return podsim_call_symmetry(algorithm, call) != PODSIM_ASYMMETRIC &&
+           layout->topology->impaired_links == 0 && team.islands == 1 && !layout->group.twisted;
+}
