@@ -13,6 +13,7 @@ enum { MAX_MOMENTS = 10000, SMALL_POD = 64 };
 struct ladder {
     LIST(struct podsim_request) rungs;
     bool has_every_slice; /* as a small pod does; then one may fit where a smaller does not */
+    size_t free_rungs;    /* at the last look */
 };
 
 static int size_of(const struct podsim_request *request)
@@ -80,17 +81,18 @@ static void build_ladder(const struct pod_kind *kind, int index, struct ladder *
     }
 }
 
-static int highest_free_rung(const struct podsim_space *space, const struct ladder *ladder)
+/* A search that fails is the costly kind, and going on from the last answer seldom needs two. */
+static int highest_free_rung(const struct podsim_space *space, struct ladder *ladder)
 {
-    size_t low = 0; /* all below have room */
-    for (size_t high = ladder->rungs.count; low < high;) {
-        size_t middle = ladder->has_every_slice ? high - 1 : (low + high) / 2;
-        if (podsim_space_has_room(space, &ladder->rungs.items[middle]))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? size_of(&ladder->rungs.items[low - 1]) : 0;
+    const struct podsim_request *rungs = ladder->rungs.items;
+    size_t last = ladder->has_every_slice ? ladder->rungs.count : ladder->free_rungs;
+    size_t count = last;
+    while (count < ladder->rungs.count && podsim_space_has_room(space, &rungs[count]))
+        count++;
+    while (count <= last && count > 0 && !podsim_space_has_room(space, &rungs[count - 1]))
+        count--;
+    ladder->free_rungs = count;
+    return count > 0 ? size_of(&rungs[count - 1]) : 0;
 }
 
 static int largest_free_slice(struct fleet *fleet)

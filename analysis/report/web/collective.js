@@ -106,7 +106,7 @@ class Stepper {
     showLegend(byId('picture-legend'), [
       longestS > 0 && [load(1), `busy for ${showTime(longestS)}`],
       longestS > 0 && [load(0.5), showTime(longestS / 2)], [load(0), 'hardly busy'],
-      [(painter, side) => drawMessage(painter, [0, 0.7 * side], [2 * side, 0.7 * side], 0),
+      [(painter, side) => drawMessage(painter, [0, 0.7 * side], [2 * side, 0.7 * side], 0, [side, 0]),
         `from chip ${this.followed}`],
       has(share => share > 0 && share < 1) && [damage(0.5), 'slow link'],
       has(share => share === 0) && [damage(0), 'failed link']].filter(Boolean), 2);

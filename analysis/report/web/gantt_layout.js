@@ -84,7 +84,7 @@ export function layOutGantt(run, view, {jobs, grouping, top, line}) {
   const band = isFaults => ([label, items]) => ({label, isFaults, lanes: intoLanes(items, 1)});
   const faults = groupBy(run.faults.filter(inView), fault => fault.verb).map(band(true));
   const groups = groupJobs(run, jobs.filter(inView), grouping).map(band(false));
-  const bands = [...shareOut(faults, 1.5 * line * Math.max(2, faults.length), line),
+  const bands = [...shareOut(faults, 2 * line * Math.max(2, faults.length), line),
     ...shareOut(groups, 20 * line, line)];
   let y = top;
   for (const it of bands) {

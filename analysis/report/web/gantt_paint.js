@@ -1,4 +1,5 @@
 // Draws the Gantt chart. Waits are thinner than runs, and each reason has a pattern of its own.
+import {clamp} from './dom.js';
 import {COLOURS, ink, mix} from './paint.js';
 import {faultTitle, waitKind} from './run_words.js';
 
@@ -20,8 +21,8 @@ const FAULT_INKS = {fail: ink(COLOURS.ink), repair: ink(COLOURS.green), drain: i
 const OTHER_FAULT = ink(mix(COLOURS.red, COLOURS.ink, 0.15));
 
 const cross = (painter, x, y, reach) => {
-  painter.cross(x, y, reach, COLOURS.white, 5);
-  painter.cross(x, y, reach, COLOURS.ink, 2.5);
+  painter.cross(x, y, reach, COLOURS.white, reach + 0.5);
+  painter.cross(x, y, reach, COLOURS.ink, reach / 2);
 };
 const wedge = (painter, x, y, reach) =>
   painter.polygon([x - reach, y - reach, x + reach, y - reach, x, y + reach], COLOURS.ink, COLOURS.white);
@@ -81,7 +82,7 @@ export class GanttPainter {
       if (free > stop) this.span(stop, free, top, bottom, UNDETECTED);
       if (ran && !isNamed) this.label(start, stop - lost, middle, bottom - top, () => this.run.text(job.name));
       if (MARKS[ending] && stop >= this.view.from && stop <= this.view.to) {
-        this.marks.push({draw: MARKS[ending], x: this.scale.x(stop), y: middle});
+        this.marks.push({draw: MARKS[ending], x: this.scale.x(stop), y: middle, height: bottom - top});
       }
     }
   }
@@ -96,7 +97,7 @@ export class GanttPainter {
   paintBand(band) {
     band.lanes.forEach((lane, i) => {
       const top = band.top + i * band.laneHeight;
-      const bottom = top + band.laneHeight - (band.laneHeight > 3 ? 1 : 0);
+      const bottom = top + band.laneHeight - (band.laneHeight > 2 ? 1 : 0);
       for (const item of lane) {
         if (band.isFaults) this.paintFault(item, top, bottom);
         else this.paintJob(item, top, bottom, lane.length === 1 && band.label === this.run.text(item.name));
@@ -123,6 +124,8 @@ export class GanttPainter {
       if (room > 6 * line || painter.fits(text, room)) painter.text(text, left, y, {colour: COLOURS.white, room});
     }
     // A great many marks would only hide the bars.
-    if (this.marks.length <= 200) this.marks.forEach(({draw, x, y}) => draw(painter, x, y, line / 5));
+    for (const {draw, x, y, height} of this.marks.length <= 200 ? this.marks : []) {
+      draw(painter, x, y, clamp(height / 3, 2.5, line / 4));
+    }
   }
 }

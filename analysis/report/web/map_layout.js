@@ -2,7 +2,7 @@
 // on a switch. A panel that is too long is folded into several.
 import {CUBE_EDGE} from './fleet.js';
 
-const CELL_SIZES = [72, 60, 52, 44, 38, 32, 28, 24, 22, 20, 18, 16, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1];
+const CELL_SIZES = [96, 84, 72, 60, 52, 44, 38, 32, 28, 24, 22, 20, 18, 16, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1];
 
 const foldLength = chips => Math.max(16, 2 ** Math.ceil(Math.log2(2 * Math.sqrt(chips))));
 
@@ -87,7 +87,7 @@ function largestThatFits(pods, {width, height, line}) {
 
 function placeChips(layout, block, line) {
   const {pod, panels, offset, perRow, heading, title, pitchX, pitchY} = block;
-  const left = panel => layout.margin + block.left + panel % perRow * pitchX;
+  const left = panel => layout.left + block.left + panel % perRow * pitchX;
   const top = panel => layout.margin + block.top + title + heading + Math.floor(panel / perRow) * pitchY;
   const area = panels.columns * panels.rows;
   const chipAt = new Int32Array(panels.count * area).fill(-1);
@@ -121,7 +121,8 @@ export function layOutMap(fleet, pods, {width, height, line}) {
     pods.map(pod => ({pod, panels: (pod.kind.fabric === 'switch' ? panelsOnSwitch : panelsOfGrid)(pod)})),
     {width: width - 2 * margin, height, line});
   const layout = {
-    margin, cell: arranged.cell, height: arranged.height + 2 * margin, labels: [], axes: [],
+    margin, left: Math.max(margin, Math.floor((width - arranged.width) / 2)),
+    cell: arranged.cell, height: arranged.height + 2 * margin, labels: [], axes: [],
     first: pods[0].first.chip, end: last.first.chip + last.kind.chips,
     isLargest: arranged.cell >= 32,
     xs: new Float32Array(fleet.chips), ys: new Float32Array(fleet.chips),

@@ -6,7 +6,7 @@ import {COLOURS, ink, mix} from './paint.js';
 
 const JOB_COLOURS = ['#5b9fd6', '#8fd3c1', '#b3a6e4', '#a9d5f2', '#4fb39b', '#d9c5ea', '#c2d98a'];
 const looksOf = colour => ({
-  plain: ink(colour), shared: ink(colour, 'upright'), seam: ink(mix(colour, COLOURS.white, 0.35)),
+  plain: ink(colour), shared: ink(colour, 'upright'), seam: ink(mix(colour, COLOURS.white, 0.2)),
 });
 const JOB_LOOKS = JOB_COLOURS.map(looksOf);
 const FADED = looksOf('#cfd6de');
@@ -16,11 +16,13 @@ const MOST_MARKS = 5000;
 
 export const jobLook = job => JOB_LOOKS[job.colour];
 
-// Each job takes the colour that falls free soonest, so that those running together tend to differ.
+// A job takes a colour that no running job has, if there is one, and otherwise the next in turn.
 export function colourJobs(jobs) {
   const freeAt = JOB_LOOKS.map(() => -1);
+  let turn = 0;
   for (const job of jobs) {
-    job.colour = freeAt.indexOf(Math.min(...freeAt));
+    const soonest = Math.min(...freeAt);
+    job.colour = soonest <= job.chapters[0].start ? freeAt.indexOf(soonest) : turn++ % freeAt.length;
     freeAt[job.colour] = Math.max(freeAt[job.colour], job.to);
   }
 }
@@ -28,7 +30,8 @@ export function colourJobs(jobs) {
 // Each draws about a centre, for a chip `side` wide. `tint` stands in when chips are too small.
 const CHIP_MARKS = [
   {bit: TROUBLE.loaded, meaning: 'background load', tint: ink(COLOURS.yellow),
-    draw: (painter, x, y, side) => painter.circle(x, y, 0.17 * side, COLOURS.yellow, COLOURS.ink, 1.5)},
+    draw: (painter, x, y, side) => painter.polygon([-1, 1, 1, 1, 1, 2, -1, 2].map((at, i) =>
+      i % 2 ? y + 0.19 * at * side : x + 0.33 * at * side), COLOURS.yellow, COLOURS.ink)},
   {bit: TROUBLE.drained, meaning: 'drained', tint: ink(COLOURS.muted),
     draw: (painter, x, y, side) => painter.line(
       [x - 0.35 * side, y + 0.35 * side, x + 0.35 * side, y - 0.35 * side], COLOURS.ink, 1 + side / 14)},
@@ -139,7 +142,12 @@ export function paintMap(painter, layout, state, {chosen, line}) {
     painter.text(text, x, y, {room, colour: isTitle ? COLOURS.ink : COLOURS.muted});
   }
   if (cell >= 0.65 * line) nameJobs(painter, layout, state, line);
-  const size = Math.max(side, 10);
+  if (cell >= 2.4 * line) {
+    for (let chip = layout.first; chip < layout.end; chip++) {
+      painter.text(chip, xs[chip] + side - 3, ys[chip] + side - line / 2, {align: 'right'});
+    }
+  }
+  const size = Math.min(Math.max(side, 10), Math.max(2 * line, 0.6 * side));
   for (const mark of hasMarks(chips) ? CHIP_MARKS : []) {
     for (const chip of chips) {
       if (state.chips[chip] & mark.bit) mark.draw(painter, xs[chip] + side / 2, ys[chip] + side / 2, size);

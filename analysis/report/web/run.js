@@ -12,7 +12,8 @@ function openingTime(run) {
   const most = (items, score) => items.reduce((a, b) => score(b) > score(a) ? b : a);
   const faults = run.faults.filter(fault => fault.to > fault.from && !fault.lasts);
   if (faults.length > 0) {
-    const {from, to} = most(faults, fault => fault.to - fault.from + (fault.verb === 'fail' ? run.end : 0));
+    const centrality = fault => 1 - 0.01 * Math.abs((fault.from + fault.to) / run.end - 1);
+    const {from, to} = most(faults, it => (it.to - it.from) * centrality(it) + (it.verb === 'fail' ? run.end : 0));
     return (from + to) / 2;
   }
   const stretches = run.moments.slice(1).map(({time}, i) => ({...run.moments[i], until: time}));

@@ -78,8 +78,9 @@ export function layOutSlice(data, collective, width, mostHeight) {
     [i % columns * size[0] + pad - low[0], Math.floor(i / columns) * size[1] + pad - low[1]]);
   const points = Array.from({length: collective.chips}, (_, chip) =>
     plus(hubs[Math.floor(chip / each)], own[chip % each]));
+  const height = Math.ceil(Math.ceil(count / columns) * size[1] * unit);
   return {
-    height: Math.ceil(Math.ceil(count / columns) * size[1] * unit), radius: Math.max(1.5, 0.31 * unit),
+    height, centre: [width / 2, height / 2], radius: Math.max(1.5, 0.31 * unit),
     hint: island.hint, points: points.map(toPixels), hubs: data.switched ? hubs.map(toPixels) : [],
     lines: new Map(collective.links.map(link =>
       [link, linesOf(link, island, {points, hubs, each}, data.shape).map(line => line.map(toPixels))])),

@@ -37,10 +37,11 @@ export function drawDamage(painter, [x, y], share, radius) {
   }
 }
 
-// A bow from sender to receiver, whatever the route.
-export function drawMessage(painter, from, to, radius) {
+// A bow from sender to receiver, whatever the route. It leans toward `inside`, to stay in the picture.
+export function drawMessage(painter, from, to, radius, inside) {
   const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
-  const bend = [(from[0] + to[0]) / 2 + 0.3 * dy, (from[1] + to[1]) / 2 - 0.3 * dx];
+  const lean = (inside[0] - from[0]) * dy > (inside[1] - from[1]) * dx ? 0.3 : -0.3;
+  const bend = [(from[0] + to[0]) / 2 + lean * dy, (from[1] + to[1]) / 2 - lean * dx];
   const length = Math.hypot(to[0] - bend[0], to[1] - bend[1]);
   const way = [(to[0] - bend[0]) / length, (to[1] - bend[1]) / length];
   const tip = [to[0] - radius * way[0], to[1] - radius * way[1]];
@@ -83,7 +84,7 @@ export function paintSlice(painter, layout, {loads, messages, followed}) {
       drawLoad(painter, isInward ? [to, from] : [from, to], longestS > 0 ? busyS / longestS : 0, radius);
     }
   }
-  for (const {to} of messages.slice(0, 32)) drawMessage(painter, points[followed], points[to], radius);
+  for (const {to} of messages.slice(0, 32)) drawMessage(painter, points[followed], points[to], radius, layout.centre);
   drawChips(painter, layout, followed);
   for (const [{share}, parts] of lines) {
     for (const [from, to] of share < 1 ? parts : []) {
