@@ -1,5 +1,6 @@
 #include "analysis/report/page/page.h"
 #include "analysis/report/page/run_page.h"
+#include "analysis/report/page/study_page.h"
 #include "analysis/report/results.h"
 #include "cli/command.h"
 #include "cli/publish.h"
@@ -19,6 +20,7 @@ struct kind {
 
 static const struct kind kinds[] = {
     {"run", "summary.json", write_stored_run_page},
+    {"study", "study.json", write_stored_study_page},
 };
 
 /* Negative if there is no such file. */

@@ -64,7 +64,11 @@ void sort_unique(struct int_list *list)
 {
     if (list->count == 0)
         return;
-    qsort(list->items, list->count, sizeof *list->items, compare_ints);
+    size_t sorted = 1;
+    while (sorted < list->count && list->items[sorted - 1] <= list->items[sorted])
+        sorted++;
+    if (sorted < list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_ints);
     size_t kept = 1;
     for (size_t i = 1; i < list->count; i++)
         if (list->items[i] != list->items[kept - 1])

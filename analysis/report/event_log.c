@@ -27,13 +27,6 @@ static void write_number(const char *key, double value, FILE *stream)
     fputs(show_exact(value).text, stream);
 }
 
-/* Quicker than show_exact. */
-static void write_whole(const char *key, long long value, FILE *stream)
-{
-    write_key(key, stream);
-    fprintf(stream, "%lld", value);
-}
-
 const char *log_value_key(enum verb verb)
 {
     static const char *const keys[DO_REPAIR + 1] = {
@@ -90,13 +83,13 @@ struct log_line log_line_of(const struct scenario *scenario, const struct notice
 static void write_job(const struct log_line *line, FILE *stream)
 {
     write_text("job", line->job, stream);
-    write_whole("row", line->row, stream);
+    write_number("row", line->row, stream);
     if (line->size > 0)
-        write_whole("size", line->size, stream);
+        write_number("size", line->size, stream);
     write_text("slice", line->slice, stream);
     write_text("user", line->user, stream);
     if (line->priority != 0)
-        write_whole("priority", line->priority, stream);
+        write_number("priority", line->priority, stream);
     write_text("chips", line->chips, stream);
     if (line->lost_s > 0)
         write_number("lost_s", line->lost_s, stream);
@@ -105,11 +98,11 @@ static void write_job(const struct log_line *line, FILE *stream)
 
 static void write_event(const struct log_line *line, FILE *stream)
 {
-    write_whole("event", line->event, stream);
+    write_number("event", line->event, stream);
     write_text("name", line->name, stream);
     write_text("target", show_target(&line->target).text, stream);
     if (line->occurrence > 0)
-        write_whole("occurrence", (long long)line->occurrence, stream);
+        write_number("occurrence", (double)line->occurrence, stream);
     const char *key = log_value_key(line->verb);
     if (line->undoes)
         write_text("undoes", verb_names[line->verb], stream);

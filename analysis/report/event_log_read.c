@@ -13,17 +13,23 @@
 /* A start may list most of a fleet's chips, which is more than text_file.h takes on a line. */
 enum { MAX_LINE = 8 * MAX_FLEET_CHIPS };
 
+/* Most keys are absent from most lines, and field_key would seek other spellings of each. */
+static struct field key_of(const struct field *root, const char *key)
+{
+    return (struct field){json_object_get(root->json, key), root, key, 0, root->err};
+}
+
 static bool read_job(const struct field *root, struct log_line *line)
 {
-    return field_require(field_key(root, "row")) &&
-           field_int(field_key(root, "row"), 0, MAX_JOBS, &line->row) &&
-           field_int(field_key(root, "size"), 0, INT_MAX, &line->size) &&
-           field_text(field_key(root, "slice"), &line->slice) &&
-           field_text(field_key(root, "user"), &line->user) &&
-           field_int(field_key(root, "priority"), INT_MIN, INT_MAX, &line->priority) &&
-           field_text(field_key(root, "chips"), &line->chips) &&
-           field_number(field_key(root, "lost_s"), 0, DBL_MAX, &line->lost_s) &&
-           field_text(field_key(root, "reason"), &line->reason);
+    return field_require(key_of(root, "row")) &&
+           field_int(key_of(root, "row"), 0, MAX_JOBS, &line->row) &&
+           field_int(key_of(root, "size"), 0, INT_MAX, &line->size) &&
+           field_text(key_of(root, "slice"), &line->slice) &&
+           field_text(key_of(root, "user"), &line->user) &&
+           field_int(key_of(root, "priority"), INT_MIN, INT_MAX, &line->priority) &&
+           field_text(key_of(root, "chips"), &line->chips) &&
+           field_number(key_of(root, "lost_s"), 0, DBL_MAX, &line->lost_s) &&
+           field_text(key_of(root, "reason"), &line->reason);
 }
 
 static bool read_value(const struct field *root, struct log_line *line)
@@ -31,7 +37,7 @@ static bool read_value(const struct field *root, struct log_line *line)
     const char *key = log_value_key(line->verb);
     if (!key || line->undoes)
         return true;
-    struct field field = field_key(root, key);
+    struct field field = key_of(root, key);
     if (line->verb != DO_STATUS)
         return field_require(field) && field_number(field, 0, DBL_MAX, &line->value);
     int status = 0;
@@ -43,8 +49,8 @@ static bool read_value(const struct field *root, struct log_line *line)
 static bool read_event(const struct field *root, const struct pods *pods, struct log_line *line)
 {
     line->undoes = strcmp(line->what, "undo") == 0;
-    struct field verb_field = field_key(root, line->undoes ? "undoes" : "what");
-    struct field target_field = field_key(root, "target");
+    struct field verb_field = key_of(root, line->undoes ? "undoes" : "what");
+    struct field target_field = key_of(root, "target");
     const char *target = "";
     int verb = 0;
     long long occurrence = 0;
@@ -53,8 +59,8 @@ static bool read_event(const struct field *root, const struct pods *pods, struct
                 field_require(target_field) && field_text(target_field, &target) &&
                 (target_parse(pods, target, false, &line->target, root->err) ||
                  field_blame(target_field)) &&
-                field_text(field_key(root, "name"), &line->name) &&
-                field_integer(field_key(root, "occurrence"), 1, LLONG_MAX, &occurrence);
+                field_text(key_of(root, "name"), &line->name) &&
+                field_integer(key_of(root, "occurrence"), 1, LLONG_MAX, &occurrence);
     line->verb = (enum verb)verb;
     line->occurrence = occurrence;
     return read && read_value(root, line);
@@ -64,12 +70,12 @@ static bool read_line(json_t *json, const struct pods *pods, struct log_line *li
                       struct podsim_error *err)
 {
     struct field root = field_root(json, NULL, err);
-    struct field time = field_key(&root, "time_s");
-    struct field what = field_key(&root, "what");
+    struct field time = key_of(&root, "time_s");
+    struct field what = key_of(&root, "what");
     *line = (struct log_line){.what = ""};
     return field_require(time) && field_number(time, 0, DBL_MAX, &line->time_s) &&
            field_require(what) && field_text(what, &line->what) &&
-           field_text(field_key(&root, "job"), &line->job) &&
+           field_text(key_of(&root, "job"), &line->job) &&
            (line->job ? read_job(&root, line) : read_event(&root, pods, line));
 }
 

@@ -1,5 +1,7 @@
 #include "cli/study/save.h"
 
+#include "analysis/report/page/page.h"
+#include "analysis/report/page/study_page.h"
 #include "analysis/study/sheets.h"
 #include "support/document.h"
 #include "support/echo.h"
@@ -27,11 +29,13 @@ static bool write_files(struct atomic_files *files, const struct study *study,
     FILE *whole = atomic_files_add(files, folder, "study.json", err);
     FILE *runs = whole ? atomic_files_add(files, folder, "runs.csv", err) : NULL;
     FILE *points = runs ? atomic_files_add(files, folder, "points.csv", err) : NULL;
-    if (!points)
+    FILE *page = points ? atomic_files_add(files, folder, PAGE_FILE, err) : NULL;
+    if (!page)
         return false;
     document_write(document, whole);
     write_runs(study, runs);
     write_points(study, points);
+    write_study_page(document, page);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "sim/fleet/fleet.h"
 
 #include <math.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 
 static const char *const wait_reasons[] = {
@@ -124,12 +125,16 @@ static char *show_chips(const struct podsim_allocation *allocation)
     char *text = NULL;
     size_t size = 0;
     FILE *stream = checked(open_memstream(&text, &size));
+    __fsetlocking(stream, FSETLOCKING_BYCALLER);
     for (size_t first = 0, last = 0; first < sorted.count; first = ++last) {
         while (last + 1 < sorted.count && sorted.items[last + 1] == sorted.items[last] + 1)
             last++;
-        fprintf(stream, first > 0 ? " %d" : "%d", sorted.items[first]);
-        if (last > first)
-            fprintf(stream, "-%d", sorted.items[last]);
+        fputs(first > 0 ? " " : "", stream);
+        fputs(show_exact(sorted.items[first]).text, stream);
+        if (last > first) {
+            fputc('-', stream);
+            fputs(show_exact(sorted.items[last]).text, stream);
+        }
     }
     fclose(stream);
     free(sorted.items);

@@ -250,31 +250,48 @@ static json_t *sift(struct history *history, struct sieve sieve, size_t room, si
                              levels == SIEVE_LEVELS));
 }
 
+/* What they took in fact, which is less than the sieves had to allow. */
+static size_t bytes_taken(const json_t *jobs, const json_t *faults, const json_t *patterns)
+{
+    size_t bytes = json_string_length(jobs) + json_string_length(faults);
+    for (size_t i = 0; i < json_array_size(patterns); i++)
+        bytes += json_string_length(json_array_get(patterns, i)) + sizeof "\"\"";
+    return bytes;
+}
+
+static json_t *choose(struct history *history)
+{
+    const struct chronicle *chronicle = history->chronicle;
+    const struct sieve runs = {chronicle->chapters.count, history, level_of_chapter, keep_chapter};
+    const struct sieve faults = {chronicle->faults.count, history, level_of_fault, keep_fault};
+    const struct sieve places = {chronicle->chapters.count, history, level_of_place, keep_place};
+    size_t left = HISTORY_BYTES;
+    json_t *sifted = checked(json_object());
+    json_object_set_new(sifted, "runs", sift(history, runs, left - RESERVED_BYTES, &left));
+    json_object_set_new(sifted, "faults", sift(history, faults, left / 3, &left));
+    size_t for_wordings = wordings_extra_bytes(&chronicle->wordings);
+    size_t room = left - (for_wordings < left / 3 ? for_wordings : left / 3);
+    json_object_set_new(sifted, "places", sift(history, places, room, &left));
+    free(history->scratch.items);
+    return sifted;
+}
+
 json_t *history_json(struct chronicle *chronicle, const struct clock *clock)
 {
     struct history history = {chronicle, clock, .room = 0};
-    size_t chapters = chronicle->chapters.count;
-    size_t left = HISTORY_BYTES;
-    json_t *runs =
-        sift(&history, (struct sieve){chapters, &history, level_of_chapter, keep_chapter},
-             left - RESERVED_BYTES, &left);
-    json_t *faults = sift(
-        &history, (struct sieve){chronicle->faults.count, &history, level_of_fault, keep_fault},
-        left / 2, &left);
-    size_t for_wordings = wordings_extra_bytes(&chronicle->wordings);
-    json_t *places = sift(&history, (struct sieve){chapters, &history, level_of_place, keep_place},
-                          left - (for_wordings < left / 2 ? for_wordings : left / 2), &left);
-    free(history.scratch.items);
-
+    json_t *sifted = choose(&history);
     pool_settle(&chronicle->wordings);
     pool_settle(&chronicle->sets.patterns);
-    size_t shortened = 0;
+
     size_t shown = 0;
-    json_t *wordings = wordings_json(&chronicle->wordings, left, &shortened);
+    size_t shortened = 0;
     json_t *jobs = jobs_json(&history, &shown);
-    return checked(json_pack("{s:{s:o, s:o, s:o, s:I, s:I}, s:o, s:o, s:o, s:o}", "sifted", "runs",
-                             runs, "faults", faults, "places", places, "jobs", (json_int_t)shown,
-                             "shortened", (json_int_t)shortened, "wordings", wordings, "patterns",
-                             patterns_json(&chronicle->sets), "jobs", jobs, "faults",
-                             faults_json(&history)));
+    json_t *faults = faults_json(&history);
+    json_t *patterns = patterns_json(&chronicle->sets);
+    size_t taken = bytes_taken(jobs, faults, patterns);
+    json_t *wordings = wordings_json(&chronicle->wordings, taken < HISTORY_BYTES ? HISTORY_BYTES - taken : 0, &shortened);
+    json_object_set_new(sifted, "jobs", json_integer((json_int_t)shown));
+    json_object_set_new(sifted, "shortened", json_integer((json_int_t)shortened));
+    return checked(json_pack("{s:o, s:o, s:o, s:o, s:o}", "sifted", sifted, "wordings", wordings,
+                             "patterns", patterns, "jobs", jobs, "faults", faults));
 }

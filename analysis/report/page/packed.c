@@ -29,9 +29,10 @@ json_t *packed_json(struct packed *packed)
 
 struct clock clock_until(double end_s)
 {
-    struct clock clock = {1, 0};
-    while (end_s > 0 && end_s * clock.ticks_per_s <= 1e9 && clock.ticks_per_s < 1e22)
-        clock.ticks_per_s *= 10;
+    double per_hundred_s = 1;
+    while (end_s > 0 && end_s * per_hundred_s <= 1e10 && per_hundred_s < 1e22)
+        per_hundred_s *= 10;
+    struct clock clock = {per_hundred_s / 100, 0};
     clock.end = llround(end_s * clock.ticks_per_s);
     return clock;
 }

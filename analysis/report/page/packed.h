@@ -19,7 +19,8 @@ void pack_signed(struct packed *packed, int64_t number);
 /* Empties `packed` into a string. */
 json_t *packed_json(struct packed *packed);
 
-/* Times are packed as ticks: a power of ten of a second, some 10^9 to 10^10 of them to the end. */
+/* Times are packed as ticks: a power of ten of a second. There are up to 10^9 to the end, which a
+ * browser still holds as small integers. */
 struct clock {
     double ticks_per_s;
     int64_t end;

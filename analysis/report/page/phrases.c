@@ -99,7 +99,7 @@ size_t wordings_extra_bytes(const struct pool *wordings)
 }
 
 /* The most bytes that a wording may have for each of its uses. */
-static size_t find_allowance(const struct pool *wordings, size_t extra_bytes)
+static size_t find_allowance(const struct pool *wordings, size_t most_bytes)
 {
     size_t count = wordings->entries.count;
     size_t *bytes = allocate(count, sizeof *bytes);
@@ -110,9 +110,9 @@ static size_t find_allowance(const struct pool *wordings, size_t extra_bytes)
         size_t total = 0;
         for (size_t i = 0; i < count; i++) {
             size_t most = (allowance + step) * wordings->entries.items[i]->uses;
-            total += bytes[i] < most ? bytes[i] : most;
+            total += (bytes[i] < most ? bytes[i] : most) + (most > 0 ? LEAST_BYTES : 0);
         }
-        allowance += total <= extra_bytes ? step : 0;
+        allowance += total <= most_bytes ? step : 0;
     }
     free(bytes);
     return allowance;
@@ -154,9 +154,9 @@ static json_t *wording_json(const char *text, size_t length)
     return checked(json_pack("[s%, s%]", text, before, at + 1, length - before - 1));
 }
 
-json_t *wordings_json(const struct pool *wordings, size_t extra_bytes, size_t *shortened)
+json_t *wordings_json(const struct pool *wordings, size_t most_bytes, size_t *shortened)
 {
-    size_t allowance = find_allowance(wordings, extra_bytes);
+    size_t allowance = find_allowance(wordings, most_bytes);
     json_t *list = checked(json_array());
     for (size_t i = 0; i < wordings->entries.count; i++) {
         const struct pooled *wording = wordings->entries.items[i];

@@ -28,8 +28,8 @@ size_t phrase_use(const struct pool *wordings, struct phrase phrase);
 /* The bytes that the used wordings take in full, beyond that least. */
 size_t wordings_extra_bytes(const struct pool *wordings);
 
-/* The used wordings. To keep within `extra_bytes`, the middle is cut from those that are long for
+/* The used wordings. To keep within `most_bytes`, the middle is cut from those that are long for
  * how often they are used. */
-json_t *wordings_json(const struct pool *wordings, size_t extra_bytes, size_t *shortened);
+json_t *wordings_json(const struct pool *wordings, size_t most_bytes, size_t *shortened);
 
 #endif

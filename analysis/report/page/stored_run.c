@@ -1,13 +1,13 @@
-/* Reads a run's files back. They can be larger than a document may be, so they are streamed. */
+/* Reads a run's files back, and checks that they tell one story. */
 #include "analysis/report/page/run_page.h"
 
 #include "analysis/report/page/digest.h"
+#include "analysis/report/page/stored.h"
 #include "analysis/report/results.h"
 #include "analysis/report/summary.h"
 #include "analysis/report/tables.h"
 #include "sim/scenario/limits.h"
 #include "sim/trace/json_walk.h"
-#include "support/document.h"
 #include "support/names.h"
 #include "support/sheet.h"
 
@@ -20,6 +20,7 @@ struct stored {
     struct podsim_error *err;
     json_t *summary;  /* its digest */
     json_t *scenario; /* without its lists */
+    const char *list; /* the member of the summary that is being read */
     double end_s;
     int chips, submitted, completed;
     struct pods pods;
@@ -27,67 +28,23 @@ struct stored {
     LIST(struct moment) moments;
 };
 
-typedef void entry_reader(struct stored *stored, struct text_file *file, const char *key,
-                          const char *name);
-
-/* Calls `read` at each entry of the array or object ahead. False if there is none ahead. */
-static bool each_entry(struct stored *stored, struct text_file *file, const char *key,
-                       entry_reader *read)
+static void read_list_entry(void *context, struct text_file *file, const char *name)
 {
-    char opener = text_ahead(file)[strspn(text_ahead(file), " \t\n")];
-    if (opener != '[' && opener != '{')
-        return false;
-    for (struct walk walk = walk_enter(file, opener); walk_next(&walk);) {
-        json_t *name = opener == '{' ? walk_key(file) : NULL;
-        if (name || opener == '[')
-            read(stored, file, key, json_string_value(name));
-        json_decref(name);
-    }
-    return true;
-}
-
-static bool check_format(json_t *document, const char *path, int newest, struct podsim_error *err)
-{
-    struct field root = field_root(document, path, err);
-    struct field field = field_key(&root, "format");
-    int format = 0;
-    return field_require(field) && field_int(field, 1, INT_MAX, &format) &&
-           (format <= newest ||
-            field_fail(field, "%d needs a newer podsim; this one reads format %d", format, newest));
-}
-
-/* A newer format is the better error, whatever else went wrong. */
-static bool read_members(struct stored *stored, const char *path, entry_reader *read,
-                         json_t *document, int format)
-{
-    struct text_file *file = text_open(path, stored->err);
-    if (!file)
-        return false;
-    if (!each_entry(stored, file, NULL, read))
-        text_fail(file, text_line(file), "holds no JSON object");
-    walk_finish(file);
-    bool whole = text_close(file);
-    return (whole || json_object_get(document, "format")) &&
-           check_format(document, path, format, stored->err) && whole;
-}
-
-static void read_list_entry(struct stored *stored, struct text_file *file, const char *key,
-                            const char *name)
-{
+    const struct stored *stored = context;
     json_t *value = walk_value(file);
     if (value)
-        digest_add_entry(stored->summary, key, name, value);
+        digest_add_entry(stored->summary, stored->list, name, value);
     json_decref(value);
 }
 
-static void read_figure(struct stored *stored, struct text_file *file, const char *unused,
-                        const char *key)
+static void read_figure(void *context, struct text_file *file, const char *key)
 {
-    (void)unused;
-    if (key && digest_is_list(key) && each_entry(stored, file, key, read_list_entry))
+    struct stored *stored = context;
+    stored->list = key;
+    if (digest_is_list(key) && stored_entries(file, read_list_entry, stored))
         return;
     json_t *value = walk_value(file);
-    if (key && value && !digest_is_list(key))
+    if (value && !digest_is_list(key))
         digest_add(stored->summary, key, value);
     json_decref(value);
 }
@@ -100,7 +57,7 @@ static bool read_count(const struct field *object, const char *key, int *out)
 
 static bool read_summary(struct stored *stored, const char *path)
 {
-    if (!read_members(stored, path, read_figure, stored->summary, SUMMARY_FORMAT))
+    if (!stored_read(path, read_figure, stored, stored->summary, SUMMARY_FORMAT, stored->err))
         return false;
     struct field root = field_root(stored->summary, path, stored->err);
     struct field jobs = field_key(&root, "jobs");
@@ -117,26 +74,13 @@ static bool read_summary(struct stored *stored, const char *path)
            read_count(&jobs, "completed", &stored->completed);
 }
 
-static void skip_value(struct stored *stored, struct text_file *file, const char *key,
-                       const char *name)
-{
-    static int depth;
-    (void)name;
-    if (++depth > DOCUMENT_MAX_DEPTH)
-        text_fail(file, text_line(file), "is nested too deep");
-    else if (!each_entry(stored, file, key, skip_value))
-        json_decref(walk_value(file));
-    depth--;
-}
-
-static void read_setting(struct stored *stored, struct text_file *file, const char *unused,
-                         const char *key)
+static void read_setting(void *scenario, struct text_file *file, const char *key)
 {
     static const char *const needed[] = {"format", "note", "pod", "scheduler", NULL};
-    if (key && find_name(needed, key) >= 0)
-        json_object_set_new(stored->scenario, key, walk_value(file));
+    if (find_name(needed, key) >= 0)
+        json_object_set_new(scenario, key, stored_value(file));
     else
-        skip_value(stored, file, unused, key);
+        stored_skip(file);
 }
 
 static bool disagree(const struct stored *stored, const char *path, const char *what, double here,
@@ -150,7 +94,7 @@ static bool disagree(const struct stored *stored, const char *path, const char *
 static bool read_scenario(struct stored *stored, const char *path)
 {
     struct field root = field_root(stored->scenario, path, stored->err);
-    if (!read_members(stored, path, read_setting, stored->scenario, SCENARIO_FORMAT) ||
+    if (!stored_read(path, read_setting, root.json, root.json, SCENARIO_FORMAT, stored->err) ||
         !pods_read(field_key(&root, "pod"), stored->folder, &stored->pods))
         return false;
     int chips = stored->pods.total[UNIT_CHIP];

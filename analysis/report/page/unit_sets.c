@@ -41,7 +41,8 @@ static bool turn_into_cubes(struct unit_sets *sets, int chips)
             int cube = run->count % CUBE_EDGE == 0 ? cube_of_row(sets->pods, chip) : -1;
             if (cube < 0)
                 return false;
-            APPEND(*cubes, cube);
+            if (cubes->count == 0 || cubes->items[cubes->count - 1] != cube)
+                APPEND(*cubes, cube);
         }
     }
     sort_unique(cubes);

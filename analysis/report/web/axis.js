@@ -4,8 +4,12 @@ import {showInstant} from './format.js';
 const HOUR = 3600;
 const DAY = 24 * HOUR;
 const YEAR = 365 * DAY;
-const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, HOUR, 2 * HOUR, 3 * HOUR,
-  6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 5 * DAY, 10 * DAY, 20 * DAY, 30 * DAY, 73 * DAY];
+const CLOCK_STEPS = [
+  ...[1, 2, 5, 10, 15, 30],
+  ...[1, 2, 5, 10, 15, 30].map(minutes => 60 * minutes),
+  ...[1, 2, 3, 6, 12].map(hours => HOUR * hours),
+  ...[1, 2, 5, 10, 20, 30, 60, 120].map(days => DAY * days),
+];
 
 // The least of 1, 2 or 5 times a power of ten that is no less.
 export function roundStep(least) {
@@ -30,6 +34,6 @@ export function timeMarks(fromS, toS, letters) {
     const step = timeStep((toS - fromS) / count);
     const marks = multiples(step, fromS, toS).map(at => ({at, label: showInstant(at, step)}));
     const longest = Math.max(0, ...marks.map(mark => mark.label.length));
-    if (count === 1 || (longest + 3) * (toS - fromS) / step <= letters) return marks;
+    if (count === 1 || ((longest + 3) * (toS - fromS)) / step <= letters) return marks;
   }
 }

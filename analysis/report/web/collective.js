@@ -1,7 +1,20 @@
 // The page of one collective.
 import {Collective, showDirection} from './collective_data.js';
-import {addTo, byId, clamp, drawToFit, fill, hint, html, onKeys, pageData, playButton, rem, showHeader, tile}
-  from './dom.js';
+import {
+  addTo,
+  byId,
+  clamp,
+  drawToFit,
+  fill,
+  hint,
+  html,
+  onKeys,
+  pageData,
+  playButton,
+  rem,
+  showHeader,
+  tile,
+} from './dom.js';
 import {counted, showBytes, showCount, showPercent, showRate, showTime} from './format.js';
 import {MessageTimeline} from './message_timeline.js';
 import {Painter, showLegend} from './paint.js';
@@ -9,39 +22,64 @@ import {layOutSlice} from './slice_layout.js';
 import {drawDamage, drawLoad, drawMessage, paintSlice} from './slice_paint.js';
 import {addTooltip, pointIn} from './tooltip.js';
 
-const showLoad = load => `${showDirection(load)}: ${showBytes(load.bytes)} in ${showTime(load.busyS)}`;
+const showLoad = load =>
+  `${showDirection(load)}: ${showBytes(load.bytes)} in ${showTime(load.busyS)}`;
 
 function showTotals({title, summary, about}, {steps, links}, loads) {
   const [result] = about.results;
   const messages = steps.reduce((sum, step) => sum + step.messages.length, 0);
-  const shape = `${about.device} ${about.shape.join('x')} ${about.twisted ? 'twisted ' : ''}${about.fabric}`;
+  const fabric = about.twisted ? `twisted ${about.fabric}` : about.fabric;
+  const shape = `${about.device} ${about.shape.join('x')} ${fabric}`;
   showHeader({
-    kind: 'collective', title, note: summary && `${summary[0].toUpperCase()}${summary.slice(1)}.`,
-    facts: [`${showBytes(result.bytes)} a rank`, `${about.slices > 1 ? `${about.slices} × ` : ''}${shape}`,
-      counted(about.chips, 'chip'), result.ranks < about.chips && `teams of ${result.ranks}`,
+    kind: 'collective',
+    title,
+    note: summary && `${summary[0].toUpperCase()}${summary.slice(1)}.`,
+    facts: [
+      `${showBytes(result.bytes)} a rank`,
+      `${about.slices > 1 ? `${about.slices} × ` : ''}${shape}`,
+      counted(about.chips, 'chip'),
+      result.ranks < about.chips && `teams of ${result.ranks}`,
       about.failed_links > 0 && counted(about.failed_links, 'failed link'),
-      about.degraded_links > 0 && counted(about.degraded_links, 'slow link')],
+      about.degraded_links > 0 && counted(about.degraded_links, 'slow link'),
+    ],
   });
-  addTo('tiles',
+  addTo(
+    'tiles',
     tile('Time', showTime(result.time_s), `the bound is ${showTime(result.bound_s)}`),
     tile('Steps', showCount(steps.length), `of ${counted(messages, 'message')} in all`),
-    tile('Bus bandwidth', showRate(result.busbw_bytes_per_s), `algorithm: ${showRate(result.algbw_bytes_per_s)}`),
-    loads.length > 0 && tile('Busiest link', showPercent(loads[0].busyS / result.time_s),
-      `of the time: ${showDirection(loads[0])}`),
-    loads.length > 0 && tile('Links used', showPercent(loads.length / (2 * links.length)),
-      `${showCount(loads.length)} of ${showCount(2 * links.length)} directions`));
+    tile(
+      'Bus bandwidth',
+      showRate(result.busbw_bytes_per_s),
+      `algorithm: ${showRate(result.algbw_bytes_per_s)}`,
+    ),
+    loads.length > 0 &&
+      tile(
+        'Busiest link',
+        showPercent(loads[0].busyS / result.time_s),
+        `of the time: ${showDirection(loads[0])}`,
+      ),
+    loads.length > 0 &&
+      tile(
+        'Links used',
+        showPercent(loads.length / (2 * links.length)),
+        `${showCount(loads.length)} of ${showCount(2 * links.length)} directions`,
+      ),
+  );
 }
 
 function describeMessages(messages) {
   const sizes = messages.map(message => message.bytes).sort((a, b) => a - b);
   const [least, most] = [sizes[0], sizes[sizes.length - 1]].map(showBytes);
-  return `${counted(messages.length, 'message')} of ${least === most ? least : `${least} to ${most}`}`;
+  const size = least === most ? least : `${least} to ${most}`;
+  return `${counted(messages.length, 'message')} of ${size}`;
 }
 
 function describeUse(messages) {
   const reduced = messages.filter(message => message.isReduced).length;
   if (reduced === messages.length) return 'Receivers reduce them into their own data.';
-  return reduced > 0 ? `Receivers reduce ${showCount(reduced)} of them, and keep the rest.` : 'Receivers keep them.';
+  return reduced > 0
+    ? `Receivers reduce ${showCount(reduced)} of them, and keep the rest.`
+    : 'Receivers keep them.';
 }
 
 class Stepper {
@@ -54,21 +92,37 @@ class Stepper {
   layOut() {
     this.layout = layOutSlice(this.data, this.collective, this.canvas.clientWidth, 38 * rem());
     const has = test => this.collective.links.some(test);
-    fill(byId('picture-hint'), [this.layout.hint,
-      this.layout.hint && this.data.wrap.includes(true) && 'A link that wraps round is a stub at each end.',
-      this.data.switched && 'A diamond is a host\'s switch.',
-      has(link => link.end < 0 && link.port > 3) && 'A dot is the data-centre network.'].filter(Boolean).join(' '));
+    fill(
+      byId('picture-hint'),
+      [
+        this.layout.hint,
+        this.layout.hint &&
+          this.data.wrap.includes(true) &&
+          'A link that wraps round is a stub at each end.',
+        this.data.switched && "A diamond is a host's switch.",
+        has(link => link.end < 0 && link.port > 3) && 'A dot is the data-centre network.',
+      ]
+        .filter(Boolean)
+        .join(' '),
+    );
     this.go(this.step);
   }
 
   go(step) {
     const {steps} = this.collective;
     this.step = clamp(step, 0, steps.length - 1);
-    const ranges = {'step': [this.step, this.step + 1], 'so far': [0, this.step + 1], 'all': [0, steps.length]};
+    const ranges = {
+      step: [this.step, this.step + 1],
+      'so far': [0, this.step + 1],
+      all: [0, steps.length],
+    };
     this.loads = this.collective.loadsIn(...ranges[byId('loads').value]);
     const messages = this.sentBy(this.followed);
-    paintSlice(new Painter(this.canvas, this.canvas.clientWidth, this.layout.height), this.layout,
-      {loads: this.loads, messages, followed: this.followed});
+    paintSlice(new Painter(this.canvas, this.canvas.clientWidth, this.layout.height), this.layout, {
+      loads: this.loads,
+      messages,
+      followed: this.followed,
+    });
     this.timeline.draw(this.step);
     this.explain(steps[this.step], messages);
     this.showKey();
@@ -87,29 +141,58 @@ class Stepper {
 
   explain(step, own) {
     const list = (items, most, show) => [
-      html('ul', {class: 'roll'}, items.slice(0, most).map(item => html('li', {}, show(item)))),
-      items.length > most && hint(`and ${showCount(items.length - most)} more`)];
-    fill(byId('step'),
+      html(
+        'ul',
+        {class: 'roll'},
+        items.slice(0, most).map(item => html('li', {}, show(item))),
+      ),
+      items.length > most && hint(`and ${showCount(items.length - most)} more`),
+    ];
+    fill(
+      byId('step'),
       html('h3', {}, describeMessages(step.messages)),
-      html('p', {}, `From ${showTime(step.start)} to ${showTime(step.landed)}. ${describeUse(step.messages)}`),
+      html(
+        'p',
+        {},
+        `From ${showTime(step.start)} to ${showTime(step.landed)}. ${describeUse(step.messages)}`,
+      ),
       html('h3', {}, `Chip ${this.followed} sends${own.length > 0 ? '' : ' nothing'}`),
-      list(own, 6, ({to, bytes, start, landed}) => `${showBytes(bytes)} to chip ${to}, in ${showTime(landed - start)}`),
-      html('h3', {}, 'Busiest links'), list(this.loads, 3, showLoad));
+      list(
+        own,
+        6,
+        ({to, bytes, start, landed}) =>
+          `${showBytes(bytes)} to chip ${to}, in ${showTime(landed - start)}`,
+      ),
+      html('h3', {}, 'Busiest links'),
+      list(this.loads, 3, showLoad),
+    );
   }
 
   showKey() {
-    const across = side => [[0, 0.35 * side], [2.5 * side, 0.35 * side]];
+    const across = side => [
+      [0, 0.35 * side],
+      [2.5 * side, 0.35 * side],
+    ];
     const load = share => (painter, side) => drawLoad(painter, across(side), share, 14);
     const damage = share => (painter, side) => drawDamage(painter, [side, side / 2], share, 12);
     const has = test => this.collective.links.some(({share}) => test(share));
     const longestS = this.loads.length > 0 ? this.loads[0].busyS : 0;
-    showLegend(byId('picture-legend'), [
-      longestS > 0 && [load(1), `busy for ${showTime(longestS)}`],
-      longestS > 0 && [load(0.5), showTime(longestS / 2)], [load(0), 'hardly busy'],
-      [(painter, side) => drawMessage(painter, [0, 0.7 * side], [2 * side, 0.7 * side], 0, [side, 0]),
-        `from chip ${this.followed}`],
-      has(share => share > 0 && share < 1) && [damage(0.5), 'slow link'],
-      has(share => share === 0) && [damage(0), 'failed link']].filter(Boolean), 2);
+    showLegend(
+      byId('picture-legend'),
+      [
+        longestS > 0 && [load(1), `busy for ${showTime(longestS)}`],
+        longestS > 0 && [load(0.5), showTime(longestS / 2)],
+        [load(0), 'hardly busy'],
+        [
+          (painter, side) =>
+            drawMessage(painter, [0, 0.7 * side], [2 * side, 0.7 * side], 0, [side, 0]),
+          `from chip ${this.followed}`,
+        ],
+        has(share => share > 0 && share < 1) && [damage(0.5), 'slow link'],
+        has(share => share === 0) && [damage(0), 'failed link'],
+      ].filter(Boolean),
+      2,
+    );
   }
 
   chipAt(x, y) {
@@ -119,9 +202,14 @@ class Stepper {
 
   describeChip(chip) {
     const sent = this.sentBy(chip);
-    const leaving = this.loads.filter(({link, isInward}) => (isInward ? link.end : link.chip) === chip);
-    return [`chip ${chip}`, sent.length > 0 ? `Sends ${describeMessages(sent)}` : 'Sends nothing in this step',
-      ...leaving.map(showLoad)];
+    const leaving = this.loads.filter(
+      ({link, isInward}) => (isInward ? link.end : link.chip) === chip,
+    );
+    return [
+      `chip ${chip}`,
+      sent.length > 0 ? `Sends ${describeMessages(sent)}` : 'Sends nothing in this step',
+      ...leaving.map(showLoad),
+    ];
   }
 }
 
@@ -135,19 +223,32 @@ function setUpSteps(data, collective) {
   byId('earlier').addEventListener('click', earlier);
   byId('later').addEventListener('click', later);
   byId('loads').addEventListener('change', () => stepper.go(stepper.step));
-  playButton(byId('play'), clamp(20000 / last, 60, 900), () => stepper.step === last && stepper.go(0), () => {
-    later();
-    return stepper.step < last;
+  playButton(
+    byId('play'),
+    clamp(20000 / last, 60, 900),
+    () => stepper.step === last && stepper.go(0),
+    () => {
+      later();
+      return stepper.step < last;
+    },
+  );
+  onKeys(canvas, {
+    ArrowLeft: earlier,
+    ArrowRight: later,
+    ArrowUp: () => stepper.follow(stepper.followed - 1),
+    ArrowDown: () => stepper.follow(stepper.followed + 1),
   });
-  onKeys(canvas, {ArrowLeft: earlier, ArrowRight: later,
-    ArrowUp: () => stepper.follow(stepper.followed - 1), ArrowDown: () => stepper.follow(stepper.followed + 1)});
   canvas.addEventListener('click', event => {
     const chip = stepper.chipAt(...pointIn(canvas, event));
     if (chip >= 0) stepper.follow(chip);
   });
-  addTooltip(canvas, (x, y) => stepper.chipAt(x, y) >= 0 && stepper.describeChip(stepper.chipAt(x, y)));
+  addTooltip(
+    canvas,
+    (x, y) => stepper.chipAt(x, y) >= 0 && stepper.describeChip(stepper.chipAt(x, y)),
+  );
   byId('timeline').addEventListener('click', event =>
-    stepper.go(stepper.timeline.stepAt(pointIn(byId('timeline'), event)[0])));
+    stepper.go(stepper.timeline.stepAt(pointIn(byId('timeline'), event)[0])),
+  );
   drawToFit(() => stepper.layOut());
 }
 

@@ -10,7 +10,7 @@ export const printable = text => String(text).replace(/[\p{Cc}\p{Bidi_Control}]/
 
 export function fill(node, ...children) {
   const present = children.flat(2).filter(child => child || child === 0);
-  node.replaceChildren(...present.map(child => child instanceof Node ? child : printable(child)));
+  node.replaceChildren(...present.map(child => (child instanceof Node ? child : printable(child))));
   return node;
 }
 
@@ -38,30 +38,71 @@ export const hint = text => html('p', {class: 'hint'}, text);
 // Each column is [heading, class]. A row is its cells, or {cells, kind}.
 export function table(columns, rows) {
   const cells = (tag, items) => items.map((item, i) => html(tag, {class: columns[i][1]}, item));
-  return html('div', {class: 'scroll'}, html('table', {},
-    html('thead', {}, html('tr', {}, cells('th', columns.map(column => column[0])))),
-    html('tbody', {}, rows.map(row => html('tr', {class: row.kind}, cells('td', row.cells || row))))));
+  return html(
+    'div',
+    {class: 'scroll'},
+    html(
+      'table',
+      {},
+      html(
+        'thead',
+        {},
+        html(
+          'tr',
+          {},
+          cells(
+            'th',
+            columns.map(column => column[0]),
+          ),
+        ),
+      ),
+      html(
+        'tbody',
+        {},
+        rows.map(row => html('tr', {class: row.kind}, cells('td', row.cells || row))),
+      ),
+    ),
+  );
 }
 
 // Each part is [from, to, background], as shares of the cell.
-export const bar = (...parts) => html('div', {class: 'bar'}, parts.map(([from, to, background]) =>
-  html('span', {style: `left:${100 * from}%;width:${100 * (to - from)}%;background:${background}`})));
+export const bar = (...parts) =>
+  html(
+    'div',
+    {class: 'bar'},
+    parts.map(([from, to, background]) =>
+      html('span', {
+        style: `left:${100 * from}%;width:${100 * (to - from)}%;background:${background}`,
+      }),
+    ),
+  );
 
-export const tile = (name, figure, meaning) => html('div', {class: 'tile'},
-  html('h2', {}, name), html('p', {class: 'figure', style: `--letters:${figure.length}`}, figure),
-  hint(meaning));
+export const tile = (name, figure, meaning) =>
+  html(
+    'div',
+    {class: 'tile'},
+    html('h2', {}, name),
+    html('p', {class: 'figure', style: `--letters:${figure.length}`}, figure),
+    hint(meaning),
+  );
 
 export const verdict = (good, yes, no) =>
   html('span', {class: good ? 'good' : 'bad'}, good ? `✓ ${yes}` : `✗ ${no}`);
 
 export const options = (select, names) =>
-  fill(select, names.map((name, index) => html('option', {value: index}, name)));
+  fill(
+    select,
+    names.map((name, index) => html('option', {value: index}, name)),
+  );
 
 export function showHeader({kind, title, note, facts}) {
   fill(byId('eyebrow'), `podsim ${kind}`);
   fill(byId('title'), title);
   fill(byId('note'), note).hidden = !note;
-  fill(byId('facts'), facts.filter(Boolean).map(fact => html('li', {}, fact)));
+  fill(
+    byId('facts'),
+    facts.filter(Boolean).map(fact => html('li', {}, fact)),
+  );
 }
 
 // Draws now, and again when the window's width or its zoom changes.
@@ -93,7 +134,7 @@ export function playButton(button, pauseMs, rewind, step) {
     fill(button, 'Play');
   };
   const tick = () => {
-    timer = setTimeout(() => step() ? tick() : stop(), pauseMs);
+    timer = setTimeout(() => (step() ? tick() : stop()), pauseMs);
   };
   button.addEventListener('click', () => {
     if (timer) {

@@ -10,17 +10,20 @@ export function figureKind(path) {
   return /_j$/.test(path) ? 'energy' : 'number';
 }
 
-const showChipTime = chipS => Math.abs(chipS) >= 3600 || chipS === 0
-  ? `${showAmount(chipS / 3600)} chip-h` : `${showAmount(chipS)} chip-s`;
+const showChipTime = chipS =>
+  Math.abs(chipS) >= 3600 || chipS === 0
+    ? `${showAmount(chipS / 3600)} chip-h`
+    : `${showAmount(chipS)} chip-s`;
 
-export const figureShower = path => ({
-  'chip time': value => Number.isFinite(value) ? showChipTime(value) : '–',
-  share: showPercent,
-  time: showTime,
-  money: showDollars,
-  energy: showEnergy,
-  number: showAmount,
-})[figureKind(path)];
+export const figureShower = path =>
+  ({
+    'chip time': value => (Number.isFinite(value) ? showChipTime(value) : '–'),
+    share: showPercent,
+    time: showTime,
+    money: showDollars,
+    energy: showEnergy,
+    number: showAmount,
+  })[figureKind(path)];
 
 export function showLimits({min, max}, show) {
   if (!Number.isFinite(min)) return Number.isFinite(max) ? `at most ${show(max)}` : '';
@@ -30,4 +33,4 @@ export function showLimits({min, max}, show) {
 
 // The value at a dotted path, or undefined.
 export const dig = (object, path) =>
-  path.split('.').reduce((inner, key) => inner ? inner[key] : undefined, object);
+  path.split('.').reduce((inner, key) => (inner ? inner[key] : undefined), object);

@@ -4,14 +4,18 @@ import {counted} from './format.js';
 export const CUBE_EDGE = 4;
 export const PORTS = ['x', 'y', 'z', 'switch', 'dcn'];
 
-export const locate = ([, ny, nz], index) =>
-  [Math.floor(index / (ny * nz)), Math.floor(index / nz) % ny, index % nz];
+export const locate = ([, ny, nz], index) => [
+  Math.floor(index / (ny * nz)),
+  Math.floor(index / nz) % ny,
+  index % nz,
+];
 export const indexOf = ([, ny, nz], [x, y, z]) => (x * ny + y) * nz + z;
 
 export function describeKind(kind) {
   const copies = kind.count > 1 ? `${kind.count} × ` : '';
   const shape = kind.shape.slice(0, kind.axes).join('x');
-  return `${copies}${kind.device} ${shape} ${kind.fabric}: ${counted(kind.count * kind.chips, 'chip')}`;
+  const chips = counted(kind.count * kind.chips, 'chip');
+  return `${copies}${kind.device} ${shape} ${kind.fabric}: ${chips}`;
 }
 
 export class Fleet {
@@ -45,21 +49,37 @@ export class Fleet {
 
   eachChipOfCube(cube, visit) {
     const {grid, first} = this.podOf('cube', cube);
-    const corner = locate(grid.map(size => size / CUBE_EDGE), cube - first.cube);
-    const origin = first.chip + indexOf(grid, corner.map(at => at * CUBE_EDGE));
-    for (let i = 0; i < CUBE_EDGE ** 3; i++) visit(origin + indexOf(grid, [i >> 4, i >> 2 & 3, i & 3]));
+    const corner = locate(
+      grid.map(size => size / CUBE_EDGE),
+      cube - first.cube,
+    );
+    const origin =
+      first.chip +
+      indexOf(
+        grid,
+        corner.map(at => at * CUBE_EDGE),
+      );
+    for (let i = 0; i < CUBE_EDGE ** 3; i++)
+      visit(origin + indexOf(grid, [i >> 4, (i >> 2) & 3, i & 3]));
   }
 
   describeChip(chip) {
     const {number, kind, grid, first} = this.podOf('chip', chip);
     const at = locate(grid, chip - first.chip);
-    const block = edges => indexOf(grid.map((size, axis) => Math.ceil(size / edges[axis])),
-      at.map((value, axis) => Math.floor(value / edges[axis])));
+    const block = edges =>
+      indexOf(
+        grid.map((size, axis) => Math.ceil(size / edges[axis])),
+        at.map((value, axis) => Math.floor(value / edges[axis])),
+      );
     return [
-      `chip ${chip}${kind.axes > 1 && kind.fabric !== 'switch' ? ` at (${at.slice(0, kind.axes)})` : ''}`,
+      kind.axes > 1 && kind.fabric !== 'switch'
+        ? `chip ${chip} at (${at.slice(0, kind.axes)})`
+        : `chip ${chip}`,
       `host ${first.host + block(kind.host)}`,
       kind.cubes > 0 && `cube ${first.cube + block([CUBE_EDGE, CUBE_EDGE, CUBE_EDGE])}`,
       this.pods.length > 1 && `pod ${number}`,
-    ].filter(Boolean).join(', ');
+    ]
+      .filter(Boolean)
+      .join(', ');
   }
 }

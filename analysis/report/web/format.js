@@ -7,8 +7,9 @@ const orDash = show => value => {
 
 const grouped = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
 export const showCount = orDash(value => grouped.format(value));
-export const showAmount =
-  orDash(value => value >= 999.5 ? showCount(value) : String(Number(value.toPrecision(3))));
+export const showAmount = orDash(value =>
+  value >= 999.5 ? showCount(value) : String(Number(value.toPrecision(3))),
+);
 export const counted = (count, noun) => `${showCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 function scaled(value, step, prefixes, unit) {
@@ -35,13 +36,22 @@ export const showPercent = orDash(share => {
   return percent > 0 && percent < 0.001 ? '<0.001%' : `${showAmount(percent)}%`;
 });
 
-const TIME_UNITS = [['y', 365 * 86400], ['d', 86400], ['h', 3600], ['min', 60], ['s', 1]];
+const TIME_UNITS = [
+  ['y', 365 * 86400],
+  ['d', 86400],
+  ['h', 3600],
+  ['min', 60],
+  ['s', 1],
+];
 
 // Every unit that it takes to tell times `grain` apart, as in "2 d 3 h 15 min".
 export function showInstant(seconds, grain) {
   if (seconds === 0) return '0 s';
   if (seconds < 1) {
-    const [unit, size] = [['ms', 1e-3], ['µs', 1e-6]].find(it => seconds >= it[1]) || ['ns', 1e-9];
+    const [unit, size] = [
+      ['ms', 1e-3],
+      ['µs', 1e-6],
+    ].find(it => seconds >= it[1]) || ['ns', 1e-9];
     const digits = Math.max(0, Math.ceil(Math.log10(size / grain) - 1e-9));
     return `${Number((seconds / size).toFixed(Math.min(digits, 9)))} ${unit}`;
   }

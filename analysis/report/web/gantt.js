@@ -17,17 +17,29 @@ class Gantt {
   draw() {
     const {run, view, canvas, jobs} = this;
     const line = Math.round(1.3 * rem());
-    const scale = this.scale = view.scale(canvas.clientWidth);
-    const layout = layOutGantt(run, view, {jobs, grouping: byId('grouping').value, top: line, line});
+    const scale = (this.scale = view.scale(canvas.clientWidth));
+    const layout = layOutGantt(run, view, {
+      jobs,
+      grouping: byId('grouping').value,
+      top: line,
+      line,
+    });
     this.bands = layout.bands;
-    this.ganttPainter.paint(new Painter(canvas, canvas.clientWidth, layout.bottom), layout,
-      {view, scale, line, timeMarks: marksInView(run, view, scale)});
+    this.ganttPainter.paint(new Painter(canvas, canvas.clientWidth, layout.bottom), layout, {
+      view,
+      scale,
+      line,
+      timeMarks: marksInView(run, view, scale),
+    });
     byId('gantt-frame').hidden = true;
 
     const count = jobs.reduce((sum, job) => sum + (job.to >= view.from && job.from <= view.to), 0);
     const isThinned = this.bands.some(band => band.stride > 1);
-    fill(byId('gantt-hint'), `${counted(count, 'job')} in view`,
-      isThinned ? ', too many at once to draw them all: search to find one.' : '.');
+    fill(
+      byId('gantt-hint'),
+      `${counted(count, 'job')} in view`,
+      isThinned ? ', too many at once to draw them all: search to find one.' : '.',
+    );
   }
 
   find(text) {
@@ -43,26 +55,33 @@ class Gantt {
 
   barAt(x, y) {
     const band = this.bands.find(it => y >= it.top && y < it.top + it.height);
-    const lane = band && x >= this.scale.left - 4 && band.lanes[Math.floor((y - band.top) / band.laneHeight)];
-    const within = slack => it => this.scale.x(it.from) - slack <= x && x <= this.scale.x(it.to) + slack;
+    const lane =
+      band && x >= this.scale.left - 4 && band.lanes[Math.floor((y - band.top) / band.laneHeight)];
+    const within = slack => it =>
+      this.scale.x(it.from) - slack <= x && x <= this.scale.x(it.to) + slack;
     const item = lane && (lane.find(within(0)) || lane.find(within(4)));
     return item && {band, item};
   }
 
   // Band by band, and in order of time within each.
   choose(step) {
-    const bars = this.bands.flatMap(band => band.lanes
-      .flatMap((lane, i) => lane.map(item => ({band, item, top: band.top + i * band.laneHeight})))
-      .sort((a, b) => a.item.from - b.item.from));
+    const bars = this.bands.flatMap(band =>
+      band.lanes
+        .flatMap((lane, i) => lane.map(item => ({band, item, top: band.top + i * band.laneHeight})))
+        .sort((a, b) => a.item.from - b.item.from),
+    );
     const current = bars.findIndex(bar => bar.item === this.chosen);
     const next = current < 0 ? bars.findIndex(bar => !bar.band.isFaults) : current + step;
     const bar = bars[clamp(next, 0, bars.length - 1)];
     if (!bar) return;
     this.chosen = bar.item;
     const left = this.scale.x(bar.item.from);
-    pointOut(this.canvas, byId('gantt-frame'),
+    pointOut(
+      this.canvas,
+      byId('gantt-frame'),
       {left, top: bar.top, width: this.scale.x(bar.item.to) - left, height: bar.band.laneHeight},
-      this.describe(bar, this.view.from));
+      this.describe(bar, this.view.from),
+    );
   }
 
   zoomToChosen() {
@@ -112,9 +131,17 @@ function placeCursor(view) {
 
 export function setUpGantt(run, view) {
   const gantt = new Gantt(run, view);
-  const [zoomIn, zoomOut, showAll] = [() => view.zoom(1 / 3), () => view.zoom(3), () => view.show(0, run.end)];
+  const [zoomIn, zoomOut, showAll] = [
+    () => view.zoom(1 / 3),
+    () => view.zoom(3),
+    () => view.show(0, run.end),
+  ];
   showLegend(byId('gantt-legend'), gantt.ganttPainter.legend(), 1.6);
-  view.zoomListeners.push(hideTooltip, () => gantt.draw(), () => placeCursor(view));
+  view.zoomListeners.push(
+    hideTooltip,
+    () => gantt.draw(),
+    () => placeCursor(view),
+  );
   view.timeListeners.push(() => placeCursor(view));
   byId('find').addEventListener('input', event => gantt.find(event.target.value.trim()));
   byId('grouping').addEventListener('change', () => gantt.draw());
@@ -130,8 +157,14 @@ export function setUpGantt(run, view) {
     byId('gantt-frame').hidden = true;
   });
   onKeys(gantt.canvas, {
-    ArrowDown: () => gantt.choose(1), ArrowUp: () => gantt.choose(-1), Enter: () => gantt.zoomToChosen(),
-    ArrowLeft: () => view.pan(-0.2), ArrowRight: () => view.pan(0.2),
-    '+': zoomIn, '=': zoomIn, '-': zoomOut, 0: showAll,
+    ArrowDown: () => gantt.choose(1),
+    ArrowUp: () => gantt.choose(-1),
+    Enter: () => gantt.zoomToChosen(),
+    ArrowLeft: () => view.pan(-0.2),
+    ArrowRight: () => view.pan(0.2),
+    '+': zoomIn,
+    '=': zoomIn,
+    '-': zoomOut,
+    0: showAll,
   });
 }

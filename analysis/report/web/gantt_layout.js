@@ -1,23 +1,24 @@
 // Deals jobs and faults to the bands of the Gantt chart. A few jobs get a band each. More are
 // grouped, and those of a group share lanes, one after another.
+import {clamp} from './dom.js';
 import {showCount} from './format.js';
 
 const OWN_BANDS = 30;
 const MAX_GROUPS = 14;
 
 // `items` ascend by start. Each takes the lowest free lane, so the lanes in use show the load.
-function intoLanes(items, leastLength) {
-  let leaves = 1;
-  while (leaves < items.length) leaves *= 2;
-  const freeAt = new Float64Array(2 * leaves); // a tree, with the earliest of each branch
+function intoLanes(items, leaves = 16) {
+  const freeAt = new Int32Array(2 * leaves); // a tree, with the earliest of each branch
   const lanes = [];
   for (const item of items) {
+    if (freeAt[1] > item.from) return intoLanes(items, 16 * leaves);
     let node = 1;
     while (node < leaves) node = freeAt[2 * node] <= item.from ? 2 * node : 2 * node + 1;
     if (node - leaves === lanes.length) lanes.push([]);
     lanes[node - leaves].push(item);
-    freeAt[node] = Math.max(item.to, item.from + leastLength);
-    for (node >>= 1; node > 0; node >>= 1) freeAt[node] = Math.min(freeAt[2 * node], freeAt[2 * node + 1]);
+    freeAt[node] = Math.max(item.to, item.from + 1);
+    for (node >>= 1; node > 0; node >>= 1)
+      freeAt[node] = Math.min(freeAt[2 * node], freeAt[2 * node + 1]);
   }
   return lanes;
 }
@@ -26,7 +27,8 @@ function groupBy(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
     const key = keyOf(item);
-    if (groups.has(key)) groups.get(key).push(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
     else groups.set(key, [item]);
   }
   return [...groups];
@@ -36,22 +38,32 @@ function bySize(jobs) {
   const exact = groupBy(jobs, job => job.size);
   const isRounded = exact.length > MAX_GROUPS;
   const groups = isRounded ? groupBy(jobs, job => 2 ** Math.ceil(Math.log2(job.size))) : exact;
-  return groups.sort((a, b) => b[0] - a[0]).map(([size, members]) =>
-    [`${isRounded && size > 2 ? 'to ' : ''}${showCount(size)} chip${size === 1 ? '' : 's'}`, members]);
+  return groups
+    .sort((a, b) => b[0] - a[0])
+    .map(([size, members]) => [
+      `${isRounded && size > 2 ? 'to ' : ''}${showCount(size)} chip${size === 1 ? '' : 's'}`,
+      members,
+    ]);
 }
 
 // The jobs of a stream or a log share the part of their name before the #.
-export function stemOf(run, job) {
-  const name = run.text(job.name);
-  return name.lastIndexOf('#') > 0 ? name.slice(0, name.indexOf('#', 1)) : name;
+function stemOf(run, job) {
+  const wording = run.wordings[run.phrases.firsts[job.name]];
+  const name =
+    typeof wording !== 'string' && wording[0].includes('#', 1) ? wording[0] : run.text(job.name);
+  return name.includes('#', 1) ? name.slice(0, name.indexOf('#', 1)) : name;
 }
 
 function byText(jobs, textOf) {
   const groups = groupBy(jobs, textOf);
   if (groups.length <= MAX_GROUPS) return groups;
-  const largest = new Set(groups.sort((a, b) => b[1].length - a[1].length)
-    .slice(0, MAX_GROUPS - 1).map(group => group[0]));
-  return groupBy(jobs, job => largest.has(textOf(job)) ? textOf(job) : 'others');
+  const largest = new Set(
+    groups
+      .sort((a, b) => b[1].length - a[1].length)
+      .slice(0, MAX_GROUPS - 1)
+      .map(group => group[0]),
+  );
+  return groupBy(jobs, job => (largest.has(textOf(job)) ? textOf(job) : 'others'));
 }
 
 function groupJobs(run, jobs, grouping) {
@@ -59,8 +71,9 @@ function groupJobs(run, jobs, grouping) {
   if (grouping === 'user') return byText(jobs, job => run.text(job.user) || 'no user');
   if (grouping === 'name') return byText(jobs, job => stemOf(run, job));
   if (jobs.length <= OWN_BANDS) return jobs.map(job => [run.text(job.name), [job]]);
-  const stems = groupBy(jobs, job => stemOf(run, job));
-  return stems.length > 1 && stems.length <= MAX_GROUPS ? stems : bySize(jobs);
+  const stems = new Set();
+  const areFew = jobs.every(job => stems.add(stemOf(run, job)).size <= MAX_GROUPS);
+  return areFew && stems.size > 1 ? groupBy(jobs, job => stemOf(run, job)) : bySize(jobs);
 }
 
 // Crowded bands get more room, though not in proportion. If a lane would still be under a pixel
@@ -69,7 +82,7 @@ function shareOut(bands, room, line) {
   const total = bands.reduce((sum, band) => sum + Math.sqrt(band.lanes.length), 0);
   for (const band of bands) {
     const count = band.lanes.length;
-    const height = Math.max(line, Math.min(count * line, room * Math.sqrt(count) / total));
+    const height = clamp(Math.floor((room * Math.sqrt(count)) / total), line, count * line);
     band.stride = Math.ceil(count / height);
     band.lanes = band.lanes.filter((_, i) => i % band.stride === 0);
     band.laneHeight = Math.floor(height / band.lanes.length);
@@ -81,11 +94,15 @@ function shareOut(bands, room, line) {
 // Each band is {label, isFaults, lanes, stride, laneHeight, top, height}.
 export function layOutGantt(run, view, {jobs, grouping, top, line}) {
   const inView = item => item.to >= view.from && item.from <= view.to;
-  const band = isFaults => ([label, items]) => ({label, isFaults, lanes: intoLanes(items, 1)});
+  const band =
+    isFaults =>
+    ([label, items]) => ({label, isFaults, lanes: intoLanes(items)});
   const faults = groupBy(run.faults.filter(inView), fault => fault.verb).map(band(true));
   const groups = groupJobs(run, jobs.filter(inView), grouping).map(band(false));
-  const bands = [...shareOut(faults, 2 * line * Math.max(2, faults.length), line),
-    ...shareOut(groups, 20 * line, line)];
+  const bands = [
+    ...shareOut(faults, 2 * line * Math.max(2, faults.length), line),
+    ...shareOut(groups, 20 * line, line),
+  ];
   let y = top;
   for (const it of bands) {
     it.top = y + 3;

@@ -25,38 +25,50 @@ const cross = (painter, x, y, reach) => {
   painter.cross(x, y, reach, COLOURS.ink, reach / 2);
 };
 const wedge = (painter, x, y, reach) =>
-  painter.polygon([x - reach, y - reach, x + reach, y - reach, x, y + reach], COLOURS.ink, COLOURS.white);
+  painter.polygon(
+    [x - reach, y - reach, x + reach, y - reach, x, y + reach],
+    COLOURS.ink,
+    COLOURS.white,
+  );
 const ring = (painter, x, y, reach) => painter.circle(x, y, reach, COLOURS.white, COLOURS.ink, 2.5);
 const MARKS = {broke: cross, evicted: wedge, moved: wedge, rejected: ring};
 
 export class GanttPainter {
   constructor(run) {
     this.run = run;
-    this.waitLooks = new Map();
+    this.waitLooks = new Map(); // by wording
   }
 
   lookOf(wait) {
-    if (!this.waitLooks.has(wait.reason)) {
-      this.waitLooks.set(wait.reason, WAITS.get(waitKind(this.run, wait)) || OTHER_WAIT);
-    }
-    return this.waitLooks.get(wait.reason);
+    const wording = this.run.phrases.firsts[wait.reason];
+    const known = this.waitLooks.get(wording);
+    if (known) return known;
+    this.waitLooks.set(wording, WAITS.get(waitKind(this.run, wait)) || OTHER_WAIT);
+    return this.waitLooks.get(wording);
   }
 
   // Only what this run has.
   legend() {
     const {chapters} = this.run;
-    const used = new Set();
-    for (const chapter of chapters) for (const wait of chapter.waits) used.add(this.lookOf(wait));
+    const endings = new Set();
+    for (const {waits, ending} of chapters) {
+      endings.add(ending);
+      for (let i = 0; i < waits.length; i++) this.lookOf(waits[i]);
+    }
+    const used = new Set(this.waitLooks.values());
     const mark = draw => (painter, side) => draw(painter, 0.8 * side, side / 2, side / 4);
-    const has = (...endings) => chapters.some(chapter => endings.includes(chapter.ending));
-    return [[RUNNING, 'running'],
-      ...[...WAITS.values(), OTHER_WAIT].filter(look => used.has(look))
+    const has = (...some) => some.some(ending => endings.has(ending));
+    return [
+      [RUNNING, 'running'],
+      ...[...WAITS.values(), OTHER_WAIT]
+        .filter(look => used.has(look))
         .map(([look, meaning]) => [look, `wait: ${meaning}`]),
       chapters.some(chapter => chapter.lost > 0) && [LOST, 'work lost'],
       chapters.some(chapter => chapter.free > chapter.stop) && [UNDETECTED, 'broken, undetected'],
       has('broke') && [mark(cross), 'broke'],
       has('evicted', 'moved') && [mark(wedge), 'evicted or moved'],
-      has('rejected') && [mark(ring), 'rejected']].filter(Boolean);
+      has('rejected') && [mark(ring), 'rejected'],
+    ].filter(Boolean);
   }
 
   // A wide bar stops a pixel short, to stand apart from the next.
@@ -76,22 +88,36 @@ export class GanttPainter {
     const inset = bottom - top >= 8 ? Math.round((bottom - top) / 4) : 0;
     const middle = (top + bottom) / 2;
     for (const {waits, ran, start, stop, free, lost, ending} of job.chapters) {
-      for (const wait of waits) this.span(wait.from, wait.to, top + inset, bottom - inset, this.lookOf(wait)[0]);
+      for (const wait of waits)
+        this.span(wait.from, wait.to, top + inset, bottom - inset, this.lookOf(wait)[0]);
       if (ran) this.span(start, stop, top, bottom, RUNNING);
       if (lost > 0) this.span(stop - lost, stop, top, bottom, LOST);
       if (free > stop) this.span(stop, free, top, bottom, UNDETECTED);
-      if (ran && !isNamed) this.label(start, stop - lost, middle, bottom - top, () => this.run.text(job.name));
+      if (ran && !isNamed)
+        this.label(start, stop - lost, middle, bottom - top, () => this.run.text(job.name));
       if (MARKS[ending] && stop >= this.view.from && stop <= this.view.to) {
-        this.marks.push({draw: MARKS[ending], x: this.scale.x(stop), y: middle, height: bottom - top});
+        this.marks.push({
+          draw: MARKS[ending],
+          x: this.scale.x(stop),
+          y: middle,
+          height: bottom - top,
+        });
       }
     }
   }
 
   paintFault(fault, top, bottom) {
-    const least = 2 * this.view.span / (this.scale.right - this.scale.left);
-    this.span(fault.from, Math.max(fault.to, fault.from + least), top, bottom,
-      FAULT_INKS[fault.verb] || OTHER_FAULT);
-    this.label(fault.from, fault.to, (top + bottom) / 2, bottom - top, () => faultTitle(this.run, fault));
+    const least = (2 * this.view.span) / (this.scale.right - this.scale.left);
+    this.span(
+      fault.from,
+      Math.max(fault.to, fault.from + least),
+      top,
+      bottom,
+      FAULT_INKS[fault.verb] || OTHER_FAULT,
+    );
+    this.label(fault.from, fault.to, (top + bottom) / 2, bottom - top, () =>
+      faultTitle(this.run, fault),
+    );
   }
 
   paintBand(band) {
@@ -100,7 +126,13 @@ export class GanttPainter {
       const bottom = top + band.laneHeight - (band.laneHeight > 2 ? 1 : 0);
       for (const item of lane) {
         if (band.isFaults) this.paintFault(item, top, bottom);
-        else this.paintJob(item, top, bottom, lane.length === 1 && band.label === this.run.text(item.name));
+        else
+          this.paintJob(
+            item,
+            top,
+            bottom,
+            lane.length === 1 && band.label === this.run.text(item.name),
+          );
       }
     });
   }
@@ -108,7 +140,8 @@ export class GanttPainter {
   paint(painter, {bands, bottom}, {view, scale, timeMarks, line}) {
     Object.assign(this, {painter, view, scale, labels: [], marks: [], letterHeight: 0.75 * line});
     for (const band of bands) {
-      if (band.isFaults) painter.box(0, band.top - 3, scale.right, band.top + band.height + 3, FAULT_GROUND);
+      if (band.isFaults)
+        painter.box(0, band.top - 3, scale.right, band.top + band.height + 3, FAULT_GROUND);
       painter.box(0, band.top + band.height + 3, scale.right, band.top + band.height + 4, RULE);
     }
     for (const {x} of timeMarks) painter.box(x, line, x + 1, bottom, RULE);
@@ -117,11 +150,15 @@ export class GanttPainter {
 
     for (const {x, label} of timeMarks) painter.text(label, x, line / 2, {align: 'center'});
     for (const band of bands) {
-      painter.text(band.label, scale.left - 8, band.top + line / 2,
-        {colour: COLOURS.ink, align: 'right', room: scale.left - 10});
+      painter.text(band.label, scale.left - 8, band.top + line / 2, {
+        colour: COLOURS.ink,
+        align: 'right',
+        room: scale.left - 10,
+      });
     }
     for (const {text, left, y, room} of this.labels) {
-      if (room > 6 * line || painter.fits(text, room)) painter.text(text, left, y, {colour: COLOURS.white, room});
+      if (room > 6 * line || painter.fits(text, room))
+        painter.text(text, left, y, {colour: COLOURS.white, room});
     }
     // A great many marks would only hide the bars.
     for (const {draw, x, y, height} of this.marks.length <= 200 ? this.marks : []) {

@@ -1,5 +1,5 @@
 // The map of the pod, its time slider, and the lists beside it.
-import {byId, fill, hint, html, onKeys, options, playButton, rem} from './dom.js';
+import {byId, fill, hint, html, onKeys, playButton, rem} from './dom.js';
 import {counted, showCount} from './format.js';
 import {isTurned, layOutMap} from './map_layout.js';
 import {colourJobs, jobLook, mapLegend, paintMap} from './map_paint.js';
@@ -9,13 +9,23 @@ import {faultTitle, showEffect, waitKind} from './run_words.js';
 import {addTooltip, pointOut} from './tooltip.js';
 
 function roll(heading, items, most, itemOf) {
-  return items.length === 0 ? [] : [html('h3', {}, heading),
-    html('ul', {class: 'roll'}, items.slice(0, most).map(item => html('li', {}, itemOf(item)))),
-    items.length > most && hint(`and ${showCount(items.length - most)} more`)];
+  return items.length === 0
+    ? []
+    : [
+        html('h3', {}, heading),
+        html(
+          'ul',
+          {class: 'roll'},
+          items.slice(0, most).map(item => html('li', {}, itemOf(item))),
+        ),
+        items.length > most && hint(`and ${showCount(items.length - most)} more`),
+      ];
 }
 
-const nameAndNote = (name, note) =>
-  [html('span', {class: 'name', title: name}, name), html('span', {class: 'muted'}, note)];
+const nameAndNote = (name, note) => [
+  html('span', {class: 'name', title: name}, name),
+  html('span', {class: 'muted'}, note),
+];
 
 class PodMap {
   constructor(run, view) {
@@ -24,11 +34,14 @@ class PodMap {
 
   layOut() {
     const {fleet} = this.run;
-    const shown = Number(byId('pod-shown').value);
+    const pod = fleet.pods[byId('pod-shown').valueAsNumber];
     const isLarger = byId('larger').checked;
     this.line = Math.round(1.3 * rem());
-    this.layout = layOutMap(fleet, shown > 0 ? [fleet.pods[shown - 1]] : fleet.pods,
-      {width: this.canvas.clientWidth, height: (isLarger ? 190 : 31) * rem(), line: this.line});
+    this.layout = layOutMap(fleet, pod ? [pod] : fleet.pods, {
+      width: this.canvas.clientWidth,
+      height: (isLarger ? 190 : 35) * rem(),
+      line: this.line,
+    });
     byId('size-choice').hidden = this.layout.isLargest && !isLarger;
     this.chosenChip = -1;
   }
@@ -47,8 +60,15 @@ class PodMap {
 
   // Choosing a job fades the others, so that no one need match colours.
   jobButton({job, stop}) {
-    const button = html('button', {'aria-pressed': job === this.chosenJob}, swatch(jobLook(job).plain),
-      nameAndNote(this.run.text(job.name), stop <= this.state.at ? 'broken' : counted(job.size, 'chip')));
+    const button = html(
+      'button',
+      {'aria-pressed': job === this.chosenJob},
+      swatch(jobLook(job).plain),
+      nameAndNote(
+        this.run.text(job.name),
+        stop <= this.state.at ? 'broken' : counted(job.size, 'chip'),
+      ),
+    );
     button.addEventListener('click', () => {
       this.chosenJob = this.chosenJob === job ? null : job;
       for (const it of byId('moment').querySelectorAll('button')) {
@@ -62,25 +82,54 @@ class PodMap {
   list() {
     const {run, state} = this;
     const held = state.holder.reduce((count, holder) => count + (holder >= 0), 0);
-    const reasonOf = chapter => waitKind(run, chapter.waits.find(wait => wait.to > state.at));
+    const reasonOf = chapter =>
+      waitKind(
+        run,
+        chapter.waits.find(wait => wait.to > state.at),
+      );
     const isSevere = fault => fault.verb === 'fail';
-    fill(byId('moment'),
+    fill(
+      byId('moment'),
       html('h3', {}, `${showCount(held)} of ${counted(run.fleet.chips, 'chip')} held`),
-      roll('Running', [...state.running].sort((a, b) => b.job.size - a.job.size), 8, it => this.jobButton(it)),
-      roll(this.view.isSampled ? 'Among those waiting' : 'Waiting', state.waiting, 4,
-        chapter => nameAndNote(run.text(chapter.job.name), reasonOf(chapter))),
-      roll('Faults', [...state.faults].sort((a, b) => isSevere(b) - isSevere(a)), 4,
-        fault => faultTitle(run, fault)));
+      roll(
+        'Running',
+        [...state.running].sort((a, b) => b.job.size - a.job.size),
+        8,
+        it => this.jobButton(it),
+      ),
+      roll(this.view.isSampled ? 'Among those waiting' : 'Waiting', state.waiting, 4, chapter =>
+        nameAndNote(run.text(chapter.job.name), reasonOf(chapter)),
+      ),
+      roll(
+        'Faults',
+        [...state.faults].sort((a, b) => isSevere(b) - isSevere(a)),
+        4,
+        fault => faultTitle(run, fault),
+      ),
+    );
   }
 
   describe(chip) {
     const {run, state} = this;
-    const jobs = state.jobsOn(chip).map(({job, stop}) =>
-      `${run.text(job.name)}, on ${counted(job.size, 'chip')}${stop <= state.at ? ', broken' : ''}`);
-    const faults = state.faultsOn(chip).map(([fault, port]) =>
-      `${port ? `Its +${port} link` : 'Chip'} ${showEffect(fault)} (${run.text(fault.name || fault.target)})`);
-    return [run.fleet.describeChip(chip), ...jobs.length > 0 ? jobs.slice(0, 8) : ['No job'],
-      ...faults.slice(0, 8)];
+    const jobs = state
+      .jobsOn(chip)
+      .map(
+        ({job, stop}) =>
+          `${run.text(job.name)}, ${stop <= state.at ? 'broken ' : ''}on ` +
+          counted(job.size, 'chip'),
+      );
+    const faults = state
+      .faultsOn(chip)
+      .map(
+        ([fault, port]) =>
+          `${port ? `Its +${port} link` : 'Chip'} ${showEffect(fault)} ` +
+          `(${run.text(fault.name || fault.target)})`,
+      );
+    return [
+      run.fleet.describeChip(chip),
+      ...(jobs.length > 0 ? jobs.slice(0, 8) : ['No job']),
+      ...faults.slice(0, 8),
+    ];
   }
 
   // The chip that `distance` puts nearest, if any is within `limit`.
@@ -96,7 +145,12 @@ class PodMap {
 
   describeAt(x, y) {
     const half = this.layout.cell / 2;
-    const chip = this.nearest(x - half, y - half, (dx, dy) => Math.max(Math.abs(dx), Math.abs(dy)), half + 2);
+    const chip = this.nearest(
+      x - half,
+      y - half,
+      (dx, dy) => Math.max(Math.abs(dx), Math.abs(dy)),
+      half + 2,
+    );
     return chip >= 0 && this.describe(chip);
   }
 
@@ -108,49 +162,64 @@ class PodMap {
       return along > 0 ? along + 10 * Math.abs(dx * down + dy * right) : Infinity;
     };
     const next = from < 0 ? first : this.nearest(xs[from], ys[from], ahead, Infinity);
-    const chip = this.chosenChip = next < 0 ? from : next;
-    pointOut(this.canvas, byId('map-frame'), {left: xs[chip], top: ys[chip], width: cell, height: cell},
-      this.describe(chip));
+    const chip = (this.chosenChip = next < 0 ? from : next);
+    pointOut(
+      this.canvas,
+      byId('map-frame'),
+      {left: xs[chip], top: ys[chip], width: cell, height: cell},
+      this.describe(chip),
+    );
   }
 }
 
 // The nearest time on that side at which the map changes.
 function nextChange(run, view, side) {
-  if (view.isSampled) return view.time + side * run.end / view.stops;
+  if (view.isSampled) return view.time + (side * run.end) / view.stops;
   let best = side > 0 ? run.end : 0;
   const consider = time => {
     if (side * (time - view.time) > 0 && side * (time - best) < 0) best = time;
   };
-  for (const {queued, start, stop, free} of run.chapters) [queued, start, stop, free].forEach(consider);
-  for (const {from, to, mendings} of run.faults) [from, to, ...mendings.map(it => it.time)].forEach(consider);
+  for (const {queued, start, stop, free} of run.chapters)
+    [queued, start, stop, free].forEach(consider);
+  for (const {from, to, mendings} of run.faults)
+    [from, to, ...mendings.map(it => it.time)].forEach(consider);
   return best;
 }
 
 function setUpSlider(run, view) {
   const slider = byId('slider');
-  const timeOf = step => run.end * step / view.steps;
+  const timeOf = step => (run.end * step) / view.steps;
   slider.max = view.steps;
   slider.addEventListener('input', () => view.setTime(timeOf(slider.valueAsNumber)));
   view.timeListeners.push(() => {
-    slider.value = Math.round(view.time / Math.max(run.end, 1) * view.steps);
+    slider.value = Math.round((view.time / Math.max(run.end, 1)) * view.steps);
     slider.setAttribute('aria-valuetext', run.showWhen(view.time));
     fill(byId('now'), run.showWhen(view.time));
   });
   byId('earlier').addEventListener('click', () => view.setTime(nextChange(run, view, -1)));
   byId('later').addEventListener('click', () => view.setTime(nextChange(run, view, 1)));
-  playButton(byId('play'), 70, () => view.time === run.end && view.setTime(0), () => {
-    view.setTime(timeOf(slider.valueAsNumber + Math.ceil(view.steps / 256)));
-    return view.time < run.end;
-  });
+  playButton(
+    byId('play'),
+    70,
+    () => view.time === run.end && view.setTime(0),
+    () => {
+      view.setTime(timeOf(slider.valueAsNumber + Math.ceil(view.steps / 256)));
+      return view.time < run.end;
+    },
+  );
 }
 
 function explainMap({pods}) {
   const has = test => pods.some(test);
-  return [has(pod => pod.grid[1] > 1 && !isTurned(pod.grid)) && 'x runs across, and y down.',
+  return [
+    has(pod => pod.grid[1] > 1 && !isTurned(pod.grid)) && 'x runs across, and y down.',
     has(pod => isTurned(pod.grid)) && 'Where y is much the longer, it runs across.',
     has(pod => pod.kind.fabric === 'ocs') && 'Gaps part the cubes.',
     has(pod => pod.kind.fabric === 'switch') && 'On a switch, each block is a host.',
-    'Point at a chip, or use the arrow keys, for its details.'].filter(Boolean).join(' ');
+    'Point at a chip, or use the arrow keys, for its details.',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 // Returns what lays the map out afresh.
@@ -162,9 +231,9 @@ export function setUpMap(run, view) {
     map.update();
   };
   colourJobs(run.jobs);
-  options(byId('pod-shown'), ['all pods', ...pods.map(pod => `pod ${pod.number}`)]);
+  byId('pod-shown').max = pods.length - 1;
   byId('pod-choice').hidden = pods.length === 1;
-  byId('pod-shown').addEventListener('change', redraw);
+  byId('pod-shown').addEventListener('input', redraw);
   byId('larger').addEventListener('change', redraw);
   showLegend(byId('map-legend'), mapLegend(run));
   fill(byId('map-hint'), explainMap(run.fleet));
@@ -175,8 +244,10 @@ export function setUpMap(run, view) {
     byId('map-frame').hidden = true;
   });
   onKeys(map.canvas, {
-    ArrowLeft: () => map.move(-1, 0), ArrowRight: () => map.move(1, 0),
-    ArrowUp: () => map.move(0, -1), ArrowDown: () => map.move(0, 1),
+    ArrowLeft: () => map.move(-1, 0),
+    ArrowRight: () => map.move(1, 0),
+    ArrowUp: () => map.move(0, -1),
+    ArrowDown: () => map.move(0, 1),
   });
   return redraw;
 }

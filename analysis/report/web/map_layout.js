@@ -2,7 +2,9 @@
 // on a switch. A panel that is too long is folded into several.
 import {CUBE_EDGE} from './fleet.js';
 
-const CELL_SIZES = [96, 84, 72, 60, 52, 44, 38, 32, 28, 24, 22, 20, 18, 16, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1];
+const CELL_SIZES = [
+  96, 72, 60, 52, 44, 38, 32, 28, 24, 22, 20, 18, 16, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1,
+];
 
 const foldLength = chips => Math.max(16, 2 ** Math.ceil(Math.log2(2 * Math.sqrt(chips))));
 
@@ -13,9 +15,18 @@ function panelsOnSwitch({kind, first}) {
   const size = kind.host[0];
   const columns = size <= 4 ? size : 2 ** Math.ceil(Math.log2(size) / 2);
   return {
-    count: kind.hosts, columns, rows: Math.ceil(size / columns), across: -1, down: -1,
-    place: chip => [Math.floor(chip / size), chip % size % columns, Math.floor(chip % size / columns)],
-    label: panel => `host ${first.host + panel}`, letters: 5 + String(first.host + kind.hosts).length,
+    count: kind.hosts,
+    columns,
+    rows: Math.ceil(size / columns),
+    across: -1,
+    down: -1,
+    place: chip => [
+      Math.floor(chip / size),
+      (chip % size) % columns,
+      Math.floor((chip % size) / columns),
+    ],
+    label: panel => `host ${first.host + panel}`,
+    letters: 5 + String(first.host + kind.hosts).length,
   };
 }
 
@@ -24,15 +35,28 @@ function panelsOfGrid({kind, grid}) {
   const columns = Math.min(grid[across], foldLength(kind.chips));
   const folds = Math.ceil(grid[across] / columns);
   const strides = [grid[1] * grid[2], grid[2]];
-  const label = panel => [grid[2] > 1 && `z = ${Math.floor(panel / folds)}`,
-    folds > 1 && `${'xy'[across]} from ${panel % folds * columns}`].filter(Boolean).join(', ');
+  const label = panel =>
+    [
+      grid[2] > 1 && `z = ${Math.floor(panel / folds)}`,
+      folds > 1 && `${'xy'[across]} from ${(panel % folds) * columns}`,
+    ]
+      .filter(Boolean)
+      .join(', ');
   return {
-    count: folds * grid[2], columns, rows: grid[down], across, down, label,
+    count: folds * grid[2],
+    columns,
+    rows: grid[down],
+    across,
+    down,
+    label,
     letters: label(folds * grid[2] - 1).length,
     place: chip => {
       const along = Math.floor(chip / strides[across]) % grid[across];
-      return [chip % grid[2] * folds + Math.floor(along / columns), along % columns,
-        Math.floor(chip / strides[down]) % grid[down]];
+      return [
+        (chip % grid[2]) * folds + Math.floor(along / columns),
+        along % columns,
+        Math.floor(chip / strides[down]) % grid[down],
+      ];
     },
   };
 }
@@ -49,8 +73,16 @@ function measure(pod, panels, {cell, room, line, hasTitle}) {
   const perRow = Math.ceil(panels.count / rows);
   const title = hasTitle && perRow * (width + gap) >= 2.6 * line ? line : 0;
   return {
-    pod, panels, offset, perRow, heading, title, pitchX: width + gap, pitchY: height + heading + gap,
-    width: perRow * (width + gap) - gap, height: title + rows * (height + heading + gap) - gap,
+    pod,
+    panels,
+    offset,
+    perRow,
+    heading,
+    title,
+    pitchX: width + gap,
+    pitchY: height + heading + gap,
+    width: perRow * (width + gap) - gap,
+    height: title + rows * (height + heading + gap) - gap,
   };
 }
 
@@ -72,9 +104,13 @@ function arrange(pods, {cell, width, line}, perRow) {
 }
 
 function largestThatFits(pods, {width, height, line}) {
-  const choices = [...new Set([1, 2, 4, Math.ceil(Math.sqrt(pods.length))])].filter(it => it <= pods.length);
-  const best = cell => choices.map(perRow => arrange(pods, {cell, width, line}, perRow))
-    .reduce((a, b) => b.width <= width && b.height < a.height ? b : a);
+  const choices = [...new Set([1, 2, 4, Math.ceil(Math.sqrt(pods.length))])].filter(
+    it => it <= pods.length,
+  );
+  const best = cell =>
+    choices
+      .map(perRow => arrange(pods, {cell, width, line}, perRow))
+      .reduce((a, b) => (b.width <= width && b.height < a.height ? b : a));
   let low = 0;
   for (let high = CELL_SIZES.length - 1; low < high;) {
     const middle = (low + high) >> 1;
@@ -87,8 +123,9 @@ function largestThatFits(pods, {width, height, line}) {
 
 function placeChips(layout, block, line) {
   const {pod, panels, offset, perRow, heading, title, pitchX, pitchY} = block;
-  const left = panel => layout.left + block.left + panel % perRow * pitchX;
-  const top = panel => layout.margin + block.top + title + heading + Math.floor(panel / perRow) * pitchY;
+  const left = panel => layout.left + block.left + (panel % perRow) * pitchX;
+  const top = panel =>
+    layout.margin + block.top + title + heading + Math.floor(panel / perRow) * pitchY;
   const area = panels.columns * panels.rows;
   const chipAt = new Int32Array(panels.count * area).fill(-1);
   for (let own = 0; own < pod.kind.chips; own++) {
@@ -101,15 +138,25 @@ function placeChips(layout, block, line) {
   chipAt.forEach((chip, at) => {
     if (chip < 0) return;
     layout.rightOf[chip] = (at + 1) % panels.columns > 0 ? chipAt[at + 1] : -1;
-    layout.below[chip] = at % area + panels.columns < area ? chipAt[at + panels.columns] : -1;
+    layout.below[chip] = (at % area) + panels.columns < area ? chipAt[at + panels.columns] : -1;
   });
   layout.axes[pod.number] = [panels.across, panels.down];
   if (title) {
-    layout.labels.push({text: `pod ${pod.number}${block.width > 6 * line ? ` · ${pod.kind.device}` : ''}`,
-      x: left(0), y: top(0) - heading - line / 2, room: block.width + line / 2, isTitle: true});
+    layout.labels.push({
+      text: `pod ${pod.number}${block.width > 6 * line ? ` · ${pod.kind.device}` : ''}`,
+      x: left(0),
+      y: top(0) - heading - line / 2,
+      room: block.width + line / 2,
+      isTitle: true,
+    });
   }
   for (let panel = 0; heading && panel < panels.count; panel++) {
-    layout.labels.push({text: panels.label(panel), x: left(panel), y: top(panel) - line / 2, room: pitchX});
+    layout.labels.push({
+      text: panels.label(panel),
+      x: left(panel),
+      y: top(panel) - line / 2,
+      room: pitchX,
+    });
   }
 }
 
@@ -118,15 +165,26 @@ export function layOutMap(fleet, pods, {width, height, line}) {
   const margin = 8;
   const last = pods[pods.length - 1];
   const arranged = largestThatFits(
-    pods.map(pod => ({pod, panels: (pod.kind.fabric === 'switch' ? panelsOnSwitch : panelsOfGrid)(pod)})),
-    {width: width - 2 * margin, height, line});
+    pods.map(pod => ({
+      pod,
+      panels: (pod.kind.fabric === 'switch' ? panelsOnSwitch : panelsOfGrid)(pod),
+    })),
+    {width: width - 2 * margin, height, line},
+  );
   const layout = {
-    margin, left: Math.max(margin, Math.floor((width - arranged.width) / 2)),
-    cell: arranged.cell, height: arranged.height + 2 * margin, labels: [], axes: [],
-    first: pods[0].first.chip, end: last.first.chip + last.kind.chips,
+    margin,
+    left: Math.max(margin, Math.floor((width - arranged.width) / 2)),
+    cell: arranged.cell,
+    height: arranged.height + 2 * margin,
+    labels: [],
+    axes: [],
+    first: pods[0].first.chip,
+    end: last.first.chip + last.kind.chips,
     isLargest: arranged.cell >= 32,
-    xs: new Float32Array(fleet.chips), ys: new Float32Array(fleet.chips),
-    rightOf: new Int32Array(fleet.chips), below: new Int32Array(fleet.chips),
+    xs: new Float32Array(fleet.chips),
+    ys: new Float32Array(fleet.chips),
+    rightOf: new Int32Array(fleet.chips),
+    below: new Int32Array(fleet.chips),
   };
   arranged.blocks.forEach(block => placeChips(layout, block, line));
   return layout;

@@ -18,7 +18,8 @@ function linkTrouble({verb, value}) {
   return (verb === 'degrade' ? value < 1 : value > 0) ? LINK.slow : 0;
 }
 
-export const troubleOf = fault => fault.scope === 'chips' ? chipTrouble(fault) : linkTrouble(fault);
+export const troubleOf = fault =>
+  fault.scope === 'chips' ? chipTrouble(fault) : linkTrouble(fault);
 
 export class MapState {
   constructor(run, time) {
@@ -26,16 +27,22 @@ export class MapState {
     const at = Math.min(time, run.end - 1);
     const covers = (from, to) => from <= at && at < to;
     Object.assign(this, {run, at});
-    this.running = run.chapters.filter(chapter => chapter.ran && covers(chapter.start, chapter.free));
+    this.running = run.chapters.filter(
+      chapter => chapter.ran && covers(chapter.start, chapter.free),
+    );
     this.waiting = run.chapters.filter(chapter => covers(chapter.queued, chapter.start));
-    this.faults = run.faults.filter(fault => covers(fault.from, fault.to) || (fault.lasts && fault.from <= time));
+    this.faults = run.faults.filter(
+      fault => covers(fault.from, fault.to) || (fault.lasts && fault.from <= time),
+    );
 
     this.holder = new Int32Array(run.fleet.chips).fill(-1); // an index into `running`
     this.isShared = new Uint8Array(run.fleet.chips);
-    this.running.forEach((chapter, index) => run.eachUnit(chapter.chips, chip => {
-      this.isShared[chip] = this.holder[chip] >= 0;
-      this.holder[chip] = index;
-    }));
+    this.running.forEach((chapter, index) =>
+      run.eachUnit(chapter.chips, chip => {
+        this.isShared[chip] = this.holder[chip] >= 0;
+        this.holder[chip] = index;
+      }),
+    );
 
     this.chips = new Uint8Array(run.fleet.chips);
     this.links = new Uint8Array(run.fleet.chips * PORTS.length);
@@ -74,8 +81,12 @@ export class MapState {
     for (const fault of this.faults) {
       const ports = fault.scope === 'links' ? PORTS.length : 1;
       if (fault.scope !== 'dcn') {
-        this.eachStruck(fault, unit => Math.floor(unit / ports) === chip &&
-          found.push([fault, ports > 1 && PORTS[unit % ports]]));
+        this.eachStruck(
+          fault,
+          unit =>
+            Math.floor(unit / ports) === chip &&
+            found.push([fault, ports > 1 && PORTS[unit % ports]]),
+        );
       }
     }
     return found;

@@ -11,42 +11,61 @@ export class MessageTimeline {
   constructor(collective) {
     Object.assign(this, {collective, canvas: byId('timeline')});
     this.stride = Math.ceil(collective.chips / MOST_ROWS);
-    showLegend(byId('timeline-legend'), [[THIS_STEP, 'this step'],
-      [OTHER_STEPS[0], `other steps${this.stride > 1 ? `; one chip in ${this.stride} is drawn` : ''}`]], 1.6);
+    showLegend(
+      byId('timeline-legend'),
+      [
+        [THIS_STEP, 'this step'],
+        [
+          OTHER_STEPS[0],
+          `other steps${this.stride > 1 ? `; one chip in ${this.stride} is drawn` : ''}`,
+        ],
+      ],
+      1.6,
+    );
   }
 
   x(timeS) {
     const [left, right] = [5 * rem(), this.width - 2 * rem()];
-    return left + timeS / this.collective.timeS * (right - left);
+    return left + (timeS / this.collective.timeS) * (right - left);
   }
 
   stepAt(x) {
     const distance = step => Math.abs(this.x((step.start + step.landed) / 2) - x);
-    return this.collective.steps.reduce((best, step, i, all) => distance(step) < distance(all[best]) ? i : best, 0);
+    return this.collective.steps.reduce(
+      (best, step, i, all) => (distance(step) < distance(all[best]) ? i : best),
+      0,
+    );
   }
 
   draw(current) {
-    const {collective: {steps, chips, timeS}, stride} = this;
+    const {
+      collective: {steps, chips, timeS},
+      stride,
+    } = this;
     const line = Math.round(1.3 * rem());
     const rows = Math.ceil(chips / stride);
-    const height = Math.min(line, Math.floor(16 * line / rows));
+    const height = Math.min(line, Math.floor((16 * line) / rows));
     const gap = height > 6 ? 1 : 0;
     this.width = this.canvas.clientWidth;
     const painter = new Painter(this.canvas, this.width, line + rows * height + line / 2);
     const marks = timeMarks(0, timeS, this.width / (0.6 * rem()));
     const paintStep = ({messages}, look) => {
       for (const {from, start, landed} of messages) {
-        const top = line + from / stride * height;
-        if (from % stride === 0) painter.box(this.x(start), top, this.x(landed), top + height - gap, look);
+        const top = line + (from / stride) * height;
+        if (from % stride === 0)
+          painter.box(this.x(start), top, this.x(landed), top + height - gap, look);
       }
     };
-    for (const {at} of marks) painter.box(this.x(at), line, this.x(at) + 1, line + rows * height, ink(COLOURS.grid));
+    for (const {at} of marks)
+      painter.box(this.x(at), line, this.x(at) + 1, line + rows * height, ink(COLOURS.grid));
     steps.forEach((step, i) => paintStep(step, OTHER_STEPS[i % 2]));
     paintStep(steps[current], THIS_STEP);
     painter.flush();
     for (const {at, label} of marks) painter.text(label, this.x(at), line / 2, {align: 'center'});
-    for (let row = 0; row < rows; row += 2 ** Math.ceil(Math.log2(0.9 * line / height))) {
-      painter.text(`chip ${row * stride}`, this.x(0) - 8, line + (row + 0.5) * height, {align: 'right'});
+    for (let row = 0; row < rows; row += 2 ** Math.ceil(Math.log2((0.9 * line) / height))) {
+      painter.text(`chip ${row * stride}`, this.x(0) - 8, line + (row + 0.5) * height, {
+        align: 'right',
+      });
     }
   }
 }

@@ -15,12 +15,12 @@ export class Unpacker {
     return this.at < this.text.length;
   }
 
-  // Numbers pass 32 bits, so they are multiplied and not shifted.
+  // Shifting is quicker, but serves only up to 30 bits.
   next() {
     let number = 0;
-    for (let weight = 1; ; weight *= 32) {
+    for (let bits = 0; ; bits += 5) {
       const value = LETTER_VALUES[this.text.charCodeAt(this.at++)];
-      number += (value & 31) * weight;
+      number += bits < 30 ? (value & 31) << bits : (value & 31) * 2 ** bits;
       if (!(value & 32)) return number;
     }
   }

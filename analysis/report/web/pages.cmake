@@ -4,7 +4,7 @@
 set(shared_scripts dom format packed paint axis tooltip figures)
 set(run_scripts fleet run_data view run_summary time_charts gantt_layout run_words gantt_paint gantt
     map_layout map_state map_paint map run)
-set(study_scripts plot study_curves study_compare study)
+set(study_scripts plot_scales plot sweep_data plan_answer sweep comparison study)
 set(collective_scripts fleet collective_data slice_layout slice_paint message_timeline collective)
 
 function(read_web_file name variable)
@@ -45,7 +45,7 @@ function(page_definition kind variable)
 endfunction()
 
 function(write_pages file)
-  foreach(kind IN ITEMS run collective)
+  foreach(kind IN ITEMS run study collective)
     page_definition(${kind} definition)
     string(APPEND definitions "${definition}")
   endforeach()

@@ -2,15 +2,30 @@
 import {clamp, fill, html, printable, rem} from './dom.js';
 
 export const COLOURS = {
-  ink: '#17212b', muted: '#4d5966', grid: '#e3e7ec', grey: '#9aa5b1', white: '#ffffff',
-  blue: '#0072b2', sky: '#56b4e9', green: '#009e73', yellow: '#f0e442', orange: '#e69f00',
-  red: '#d55e00', purple: '#cc79a7',
+  ink: '#17212b',
+  muted: '#4d5966',
+  grid: '#e3e7ec',
+  grey: '#9aa5b1',
+  white: '#ffffff',
+  blue: '#0072b2',
+  sky: '#56b4e9',
+  green: '#009e73',
+  yellow: '#f0e442',
+  orange: '#e69f00',
+  red: '#d55e00',
+  purple: '#cc79a7',
 };
 
 const channels = colour => [1, 3, 5].map(at => parseInt(colour.slice(at, at + 2), 16));
 
-export const mix = (from, to, share) => `#${channels(from).map((value, i) =>
-  Math.round(value + (channels(to)[i] - value) * share).toString(16).padStart(2, '0')).join('')}`;
+export const mix = (from, to, share) =>
+  `#${channels(from)
+    .map((value, i) =>
+      Math.round(value + (channels(to)[i] - value) * share)
+        .toString(16)
+        .padStart(2, '0'),
+    )
+    .join('')}`;
 
 const pixelOf = colour => new Uint32Array(new Uint8Array([...channels(colour), 255]).buffer)[0];
 
@@ -24,8 +39,11 @@ const PATTERNS = {
 
 // What a box is filled with.
 export function ink(colour, pattern, second = COLOURS.white) {
-  const tile = pattern && Uint32Array.from({length: 64},
-    (_, i) => pixelOf(PATTERNS[pattern](i % 8, i >> 3) ? second : colour));
+  const tile =
+    pattern &&
+    Uint32Array.from({length: 64}, (_, i) =>
+      pixelOf(PATTERNS[pattern](i % 8, i >> 3) ? second : colour),
+    );
   return {colour, pixel: pixelOf(colour), tile};
 }
 
@@ -44,16 +62,20 @@ export class Painter {
 
   // At least a pixel each way, so that nothing vanishes.
   box(left, top, right, bottom, {pixel, tile}) {
-    const {ratio, pixels, image: {width, height}} = this;
+    const {
+      ratio,
+      pixels,
+      image: {width, height},
+    } = this;
     const x0 = clamp(Math.round(left * ratio), 0, width - 1);
     const y0 = clamp(Math.round(top * ratio), 0, height - 1);
     const x1 = clamp(Math.round(right * ratio), x0 + 1, width);
     const y1 = clamp(Math.round(bottom * ratio), y0 + 1, height);
     const isPatterned = tile && x1 - x0 > 2 && y1 - y0 > 2;
     for (let y = y0; y < y1; y++) {
-      const row = (y / ratio & 7) * 8;
+      const row = ((y / ratio) & 7) * 8;
       for (let x = x0; x < x1; x++) {
-        pixels[y * width + x] = isPatterned ? tile[row + (x / ratio & 7)] : pixel;
+        pixels[y * width + x] = isPatterned ? tile[row + ((x / ratio) & 7)] : pixel;
       }
     }
   }
@@ -106,7 +128,11 @@ export class Painter {
   text(text, x, y, {colour = COLOURS.muted, align = 'left', room = Infinity} = {}) {
     const letters = [...printable(text)];
     let shown = letters.join('');
-    for (let keep = Math.min(letters.length, room / 4) >> 1; keep > 0 && !this.fits(shown, room); keep--) {
+    for (
+      let keep = Math.min(letters.length, room / 4) >> 1;
+      keep > 0 && !this.fits(shown, room);
+      keep--
+    ) {
       shown = `${letters.slice(0, keep).join('')}…${letters.slice(-keep).join('')}`;
     }
     Object.assign(this.context, {fillStyle: colour, textAlign: align});
@@ -127,4 +153,7 @@ export function swatch(look, aspect = 1) {
 
 // Each entry is [look, meaning].
 export const showLegend = (node, entries, aspect) =>
-  fill(node, entries.map(([look, meaning]) => html('li', {}, swatch(look, aspect), meaning)));
+  fill(
+    node,
+    entries.map(([look, meaning]) => html('li', {}, swatch(look, aspect), meaning)),
+  );

@@ -9,16 +9,22 @@ import {View} from './view.js';
 
 // The map opens in the middle of the longest failure, or else of the most telling long stretch.
 function openingTime(run) {
-  const most = (items, score) => items.reduce((a, b) => score(b) > score(a) ? b : a);
+  const most = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a));
   const faults = run.faults.filter(fault => fault.to > fault.from && !fault.lasts);
   if (faults.length > 0) {
     const centrality = fault => 1 - 0.01 * Math.abs((fault.from + fault.to) / run.end - 1);
-    const {from, to} = most(faults, it => (it.to - it.from) * centrality(it) + (it.verb === 'fail' ? run.end : 0));
+    const {from, to} = most(
+      faults,
+      it => (it.to - it.from) * centrality(it) + (it.verb === 'fail' ? run.end : 0),
+    );
     return (from + to) / 2;
   }
   const stretches = run.moments.slice(1).map(({time}, i) => ({...run.moments[i], until: time}));
   if (stretches.length === 0) return 0;
-  const {time, until} = most(stretches, it => (it.until - it.time) * it.running * (it.queued > 0 ? 2 : 1));
+  const {time, until} = most(
+    stretches,
+    it => (it.until - it.time) * it.running * (it.queued > 0 ? 2 : 1),
+  );
   return (time + until) / 2;
 }
 

@@ -4,12 +4,33 @@ import {showInstant, showTime} from './format.js';
 import {Unpacker, unpackAll} from './packed.js';
 
 const ENDINGS = ['', 'finished', 'broke', 'evicted', 'moved', 'rejected'];
-const VERBS = ['fail', 'drain', 'health', 'degrade', 'load', 'traffic', 'power', 'status', 'repair'];
+const VERBS = [
+  'fail',
+  'drain',
+  'health',
+  'degrade',
+  'load',
+  'traffic',
+  'power',
+  'status',
+  'repair',
+];
 const SCOPES = ['chips', 'links', 'dcn'];
 const NO_WAITS = [];
 
-// A phrase is one number: its wording times this, and the number in it. A set of units likewise.
-const BASE = 2 ** 30;
+// Phrases and sets of units are pairs of numbers, and are too many to be objects. Each is known by
+// its place here, and 0 is none.
+class Pairs {
+  constructor() {
+    this.firsts = [0];
+    this.seconds = [0];
+  }
+
+  add(first, second) {
+    this.firsts.push(first);
+    return this.seconds.push(second) - 1;
+  }
+}
 
 export class Run {
   constructor(data) {
@@ -20,6 +41,9 @@ export class Run {
     this.sifted = history.sifted;
     this.wordings = ['', ...history.wordings];
     this.patterns = ['', ...history.patterns];
+    this.phrases = new Pairs(); // a wording, and the number in it; those without one come first
+    history.wordings.forEach((_, i) => this.phrases.add(i + 1, 0));
+    this.sets = new Pairs(); // a pattern, and its first unit
     this.chapters = [];
     this.since = 0;
     this.jobs = unpackAll(history.jobs, input => this.readJob(input));
@@ -27,27 +51,40 @@ export class Run {
     this.faults = unpackAll(history.faults, input => this.readFault(input));
     this.since = 0;
     this.moments = unpackAll(data.timeline, input => ({
-      time: this.since += input.next(), queued: input.next(), running: input.next(),
-      healthy: input.next(), busy: input.next(), largest: input.next(),
+      time: (this.since += input.next()),
+      queued: input.next(),
+      running: input.next(),
+      healthy: input.next(),
+      busy: input.next(),
+      largest: input.next(),
     }));
   }
 
   readPhrase(input) {
     const wording = input.next();
-    return wording * BASE + (Array.isArray(this.wordings[wording]) ? input.next() : 0);
+    return typeof this.wordings[wording] === 'string'
+      ? wording
+      : this.phrases.add(wording, input.next());
   }
 
   readUnits(input) {
     const pattern = input.next();
-    return pattern && pattern * BASE + input.next();
+    return pattern && this.sets.add(pattern, input.next());
   }
 
   readJob(input) {
     const job = {
-      name: this.readPhrase(input), slice: this.readPhrase(input), user: this.readPhrase(input),
-      size: input.next(), priority: input.signed(), chapters: [], from: 0, to: 0, colour: 0,
+      name: this.readPhrase(input),
+      slice: this.readPhrase(input),
+      user: this.readPhrase(input),
+      size: input.next(),
+      priority: input.signed(),
+      chapters: new Array(input.next()),
+      from: 0,
+      to: 0,
+      colour: 0,
     };
-    for (let left = input.next(); left > 0; left--) job.chapters.push(this.readChapter(input, job));
+    for (let i = 0; i < job.chapters.length; i++) job.chapters[i] = this.readChapter(input, job);
     job.from = job.chapters[0].queued;
     job.to = job.chapters[job.chapters.length - 1].free;
     return job;
@@ -55,17 +92,29 @@ export class Run {
 
   // One stay in the queue and the run after it. If it never ran, it starts where it ends.
   readChapter(input, job) {
-    const queued = this.since += input.signed();
+    const queued = (this.since += input.signed());
     const code = input.next();
     const ending = ENDINGS[code % ENDINGS.length];
     const flags = Math.floor(code / ENDINGS.length);
-    const waits = flags > 1 ? [] : NO_WAITS;
+    const waits = flags > 1 ? new Array(flags >> 1) : NO_WAITS;
     let start = queued;
-    for (let left = flags >> 1; left > 0; left--) {
-      waits.push({from: start, to: start += input.next(), reason: this.readPhrase(input)});
+    for (let i = 0; i < waits.length; i++) {
+      waits[i] = {from: start, to: (start += input.next()), reason: this.readPhrase(input)};
     }
-    const chapter = {job, queued, waits, ending, ran: flags % 2 === 1, start, stop: start, free: start,
-      lost: 0, whyStarted: 0, whyStopped: 0, chips: 0};
+    const chapter = {
+      job,
+      queued,
+      waits,
+      ending,
+      ran: flags % 2 === 1,
+      start,
+      stop: start,
+      free: start,
+      lost: 0,
+      whyStarted: 0,
+      whyStopped: 0,
+      chips: 0,
+    };
     const wasCutShort = ending !== '' && ending !== 'finished';
     if (chapter.ran) {
       chapter.stop += input.next();
@@ -80,15 +129,20 @@ export class Run {
   }
 
   readFault(input) {
-    const from = this.since += input.next();
+    const from = (this.since += input.next());
     const length = input.next();
     const code = input.next();
     const verb = VERBS[Math.floor(code / SCOPES.length)];
     const fault = {
-      from, to: length ? from + length - 1 : this.end, lasts: !length, verb,
+      from,
+      to: length ? from + length - 1 : this.end,
+      lasts: !length,
+      verb,
       scope: SCOPES[code % SCOPES.length],
       value: input.next() / (['health', 'degrade', 'load'].includes(verb) ? 1e4 : 1),
-      name: this.readPhrase(input), target: this.readPhrase(input), units: this.readUnits(input),
+      name: this.readPhrase(input),
+      target: this.readPhrase(input),
+      units: this.readUnits(input),
       mendings: [],
     };
     for (let after = input.next(); after > 0; after = input.next()) {
@@ -97,17 +151,18 @@ export class Run {
     return fault;
   }
 
-  // `number` replaces the one in the phrase.
-  text(phrase, number = phrase % BASE) {
-    const wording = this.wordings[Math.floor(phrase / BASE)];
-    return Array.isArray(wording) ? `${wording[0]}${number}${wording[1]}` : wording;
+  text(phrase) {
+    const wording = this.wordings[this.phrases.firsts[phrase]];
+    return typeof wording === 'string'
+      ? wording
+      : `${wording[0]}${this.phrases.seconds[phrase]}${wording[1]}`;
   }
 
   eachUnit(units, visit) {
     if (!units) return;
-    const input = new Unpacker(this.patterns[Math.floor(units / BASE)]);
+    const input = new Unpacker(this.patterns[this.sets.firsts[units]]);
     const visitOne = input.next() ? cube => this.fleet.eachChipOfCube(cube, visit) : visit;
-    for (let unit = units % BASE; input.hasMore;) {
+    for (let unit = this.sets.seconds[units]; input.hasMore;) {
       const gap = input.next();
       const length = input.next();
       for (let repeats = length % 2 ? input.next() : 1; repeats > 0; repeats--) {
@@ -134,6 +189,9 @@ export class Run {
   // To the second in a long run, and finer in a short one.
   showWhen(ticks) {
     const seconds = ticks / this.ticksPerS;
-    return showInstant(seconds, Math.min(1, Math.max(seconds, this.end / this.ticksPerS / 1e3) / 1e3));
+    return showInstant(
+      seconds,
+      Math.min(1, Math.max(seconds, this.end / this.ticksPerS / 1e3) / 1e3),
+    );
   }
 }

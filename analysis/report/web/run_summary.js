@@ -2,55 +2,107 @@
 import {addTo, bar, hint, html, showHeader, table, tile, verdict} from './dom.js';
 import {dig, figureShower, showLimits} from './figures.js';
 import {describeKind} from './fleet.js';
-import {counted, showAmount, showCount, showDollars, showEnergy, showPercent, showTime} from './format.js';
+import {
+  counted,
+  showAmount,
+  showCount,
+  showDollars,
+  showEnergy,
+  showPercent,
+  showTime,
+} from './format.js';
 import {COLOURS} from './paint.js';
 
 const HELD = {
-  productive: 'work that was kept', slowed: 'added by health, load, links',
-  padding: 'rounding up to a slice', startup: 'starting jobs', checkpoint: 'saving checkpoints',
-  restore: 'restoring checkpoints', lost: 'work undone by faults', evicted: 'work undone by evictions',
+  productive: 'work that was kept',
+  slowed: 'added by health, load, links',
+  padding: 'rounding up to a slice',
+  startup: 'starting jobs',
+  checkpoint: 'saving checkpoints',
+  restore: 'restoring checkpoints',
+  lost: 'work undone by faults',
+  evicted: 'work undone by evictions',
   detect: 'held by broken jobs',
 };
 const NOT_HELD = {
-  down: 'failed, or too unhealthy', drained: 'closed to new jobs', fragmented: 'free, in the wrong shape',
-  reserved: 'free while jobs wait', idle: 'free, and not wanted',
+  down: 'failed, or too unhealthy',
+  drained: 'closed to new jobs',
+  fragmented: 'free, in the wrong shape',
+  reserved: 'free while jobs wait',
+  idle: 'free, and not wanted',
 };
-const RUN_ENDS = {completed: 'until no job was left', stuck: 'until no job could progress',
-  horizon: 'to the limit of simulated time'};
+const RUN_ENDS = {
+  completed: 'until no job was left',
+  stuck: 'until no job could progress',
+  horizon: 'to the limit of simulated time',
+};
 
-const entriesOf = list => list ? list.entries : [];
-const restOf = (list, file) => list && list.count > list.entries.length &&
+const entriesOf = list => (list ? list.entries : []);
+const restOf = (list, file) =>
+  list &&
+  list.count > list.entries.length &&
   hint(`${showCount(list.count - list.entries.length)} more are in ${file}.`);
 
 function showFacts({summary, scenario, pods}) {
-  const settings = Object.entries({queue: undefined, ...scenario.scheduler})
-    .map(([key, value]) => value === true ? key : value && `${key.replace('_', ' ')} ${value}`);
+  const settings = Object.entries({queue: undefined, ...scenario.scheduler}).map(([key, value]) =>
+    value === true ? key : value && `${key.replace('_', ' ')} ${value}`,
+  );
   showHeader({
-    kind: 'run', title: summary.name, note: scenario.note,
-    facts: [...pods.slice(0, 6).map(describeKind), pods.length > 6 && `and ${pods.length - 6} more kinds`,
-      `${showTime(summary.end_s)} ${RUN_ENDS[summary.end_reason] || 'simulated'}`, ...settings,
-      `seed ${summary.seed}`, `version ${summary.version}`],
+    kind: 'run',
+    title: summary.name,
+    note: scenario.note,
+    facts: [
+      ...pods.slice(0, 6).map(describeKind),
+      pods.length > 6 && `and ${pods.length - 6} more kinds`,
+      `${showTime(summary.end_s)} ${RUN_ENDS[summary.end_reason] || 'simulated'}`,
+      ...settings,
+      `seed ${summary.seed}`,
+      `version ${summary.version}`,
+    ],
   });
 }
 
 function showTiles(summary) {
   const {jobs} = summary;
-  const setbacks = [jobs.rejected > 0 && `${showCount(jobs.rejected)} rejected`,
-    jobs.restarts > 0 && counted(jobs.restarts, 'restart')];
+  const setbacks = [
+    jobs.rejected > 0 && `${showCount(jobs.rejected)} rejected`,
+    jobs.restarts > 0 && counted(jobs.restarts, 'restart'),
+  ];
   const unitCost = summary.cost_per_productive_chip_hour_usd;
-  addTo('tiles',
+  addTo(
+    'tiles',
     tile('Utilisation', showPercent(summary.utilization), 'of all chip time was held by jobs'),
-    tile('Runtime goodput', showPercent(summary.runtime_goodput), 'of the held time was productive'),
+    tile(
+      'Runtime goodput',
+      showPercent(summary.runtime_goodput),
+      'of the held time was productive',
+    ),
     tile('Fleet goodput', showPercent(summary.fleet_goodput), 'of all chip time was productive'),
-    tile('Jobs completed', showCount(jobs.completed),
-      [`of ${showCount(jobs.submitted)}`, ...setbacks].filter(Boolean).join('; ')),
-    tile('Wait, p95', showTime(dig(jobs, 'wait_s.p95')),
-      `mean ${showTime(dig(jobs, 'wait_s.mean'))}, longest ${showTime(dig(jobs, 'wait_s.max'))}`),
-    summary.cost_usd > 0 && tile('Cost', showDollars(summary.cost_usd),
-      [unitCost > 0 && `${showDollars(unitCost)} a productive chip-hour`,
-        summary.energy_j > 0 && showEnergy(summary.energy_j)].filter(Boolean).join('; ')),
-    !(summary.cost_usd > 0) && summary.energy_j > 0 &&
-      tile('Energy', showEnergy(summary.energy_j), 'of the whole fleet, busy or not'));
+    tile(
+      'Jobs completed',
+      showCount(jobs.completed),
+      [`of ${showCount(jobs.submitted)}`, ...setbacks].filter(Boolean).join('; '),
+    ),
+    tile(
+      'Wait, p95',
+      showTime(dig(jobs, 'wait_s.p95')),
+      `mean ${showTime(dig(jobs, 'wait_s.mean'))}, longest ${showTime(dig(jobs, 'wait_s.max'))}`,
+    ),
+    summary.cost_usd > 0 &&
+      tile(
+        'Cost',
+        showDollars(summary.cost_usd),
+        [
+          unitCost > 0 && `${showDollars(unitCost)} a productive chip-hour`,
+          summary.energy_j > 0 && showEnergy(summary.energy_j),
+        ]
+          .filter(Boolean)
+          .join('; '),
+      ),
+    !(summary.cost_usd > 0) &&
+      summary.energy_j > 0 &&
+      tile('Energy', showEnergy(summary.energy_j), 'of the whole fleet, busy or not'),
+  );
 }
 
 function expectationRow([path, judged]) {
@@ -63,10 +115,15 @@ function expectationRow([path, judged]) {
 
 function showExpectations({met, missed}) {
   if (!met && !missed) return;
-  addTo('expectations',
-    table([['', 'left'], ['Figure', 'text'], ['Value'], ['Expected', 'left']],
-      [...entriesOf(missed), ...entriesOf(met)].map(expectationRow)),
-    restOf(missed, 'summary.json, and were missed'), restOf(met, 'summary.json, and were met'));
+  addTo(
+    'expectations',
+    table(
+      [['', 'left'], ['Figure', 'text'], ['Value'], ['Expected', 'left']],
+      [...entriesOf(missed), ...entriesOf(met)].map(expectationRow),
+    ),
+    restOf(missed, 'summary.json, and were missed'),
+    restOf(met, 'summary.json, and were met'),
+  );
 }
 
 function showLedger(chipS) {
@@ -75,70 +132,137 @@ function showLedger(chipS) {
     return;
   }
   const unit = chipS.total >= 3600 ? 3600 : 1;
-  const figures = time => [showAmount(time / unit),
-    time / chipS.total < 0.0005 ? '<0.1%' : `${(100 * time / chipS.total).toFixed(1)}%`];
+  const figures = time => [
+    showAmount(time / unit),
+    time / chipS.total < 0.0005 ? '<0.1%' : `${((100 * time) / chipS.total).toFixed(1)}%`,
+  ];
   const largest = Math.max(...Object.keys({...HELD, ...NOT_HELD}).map(name => chipS[name]));
   const group = (title, meanings, colour) => {
     const names = Object.keys(meanings).filter(name => chipS[name] > 1e-12 * chipS.total);
     const sum = names.reduce((total, name) => total + chipS[name], 0);
-    return names.length === 0 ? [] : [{kind: 'total', cells: [title, '', ...figures(sum), '']},
-      ...names.map(name => [name, meanings[name], ...figures(chipS[name]),
-        bar([0, chipS[name] / largest, name === 'productive' ? COLOURS.blue : colour])])];
+    return names.length === 0
+      ? []
+      : [
+          {kind: 'total', cells: [title, '', ...figures(sum), '']},
+          ...names.map(name => [
+            name,
+            meanings[name],
+            ...figures(chipS[name]),
+            bar([0, chipS[name] / largest, name === 'productive' ? COLOURS.blue : colour]),
+          ]),
+        ];
   };
-  addTo('ledger', table(
-    [['', 'left'], ['', 'left hint'], [unit > 1 ? 'Chip-hours' : 'Chip-seconds'], ['Share'], ['', 'wide']],
-    [...group('Held by jobs', HELD, COLOURS.orange), ...group('Not held', NOT_HELD, COLOURS.grey)]));
+  addTo(
+    'ledger',
+    table(
+      [
+        ['', 'left'],
+        ['', 'left hint'],
+        [unit > 1 ? 'Chip-hours' : 'Chip-seconds'],
+        ['Share'],
+        ['', 'wide'],
+      ],
+      [
+        ...group('Held by jobs', HELD, COLOURS.orange),
+        ...group('Not held', NOT_HELD, COLOURS.grey),
+      ],
+    ),
+  );
 }
 
 function showWaits(sizes) {
   const longest = Math.max(0, ...sizes.map(size => size.wait_s.p95)) || 1;
   const rows = sizes.map(({least, most, jobs, wait_s: wait}) => [
-    least === most ? showCount(least) : `${showCount(least)}–${showCount(most)}`, showCount(jobs),
-    showTime(wait.p50), showTime(wait.p95), showTime(wait.max),
-    wait.p95 > 0 && bar([0, wait.p95 / longest, '#f3cf80'], [0, wait.p50 / longest, '#8a5a00'])]);
-  addTo('waits',
-    rows.length > 0 && table([['Chips'], ['Jobs'], ['Median'], ['p95'], ['Longest'], ['', 'wide']], rows),
-    hint(rows.length === 0 ? 'Every job was rejected.'
-      : 'All the time that a job spent queued. The dark bar is the median, and the pale one p95.'));
+    least === most ? showCount(least) : `${showCount(least)}–${showCount(most)}`,
+    showCount(jobs),
+    showTime(wait.p50),
+    showTime(wait.p95),
+    showTime(wait.max),
+    wait.p95 > 0 && bar([0, wait.p95 / longest, '#f3cf80'], [0, wait.p50 / longest, '#8a5a00']),
+  ]);
+  addTo(
+    'waits',
+    rows.length > 0 &&
+      table([['Chips'], ['Jobs'], ['Median'], ['p95'], ['Longest'], ['', 'wide']], rows),
+    hint(
+      rows.length === 0
+        ? 'Every job was rejected.'
+        : 'All the time that a job spent queued. The dark bar is the median, and the pale one p95.',
+    ),
+  );
 }
 
 function showGroups(id, heading, list) {
   if (!list) return;
-  const columns = [[heading, 'text'], ['Completed'], ['Restarts'], ['Mean wait'], ['p95 wait'],
-    ['Turnaround'], ['Slowdown'], ['Step'], ['Goodput']];
+  const columns = [
+    [heading, 'text'],
+    ['Completed'],
+    ['Restarts'],
+    ['Mean wait'],
+    ['p95 wait'],
+    ['Turnaround'],
+    ['Slowdown'],
+    ['Step'],
+    ['Goodput'],
+  ];
   const rows = list.entries.map(([name, group]) => {
     const at = path => dig(group, path);
-    return [name, `${showCount(at('completed'))} of ${showCount(at('submitted'))}`,
-      showCount(at('restarts')), showTime(at('wait_s.mean')), showTime(at('wait_s.p95')),
-      showTime(at('turnaround_s.mean')), showAmount(at('slowdown.mean')), showTime(at('step_time_s')),
-      showPercent(at('chip_s.productive') / at('chip_s.total'))];
+    return [
+      name,
+      `${showCount(at('completed'))} of ${showCount(at('submitted'))}`,
+      showCount(at('restarts')),
+      showTime(at('wait_s.mean')),
+      showTime(at('wait_s.p95')),
+      showTime(at('turnaround_s.mean')),
+      showAmount(at('slowdown.mean')),
+      showTime(at('step_time_s')),
+      showPercent(at('chip_s.productive') / at('chip_s.total')),
+    ];
   });
   addTo(id, table(columns, rows), restOf(list, 'summary.json'));
 }
 
 function showSetbacks(list) {
   if (!list) return;
-  const rows = list.entries.map(([, it]) =>
-    [dig(it, 'state'), showCount(dig(it, 'jobs')), dig(it, 'first_job'), dig(it, 'reason')]);
-  addTo('not-completed', table([['State', 'left'], ['Jobs'], ['The first', 'text'], ['Reason', 'text']], rows),
-    restOf(list, 'summary.json'));
+  const rows = list.entries.map(([, it]) => [
+    dig(it, 'state'),
+    showCount(dig(it, 'jobs')),
+    dig(it, 'first_job'),
+    dig(it, 'reason'),
+  ]);
+  addTo(
+    'not-completed',
+    table([['State', 'left'], ['Jobs'], ['The first', 'text'], ['Reason', 'text']], rows),
+    restOf(list, 'summary.json'),
+  );
 }
 
 function showOmissions({runs, faults, places, jobs, shortened}, view, submitted) {
   const some = (kept, of, what) => `${showCount(kept)} of ${showCount(of)} ${what}`;
   const notes = [
-    !runs.whole && `The Gantt chart has ${some(jobs, submitted, 'jobs')}, with ` +
-      `${some(runs.kept, runs.of, 'stays in the queue')}: the longest runs, and a sample of the rest.`,
+    !runs.whole &&
+      `The Gantt chart has ${some(jobs, submitted, 'jobs')}, with ` +
+        `${some(runs.kept, runs.of, 'stays in the queue')}: ` +
+        'the longest runs, and a sample of the rest.',
     !faults.whole && `It shows ${some(faults.kept, faults.of, 'faults')}, chosen by length.`,
     !places.whole && 'The chips of some short jobs are left out.',
-    view.isSampled && (view.isTrue
-      ? `The map is whole at ${showCount(view.stops + 1)} evenly spaced times, and stops only at those.`
-      : 'The map lacks some jobs or faults.'),
+    view.isSampled &&
+      (view.isTrue
+        ? `The map is whole at ${showCount(view.stops + 1)} evenly spaced times, ` +
+          'and stops only at those.'
+        : 'The map lacks some jobs or faults.'),
     shortened > 0 && `${counted(shortened, 'name')} or reasons have lost their middles.`,
   ].filter(Boolean);
   if (notes.length === 0) return;
-  addTo('omissions', html('p', {}, html('strong', {}, 'This run is too large to show in full. '),
-    `${notes.join(' ')} All figures cover the whole run, and events.jsonl has every detail.`));
+  addTo(
+    'omissions',
+    html(
+      'p',
+      {},
+      html('strong', {}, 'This run is too large to show in full. '),
+      `${notes.join(' ')} All figures cover the whole run, and events.jsonl has every detail.`,
+    ),
+  );
 }
 
 export function showSummary(data, view) {

@@ -7,53 +7,82 @@ const MAX_CHAPTERS_TOLD = 3;
 // A reason starts with its kind, as in "capacity: too few chips are free".
 export const waitKind = (run, wait) => run.text(wait.reason).split(':')[0];
 
-export const showEffect = ({verb, value}) => ({
-  fail: () => 'failed',
-  drain: () => 'drained',
-  health: () => `at ${showPercent(value)} health`,
-  degrade: () => `at ${showPercent(value)} bandwidth`,
-  load: () => `under ${showPercent(value)} load`,
-  traffic: () => `with ${showRate(value)} of traffic`,
-  power: () => `at ${showPower(value)}`,
-  status: () => `in status ${STATUSES[value]}`,
-  repair: () => 'repaired',
-})[verb]();
+export const showEffect = ({verb, value}) =>
+  ({
+    fail: () => 'failed',
+    drain: () => 'drained',
+    health: () => `at ${showPercent(value)} health`,
+    degrade: () => `at ${showPercent(value)} bandwidth`,
+    load: () => `under ${showPercent(value)} load`,
+    traffic: () => `with ${showRate(value)} of traffic`,
+    power: () => `at ${showPower(value)}`,
+    status: () => `in status ${STATUSES[value]}`,
+    repair: () => 'repaired',
+  })[verb]();
 
 export const faultTitle = (run, fault) => `${run.text(fault.target)} ${showEffect(fault)}`;
 
 export function describeFault(run, fault) {
   const from = run.showWhen(fault.from);
   const length = fault.lasts ? 'to the end' : `for ${run.showLength(fault.to - fault.from)}`;
-  return [faultTitle(run, fault), fault.name && `Event: ${run.text(fault.name)}`,
+  return [
+    faultTitle(run, fault),
+    fault.name && `Event: ${run.text(fault.name)}`,
     fault.to > fault.from ? `From ${from}, ${length}` : `At ${from}`,
-    fault.mendings.length > 0 && 'Some of it was repaired or replaced sooner'];
+    fault.mendings.length > 0 && 'Some of it was repaired or replaced sooner',
+  ];
 }
 
 function describeChapter(run, chapter) {
   const {ending, start, stop, free, lost} = chapter;
-  const lines = chapter.waits.map(wait =>
-    `Waited ${run.showLength(wait.to - wait.from)} – ${run.text(wait.reason)}`);
+  const lines = chapter.waits.map(
+    wait => `Waited ${run.showLength(wait.to - wait.from)} – ${run.text(wait.reason)}`,
+  );
   if (chapter.ran) {
-    lines.push(`Ran for ${run.showLength(stop - start)} from ${run.showWhen(start)} – ${run.text(chapter.whyStarted)}`);
+    lines.push(
+      `Ran for ${run.showLength(stop - start)} from ${run.showWhen(start)} – ` +
+        run.text(chapter.whyStarted),
+    );
   }
   if (ending === '') return [...lines, `Still ${chapter.ran ? 'running' : 'queued'} at the end`];
-  const causes = [run.text(chapter.whyStopped), lost > 0 && `${run.showLength(lost)} of work lost`,
-    free > stop && `undetected for ${run.showLength(free - stop)}`].filter(Boolean).join('; ');
-  return [...lines,
-    `${ending[0].toUpperCase()}${ending.slice(1)} at ${run.showWhen(stop)}${causes && ` – ${causes}`}`];
+  const causes = [
+    run.text(chapter.whyStopped),
+    lost > 0 && `${run.showLength(lost)} of work lost`,
+    free > stop && `undetected for ${run.showLength(free - stop)}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+  return [
+    ...lines,
+    `${ending[0].toUpperCase()}${ending.slice(1)} at ${run.showWhen(stop)}` +
+      (causes && ` – ${causes}`),
+  ];
 }
 
 // Of a job with many runs, only those from about `time` on.
 export function describeJob(run, job, time) {
   const {chapters} = job;
-  const current = Math.max(0, chapters.findIndex(chapter => chapter.free >= time));
+  const current = Math.max(
+    0,
+    chapters.findIndex(chapter => chapter.free >= time),
+  );
   const first = Math.max(0, Math.min(current, chapters.length - MAX_CHAPTERS_TOLD));
   const later = chapters.length - first - MAX_CHAPTERS_TOLD;
-  return [run.text(job.name),
-    [counted(job.size, 'chip'), job.slice && `slice ${run.text(job.slice)}`,
-      job.user && `user ${run.text(job.user)}`, job.priority && `priority ${job.priority}`,
-      `queued at ${run.showWhen(job.from)}`].filter(Boolean).join(', '),
+  return [
+    run.text(job.name),
+    [
+      counted(job.size, 'chip'),
+      job.slice && `slice ${run.text(job.slice)}`,
+      job.user && `user ${run.text(job.user)}`,
+      job.priority && `priority ${job.priority}`,
+      `queued at ${run.showWhen(job.from)}`,
+    ]
+      .filter(Boolean)
+      .join(', '),
     first > 0 && `… ${counted(first, 'earlier run')}`,
-    ...chapters.slice(first, first + MAX_CHAPTERS_TOLD).flatMap(chapter => describeChapter(run, chapter)),
-    later > 0 && `… ${counted(later, 'later run')}`];
+    ...chapters
+      .slice(first, first + MAX_CHAPTERS_TOLD)
+      .flatMap(chapter => describeChapter(run, chapter)),
+    later > 0 && `… ${counted(later, 'later run')}`,
+  ];
 }

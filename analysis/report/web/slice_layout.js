@@ -9,7 +9,10 @@ const plus = (a, b, times = 1) => [a[0] + times * b[0], a[1] + times * b[1]];
 // Each kind of island has `place`, for a chip, and `stub`, the way out of it for a port.
 function round(count, leastRadius) {
   const radius = Math.max(leastRadius, count / 4);
-  const outward = chip => [Math.sin(2 * Math.PI * chip / count), -Math.cos(2 * Math.PI * chip / count)];
+  const outward = chip => [
+    Math.sin((2 * Math.PI * chip) / count),
+    -Math.cos((2 * Math.PI * chip) / count),
+  ];
   return {place: chip => plus([0, 0], outward(chip), radius), stub: outward, hint: ''};
 }
 
@@ -17,7 +20,7 @@ function snake(count) {
   const length = count <= 12 ? count : Math.ceil(Math.sqrt(2 * count));
   const place = chip => {
     const row = Math.floor(chip / length);
-    return [1.5 * (row % 2 ? length - 1 - chip % length : chip % length), 1.5 * row];
+    return [1.5 * (row % 2 ? length - 1 - (chip % length) : chip % length), 1.5 * row];
   };
   return {place, stub: () => [0.6, 0.7], hint: ''};
 }
@@ -32,10 +35,12 @@ function slanted(shape) {
   ways[deep] = SLANT;
   const stubs = ways.map(way => plus([0, 0], way, 0.9 / Math.hypot(...way)));
   return {
-    place: chip => locate(shape, chip).reduce((point, at, axis) => plus(point, ways[axis], at), [0, 0]),
+    place: chip =>
+      locate(shape, chip).reduce((point, at, axis) => plus(point, ways[axis], at), [0, 0]),
     stub: (chip, port) => stubs[port] || [0.6, 0.6],
     isGrid: true,
-    hint: `${PORTS[across]} runs across${isFlat ? ' and' : ','} ${PORTS[down]} down` +
+    hint:
+      `${PORTS[across]} runs across${isFlat ? ' and' : ','} ${PORTS[down]} down` +
       `${isFlat ? '' : ` and ${PORTS[deep]} on the slant`}.`,
   };
 }
@@ -53,8 +58,14 @@ function linesOf(link, island, {points, hubs, each}, shape) {
   if (link.port === NETWORK_PORT) return [[from, plus(from, stub, 1.1)]];
   if (link.end < 0) return [[from, hubs[Math.floor(link.chip / each)]]];
   const to = points[link.end];
-  const wraps = island.isGrid && locate(shape, link.chip % each)[link.port] === shape[link.port] - 1;
-  return wraps ? [[from, plus(from, stub)], [plus(to, stub, -1), to]] : [[from, to]];
+  const wraps =
+    island.isGrid && locate(shape, link.chip % each)[link.port] === shape[link.port] - 1;
+  return wraps
+    ? [
+        [from, plus(from, stub)],
+        [plus(to, stub, -1), to],
+      ]
+    : [[from, to]];
 }
 
 export function layOutSlice(data, collective, width, mostHeight) {
@@ -63,26 +74,41 @@ export function layOutSlice(data, collective, width, mostHeight) {
   const island = islandOf(data, each);
   const own = Array.from({length: each}, (_, chip) => island.place(chip));
   const pad = data.wrap.includes(true) || count > 1 ? 1.3 : 0.8;
-  const [low, high] = [Math.min, Math.max].map(pick => [0, 1].map(i => pick(0, ...own.map(point => point[i]))));
+  const [low, high] = [Math.min, Math.max].map(pick =>
+    [0, 1].map(i => pick(0, ...own.map(point => point[i]))),
+  );
   const size = [0, 1].map(i => high[i] - low[i] + 2 * pad);
 
   const unitFor = columns =>
     Math.min(70, width / (columns * size[0]), mostHeight / (Math.ceil(count / columns) * size[1]));
-  const columns = Array.from({length: count}, (_, i) => count - i).reduce((a, b) => unitFor(b) > unitFor(a) ? b : a);
+  const columns = Array.from({length: count}, (_, i) => count - i).reduce((a, b) =>
+    unitFor(b) > unitFor(a) ? b : a,
+  );
   const unit = unitFor(columns);
   const stretch = island.isGrid ? Math.min(1.4, width / (columns * size[0] * unit)) : 1;
   const left = (width - columns * size[0] * unit * stretch) / 2;
   const toPixels = ([x, y]) => [left + x * unit * stretch, y * unit];
 
-  const hubs = Array.from({length: count}, (_, i) =>
-    [i % columns * size[0] + pad - low[0], Math.floor(i / columns) * size[1] + pad - low[1]]);
+  const hubs = Array.from({length: count}, (_, i) => [
+    (i % columns) * size[0] + pad - low[0],
+    Math.floor(i / columns) * size[1] + pad - low[1],
+  ]);
   const points = Array.from({length: collective.chips}, (_, chip) =>
-    plus(hubs[Math.floor(chip / each)], own[chip % each]));
+    plus(hubs[Math.floor(chip / each)], own[chip % each]),
+  );
   const height = Math.ceil(Math.ceil(count / columns) * size[1] * unit);
   return {
-    height, centre: [width / 2, height / 2], radius: Math.max(1.5, 0.31 * unit),
-    hint: island.hint, points: points.map(toPixels), hubs: data.switched ? hubs.map(toPixels) : [],
-    lines: new Map(collective.links.map(link =>
-      [link, linesOf(link, island, {points, hubs, each}, data.shape).map(line => line.map(toPixels))])),
+    height,
+    centre: [width / 2, height / 2],
+    radius: Math.max(1.5, 0.31 * unit),
+    hint: island.hint,
+    points: points.map(toPixels),
+    hubs: data.switched ? hubs.map(toPixels) : [],
+    lines: new Map(
+      collective.links.map(link => [
+        link,
+        linesOf(link, island, {points, hubs, each}, data.shape).map(line => line.map(toPixels)),
+      ]),
+    ),
   };
 }

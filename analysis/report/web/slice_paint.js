@@ -6,12 +6,23 @@ const IDLE = '#cdd4db';
 const FAILED_LINK = '#b30000';
 const FOLLOWED = '#b8347f';
 
-export const loadColour = share => share < 0.5
-  ? mix('#8fd0f5', COLOURS.blue, 2 * share) : mix(COLOURS.blue, '#08254d', 2 * share - 1);
+export const loadColour = share =>
+  share < 0.5
+    ? mix('#8fd0f5', COLOURS.blue, 2 * share)
+    : mix(COLOURS.blue, '#08254d', 2 * share - 1);
 
 function arrowhead(painter, [x, y], [dx, dy], size, colour) {
-  painter.polygon([x, y, x - size * (dx + 0.5 * dy), y - size * (dy - 0.5 * dx),
-    x - size * (dx - 0.5 * dy), y - size * (dy + 0.5 * dx)], colour);
+  painter.polygon(
+    [
+      x,
+      y,
+      x - size * (dx + 0.5 * dy),
+      y - size * (dy - 0.5 * dx),
+      x - size * (dx - 0.5 * dy),
+      y - size * (dy + 0.5 * dx),
+    ],
+    colour,
+  );
 }
 
 // Traffic keeps to the right, so that the two directions of a link lie side by side.
@@ -30,14 +41,19 @@ export function drawLoad(painter, [from, to], share, radius) {
 export function drawDamage(painter, [x, y], share, radius) {
   const reach = Math.min(8, Math.max(5, radius / 2));
   if (share > 0) {
-    painter.polygon([x - reach, y - reach, x + reach, y - reach, x, y + reach], COLOURS.orange, COLOURS.ink);
+    painter.polygon(
+      [x - reach, y - reach, x + reach, y - reach, x, y + reach],
+      COLOURS.orange,
+      COLOURS.ink,
+    );
   } else {
     painter.cross(x, y, reach, COLOURS.white, 7);
     painter.cross(x, y, reach, FAILED_LINK, 3.5);
   }
 }
 
-// A bow from sender to receiver, whatever the route. It leans toward `inside`, to stay in the picture.
+// A bow from sender to receiver, whatever the route. It leans toward `inside`, to stay in the
+// picture.
 export function drawMessage(painter, from, to, radius, inside) {
   const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
   const lean = (inside[0] - from[0]) * dy > (inside[1] - from[1]) * dx ? 0.3 : -0.3;
@@ -58,14 +74,29 @@ export function drawMessage(painter, from, to, radius, inside) {
 function drawChips(painter, {points, hubs, radius}, followed) {
   const {context} = painter;
   for (const [x, y] of hubs) {
-    painter.polygon([x - radius, y, x, y - radius, x + radius, y, x, y + radius], COLOURS.grey, COLOURS.ink);
+    painter.polygon(
+      [x - radius, y, x, y - radius, x + radius, y, x, y + radius],
+      COLOURS.grey,
+      COLOURS.ink,
+    );
   }
   const size = radius * (points.length > 100 ? 0.85 : 1.05);
   context.font = painter.font.replace(/^[\d.]+px/, `${size}px`);
   points.forEach(([x, y], chip) => {
     const isFollowed = chip === followed;
-    painter.circle(x, y, radius, isFollowed ? FOLLOWED : COLOURS.white, COLOURS.ink, Math.min(1.5, radius / 5));
-    if (size >= 8) painter.text(chip, x, y + 1, {align: 'center', colour: isFollowed ? COLOURS.white : COLOURS.ink});
+    painter.circle(
+      x,
+      y,
+      radius,
+      isFollowed ? FOLLOWED : COLOURS.white,
+      COLOURS.ink,
+      Math.min(1.5, radius / 5),
+    );
+    if (size >= 8)
+      painter.text(chip, x, y + 1, {
+        align: 'center',
+        colour: isFollowed ? COLOURS.white : COLOURS.ink,
+      });
   });
 }
 
@@ -75,21 +106,33 @@ export function paintSlice(painter, layout, {loads, messages, followed}) {
   for (const [link, parts] of lines) {
     for (const [from, to] of parts) {
       painter.line([...from, ...to], IDLE, Math.min(1.5, radius / 4));
-      if (PORTS[link.port] === 'dcn') painter.circle(...to, radius / 4, COLOURS.muted, COLOURS.muted, 0.5);
+      if (PORTS[link.port] === 'dcn')
+        painter.circle(...to, radius / 4, COLOURS.muted, COLOURS.muted, 0.5);
     }
   }
   const longestS = loads.length > 0 && loads[0].busyS;
   for (const {link, isInward, busyS} of [...loads].reverse()) {
     for (const [from, to] of lines.get(link)) {
-      drawLoad(painter, isInward ? [to, from] : [from, to], longestS > 0 ? busyS / longestS : 0, radius);
+      drawLoad(
+        painter,
+        isInward ? [to, from] : [from, to],
+        longestS > 0 ? busyS / longestS : 0,
+        radius,
+      );
     }
   }
-  for (const {to} of messages.slice(0, 32)) drawMessage(painter, points[followed], points[to], radius, layout.centre);
+  for (const {to} of messages.slice(0, 32))
+    drawMessage(painter, points[followed], points[to], radius, layout.centre);
   drawChips(painter, layout, followed);
   for (const [{share}, parts] of lines) {
     for (const [from, to] of share < 1 ? parts : []) {
       const along = parts.length > 1 && to !== parts[1][1] ? 0.8 : 0.5;
-      drawDamage(painter, [0, 1].map(i => from[i] + along * (to[i] - from[i])), share, radius);
+      drawDamage(
+        painter,
+        [0, 1].map(i => from[i] + along * (to[i] - from[i])),
+        share,
+        radius,
+      );
     }
   }
 }

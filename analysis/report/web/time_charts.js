@@ -19,26 +19,35 @@ const CHARTS = {
 const paleOf = colour => mix(colour, COLOURS.white, 0.68);
 
 export const marksInView = (run, view, scale) =>
-  timeMarks(view.from / run.ticksPerS, view.to / run.ticksPerS, (scale.right - scale.left) / (0.5 * rem()))
-    .map(({at, label}) => ({x: scale.x(at * run.ticksPerS), label}));
+  timeMarks(
+    view.from / run.ticksPerS,
+    view.to / run.ticksPerS,
+    (scale.right - scale.left) / (0.5 * rem()),
+  ).map(({at, label}) => ({x: scale.x(at * run.ticksPerS), label}));
 
 // [time, value] pairs: the steps themselves, or if they are too many to see, their means.
 function outline(run, view, key, most) {
-  const steps = run.moments.map((moment, i) => ({
-    from: Math.max(moment.time, view.from),
-    to: Math.min(i + 1 < run.moments.length ? run.moments[i + 1].time : view.to, view.to),
-    value: moment[key],
-  })).filter(step => step.to > step.from);
-  if (steps.length <= most) return steps.flatMap(({from, to, value}) => [[from, value], [to, value]]);
+  const steps = run.moments
+    .map((moment, i) => ({
+      from: Math.max(moment.time, view.from),
+      to: Math.min(i + 1 < run.moments.length ? run.moments[i + 1].time : view.to, view.to),
+      value: moment[key],
+    }))
+    .filter(step => step.to > step.from);
+  if (steps.length <= most)
+    return steps.flatMap(({from, to, value}) => [
+      [from, value],
+      [to, value],
+    ]);
 
   const means = new Float64Array(most);
   for (const {from, to, value} of steps) {
-    const [start, end] = [from, to].map(time => (time - view.from) / view.span * most);
+    const [start, end] = [from, to].map(time => ((time - view.from) / view.span) * most);
     for (let i = Math.floor(start); i < end && i < most; i++) {
       means[i] += value * (Math.min(end, i + 1) - Math.max(start, i));
     }
   }
-  return Array.from(means, (mean, i) => [view.from + view.span * i / (most - 1), mean]);
+  return Array.from(means, (mean, i) => [view.from + (view.span * i) / (most - 1), mean]);
 }
 
 function drawChart(id, run, view) {
@@ -48,25 +57,44 @@ function drawChart(id, run, view) {
   const scale = view.scale(width);
   const outlines = CHARTS[id].map(({key}) => outline(run, view, key, Math.ceil(width / 3)));
   const isShare = id === 'utilisation';
-  const highest = isShare ? run.fleet.chips : Math.max(1, ...outlines.flat().map(point => point[1]));
+  const highest = isShare
+    ? run.fleet.chips
+    : Math.max(1, ...outlines.flat().map(point => point[1]));
   const step = isShare ? highest / 4 : Math.max(1, roundStep(highest / 4));
   const ceiling = Math.ceil(highest / step - 1e-9) * step;
-  const y = value => bottom - value / ceiling * (bottom - top);
+  const y = value => bottom - (value / ceiling) * (bottom - top);
 
   const levels = multiples(step, 0, ceiling).map(value => [
     svg('line', {class: 'grid', x1: scale.left, x2: scale.right, y1: y(value), y2: y(value)}),
-    svg('text', {x: scale.left - 8, y: y(value), dy: '0.35em', 'text-anchor': 'end'},
-      isShare ? showPercent(value / highest) : showCount(value))]);
+    svg(
+      'text',
+      {x: scale.left - 8, y: y(value), dy: '0.35em', 'text-anchor': 'end'},
+      isShare ? showPercent(value / highest) : showCount(value),
+    ),
+  ]);
   const marks = marksInView(run, view, scale).map(({x, label}) => [
     svg('line', {class: 'grid', x1: x, x2: x, y1: top, y2: bottom}),
-    svg('text', {x, y: bottom + 1.2 * rem(), 'text-anchor': 'middle'}, label)]);
+    svg('text', {x, y: bottom + 1.2 * rem(), 'text-anchor': 'middle'}, label),
+  ]);
   const curves = CHARTS[id].map(({colour, isFilled, dash}, i) => {
-    const points = outlines[i].map(([time, value]) => `${scale.x(time).toFixed(1)},${y(value).toFixed(1)}`);
+    const points = outlines[i].map(
+      ([time, value]) => `${scale.x(time).toFixed(1)},${y(value).toFixed(1)}`,
+    );
     return [
-      isFilled && svg('polygon', {fill: paleOf(colour),
-        points: [`${scale.left},${bottom}`, ...points, `${scale.right},${bottom}`].join(' ')}),
-      svg('polyline', {points: points.join(' '), fill: 'none', stroke: colour, 'stroke-width': 1.75,
-        'stroke-linejoin': 'round', 'stroke-dasharray': dash})];
+      isFilled &&
+        svg('polygon', {
+          fill: paleOf(colour),
+          points: [`${scale.left},${bottom}`, ...points, `${scale.right},${bottom}`].join(' '),
+        }),
+      svg('polyline', {
+        points: points.join(' '),
+        fill: 'none',
+        stroke: colour,
+        'stroke-width': 1.75,
+        'stroke-linejoin': 'round',
+        'stroke-dasharray': dash,
+      }),
+    ];
   });
   node.setAttribute('viewBox', `0 0 ${width} ${bottom + 1.6 * rem()}`);
   fill(node, levels, marks, curves);
@@ -74,19 +102,28 @@ function drawChart(id, run, view) {
 
 function describeMoment(run, time) {
   const {queued, running, healthy, busy, largest} = run.momentAt(time);
-  return [`At ${run.showWhen(time)}`,
+  return [
+    `At ${run.showWhen(time)}`,
     `${counted(running, 'job')} running, ${showCount(queued)} queued`,
-    `${counted(busy, 'chip')} held (${showPercent(busy / run.fleet.chips)}), ${showCount(healthy)} healthy`,
-    `Largest free slice: ${counted(largest, 'chip')}`];
+    `${counted(busy, 'chip')} held (${showPercent(busy / run.fleet.chips)}), ` +
+      `${showCount(healthy)} healthy`,
+    `Largest free slice: ${counted(largest, 'chip')}`,
+  ];
 }
 
 export function setUpTimeCharts(run, view) {
   for (const [id, series] of Object.entries(CHARTS)) {
     const node = byId(id);
-    showLegend(byId(`${id}-legend`), series.map(({name, colour, isFilled, dash}) => [
-      isFilled ? ink(paleOf(colour))
-        : (painter, side) => painter.line([0, side / 2, 2 * side, side / 2], colour, 2.5, dash),
-      name]), 1.6);
+    showLegend(
+      byId(`${id}-legend`),
+      series.map(({name, colour, isFilled, dash}) => [
+        isFilled
+          ? ink(paleOf(colour))
+          : (painter, side) => painter.line([0, side / 2, 2 * side, side / 2], colour, 2.5, dash),
+        name,
+      ]),
+      1.6,
+    );
     addTooltip(node, x => describeMoment(run, view.scale(node.clientWidth).time(x)));
     view.zoomListeners.push(() => drawChart(id, run, view));
   }

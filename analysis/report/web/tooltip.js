@@ -7,7 +7,10 @@ export function hideTooltip() {
 
 // Near a point within `node`. The first line is a heading.
 export function showTooltip(node, x, y, lines) {
-  const box = fill(byId('tooltip'), lines.filter(Boolean).map(line => html('p', {}, line)));
+  const box = fill(
+    byId('tooltip'),
+    lines.filter(Boolean).map(line => html('p', {}, line)),
+  );
   box.hidden = false;
   const {left, top} = node.getBoundingClientRect();
   const room = document.documentElement.clientWidth - box.offsetWidth - 8;
@@ -38,8 +41,12 @@ export function addTooltip(node, describe) {
 // Rings what the keyboard has chosen on a canvas, and describes it.
 export function pointOut(canvas, frame, {left, top, width, height}, lines) {
   frame.hidden = false;
-  Object.assign(frame.style,
-    {left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px`});
+  Object.assign(frame.style, {
+    left: `${left}px`,
+    top: `${top}px`,
+    width: `${width}px`,
+    height: `${height}px`,
+  });
   frame.scrollIntoView({block: 'nearest'});
   showTooltip(canvas, left, top + height, lines);
 }

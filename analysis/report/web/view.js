@@ -26,8 +26,8 @@ export class View {
   }
 
   setTime(time) {
-    const stop = Math.round(time / Math.max(this.end, 1) * this.stops);
-    const wanted = this.isSampled ? Math.floor(stop * this.end / this.stops) : Math.round(time);
+    const stop = Math.round((time / Math.max(this.end, 1)) * this.stops);
+    const wanted = this.isSampled ? Math.floor((stop * this.end) / this.stops) : Math.round(time);
     this.time = clamp(wanted, 0, this.end);
     this.timeListeners.forEach(listen => listen());
   }
@@ -42,7 +42,8 @@ export class View {
 
   // About the map's time, if that is in view.
   zoom(factor) {
-    const pivot = this.time >= this.from && this.time <= this.to ? this.time : this.from + this.span / 2;
+    const pivot =
+      this.time >= this.from && this.time <= this.to ? this.time : this.from + this.span / 2;
     this.show(pivot - (pivot - this.from) * factor, pivot + (this.to - pivot) * factor);
   }
 

@@ -1,0 +1,185 @@
+/* A study has every figure at every point, which may be far too many. The page takes those that
+ * matter most, as columns. */
+#include "analysis/report/page/study_page.h"
+
+#include "analysis/report/page/digest.h"
+#include "analysis/report/page/page.h"
+#include "support/document.h"
+#include "support/memory.h"
+#include "support/quantity.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_CELLS = 150000, MAX_COLUMNS = 2000, MAX_FAILURES = 20 };
+
+static json_t *at(const json_t *object, const char *key)
+{
+    return json_object_get(object, key);
+}
+
+/* Seven digits are more than a page shows. */
+static json_t *rounded(const json_t *number)
+{
+    if (!json_is_number(number))
+        return json_null();
+    return json_figure(strtod(show_format("%.7g", json_number_value(number)).text, NULL) + 0.0);
+}
+
+static json_t *interval_json(const json_t *metric)
+{
+    return checked(json_pack("[o, o, o]", rounded(at(metric, "mean")), rounded(at(metric, "low")),
+                             rounded(at(metric, "high"))));
+}
+
+static void add_path(json_t *paths, const char *path, const json_t *metrics, size_t most)
+{
+    if (path && at(metrics, path) && json_object_size(paths) < most)
+        json_object_set_new(paths, path, json_null());
+}
+
+/* As the keys of an object: those that are shown, those expected, and then the rest. */
+static json_t *choose_paths(const json_t *study, json_t *metrics, json_t *expect, size_t most)
+{
+    json_t *paths = checked(json_object());
+    const json_t *shown = at(study, "shown");
+    for (size_t i = 0; i < json_array_size(shown); i++)
+        add_path(paths, json_string_value(at(json_array_get(shown, i), "metric")), metrics, most);
+    json_t *const lists[] = {expect, metrics};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        for (void *it = json_object_iter(lists[i]); it; it = json_object_iter_next(lists[i], it))
+            add_path(paths, json_object_iter_key(it), metrics, most);
+    return paths;
+}
+
+static void add_failures(json_t *data, const json_t *point, size_t where)
+{
+    const json_t *failures = at(point, "failures");
+    json_t *count = at(data, "failed");
+    json_integer_set(count, json_integer_value(count) + (json_int_t)json_array_size(failures));
+    for (size_t i = 0; i < json_array_size(failures); i++)
+        if (json_array_size(at(data, "failures")) < MAX_FAILURES)
+            json_array_append_new(at(data, "failures"),
+                                  json_pack("{s:I, s:O?, s:O?}", "where", (json_int_t)where,
+                                            "replication",
+                                            at(json_array_get(failures, i), "replication"), "error",
+                                            at(json_array_get(failures, i), "error")));
+}
+
+static json_t *column_json(const json_t *points, const char *path)
+{
+    json_t *values = checked(json_array());
+    json_t *judged = checked(json_array());
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        const json_t *expected = at(at(point, "expect"), path);
+        json_array_append_new(values, interval_json(at(at(point, "metrics"), path)));
+        while (expected && json_array_size(judged) < i)
+            json_array_append_new(judged, json_null());
+        if (expected)
+            json_array_append_new(
+                judged, json_pack("[o, o, o, O?, o]", rounded(at(expected, "min")),
+                                  rounded(at(expected, "max")), rounded(at(expected, "chance")),
+                                  at(expected, "verdict"), interval_json(at(expected, "share"))));
+    }
+    return checked(json_pack("{s:s, s:o, s:o}", "path", path, "values", values, "judged", judged));
+}
+
+/* Where a value lies on an axis, if it is a number or a quantity. */
+static json_t *position_of(const json_t *value)
+{
+    double number = json_is_number(value) ? json_number_value(value) : NAN;
+    struct podsim_error ignored;
+    for (enum quantity kind = QUANTITY_TIME; json_is_string(value) && kind <= QUANTITY_FRACTION;
+         kind++)
+        if (parse_quantity(json_string_value(value), kind, &number, &ignored))
+            break;
+    return json_figure(number);
+}
+
+static json_t *varied_json(const json_t *varied)
+{
+    json_t *list = checked(json_array());
+    for (size_t i = 0; i < json_array_size(varied); i++) {
+        json_t *values = at(json_array_get(varied, i), "values");
+        json_t *positions = checked(json_array());
+        for (size_t j = 0; j < json_array_size(values); j++)
+            json_array_append_new(positions, position_of(json_array_get(values, j)));
+        json_array_append_new(list, json_pack("{s:O, s:O, s:o}", "path",
+                                              at(json_array_get(varied, i), "path"), "values",
+                                              values, "positions", positions));
+    }
+    return list;
+}
+
+static void add_sweep(json_t *data, const json_t *study)
+{
+    const json_t *points = at(study, "points");
+    size_t count = json_array_size(points);
+    json_t *rows = checked(json_array());
+    for (size_t i = 0; i < count; i++) {
+        const json_t *point = json_array_get(points, i);
+        json_array_append_new(rows,
+                              json_pack("[o, O?, o, b]", rounded(at(point, "replications")),
+                                        at(point, "verdict"), interval_json(at(point, "chance")),
+                                        json_is_false(at(point, "precise"))));
+        add_failures(data, point, i);
+    }
+
+    json_t *metrics = at(json_array_get(points, 0), "metrics");
+    json_t *paths =
+        choose_paths(study, metrics, at(json_array_get(points, 0), "expect"), MAX_COLUMNS);
+    json_t *columns = checked(json_array());
+    size_t cells = 0;
+    for (void *it = json_object_iter(paths); it && cells < MAX_CELLS;
+         it = json_object_iter_next(paths, it)) {
+        json_t *column = column_json(points, json_object_iter_key(it));
+        cells += count + 2 * json_array_size(at(column, "judged"));
+        json_array_append_new(columns, column);
+    }
+    json_decref(paths);
+    json_object_update_new(data,
+                           json_pack("{s:o, s:o, s:o, s:I}", "varied",
+                                     varied_json(at(study, "varied")), "points", rows, "columns",
+                                     columns, "metrics", (json_int_t)json_object_size(metrics)));
+}
+
+static void add_comparison(json_t *data, const json_t *study)
+{
+    json_t *metrics = at(study, "metrics");
+    json_t *paths = choose_paths(study, metrics, at(study, "expect"), MAX_COLUMNS);
+    json_t *columns = checked(json_array());
+    for (void *it = json_object_iter(paths); it; it = json_object_iter_next(paths, it)) {
+        const char *path = json_object_iter_key(it);
+        const json_t *metric = at(metrics, path);
+        json_array_append_new(columns,
+                              json_pack("{s:s, s:o, s:o, s:o, s:O?}", "path", path, "a",
+                                        rounded(at(metric, "a")), "b", rounded(at(metric, "b")),
+                                        "difference", interval_json(at(metric, "difference")),
+                                        "expect", at(at(study, "expect"), path)));
+    }
+    json_decref(paths);
+    add_failures(data, at(study, "a"), 0);
+    add_failures(data, at(study, "b"), 1);
+    json_object_update_new(data, json_pack("{s:[O?, O?], s:o, s:I}", "labels",
+                                           at(at(study, "a"), "label"), at(at(study, "b"), "label"),
+                                           "columns", columns, "metrics",
+                                           (json_int_t)json_object_size(metrics)));
+}
+
+void write_study_page(const json_t *study, FILE *stream)
+{
+    static const char *const kept[] = {"kind",  "version", "confidence",   "precision",
+                                       "exact", "set",     "name",         "seed",
+                                       "shown", "replay",  "replications", "first_divergence"};
+    json_t *data = checked(json_pack("{s:i, s:[]}", "failed", 0, "failures"));
+    for (size_t i = 0; i < LENGTH(kept); i++)
+        if (at(study, kept[i]))
+            digest_add(data, kept[i], at(study, kept[i]));
+    if (strcmp(json_string_value(at(study, "kind")), "compare") == 0)
+        add_comparison(data, study);
+    else
+        add_sweep(data, study);
+    page_write(&study_page, json_string_value(at(study, "name")), data, stream);
+}

@@ -1,0 +1,281 @@
+// The page of a comparison.
+import {addTo, byId, fill, hint, html, rem, svg, table, verdict} from './dom.js';
+import {dig, figureKind, figureShower, showLimits} from './figures.js';
+import {counted, showAmount, showCount, showInstant, showPercent, showTime} from './format.js';
+import {COLOURS} from './paint.js';
+import {marker} from './plot.js';
+
+const SIDES = ['a', 'b'];
+const MAX_OTHERS = 20;
+const signed = show => value => (value > 0 ? `+${show(value)}` : show(value));
+
+// A difference of shares is in points.
+const differenceShower = path =>
+  signed(
+    figureKind(path) === 'share'
+      ? value => (Number.isFinite(value) ? `${showAmount(100 * value)} pt` : '–')
+      : figureShower(path),
+  );
+
+const isClear = ({difference: [, low, high]}) => low > 0 || high < 0;
+
+function judge(column, better) {
+  const [mean, low, high] = column.difference;
+  if (mean === null) return 'no figure';
+  if (low === null) return 'no interval';
+  if (!isClear(column)) return low === high ? 'the same' : 'could be luck';
+  const way = mean > 0 ? 'higher' : 'lower';
+  return better === 'higher' || better === 'lower'
+    ? verdict(better === way, 'better', 'worse')
+    : html('strong', {}, way);
+}
+
+function strip(draw) {
+  const [width, height] = [9 * rem(), 1.6 * rem()];
+  const x = share => 8 + share * (width - 16);
+  const upright = (share, dash) =>
+    svg('line', {
+      class: dash ? 'target' : undefined,
+      x1: x(share),
+      x2: x(share),
+      y1: 0,
+      y2: height,
+      stroke: COLOURS.ink,
+      'stroke-width': dash ? 2 : 1,
+      'stroke-dasharray': dash,
+    });
+  return svg(
+    'svg',
+    {class: 'strip', width, height, 'aria-hidden': true},
+    draw({x, y: height / 2, upright}),
+  );
+}
+
+// From zero, with the target.
+function drawMeans({a, b, expect}) {
+  const limits = [dig(expect, 'min'), dig(expect, 'max')].filter(Number.isFinite);
+  const most = Math.max(a, b, ...limits) || 1;
+  return (
+    a !== null &&
+    strip(({x, y, upright}) => [
+      svg('line', {x1: x(0), x2: x(1), y1: y, y2: y, stroke: COLOURS.grey}),
+      limits.map(limit => upright(limit / most, '4 2')),
+      marker(0, x(a / most), y - 4),
+      marker(1, x(b / most), y + 4),
+    ])
+  );
+}
+
+// Zero is in the middle, and each row has a scale of its own.
+function drawDifference(column) {
+  const [mean, low, high] = column.difference;
+  const reach = Math.max(...column.difference.map(Math.abs)) || 1;
+  const colour = isClear(column) ? COLOURS.ink : '#7b8794';
+  return (
+    mean !== null &&
+    strip(({x, y, upright}) => {
+      const at = value => x(0.5 + value / reach / 2);
+      return [
+        upright(0.5),
+        low !== null &&
+          svg('path', {
+            class: 'interval',
+            stroke: colour,
+            'stroke-width': 2.5,
+            d: `M${at(low)},${y - 5}v10m0,-5H${at(high)}m0,-5v10`,
+          }),
+        svg('circle', {cx: at(mean), cy: y, r: 4.5, fill: colour}),
+      ];
+    })
+  );
+}
+
+function differenceTable(columns, shown) {
+  const heading = side =>
+    html(
+      'span',
+      {},
+      svg('svg', {width: rem(), height: 0.8 * rem()}, marker(side, rem() / 2, 0.45 * rem())),
+      ` ${SIDES[side]}`,
+    );
+  return table(
+    [
+      ['Metric', 'text'],
+      [heading(0)],
+      [heading(1)],
+      ['From zero', 'left'],
+      ['b − a'],
+      ['', 'left'],
+      ['b is', 'left'],
+    ],
+    columns.map(column => {
+      const [show, showGap] = [figureShower(column.path), differenceShower(column.path)];
+      const [mean, low, high] = column.difference;
+      const limits = column.expect && showLimits(column.expect, show);
+      return [
+        [column.path, limits && hint(`target: ${limits}`)],
+        show(column.a),
+        show(column.b),
+        drawMeans(column),
+        [showGap(mean), low !== high && hint(`${showGap(low)} to ${showGap(high)}`)],
+        drawDifference(column),
+        judge(
+          column,
+          dig(
+            shown.find(it => it && it.metric === column.path),
+            'better',
+          ),
+        ),
+      ];
+    }),
+  );
+}
+
+function setUpOthers(others) {
+  const list = () => {
+    const text = byId('find').value.trim().toLowerCase();
+    const found = others.filter(
+      it => it.path.toLowerCase().includes(text) && (text || byId('all').checked || isClear(it)),
+    );
+    fill(
+      byId('other-table'),
+      found.length > 0 ? differenceTable(found.slice(0, MAX_OTHERS), []) : hint('None.'),
+      found.length > MAX_OTHERS &&
+        hint(`${showCount(found.length - MAX_OTHERS)} more: search for them by name.`),
+    );
+  };
+  addTo('others');
+  byId('find').addEventListener('input', list);
+  byId('all').addEventListener('change', list);
+  list();
+}
+
+function showDivergence({first_divergence: first, replay}) {
+  if (!first) {
+    addTo(
+      'divergence',
+      html(
+        'p',
+        {},
+        replay
+          ? 'None: every job fares the same on both sides.'
+          : 'No replication ran on both sides.',
+      ),
+    );
+    return;
+  }
+  const rows = SIDES.map(side => {
+    const at = key => dig(first[side], key);
+    return [
+      html('strong', {}, side),
+      [
+        html('strong', {}, at('what')),
+        at('chips') && ` on chips ${String(at('chips')).slice(0, 200)}`,
+      ],
+      at('reason'),
+      showCount(at('queued_jobs')),
+      `${showCount(at('busy_chips'))} of ${showCount(at('healthy_chips'))}`,
+      showCount(at('largest_free_slice')),
+    ];
+  });
+  addTo(
+    'divergence',
+    html(
+      'p',
+      {},
+      'Job ',
+      html('strong', {}, first.job),
+      ` at ${showInstant(first.time_s, Math.min(1, first.time_s / 1e3))}, ` +
+        `in replication ${first.replication}. Until then, the two sides decided alike.`,
+    ),
+    table(
+      [
+        ['Side', 'left'],
+        ['Decision', 'text'],
+        ['Reason', 'text'],
+        ['Jobs queued then'],
+        ['Healthy chips busy'],
+        ['Largest free slice'],
+      ],
+      rows,
+    ),
+  );
+}
+
+function describeGap({jobs, time_s: time, closed_s: closed}) {
+  const size = `${counted(Math.abs(jobs), 'job')} ${jobs > 0 ? 'longer' : 'shorter'}`;
+  const end = closed === null ? 'never closed' : `closed at ${showTime(closed)}`;
+  return `The queue of b was up to ${size}, at ${showTime(time)}; that gap ${end}. `;
+}
+
+function showAffected(replay) {
+  const jobs = dig(replay, 'jobs');
+  if (!Array.isArray(jobs) || jobs.length === 0) return;
+  const keys = {
+    finish_s: 'Finish',
+    breaks: 'Breaks',
+    restarts: 'Restarts',
+    wait_s: 'Wait',
+    detect_s: 'Detect',
+    restore_s: 'Restore',
+    lost_s: 'Lost',
+    slowed_s: 'Slowed',
+  };
+  const change = (job, key) => {
+    const [a, b] = SIDES.map(side => dig(job, `${side}.${key}`));
+    if (a === null || b === null)
+      return a === b ? 'in neither' : `only in ${a === null ? 'b' : 'a'}`;
+    return Math.abs(b - a) <= 1e-9 * Math.abs(a)
+      ? ''
+      : signed(key.endsWith('_s') ? showTime : showCount)(b - a);
+  };
+  const columns = [['Job', 'text'], ...Object.values(keys).map(name => [name])];
+  const rows = jobs.map(job => [
+    dig(job, 'job'),
+    ...Object.keys(keys).map(key => change(job, key)),
+  ]);
+  const gap = replay.queue_gap;
+  addTo(
+    'affected',
+    html(
+      'p',
+      {},
+      `In replication ${replay.replication}, `,
+      `${counted(replay.jobs_affected, 'job')} fared differently. `,
+      gap && gap.jobs !== 0 && describeGap(gap),
+      'Each cell is b − a.',
+    ),
+    table(columns, rows.slice(0, 10)),
+    rows.length > 10 &&
+      html(
+        'details',
+        {},
+        html('summary', {}, `${rows.length - 10} more`),
+        table(columns, rows.slice(10)),
+      ),
+  );
+}
+
+// Returns what names a side.
+export function showComparison(data) {
+  const isLeading = column =>
+    column.expect || data.shown.some(it => it && it.metric === column.path);
+  addTo(
+    'differences',
+    html(
+      'ul',
+      {},
+      SIDES.map((side, i) => html('li', {}, html('strong', {}, side), ` is ${data.labels[i]}`)),
+    ),
+    differenceTable(data.columns.filter(isLeading), data.shown),
+    hint(
+      'Each difference is taken within a replication, on the same arrivals and faults. ' +
+        `Its bar is the ${showPercent(data.confidence)} interval: one that crosses zero could be ` +
+        'luck. A dashed line is a target.',
+    ),
+  );
+  showDivergence(data);
+  showAffected(data.replay);
+  setUpOthers(data.columns.filter(column => !isLeading(column)));
+  return side => `side ${SIDES[side]}`;
+}

@@ -1,0 +1,68 @@
+// What a plan found.
+import {addTo, html, table, verdict} from './dom.js';
+import {showLimits} from './figures.js';
+import {showPercent} from './format.js';
+import {showInterval} from './sweep_data.js';
+
+const MAX_SEARCHES = 100;
+
+// What is expected, and at an answer, what was found.
+function expectationTable(sweep, answer) {
+  const rows = sweep.expected.map(metric => {
+    const found = metric.at(Math.max(answer, 0));
+    const often = found.chance ? ` in ${showPercent(found.chance)} of runs` : '';
+    const there = answer >= 0 && showInterval(found, metric.show);
+    return [metric.name, showLimits(found, metric.show) + often, there];
+  });
+  return table(
+    [
+      ['Figure', 'text'],
+      ['Expected', 'left'],
+      [answer >= 0 && 'Mean at the answer', 'left'],
+    ],
+    rows,
+  );
+}
+
+function searchTable(sweep) {
+  const [others, searched] = [sweep.settings.slice(0, -1), sweep.settings.slice(-1)];
+  const rows = sweep.searches
+    .slice(0, MAX_SEARCHES)
+    .map(({first, answer}) => [
+      sweep.describe(first, others),
+      answer < 0 ? verdict(false, '', 'none') : sweep.describe(answer, searched),
+    ]);
+  return table(
+    [
+      ['With', 'text'],
+      ['The first that is met', 'text'],
+    ],
+    rows,
+  );
+}
+
+export function showAnswer(sweep) {
+  const {searches, points} = sweep;
+  const answer = points.findIndex(point => point.verdict === 'met');
+  const unsure = points.findIndex(point => point.verdict === 'unsure');
+  const found = () => [
+    html('p', {class: 'answer good'}, sweep.describe(answer)),
+    html(
+      'p',
+      {},
+      'It is the first whose whole intervals meet every expectation. ',
+      'The chance that one run is within all their limits is ',
+      `${showInterval(points[answer].chance, showPercent)}.`,
+    ),
+  ];
+  const mightDo = unsure >= 0 && (answer < 0 || unsure < answer);
+  addTo(
+    'answer',
+    html('h2', {}, 'The answer'),
+    ...(answer >= 0 ? found() : [html('p', {class: 'answer bad'}, 'None meets the expectations')]),
+    mightDo &&
+      html('p', {}, `${sweep.describe(unsure)} might do: more replications may settle it.`),
+    expectationTable(sweep, answer),
+    searches.length > 1 && searchTable(sweep),
+  );
+}

@@ -1,0 +1,106 @@
+// The two axes of a study's plot.
+import {multiples, roundStep, timeStep} from './axis.js';
+
+const LOG_TIMES = [
+  1e-9,
+  1e-6,
+  1e-3,
+  0.01,
+  0.1,
+  1,
+  10,
+  60,
+  600,
+  3600,
+  6 * 3600,
+  86400,
+  10 * 86400,
+  100 * 86400,
+  ...[1, 10, 100].map(years => years * 365 * 86400),
+];
+const POWERS = Array.from({length: 40}, (_, i) => 10 ** (i - 12));
+
+// Drops each mark that would crowd the last one kept.
+function thinned(marks, gapOf) {
+  const kept = [];
+  for (const mark of marks) {
+    const last = kept[kept.length - 1];
+    if (!last || Math.abs(mark.at - last.at) >= gapOf(last, mark)) kept.push(mark);
+  }
+  return kept;
+}
+
+// Numbers and quantities lie where they belong, by ratio if they span much. Other values are spaced
+// evenly.
+export function settingScale({labels, positions}, left, right, letter) {
+  const isNumeric =
+    positions.length > 1 &&
+    positions.every(Number.isFinite) &&
+    new Set(positions).size === positions.length;
+  const sorted = [...positions].sort((a, b) => a - b);
+  const [least, middle, most] = [0, (sorted.length - 1) >> 1, sorted.length - 1].map(
+    i => sorted[i],
+  );
+  const isLog = isNumeric && least > 0 && most >= 16 * least && middle < most / 3;
+  const places = positions.map((position, i) =>
+    isNumeric ? (isLog ? Math.log(position) : position) : i,
+  );
+  const [from, to] = [Math.min(...places), Math.max(...places)];
+  const pad = isNumeric ? 3 * letter : (right - left) / places.length / 2;
+  const xs = places.map(
+    place => left + pad + (to > from ? (place - from) / (to - from) : 0) * (right - left - 2 * pad),
+  );
+
+  const fit = isNumeric ? 16 : Math.max(8, Math.floor((2 * pad) / letter) - 1);
+  const marks = xs.map((at, i) => ({
+    at,
+    label: labels[i].length > fit ? `${labels[i].slice(0, fit - 1)}…` : labels[i],
+  }));
+  return {
+    xs,
+    isNumeric,
+    isLog,
+    room: 2 * pad,
+    marks: thinned(
+      marks.sort((a, b) => a.at - b.at),
+      (a, b) => ((a.label.length + b.label.length) / 2 + 1) * letter,
+    ),
+  };
+}
+
+// Logarithmic above `knee`, and straight below it, so that zero has a place.
+function logScale(most, knee, kind, [top, bottom], line) {
+  const y = value =>
+    bottom - (Math.asinh(value / knee) / Math.asinh((1.3 * most) / knee)) * (bottom - top);
+  const values =
+    kind === 'time'
+      ? LOG_TIMES
+      : POWERS.map(it => (kind.endsWith('time') || kind === 'energy' ? 3600 * it : it));
+  const marks = [0, ...values.filter(value => value <= 1.3 * most)].map(value => ({
+    value,
+    at: y(value),
+  }));
+  return {y, floor: 0, marks: thinned(marks, () => 1.2 * line)};
+}
+
+// Covers `values`, and zero too unless that would flatten them.
+export function metricScale(values, {kind, knee}, [top, bottom], line) {
+  let most = values.reduce((a, b) => Math.max(a, b), 0);
+  if (knee > 0 && most > 0) return logScale(most, knee, kind, [top, bottom], line);
+  let least = Math.max(
+    0,
+    values.reduce((a, b) => Math.min(a, b), most),
+  );
+  if (kind === 'share') most = Math.min(most, 1);
+  if (least < most / 2 || most - least <= 1e-4 * most) least = 0;
+  most = most || 1;
+  const wanted = Math.max((most - least) / Math.max(2, (bottom - top) / (2.2 * line)), most / 200);
+  const unit = kind === 'chip time' || kind === 'energy' ? 3600 : 1;
+  const step = kind === 'time' ? timeStep(wanted) : unit * roundStep(wanted / unit);
+  const [floor, ceiling] = [
+    Math.floor(least / step + 1e-9) * step,
+    Math.ceil(most / step - 1e-9) * step,
+  ];
+  const y = value => bottom - ((value - floor) / (ceiling - floor)) * (bottom - top);
+  return {y, floor, marks: multiples(step, floor, ceiling).map(value => ({value, at: y(value)}))};
+}

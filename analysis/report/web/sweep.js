@@ -1,0 +1,266 @@
+// The page of a sweep or a plan.
+import {
+  addTo,
+  byId,
+  clamp,
+  drawToFit,
+  fill,
+  hint,
+  html,
+  onKeys,
+  options,
+  rem,
+  svg,
+  table,
+  verdict,
+} from './dom.js';
+import {counted, showCount, showPercent} from './format.js';
+import {showAnswer} from './plan_answer.js';
+import {drawPlot, MAX_SERIES, seriesKey} from './plot.js';
+import {hasRange, showInterval, showRange, Sweep} from './sweep_data.js';
+import {addTooltip, showTooltip} from './tooltip.js';
+
+const MAX_ROWS = 200;
+const NO_SETTING = {path: '', labels: [''], positions: [null], stride: 0};
+
+const showVerdict = word =>
+  word === 'unsure' ? html('strong', {}, '? unsure') : word && verdict(word === 'met', word, word);
+
+function intervalCell(value, show) {
+  return [show(value.mean), hasRange(value) && hint(showRange(value, show))];
+}
+
+// One setting runs across, one may give a curve for each value, and the rest are held at a value.
+class Curves {
+  constructor(sweep) {
+    const {settings} = sweep;
+    const isNumeric = setting =>
+      setting.positions.every(Number.isFinite) && setting.labels.length > 1;
+    const last = settings[settings.length - 1] || NO_SETTING;
+    const answer = [...sweep.answers].find(point => point >= 0) || 0;
+    this.sweep = sweep;
+    this.across =
+      sweep.searches.length > 0 ? last : [...settings].reverse().find(isNumeric) || last;
+    this.split = this.splits()[0] || NO_SETTING;
+    this.held = new Map(
+      settings.map(it => [it, Math.floor(answer / it.stride) % it.labels.length]),
+    );
+    this.dots = new Map();
+  }
+
+  splits() {
+    return this.sweep.settings.filter(it => it !== this.across && it.labels.length <= MAX_SERIES);
+  }
+
+  // Of each curve, the points in the order of the setting's values.
+  pointsInView() {
+    const {across, split} = this;
+    const base = [...this.held].reduce(
+      (sum, [it, value]) => sum + (it === across || it === split ? 0 : value * it.stride),
+      0,
+    );
+    return split.labels.map((_, s) =>
+      across.labels.map((__, i) => base + s * split.stride + i * across.stride),
+    );
+  }
+
+  showControls() {
+    const {settings} = this.sweep;
+    const choice = (label, names, chosen, choose) => {
+      const select = options(html('select', {'data-for': label}), names);
+      select.value = chosen;
+      select.addEventListener('change', () => {
+        choose(Number(select.value));
+        if (this.split === this.across) this.split = this.splits()[0] || NO_SETTING;
+        this.showControls();
+        this.draw();
+        [...byId('settings').querySelectorAll('select')]
+          .find(it => it.dataset.for === label)
+          .focus();
+      });
+      return html('label', {}, `${label} `, select);
+    };
+    const splits = [NO_SETTING, ...this.splits()];
+    fill(
+      byId('settings'),
+      settings.length < 2
+        ? []
+        : [
+            choice(
+              'Across',
+              settings.map(it => it.path),
+              settings.indexOf(this.across),
+              i => (this.across = settings[i]),
+            ),
+            choice(
+              'Curves by',
+              splits.map(it => it.path || 'nothing'),
+              splits.indexOf(this.split),
+              i => (this.split = splits[i]),
+            ),
+            ...settings
+              .filter(it => it !== this.across && it !== this.split)
+              .map(it => choice(it.path, it.labels, this.held.get(it), i => this.held.set(it, i))),
+          ],
+    );
+  }
+
+  series(metric) {
+    return this.pointsInView().map(points =>
+      points.map(point => ({
+        ...metric.at(point),
+        point,
+        metric,
+        isAnswer: this.sweep.answers.has(point),
+      })),
+    );
+  }
+
+  // A target that a straight scale would squash against zero calls for a logarithmic one.
+  wantsLog(metric) {
+    return this.series(metric)
+      .flat()
+      .some(({mean, max}) => max > 0 && mean > 10 * max);
+  }
+
+  plot(node, metric, isLog, height) {
+    const series = this.series(metric);
+    const positive = key =>
+      series
+        .flat()
+        .map(it => it[key])
+        .filter(value => value > 0);
+    const least = Math.min(
+      ...(positive('max').length > 0 ? positive('max').map(max => max / 5) : positive('mean')),
+    );
+    const knee = isLog && Number.isFinite(least) ? least / 2 : 0;
+    this.dots.set(node, drawPlot(node, {series, setting: this.across, metric, knee, height}));
+  }
+
+  describe(dot) {
+    const {replications, verdict: word} = this.sweep.points[dot.point];
+    return [
+      this.sweep.describe(dot.point),
+      `${dot.metric.name}: ${showInterval(dot, dot.metric.show)}`,
+      `${counted(replications, 'replication')}${word ? `; the point is ${word}` : ''}`,
+    ];
+  }
+
+  addTooltips(node) {
+    addTooltip(node, (x, y) => {
+      const distance = dot => Math.hypot(dot.x - x, (dot.y - y) / 3);
+      const dots = this.dots.get(node);
+      return (
+        dots.length > 0 && this.describe(dots.reduce((a, b) => (distance(b) < distance(a) ? b : a)))
+      );
+    });
+  }
+
+  showTable(chosen) {
+    const {sweep} = this;
+    const metrics = [...new Set([chosen, ...sweep.shown.slice(0, 3), sweep.chance])].filter(
+      Boolean,
+    );
+    const points =
+      sweep.points.length <= MAX_ROWS ? [...sweep.points.keys()] : this.pointsInView().flat();
+    const rows = points.slice(0, MAX_ROWS).map(point => ({
+      kind: sweep.answers.has(point) ? 'chosen' : undefined,
+      cells: [
+        ...sweep.settings.map(setting => sweep.valueAt(point, setting)),
+        [
+          showCount(sweep.points[point].replications),
+          sweep.points[point].isRough && hint('not precise'),
+        ],
+        ...metrics.map(metric => intervalCell(metric.at(point), metric.show)),
+        showVerdict(sweep.points[point].verdict),
+      ],
+    }));
+    fill(
+      byId('point-table'),
+      table(
+        [
+          ...sweep.settings.map(setting => [setting.path, 'text']),
+          ['Runs'],
+          ...metrics.map(metric => [metric === sweep.chance ? 'Chance' : metric.name]),
+          [sweep.chance ? 'Verdict' : '', 'left'],
+        ],
+        rows,
+      ),
+      rows.length < sweep.points.length &&
+        hint(`points.csv has all ${showCount(sweep.points.length)} points.`),
+    );
+  }
+
+  draw() {
+    const {sweep, split} = this;
+    const chosen = sweep.metrics[byId('metric').value];
+    const others = sweep.leading.filter(metric => metric !== chosen).slice(0, 6);
+    this.dots.clear();
+    fill(byId('chosen-title'), chosen.name);
+    fill(
+      byId('series'),
+      split === NO_SETTING
+        ? []
+        : split.labels.map((label, s) => html('li', {}, seriesKey(s), `${split.path} = ${label}`)),
+    );
+    this.plot(byId('chosen'), chosen, byId('log').checked, 24 * rem());
+
+    const nodes = others.map(metric =>
+      svg('svg', {class: 'plot', role: 'img', 'aria-label': metric.name}),
+    );
+    fill(
+      byId('multiples'),
+      others.map((metric, i) => html('section', {}, html('h3', {}, metric.name), nodes[i])),
+    );
+    others.forEach((metric, i) => {
+      this.plot(nodes[i], metric, this.wantsLog(metric), 13 * rem());
+      this.addTooltips(nodes[i]);
+    });
+    this.showTable(chosen);
+  }
+}
+
+function setUpCurves(sweep) {
+  const curves = new Curves(sweep);
+  const node = byId('chosen');
+  const choose = () => {
+    byId('log').checked = curves.wantsLog(sweep.metrics[byId('metric').value]);
+  };
+  let current = -1;
+  const move = side => () => {
+    const dots = curves.dots.get(node);
+    current = clamp(current + side, 0, dots.length - 1);
+    if (dots.length > 0)
+      showTooltip(node, dots[current].x, dots[current].y, curves.describe(dots[current]));
+  };
+  options(
+    byId('metric'),
+    sweep.metrics.map(metric => metric.name),
+  );
+  byId('metric').addEventListener('change', choose);
+  for (const id of ['metric', 'log']) byId(id).addEventListener('change', () => curves.draw());
+  onKeys(node, {ArrowLeft: move(-1), ArrowUp: move(-1), ArrowRight: move(1), ArrowDown: move(1)});
+  curves.addTooltips(node);
+  curves.showControls();
+  choose();
+  drawToFit(() => curves.draw());
+}
+
+// Returns what names a point.
+export function showSweep(data) {
+  const sweep = new Sweep(data);
+  if (data.kind === 'plan') showAnswer(sweep);
+  if (sweep.metrics.length > 0) {
+    addTo('curves');
+    addTo('points');
+    const confidence = showPercent(data.confidence);
+    fill(
+      byId('curves-hint'),
+      `A mark is the mean of its runs, and its bar the ${confidence} interval.`,
+      sweep.expected.length > 0 && ' The shaded side of a target misses it.',
+      sweep.searches.length > 0 && ' A ring is an answer.',
+    );
+    setUpCurves(sweep);
+  }
+  return point => sweep.describe(point);
+}

@@ -1,0 +1,101 @@
+// The points of a sweep or a plan, and its metrics.
+import {figureKind, figureShower} from './figures.js';
+import {showPercent} from './format.js';
+
+export const showSetting = value => (typeof value === 'string' ? value : JSON.stringify(value));
+
+const interval = ([mean, low, high]) => ({mean, low, high});
+
+// A metric is {name, kind, show, at}, where `at` gives its interval and limits at a point.
+function meanOf({path, values, judged}) {
+  return {
+    name: path,
+    kind: figureKind(path),
+    show: figureShower(path),
+    isExpected: judged.length > 0,
+    at: point => {
+      const [min, max, chance, verdict] = judged[point] || [];
+      return {...interval(values[point]), min, max, chance, verdict};
+    },
+  };
+}
+
+function chanceOf({path, judged}) {
+  return {
+    name: `chance of meeting ${path}`,
+    kind: 'share',
+    show: showPercent,
+    isChance: true,
+    at: point => (judged[point] ? {...interval(judged[point][4]), min: judged[point][2]} : {}),
+  };
+}
+
+export class Sweep {
+  constructor(data) {
+    // The last setting changes fastest.
+    let stride = data.points.length;
+    this.settings = data.varied.map(({path, values, positions}) => ({
+      path,
+      labels: values.map(showSetting),
+      positions,
+      stride: (stride /= values.length),
+    }));
+    this.points = data.points.map(([replications, verdict, chance, isRough]) => ({
+      replications,
+      verdict,
+      chance: interval(chance),
+      isRough,
+    }));
+
+    const means = data.columns.map(meanOf);
+    const chances = data.columns
+      .filter(({judged}) => judged.some(it => it && it[2] !== null))
+      .map(chanceOf);
+    this.chance = this.points.some(point => point.verdict) && {
+      name: 'chance of meeting every limit',
+      kind: 'share',
+      show: showPercent,
+      isChance: true,
+      at: point => this.points[point].chance,
+    };
+    this.shown = means.filter(({name}) => data.shown.some(it => it && it.metric === name));
+    this.expected = means.filter(metric => metric.isExpected);
+    this.leading = [
+      ...this.shown.slice(0, 1),
+      this.chance,
+      ...chances,
+      ...this.shown.slice(1),
+    ].filter(Boolean);
+    this.metrics = [...new Set([...this.leading, ...means])];
+
+    // For each combination of the other settings, the first value of the last that is met, or -1.
+    const length =
+      this.settings.length > 0 ? this.settings[this.settings.length - 1].labels.length : 1;
+    this.searches =
+      data.kind !== 'plan'
+        ? []
+        : Array.from({length: this.points.length / length}, (_, i) => {
+            const found = this.points
+              .slice(i * length, (i + 1) * length)
+              .findIndex(point => point.verdict === 'met');
+            return {first: i * length, answer: found < 0 ? -1 : i * length + found};
+          });
+    this.answers = new Set(this.searches.map(search => search.answer));
+  }
+
+  valueAt(point, setting) {
+    return setting.labels[Math.floor(point / setting.stride) % setting.labels.length];
+  }
+
+  describe(point, settings = this.settings) {
+    return (
+      settings.map(setting => `${setting.path} = ${this.valueAt(point, setting)}`).join(', ') ||
+      'The scenario'
+    );
+  }
+}
+
+export const hasRange = ({low, high}) => Number.isFinite(low) && low !== high;
+export const showRange = ({low, high}, show) => `${show(low)} to ${show(high)}`;
+export const showInterval = (value, show) =>
+  hasRange(value) ? `${show(value.mean)} (${showRange(value, show)})` : show(value.mean);
