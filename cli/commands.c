@@ -7,6 +7,7 @@ extern const struct command collective_command;
 extern const struct command compare_command;
 extern const struct command devices_command;
 extern const struct command plan_command;
+extern const struct command report_command;
 extern const struct command run_command;
 extern const struct command select_command;
 extern const struct command step_command;
@@ -16,7 +17,7 @@ extern const struct command trace_command;
 extern const struct command validate_command;
 
 const struct command *const commands[] = {
-    &run_command,      &validate_command, &sweep_command,     &plan_command,  &compare_command,
-    &check_command,    &step_command,     &select_command,    &trace_command, &collective_command,
-    &topology_command, &devices_command,  &calibrate_command, NULL,
+    &run_command,        &validate_command, &sweep_command,   &plan_command,      &compare_command,
+    &check_command,      &step_command,     &report_command,  &select_command,    &trace_command,
+    &collective_command, &topology_command, &devices_command, &calibrate_command, NULL,
 };

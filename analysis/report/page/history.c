@@ -289,7 +289,8 @@ json_t *history_json(struct chronicle *chronicle, const struct clock *clock)
     json_t *faults = faults_json(&history);
     json_t *patterns = patterns_json(&chronicle->sets);
     size_t taken = bytes_taken(jobs, faults, patterns);
-    json_t *wordings = wordings_json(&chronicle->wordings, taken < HISTORY_BYTES ? HISTORY_BYTES - taken : 0, &shortened);
+    json_t *wordings = wordings_json(&chronicle->wordings,
+                                     taken < HISTORY_BYTES ? HISTORY_BYTES - taken : 0, &shortened);
     json_object_set_new(sifted, "jobs", json_integer((json_int_t)shown));
     json_object_set_new(sifted, "shortened", json_integer((json_int_t)shortened));
     return checked(json_pack("{s:o, s:o, s:o, s:o, s:o}", "sifted", sifted, "wordings", wordings,
