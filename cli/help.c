@@ -28,7 +28,7 @@ void help_overview(FILE *stream)
           "  1  the answer is no, as when an expectation is missed\n"
           "  2  bad input\n"
           "  3  podsim failed: I/O, memory or a bug\n"
-          "  4  a policy or an algorithm made an illegal decision\n",
+          "  4  your own policy or algorithm crashed, stalled or made an illegal decision\n",
           stream);
 }
 

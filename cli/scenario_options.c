@@ -3,6 +3,8 @@
 #include "cli/command.h"
 #include "support/names.h"
 
+#include <stdlib.h>
+
 struct scenario *open_scenario(const struct arguments *arguments, const char *path,
                                struct podsim_error *err)
 {
@@ -13,9 +15,18 @@ struct scenario *open_scenario(const struct arguments *arguments, const char *pa
         return NULL;
     }
     uint64_t seed = (uint64_t)number;
-    struct words assignments = option_values(arguments, "set");
+    if (!load_own_code(arguments, err))
+        return NULL;
+    struct words assignments = {0};
+    if (option_given(arguments, "policy-command"))
+        APPEND(assignments, "scheduler.queue=" COMMAND_POLICY);
+    struct words given = option_values(arguments, "set");
+    for (size_t i = 0; i < given.count; i++)
+        APPEND(assignments, given.items[i]);
     struct settings settings = {assignments.items, assignments.count, text ? &seed : NULL};
-    return scenario_load(path, &settings, err);
+    struct scenario *scenario = scenario_load(path, &settings, err);
+    free(assignments.items);
+    return scenario;
 }
 
 void print_warnings(const struct scenario *scenario)

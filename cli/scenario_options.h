@@ -2,7 +2,7 @@
 #ifndef CLI_SCENARIO_OPTIONS_H
 #define CLI_SCENARIO_OPTIONS_H
 
-#include "cli/options.h"
+#include "cli/own_code.h"
 #include "sim/scenario/scenario.h"
 
 /* Entries for a table of options. */
@@ -10,12 +10,11 @@
 #define SCENARIO_OPTIONS \
     {"set", "PATH=VALUE", "change the scenario, as in pod.count=2", .repeats = true}, \
     {"seed", "N", .help = "replace the scenario's seed, which is 1 by default"}, \
-    {"plugin", "FILE.so", "load your own algorithms, to choose by name", .repeats = true}, \
     {"policy-command", "CMD", .help = "run this program as the queue policy"}, \
-    {"policy-timeout", "TIME", .help = "the limit for one call of your code; 10s by default"}
+    PLUGIN_OPTIONS
 /* clang-format on */
 
-/* Loads the file with those options applied. */
+/* Loads the file with those options applied. --policy-command sets the queue before any --set. */
 struct scenario *open_scenario(const struct arguments *arguments, const char *path,
                                struct podsim_error *err);
 

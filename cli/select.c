@@ -56,6 +56,9 @@ static enum exit_status select_chips(const struct arguments *arguments, struct p
     if (!read_question(arguments, &question, err))
         return EXIT_BAD_INPUT;
     struct scenario *scenario = open_scenario(arguments, arguments->operands.items[0], err);
+    if (scenario)
+        warn_of_idle_code(KIND_STRATEGY, scenario->scheduling.selection,
+                          "--set scheduler.selection=");
     bool chose = scenario && answer(arguments, scenario, question, err);
     scenario_destroy(scenario);
     return exit_status_of(chose, err);

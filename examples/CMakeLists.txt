@@ -8,3 +8,12 @@ if(BUILD_TESTING)
   set_tests_properties(examples.all_reduce PROPERTIES
     PASS_REGULAR_EXPRESSION "^(rank [0-4] on chip [03-6] holds 18, by [a-z_]+\n)+$")
 endif()
+
+# Plug-ins link nothing: the program that loads them has libpodsim's functions.
+file(GLOB plugins CONFIGURE_DEPENDS plugins/*.c)
+foreach(source IN LISTS plugins)
+  get_filename_component(name ${source} NAME_WE)
+  add_library(example_${name} MODULE ${source})
+  set_target_properties(example_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
+  target_include_directories(example_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src/include)
+endforeach()

@@ -43,7 +43,7 @@ static sigset_t hold_signals(void)
     return before;
 }
 
-static void remove_pending(void)
+void atomic_files_abandon(void)
 {
     for (const struct atomic_file *file = pending; file; file = file->next_pending)
         if (file->owner == getpid())
@@ -52,7 +52,7 @@ static void remove_pending(void)
 
 static void clean_up_and_die(int number)
 {
-    remove_pending();
+    atomic_files_abandon();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -63,7 +63,7 @@ static void guard_process(void)
     if (guarded)
         return;
     guarded = true;
-    atexit(remove_pending);
+    atexit(atomic_files_abandon);
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write like any other */
     for (size_t i = 0; i < LENGTH(fatal_signals); i++) {
         struct sigaction action;

@@ -25,6 +25,9 @@ bool atomic_files_commit(struct atomic_files *files, struct podsim_error *err);
 /* Empties the batch, and leaves what was there before. */
 void atomic_files_discard(struct atomic_files *files);
 
+/* Removes the temporary files of a process that is about to end. Safe in a signal handler. */
+void atomic_files_abandon(void);
+
 /* All of that for one JSON document. */
 bool atomic_file_save(const char *path, const json_t *document, struct podsim_error *err);
 

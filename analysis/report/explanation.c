@@ -16,6 +16,7 @@ static const struct {
     [MORE_POWER] = {"more_power", "passed over: draws more power"},
     [MORE_HOPS] = {"more_hops", "passed over: more hops away"},
     [HIGHER_ID] = {"higher_id", "passed over: lower ids come first"},
+    [PASSED_OVER] = {"passed_over", "passed over"},
     [TOO_FEW] = {"too_few", "usable, but too few"},
     [BAD_STATUS] = {"bad_status", "not usable: its status"},
     [UNHEALTHY] = {"unhealthy", "not usable: health below 50%"},

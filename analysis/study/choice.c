@@ -1,5 +1,7 @@
 #include "analysis/study/choice.h"
 
+#include "sim/plugin/catalog.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +55,8 @@ static bool find_pod(const struct chooser *chooser, struct choice *best, struct 
 static enum verdict compare(const struct podsim_strategy *strategy, const struct candidate *last,
                             const struct candidate *other)
 {
+    if (catalog_addition_of(strategy))
+        return PASSED_OVER;
     if (strcmp(strategy->name, "round_robin") == 0)
         return HIGHER_ID;
     if (strcmp(strategy->name, "locality_aware") == 0)

@@ -10,7 +10,8 @@ enum verdict {
     MORE_POWER,
     MORE_HOPS,
     HIGHER_ID,
-    TOO_FEW, /* usable, in a pod that does not hold enough */
+    PASSED_OVER, /* by a user's strategy */
+    TOO_FEW,     /* usable, in a pod that does not hold enough */
     BAD_STATUS,
     UNHEALTHY,
     VERDICTS,

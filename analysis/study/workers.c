@@ -1,5 +1,7 @@
 #include "analysis/study/workers.h"
 
+#include "sim/plugin/watch.h"
+
 #include "support/document.h"
 
 #include <errno.h>
@@ -65,9 +67,17 @@ static void depend_on(pid_t parent)
         _exit(EXIT_FAILURE);
 }
 
+static void reply_for_plugin(void *pipe, const struct podsim_error *err)
+{
+    const struct trailer trailer = {.err = *err};
+    if (write(*(int *)pipe, &trailer, sizeof trailer) < 0)
+        return;
+}
+
 static _Noreturn void work(task_function *task, void *context, int pipe)
 {
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    watch_report_to(reply_for_plugin, &pipe);
     struct parcel reply = {0};
     struct trailer trailer = {0};
     if (task(context, &reply, &trailer.err))

@@ -50,7 +50,7 @@ static bool try_every_algorithm(struct inquiry *inquiry, struct prober *prober,
 {
     size_t results_before = inquiry->results.count;
     struct podsim_error first_refusal = {0};
-    for (size_t i = 0; (collective.algorithm = podsim_algorithm_at(i)); i++) {
+    for (size_t i = 0; (collective.algorithm = catalog_at(KIND_COLLECTIVE, i)); i++) {
         struct omission omission = {.algorithm = collective.algorithm};
         if (!(collective.algorithm->operations & (1U << collective.operation)))
             podsim_fail(&omission.reason, PODSIM_INVALID, "%s cannot do %s",

@@ -32,8 +32,10 @@ static bool check_data(const struct inquiry *inquiry, struct podsim_error *err)
     for (size_t i = 0; inquiry->options.verify && i < inquiry->results.count; i++) {
         const struct timing *timing = &inquiry->results.items[i].timing;
         if (!timing->verdict.verified)
-            return podsim_fail(err, PODSIM_INTERNAL, "%s left the wrong data on some rank",
-                               timing->algorithm->name);
+            return podsim_fail(err,
+                               catalog_addition_of(timing->algorithm) ? PODSIM_ILLEGAL_DECISION
+                                                                      : PODSIM_INTERNAL,
+                               "%s left the wrong data on some rank", timing->algorithm->name);
     }
     return true;
 }
@@ -77,6 +79,7 @@ static const struct option options[] = {
     {"exact", .help = "play every rank, without folding symmetry"},
     {"verify", .help = "move real data, and check every rank's output"},
     {"backend", "NAME", .help = "sim (the default), or run for real on threads or tcp"},
+    PLUGIN_OPTIONS,
     OUT_FILE_OPTION,
     {0},
 };
@@ -88,7 +91,7 @@ const struct command collective_command = {
     .description = "Operations: all_reduce, all_gather, reduce_scatter, all_to_all, all_to_all_v,\n"
                    "            broadcast, reduce, gather, scatter, permute, barrier\n"
                    "Algorithms: direct, ring, axis_ring, torus, tree, halving_doubling, pairwise,\n"
-                   "            hierarchical\n"
+                   "            hierarchical, and your own from --plugin\n"
                    "SIZE is the larger of one rank's input and output, as in nccl-tests.\n",
     .min_operands = 1,
     .max_operands = 1,

@@ -2,6 +2,7 @@
 #ifndef CLI_COLLECTIVE_INQUIRY_H
 #define CLI_COLLECTIVE_INQUIRY_H
 
+#include "cli/own_code.h"
 #include "cli/slice.h"
 #include "sim/cost/recording.h"
 #include "sim/cost/timing.h"

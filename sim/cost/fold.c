@@ -57,16 +57,8 @@ struct shift fold_shift(const struct fold *fold, const struct podsim_topology_sp
     return shift;
 }
 
-/* A hash of what a rank does, as seen from itself. The order of steps and joins does not count. */
-static uint64_t signature_of(struct finder *finder, int rank)
+uint64_t plan_signature(const struct podsim_plan *plan)
 {
-    struct podsim_plan *plan = &finder->plan;
-    finder->failed =
-        finder->failed || !podsim_plan_build(finder->algorithm, finder->call,
-                                             &finder->layout->group, rank, plan, finder->err);
-    if (finder->failed)
-        return 0;
-    struct shift home = shift_reversed(shift_to(finder->spec, rank));
     uint64_t *hashes = allocate(plan->count, sizeof *hashes);
     uint64_t signature = 0;
     for (int i = 0; i < plan->count; i++) {
@@ -77,7 +69,7 @@ static uint64_t signature_of(struct finder *finder, int rank)
             continue;
         const uint64_t facts[] = {
             step->action,
-            podsim_step_has_peer(step) ? shifted_chip(finder->spec, step->peer, home) : 0,
+            podsim_step_has_peer(step) ? step->peer : 0,
             step->tag.lane,
             step->tag.round,
             podsim_range_elements(&step->from),
@@ -88,6 +80,22 @@ static uint64_t signature_of(struct finder *finder, int rank)
     }
     free(hashes);
     return signature;
+}
+
+/* Of what a rank does, as seen from itself. */
+static uint64_t signature_of(struct finder *finder, int rank)
+{
+    struct podsim_plan *plan = &finder->plan;
+    finder->failed =
+        finder->failed || !podsim_plan_build(finder->algorithm, finder->call,
+                                             &finder->layout->group, rank, plan, finder->err);
+    if (finder->failed)
+        return 0;
+    struct shift home = shift_reversed(shift_to(finder->spec, rank));
+    for (int i = 0; i < plan->count; i++)
+        if (podsim_step_has_peer(&plan->steps[i]))
+            plan->steps[i].peer = shifted_chip(finder->spec, plan->steps[i].peer, home);
+    return plan_signature(plan);
 }
 
 /* Compares a rank with its images one period ahead and one behind. */

@@ -19,6 +19,9 @@ bool fold_find(const struct site *site, const struct podsim_layout *layout,
                const struct podsim_algorithm *algorithm, const struct podsim_call *call,
                struct fold *out, struct podsim_error *err);
 
+/* A hash of all that affects a plan's time. The order of steps and joins does not count. */
+uint64_t plan_signature(const struct podsim_plan *plan);
+
 /* The fold that suits both. */
 struct fold fold_common(struct fold a, struct fold b);
 

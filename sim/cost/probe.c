@@ -1,6 +1,8 @@
 #include "sim/cost/probe.h"
 
 #include "sim/engine/engine.h"
+#include "sim/plugin/catalog.h"
+#include "sim/plugin/watch.h"
 #include "support/memory.h"
 
 #include <errno.h>
@@ -13,6 +15,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* No plug-in that ends the process by itself is likely to give this status. */
+enum { ANSWERED = 113 };
 
 struct prober {
     pid_t server;
@@ -80,25 +85,34 @@ static int wait_for(pid_t child)
     return status;
 }
 
+static void answer_for_plugin(void *socket, const struct podsim_error *err)
+{
+    struct podsim_error copy = *err;
+    send_error(*(int *)socket, &copy);
+    _exit(ANSWERED);
+}
+
 static void answer(int socket, probe_function *function, struct parcel *request)
 {
     struct podsim_error err = {0};
     pid_t child = fork_dependant();
     if (child == 0) {
+        watch_report_to(answer_for_plugin, &socket);
         struct parcel reply = {0};
         if (function(request, &reply, &err))
             send_frame(socket, (struct header){.size = reply.size, .succeeded = true}, reply.bytes);
         else
             send_error(socket, &err);
-        _exit(EXIT_SUCCESS);
+        _exit(ANSWERED);
     }
     int status = child > 0 ? wait_for(child) : 0;
     if (child < 0)
         podsim_fail(&err, PODSIM_IO, "cannot start a simulation: %s", strerror(errno));
-    else if (status != 0)
+    else if (!WIFEXITED(status) || WEXITSTATUS(status) != ANSWERED)
         podsim_fail(&err, PODSIM_INTERNAL,
-                    "a simulation ended early (%s), from a lack of memory or a bug in podsim",
-                    WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave up");
+                    "a simulation ended early (%s), from a lack of memory or a bug in podsim%s",
+                    WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave up",
+                    catalog_addition_at(0) ? " or a plug-in" : "");
     if (err.status != PODSIM_OK)
         send_error(socket, &err);
 }

@@ -1,7 +1,9 @@
 #include "sim/cost/stage.h"
 
+#include "sim/cost/audit.h"
 #include "sim/cost/burden.h"
 #include "sim/cost/coarse.h"
+#include "sim/plugin/catalog.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -130,7 +132,8 @@ static bool refuse(const struct stage *stage, const struct act *act, struct burd
 static void simplify_call(const struct stage *stage, struct act *act)
 {
     if (act->call.operation == PODSIM_ALL_TO_ALL_V && !collective_is_skewed(act->collective) &&
-        !stage->moves_data)
+        !stage->moves_data &&
+        (!act->algorithm || act->algorithm->operations & 1U << PODSIM_ALL_TO_ALL))
         act->call.operation = PODSIM_ALL_TO_ALL;
 }
 
@@ -157,6 +160,14 @@ static bool choose(const struct stage *stage, struct act *act, struct podsim_err
     return true;
 }
 
+/* With real data every rank is planned anyway, and no more steps than these fit in its memory. */
+static bool audit_act(const struct stage *stage, const struct act *act, struct podsim_error *err)
+{
+    const struct audit audit = {act->algorithm, &act->call, &stage->layout.group,
+                                stage->moves_data ? (size_t)16 << 20 : (size_t)1 << 19};
+    return audit_messages(&audit, err) && audit_promise(&audit, err);
+}
+
 bool stage_add(struct stage *stage, const struct collective *collective,
                const struct podsim_algorithm *algorithm, struct podsim_error *err)
 {
@@ -170,7 +181,7 @@ bool stage_add(struct stage *stage, const struct collective *collective,
     if (!podsim_algorithm_applies(act->algorithm, &act->call, &stage->layout.group, err))
         return false;
     simplify_call(stage, act);
-    return true;
+    return !catalog_addition_of(act->algorithm) || audit_act(stage, act, err);
 }
 
 /* Replaces the site by the one-axis torus that its ring is like. */

@@ -214,14 +214,17 @@ void engine_start(void)
         return;
     bridge = new Bridge;
 
-    // Ctrl-C stays the program's business.
+    // Ctrl-C and crashes stay the program's business.
     struct sigaction on_interrupt = {};
+    struct sigaction on_fault = {};
     sigaction(SIGINT, nullptr, &on_interrupt);
+    sigaction(SIGSEGV, nullptr, &on_fault);
     std::string words[] = {"podsim", "--log=root.thres:critical", "--cfg=debug/clean-atexit:0"};
     char *arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
     int count = std::size(words);
     bridge->engine = new s4u::Engine(&count, arguments);
     sigaction(SIGINT, &on_interrupt, nullptr);
+    sigaction(SIGSEGV, &on_fault, nullptr);
 
     configure();
     build_platform();

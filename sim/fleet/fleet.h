@@ -117,6 +117,14 @@ struct sampler {
     struct ladder *ladders; /* of slices for each kind of pod */
 };
 
+struct policy_state {
+    struct appointment wake;
+    int idle_wakes; /* since the progress made at this time */
+    double idle_since_s;
+    struct job_name named;     /* the last that it asked for */
+    struct table option_texts; /* by value */
+};
+
 struct fleet {
     const struct scenario *scenario;
     const struct run_options *options;
@@ -131,6 +139,7 @@ struct fleet {
     struct hardware *pristine;
     struct strikes *strikes;
     struct podsim_scheduler *scheduler;
+    struct policy_state policy;
     bool needs_scheduling;
     struct arrivals *arrivals; /* for each source */
     size_t sources_left;
@@ -173,6 +182,14 @@ void fleet_tell(const struct fleet *fleet, struct notice notice);
 /* A copy that lasts as long as the outcome. */
 const char *fleet_reason(struct fleet *fleet, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* policy.c: each fails the fleet if the policy does. */
+bool policy_open(struct fleet *fleet);
+void policy_decide(struct fleet *fleet);
+void policy_close(struct fleet *fleet);
+
+/* The reason, if a user's own policy or placement is why a job never starts; otherwise NULL. */
+const char *policy_neglect(struct fleet *fleet, const struct podsim_job *job);
 
 /* arrivals.c */
 void arrivals_start(struct fleet *fleet);

@@ -81,11 +81,7 @@ static void schedule(struct fleet *fleet)
     if (!fleet->needs_scheduling)
         return;
     fleet->needs_scheduling = false;
-    struct podsim_error refusal;
-    if (!podsim_scheduler_run(fleet->scheduler, &refusal)) {
-        *fleet->err = refusal;
-        fleet_fail(fleet, NULL);
-    }
+    policy_decide(fleet);
     jobs_tell_new_waits(fleet);
     ledger_classify_free(fleet);
 }
@@ -113,12 +109,13 @@ static void hold_instant(void *context)
     if (goes_on(fleet))
         return;
     timeline_sample(fleet, fleet_now(fleet), INFINITY);
+    policy_close(fleet);
     jobs_close(fleet);
     ledger_close(fleet);
     engine_stop();
 }
 
-static void open_fleet(struct fleet *fleet)
+static bool open_fleet(struct fleet *fleet)
 {
     const struct scenario *scenario = fleet->scenario;
     int chips = scenario->pods.total[UNIT_CHIP];
@@ -126,8 +123,8 @@ static void open_fleet(struct fleet *fleet)
         (struct agenda){hold_instant, fleet, .end_s = fmin(scenario->until_s, HORIZON_S)};
     fleet->hardware = hardware_create(scenario);
     fleet->pristine = hardware_create(scenario);
-    const struct podsim_scheduler_settings settings = job_scheduler_settings(fleet);
-    fleet->scheduler = checked(podsim_scheduler_create(fleet->hardware->space, &settings, NULL));
+    if (!policy_open(fleet))
+        return false;
     fleet->tenants = allocate(chips, sizeof(struct tenancy *));
     fleet->sharers = allocate(chips, sizeof(int));
     fleet->outcome->chips = allocate(chips, sizeof *fleet->outcome->chips);
@@ -137,6 +134,7 @@ static void open_fleet(struct fleet *fleet)
     agenda_book(&fleet->agenda, &fleet->end, fleet->agenda.end_s);
     fleet->strikes = strikes_start(fleet->hardware, &fleet->agenda, fault_hooks(fleet));
     arrivals_start(fleet);
+    return true;
 }
 
 static void release_fleet(struct fleet *fleet)
@@ -150,6 +148,7 @@ static void release_fleet(struct fleet *fleet)
     network_release(&fleet->network);
     prober_destroy(fleet->quotes.prober);
     quotes_release(&fleet->quotes);
+    table_release(&fleet->policy.option_texts, free);
     table_release(&fleet->demands, free);
     table_release(&fleet->references, free);
     free(fleet->arrivals);
@@ -172,8 +171,8 @@ bool run_scenario(const struct scenario *scenario, const struct run_options *opt
             return false;
     }
     engine_start();
-    open_fleet(&fleet);
-    engine_run();
+    if (open_fleet(&fleet))
+        engine_run();
     release_fleet(&fleet);
     return !fleet.failed;
 }

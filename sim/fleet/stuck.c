@@ -74,7 +74,7 @@ bool can_progress(struct fleet *fleet)
         return true;
     if (fleet->ended_jobs == fleet->outcome->jobs.count || is_going_nowhere(fleet))
         return false;
-    if (fleet->attempts > fleet->stalled_attempts)
+    if (fleet->attempts > fleet->stalled_attempts || fleet->policy.wake.timer)
         return true;
 
     const struct prospects *prospects = strikes_prospects(fleet->strikes);

@@ -1,5 +1,6 @@
 #include "sim/scenario/collective.h"
 
+#include "sim/plugin/catalog.h"
 #include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
@@ -24,20 +25,19 @@ static bool read_operation(struct field field, struct collective *out)
 
 static bool read_algorithm(struct field field, struct collective *out)
 {
-    const char *names[MAX_NAMES] = {"auto"};
-    for (size_t i = 0; podsim_algorithm_at(i); i++)
-        names[i + 1] = podsim_algorithm_at(i)->name;
-    int index = 0;
-    if (!field_choice(field, names, "algorithm", &index))
+    const void *chosen;
+    if (!catalog_choose(field, KIND_COLLECTIVE, &chosen))
         return false;
-    out->algorithm = index > 0 ? podsim_algorithm_at(index - 1) : NULL;
+    out->algorithm = chosen;
     if (!out->algorithm || out->algorithm->operations & (1U << out->operation))
         return true;
 
     char able[256] = "";
-    for (size_t i = 0, used = 0; podsim_algorithm_at(i); i++)
-        if (podsim_algorithm_at(i)->operations & (1U << out->operation))
-            used += snprintf(able + used, sizeof able - used, "%s, ", names[i + 1]);
+    const struct podsim_algorithm *other;
+    for (size_t i = 0, used = 0; used < sizeof able && (other = catalog_at(KIND_COLLECTIVE, i));
+         i++)
+        if (other->operations & (1U << out->operation))
+            used += snprintf(able + used, sizeof able - used, "%s, ", other->name);
     return field_fail(field, "%s cannot do %s; use %sor auto", out->algorithm->name,
                       podsim_operation_name(out->operation), able);
 }

@@ -1,6 +1,7 @@
 /* Reads a scenario's top level and its scheduler. */
 #include "sim/scenario/readers.h"
 
+#include "sim/plugin/catalog.h"
 #include "support/document.h"
 
 #include <libgen.h>
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CHOICES = 16, DEFAULT_BACKFILL_DEPTH = 5000 };
+enum { DEFAULT_BACKFILL_DEPTH = 5000 };
 
 static const double default_half_life_s = 7 * 86400;
 
@@ -49,25 +50,16 @@ uint64_t distinct_key(struct table *taken, uint64_t key)
 
 static bool read_algorithms(const struct field *object, struct scheduling *out)
 {
-    const char *strategies[MAX_CHOICES] = {0};
-    const char *placements[MAX_CHOICES] = {0};
-    const char *policies[MAX_CHOICES] = {0};
-    for (size_t i = 0; podsim_strategy_at(i); i++)
-        strategies[i] = podsim_strategy_at(i)->name;
-    for (size_t i = 0; podsim_placement_at(i); i++)
-        placements[i] = podsim_placement_at(i)->name;
-    for (size_t i = 0; podsim_policy_at(i); i++)
-        policies[i] = podsim_policy_at(i)->name;
-
-    int strategy = 0;
-    int placement = 0;
-    int policy = 0;
-    bool read = field_choice(field_key(object, "selection"), strategies, "strategy", &strategy) &&
-                field_choice(field_key(object, "placement"), placements, "placement", &placement) &&
-                field_choice(field_key(object, "queue"), policies, "queue policy", &policy);
-    out->selection = podsim_strategy_at(strategy);
-    out->placement = podsim_placement_at(placement);
-    out->queue = podsim_policy_at(policy);
+    const void *strategy = NULL;
+    const void *placement = NULL;
+    const void *policy = NULL;
+    bool read = catalog_choose(field_key(object, "selection"), KIND_STRATEGY, &strategy) &&
+                catalog_choose(field_key(object, "placement"), KIND_PLACEMENT, &placement) &&
+                catalog_choose(field_key(object, "queue"), KIND_POLICY, &policy);
+    out->selection = strategy;
+    out->placement = placement;
+    out->queue = policy;
+    out->options = field_key(object, "options").json;
     return read;
 }
 

@@ -55,6 +55,9 @@ void find_idle_settings(const struct field *root, struct scenario *scenario);
 void scenario_warn(struct scenario *scenario, struct field field, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* additions.c: likewise for users' algorithms that the scenario does not choose. */
+void find_idle_additions(struct scenario *scenario);
+
 /* load.c */
 
 /* The path of a file that the scenario names at `place`. The caller frees it. */

@@ -106,6 +106,7 @@ struct scheduling {
     const struct podsim_strategy *selection;
     const struct podsim_placement *placement;
     const struct podsim_policy *queue;
+    const json_t *options; /* for a user's policy; NULL if there are none */
     bool preemption;
     bool sharing;
     double detect_s;

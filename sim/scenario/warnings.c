@@ -1,6 +1,8 @@
 /* Settings that are sound but cannot affect this run. */
 #include "sim/scenario/readers.h"
 
+#include "sim/plugin/catalog.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -53,7 +55,7 @@ static struct census take_census(const struct scenario *scenario)
 
 void scenario_warn(struct scenario *scenario, struct field field, const char *format, ...)
 {
-    if (scenario->warnings.count == MAX_WARNINGS)
+    if (scenario->warnings.count >= MAX_WARNINGS)
         return;
     struct podsim_error warning;
     char text[sizeof warning.message];
@@ -83,6 +85,7 @@ static void check_scheduler(struct field object, const struct census *census,
     const struct scheduling *set = &scenario->scheduling;
     const unsigned loose = 1U << PODSIM_NEED_MEMORY | 1U << PODSIM_NEED_CHIPS;
     bool breaks = census->verbs & 1U << DO_FAIL || census->links_can_fail;
+    bool built_in = !catalog_addition_of(set->queue);
     const struct {
         const char *key;
         bool idle;
@@ -93,16 +96,18 @@ static void check_scheduler(struct field object, const struct census *census,
          "has no effect: no job asks for a slice"},
         {"sharing", set->sharing && !(census->needs & 1U << PODSIM_NEED_MEMORY),
          "has no effect: only jobs that ask for memory share chips"},
-        {"preemption", set->preemption && !census->priorities_differ,
+        {"preemption", set->preemption && built_in && !census->priorities_differ,
          "has no effect: all jobs have the same priority"},
         {"detect", set->detect_s > 0 && !breaks, "has no effect: nothing fails"},
         {"move_below", set->move_below > 0 && !(census->verbs & 1U << DO_HEALTH),
          "has no effect: no event changes health"},
-        {"backfill_depth", !queue_is(scenario, "easy") && !queue_is(scenario, "conservative"),
+        {"backfill_depth",
+         built_in && !queue_is(scenario, "easy") && !queue_is(scenario, "conservative"),
          "has no effect: only easy and conservative backfill"},
-        {"half_life", !queue_is(scenario, "fair_share"),
+        {"half_life",
+         built_in ? !queue_is(scenario, "fair_share") : queue_is(scenario, COMMAND_POLICY),
          "has no effect: the queue is not fair_share"},
-        {"options", true, "has no effect: the built-in policies take no options"},
+        {"options", built_in, "has no effect: the built-in policies take no options"},
     };
     for (size_t i = 0; i < LENGTH(checks); i++)
         warn_if(checks[i].idle, scenario, field_key(&object, checks[i].key), checks[i].text);
@@ -160,6 +165,13 @@ static void check_job(struct field job, const struct source *source, const struc
             scenario, job, "will never save: its checkpoint has no `every`");
 }
 
+static bool runs_own_scheduling(const struct scenario *scenario)
+{
+    const struct scheduling *set = &scenario->scheduling;
+    return catalog_addition_of(set->selection) || catalog_addition_of(set->placement) ||
+           catalog_addition_of(set->queue);
+}
+
 static void check_event(struct field object, const struct event *event, const struct census *census,
                         struct scenario *scenario)
 {
@@ -171,13 +183,14 @@ static void check_event(struct field object, const struct event *event, const st
             "has no effect: no job has a collective in its step");
     warn_if(event->target.unit == UNIT_DCN && !census->several_islands, scenario, object,
             "has no effect: only jobs of several slices, and switch fabrics, use the DCN");
-    warn_if(event->verb == DO_POWER &&
+    warn_if(event->verb == DO_POWER && !runs_own_scheduling(scenario) &&
                 strcmp(scenario->scheduling.selection->name, "power_aware") != 0,
             scenario, object, "has no effect: only power_aware selection looks at power");
 }
 
 void find_idle_settings(const struct field *root, struct scenario *scenario)
 {
+    find_idle_additions(scenario);
     /* Without jobs, a scenario serves `select`, and everything in it may matter. */
     if (scenario->sources.count == 0)
         return;

@@ -1,5 +1,6 @@
 #include "sim/verify/crew.h"
 
+#include "sim/plugin/watch.h"
 #include "sim/verify/shared_memory.h"
 #include "support/memory.h"
 
@@ -110,6 +111,11 @@ static void close_ports(struct family *family)
         podsim_listener_destroy(family->listeners[rank]);
 }
 
+static void keep_error(void *outcome, const struct podsim_error *err)
+{
+    *(struct podsim_error *)outcome = *err;
+}
+
 /* Leaves by _exit, since the parent's buffers and exit handlers are not the child's to run. */
 static _Noreturn void be_child(struct family *family, int rank)
 {
@@ -118,6 +124,7 @@ static _Noreturn void be_child(struct family *family, int rank)
         _exit(EXIT_FAILURE);
     const struct crew *crew = family->crew;
     struct podsim_error *outcome = &family->outcomes[rank];
+    watch_report_to(keep_error, outcome);
     struct podsim_comm *comm = podsim_comm_create_tcp(family->listeners[rank], rank, crew->ranks,
                                                       family->addresses, &crew->options, outcome);
     close_ports(family);

@@ -40,7 +40,7 @@ bool podsim_scheduler_close(struct podsim_scheduler *scheduler, struct podsim_er
     struct podsim_error cause = {PODSIM_ILLEGAL_DECISION, ""};
     bool was_closed = scheduler->is_closed;
     scheduler->is_closed = true;
-    return was_closed || !policy->close || policy->close(scheduler->state, &cause) ||
+    return was_closed || !policy->close || policy->close(scheduler, &cause) ||
            podsim_fail_in(err, "queue policy", policy->name, &cause);
 }
 

@@ -78,6 +78,7 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
     }
     memcpy(made.chips, chips, count * sizeof *chips);
     made.footing->count = 0;
+    made.footing->was_placed = false;
     made.footing->checksum = checksum_of(chips, count);
     made.footing->bytes_a_chip = bytes_a_chip(space, request, count);
     if (!find_feet(space, chips, count, made.footing, err)) {

@@ -31,6 +31,9 @@ bool podsim_allocation_arrange(struct podsim_allocation *allocation,
                                const struct podsim_space *space,
                                const struct podsim_request *request, struct podsim_error *err);
 
+/* Whether the fleet's strategy or placement chose its chips, rather than a policy. */
+bool podsim_allocation_was_placed(const struct podsim_allocation *allocation);
+
 /* Counts the times that a chip has become usable, or stopped being so. */
 uint64_t podsim_space_usable_changes(const struct podsim_space *space);
 

@@ -229,6 +229,11 @@ static bool find_slices_in(struct attempt *attempt, int index, int wanted)
         return true;
     }
 
+    /* A user's placement may search slowly, and a search in vain is the longest. */
+    if (!is_built_in(attempt->placement) &&
+        !podsim_slice_has_room(&vacancies, &request->shape, request->twisted))
+        return true;
+
     uint64_t *bits = borrow_bits(attempt, index);
     vacancies.bits = bits;
     bool sound = true;
@@ -350,5 +355,13 @@ bool podsim_space_place_by(const struct podsim_space *space,
 bool podsim_space_place(const struct podsim_space *space, const struct podsim_request *request,
                         struct podsim_allocation *out, struct podsim_error *err)
 {
-    return podsim_space_place_by(space, space->ground->fleet->placement, request, out, err);
+    bool sound = podsim_space_place_by(space, space->ground->fleet->placement, request, out, err);
+    if (out->count > 0)
+        out->footing->was_placed = true;
+    return sound;
+}
+
+bool podsim_allocation_was_placed(const struct podsim_allocation *allocation)
+{
+    return allocation->footing->was_placed;
 }

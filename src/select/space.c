@@ -331,3 +331,18 @@ void podsim_space_restrict(struct podsim_space *clone, const struct podsim_space
     podsim_space_intersect(clone, other);
     podsim_space_recount(clone);
 }
+
+void podsim_space_confine(struct podsim_space *clone, int pod)
+{
+    const struct podsim_ground *ground = clone->ground;
+    for (int other = 0; other < ground->fleet->pod_count; other++) {
+        if (other == pod)
+            continue;
+        const int *word = ground->first_word + other;
+        const int *chip = ground->first_chip + other;
+        memset(clone->free + word[0], 0, (word[1] - word[0]) * sizeof *clone->free);
+        if (clone->used_bytes)
+            memset(clone->used_bytes + chip[0], 0, (chip[1] - chip[0]) * sizeof(uint64_t));
+    }
+    podsim_space_recount(clone);
+}

@@ -31,6 +31,7 @@ struct podsim_space {
 /* An allocation as words of the bit sets, so that taking it costs little. */
 struct podsim_footing {
     uint64_t bytes_a_chip; /* when it shares; otherwise 0 */
+    bool was_placed;       /* by the fleet's strategy or placement */
     uint64_t checksum;     /* of the chips that it was made for */
     int count;
     struct podsim_foot {

@@ -54,7 +54,7 @@ struct podsim_policy {
 
     /* Before the first job and after the last. `state` is what podsim_scheduler_state returns. */
     bool (*open)(const struct podsim_scheduler *scheduler, void **state, struct podsim_error *err);
-    bool (*close)(void *state, struct podsim_error *err);
+    bool (*close)(const struct podsim_scheduler *scheduler, struct podsim_error *err);
     /* Tells of each change to a job, those by the policy's own decisions too. */
     void (*changed)(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
                     enum podsim_change change);

@@ -29,6 +29,11 @@ struct podsim_vacancies {
     const void *context; /* the placement's own */
 };
 
+static inline bool podsim_is_vacant(const struct podsim_vacancies *vacancies, int chip)
+{
+    return vacancies->bits[chip / 64] >> (chip % 64) & 1;
+}
+
 /* A slice's chips are numbered within the pod, and listed in the order of its own shape, however
  * that is turned. */
 

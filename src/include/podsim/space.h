@@ -78,6 +78,9 @@ void podsim_space_give_back(struct podsim_space *space, const struct podsim_allo
 /* Leaves free in a clone only what is free in `other` too. */
 void podsim_space_restrict(struct podsim_space *clone, const struct podsim_space *other);
 
+/* Leaves free in a clone only what is in this pod. */
+void podsim_space_confine(struct podsim_space *clone, int pod);
+
 PODSIM_END
 
 #endif

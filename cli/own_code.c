@@ -1,0 +1,57 @@
+#include "cli/own_code.h"
+
+#include "cli/command.h"
+#include "sim/plugin/command.h"
+#include "sim/plugin/load.h"
+#include "sim/plugin/watch.h"
+#include "support/names.h"
+
+#include <string.h>
+
+static bool set_limit(const char *text, bool has_code, struct podsim_error *err)
+{
+    double limit_s;
+    if (!parse_quantity(text, QUANTITY_TIME, &limit_s, err))
+        return fail_at(err, "--policy-timeout");
+    if (limit_s == 0)
+        return podsim_fail(err, PODSIM_INVALID,
+                           "--policy-timeout: must be above zero; 1y will do for no limit");
+    static bool has_warned;
+    if (!has_code && !has_warned)
+        warn("--policy-timeout has no effect: none of your own code is loaded");
+    has_warned = true;
+    watch_set_limit(limit_s);
+    return true;
+}
+
+bool load_own_code(const struct arguments *arguments, struct podsim_error *err)
+{
+    const char *limit = option_value(arguments, "policy-timeout");
+    const char *command = option_value(arguments, "policy-command");
+    struct words plugins = option_values(arguments, "plugin");
+    bool has_code = command || plugins.count > 0 || option_given(arguments, "with-policy-command");
+    if (limit && !set_limit(limit, has_code, err))
+        return false;
+    if (command && !command[strspn(command, " \t\n")])
+        return podsim_fail(err, PODSIM_INVALID, "--policy-command: must not be empty");
+    command_policy_offer(command);
+    for (size_t i = 0; i < plugins.count; i++) {
+        if (!*plugins.items[i])
+            return podsim_fail(err, PODSIM_INVALID, "--plugin: must not be empty");
+        if (!plugin_load(plugins.items[i], err))
+            return fail_at(err, "--plugin");
+    }
+    return true;
+}
+
+void warn_of_idle_code(enum algorithm_kind kind, const void *chosen, const char *how_to_choose)
+{
+    const struct addition *addition;
+    for (size_t i = 0; (addition = catalog_addition_at(i)); i++) {
+        if (addition->kind != kind)
+            warn("%s has no effect on this command", addition->title);
+        else if (how_to_choose && chosen != &addition->offered)
+            warn("%s has no effect: choose it with %s%s", addition->title, how_to_choose,
+                 algorithm_name(&addition->offered));
+    }
+}

@@ -1,0 +1,78 @@
+/* A queue policy: the head is promised the first time at which the running jobs leave it room, and
+ * a later job may start if the head would still have room then. */
+#include "podsim/plugin.h"
+
+#include <math.h>
+
+/* Turns `then` from the fleet as it is into the fleet at the promised time, which it returns. */
+static double make_promise(const struct podsim_scheduler *scheduler, const struct podsim_job *head,
+                           struct podsim_space *then)
+{
+    int count;
+    const struct podsim_job *const *running = podsim_scheduler_running(scheduler, &count);
+    double promised_s = INFINITY;
+    for (int i = 0; i < count; i++) {
+        double end_s =
+            fmax(running[i]->start_s + running[i]->estimate_s, podsim_scheduler_now(scheduler));
+        if (end_s > promised_s)
+            break;
+        podsim_space_give_back(then, &running[i]->allocation);
+        if (podsim_space_has_room(then, head->request))
+            promised_s = end_s;
+    }
+    return promised_s;
+}
+
+static bool consider(struct podsim_scheduler *scheduler, const struct podsim_job *job,
+                     struct podsim_space *then, double promised_s, struct podsim_error *err)
+{
+    struct podsim_allocation chips = {0};
+    if (!podsim_space_place(podsim_scheduler_space(scheduler), job->request, &chips, err))
+        return false;
+    if (chips.count > 0 && podsim_scheduler_now(scheduler) + job->estimate_s > promised_s) {
+        podsim_space_take(then, &chips);
+        if (!podsim_space_has_room(then, podsim_queue_next(scheduler, NULL)->request)) {
+            podsim_space_give_back(then, &chips);
+            podsim_allocation_release(&chips);
+            podsim_scheduler_explain(scheduler, job, PODSIM_WAIT_ON_RESERVATION);
+        }
+    }
+    bool sound = chips.count == 0 || podsim_scheduler_start(scheduler, job, &chips, err);
+    podsim_allocation_release(&chips);
+    return sound;
+}
+
+static bool schedule(struct podsim_scheduler *scheduler, struct podsim_error *err)
+{
+    const struct podsim_policy *fifo = podsim_policy_at(0);
+    if (!fifo->schedule(scheduler, err))
+        return false;
+    const struct podsim_job *head = podsim_queue_next(scheduler, NULL);
+    if (!head)
+        return true;
+    struct podsim_space *then = podsim_space_clone(podsim_scheduler_space(scheduler), err);
+    if (!then)
+        return false;
+    double promised_s = make_promise(scheduler, head, then);
+    bool sound = true;
+    const struct podsim_job *job = podsim_queue_next(scheduler, head);
+    for (int left = podsim_scheduler_rules(scheduler)->backfill_depth; sound && job && left > 0;
+         left--) {
+        /* Starting a job takes it out of the queue. */
+        const struct podsim_job *next = podsim_queue_next(scheduler, job);
+        sound = consider(scheduler, job, then, promised_s, err);
+        job = next;
+    }
+    podsim_space_destroy(then);
+    return sound;
+}
+
+static const struct podsim_policy backfill = {
+    .name = "backfill",
+    .summary = "later jobs may start if they leave the head its room",
+    .schedule = schedule,
+    .uses_estimates = true,
+};
+
+const struct podsim_plugin podsim_plugin = {
+    .version = PODSIM_PLUGIN_VERSION, .policies = &backfill, .policy_count = 1};

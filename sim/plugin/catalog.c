@@ -1,0 +1,100 @@
+#include "sim/plugin/catalog.h"
+
+#include "support/memory.h"
+#include "support/names.h"
+
+#include <stdlib.h>
+
+static LIST(const struct addition *) additions;
+
+const char *algorithm_kind_name(enum algorithm_kind kind)
+{
+    static const char *const names[] = {"strategy", "placement", "queue policy", "algorithm"};
+    return names[kind];
+}
+
+static const void *built_in_at(enum algorithm_kind kind, size_t index)
+{
+    switch (kind) {
+    case KIND_STRATEGY:
+        return podsim_strategy_at(index);
+    case KIND_PLACEMENT:
+        return podsim_placement_at(index);
+    case KIND_POLICY:
+        return podsim_policy_at(index);
+    default:
+        return podsim_algorithm_at(index);
+    }
+}
+
+const void *catalog_at(enum algorithm_kind kind, size_t index)
+{
+    size_t passed = 0;
+    for (; built_in_at(kind, passed); passed++)
+        if (passed == index)
+            return built_in_at(kind, index);
+    const struct addition *addition;
+    for (size_t i = 0; (addition = catalog_addition_at(i)); i++)
+        if (addition->kind == kind && passed++ == index)
+            return &addition->offered;
+    return NULL;
+}
+
+const struct addition *catalog_addition_at(size_t index)
+{
+    for (size_t i = 0, passed = 0; i < additions.count; i++)
+        if (!additions.items[i]->is_withdrawn && passed++ == index)
+            return additions.items[i];
+    return NULL;
+}
+
+const struct addition *catalog_addition_of(const void *algorithm)
+{
+    for (size_t i = 0; i < additions.count; i++)
+        if (&additions.items[i]->offered == algorithm)
+            return additions.items[i];
+    return NULL;
+}
+
+bool catalog_add(const struct addition *addition, struct podsim_error *err)
+{
+    const char *name = algorithm_name(&addition->offered);
+    const void *other;
+    for (size_t i = 0; (other = catalog_at(addition->kind, i)); i++) {
+        if (!same_name(name, algorithm_name(other)))
+            continue;
+        const struct addition *rival = catalog_addition_of(other);
+        return podsim_fail(err, PODSIM_INVALID, "the name of %s %s clashes with %s%s; rename it",
+                           algorithm_kind_name(addition->kind), name, rival ? "" : "the built-in ",
+                           rival ? rival->title : algorithm_name(other));
+    }
+    APPEND(additions, addition);
+    return true;
+}
+
+/* A stored scenario may name an algorithm that this command line has not added. */
+static bool advise(struct field field, enum algorithm_kind kind)
+{
+    if (kind == KIND_POLICY && field_is(field, COMMAND_POLICY))
+        return field_fail(field, "this queue policy is a program; give it with --policy-command");
+    if (!json_is_string(field.json) || !field.err)
+        return false;
+    struct podsim_error cause = *field.err;
+    return podsim_fail(field.err, cause.status, "%s (--plugin adds your own)", cause.message);
+}
+
+bool catalog_choose(struct field field, enum algorithm_kind kind, const void **out)
+{
+    LIST(const char *) names = {0};
+    int first = kind == KIND_COLLECTIVE;
+    if (first)
+        APPEND(names, "auto");
+    for (size_t i = 0; catalog_at(kind, i); i++)
+        APPEND(names, algorithm_name(catalog_at(kind, i)));
+    APPEND(names, NULL);
+    int index = 0;
+    bool chosen = field_choice(field, names.items, algorithm_kind_name(kind), &index);
+    free(names.items);
+    *out = index >= first ? catalog_at(kind, index - first) : NULL;
+    return chosen || advise(field, kind);
+}

@@ -1,0 +1,213 @@
+/* The command hears only of what has changed, so a line grows with neither the queue nor the fleet.
+ */
+#include "sim/plugin/dialogue.h"
+
+#include "select/bits.h"
+#include "support/document.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const char *truth(bool value)
+{
+    return value ? "true" : "false";
+}
+
+static int words_in(const struct podsim_space *space, int pod)
+{
+    return bits_words(podsim_space_first_chip(space, pod + 1) -
+                      podsim_space_first_chip(space, pod));
+}
+
+void news_open(struct dialogue *dialogue, const struct podsim_space *space)
+{
+    struct draft *drafts[] = {&dialogue->line, &dialogue->changes};
+    for (size_t i = 0; i < LENGTH(drafts); i++)
+        drafts[i]->stream = checked(open_memstream(&drafts[i]->text, &drafts[i]->size));
+    dialogue->usable_changes = podsim_space_usable_changes(space);
+    dialogue->usable = allocate(podsim_space_pod_count(space), sizeof *dialogue->usable);
+    for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
+        dialogue->usable[pod] =
+            duplicate(podsim_space_usable_bits(space, pod), words_in(space, pod), sizeof(uint64_t));
+}
+
+void news_close(struct dialogue *dialogue, const struct podsim_space *space)
+{
+    fclose(dialogue->line.stream);
+    fclose(dialogue->changes.stream);
+    free(dialogue->line.text);
+    free(dialogue->changes.text);
+    for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
+        free(dialogue->usable[pod]);
+    free(dialogue->usable);
+}
+
+void write_numbers(const char *key, const int *numbers, size_t count, FILE *stream)
+{
+    fprintf(stream, ", \"%s\": [", key);
+    for (size_t i = 0; i < count; i++)
+        fprintf(stream, i > 0 ? ",%d" : "%d", numbers[i]);
+    fputc(']', stream);
+}
+
+static void write_estimate(const struct podsim_job *job, FILE *stream)
+{
+    /* JSON has no infinity. */
+    fprintf(stream, ", \"estimate_s\": %s", show_exact(fmin(job->estimate_s, 1e300)).text);
+}
+
+static void write_request(const struct podsim_request *request, FILE *stream)
+{
+    static const char *const needs[] = {"memory", "chips", "slice", "on"};
+    fprintf(stream, ", \"need\": \"%s\"", needs[request->need]);
+    if (request->need == PODSIM_NEED_MEMORY)
+        fprintf(stream, ", \"memory_bytes\": %" PRIu64, request->memory_bytes);
+    if (request->need == PODSIM_NEED_THESE)
+        write_numbers("on", request->on, request->chips, stream);
+    if (request->need == PODSIM_NEED_SLICE) {
+        write_numbers("shape", request->shape.size, request->shape.axes, stream);
+        fprintf(stream, ", \"slices\": %d, \"twisted\": %s", request->slices,
+                truth(request->twisted));
+    }
+    int barred[WORD_BITS];
+    size_t count = 0;
+    for (int kind = 0; kind < WORD_BITS; kind++)
+        if (request->barred_kinds >> kind & 1)
+            barred[count++] = kind;
+    write_numbers("barred_kinds", barred, count, stream);
+}
+
+static void describe_job(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
+                         FILE *stream)
+{
+    fputs(", \"name\": ", stream);
+    document_write_text(podsim_scheduler_job_name(scheduler, job), stream);
+    fputs(", \"user\": ", stream);
+    const char *user = podsim_scheduler_user_name(scheduler, job->user);
+    if (user)
+        document_write_text(user, stream);
+    else
+        fputs("null", stream);
+    fprintf(stream, ", \"priority\": %d, \"size\": %d", job->priority, job->least_chips);
+    write_request(job->request, stream);
+}
+
+void news_of_job(struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
+                 const struct podsim_job *job, enum podsim_change change)
+{
+    static const char *const types[] = {"submitted", "started", "requeued", "finished"};
+    FILE *stream = dialogue->changes.stream;
+    fprintf(stream, ",{\"type\": \"%s\", \"job\": %" PRIu64 ", \"time_s\": %s", types[change],
+            job->arrival, show_exact(podsim_scheduler_now(scheduler)).text);
+    if (change == PODSIM_JOB_SUBMITTED)
+        describe_job(scheduler, job, stream);
+    if (change == PODSIM_JOB_SUBMITTED || change == PODSIM_JOB_REQUEUED)
+        write_estimate(job, stream);
+    if (change == PODSIM_JOB_STARTED)
+        write_numbers("chips", job->allocation.chips, job->allocation.count, stream);
+    fputc('}', stream);
+}
+
+/* Adds the pod's chips that have become unusable to changed[0], and usable to changed[1]. */
+static void compare_chips(const struct podsim_space *space, int pod, uint64_t *told,
+                          struct int_list changed[2])
+{
+    const uint64_t *usable = podsim_space_usable_bits(space, pod);
+    for (int word = 0, words = words_in(space, pod); word < words; word++) {
+        for (uint64_t rest = usable[word] ^ told[word]; rest; rest &= rest - 1) {
+            int chip = word * WORD_BITS + __builtin_ctzll(rest);
+            APPEND(changed[bits_has(usable, chip)], podsim_space_first_chip(space, pod) + chip);
+        }
+        told[word] = usable[word];
+    }
+}
+
+void news_of_chips(struct dialogue *dialogue, const struct podsim_space *space)
+{
+    static const char *const types[] = {"down", "up"};
+    if (dialogue->usable_changes == podsim_space_usable_changes(space))
+        return;
+    dialogue->usable_changes = podsim_space_usable_changes(space);
+    struct int_list changed[2] = {{0}};
+    for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
+        compare_chips(space, pod, dialogue->usable[pod], changed);
+    for (size_t i = 0; i < LENGTH(changed); i++) {
+        if (changed[i].count == 0)
+            continue;
+        fprintf(dialogue->changes.stream, ",{\"type\": \"%s\"", types[i]);
+        write_numbers("chips", changed[i].items, changed[i].count, dialogue->changes.stream);
+        fputc('}', dialogue->changes.stream);
+        free(changed[i].items);
+    }
+}
+
+/* Returns the size of its text, which stays until more is written. */
+static size_t take_draft(struct draft *draft)
+{
+    if (fflush(draft->stream) != 0 || ferror(draft->stream))
+        checked(NULL);
+    size_t size = draft->size;
+    fseek(draft->stream, 0, SEEK_SET);
+    return size;
+}
+
+static bool send_line(struct dialogue *dialogue, struct podsim_error *err)
+{
+    fputs("]}\n", dialogue->line.stream);
+    size_t size = take_draft(&dialogue->line);
+    return child_write(dialogue->child, dialogue->line.text, size, err);
+}
+
+bool send_with_news(struct dialogue *dialogue, const struct podsim_space *space,
+                    struct podsim_error *err)
+{
+    FILE *stream = dialogue->line.stream;
+    fprintf(stream, ", \"free_chips\": %d, \"changes\": [", podsim_space_free_chips(space));
+    size_t size = take_draft(&dialogue->changes);
+    if (size > 0)
+        fwrite(dialogue->changes.text + 1, 1, size - 1, stream);
+    return send_line(dialogue, err);
+}
+
+static const char *fabric_of(const struct podsim_pod *pod)
+{
+    const struct podsim_topology_spec *spec = podsim_topology_spec(pod->topology);
+    if (pod->optical || spec->switched)
+        return pod->optical ? "ocs" : "switch";
+    return spec->wrap[0] || spec->wrap[1] || spec->wrap[2] ? "torus" : "mesh";
+}
+
+static void describe_pod(const struct podsim_space *space, int index, FILE *stream)
+{
+    const struct podsim_pod *pod = podsim_space_pod(space, index);
+    const struct podsim_topology_spec *spec = podsim_topology_spec(pod->topology);
+    fprintf(stream,
+            "%s{\"first_chip\": %d, \"size\": %d, \"kind\": %d, \"fabric\": \"%s\", "
+            "\"memory_bytes\": %" PRIu64,
+            index > 0 ? "," : "", podsim_space_first_chip(space, index), spec->chips, pod->kind,
+            fabric_of(pod), podsim_roster_capacity(pod->roster, 0));
+    write_numbers("shape", spec->shape.size, spec->shape.axes, stream);
+    write_numbers("host", spec->switched ? spec->shape.size : pod->host.size, spec->shape.axes,
+                  stream);
+    fputs(", \"wrap\": [", stream);
+    for (int axis = 0; axis < spec->shape.axes; axis++)
+        fprintf(stream, axis > 0 ? ",%s" : "%s", truth(spec->wrap[axis]));
+    fputs("]}", stream);
+}
+
+bool send_hello(struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
+                struct podsim_error *err)
+{
+    const struct podsim_rules *rules = podsim_scheduler_rules(scheduler);
+    const struct podsim_space *space = podsim_scheduler_space(scheduler);
+    const char *options = podsim_scheduler_option(scheduler, NULL);
+    fprintf(dialogue->line.stream,
+            "{\"type\": \"hello\", \"protocol\": %d, \"seed\": %" PRIu64 ", \"preemption\": %s, "
+            "\"backfill_depth\": %d, \"options\": %s, \"pods\": [",
+            PROTOCOL, rules->seed, truth(rules->preemption), rules->backfill_depth,
+            options ? options : "{}");
+    for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
+        describe_pod(space, pod, dialogue->line.stream);
+    return send_line(dialogue, err);
+}

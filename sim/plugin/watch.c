@@ -1,0 +1,183 @@
+/* A thread counts ticks while a watch is on, so that a call costs no system call, and time during
+ * which the process is suspended does not count. */
+#include "sim/plugin/watch.h"
+
+#include "support/atomic_file.h"
+#include "support/memory.h"
+#include "support/quantity.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { EXIT_PLUGIN_FAILED = 4, TICKS_A_SECOND = 50, SIGNAL_STACK_BYTES = 1 << 17 };
+
+static const struct {
+    int number;
+    const char *words;
+} crashes[] = {
+    {SIGSEGV, "a segmentation fault"},  {SIGBUS, "a bus error"}, {SIGFPE, "an arithmetic fault"},
+    {SIGILL, "an illegal instruction"}, {SIGABRT, "an abort"},   {SIGTRAP, "a trap"},
+};
+
+static double limit_s = 10;
+static struct sigaction former_actions[LENGTH(crashes)];
+static bool has_handlers;
+static bool has_ticker; /* a fork leaves it behind */
+
+static _Atomic(const char *) watched;
+static atomic_long ticks;
+static atomic_long began;
+
+static void print_failure(void *context, const struct podsim_error *err)
+{
+    (void)context;
+    char line[sizeof err->message + 32];
+    int length = snprintf(line, sizeof line, "%spodsim: %s\n",
+                          isatty(STDERR_FILENO) ? "\r\033[K" : "", err->message);
+    if (write(STDERR_FILENO, line, length) < 0)
+        return;
+}
+
+static void (*reporter)(void *context, const struct podsim_error *err) = print_failure;
+static void *reporter_context;
+
+void watch_report_to(void (*report)(void *context, const struct podsim_error *err), void *context)
+{
+    reporter = report;
+    reporter_context = context;
+}
+
+void watch_set_limit(double new_limit_s)
+{
+    limit_s = new_limit_s;
+}
+
+double watch_limit_s(void)
+{
+    return limit_s;
+}
+
+static _Noreturn void give_up(const char *who, const char *deed, const char *detail,
+                              const char *advice)
+{
+    struct podsim_error err;
+    podsim_fail(&err, PODSIM_ILLEGAL_DECISION, "%s %s %s%s", who, deed, detail, advice);
+    atomic_files_abandon();
+    reporter(reporter_context, &err);
+    _exit(EXIT_PLUGIN_FAILED);
+}
+
+static void on_crash(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    size_t i = 0;
+    while (crashes[i].number != number)
+        i++;
+    const char *who = watched;
+    if (who)
+        give_up(who, "crashed with", crashes[i].words, "");
+    /* A fault happens again on return, and so keeps its address for whoever handles it. */
+    sigaction(number, &former_actions[i], NULL);
+    if (info->si_code <= 0 || number == SIGTRAP)
+        raise(number);
+}
+
+static void on_exit_called(int status, void *context)
+{
+    (void)context;
+    const char *who = watched;
+    if (who)
+        give_up(who, "called", show_format("exit(%d)", status).text, "");
+}
+
+static void check_time(void)
+{
+    const char *who = watched;
+    long since = began;
+    if (who && (double)(ticks - since - 1) >= limit_s * TICKS_A_SECOND)
+        give_up(who, "did not return within", show_time(limit_s).text,
+                "; if it is only slow, raise --policy-timeout");
+}
+
+static void *count_ticks(void *context)
+{
+    for (;;) {
+        nanosleep(&(struct timespec){.tv_nsec = 1000000000 / TICKS_A_SECOND}, NULL);
+        ticks += watched != NULL;
+        check_time();
+    }
+    return context;
+}
+
+static void start_ticker(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, count_ticks, NULL) != 0)
+        checked(NULL);
+    pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    has_ticker = true;
+}
+
+static void forget_in_child(void)
+{
+    has_ticker = false;
+    watched = NULL;
+    reporter = print_failure;
+}
+
+static void install_handlers(void)
+{
+    const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < LENGTH(crashes); i++)
+        sigaction(crashes[i].number, &action, &former_actions[i]);
+    on_exit(on_exit_called, NULL);
+    pthread_atfork(NULL, NULL, forget_in_child);
+    has_handlers = true;
+}
+
+/* For a handler to run on when the stack has overflowed. Threads take turns, so they can share it.
+ */
+static void lend_stack(void)
+{
+    static char bytes[SIGNAL_STACK_BYTES];
+    static _Thread_local bool has_stack;
+    stack_t stack;
+    if (!has_stack && sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = bytes, .ss_size = sizeof bytes}, NULL);
+    has_stack = true;
+}
+
+static void turn_to(const char *who, long since)
+{
+    atomic_store_explicit(&began, since, memory_order_release);
+    atomic_store_explicit(&watched, who, memory_order_release);
+}
+
+struct watch watch_begin(const char *who)
+{
+    if (who && !has_handlers)
+        install_handlers();
+    if (who && !has_ticker)
+        start_ticker();
+    if (who)
+        lend_stack();
+    struct watch outer = {watched, began};
+    turn_to(who, ticks);
+    return outer;
+}
+
+void watch_end(struct watch outer)
+{
+    turn_to(outer.who, outer.who ? outer.began : ticks);
+    check_time();
+}

@@ -1,0 +1,111 @@
+/* Answers a command's questions about a fleet as it might be, so that it can backfill and preempt
+ * without knowing the rules of slices. */
+#include "sim/plugin/dialogue.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct supposition {
+    const struct dialogue *dialogue;
+    const struct podsim_scheduler *scheduler;
+    double at_s; /* -INFINITY for now, when even overdue jobs still hold their chips */
+    struct podsim_space *now;
+    struct podsim_space *then;
+    bool is_possible;
+};
+
+static bool read_jobs_once(const struct dialogue *dialogue, struct field list, bool running,
+                           struct int_list *out)
+{
+    if (!field_array(list, dialogue->jobs.count))
+        return false;
+    for (size_t i = 0; i < json_array_size(list.json); i++) {
+        const struct podsim_job *job;
+        if (!read_job(dialogue, field_item(&list, i), &job))
+            return false;
+        if ((job->allocation.count > 0) != running)
+            return field_fail(field_item(&list, i), "the job is %s",
+                              running ? "not running" : "already running");
+        APPEND(*out, (int)job->arrival);
+    }
+    struct int_list sorted = {duplicate(out->items, out->count, sizeof(int)), out->count, 0};
+    sort_unique(&sorted);
+    free(sorted.items);
+    return sorted.count == out->count || field_fail(list, "names a job twice");
+}
+
+static bool has_ended_by_then(const struct supposition *it, const struct podsim_job *job)
+{
+    return job->start_s + job->estimate_s <= it->at_s;
+}
+
+static void clear_away(const struct supposition *it, const struct int_list *without)
+{
+    int count;
+    const struct podsim_job *const *running = podsim_scheduler_running(it->scheduler, &count);
+    for (int i = 0; i < count && has_ended_by_then(it, running[i]); i++)
+        podsim_space_give_back(it->then, &running[i]->allocation);
+    for (size_t i = 0; i < without->count; i++) {
+        const struct podsim_job *job = it->dialogue->jobs.items[without->items[i]];
+        podsim_space_give_back(it->now, &job->allocation);
+        if (!has_ended_by_then(it, job))
+            podsim_space_give_back(it->then, &job->allocation);
+    }
+}
+
+static bool start_beside(struct supposition *it, const struct podsim_job *job,
+                         struct podsim_error *err)
+{
+    struct podsim_allocation allocation = {0};
+    bool sound = podsim_space_place(it->now, job->request, &allocation, err);
+    it->is_possible = allocation.count > 0;
+    if (it->is_possible)
+        podsim_space_take(it->now, &allocation);
+    if (it->is_possible && podsim_scheduler_now(it->scheduler) + job->estimate_s > it->at_s)
+        podsim_space_take(it->then, &allocation);
+    podsim_allocation_release(&allocation);
+    return sound;
+}
+
+static bool rearrange(struct supposition *it, const struct field *order)
+{
+    struct int_list without = {0};
+    struct int_list beside = {0};
+    int pod = -1;
+    bool sound = field_number(field_key(order, "at_s"), 0, DBL_MAX, &it->at_s) &&
+                 field_int(field_key(order, "pod"), 0, podsim_space_pod_count(it->now) - 1, &pod) &&
+                 read_jobs_once(it->dialogue, field_key(order, "without"), true, &without) &&
+                 read_jobs_once(it->dialogue, field_key(order, "beside"), false, &beside);
+    if (sound)
+        clear_away(it, &without);
+    for (size_t i = 0; sound && it->is_possible && i < beside.count; i++)
+        sound = start_beside(it, it->dialogue->jobs.items[beside.items[i]], order->err);
+    if (sound && pod >= 0)
+        podsim_space_confine(it->then, pod);
+    free(without.items);
+    free(beside.items);
+    return sound;
+}
+
+bool suppose(const struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
+             const struct field *order, const struct podsim_job *job, struct podsim_allocation *out)
+{
+    const struct podsim_space *space = podsim_scheduler_space(scheduler);
+    bool changes_nothing = json_object_size(order->json) == 2;
+    if (changes_nothing)
+        return podsim_space_place(space, job->request, out, order->err);
+    struct supposition it = {
+        dialogue,
+        scheduler,
+        .at_s = -INFINITY,
+        .now = checked(podsim_space_clone(space, NULL)),
+        .then = checked(podsim_space_clone(space, NULL)),
+        .is_possible = true,
+    };
+    bool sound = rearrange(&it, order) &&
+                 (!it.is_possible || podsim_space_place(it.then, job->request, out, order->err));
+    podsim_space_destroy(it.now);
+    podsim_space_destroy(it.then);
+    return sound;
+}

@@ -1,0 +1,42 @@
+/* Loading an algorithm does not choose it, which is easy to forget. */
+#include "sim/scenario/readers.h"
+
+#include "sim/plugin/catalog.h"
+
+static bool step_names(const struct step *step, const void *algorithm)
+{
+    for (int i = 0; i < step->count; i++)
+        for (int j = 0; j < step->phases[i].strand_count; j++)
+            if (step->phases[i].strands[j].collective->algorithm == algorithm)
+                return true;
+    return false;
+}
+
+static bool is_used(const struct scenario *scenario, const void *algorithm)
+{
+    const struct scheduling *set = &scenario->scheduling;
+    if (set->selection == algorithm || set->placement == algorithm || set->queue == algorithm)
+        return true;
+    for (size_t i = 0; i < scenario->sources.count; i++)
+        for (int j = 0; j < scenario->sources.items[i].variant_count; j++)
+            if (step_names(&scenario->sources.items[i].variants[j].step, algorithm))
+                return true;
+    return false;
+}
+
+void find_idle_additions(struct scenario *scenario)
+{
+    static const char *const advice[] = {
+        [KIND_STRATEGY] = "choose it with --set scheduler.selection=",
+        [KIND_PLACEMENT] = "choose it with --set scheduler.placement=",
+        [KIND_POLICY] = "choose it with --set scheduler.queue=",
+        [KIND_COLLECTIVE] = "no job's step has the algorithm ",
+    };
+    const struct addition *addition;
+    for (size_t i = 0; (addition = catalog_addition_at(i)); i++)
+        if (!is_used(scenario, &addition->offered))
+            APPEND(scenario->warnings,
+                   format_text("%s: %s has no effect: %s%s", echo_path(scenario->file).text,
+                               addition->title, advice[addition->kind],
+                               algorithm_name(&addition->offered)));
+}
