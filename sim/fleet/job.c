@@ -1,6 +1,8 @@
 /* A job's life: queued, started, perhaps sent back, and ended. */
 #include "sim/fleet/fleet.h"
 
+#include "sim/plugin/watch.h"
+
 #include <math.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -150,6 +152,8 @@ static void tell_start(const struct fleet *fleet, const struct job *job)
                                                                 : head->arrival < entry->arrival);
     const char *chooser = entry->request->need == PODSIM_NEED_SLICE ? scheduling->placement->name
                                                                     : scheduling->selection->name;
+    if (!podsim_allocation_was_placed(&entry->allocation))
+        chooser = scheduling->queue->name;
     char reason[sizeof(struct job_name) + 128];
     snprintf(reason, sizeof reason, "%s: %s%s; chips by %s", scheduling->queue->name,
              overtakes ? "goes ahead of " : "its turn",
@@ -177,7 +181,9 @@ static void on_start(void *context, const struct podsim_job *entry)
     }
     if (fleet->options->notice)
         tell_start(fleet, job);
+    struct watch policy = watch_begin(NULL);
     attempt_open(fleet, job);
+    watch_end(policy);
 }
 
 /* The scheduler requeues its own entry afterwards. */
@@ -210,8 +216,10 @@ static void on_evict(void *context, const struct podsim_job *entry,
     char reason[sizeof(struct job_name) + 32];
     const struct job *winner = in_favour_of->context;
     snprintf(reason, sizeof reason, "preempted by %s", job_name(winner->record).text);
+    struct watch policy = watch_begin(NULL);
     evict(context, entry->context, reason);
     send_back(context, entry->context);
+    watch_end(policy);
 }
 
 struct podsim_scheduler_settings job_scheduler_settings(struct fleet *fleet)
@@ -298,6 +306,9 @@ static const char *why_unfinished(struct fleet *fleet, const struct job *job)
     if (job->attempt)
         return job->attempt->activity == BROKEN ? "broken, and not yet detected at the end"
                                                 : "still running at the end";
+    const char *neglect = stuck ? policy_neglect(fleet, job->entry) : NULL;
+    if (neglect)
+        return neglect;
     const int *unheld = fleet->ledger.unheld;
     const char *reason = wait_reason(fleet, job->entry);
     if (!stuck || job->entry->wait == PODSIM_WAIT_ITS_TURN ||
