@@ -63,18 +63,20 @@ def decide(now_s: float, depth: int) -> None:
             return
     head = queue[0][1]
     promised_s = None
-    for _, job in queue[1:depth + 1]:
-        if jobs[job]["size"] > answer["free_chips"]:
+    refused = set()  # each question costs a round trip, so like jobs share a no
+    for _, number in queue[1:depth + 1]:
+        job = jobs[number]
+        if job["size"] > answer["free_chips"]:
             continue
         promised_s = promise(head, now_s) if promised_s is None else promised_s
-        # Asking first keeps "try" from preempting for a job that is out of turn.
-        if not fits(job):
+        is_short = now_s + job["estimate_s"] <= promised_s
+        if (job["request"], is_short) in refused:
             continue
-        if (now_s + jobs[job]["estimate_s"] <= promised_s
-                or fits(head, at_s=promised_s, beside=[job])):
-            answer = ask("try", job)
+        # Asking first keeps "try" from preempting for a job that is out of turn.
+        if fits(number) if is_short else fits(head, at_s=promised_s, beside=[number]):
+            answer = ask("try", number)
         else:
-            ask("explain", job, why="reservation")
+            refused.add((job["request"], is_short))
 
 
 def main() -> None:

@@ -28,14 +28,16 @@ static json_t *hear(struct dialogue *dialogue, const char **line, struct podsim_
     *line = child_read_line(dialogue->child, &length, err);
     if (!*line)
         return NULL;
-    json_t *json = json_loadb(*line, length, JSON_REJECT_DUPLICATES, NULL);
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t skip = strncmp(*line, byte_order_mark, 3) == 0 ? 3 : 0;
+    json_error_t cause;
+    json_t *json = json_loadb(*line + skip, length - skip, JSON_REJECT_DUPLICATES, &cause);
     if (json_is_object(json))
         return json;
     json_decref(json);
-    podsim_fail(err, PODSIM_ILLEGAL_DECISION,
-                "wrote a line that is not one JSON object: %s; other output belongs on standard "
-                "error",
-                echo(*line).text);
+    podsim_fail(err, PODSIM_ILLEGAL_DECISION, "wrote a line that is not one JSON object: %s; %s",
+                echo(*line).text,
+                (*line)[skip] == '{' ? cause.text : "other output belongs on standard error");
     return NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "sim/plugin/child.h"
 #include "support/field.h"
 #include "support/memory.h"
+#include "support/table.h"
 
 #include <stdio.h>
 
@@ -22,6 +23,7 @@ struct dialogue {
     const char *command;
     struct child *child;                  /* NULL once it has failed */
     LIST(const struct podsim_job *) jobs; /* by arrival; NULL once finished */
+    struct table requests;                /* to their numbers */
     struct draft line;
     struct draft changes; /* not yet told; each has a comma before it */
     uint64_t usable_changes;

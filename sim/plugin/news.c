@@ -41,6 +41,7 @@ void news_close(struct dialogue *dialogue, const struct podsim_space *space)
     for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
         free(dialogue->usable[pod]);
     free(dialogue->usable);
+    table_release(&dialogue->requests, free);
 }
 
 void write_numbers(const char *key, const int *numbers, size_t count, FILE *stream)
@@ -78,9 +79,19 @@ static void write_request(const struct podsim_request *request, FILE *stream)
     write_numbers("barred_kinds", barred, count, stream);
 }
 
-static void describe_job(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
-                         FILE *stream)
+static size_t request_number(struct dialogue *dialogue, const struct podsim_request *request)
 {
+    size_t next = dialogue->requests.count;
+    void **place = table_place(&dialogue->requests, &request, sizeof(void *));
+    if (!*place)
+        *place = duplicate(&next, 1, sizeof next);
+    return *(const size_t *)*place;
+}
+
+static void describe_job(struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
+                         const struct podsim_job *job)
+{
+    FILE *stream = dialogue->changes.stream;
     fputs(", \"name\": ", stream);
     document_write_text(podsim_scheduler_job_name(scheduler, job), stream);
     fputs(", \"user\": ", stream);
@@ -89,7 +100,8 @@ static void describe_job(const struct podsim_scheduler *scheduler, const struct 
         document_write_text(user, stream);
     else
         fputs("null", stream);
-    fprintf(stream, ", \"priority\": %d, \"size\": %d", job->priority, job->least_chips);
+    fprintf(stream, ", \"priority\": %d, \"request\": %zu, \"size\": %d", job->priority,
+            request_number(dialogue, job->request), job->least_chips);
     write_request(job->request, stream);
 }
 
@@ -101,7 +113,7 @@ void news_of_job(struct dialogue *dialogue, const struct podsim_scheduler *sched
     fprintf(stream, ",{\"type\": \"%s\", \"job\": %" PRIu64 ", \"time_s\": %s", types[change],
             job->arrival, show_exact(podsim_scheduler_now(scheduler)).text);
     if (change == PODSIM_JOB_SUBMITTED)
-        describe_job(scheduler, job, stream);
+        describe_job(dialogue, scheduler, job);
     if (change == PODSIM_JOB_SUBMITTED || change == PODSIM_JOB_REQUEUED)
         write_estimate(job, stream);
     if (change == PODSIM_JOB_STARTED)

@@ -5,6 +5,7 @@ Usage: bench.py PROGRAM [WORD...]. With words, only the cases whose names contai
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -120,6 +121,19 @@ def steps(count: int) -> Scenario:
             "jobs": [{"slice": "4x4x4", "steps": count, "step": step}]}
 
 
+def own_policy_cases(folder: Path, run: list[str], base: str) -> Iterator[Case]:
+    root = Path(__file__).resolve().parents[2]
+    examples, plugin = root / "examples" / "plugins", folder / "backfill.so"
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-I", root / "src" / "include",
+                    examples / "backfill.c", "-o", plugin], check=True)
+    yield Case("  by the example plug-in's backfill",
+               [*run, "--plugin", str(plugin), "--set", "scheduler.queue=backfill"],
+               compared_to=base)
+    command = shlex.join([sys.executable, str(examples / "backfill.py")])
+    yield Case("  by the example command's backfill", [*run, "--policy-command", command],
+               compared_to=base)
+
+
 def fleet_cases(folder: Path) -> Iterator[Case]:
     def run(scenario: Scenario) -> list[str]:
         with tempfile.NamedTemporaryFile("w", suffix=".json", dir=folder, delete=False) as file:
@@ -134,6 +148,7 @@ def fleet_cases(folder: Path) -> Iterator[Case]:
     queue = "10,000 jobs on 4,096 chips, easy, load 0.9"
     yield Case(queue, run(backfill(10_000, 0.9)), "0.25 s")
     yield tenfold("  ten times the jobs", backfill(100_000, 0.9), queue)
+    yield from own_policy_cases(folder, run(backfill(10_000, 0.9)), queue)
     growing = "20,000 jobs at load 2: the queue only grows"
     yield Case(growing, run(backfill(20_000, 2)))
     yield tenfold("  ten times the jobs, growing queue", backfill(200_000, 2), growing)

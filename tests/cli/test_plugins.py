@@ -1,6 +1,9 @@
 """Plug-ins that are right: the examples, and how one is loaded and chosen."""
 
 import json
+import re
+import shlex
+import subprocess
 import unittest
 
 from fleet import BOTH_WAYS, FleetTest, chips_in, event, on_ideal
@@ -10,6 +13,19 @@ from program import HOP, LINK, MIB, ROOT
 HEADER = '#include "podsim/plugin.h"\n'
 SCHEDULE = "static bool run(struct podsim_scheduler *s, struct podsim_error *e) { return 1; }\n"
 RELAY = {"collective": "all_reduce", "bytes": "1MiB", "algorithm": "relay"}
+TWINS = HEADER + """#include <stdio.h>
+static struct podsim_algorithm twins[8];
+__attribute__((constructor)) static void copy(void)
+{
+    static char names[8][40];
+    for (int i = 0; i < 8; i++) {
+        twins[i] = *podsim_algorithm_at(i);
+        sprintf(names[i], "my_%s", twins[i].name);
+        twins[i].name = names[i];
+    }
+}
+const struct podsim_plugin podsim_plugin = {1, .algorithms = twins, .algorithm_count = 8};
+"""
 
 
 def policy_source(members='.name = "mine", .schedule = run', version="PODSIM_PLUGIN_VERSION",
@@ -88,6 +104,29 @@ class Examples(FleetTest):
         for backend in ("sim", "threads", "tcp"):
             result, = self.relay("2x3", "--algorithm", "relay", "--verify", "--backend", backend)
             self.assertEqual((result["verified"], result["digest"]), (True, ring["digest"]))
+
+    def test_the_built_in_collectives_pass_the_audit_and_take_the_same_times_as_plug_ins(self):
+        twins = build(self.save("twins.c", TWINS), self.folder / "twins.so")
+        for words in ("all_reduce --slice 3x4", "all_gather --slice 4x3 --fabric mesh --axes y",
+                      "all_to_all --slice v4-256 --twisted", "all_reduce --slice 20 --device h100",
+                      "reduce_scatter --slice 4x4 --slices 3", "broadcast --slice 7"):
+            results = self.ask("collective", *words.split(), "--bytes", "101kB", "--plugin", twins,
+                               "--algorithm", "all")["results"]
+            half = len(results) // 2
+            self.assertEqual([(f"my_{it['algorithm']}", it["time_s"]) for it in results[:half]],
+                             [(it["algorithm"], it["time_s"]) for it in results[half:]])
+
+    def test_the_commands_in_the_manual_run(self):
+        for name in ("src", "examples", "scenarios"):
+            (self.folder / name).symlink_to(ROOT / name)
+        page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+        lines = "".join(re.findall(r"```sh\n(.*?)```", page, flags=re.S)).splitlines()
+        self.assertGreater(len(lines), 4)
+        for program, *words in map(shlex.split, lines):
+            if program == "podsim":
+                self.assertEqual(self.call(*words).stderr, "")
+            else:
+                subprocess.run([program, *words], cwd=self.folder, check=True)
 
     def test_all_includes_a_collective_and_auto_does_not(self):
         self.assertIn("relay", [it["algorithm"] for it in self.relay("4", "--algorithm", "all")])

@@ -59,8 +59,8 @@ class Protocol(CommandTest):
         self.assertEqual(rest[:3], [
             {"type": "decide", "time_s": 0, "free_chips": 4, "changes": [
                 {"type": "submitted", "job": 0, "time_s": 0, "name": 'a "1"', "user": "ann",
-                 "priority": 2, "size": 2, "need": "slice", "shape": [1, 2], "slices": 1,
-                 "twisted": False, "barred_kinds": [], "estimate_s": 10}]},
+                 "priority": 2, "request": 0, "size": 2, "need": "slice", "shape": [1, 2],
+                 "slices": 1, "twisted": False, "barred_kinds": [], "estimate_s": 10}]},
             {"type": "answer", "started": True, "free_chips": 2, "changes": [started]},
             {"type": "decide", "time_s": 4, "free_chips": 3, "changes": [
                 {"type": "requeued", "job": 0, "time_s": 4, "estimate_s": 10},
@@ -72,6 +72,12 @@ class Protocol(CommandTest):
         lines = (self.folder / "heard").read_text().splitlines()
         self.assertEqual(len(lines), 1 + 500)
         self.assertLess(max(map(len, lines)), 400)
+
+    def test_a_byte_order_mark_blank_lines_and_carriage_returns_do_no_harm(self):
+        lines = r"""printf '\357\273\277{"protocol": 1}\r\n\r\n'; read -r line; read -r line; """
+        rest = r"""printf '\n {"do": "done"}\r\n'; cat >/dev/null"""
+        run = self.play(TWO, "--policy-command", lines + rest)
+        self.assertEqual(run.summary["jobs"]["unfinished"], 2)
 
     def test_it_can_choose_chips_in_any_order(self):
         scenario = on_ideal("3x3", job("a", 10, slice="2x3"), job("b", 10, chips=2))
@@ -173,6 +179,7 @@ class Failures(CommandTest):
                 ([do("strat", 0)], 'did you mean "start"'),
                 ([do("try", 0, chips=[0, 1])], "unknown key"),
                 ([{**DONE, "wake_s": 0}], "not later than now"),
+                ([{**DONE, "wake_s": float("inf")}], "invalid token near 'Infinity'"),
                 ([[DONE]], "not one JSON object")):
             with self.subTest(saying):
                 line = self.failure(*self.puppet(*orders))
