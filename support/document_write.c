@@ -23,19 +23,21 @@ static void write_escape(uint32_t code, FILE *stream)
 
 void document_write_text(const char *text, FILE *stream)
 {
-    enum { REPLACEMENT_CHARACTER = 0xfffd };
+    /* Readers of text drop a byte-order mark wherever it is, so one in a name is escaped. */
+    enum { BYTE_ORDER_MARK = 0xfeff, REPLACEMENT_CHARACTER = 0xfffd };
     const char *unwritten = text;
     fputc('"', stream);
     while (*text) {
         uint32_t code;
         size_t length = utf8_decode(text, &code);
-        if (length > 0 && code >= ' ' && code != '"' && code != '\\') {
+        if (length > 0 && code >= ' ' && code != '"' && code != '\\' && code != BYTE_ORDER_MARK) {
             text += length;
             continue;
         }
         fwrite(unwritten, 1, (size_t)(text - unwritten), stream);
         write_escape(length > 0 ? code : REPLACEMENT_CHARACTER, stream);
-        unwritten = ++text;
+        text += length > 0 ? length : 1;
+        unwritten = text;
     }
     fputs(unwritten, stream);
     fputc('"', stream);

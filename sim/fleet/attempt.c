@@ -39,11 +39,10 @@ static void set_stalled(struct attempt *attempt, bool stalled)
     attempt->is_stalled = stalled;
 }
 
-void attempt_tell_work(struct attempt *attempt, double position)
+void attempt_tell_work(struct attempt *attempt, double time_s, double position)
 {
     const struct run_options *options = attempt->fleet->options;
-    const struct stretch stretch = {attempt->job->record,   &attempt->pace,
-                                    attempt->told_s,        fleet_now(attempt->fleet),
+    const struct stretch stretch = {attempt->job->record,   &attempt->pace, attempt->told_s, time_s,
                                     attempt->told_position, position};
     if (options->worked)
         options->worked(options->context, &stretch);
@@ -70,7 +69,7 @@ static void catch_up(struct attempt *attempt)
     else if (attempt->is_moving)
         move_to(attempt, pace_position_at(pace, pace_time_at(pace, attempt->position) + elapsed_s));
     if (attempt->is_moving)
-        attempt_tell_work(attempt, attempt->position);
+        attempt_tell_work(attempt, fleet_now(attempt->fleet), attempt->position);
     if (attempt->activity == WORKING) {
         attempt->unsaved_s += attempt->is_moving ? elapsed_s : 0;
         attempt->job->worked_s += elapsed_s;

@@ -17,7 +17,8 @@ static void on_finish(void *context)
 static void on_new_phase(void *context)
 {
     struct attempt *attempt = context;
-    attempt_tell_work(attempt, pace_position_of(&attempt->pace, attempt->presence->player.cursor));
+    attempt_tell_work(attempt, engine_now(),
+                      pace_position_of(&attempt->pace, attempt->presence->player.cursor));
 }
 
 static bool check_size(const struct attempt *attempt)

@@ -235,8 +235,8 @@ void attempt_halt(struct attempt *attempt, enum account account);
 /* Has a halted attempt requeued after this long. */
 void attempt_await_detection(struct attempt *attempt, double detect_s);
 
-/* Tells of its work up to now, when it has reached this position. */
-void attempt_tell_work(struct attempt *attempt, double position);
+/* Tells of its work up to this time, at which it has reached this position. */
+void attempt_tell_work(struct attempt *attempt, double time_s, double position);
 
 bool attempt_is_done(const struct attempt *attempt);
 const struct berth *attempt_berth(struct attempt *attempt);

@@ -90,7 +90,7 @@ static struct unit_set strike(struct chronicle *chronicle, const struct log_line
     list_struck(chronicle, &line->target, scope);
     for (size_t i = 0; i < chronicle->struck.count; i++) {
         struct effect **list = &chronicle->effects[scope][chronicle->struck.items[i]];
-        if (line->occurrence > 0 && line->verb != DO_REPAIR)
+        if (line->occurrence > 0)
             effects_add(list, line->verb, 0, fault);
         else
             supersede(chronicle, list, line->verb, fault | LASTING);

@@ -64,24 +64,24 @@ static void pack_step(struct step_packer *packer, const struct message *const *m
     struct packed *out = &packer->packed;
     int64_t bytes = 0;
     int64_t start = 0;
-    pack(out, count);
+    pack_whole(out, count);
     for (size_t i = 0; i < count; i++) {
         const struct message *message = messages[i];
-        pack(out, message->from);
-        pack(out, 2 * message->to + message->is_reduced);
+        pack_whole(out, message->from);
+        pack_whole(out, 2 * message->to + message->is_reduced);
         pack_signed(out, llround(message->bytes) - bytes);
         bytes = llround(message->bytes);
-        pack(out, clock_ticks(&packer->clock, message->start_s) - start);
+        pack_whole(out, clock_ticks(&packer->clock, message->start_s) - start);
         start = clock_ticks(&packer->clock, message->start_s);
-        pack(out, clock_ticks(&packer->clock, message->landed_s) - start);
+        pack_whole(out, clock_ticks(&packer->clock, message->landed_s) - start);
         load_route(packer, message);
     }
     sort_unique(&packer->channels);
-    pack(out, packer->channels.count);
+    pack_whole(out, packer->channels.count);
     bytes = 0;
     for (size_t i = 0; i < packer->channels.count; i++) {
         int channel = packer->channels.items[i];
-        pack(out, channel - (i > 0 ? packer->channels.items[i - 1] : 0));
+        pack_whole(out, channel - (i > 0 ? packer->channels.items[i - 1] : 0));
         pack_signed(out, llround(packer->bytes[channel]) - bytes);
         bytes = llround(packer->bytes[channel]);
         packer->bytes[channel] = 0;

@@ -27,9 +27,9 @@ static void pack_life(const struct history *history, const struct life *life, st
     pack_phrase(out, wordings, life->name);
     pack_phrase(out, wordings, life->slice);
     pack_phrase(out, wordings, life->user);
-    pack(out, life->size);
+    pack_whole(out, life->size);
     pack_signed(out, life->priority);
-    pack(out, life->kept_chapters);
+    pack_whole(out, life->kept_chapters);
 }
 
 /* Lists those that took any time, the last first, and returns how many. */
@@ -48,14 +48,14 @@ static void pack_run(const struct history *history, const struct chapter *chapte
 {
     int64_t stop = ticks(history, chapter->stop_s);
     int64_t length = stop - ticks(history, chapter->start_s);
-    pack(out, length);
+    pack_whole(out, length);
     pack_phrase(out, &history->chronicle->wordings, chapter->why_started);
     pack_unit_set(out, &history->chronicle->sets, chapter->chips);
     if (chapter->ending == UNENDED || chapter->ending == FINISHED)
         return;
     int64_t lost = ticks(history, chapter->lost_s);
-    pack(out, lost < length ? lost : length);
-    pack(out, ticks(history, chapter->free_s) - stop);
+    pack_whole(out, lost < length ? lost : length);
+    pack_whole(out, ticks(history, chapter->free_s) - stop);
 }
 
 /* `since` is when the chapter packed before it was queued. */
@@ -67,11 +67,11 @@ static void pack_chapter(const struct history *history, const struct chapter *ch
     int count = list_waits(history, chapter, waits);
     int64_t at = ticks(history, chapter->queued_s);
     pack_signed(out, at - since);
-    pack(out,
-         (count * 2 + (isfinite(chapter->start_s) ? 1 : 0)) * (REJECTED + 1) + chapter->ending);
+    pack_whole(out, (count * 2 + (isfinite(chapter->start_s) ? 1 : 0)) * (REJECTED + 1) +
+                        chapter->ending);
     while (count-- > 0) {
         int64_t end = ticks(history, count > 0 ? waits[count - 1]->since_s : chapter->start_s);
-        pack(out, end - at);
+        pack_whole(out, end - at);
         pack_phrase(out, wordings, waits[count]->reason);
         at = end;
     }
@@ -159,18 +159,19 @@ static void pack_fault(const struct history *history, const struct fault *fault,
     const struct mending *mendings = chronicle->mendings.items;
     bool is_fraction = fault->verb >= DO_HEALTH && fault->verb <= DO_LOAD;
     int64_t from = ticks(history, fault->from_s);
-    pack(out, from - since);
-    pack(out, isinf(fault->to_s) ? 0 : 1 + ticks(history, fault->to_s) - from);
-    pack(out, fault->verb * (ON_DCN + 1) + fault->scope);
-    pack(out, (uint64_t)fmin(is_fraction ? ceil(fault->value * 1e4 - 1e-9) : fault->value, 1e15));
+    pack_whole(out, from - since);
+    pack_whole(out, isinf(fault->to_s) ? 0 : 1 + ticks(history, fault->to_s) - from);
+    pack_whole(out, fault->verb * (ON_DCN + 1) + fault->scope);
+    pack_whole(out,
+               (uint64_t)fmin(is_fraction ? ceil(fault->value * 1e4 - 1e-9) : fault->value, 1e15));
     pack_phrase(out, &chronicle->wordings, fault->name);
     pack_phrase(out, &chronicle->wordings, fault->target);
     pack_unit_set(out, &chronicle->sets, fault->units);
     for (int i = fault->last_mending; i >= 0; i = mendings[i].earlier) {
-        pack(out, 1 + ticks(history, mendings[i].time_s) - from);
+        pack_whole(out, 1 + ticks(history, mendings[i].time_s) - from);
         pack_unit_set(out, &chronicle->sets, mendings[i].units);
     }
-    pack(out, 0);
+    pack_whole(out, 0);
 }
 
 static int level_of_fault(void *context, size_t item)

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-void pack(struct packed *packed, uint64_t number)
+void pack_whole(struct packed *packed, uint64_t number)
 {
     static const char letters[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -16,7 +16,7 @@ void pack(struct packed *packed, uint64_t number)
 
 void pack_signed(struct packed *packed, int64_t number)
 {
-    pack(packed, number < 0 ? 2 * (uint64_t)-number - 1 : 2 * (uint64_t)number);
+    pack_whole(packed, number < 0 ? 2 * (uint64_t)-number - 1 : 2 * (uint64_t)number);
 }
 
 json_t *packed_json(struct packed *packed)

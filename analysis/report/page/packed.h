@@ -13,7 +13,7 @@ struct packed {
     size_t capacity;
 };
 
-void pack(struct packed *packed, uint64_t number);
+void pack_whole(struct packed *packed, uint64_t number);
 void pack_signed(struct packed *packed, int64_t number);
 
 /* Empties `packed` into a string. */

@@ -62,9 +62,9 @@ char *phrase_text(const struct pool *wordings, struct phrase phrase)
 
 void pack_phrase(struct packed *packed, const struct pool *wordings, struct phrase phrase)
 {
-    pack(packed, pool_number(wordings, phrase.wording));
+    pack_whole(packed, pool_number(wordings, phrase.wording));
     if (phrase.wording > 0 && phrase.number >= 0)
-        pack(packed, phrase.number);
+        pack_whole(packed, phrase.number);
 }
 
 size_t phrase_use(const struct pool *wordings, struct phrase phrase)

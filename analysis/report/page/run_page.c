@@ -38,12 +38,12 @@ static json_t *timeline_json(const struct run_story *story, const struct clock *
     int64_t since = 0;
     for (const struct moment *it = story->moments; it < story->moments + story->moment_count;
          it++) {
-        pack(&packed, clock_ticks(clock, it->time_s) - since);
+        pack_whole(&packed, clock_ticks(clock, it->time_s) - since);
         since = clock_ticks(clock, it->time_s);
         const int figures[] = {it->queued_jobs, it->running_jobs, it->healthy_chips, it->busy_chips,
                                it->largest_free_slice};
         for (size_t i = 0; i < LENGTH(figures); i++)
-            pack(&packed, figures[i]);
+            pack_whole(&packed, figures[i]);
     }
     return packed_json(&packed);
 }

@@ -69,17 +69,17 @@ static struct unit_set set_of_runs(struct unit_sets *sets, bool are_chips)
         return set;
     struct packed *packed = &sets->packed;
     packed->count = 0;
-    pack(packed, are_chips && sets->runs.count > 2 && turn_into_cubes(sets, set.count));
+    pack_whole(packed, are_chips && sets->runs.count > 2 && turn_into_cubes(sets, set.count));
 
     const struct unit_run *runs = sets->runs.items;
     for (size_t i = 0, next = 1; i < sets->runs.count; i = next++) {
         while (next < sets->runs.count && runs[next].count == runs[i].count &&
                gap_before(runs, next) == gap_before(runs, i))
             next++;
-        pack(packed, gap_before(runs, i));
-        pack(packed, 2 * runs[i].count + (next > i + 1));
+        pack_whole(packed, gap_before(runs, i));
+        pack_whole(packed, 2 * runs[i].count + (next > i + 1));
         if (next > i + 1)
-            pack(packed, next - i);
+            pack_whole(packed, next - i);
     }
     set.pattern = pool_add(&sets->patterns, packed->items, packed->count);
     set.first = runs[0].first;
@@ -128,9 +128,9 @@ struct unit_set unit_set_of(struct unit_sets *sets, const struct int_list *units
 void pack_unit_set(struct packed *packed, const struct unit_sets *sets, struct unit_set set)
 {
     int number = pool_number(&sets->patterns, set.pattern);
-    pack(packed, number);
+    pack_whole(packed, number);
     if (number > 0)
-        pack(packed, set.first);
+        pack_whole(packed, set.first);
 }
 
 size_t unit_set_bytes(const struct unit_sets *sets, struct unit_set set)

@@ -31,10 +31,11 @@ static void free_texts(const struct slice_event *event)
 
 void nest_close(struct nests *nests, struct nest *nest, enum depth depth, double time_s)
 {
+    nest->now_us = fmax(nest->now_us, nest_time(time_s));
     while (nest->height > (int)depth) {
         size_t index = nest->open[--nest->height];
         struct nested *slice = &nests->slices.items[index];
-        slice->event.to_us = nest_time(time_s);
+        slice->event.to_us = nest->now_us;
         if (is_empty(slice) && index + 1 == nests->slices.count) {
             nests->used[tiers[slice->depth]]--;
             nests->slices.count--;
@@ -47,7 +48,7 @@ bool nest_open(struct nests *nests, struct nest *nest, enum depth depth, double 
                char *args)
 {
     nest_close(nests, nest, depth, time_s);
-    const struct slice_event event = {nest->track, categories[depth], name, nest_time(time_s),
+    const struct slice_event event = {nest->track, categories[depth], name, nest->now_us,
                                       .args = args};
     bool is_full = nests->used[tiers[depth]] == limits[tiers[depth]];
     if (nest->height < (int)depth || is_full) {

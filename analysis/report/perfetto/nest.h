@@ -23,6 +23,7 @@ struct nests {
 /* One row. Set `track`, and zero the rest. */
 struct nest {
     struct track track;
+    double now_us; /* never goes back, as the engine's clock may by a rounding */
     int height;
     size_t open[DEPTHS];
 };

@@ -13,14 +13,20 @@ enum {
 static char *name_of_phase(const struct phase_pace *pace)
 {
     const struct phase *phase = pace->phase;
+    if (phase->purpose)
+        return duplicate_text(phase->purpose);
     char *name = NULL;
     size_t size = 0;
     FILE *stream = checked(open_memstream(&name, &size));
     bool computes = pace->compute_s > 0 || phase->strand_count == 0;
     fputs(computes ? "compute" : "", stream);
-    for (int i = 0; i < phase->strand_count; i++)
+    for (int i = 0; i < phase->strand_count; i++) {
+        const struct strand *strand = &phase->strands[i];
         fprintf(stream, "%s%s", computes || i > 0 ? " + " : "",
-                podsim_operation_name(phase->strands[i].collective->operation));
+                podsim_operation_name(strand->collective->operation));
+        if (strand->purpose)
+            fprintf(stream, " (%s)", strand->purpose);
+    }
     fclose(stream);
     return checked(name);
 }

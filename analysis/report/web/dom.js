@@ -105,14 +105,16 @@ export function showHeader({kind, title, note, facts}) {
   );
 }
 
-// Draws now, and again when the window's width or its zoom changes.
+// Draws now, and again when the page's width or its zoom changes. A browser may shrink the window
+// to nothing for a moment, as when it takes a picture of the whole page.
 export function drawToFit(draw) {
-  const size = () => `${window.innerWidth} ${window.devicePixelRatio}`;
+  const size = () => `${document.body.clientWidth} ${window.devicePixelRatio}`;
   let drawn = size();
   draw();
   window.addEventListener('resize', () => {
-    if (size() !== drawn) draw();
+    if (size() === drawn || window.innerWidth < 100) return;
     drawn = size();
+    draw();
   });
 }
 

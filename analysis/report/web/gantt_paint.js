@@ -14,6 +14,7 @@ const WAITS = new Map([
   ['queue', [ink('#b4bdc7'), 'its turn']],
   ['reservation', [ink(COLOURS.sky, 'upright', '#1d5f88'), 'a reservation']],
   ['links', [ink(COLOURS.green, 'dots'), 'failed links']],
+  ['policy', [ink('#8a5a00', 'falling'), "the policy's choice"]],
   ['various', [ink('#dcd27a', 'dots', '#7a7120'), 'various reasons']],
 ]);
 const OTHER_WAIT = [ink('#7b8794', 'upright'), 'another reason'];

@@ -4,7 +4,7 @@ import {PORTS} from './fleet.js';
 import {LINK, TROUBLE, troubleOf} from './map_state.js';
 import {COLOURS, ink, mix} from './paint.js';
 
-const JOB_COLOURS = ['#5b9fd6', '#8fd3c1', '#b3a6e4', '#a9d5f2', '#4fb39b', '#d9c5ea', '#c2d98a'];
+const JOB_COLOURS = ['#5b9fd6', '#c2d98a', '#b3a6e4', '#4fb39b', '#a9d5f2', '#d9c5ea', '#8fd3c1'];
 const looksOf = colour => ({
   plain: ink(colour),
   shared: ink(colour, 'upright'),
@@ -117,7 +117,7 @@ export function mapLegend(run) {
     onLinks &&
       run.fleet.pods.some(pod => pod.grid[2] > 1 || pod.kind.fabric === 'switch') && [
         link(0, !(onLinks & LINK.slow)),
-        'such a link along z, or to a switch',
+        'along z, or to a switch',
       ],
   ].filter(Boolean);
 }

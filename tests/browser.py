@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 PATIENCE_S = 120
 FLAGS = ["--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic",
@@ -21,14 +22,14 @@ KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowLeft": 37, "Arr
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
-def find_chromium():
+def find_chromium() -> str:
     program = os.environ.get("CHROMIUM") or shutil.which("chromium")
     if not program:
         raise RuntimeError("these tests need chromium on the PATH, or named in $CHROMIUM")
     return program
 
 
-def high_pipe():
+def high_pipe() -> list[int]:
     """Both ends lie above the descriptors 3 and 4, on which Chromium expects them."""
     ends = os.pipe()
     moved = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 10) for end in ends]
@@ -40,7 +41,7 @@ def high_pipe():
 class Browser:
     """One tab. `problems` lists the page's script errors, dialogs and requests for other files."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.profile = tempfile.TemporaryDirectory(prefix="podsim-browser-",
                                                    ignore_cleanup_errors=True)
         (its_in, self.out), (self.replies, its_out) = high_pipe(), high_pipe()
@@ -52,14 +53,15 @@ class Browser:
             close_fds=False, preexec_fn=lambda: (os.dup2(its_in, 3), os.dup2(its_out, 4)))
         os.close(its_in)
         os.close(its_out)
-        self.unread, self.serial, self.session = b"", 0, {}
-        self.problems, self.address, self.is_loaded = [], None, False
+        self.unread, self.serial, self.address, self.is_loaded = b"", 0, "", False
+        self.session: dict[str, str] = {}
+        self.problems: list[Any] = []
         tab = self.send("Target.createTarget", url="about:blank")
         self.session = self.send("Target.attachToTarget", **tab, flatten=True)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.send(f"{domain}.enable")
 
-    def close(self):
+    def close(self) -> None:
         os.close(self.out)  # at which it leaves
         try:
             self.process.wait(20)
@@ -69,7 +71,7 @@ class Browser:
         os.close(self.replies)
         self.profile.cleanup()
 
-    def receive(self):
+    def receive(self) -> Any:
         while b"\0" not in self.unread:
             ready = select.select([self.replies], [], [], PATIENCE_S)[0]
             more = os.read(self.replies, 1 << 20) if ready else b""
@@ -81,7 +83,7 @@ class Browser:
         self.note(message.get("method"), message.get("params"))
         return message
 
-    def note(self, method, params):
+    def note(self, method: str | None, params: Any) -> None:
         if method == "Page.loadEventFired":
             self.is_loaded = True
         elif method == "Page.javascriptDialogOpening":
@@ -93,7 +95,7 @@ class Browser:
               and not params["request"]["url"].startswith("data:")):
             self.problems.append(params)
 
-    def send(self, method, **params):
+    def send(self, method: str, **params: Any) -> Any:
         self.serial += 1
         request = {"id": self.serial, "method": method, "params": params, **self.session}
         os.write(self.out, json.dumps(request).encode() + b"\0")
@@ -103,7 +105,7 @@ class Browser:
             raise RuntimeError(f"{method}: {reply['error']}")
         return reply["result"]
 
-    def open(self, path, width=1280, height=900, scale=1):
+    def open(self, path: Path, width: int = 1280, height: int = 900, scale: float = 1) -> float:
         """Returns the seconds until the page is drawn."""
         self.send("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=scale, mobile=False)
@@ -115,31 +117,31 @@ class Browser:
         self.value(TWO_FRAMES)
         return time.monotonic() - start
 
-    def value(self, expression):
+    def value(self, expression: str) -> Any:
         reply = self.send("Runtime.evaluate", expression=expression, returnByValue=True,
                           awaitPromise=True)
         if "exceptionDetails" in reply:
             raise AssertionError(f"{expression}: {reply['result'].get('description')}")
         return reply["result"].get("value")
 
-    def on(self, selector, expression):
+    def on(self, selector: str, expression: str) -> Any:
         """Evaluates an expression about `it`, the first element that matches."""
         return self.value(f"(it => {expression})(document.querySelector({json.dumps(selector)}))")
 
-    def text(self, selector):
+    def text(self, selector: str) -> Any:
         return self.on(selector, "it.innerText")
 
-    def rows(self, selector):
+    def rows(self, selector: str) -> Any:
         """The cells of the tables in an element."""
         return self.on(selector, "[...it.querySelectorAll('tbody tr')]"
                                  ".map(row => [...row.cells].map(cell => cell.textContent))")
 
-    def set(self, selector, value):
+    def set(self, selector: str, value: str | int) -> None:
         """Changes a control, as a user would."""
         self.on(selector, f"(it.value = {json.dumps(value)}, ['input', 'change']"
                           ".forEach(name => it.dispatchEvent(new Event(name))))")
 
-    def press(self, selector, *keys):
+    def press(self, selector: str, *keys: str) -> None:
         self.on(selector, "it.focus()")
         for key in keys:
             for kind in ("keyDown", "keyUp"):
@@ -147,16 +149,16 @@ class Browser:
                           windowsVirtualKeyCode=KEY_CODES.get(key, 0),
                           text="\r" if key == "Enter" and kind == "keyDown" else "")
 
-    def mouse(self, kind, selector, across, down):
+    def mouse(self, kind: str, selector: str, across: float, down: float) -> None:
         """`kind` is Moved, Pressed or Released, at these shares of the element's size."""
         box = self.on(selector, "(it.scrollIntoView({block: 'nearest'}),"
                                 " it.getBoundingClientRect().toJSON())")
-        self.send("Input.dispatchMouseEvent", type=f"mouse{kind}", x=box["x"] + across * box["width"],
-                  y=box["y"] + down * box["height"], clickCount=1,
+        self.send("Input.dispatchMouseEvent", type=f"mouse{kind}", clickCount=1,
+                  x=box["x"] + across * box["width"], y=box["y"] + down * box["height"],
                   button="none" if kind == "Moved" else "left")
         self.value(TWO_FRAMES)
 
-    def colours(self, selector):
+    def colours(self, selector: str) -> Any:
         """How many opaque pixels of each colour, such as #0072b2, a canvas has."""
         return self.on(selector, """{
             const copy = new OffscreenCanvas(it.width, it.height).getContext('2d');
@@ -165,13 +167,14 @@ class Browser:
             const counts = new Map();
             for (let at = 0; at < pixels.byteLength; at += 4) {
                 const pixel = pixels.getUint32(at);
-                if (pixel % 256 === 255) counts.set(pixel >>> 8, (counts.get(pixel >>> 8) || 0) + 1);
+                const colour = pixel >>> 8;
+                if (pixel % 256 === 255) counts.set(colour, (counts.get(colour) || 0) + 1);
             }
             return Object.fromEntries([...counts].map(([colour, count]) =>
                 ['#' + colour.toString(16).padStart(6, '0'), count]));
         }""")
 
-    def screenshot(self, last="body"):
+    def screenshot(self, last: str = "body") -> bytes:
         """A PNG of the page, down to the end of an element."""
         width, height = self.on(last, "[innerWidth, scrollY + it.getBoundingClientRect().bottom]")
         clip = {"x": 0, "y": 0, "width": width, "height": height + 12, "scale": 1}

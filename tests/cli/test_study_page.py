@@ -1,0 +1,88 @@
+"""The pages of sweeps, plans and comparisons, in a browser."""
+
+from pages import HOSTILE, PageTest
+from scenarios import ideal
+from studies import UNIFORM
+
+# Four jobs of an hour, each on a whole pod: n pods end after 4 / n hours, rounded up.
+FOUR = {**ideal({"name": "j", "chips": 4, "count": 4, "duration": "1h"}),
+        "expect": {"end_s": {"max": "2h"}}}
+
+
+class StudyPageTest(PageTest):
+    def study(self, command, scenario, *words, status=0, **window):
+        self.call(command, self.save("s.json", scenario), *words, "--replications", 3, "--out",
+                  "out", status=status)
+        self.show("out/report.html", **window)
+
+    def heights(self):
+        """Of the first curve's points, and of the target, above the lowest grid line."""
+        return self.page.on("#chosen", """{
+            const floor = it.querySelector('.grid').y1.baseVal.value;
+            return [[...it.querySelector('polyline').points].map(point => floor - point.y),
+                    floor - it.querySelector('.target').y1.baseVal.value];
+        }""")
+
+    def test_a_plan_shows_its_answer_and_draws_the_target(self):
+        self.study("plan", FOUR, "--vary", "pod.count=1..4")
+        self.assert_says("#answer", "pod.count = 2", "at most 2 h")
+        self.assertEqual([(row[0], row[2], row[-1]) for row in self.page.rows("#points")],
+                         [("1", "4 h", "✗ missed"), ("2", "2 h", "✓ met"), ("3", "2 h", "✓ met"),
+                          ("4", "1 h", "✓ met")])
+        curve, target = self.heights()
+        for height, hours in zip(curve, (4, 2, 2, 1), strict=True):
+            self.assert_near(height / target, hours / 2, 0.01)
+        self.assertEqual(self.count("#chosen circle.answer"), 1)
+        self.assert_says("#multiples", "chance of meeting every limit")
+        self.page.press("#chosen", "ArrowRight", "ArrowRight")
+        self.assert_says("#tooltip", "pod.count = 2", "end_s: 2 h")
+
+    def test_a_plan_may_have_no_answer(self):
+        self.study("plan", FOUR, "--vary", "jobs.j.duration=3h,4h", status=1, width=400)
+        self.assert_says("#answer", "None meets")
+        self.assertEqual(self.count("circle.answer"), 0)
+
+    def test_a_sweep_offers_each_metric_and_each_setting(self):
+        self.study("sweep", FOUR, "--vary", "scheduler.queue=fifo,easy", "--vary",
+                   "jobs.j.duration=1h,2h", "--vary", "pod.count=1,2,4")
+        self.assertEqual(self.count("#chosen polyline"), 2)
+        self.assert_says("#series", "scheduler.queue = easy")
+        self.page.set("[data-for='jobs.j.duration']", 1)
+        curve, target = self.heights()
+        self.assert_near(curve[0] / target, 8 / 2, 0.01)
+        self.page.set("[data-for=Across]", 0)
+        self.assert_says("#chosen", "fifo", "easy")
+        self.assertEqual(self.count("#chosen polyline"), 0)  # no line joins mere names
+        for index in range(0, self.count("#metric option"), 7):
+            self.page.set("#metric", index)
+            self.page.on("#log", "it.click()")
+            self.assert_says("#chosen-title", self.page.on("#metric", "it.selectedOptions[0].text"))
+            self.assert_sound()
+
+    def test_random_figures_have_intervals(self):
+        self.study("sweep", UNIFORM, "--metric", "end_s")
+        self.assertEqual(self.count("#chosen .interval"), 1)
+        self.assertRegex(self.page.rows("#points")[0][1], r"s to .* s$")
+
+    def test_a_comparison_shows_differences_and_the_first_decision(self):
+        self.study("compare", FOUR, "--with", "pod.count=2")
+        self.assertEqual(self.page.rows("#differences")[0],
+                         ["end_starget: at most 2 h", "4 h", "2 h", "", "−2 h", "", "✓ better"])
+        self.assertEqual(self.count("#differences .target"), 1)
+        self.assert_says("#divergence", "j#1", "at 0 s", "capacity", "start on chips 4-7")
+        self.assertIn(["j#3", "−2 h"], [row[:2] for row in self.page.rows("#affected")])
+        self.page.set("#find", "chips")
+        self.assertEqual(self.page.rows("#others")[0][:3], ["chips", "4", "8"])
+        self.study("compare", FOUR, "--with", "scheduler.queue=easy")
+        self.assert_says("#divergence", "None")
+
+    def test_names_stay_text(self):
+        scenario = {**ideal({"name": HOSTILE[1], "chips": 4, "count": 2, "duration": "1h"}),
+                    "name": HOSTILE[0]}
+        self.study("sweep", scenario, "--vary", f"jobs[0].user={HOSTILE[0]},{HOSTILE[2]}")
+        self.assert_says("#points", HOSTILE[0], HOSTILE[2])
+        self.assert_says("#metric", HOSTILE[1])
+        self.assert_no_markup_from_names()
+        self.study("compare", scenario, "--with", "pod.count=2")
+        self.assert_says("#divergence", HOSTILE[1])
+        self.assert_no_markup_from_names()
