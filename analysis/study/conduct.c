@@ -34,8 +34,7 @@ static bool replicate(void *context, struct parcel *reply, struct podsim_error *
     const struct errand *errand = context;
     const struct study *study = errand->study;
     struct point *point = errand->point;
-    point->scenario->seed = replication_seed(point->seed, errand->index);
-    json_t *record = replication_run(point->scenario, study->options.exact, err);
+    json_t *record = replication_run(point_enter(point, errand->index), study->options.exact, err);
     if (!record)
         return false;
     if (study->options.folder && !code_changed(point->code) &&

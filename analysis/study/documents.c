@@ -4,6 +4,7 @@
 #include "support/document.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const char *const figure_units[] = {[FIGURE_NUMBER] = "number",
                                            [FIGURE_TIME] = "s",
@@ -110,13 +111,15 @@ static json_t *metrics_document(const struct study *study, const struct point *p
     json_t *object = checked(json_object());
     json_t *zero = estimate_document((struct estimate){0}, 0);
     size_t replications = point_results(point);
-    for (size_t i = 0; i < study->metrics.all.count; i++) {
-        const struct metric *metric = study->metrics.all.items[i];
+    struct int_list ranks = point_metrics(study, point);
+    for (size_t i = 0; i < ranks.count; i++) {
+        const struct metric *metric = study->metrics.all.items[ranks.items[i]];
         struct estimate it = point_estimate(study, point, metric);
         bool is_zero = it.low == 0 && it.high == 0 && it.count == replications;
         put_member(object, metric->figure.path,
                    is_zero ? json_incref(zero) : estimate_document(it, replications));
     }
+    free(ranks.items);
     json_decref(zero);
     return object;
 }

@@ -1,11 +1,13 @@
 #include "analysis/study/inputs.h"
 
 #include "analysis/study/shell.h"
+#include "support/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct shown show_hash(uint64_t hash)
 {
@@ -46,6 +48,14 @@ static void add_file(struct code *code, const char *path, bool is_program)
     APPEND(code->files, file);
 }
 
+static bool looks_like_program(const char *path)
+{
+    static const char *const endings[] = {"py", "sh", "js",  "rb",  "pl",
+                                          "jl", "r",  "lua", "jar", NULL};
+    const char *dot = strrchr(path, '.');
+    return access(path, X_OK) == 0 || (dot && find_name(endings, dot + 1) >= 0);
+}
+
 void code_survey(struct code *code, const char *const *plugins, size_t plugin_count,
                  const char *command)
 {
@@ -56,7 +66,7 @@ void code_survey(struct code *code, const char *const *plugins, size_t plugin_co
     if (command)
         shell_named_files(command, &named);
     for (size_t i = 0; i < named.count; i++)
-        add_file(code, named.items[i], i == 0);
+        add_file(code, named.items[i], looks_like_program(named.items[i]));
     texts_release(&named);
 }
 
@@ -70,12 +80,13 @@ void code_release(struct code *code)
 
 const struct code_file *code_changed(const struct code *code)
 {
-    for (size_t i = 0; i < code->files.count; i++) {
+    const struct code_file *changed = NULL;
+    for (size_t i = 0; i < code->files.count && !(changed && changed->is_program); i++) {
         const struct code_file *file = &code->files.items[i];
         if (stamp_of(file->path) != file->stamp && hash_file(file->path) != file->hash)
-            return file;
+            changed = file;
     }
-    return NULL;
+    return changed;
 }
 
 static uint64_t hash_document(uint64_t seed, const json_t *json)

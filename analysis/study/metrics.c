@@ -5,15 +5,46 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { SLAB_BYTES = 1 << 22 };
+
+struct slab {
+    char *bytes;
+    size_t size;
+    size_t used;
+};
+
+struct reading {
+    int number; /* first, for compare_ints */
+    double value;
+};
 
 struct walk {
     struct metrics *metrics;
-    struct sample sample;
+    LIST(struct reading) readings;
     LIST(char) path;
     enum grouping grouping;
     const char *group;
     size_t within; /* where the path goes on after the group */
 };
+
+/* Memory that workers do not inherit. Each fork would otherwise take longer than the one before. */
+static void *set_aside(struct metrics *metrics, size_t size)
+{
+    size += -size % sizeof(double);
+    struct slab *last =
+        metrics->slabs.count > 0 ? &metrics->slabs.items[metrics->slabs.count - 1] : NULL;
+    if (!last || last->used + size > last->size) {
+        size_t room = size + SLAB_BYTES;
+        void *bytes = mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        madvise(checked(bytes == MAP_FAILED ? NULL : bytes), room, MADV_DONTFORK);
+        APPEND(metrics->slabs, (struct slab){bytes, room, 0});
+        last = &metrics->slabs.items[metrics->slabs.count - 1];
+    }
+    last->used += size;
+    return last->bytes + last->used - size;
+}
 
 static struct metric *meet_metric(struct walk *walk)
 {
@@ -24,10 +55,10 @@ static struct metric *meet_metric(struct walk *walk)
     const struct metric metric = {
         .figure = {path, figure_kind_of(path + walk->within), walk->grouping,
                    walk->group ? duplicate_text(walk->group) : NULL, path + walk->within},
-        .number = walk->metrics->all.count,
+        .number = (int)walk->metrics->by_number.count,
     };
     *place = duplicate(&metric, 1, sizeof metric);
-    APPEND(walk->metrics->all, *place);
+    APPEND(walk->metrics->by_number, *place);
     return *place;
 }
 
@@ -43,12 +74,10 @@ static void take_figures(struct walk *walk, const char *key, json_t *json)
 {
     size_t before = walk->path.count;
     extend_path(walk, key);
-    if (json_is_number(json) || json_is_null(json)) {
-        size_t number = meet_metric(walk)->number;
-        while (walk->sample.count <= number)
-            APPEND(walk->sample, NAN);
-        walk->sample.items[number] = json_is_null(json) ? NAN : json_number_value(json);
-    }
+    if (json_is_number(json) || json_is_null(json))
+        APPEND(walk->readings,
+               (struct reading){meet_metric(walk)->number,
+                                json_is_null(json) ? NAN : json_number_value(json)});
     for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
         take_figures(walk, json_object_iter_key(at), json_object_iter_value(at));
     walk->path.count = before;
@@ -77,10 +106,18 @@ struct sample metrics_sample(struct metrics *metrics, json_t *summary)
     for (walk.grouping = BY_JOB; walk.grouping < GROUPINGS; walk.grouping++)
         take_groups(&walk, json_object_get(summary, grouping_names[walk.grouping]));
     free(walk.path.items);
-    struct sample fitted = {duplicate(walk.sample.items, walk.sample.count, sizeof(double)),
-                            walk.sample.count, walk.sample.count};
-    free(walk.sample.items);
-    return fitted;
+
+    size_t count = walk.readings.count;
+    struct sample sample = {set_aside(metrics, count * sizeof(int)),
+                            set_aside(metrics, count * sizeof(double)), count};
+    if (count > 0)
+        qsort(walk.readings.items, count, sizeof *walk.readings.items, compare_ints);
+    for (size_t i = 0; i < count; i++) {
+        sample.numbers[i] = walk.readings.items[i].number;
+        sample.values[i] = walk.readings.items[i].value;
+    }
+    free(walk.readings.items);
+    return sample;
 }
 
 /* Every run lists one group's figures in the same order, so their numbers keep it. */
@@ -101,9 +138,13 @@ static int compare_metrics(const void *a, const void *b)
 
 void metrics_sort(struct metrics *metrics)
 {
+    for (size_t i = metrics->all.count; i < metrics->by_number.count; i++)
+        APPEND(metrics->all, metrics->by_number.items[i]);
     if (metrics->all.count > 0)
         qsort((void *)metrics->all.items, metrics->all.count, sizeof(struct metric *),
               compare_metrics);
+    for (size_t i = 0; i < metrics->all.count; i++)
+        metrics->all.items[i]->rank = (int)i;
 }
 
 const struct metric *metric_named(const struct metrics *metrics, const char *path)
@@ -113,13 +154,21 @@ const struct metric *metric_named(const struct metrics *metrics, const char *pat
 
 double sample_value(const struct sample *sample, const struct metric *metric)
 {
-    return metric && metric->number < sample->count ? sample->items[metric->number] : NAN;
+    if (!metric || sample->count == 0)
+        return NAN;
+    const int *found =
+        bsearch(&metric->number, sample->numbers, sample->count, sizeof(int), compare_ints);
+    return found ? sample->values[found - sample->numbers] : NAN;
 }
 
 void metrics_release(struct metrics *metrics)
 {
-    for (size_t i = 0; i < metrics->all.count; i++)
-        figure_release(&metrics->all.items[i]->figure);
+    for (size_t i = 0; i < metrics->by_number.count; i++)
+        figure_release(&metrics->by_number.items[i]->figure);
+    for (size_t i = 0; i < metrics->slabs.count; i++)
+        munmap(metrics->slabs.items[i].bytes, metrics->slabs.items[i].size);
+    free(metrics->slabs.items);
+    free((void *)metrics->by_number.items);
     table_release(&metrics->by_path, free);
     free((void *)metrics->all.items);
     *metrics = (struct metrics){0};

@@ -1,4 +1,4 @@
-/* The figures that a study's runs have had, each with a number, so that a run is an array. */
+/* The figures that a study's runs have had, each with a number. */
 #ifndef ANALYSIS_STUDY_METRICS_H
 #define ANALYSIS_STUDY_METRICS_H
 
@@ -6,26 +6,29 @@
 
 struct metric {
     struct figure figure;
-    size_t number;
+    int number; /* in the order of first sight */
+    int rank;   /* its place in `all`, once that is sorted */
 };
 
 /* Start from all zeroes. */
 struct metrics {
     struct table by_path;
+    LIST(struct metric *) by_number;
     LIST(struct metric *) all;
+    LIST(struct slab) slabs; /* hold the samples */
 };
 
-/* One run's figures, by their metrics' numbers. */
+/* One run's figures. It holds only its own, since other points may have other jobs and users. */
 struct sample {
-    double *items;
+    int *numbers; /* of their metrics, ascending */
+    double *values;
     size_t count;
-    size_t capacity;
 };
 
-/* Adds the metrics that are new. The caller frees the sample's items. */
+/* Adds the metrics that are new. The sample lasts as long as they do, in this process alone. */
 struct sample metrics_sample(struct metrics *metrics, json_t *summary);
 
-/* Puts `all` in the order of a summary, whatever the order in which the runs ended. */
+/* Fills `all` in the order of a summary, whatever the order in which the runs ended. */
 void metrics_sort(struct metrics *metrics);
 
 /* NULL if no run has had it. */

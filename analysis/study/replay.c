@@ -28,9 +28,7 @@ struct casualty {
 
 static struct scenario *own_scenario(const struct replay *replay)
 {
-    const struct point *point = &replay->study->points.items[replay->side];
-    point->scenario->seed = replication_seed(point->seed, replay->replication);
-    return point->scenario;
+    return point_enter(&replay->study->points.items[replay->side], replay->replication);
 }
 
 static bool record_side(void *context, struct parcel *reply, struct podsim_error *err)

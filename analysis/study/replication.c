@@ -151,7 +151,7 @@ bool replication_read(json_t *record, uint64_t seed, struct metrics *metrics,
 
 void replication_release(struct replication *replication)
 {
-    free(replication->sample.items);
+
     free(replication->error);
     *replication = (struct replication){0};
 }

@@ -6,6 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A spreadsheet holds some 16,000 columns. */
+enum { MAX_GROUPS = 100 };
+
+struct metric_list {
+    const struct metric **items;
+    size_t count;
+    size_t capacity;
+};
+
 static void write_value(struct csv *csv, const json_t *value)
 {
     if (json_is_number(value)) {
@@ -43,8 +52,32 @@ static void write_settings(struct csv *csv, const struct study *study, const str
         write_value(csv, json_object_iter_value(at));
 }
 
+static bool is_shown(const struct study *study, const struct metric *metric)
+{
+    for (size_t i = 0; i < study->shown.count; i++)
+        if (strcmp(study->shown.items[i].path, metric->figure.path) == 0)
+            return true;
+    return false;
+}
+
+static struct metric_list choose_columns(const struct study *study)
+{
+    size_t groups[GROUPINGS + 1] = {0};
+    for (size_t i = 0; i < study->metrics.all.count; i++) {
+        const struct figure *figure = &study->metrics.all.items[i]->figure;
+        groups[figure->grouping] += strcmp(figure->within, "submitted") == 0;
+    }
+    struct metric_list columns = {0};
+    for (size_t i = 0; i < study->metrics.all.count; i++) {
+        const struct metric *metric = study->metrics.all.items[i];
+        if (groups[metric->figure.grouping] <= MAX_GROUPS || is_shown(study, metric))
+            APPEND(columns, metric);
+    }
+    return columns;
+}
+
 static void write_run(struct csv *csv, const struct study *study, const struct point *point,
-                      size_t index)
+                      size_t index, const struct metric_list *columns)
 {
     const struct replication *run = &point->runs.items[index];
     write_settings(csv, study, point);
@@ -52,8 +85,8 @@ static void write_run(struct csv *csv, const struct study *study, const struct p
     csv_number(csv, (double)replication_seed(point->seed, index));
     csv_text(csv, run->has_results ? end_reason_names[run->end_reason] : "failed");
     csv_text(csv, run->error);
-    for (size_t i = 0; i < study->metrics.all.count; i++)
-        csv_number(csv, sample_value(&run->sample, study->metrics.all.items[i]));
+    for (size_t i = 0; i < columns->count; i++)
+        csv_number(csv, sample_value(&run->sample, columns->items[i]));
     csv_end_row(csv);
 }
 
@@ -62,12 +95,14 @@ void write_runs(const struct study *study, FILE *stream)
     struct csv csv = {.stream = stream};
     write_setting_headings(&csv, study);
     csv_texts(&csv, (const char *const[]){"replication", "seed", "end_reason", "error", NULL});
-    for (size_t i = 0; i < study->metrics.all.count; i++)
-        csv_text(&csv, study->metrics.all.items[i]->figure.path);
+    struct metric_list columns = choose_columns(study);
+    for (size_t i = 0; i < columns.count; i++)
+        csv_text(&csv, columns.items[i]->figure.path);
     csv_end_row(&csv);
     for (size_t i = 0; i < study->points.count; i++)
         for (size_t j = 0; j < study->points.items[i].runs.count; j++)
-            write_run(&csv, study, &study->points.items[i], j);
+            write_run(&csv, study, &study->points.items[i], j, &columns);
+    free((void *)columns.items);
 }
 
 static void write_estimate_headings(struct csv *csv, const char *name)

@@ -4,7 +4,7 @@
 
 #include "analysis/study/study.h"
 
-/* runs.csv: a row for each run, with its point's settings and every metric. */
+/* runs.csv: a row for each run, with its point's settings and metrics. */
 void write_runs(const struct study *study, FILE *stream);
 
 /* points.csv: a row for each point, with the intervals of the metrics that are shown. */

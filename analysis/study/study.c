@@ -213,6 +213,12 @@ struct scenario *study_scenario(struct study *study, struct point *point, struct
     return point->scenario;
 }
 
+struct scenario *point_enter(const struct point *point, size_t replication)
+{
+    point->scenario->seed = replication_seed(point->seed, replication);
+    return point->scenario;
+}
+
 static void release_point(struct point *point)
 {
     unload(point);
@@ -238,6 +244,21 @@ void study_release(struct study *study)
     free(study->shown.items);
     metrics_release(&study->metrics);
     *study = (struct study){0};
+}
+
+struct int_list point_metrics(const struct study *study, const struct point *point)
+{
+    struct int_list ranks = {0};
+    for (size_t i = 0, distinct = 0; i < point->runs.count; i++) {
+        const struct sample *sample = &point->runs.items[i].sample;
+        for (size_t j = 0; j < sample->count; j++)
+            APPEND(ranks, study->metrics.by_number.items[sample->numbers[j]]->rank);
+        if (ranks.count > 2 * distinct || i + 1 == point->runs.count) {
+            sort_unique(&ranks);
+            distinct = ranks.count;
+        }
+    }
+    return ranks;
 }
 
 /* `base` may be NULL. One run tells all if nothing is random. */

@@ -86,6 +86,12 @@ void study_release(struct study *study);
 /* The point's scenario, loaded again if need be. Fails if its inputs have changed since. */
 struct scenario *study_scenario(struct study *study, struct point *point, struct podsim_error *err);
 
+/* In a worker: turns the point's loaded scenario into one replication. */
+struct scenario *point_enter(const struct point *point, size_t replication);
+
+/* The ranks of the metrics that some replication of the point has, ascending. Free `items`. */
+struct int_list point_metrics(const struct study *study, const struct point *point);
+
 /* Over the replications that have the metric, which may be NULL. */
 struct estimate point_estimate(const struct study *study, const struct point *point,
                                const struct metric *metric);

@@ -47,7 +47,7 @@ bool is_too_few(const struct study *study, const struct point *point,
 }
 
 /* No figure is negative and no fraction is above 1, wherever an interval may reach. */
-static enum verdict judge_mean(const struct expectation *it, struct estimate value)
+static enum study_verdict judge_mean(const struct expectation *it, struct estimate value)
 {
     if (isnan(value.low))
         return VERDICT_UNSURE;
@@ -60,7 +60,7 @@ static enum verdict judge_mean(const struct expectation *it, struct estimate val
     return high < it->min || low > it->max ? VERDICT_MISSED : VERDICT_UNSURE;
 }
 
-static enum verdict judge_chance(double wanted, struct estimate chance, bool too_few)
+static enum study_verdict judge_chance(double wanted, struct estimate chance, bool too_few)
 {
     if (chance.low >= wanted || (too_few && chance.mean == 1 && chance.count > 1))
         return VERDICT_MET;
@@ -89,11 +89,12 @@ struct judgement judge_expectation(const struct study *study, const struct point
     return it;
 }
 
-enum verdict judge_point(const struct study *study, const struct point *point)
+enum study_verdict judge_point(const struct study *study, const struct point *point)
 {
-    enum verdict worst = point_failures(point) > 0 ? VERDICT_FAILED : VERDICT_MET;
+    enum study_verdict worst = point_failures(point) > 0 ? VERDICT_FAILED : VERDICT_MET;
     for (size_t i = 0; i < point->expectations.count; i++) {
-        enum verdict own = judge_expectation(study, point, &point->expectations.items[i]).verdict;
+        enum study_verdict own =
+            judge_expectation(study, point, &point->expectations.items[i]).verdict;
         worst = own > worst ? own : worst;
     }
     return worst;

@@ -6,7 +6,7 @@
 
 /* From best to worst: the whole interval meets the limits, some of it does, or none does. A point
  * has failed if one of its replications has. */
-enum verdict { VERDICT_MET, VERDICT_UNSURE, VERDICT_MISSED, VERDICT_FAILED };
+enum study_verdict { VERDICT_MET, VERDICT_UNSURE, VERDICT_MISSED, VERDICT_FAILED };
 
 extern const char *const verdict_names[];
 
@@ -15,14 +15,14 @@ struct judgement {
     struct estimate chance; /* that one replication is within the limits */
     size_t lacking;         /* replications that have results, but not this figure */
     bool holds;             /* for the mean or the share itself, whatever its interval */
-    enum verdict verdict;
+    enum study_verdict verdict;
 };
 
 struct judgement judge_expectation(const struct study *study, const struct point *point,
                                    const struct expectation *expectation);
 
 /* The worst of its expectations' verdicts. */
-enum verdict judge_point(const struct study *study, const struct point *point);
+enum study_verdict judge_point(const struct study *study, const struct point *point);
 
 /* That one replication meets all the expectations at once. */
 struct estimate point_chance(const struct study *study, const struct point *point);

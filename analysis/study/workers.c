@@ -1,7 +1,6 @@
 #include "analysis/study/workers.h"
 
 #include "sim/plugin/watch.h"
-
 #include "support/document.h"
 
 #include <errno.h>

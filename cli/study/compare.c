@@ -2,7 +2,9 @@
 #include "analysis/study/replay.h"
 #include "cli/study/save.h"
 #include "cli/study/views.h"
+#include "sim/plugin/catalog.h"
 #include "support/echo.h"
+#include "support/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +15,9 @@ static bool read_other(const struct arguments *arguments, struct origin *other,
                        struct podsim_error *err)
 {
     struct words settings = option_values(arguments, "with");
+    other->command = option_value(arguments, "with-policy-command");
+    if (other->command) /* whatever --set has chosen */
+        APPEND(other->assignments, duplicate_text("scheduler.queue=" COMMAND_POLICY));
     for (size_t i = 0; i < settings.count; i++)
         APPEND(other->assignments, duplicate_text(settings.items[i]));
     for (size_t i = 1; i < arguments->operands.count; i++) {
@@ -26,8 +31,7 @@ static bool read_other(const struct arguments *arguments, struct origin *other,
         else
             other->file = word;
     }
-    other->command = option_value(arguments, "with-policy-command");
-    return other->file || other->command || settings.count > 0 ||
+    return other->file || other->assignments.count > 0 ||
            podsim_fail(err, PODSIM_INVALID,
                        "compare needs another scenario, or a change such as --with "
                        "scheduler.queue=easy");
@@ -50,8 +54,9 @@ static void add_side(struct session *session, struct origin origin)
         APPEND(words, duplicate_text(origin.assignments.items[i]));
         put_setting(settings, origin.assignments.items[i]);
     }
-    if (origin.command)
-        APPEND(words, format_text("with the policy %s", origin.command));
+    const char *queue = json_string_value(json_object_get(settings, "scheduler.queue"));
+    if (origin.command && (!queue || same_name(queue, COMMAND_POLICY)))
+        APPEND(words, format_text("(%s)", origin.command));
     session_add(session, origin, texts_joined(&words), settings);
     texts_release(&words);
 }
@@ -83,8 +88,7 @@ static bool prepare(struct session *session, const struct arguments *arguments,
         return false;
     }
     other.file = other.file ? other.file : first.file;
-    if (!other.command && !has_assignment(&other, "scheduler.queue"))
-        other.command = first.command;
+    other.command = other.command ? other.command : first.command;
     session->study.is_paired = true;
     add_side(session, first);
     add_side(session, other);

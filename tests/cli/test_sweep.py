@@ -37,6 +37,17 @@ class Values(StudyTest):
                           for row in self.rows("out/runs.csv")],
                          [("[0]", "'=a,b", "0.25"), ("[0,1,2]", "'=a,b", "0.75")])
 
+    def test_points_with_other_jobs_do_not_carry_each_others_figures(self):
+        """The document would otherwise grow as the square of the points."""
+        study = self.ask("sweep", self.save("s.json", ideal(JOB)), "--vary",
+                         "jobs.a.priority=0..100",
+                         "--replications", 1, "--metric", "by_priority.7.completed", "--out", "out")
+        self.assertEqual({path.split(".")[1] for path in study["points"][5]["metrics"]
+                          if path.startswith("by_priority")}, {"5"})
+        row = self.rows("out/runs.csv")[7]
+        self.assertEqual({path: row[path] for path in row if path.startswith("by_priority")},
+                         {"by_priority.7.completed": "1"})
+
     def test_a_mistake_at_any_point_is_found_before_any_run(self):
         self.assert_refused("sweep", self.save("s.json", ENDLESS), "--exact", "--out", "out",
                             "--vary", "scheduler.queue=fifo,easy,eesy",
