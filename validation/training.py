@@ -19,7 +19,7 @@ MODELS = json.loads((ROOT / "validation" / "transformers.json").read_text(encodi
 # A step's time is nearly linear in these: one over each efficiency, and the jitter in 10 ms.
 FIGURES = ("matmul_efficiency", "attention_efficiency", "expert_efficiency", "dcn_jitter")
 USUAL = [1 / 0.9, 1 / 0.5, 1 / 0.7, 0.8]
-LEAST = [1.0, 1.0, 1.0, 0.0]
+LEAST = [1.0, 1 / 0.7, 1.0, 0.0]  # attention also has its softmax to do
 # Doubling a figure from the usual costs as much as missing a run by this, which settles the figures
 # that the runs leave open.
 RELUCTANCE = 0.03

@@ -57,17 +57,19 @@ static struct shown show_cost(double usd)
     return usd < 100 ? show_format("$%.2f", usd) : show_format("$%s", show_count(usd).text);
 }
 
-static void print_layout(const struct sharding *sharding, FILE *stream)
+static void print_layout(const struct train_job *train, FILE *stream)
 {
+    const struct sharding *sharding = &train->sharding;
+    unsigned named_axes = ((1U << train->allotment.shape.axes) - 1) | PODSIM_AXIS_ISLANDS;
     const char *joint = "  ";
     for (int way = WAYS - 1; way >= 0; way--) {
         const struct team *team = &sharding->teams[way];
         if (sharding->degrees[way] == 1)
             continue;
         fprintf(stream, "%s%s %d", joint, way_names[way], sharding->degrees[way]);
-        if (team->axes)
-            fprintf(stream, " on %s%s", team->part.size > 0 ? "part of " : "",
-                    show_axes(team->axes).text);
+        if (train->allotment.is_slice)
+            fprintf(stream, " on %s%s%s", team->part.size > 0 ? "part of " : "",
+                    show_axes(team->axes & named_axes).text, team->axes ? "" : " axes");
         joint = ", ";
     }
     fprintf(stream, "%s", *joint == ',' ? "\n" : "");
@@ -102,7 +104,7 @@ static void print_heading(const struct appraisal *appraisal, FILE *stream)
     if (train->sharding.microbatches > 1)
         fprintf(stream, ", in %d microbatches", train->sharding.microbatches);
     fputc('\n', stream);
-    print_layout(&train->sharding, stream);
+    print_layout(train, stream);
 }
 
 static void print_breakdown(const struct breakdown *breakdown, const char *title, FILE *stream)

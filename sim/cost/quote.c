@@ -1,5 +1,6 @@
 #include "sim/cost/quote.h"
 
+#include "collective/team.h"
 #include "sim/cost/player.h"
 
 #include <math.h>
@@ -129,11 +130,33 @@ static const struct quote *recall_scattered(struct quotes *quotes, const struct 
     return quote;
 }
 
+/* The least moves that take teams on to teams. A link within one is unlike a link between two. */
+static struct shift grain_of(const struct site *site, const struct phase *phase)
+{
+    const struct podsim_group group = {site->spec.shape,
+                                       .islands = site->spec.islands > 0 ? site->spec.islands : 1};
+    const int *size = group.shape.size;
+    struct fold grain = {{1, {1, 1, 1}}};
+    for (int i = 0; i < phase->strand_count; i++) {
+        const struct collective *collective = phase->strands[i].collective;
+        const struct podsim_call call = {.axes = collective->axes, .part = collective->part};
+        struct podsim_part lie[TEAM_AXES];
+        if (!podsim_team_lie(&group, &call, lie))
+            return fold_none(&site->spec).period;
+        struct fold own = {{1, {1, 1, 1}}};
+        for (int axis = 0; axis < PODSIM_AXES; axis++)
+            if (lie[axis].stride * lie[axis].size < size[axis])
+                own.period.along[axis] = lie[axis].stride * lie[axis].size;
+        grain = fold_common(grain, own);
+    }
+    return grain.period;
+}
+
 static const struct quote *recall_damaged(struct quotes *quotes, const struct site *site,
                                           const struct phase *phase, struct podsim_error *err)
 {
     struct site home = site_copy(site);
-    bool moved = site_move_impairments_home(&home);
+    bool moved = site_move_impairments_home(&home, grain_of(site, phase));
     const struct quote *quote = recall(quotes, &home, phase, err);
     site_release(&home);
     return quote && moved && !quote->is_symmetric ? recall(quotes, site, phase, err) : quote;

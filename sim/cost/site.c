@@ -186,7 +186,7 @@ struct shift site_move_chips_home(struct site *site)
     return lowest;
 }
 
-bool site_move_impairments_home(struct site *site)
+bool site_move_impairments_home(struct site *site, struct shift grain)
 {
     const struct podsim_topology_spec *spec = &site->spec;
     if (site->impairments.count == 0 || site->chips.count > 0 || spec->twisted)
@@ -195,7 +195,8 @@ bool site_move_impairments_home(struct site *site)
     home.islands = 0;
     bool moves = false;
     for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        home.along[axis] = spec->wrap[axis] ? -home.along[axis] : 0;
+        home.along[axis] =
+            spec->wrap[axis] ? -home.along[axis] / grain.along[axis] * grain.along[axis] : 0;
         moves = moves || home.along[axis] != 0;
     }
     for (size_t i = 0; i < site->impairments.count; i++) {

@@ -64,8 +64,8 @@ int shifted_link(const struct podsim_topology_spec *spec, int link, struct shift
 /* Moves the chips of a site without impairments toward the origin, and returns the way back. */
 struct shift site_move_chips_home(struct site *site);
 
-/* Moves the impairments of a whole torus to a standard place, which like faults share. Returns
- * whether any moved. */
-bool site_move_impairments_home(struct site *site);
+/* Moves the impairments of a whole torus to a standard place, which like faults share, by multiples
+ * of `grain`. Returns whether any moved. */
+bool site_move_impairments_home(struct site *site, struct shift grain);
 
 #endif

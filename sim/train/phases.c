@@ -114,17 +114,6 @@ static double optimizer_s(const struct training *training, const struct sharding
     return device->hbm_bandwidth > 0 ? bytes / device->hbm_bandwidth : 0;
 }
 
-/* Hosts are never quite in step, and each layer's exchange waits for the slowest slice. */
-static void write_jitter(struct writer *writer)
-{
-    const struct sharding *sharding = writer->sharding;
-    const struct transformer *model = &writer->training->model;
-    int layers = sharding_blocks(sharding, model, BLOCK_DENSE) +
-                 sharding_blocks(sharding, model, BLOCK_SPARSE);
-    write_computing(writer, layers,
-                    writer->device->training.dcn_jitter_s * sqrt(sharding->slices - 1));
-}
-
 struct step training_step(const struct training *training, const struct sharding *sharding,
                           const struct model *device, struct table *known)
 {
@@ -135,8 +124,9 @@ struct step training_step(const struct training *training, const struct sharding
     write_computing(&writer, 1, optimizer_s(training, sharding, device));
     writer.purpose = "bubble"; /* the pipeline fills and drains */
     write_layers(&writer, sharding->degrees[BY_PIPELINE] - 1, 0);
-    writer.purpose = "jitter";
-    write_jitter(&writer);
+    writer.purpose = "jitter"; /* hosts are never quite in step, and all wait for the slowest */
+    write_computing(&writer, training->model.layers,
+                    device->training.dcn_jitter_s * sqrt(sharding->slices - 1));
     return (struct step){writer.phases.items, (int)writer.phases.count};
 }
 

@@ -15,6 +15,7 @@
 /* Past either, two ranks stand for all and links are lumped by direction. */
 static const double max_messages_to_trace = 300000;
 static const double max_hops_to_trace = 4e6;
+static const double thrift_in_teams = 8; /* lowers both: such jobs have many collectives */
 
 enum { LANES_TRACED = 8 };
 
@@ -338,7 +339,8 @@ static bool trace_all(struct tracer *tracer, double *messages, struct podsim_err
     if (!trace_samples(tracer, err))
         return false;
     struct podsim_cell cell = podsim_cell_of(tracer->call, tracer->layout);
-    double traced = *messages / cell.copies;
+    bool in_teams = !podsim_call_is_whole(tracer->call) || (group->islands > 1 && !group->switched);
+    double traced = *messages / cell.copies * (in_teams ? thrift_in_teams : 1);
     double hops = traced * tracer->found.hops / fmax(tracer->found.messages, 1);
     if (tracer->care == PODSIM_ROUGH || traced > max_messages_to_trace ||
         hops > max_hops_to_trace ||

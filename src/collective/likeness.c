@@ -36,6 +36,9 @@ bool podsim_ranks_fare_alike(const struct podsim_algorithm *algorithm,
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         if (team.shape.size[axis] > 1 && !layout->group.wrap[axis])
             return false;
-    return podsim_call_symmetry(algorithm, call) != PODSIM_ASYMMETRIC &&
-           layout->topology->impaired_links == 0 && team.islands == 1 && !layout->group.twisted;
+    enum podsim_symmetry symmetry = podsim_call_symmetry(algorithm, call);
+    /* Of a ring's ranks, only some cross to another island. */
+    return (team.islands > 1 ? symmetry == PODSIM_SAME_ALONG_AXES
+                             : symmetry != PODSIM_ASYMMETRIC) &&
+           layout->topology->impaired_links == 0 && !layout->group.twisted && !team.island_starts;
 }

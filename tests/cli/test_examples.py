@@ -55,6 +55,17 @@ class Examples(ProgramTest):
         self.assert_near(slowed["chip_s"]["slowed"], 512 * (slowed["end_s"] - calm["end_s"]))
         self.assertGreater(slowed["end_s"], calm["end_s"])
 
+    def test_generations(self):
+        """Each job holds 1,024 chips but while it waits, and takes longer than its steps alone."""
+        jobs = self.play("generations")["by_job"]
+        for alone, price in zip(self.ask("step", FOLDER / "generations.json")["jobs"],
+                                (1.2, 4.2, 2.7), strict=True):
+            job = jobs[alone["device"]]
+            held_s = job["turnaround_s"]["mean"] - job["wait_s"]["mean"]
+            self.assert_near(job["cost_usd"], 1024 * price * held_s / 3600)
+            self.assert_near(job["chip_s"]["productive"], 1024 * alone["time_s"])
+            self.assertGreater(job["chip_s"]["lost"], 0)
+
     def test_v4_year(self):
         """Its 1,024 machines fail 0.82 times a day, and take 4 chips down for 8 hours each time."""
         summary = self.play("v4-year", "jobs.train.step=[{\"compute\": \"1s\"}]")

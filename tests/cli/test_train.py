@@ -1,0 +1,158 @@
+"""Train jobs in scenarios and in runs."""
+
+import json
+import re
+import statistics
+import sys
+
+from fleet import BOTH_WAYS, FleetTest, event
+from program import ROOT, ProgramTest
+from toy import EXPERTS, NORMS, SEQUENCE, SEQUENCE_S, TOY, WEIGHTS, training
+
+sys.path.insert(0, str(ROOT / "validation"))
+import training as published  # noqa: E402
+
+
+class Runs(FleetTest):
+    def test_a_run_steps_as_step_says_with_or_without_exact(self):
+        scenario = training("2x6", 48, slices=2, model=EXPERTS, override={"overlap": 0.5},
+                            parallel={"tensor": 2, "expert": 2, "pipeline": 3}, job={"steps": 2},
+                            events=[event(0, "link:1+y", "degrade", 0.1)])
+        job = self.ask("step", self.save("s.json", scenario), "--at", "0s")["jobs"][0]
+        self.assertGreater(job["after_events"]["step_time_s"], job["step_time_s"])
+        for flags in BOTH_WAYS:
+            self.assert_times(self.play(scenario, *flags), "step_time_s", 1e-4,
+                              a=job["after_events"]["step_time_s"])
+
+    def test_a_fault_within_a_team_is_unlike_one_between_teams(self):
+        """Tensor teams of two lie along the ring of six: chips 0 and 1, 2 and 3, 4 and 5."""
+        def tensor_s(link):
+            scenario = training("6", 3, parallel={"tensor": 2, "data": 3}, override={"overlap": 0},
+                                events=[event(0, link, "degrade", 0.1)])
+            job = self.ask("step", self.save("s.json", scenario), "--at", "0s")["jobs"][0]
+            return job["after_events"]["parts_s"]["tensor"] / job["parts_s"]["tensor"]
+        self.assert_near(tensor_s("link:3+x"), 1)
+        self.assert_near(tensor_s("link:2+x"), 10, 0.05)
+
+    def test_tokens_set_the_steps_and_the_chips_the_cost(self):
+        run = self.play(training("1", 1, tokens=f"{SEQUENCE * 9.5 / 1000}K", job={"steps": None}))
+        self.assert_finishes(run, a=10 * SEQUENCE_S)
+        self.assert_near(run.summary["by_job"]["a"]["cost_usd"], 10 * SEQUENCE_S / 3600)
+
+    def test_a_checkpoint_takes_its_size_over_the_storage_rate(self):
+        checkpoint = {"every": f"{6 * SEQUENCE_S}s", "save": "1GB/s", "restore": "2GB/s"}
+        faults = [event(6.5 * SEQUENCE_S + 12 * (WEIGHTS + NORMS) / 1e9, "chip:0", "fail", lasts=1)]
+        run = self.play(training("1", 1, job={"checkpoint": checkpoint}, events=faults))
+        self.assert_accounts(run, checkpoint=12 * (WEIGHTS + NORMS) / 1e9,
+                             restore=12 * (WEIGHTS + NORMS) / 2e9)
+
+    def test_any_job_may_give_its_checkpoints_size(self):
+        job = {"duration": "3s", "steps": None, "train": None,
+               "checkpoint": {"every": "2s", "save": "8Gbps"}}
+        self.assert_refused("run", self.save("s.json", training("1", 1, job=job)),
+                            saying="checkpoint.bytes")
+        job["checkpoint"]["bytes"] = "5GB"
+        self.assert_finishes(self.play(training("1", 1, job=job)), a=8)
+
+    def test_a_job_too_large_is_told_a_slice_that_fits(self):
+        scenario = training("2x2", 256, model="llama3_70b", remat="full")
+        scenario["pod"] = {"device": "v5e"}
+        scenario["jobs"].append({**scenario["jobs"][0], "name": "b"})
+        scenario["jobs"][1]["train"] = {**scenario["jobs"][0]["train"], "model": "llama3_405b"}
+        jobs = self.play(scenario).jobs
+        self.assertIn("no slice would fit", jobs["b"]["reason"])
+        needed, shape = re.match(r"memory: .*\((\d+) bytes\).* a slice of (\w+)",
+                                 jobs["a"]["reason"]).groups()
+        self.assertGreater(int(needed), 14 * 70.5e9 / 4)
+        self.assertEqual(self.play(scenario, "--set", f"jobs.a.slice={shape}").jobs["a"]["success"],
+                         "1")
+
+    def test_a_job_keeps_to_pods_that_can_hold_it_and_takes_their_pace(self):
+        scenario = training("1", 1)
+        scenario["pod"] = [{"device": "ideal", "shape": "1", "override": override}
+                           for override in ({"hbm": "1GiB"}, {"flops": "50TFLOP/s"})]
+        run = self.play(scenario)
+        self.assertEqual(run.jobs["a"]["allocated_resources"], "1")
+        self.assert_finishes(run, a=20 * SEQUENCE_S)
+
+    def test_loose_chips_and_switches_take_any_degrees(self):
+        for device, shape in (("h100", "32"), ("ideal", "5x5")):
+            scenario = training(None, 12, parallel={"tensor": 4, "data": 2},
+                                job={"chips": 24, "slices": None})
+            scenario["pod"] = {"device": device, "shape": shape}
+            scenario["jobs"].insert(0, {"on": [1], "duration": "1h"})
+            default, exact = (float(self.play(scenario, *flags).jobs["a"]["step_time_s"])
+                              for flags in BOTH_WAYS)
+            self.assert_near(default, exact, 1e-3)
+
+
+class Reading(FleetTest):
+    def test_a_config_is_found_beside_the_scenario_and_stored_with_the_results(self):
+        config = self.save("toy/config.json", {**TOY, "rope_theta": 5e5, "architectures": ["X"]})
+        scenario = training("1", 1, model="toy/")
+        scenario["defaults"] = {"train": {"model": EXPERTS}}
+        self.assert_finishes(self.play(scenario), a=10 * SEQUENCE_S)
+        config.unlink()
+        self.assert_near(self.ask("run", "out/scenario.json")["end_s"], 10 * SEQUENCE_S)
+
+    def test_part_of_a_model_merges_and_train_replaces_a_default_step(self):
+        scenario = training("1", 1, model={"intermediate_size": TOY["intermediate_size"]})
+        scenario["defaults"] = {"step": [{"compute": "1s"}]}
+        scenario["jobs"][0].update(mix=[{"train": {"model": scenario["jobs"][0]["train"]["model"]}}])
+        scenario["jobs"][0]["train"]["model"] = {**TOY, "intermediate_size": 1}
+        self.assert_finishes(self.play(scenario), a=10 * SEQUENCE_S)
+
+    def test_mistakes_are_named(self):
+        self.save("bad.json", {**TOY, "hidden_size": "wide"})
+        for change, saying in (({"parallel": {"tensor": 3}}, "does not divide the 4 chips"),
+                               ({"parallel": {"fsdp": 2}}, "is not the 4 chips"),
+                               ({"parallel": {"expert": 2}}, "has no experts"),
+                               ({"parallel": {"tensr": 2}}, '"tensor"'),
+                               ({"microbatches": 5}, "more than the 4 sequences"),
+                               ({"tokens": "1T"}, "exactly one of steps and train.tokens"),
+                               ({"sequence": None}, "train.sequence"),
+                               ({"model": "missing.json"}, "missing.json"),
+                               ({"model": "bad.json"}, "bad.json: hidden_size"),
+                               ({"dtype": "fp8", "override": {"fp8_speedup": 0}}, "or int8"),
+                               ({"job": {"duration": "1h"}}, "either a duration")):
+            with self.subTest(change):
+                self.assert_refused("validate", self.save("s.json", training("4", 4, **change)),
+                                    saying=saying)
+
+    def test_doubts_are_warned_of(self):
+        for scenario, saying in ((training("4", 6), "wastes 25%"),
+                                 (training("1", 1, model={**TOY, "num_key_value_head": 2}),
+                                  'did you mean "num_key_value_heads"')):
+            self.assertIn(saying, self.call("validate", self.save("s.json", scenario)).stderr)
+
+
+class PublishedRuns(ProgramTest):
+    """Every run that can be described fits in memory, or reading them fails."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.runs = [run for run in published.read_runs() if run.row["use"] != "none"]
+
+    def test_dense_runs_are_within_a_tenth_on_every_device(self):
+        for device in published.DEVICES:
+            errors = [abs(run.predicted_s / run.measured_s - 1)
+                      for run in published.described(self.runs, device)
+                      if run.is_dense and run.row["dtype"] == "bf16"]
+            self.assertLess(statistics.median(errors), 0.1, device)
+
+    def test_mfu_falls_from_one_v5e_slice_to_32_as_measured(self):
+        runs = published.described(self.runs, "v5e")
+        for one, most in zip(runs[::6], runs[5::6], strict=True):
+            self.assertAlmostEqual(one.predicted_s / most.predicted_s,
+                                   one.measured_s / most.measured_s, delta=0.03)
+
+    def test_the_page_has_the_current_predictions(self):
+        page = published.PAGE.read_text(encoding="utf-8")
+        for run in self.runs:
+            self.assertIn(f"| {run.measured_s:.2f} | {run.predicted_s:.2f} |", page)
+
+    def test_the_manuals_scenario_runs(self):
+        text = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+        scenario = json.loads(re.search(r"```json\n(.*?)```", text, re.DOTALL).group(1))
+        shown = self.call("step", self.save("llama.json", scenario)).stdout
+        self.assertIn(re.search(r"```\n(llama on.*?)```", text, re.DOTALL).group(1), shown)
