@@ -85,6 +85,9 @@ static bool inspect(struct inspection *inspection, const struct scenario *scenar
     if (!check_jobs(scenario, &inspection->question, err))
         return false;
     print_warnings(scenario);
+    const struct addition *policy = catalog_addition_of(scenario->scheduling.queue);
+    if (policy)
+        warn("%s has no effect on this command", policy->title);
     bool sound = outlook_open(scenario, inspection->question.time_s, &inspection->outlook, err);
     for (size_t i = 0; i < scenario->sources.count; i++)
         for (int j = 0; sound && j < scenario->sources.items[i].variant_count; j++)

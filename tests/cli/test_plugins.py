@@ -142,6 +142,9 @@ class Examples(FleetTest):
         for flags in BOTH_WAYS:
             run = self.play(scenario, *plugin("relay"), *flags)
             self.assert_finishes(run, a=10 * 3 * (HOP + MIB / LINK))
+        done = self.call("step", "scenario.json", *plugin("relay"), "--policy-command", "false")
+        self.assertEqual(done.stderr,
+                         "podsim: warning: --policy-command has no effect on this command\n")
 
     def test_the_examples_run_together_on_a_scenario_with_faults(self):
         summary = self.ask("run", ROOT / "scenarios" / "demo.json", "--set", "expect=null",
