@@ -108,6 +108,8 @@ static void add_job(struct group *group, const struct job_record *job)
     group->rejected += job->state == JOB_REJECTED;
     group->restarts += job->restarts;
     group->preemptions += job->preemptions;
+    if (job->preemptions > group->max_preemptions)
+        group->max_preemptions = job->preemptions;
     group->cost_usd += job->cost_usd;
     if (!isnan(job->step_s)) {
         group->stepped++;

@@ -30,8 +30,9 @@ struct group {
     size_t rejected;
     size_t restarts;
     size_t preemptions;
-    size_t stepped;    /* jobs that have a step time */
-    double step_sum_s; /* of those */
+    int max_preemptions; /* of one job */
+    size_t stepped;      /* jobs that have a step time */
+    double step_sum_s;   /* of those */
     struct statistic statistics[MEASURES];
     double chip_s[HELD_ACCOUNTS];
     double cost_usd;

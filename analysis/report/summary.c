@@ -107,6 +107,7 @@ static json_t *jobs_document(const struct group *group)
     put_count(object, "unfinished", group_unfinished(group));
     put_count(object, "restarts", group->restarts);
     put_count(object, "preemptions", group->preemptions);
+    put_count(object, "max_preemptions", group->max_preemptions);
     for (int measure = 0; measure < MEASURES; measure++)
         put(object, measure_names[measure], statistic_document(&group->statistics[measure]));
     return object;

@@ -29,7 +29,7 @@ static bool check_object(struct field field)
 static bool check_whole(struct field field, long long min, long long max, long long *out)
 {
     return field_require(field) &&
-           (json_is_integer(field.json) || field_mistyped(field, "a whole number")) &&
+           (json_is_number(field.json) || field_mistyped(field, "a whole number")) &&
            field_integer(field, min, max, out);
 }
 
@@ -66,8 +66,7 @@ static bool check_baseline(struct field root)
 {
     long long format = 0;
     struct field scenarios = member(&root, "scenarios");
-    if (json_is_integer(member(&root, "format").json) &&
-        json_integer_value(member(&root, "format").json) > BASELINE_FORMAT)
+    if (json_number_value(member(&root, "format").json) > BASELINE_FORMAT)
         return field_fail(member(&root, "format"), "needs a newer podsim; this one reads format %d",
                           BASELINE_FORMAT);
     if (!field_is(member(&root, "kind"), "baseline"))
@@ -187,12 +186,14 @@ void baseline_record(json_t *baseline, const struct study *study, const struct p
 
 size_t entry_replications(const json_t *entry)
 {
-    return (size_t)json_integer_value(json_object_get(entry, "replications"));
+    return (size_t)json_number_value(json_object_get(entry, "replications"));
 }
 
 uint64_t entry_seed(const json_t *entry)
 {
-    return (uint64_t)json_integer_value(json_object_get(entry, "seed"));
+    const json_t *seed = json_object_get(entry, "seed");
+    return json_is_integer(seed) ? (uint64_t)json_integer_value(seed)
+                                 : (uint64_t)json_real_value(seed);
 }
 
 const json_t *entry_values(const json_t *entry, const char *path)
@@ -200,11 +201,11 @@ const json_t *entry_values(const json_t *entry, const char *path)
     return json_object_get(json_object_get(entry, "metrics"), path);
 }
 
-size_t entry_starved(const json_t *entry, size_t replications)
+double entry_starved(const json_t *entry, size_t replications)
 {
-    size_t starved = 0;
+    double starved = 0;
     for (size_t i = 0; i < replications; i++)
-        starved += json_integer_value(json_array_get(json_object_get(entry, "starved"), i));
+        starved += json_number_value(json_array_get(json_object_get(entry, "starved"), i));
     return starved;
 }
 

@@ -23,7 +23,7 @@ uint64_t entry_seed(const json_t *entry);
 const json_t *entry_values(const json_t *entry, const char *path);
 
 /* The jobs that starved in its first so many replications. */
-size_t entry_starved(const json_t *entry, size_t replications);
+double entry_starved(const json_t *entry, size_t replications);
 
 /* The names of the inputs that are not as the entry has them. */
 json_t *entry_changes(json_t *entry, const struct point *point);

@@ -177,16 +177,15 @@ static void rule_on_starvation(const struct court *court)
     size_t starved = 0;
     for (size_t i = 0; i < court->pairs; i++)
         starved += court->point->runs.items[i].starved;
-    size_t allowed = entry_starved(court->entry, court->pairs);
+    double allowed = entry_starved(court->entry, court->pairs);
     struct ruling ruling = {
         RULE_STARVATION,
         "starved jobs",
-        starved <= allowed,
+        (double)starved <= allowed,
         .value = show_count((double)starved),
-        .figures = checked(
-            json_pack("{s:I, s:I}", "jobs", (json_int_t)starved, "max", (json_int_t)allowed)),
+        .figures = checked(json_pack("{s:I, s:f}", "jobs", (json_int_t)starved, "max", allowed)),
     };
-    snprintf(ruling.limit, sizeof ruling.limit, "at most %s", show_count((double)allowed).text);
+    snprintf(ruling.limit, sizeof ruling.limit, "at most %s", show_count(allowed).text);
     if (!ruling.met)
         ruling.reason = format_text("%s never started, in %s", show_counted(starved, "job").text,
                                     show_counted(court->pairs, "replication").text);

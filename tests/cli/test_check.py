@@ -62,6 +62,16 @@ class Expectations(GateTest):
         self.assertEqual(self.misses("--set", "until=1h"), ["starvation"])
         self.assertEqual(self.misses("--set", "expect.jobs.unfinished.max=1"), [])
 
+    def test_a_job_that_is_evicted_in_a_loop_can_be_caught(self):
+        """Each of three urgent jobs evicts both of the others."""
+        urgent = {"chips": 2, "duration": "1min", "submit": "5min", "every": "5min", "count": 3,
+                  "priority": 1}
+        self.save("s.json", ideal({**JOB, "count": 2}, urgent, shape="2",
+                                  scheduler={"preemption": True}))
+        for most, missed in ((3, []), (2, ["jobs.max_preemptions"])):
+            self.assertEqual(self.misses("--set", f"expect.jobs.max_preemptions.max={most}"),
+                             missed)
+
     def test_run_leaves_tolerances_alone(self):
         scenario = self.save("s.json", {**TWO, "expect": {WAIT: {"worse_by": 0.1}}})
         self.assertEqual(self.ask("run", scenario)["expect"], {})

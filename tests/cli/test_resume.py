@@ -124,6 +124,18 @@ class ChangedInputs(StudyTest):
             self.save("mine.json", model.replace("100TFLOP/s", rate))
             self.assertEqual(self.end_s(), seconds)
 
+    def test_a_language_models_config(self):
+        """Twice the layers are more work."""
+        config = {"model_type": "llama", "hidden_size": 512, "intermediate_size": 2048,
+                  "num_attention_heads": 8, "vocab_size": 1000}
+        train = {"model": "config.json", "sequence": 512, "batch": 8}
+        self.save("s.json", ideal({"slice": "1", "steps": 1, "train": train}))
+        ends = []
+        for layers in (2, 4):
+            self.save("config.json", {**config, "num_hidden_layers": layers})
+            ends.append(self.end_s())
+        self.assertGreater(ends[1], 1.5 * ends[0])
+
     def test_exact_and_the_seed_but_not_the_name_or_expect(self):
         self.save("s.json", UNIFORM)
         for words, runs in (((), 2), (("--exact",), 4), (("--seed", 2), 6),
