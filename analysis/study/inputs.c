@@ -1,6 +1,7 @@
 #include "analysis/study/inputs.h"
 
 #include "analysis/study/shell.h"
+#include "support/echo.h"
 #include "support/names.h"
 
 #include <inttypes.h>
@@ -101,9 +102,10 @@ static uint64_t hash_document(uint64_t seed, const json_t *json)
 static void list_file(json_t *list, const char *path, uint64_t hash)
 {
     const char *slash = strrchr(path, '/');
-    json_array_append_new(
-        list, checked(json_pack("{s:o, s:s}", "file", json_string_nocheck(slash ? slash + 1 : path),
-                                "hash", show_hash(hash).text)));
+    json_array_append_new(list,
+                          checked(json_pack("{s:o, s:s}", "file",
+                                            json_string(echo_path(slash ? slash + 1 : path).text),
+                                            "hash", show_hash(hash).text)));
 }
 
 static json_t *member(json_t *object, const char *key)
@@ -145,8 +147,9 @@ static json_t *command_document(const struct code *code)
 {
     if (!code->command)
         return json_null();
-    return checked(json_pack("{s:o, s:o}", "text", json_string_nocheck(code->command), "files",
-                             list_code(code, code->plugin_count, code->files.count)));
+    struct shown hash = show_hash(hash_bytes(0, code->command, strlen(code->command)));
+    return checked(json_pack("{s:s, s:s, s:o}", "text", echo(code->command).text, "hash", hash.text,
+                             "files", list_code(code, code->plugin_count, code->files.count)));
 }
 
 json_t *inputs_document(const struct scenario *scenario, const struct code *code, bool exact)

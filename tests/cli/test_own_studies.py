@@ -74,7 +74,7 @@ class Changes(OwnTest):
         self.assertEqual(self.runs_after("--policy-command", command), 2)
         self.save("table.txt", "2")
         self.assertEqual(self.runs_after("--policy-command", command), 3)
-        self.assertEqual(self.runs_after("--policy-command", command + " -v"), 4)
+        self.assertEqual(self.runs_after("--policy-command", command + " -\udcff"), 4)
 
     def test_a_program_on_the_path(self):
         env = self.with_path(self.folder / "bin", os.environ["PATH"])
