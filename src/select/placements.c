@@ -286,7 +286,17 @@ static void weigh(struct search *search, const struct box *box, bool least_harm)
     }
 }
 
-/* Tries each free chip as the box's first corner. */
+static bool any_may_start(const struct search *search, const int origin[PODSIM_AXES],
+                          const struct podsim_rotation *rotations, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (podsim_may_start(search->vacancies->pod, &rotations[i], origin))
+            return true;
+    return false;
+}
+
+/* Tries each free chip as the box's first corner. A row that none may start at the head of is
+ * skipped. */
 static bool find_box(struct search *search, bool least_harm)
 {
     const struct podsim_shape *grid = &search->topology->spec.shape;
@@ -295,9 +305,18 @@ static bool find_box(struct search *search, bool least_harm)
     int end = count > 0 ? search->topology->spec.chips : 0;
 
     const uint64_t *bits = search->vacancies->bits;
+    struct box box = {0};
+    int row_end = 0;
     for (int chip = bits_next(bits, 0, end); chip < end; chip = bits_next(bits, chip + 1, end)) {
-        struct box box;
-        podsim_shape_locate(grid, chip, box.origin);
+        if (chip >= row_end) {
+            row_end = chip - chip % grid->size[2] + grid->size[2];
+            podsim_shape_locate(grid, row_end - grid->size[2], box.origin);
+            if (!any_may_start(search, box.origin, rotations, count)) {
+                chip = row_end - 1;
+                continue;
+            }
+        }
+        box.origin[2] = chip - (row_end - grid->size[2]);
         search->met_a_cut = false;
         for (box.rotation = rotations; box.rotation < rotations + count; box.rotation++) {
             weigh(search, &box, least_harm);
