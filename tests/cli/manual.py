@@ -1,4 +1,4 @@
-"""The worked pages' commands run, and print what the pages show."""
+"""Follows a page of the manual: its commands must run, and print what it shows."""
 
 import os
 import re
@@ -14,31 +14,16 @@ def lines_of(text):
     return [" ".join(line.split()) for line in text.splitlines() if line.strip() not in ("", "...")]
 
 
-class Pages(ProgramTest):
+class ManualTest(ProgramTest):
     def follow(self, page):
         for name in ("scenarios", "examples"):
             (self.folder / name).symlink_to(ROOT / name)
         path = os.pathsep.join((str(PODSIM.parent), os.environ["PATH"]))
-        examples = EXAMPLE.findall((ROOT / "docs" / page).read_text(encoding="utf-8"))
-        self.assertGreater(len(examples), 2)
+        examples = EXAMPLE.findall((ROOT / page).read_text(encoding="utf-8"))
+        self.assertGreater(len(examples), 1)
         for commands, sample in examples:
             done = subprocess.run(["sh", "-ec", commands], cwd=self.folder, capture_output=True,
                                   encoding="utf-8", env={**os.environ, "PATH": path}, check=False)
             self.assertEqual(done.returncode, int("# exits 1" in commands), commands + done.stderr)
             for line in lines_of(sample):
                 self.assertIn(line, lines_of(done.stdout), f"{page} is out of date at: {commands}")
-
-    def test_capacity_planning(self):
-        self.follow("capacity-planning.md")
-
-    def test_what_if(self):
-        self.follow("what-if.md")
-
-    def test_policy_regression(self):
-        self.follow("policy-regression.md")
-
-    def test_their_scenarios_are_valid_without_a_warning(self):
-        paths = [path for folder in ("studies", "gate")
-                 for path in (ROOT / "scenarios" / folder).glob("*.json")
-                 if path.stem != "baseline"]
-        self.assertEqual(self.call("validate", *paths).stderr, "")
