@@ -16,7 +16,8 @@ enum { MAX_LINE = 8 * MAX_FLEET_CHIPS };
 /* Most keys are absent from most lines, and field_key would seek other spellings of each. */
 static struct field key_of(const struct field *root, const char *key)
 {
-    return (struct field){json_object_get(root->json, key), root, key, 0, root->err};
+    json_t *json = json_object_get(root->json, key);
+    return (struct field){json_is_null(json) ? NULL : json, root, key, 0, root->err};
 }
 
 static bool read_job(const struct field *root, struct log_line *line)

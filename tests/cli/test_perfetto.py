@@ -1,11 +1,13 @@
 """The traces of `run --trace` and `collective --trace`."""
 
 import json
+import random
 from collections import Counter, defaultdict
 
 from fleet import BOTH_WAYS, SWAP, event, on_ideal
 from program import ROOT, ProgramTest
 from scenarios import JOB, ideal
+from test_properties import DRAWS, draw_busy_fleet
 
 US = 1e6
 # A second of computing, and a swap of 0.1 s and 1 µs.
@@ -79,6 +81,19 @@ class PerfettoTest(ProgramTest):
         waited_s = sum(b - a for name, a, b in slices["state"] if name.startswith("wait"))
         self.assert_near(waited_s, summary["jobs"]["wait_s"]["mean"] * len(slices["job"]))
         self.assertTrue(self.trace["otherData"]["whole"])
+
+    def test_random_runs_nest_keep_their_waits_and_are_drawn_again(self):
+        page = self.folder / "out" / "report.html"
+        for seed in range(DRAWS // 2):
+            with self.subTest(seed=seed):
+                slices = self.play(draw_busy_fleet(random.Random(seed)), *BOTH_WAYS[seed % 3 == 0])
+                jobs = json.loads((page.parent / "summary.json").read_text())["jobs"]
+                waited_s = sum(b - a for name, a, b in slices["state"] if name.startswith("wait"))
+                waiters = jobs["submitted"] - jobs["rejected"]
+                self.assertAlmostEqual(waited_s, (jobs["wait_s"]["mean"] or 0) * waiters, 2)
+                before = page.read_bytes()
+                self.call("report", "out")
+                self.assertTrue(page.read_bytes() == before)
 
     def test_overlapping_faults_get_rows_of_their_own_and_end_when_replaced(self):
         slices = self.play(ideal({"on": [3], "duration": "1h"}, events=[

@@ -19,7 +19,7 @@ bool digest_is_list(const char *key)
 void digest_add(json_t *digest, const char *key, json_t *value)
 {
     /* A script's numbers would round it. */
-    if (strcmp(key, "seed") == 0)
+    if (strcmp(key, "seed") == 0 && json_is_integer(value))
         json_object_set_new(digest, key,
                             json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(value)));
     else

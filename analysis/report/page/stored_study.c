@@ -17,7 +17,8 @@ static void read_member(void *study, struct text_file *file, const char *key)
 static bool has(const struct field *object, const char *key, json_type type, const char *wanted)
 {
     struct field field = field_key(object, key);
-    field.json = json_object_get(object->json, key);
+    if (field.json != json_object_get(object->json, key))
+        field.json = NULL;
     return field_require(field) &&
            (json_typeof(field.json) == type || field_mistyped(field, wanted));
 }
