@@ -44,6 +44,6 @@ void gate_release(struct gate *gate);
 json_t *gate_document(const struct gate *gate, const struct study *study);
 
 /* A sentence on a miss, for the caller to free. */
-char *ruling_complaint(const struct ruling *ruling);
+char *ruling_complaint(const struct ruling *it);
 
 #endif

@@ -12,7 +12,6 @@ enum { SLAB_BYTES = 1 << 22 };
 struct slab {
     char *bytes;
     size_t size;
-    size_t used;
 };
 
 struct reading {
@@ -33,17 +32,17 @@ struct walk {
 static void *set_aside(struct metrics *metrics, size_t size)
 {
     size += -size % sizeof(double);
-    struct slab *last =
-        metrics->slabs.count > 0 ? &metrics->slabs.items[metrics->slabs.count - 1] : NULL;
-    if (!last || last->used + size > last->size) {
-        size_t room = size + SLAB_BYTES;
-        void *bytes = mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        madvise(checked(bytes == MAP_FAILED ? NULL : bytes), room, MADV_DONTFORK);
-        APPEND(metrics->slabs, (struct slab){bytes, room, 0});
-        last = &metrics->slabs.items[metrics->slabs.count - 1];
+    if (size >= metrics->room) {
+        metrics->room = size + SLAB_BYTES;
+        void *bytes =
+            mmap(NULL, metrics->room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        madvise(checked(bytes == MAP_FAILED ? NULL : bytes), metrics->room, MADV_DONTFORK);
+        APPEND(metrics->slabs, (struct slab){bytes, metrics->room});
     }
-    last->used += size;
-    return last->bytes + last->used - size;
+    const struct slab *last = &metrics->slabs.items[metrics->slabs.count - 1];
+    char *place = last->bytes + last->size - metrics->room;
+    metrics->room -= size;
+    return place;
 }
 
 static struct metric *meet_metric(struct walk *walk)

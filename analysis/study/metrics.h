@@ -16,6 +16,7 @@ struct metrics {
     LIST(struct metric *) by_number;
     LIST(struct metric *) all;
     LIST(struct slab) slabs; /* hold the samples */
+    size_t room;             /* left in the last */
 };
 
 /* One run's figures. It holds only its own, since other points may have other jobs and users. */

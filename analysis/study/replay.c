@@ -268,10 +268,10 @@ bool replay_comparison(struct study *study, json_t *document, struct podsim_erro
     }
     if (!done)
         return false;
-    json_t *object = checked(json_pack("{s:I, s:o}", "replication", (json_int_t)replay.replication,
-                                       "queue_gap", queue_gap_document(replay.transcripts)));
-    put_casualties(replay.transcripts, object);
-    put_member(document, "replay", object);
+    json_t *account = checked(json_pack("{s:I, s:o}", "replication", (json_int_t)replay.replication,
+                                        "queue_gap", queue_gap_document(replay.transcripts)));
+    put_casualties(replay.transcripts, account);
+    put_member(document, "replay", account);
     done = put_divergence(&replay, document, err);
     for (int side = 0; side < SIDES; side++)
         transcript_release(&replay.transcripts[side]);

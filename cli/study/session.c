@@ -150,9 +150,10 @@ static const struct code *code_for(struct session *session, const char *command)
 
 void session_add(struct session *session, struct origin origin, char *label, json_t *settings)
 {
+    struct point point = {.settings = settings, .code = code_for(session, origin.command)};
+    point.label = label;
     APPEND(session->origins, origin);
-    APPEND(session->study.points,
-           (struct point){label, settings, .code = code_for(session, origin.command)});
+    APPEND(session->study.points, point);
 }
 
 static bool check_origin(const struct session *session, const struct origin *origin,
