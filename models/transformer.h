@@ -32,20 +32,22 @@ struct transformer {
     int shared_expert_width;
 };
 
-/* NULL-terminated. */
-const char *const *transformer_names(void);
-
 /* Whether the text names a file, and no preset. */
 bool transformer_is_file(const char *text);
 
-/* `model` holds a preset's name, or an object with the keys of a Hugging Face config.json. */
-bool transformer_read(struct field model, struct transformer *out);
+/* Called with each key that may not mean what its writer thinks. */
+struct doubts {
+    void (*tell)(void *context, struct field key, const char *doubt);
+    void *context;
+};
+
+/* `own` is absent, or an object with keys of a Hugging Face config.json. `base` supplies the rest:
+ * it is absent, a preset's name, or such an object. */
+bool transformer_read(struct field own, struct field base, struct doubts doubts,
+                      struct transformer *out);
 
 /* Whether such an object needs no other to complete it. */
 bool transformer_stands_alone(json_t *config);
-
-/* If `key` is none of those that are read but looks like one that `config` lacks, that one. */
-const char *transformer_key_meant(json_t *config, const char *key);
 
 /* What a token passes through, in order. */
 enum block { BLOCK_EMBEDDING, BLOCK_DENSE, BLOCK_SPARSE, BLOCK_HEAD, BLOCKS };

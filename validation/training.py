@@ -164,10 +164,11 @@ def run_rows(runs: list[Run]) -> Rows:
             continue
         slices = f"{row['slices']} × " if row["slices"] != "1" else ""
         settings = [f"{row['batch']} × {row['sequence']}", row["remat"], *row["parallel"].split()]
+        settings += [row["optimizer"]] * (row["optimizer"] != "adam")
         yield (f"`{row['device']}`", f"`{row['model']}`", slices + row["slice"], row["dtype"],
                ", ".join(settings), f"{run.measured_s:.2f}", f"{run.predicted_s:.2f}",
                signed(run.predicted_s / run.measured_s - 1),
-               signed(run.left_out_s / run.measured_s - 1))
+               signed(run.left_out_s / run.measured_s - 1), row["note"])
 
 
 def undescribed_rows(runs: list[Run]) -> Rows:

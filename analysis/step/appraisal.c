@@ -71,7 +71,7 @@ struct yield yield_of(const struct appraisal *appraisal, double step_s)
     yield.tokens_per_s = tokens / step_s;
     yield.flop_per_s = yield.tokens_per_s *
                        transformer_training_flop(&training->model, training->sequence) / chips;
-    yield.mfu = yield.flop_per_s / device->peak_flops;
+    yield.mfu = yield.flop_per_s / fmax(device->peak_flops, device->flops);
     return yield;
 }
 

@@ -98,7 +98,7 @@ static json_t *search_of(const struct appraisal *appraisal)
         json_array_append_new(best, entry);
     }
     return json_pack("{s:i, s:i, s:i, s:o}", "shardings", ranking->shardings, "fitting",
-                     ranking->fitting, "too_large", ranking->too_large, "best", best);
+                     ranking->fitting, "left_out", ranking->left_out, "best", best);
 }
 
 json_t *appraisal_document(const struct appraisal *appraisal, const struct step_question *question)

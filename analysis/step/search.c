@@ -8,6 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Some seconds' worth for ten places, which only slices that cannot be folded use up. */
+static const double messages_a_place = 100000;
+
 struct search {
     const struct train_job *job;
     const struct trial *chips;
@@ -23,7 +26,8 @@ static double collective_bound_s(struct search *search, const struct collective 
     void **place = table_place(&search->bounds, &collective, sizeof(void *));
     if (!*place) {
         struct podsim_call call = collective_call(collective, &search->stage.layout.group);
-        double bound_s = podsim_lower_bound(&call, &search->stage.layout);
+        double bound_s =
+            search->stage.site.launch_overhead_s + podsim_lower_bound(&call, &search->stage.layout);
         *place = duplicate(&bound_s, 1, sizeof bound_s);
         collective_call_release(&call);
     }
@@ -50,34 +54,47 @@ static double step_bound_s(struct search *search, const struct candidate *candid
     return total_s;
 }
 
-/* Doubles the microbatches, if it may, until the job fits or each is one sequence a chip. */
-static bool make_fit(const struct search *search, struct candidate *it)
+/* Keeps the training in `best` if it fits and promises more. Returns whether it fits. */
+static bool weigh(struct search *search, const struct training *training, struct candidate *best)
 {
-    while (sharding_find(&it->training, &search->job->allotment, &it->sharding, NULL)) {
-        it->memory_bytes = memory_use_of(&it->training, &it->sharding).total;
-        if (it->memory_bytes <= (double)search->chips->device->hbm)
-            return true;
-        if (search->job->training.microbatches > 0 || it->sharding.tokens <= it->training.sequence)
-            break;
-        it->training.microbatches = 2 * it->sharding.microbatches;
-    }
-    return false;
+    struct candidate it = {.training = *training};
+    if (!sharding_find(training, &search->job->allotment, &it.sharding, NULL))
+        return false;
+    it.memory_bytes = memory_use_of(training, &it.sharding).total;
+    if (it.memory_bytes > (double)search->chips->device->hbm)
+        return false;
+    it.bound_s = step_bound_s(search, &it);
+    *best = it.bound_s < best->bound_s ? it : *best;
+    return true;
 }
 
-/* A set of degrees enters once, with the remat that promises most. */
-static void consider(struct search *search, const struct training *training)
+/* Only a pipeline gains by more of them than it takes to fit. */
+static void weigh_microbatches(struct search *search, struct training training,
+                               struct candidate *best)
+{
+    const int *degrees = training.degrees;
+    int sequences = (training.batch - 1) / batch_takers(degrees) + 1;
+    for (int count = 1; count <= sequences && count <= MAX_MICROBATCHES; count++) {
+        training.microbatches = count;
+        if (sequences % count == 0 && weigh(search, &training, best) && degrees[BY_PIPELINE] == 1)
+            return;
+    }
+}
+
+/* A set of degrees enters once, with the remat and the microbatches that promise most. */
+static void consider(struct search *search, struct training training)
 {
     struct candidate best = {.bound_s = INFINITY};
-    if (!sharding_find(training, &search->job->allotment, &best.sharding, NULL))
+    if (!sharding_find(&training, &search->job->allotment, &best.sharding, NULL))
         return;
     search->ranking->shardings++;
-    for (enum remat remat = 0; remat < REMATS; remat++) {
-        struct candidate it = {.training = *training};
-        it.training.remat = remat;
-        if ((search->job->gives_remat && remat != training->remat) || !make_fit(search, &it))
+    for (training.remat = 0; training.remat < REMATS; training.remat++) {
+        if (search->job->gives_remat && training.remat != search->job->training.remat)
             continue;
-        it.bound_s = step_bound_s(search, &it);
-        best = it.bound_s < best.bound_s ? it : best;
+        if (training.microbatches > 0)
+            weigh(search, &training, &best);
+        else
+            weigh_microbatches(search, training, &best);
     }
     if (isfinite(best.bound_s))
         APPEND(search->candidates, best);
@@ -87,7 +104,7 @@ static void share_out(struct search *search, struct training *training, enum way
 {
     if (way == WAYS - 1) {
         training->degrees[way] = chips;
-        consider(search, training);
+        consider(search, *training);
         return;
     }
     for (int degree = 1; degree <= chips; degree++) {
@@ -137,7 +154,7 @@ static bool simulate(struct search *search, struct candidate *it, size_t places,
         *err = failure;
         return false;
     }
-    ranking->too_large += !timed;
+    ranking->left_out += !timed;
     if (timed) {
         APPEND(ranking->best, *it);
         qsort(ranking->best.items, ranking->best.count, sizeof *it, by_time);
@@ -158,11 +175,15 @@ bool rank_shardings(const struct train_job *job, const struct trial *chips, int 
     out->fitting = (int)search.candidates.count;
     if (out->fitting > 0)
         qsort(search.candidates.items, search.candidates.count, sizeof(struct candidate), by_bound);
+    double last_message = chips->quotes->played_messages + messages_a_place * fmax(places, 10);
     for (int i = 0; sound && i < out->fitting; i++) {
         struct candidate *it = &search.candidates.items[i];
         if (out->best.count == (size_t)places && it->bound_s >= out->best.items[places - 1].step_s)
             break;
-        sound = simulate(&search, it, places, err);
+        if (chips->quotes->played_messages > last_message && out->best.count > 0)
+            out->left_out++;
+        else
+            sound = simulate(&search, it, places, err);
     }
     free(search.candidates.items);
     table_release(&search.bounds, free);

@@ -17,7 +17,7 @@ struct ranking {
     LIST(struct candidate) best; /* fastest first; the caller frees the items */
     int shardings;               /* that suit the model and the chips */
     int fitting;                 /* of those, in memory */
-    int too_large;               /* of those, that might rank but are too large to simulate */
+    int left_out;                /* of those, that might rank but were too dear to simulate */
 };
 
 /* Tries every set of degrees, and also `remat` and `microbatches` where the job leaves them open.

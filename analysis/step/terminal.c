@@ -197,7 +197,7 @@ static void add_candidate(struct columns *table, const struct appraisal *apprais
                           const struct candidate *it)
 {
     struct yield yield = yield_of(appraisal, it->step_s);
-    ROW(table, STYLE_PLAIN, show_time(it->step_s).text, show_share(yield.mfu).text,
+    ROW(table, STYLE_PLAIN, show_format("%#.4g s", it->step_s).text, show_share(yield.mfu).text,
         show_size(it->memory_bytes).text, show_cost(yield.cost_usd).text);
     for (int way = WAYS - 1; way >= 0; way--)
         columns_append(table, "%d", it->sharding.degrees[way]);
@@ -210,8 +210,8 @@ static void print_ranking(const struct appraisal *appraisal, FILE *stream)
     const struct ranking *ranking = &appraisal->ranking;
     print_styled(stream, STYLE_BOLD, "\nOf %s, %d fit",
                  show_counted(ranking->shardings, "sharding").text, ranking->fitting);
-    if (ranking->too_large > 0)
-        fprintf(stream, "; %d that might rank are too large to simulate", ranking->too_large);
+    if (ranking->left_out > 0)
+        fprintf(stream, "; %d that might rank were too dear to simulate", ranking->left_out);
     fputc('\n', stream);
     if (ranking->best.count == 0)
         return;

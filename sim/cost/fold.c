@@ -171,7 +171,14 @@ static int shortest_period(struct finder *finder, int axis, int length)
     return length;
 }
 
-/* Twists tie the axes together, so either one rank stands for all or none does. */
+/* Whether moving along the axis moves along no other. */
+static bool is_plain(const struct site *site, int axis)
+{
+    return !site->spec.twisted ||
+           (site->impairments.count == 0 && (axis == ISLANDS || is_long(&site->spec.shape, axis)));
+}
+
+/* Twists tie the axes together, so the short ones fold only if one rank stands for all. */
 static bool twisted_folds(struct finder *finder)
 {
     if (finder->site->impairments.count > 0 || !podsim_call_is_whole(finder->call) ||
@@ -198,13 +205,13 @@ bool fold_find(const struct site *site, const struct podsim_layout *layout,
     if (!fills_its_topology(site, spec))
         return true;
     struct finder finder = {site, layout, spec, algorithm, call, .err = err};
-    if (!spec->twisted)
+    if (spec->twisted && twisted_folds(&finder))
+        *out = (struct fold){{1, {1, 1, 1}}};
+    else
         for (int axis = 0; axis <= ISLANDS; axis++) {
             int *period = component(&out->period, axis);
-            *period = shortest_period(&finder, axis, *period);
+            *period = is_plain(site, axis) ? shortest_period(&finder, axis, *period) : *period;
         }
-    else if (twisted_folds(&finder))
-        *out = (struct fold){{1, {1, 1, 1}}};
     podsim_plan_release(&finder.plan);
     return !finder.failed;
 }

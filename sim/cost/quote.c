@@ -20,8 +20,7 @@ static void note_finish(void *time_s)
     engine_stop();
 }
 
-static void describe(const struct stage *stage, const struct phase *phase, struct quote *quote,
-                     double *played)
+static void describe(const struct stage *stage, const struct phase *phase, struct quote *quote)
 {
     int multiplicity = fold_multiplicity(&stage->fold, podsim_topology_spec(stage->topology));
     quote->is_symmetric = true;
@@ -31,7 +30,7 @@ static void describe(const struct stage *stage, const struct phase *phase, struc
         quote->passed_over = act->passed_over ? act->passed_over : quote->passed_over;
         quote->is_symmetric &=
             podsim_call_symmetry(act->algorithm, &act->call) == PODSIM_SAME_ALONG_AXES;
-        *played += (act->program.messages + 1) * phase->strands[i].repeat;
+        quote->played += (act->program.messages + 1) * phase->strands[i].repeat;
         quote->messages += act->program.messages * multiplicity * phase->strands[i].repeat;
     }
 }
@@ -62,13 +61,13 @@ static bool probe_quote(struct parcel *request, struct parcel *answer, struct po
     if (!ready || !stage_build(&stage, folds ? 1 : FAMILY_CHANNELS, &network, err))
         return false;
 
-    double played = 0;
-    describe(&stage, &phase, &quote, &played);
-    if (phase.strand_count > 1 && played > max_overlapping_messages)
+    describe(&stage, &phase, &quote);
+    if (phase.strand_count > 1 && quote.played > max_overlapping_messages)
         return podsim_fail(err, PODSIM_INVALID,
                            "an overlap of %s messages is past the limit of %s; repeat the overlap "
                            "rather than the collectives in it",
-                           show_count(played).text, show_count(max_overlapping_messages).text);
+                           show_count(quote.played).text,
+                           show_count(max_overlapping_messages).text);
     struct cue cue = {.phase = &phase, .repeat = 1, .scale = 1};
     struct player player = {&stage, &cue, 1, 1, .context = &quote.time_s, .finished = note_finish};
     player_start(&player);
@@ -109,6 +108,7 @@ static const struct quote *recall(struct quotes *quotes, const struct site *site
         quote->footprint.items =
             parcel_take_array(&quotes->answer, &quote->footprint.count, sizeof(struct use));
         *place = quote;
+        quotes->played_messages += quote->played;
     }
     return *place;
 }

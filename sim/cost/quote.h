@@ -12,6 +12,7 @@
 struct quote {
     double time_s;
     double messages; /* of all ranks, folded or not */
+    double played;   /* those of them that the probe simulated */
     const struct podsim_algorithm *algorithms[MAX_STRANDS];
     const struct podsim_algorithm *passed_over; /* as in stage.h, for any strand */
     bool is_symmetric;                          /* so a fault costs the same wherever it lies */
@@ -23,6 +24,7 @@ struct quotes {
     struct prober *prober;
     bool exact; /* fold and coarsen nothing */
     struct table known;
+    double played_messages; /* for those */
     struct table crowds;
     double crowd_messages; /* played for those */
     struct parcel request;

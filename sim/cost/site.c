@@ -135,7 +135,7 @@ struct shift shift_reversed(struct shift shift)
     return (struct shift){-shift.islands, {-shift.along[0], -shift.along[1], -shift.along[2]}};
 }
 
-static bool is_long(const struct podsim_shape *shape, int axis)
+bool is_long(const struct podsim_shape *shape, int axis)
 {
     const int *size = shape->size;
     return size[axis] > size[0] || size[axis] > size[1] || size[axis] > size[2];

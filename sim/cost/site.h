@@ -57,6 +57,9 @@ struct shift {
 struct shift shift_to(const struct podsim_topology_spec *spec, int chip);
 struct shift shift_reversed(struct shift shift);
 
+/* Whether the axis is longer than another. On a twisted torus, only those wrap plainly. */
+bool is_long(const struct podsim_shape *shape, int axis);
+
 /* Moves a chip, wrapping round every axis and following any twist. */
 int shifted_chip(const struct podsim_topology_spec *spec, int chip, struct shift shift);
 int shifted_link(const struct podsim_topology_spec *spec, int link, struct shift shift);

@@ -42,7 +42,10 @@ static json_t *merge(json_t *under, json_t *over)
     {
         /* A key that `over` spells twice stays twice, for the reader to refuse. */
         const char *inherited = field_spelling(under, key);
-        json_t *laid = merge(inherited ? json_object_get(merged, inherited) : NULL, value);
+        json_t *beneath = inherited ? json_object_get(merged, inherited) : NULL;
+        json_t *based = model_as_base(key, beneath);
+        json_t *laid = merge(based ? based : beneath, value);
+        json_decref(based);
         if (inherited && !json_object_get(over, inherited))
             json_object_del(merged, inherited);
         json_object_set_new(merged, key, laid);

@@ -41,6 +41,10 @@ bool read_train(const struct field *job, struct scenario *scenario, struct varia
 /* train_model.c */
 bool read_train_model(struct field model, struct scenario *scenario, struct transformer *out);
 
+/* For changing some keys of a model that is only named: a new object with it as `base`. NULL for
+ * any other key or value. */
+json_t *model_as_base(const char *key, json_t *value);
+
 /* Replaces the path of each config.json in a copy of the scenario's document by its contents. */
 void write_in_train_models(const struct scenario *scenario, json_t *document);
 

@@ -150,14 +150,30 @@ static bool read_on(struct reader *reader, struct field field)
     return true;
 }
 
+/* Training runs on slices, so a number of chips that makes one exactly is taken to mean it. */
+static bool implies_slice(const struct reader *reader)
+{
+    const struct pod_kind *kind = first_allowed(reader);
+    for (int other = 0; other < reader->pods->kind_count; other++)
+        if (!is_barred(reader, other) &&
+            !same_name(reader->pods->kinds[other].model->name, kind->model->name))
+            return false;
+    int chips = reader->request.chips;
+    struct podsim_shape shape;
+    return field_key(reader->job, "train").json && chips > 0 && chips <= MAX_FLEET_CHIPS &&
+           slice_round_up(kind->model, chips, &kind->shape, kind->fabric == FABRIC_OCS, &shape) &&
+           podsim_shape_volume(&shape) == chips;
+}
+
 static bool read_amount(struct reader *reader, struct field memory, struct field chips)
 {
     static const char *const forms[] = {"chips", "slice", NULL};
-    int as_slice = 0;
     reader->request.need = memory.json ? PODSIM_NEED_MEMORY : PODSIM_NEED_CHIPS;
-    return field_bytes(memory, &reader->request.memory_bytes) &&
-           field_int(chips, 1, MAX_JOB_CHIPS, &reader->request.chips) &&
-           field_choice(field_key(reader->job, "as"), forms, "form", &as_slice) &&
+    if (!field_bytes(memory, &reader->request.memory_bytes) ||
+        !field_int(chips, 1, MAX_JOB_CHIPS, &reader->request.chips))
+        return false;
+    int as_slice = implies_slice(reader);
+    return field_choice(field_key(reader->job, "as"), forms, "form", &as_slice) &&
            (!as_slice || round_up(reader));
 }
 

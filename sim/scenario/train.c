@@ -3,13 +3,14 @@
 
 #include "sim/train/memory.h"
 #include "sim/train/phases.h"
+#include "sim/train/remedy.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SEQUENCE = 1 << 24, MAX_BATCH = 1 << 24, MAX_MICROBATCHES = 1 << 16 };
+enum { MAX_SEQUENCE = 1 << 24, MAX_BATCH = 1 << 24 };
 
 static const double max_tokens = 1e18;
 

@@ -19,48 +19,65 @@ static char *path_of_config(struct field model)
     return inside;
 }
 
-static bool read_file(struct field model, struct scenario *scenario, struct transformer *out)
+static void tell_doubt(void *scenario, struct field key, const char *doubt)
 {
-    const char *name = json_string_value(model.json);
-    char *path = path_of_config(model);
-    json_t *config = json_object_get(scenario->configs, name);
-    if (!config && (config = document_load(path, model.err)))
-        json_object_set_new(scenario->configs, name, config);
-    struct field root = field_root(config, path, model.err);
-    bool read = config && (json_is_object(config) || field_mistyped(root, "an object")) &&
-                transformer_read(root, out);
-    free(path);
-    return read || field_blame(model);
+    scenario_warn(scenario, key, "%s", doubt);
+}
+
+/* NULL on failure. Each file is loaded once. */
+static json_t *load_config(struct scenario *scenario, struct field name, const char *path)
+{
+    json_t *config = json_object_get(scenario->configs, json_string_value(name.json));
+    if (!config && (config = document_load(path, name.err)))
+        json_object_set_new(scenario->configs, json_string_value(name.json), config);
+    if (config &&
+        (json_is_object(config) || field_mistyped(field_root(config, path, name.err), "an object")))
+        return config;
+    field_blame(name);
+    return NULL;
 }
 
 bool read_train_model(struct field model, struct scenario *scenario, struct transformer *out)
 {
-    const char *text = json_string_value(model.json);
-    if (text && transformer_is_file(text))
-        return read_file(model, scenario, out);
-    if (!transformer_read(model, out))
+    bool is_name = json_is_string(model.json);
+    if (!field_require(model))
         return false;
-    /* A pasted config.json has many keys that we do not read, so only near misses are told. */
-    const char *key;
-    json_t *value;
-    json_object_foreach(model.json, key, value)
-    {
-        const char *meant = transformer_key_meant(model.json, key);
-        if (meant)
-            scenario_warn(scenario, field_key(&model, key), "is not read; did you mean \"%s\"?",
-                          meant);
-    }
-    return true;
+    if (!is_name && !json_is_object(model.json))
+        return field_mistyped(model, "a preset's name, the path of a config.json, or its keys");
+    struct field own = model;
+    struct field base = is_name ? model : field_key(&model, "base");
+    own.json = is_name ? NULL : model.json;
+    const struct doubts doubts = {tell_doubt, scenario};
+    if (!json_is_string(base.json) || !transformer_is_file(json_string_value(base.json)))
+        return transformer_read(own, base, doubts, out);
+
+    char *path = path_of_config(base);
+    json_t *config = load_config(scenario, base, path);
+    bool read = config && transformer_read(own, field_root(config, path, model.err), doubts, out);
+    free(path);
+    return read;
+}
+
+json_t *model_as_base(const char *key, json_t *value)
+{
+    return json_is_string(value) && same_name(key, "model")
+               ? checked(json_pack("{s:O}", "base", value))
+               : NULL;
 }
 
 static void write_in(const json_t *configs, json_t *job)
 {
     struct field root = field_root(job, NULL, NULL);
     struct field train = field_key(&root, "train");
-    const char *name = json_string_value(field_key(&train, "model").json);
+    struct field model = field_key(&train, "model");
+    const char *name =
+        json_string_value(json_is_object(model.json) ? field_key(&model, "base").json : model.json);
     json_t *config = name ? json_object_get(configs, name) : NULL;
-    if (config)
-        json_object_set(train.json, field_spelling(train.json, "model"), config);
+    if (config && json_is_object(model.json))
+        json_object_set(model.json, field_spelling(model.json, "base"), config);
+    else if (config)
+        json_object_set_new(train.json, field_spelling(train.json, "model"),
+                            json_pack("{s:O}", "base", config));
     json_t *mix = field_key(&root, "mix").json;
     for (size_t i = 0; i < json_array_size(mix); i++)
         write_in(configs, json_array_get(mix, i));

@@ -49,11 +49,11 @@ static void add_activations(struct lister *lister, enum block block, enum pass p
     const struct transformer *model = &lister->training->model;
     double bytes = lister->portion.tokens * model->width * ACTIVATION_BYTES;
     if (!is_layer(block)) {
-        bool gathers = (block == BLOCK_HEAD) == (pass == PASS_FORWARD);
+        bool gathers = (block == BLOCK_HEAD) == is_forward(pass);
         add(lister, BY_TENSOR, gathers ? PODSIM_ALL_GATHER : PODSIM_REDUCE_SCATTER, bytes, 1);
         return;
     }
-    int again = pass != PASS_FORWARD && lister->training->remat >= REMAT_FULL;
+    int again = !is_forward(pass) && lister->training->remat >= REMAT_FULL;
     add(lister, BY_TENSOR, PODSIM_ALL_GATHER, bytes, 2 + 2 * again);
     add(lister, BY_TENSOR, PODSIM_REDUCE_SCATTER, bytes, 2 + again);
     if (block == BLOCK_SPARSE)
@@ -84,16 +84,18 @@ struct exchanges exchanges_of(const struct training *training, const struct shar
                               enum block block, enum pass pass)
 {
     struct lister lister = {training, sharding, .portion = portion_of(training, sharding, block)};
-    if (pass == PASS_FORWARD || block != BLOCK_EMBEDDING)
+    bool once = holds_weights_whole(sharding);
+    if (once ? pass == PASS_FIRST_FORWARD : is_forward(pass) || block != BLOCK_EMBEDDING)
         add_weights(&lister, PODSIM_ALL_GATHER, operand_bytes(training));
     add_activations(&lister, block, pass);
     if (is_layer(block))
         add_context(&lister, PODSIM_ALL_GATHER);
-    if (pass == PASS_FORWARD)
+    if (is_forward(pass))
         return lister.list;
     if (is_layer(block))
         add_context(&lister, PODSIM_REDUCE_SCATTER);
-    add_weights(&lister, PODSIM_REDUCE_SCATTER, GRADIENT_BYTES);
+    if (!once || pass == PASS_LAST_BACKWARD)
+        add_weights(&lister, PODSIM_REDUCE_SCATTER, GRADIENT_BYTES);
     if (pass == PASS_LAST_BACKWARD)
         add(&lister, BY_DATA, PODSIM_ALL_REDUCE,
             GRADIENT_BYTES * fsdp_weights(&lister.portion, sharding) / sharding->degrees[BY_FSDP],

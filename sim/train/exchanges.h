@@ -4,8 +4,13 @@
 
 #include "sim/train/training.h"
 
-/* Replicas add up their gradients only in a step's last microbatch. */
-enum pass { PASS_FORWARD, PASS_BACKWARD, PASS_LAST_BACKWARD };
+/* Some exchanges happen only in a step's first or last microbatch. */
+enum pass { PASS_FIRST_FORWARD, PASS_FORWARD, PASS_BACKWARD, PASS_LAST_BACKWARD };
+
+static inline bool is_forward(enum pass pass)
+{
+    return pass <= PASS_FORWARD;
+}
 
 struct exchange {
     enum podsim_operation operation;

@@ -1,7 +1,5 @@
 #include "sim/train/memory.h"
 
-#include "models/slices.h"
-#include "sim/scenario/limits.h"
 #include "sim/train/portion.h"
 
 #include <math.h>
@@ -37,8 +35,9 @@ static double workspace_bytes(const struct training *training, const struct shar
         elements = portion->inputs + portion->products / fmax(1, sequences);
     }
     elements += portion->inputs * (sharding->degrees[BY_TENSOR] - 1);
-    return (portion->common_weights + portion->routed_weights) * operand_bytes(training) +
-           elements * ACTIVATION_BYTES;
+    double weights =
+        holds_weights_whole(sharding) ? 0 : portion->common_weights + portion->routed_weights;
+    return weights * operand_bytes(training) + elements * ACTIVATION_BYTES;
 }
 
 static double parameters_held(const struct training *training, const struct sharding *sharding)
@@ -53,6 +52,20 @@ static double parameters_held(const struct training *training, const struct shar
                 fsdp_weights(&portion, sharding);
     }
     return held / degrees[BY_FSDP];
+}
+
+/* A stage's weights in the form that matmuls use, and their gradients before they are scattered. */
+static double whole_weights_bytes(const struct training *training, const struct sharding *sharding)
+{
+    double weights = 0;
+    for (enum block block = 0; holds_weights_whole(sharding) && block < BLOCKS; block++) {
+        struct portion portion = portion_of(training, sharding, block);
+        /* The embedding and the head are at opposite ends. */
+        weights +=
+            (block == BLOCK_EMBEDDING ? 0 : sharding_blocks(sharding, &training->model, block)) *
+            (portion.common_weights + portion.routed_weights);
+    }
+    return weights * (operand_bytes(training) + GRADIENT_BYTES);
 }
 
 struct memory_use memory_use_of(const struct training *training, const struct sharding *sharding)
@@ -74,6 +87,7 @@ struct memory_use memory_use_of(const struct training *training, const struct sh
         use.parts[HOLDING_ACTIVATIONS] += bytes_each * kept_elements(&portion, training->remat);
         use.on_host += training->remat == REMAT_OFFLOAD ? bytes_each * portion.inputs : 0;
     }
+    use.parts[HOLDING_WORKSPACE] += whole_weights_bytes(training, sharding);
     for (int part = 0; part < HOLDINGS; part++) {
         use.parts[part] = ceil(use.parts[part]);
         use.total += use.parts[part];
@@ -85,48 +99,4 @@ double checkpoint_bytes_of(const struct training *training)
 {
     return transformer_parameters(&training->model) *
            (optimizers[training->optimizer].weight + optimizers[training->optimizer].state);
-}
-
-/* Infinite if the degrees do not suit the grid. */
-static double bytes_needed(const struct training *training, const struct allotment *allotment)
-{
-    struct sharding sharding;
-    return sharding_find(training, allotment, &sharding, NULL)
-               ? memory_use_of(training, &sharding).total
-               : INFINITY;
-}
-
-/* Doubles the chips, which FSDP takes, up to the device's full pod. */
-static bool grow_to_fit(struct training training, const struct model *device,
-                        struct allotment *allotment)
-{
-    training.degrees[BY_FSDP] = 0;
-    for (int chips = 2 * podsim_shape_volume(&allotment->shape);
-         (double)chips * allotment->slices <= MAX_FLEET_CHIPS; chips *= 2) {
-        if (!slice_round_up(device, chips, &device->pod, device->fabric == FABRIC_OCS,
-                            &allotment->shape))
-            return false;
-        if (bytes_needed(&training, allotment) <= (double)device->hbm)
-            return true;
-    }
-    return false;
-}
-
-void explain_lack_of_memory(const struct training *training, const struct allotment *allotment,
-                            const struct model *device, struct podsim_error *why)
-{
-    struct allotment larger = *allotment;
-    char remedy[160] = "no slice would fit it as it is sharded: try podsim step --search";
-    if (grow_to_fit(*training, device, &larger)) {
-        struct shown name = slice_name(device, &larger.shape);
-        snprintf(remedy, sizeof remedy, "a slice of %s%s%s%s would fit it%s",
-                 show_shape(&larger.shape).text, *name.text ? " (" : "", name.text,
-                 *name.text ? ")" : "",
-                 training->degrees[BY_FSDP] > 0 ? ", with a larger fsdp" : "");
-    }
-    double bytes = bytes_needed(training, allotment);
-    podsim_fail(why, PODSIM_INSUFFICIENT_MEMORY,
-                "memory: it needs %s (%.0f bytes) on each chip, and %s has %s; %s",
-                show_quantity(bytes, QUANTITY_SIZE).text, bytes, device->name,
-                show_quantity((double)device->hbm, QUANTITY_SIZE).text, remedy);
 }

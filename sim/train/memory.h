@@ -2,7 +2,6 @@
 #ifndef SIM_TRAIN_MEMORY_H
 #define SIM_TRAIN_MEMORY_H
 
-#include "models/model.h"
 #include "sim/train/training.h"
 
 enum holding {
@@ -27,10 +26,5 @@ struct memory_use memory_use_of(const struct training *training, const struct sh
 
 /* The weights and the optimiser's state, once. */
 double checkpoint_bytes_of(const struct training *training);
-
-/* Says how much it needs on this device, and on what slice, or else with what change, it would fit.
- */
-void explain_lack_of_memory(const struct training *training, const struct allotment *allotment,
-                            const struct model *device, struct podsim_error *why);
 
 #endif

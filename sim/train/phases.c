@@ -70,7 +70,7 @@ static void write_pass(struct writer *writer, enum block block, enum pass pass, 
     if (repeat == 0)
         return;
     struct effort effort = effort_of(writer->training, writer->sharding, block, writer->device);
-    double compute_s = pass == PASS_FORWARD ? effort.forward_s : effort.backward_s;
+    double compute_s = is_forward(pass) ? effort.forward_s : effort.backward_s;
     double overlap = compute_s > 0 ? writer->device->training.overlap : 0;
     struct exchanges list = exchanges_of(writer->training, writer->sharding, block, pass);
     double claims = 0;
@@ -87,18 +87,19 @@ static void write_pass(struct writer *writer, enum block block, enum pass pass, 
     }
 }
 
-/* Of the `turns`, `last_turns` are the step's last microbatch. */
-static void write_block(struct writer *writer, enum block block, double turns, double last_turns)
+/* Of the `turns`, `ends` are the step's first microbatch, and as many its last. */
+static void write_block(struct writer *writer, enum block block, double turns, double ends)
 {
-    write_pass(writer, block, PASS_FORWARD, turns);
-    write_pass(writer, block, PASS_BACKWARD, turns - last_turns);
-    write_pass(writer, block, PASS_LAST_BACKWARD, last_turns);
+    write_pass(writer, block, PASS_FIRST_FORWARD, ends);
+    write_pass(writer, block, PASS_FORWARD, turns - ends);
+    write_pass(writer, block, PASS_BACKWARD, turns - ends);
+    write_pass(writer, block, PASS_LAST_BACKWARD, ends);
 }
 
-static void write_layers(struct writer *writer, double turns, double last_turns)
+static void write_layers(struct writer *writer, double turns, double ends)
 {
-    write_block(writer, BLOCK_DENSE, turns, last_turns);
-    write_block(writer, BLOCK_SPARSE, turns, last_turns);
+    write_block(writer, BLOCK_DENSE, turns, ends);
+    write_block(writer, BLOCK_SPARSE, turns, ends);
     struct exchange handover = handover_of(writer->training, writer->sharding);
     if (handover.ranks > 1)
         write_phase(writer, turns * handover.count, 0, &handover, 1);

@@ -41,9 +41,10 @@ static bool settle_degrees(const struct training *training, const struct allotme
     int available = is_for_one_slice ? chips / allotment->slices : chips;
     if (takes_rest ? fmod(available, given) != 0 : given != available)
         return podsim_fail(err, PODSIM_INVALID,
-                           "the degrees multiply to %s, which %s the %s chips%s",
+                           "the degrees multiply to %s, which %s the %s chips%s%s",
                            show_count(given).text, takes_rest ? "does not divide" : "is not",
-                           show_count(available).text, available < chips ? " of a slice" : "");
+                           show_count(available).text, available < chips ? " of a slice" : "",
+                           takes_rest ? "" : "; without fsdp, it takes what is left");
     if (takes_rest)
         degrees[BY_FSDP] = available / (int)given;
     if (is_for_one_slice)
@@ -143,7 +144,7 @@ static bool share_out_batch(const struct training *training, struct sharding *sh
                             struct podsim_error *err)
 {
     const int *degrees = sharding->degrees;
-    int takers = degrees[BY_DATA] * degrees[BY_FSDP] * degrees[BY_EXPERT];
+    int takers = batch_takers(degrees);
     sharding->microbatches =
         training->microbatches > 0
             ? training->microbatches

@@ -29,6 +29,14 @@ struct training {
     int microbatches;  /* likewise */
 };
 
+enum { MAX_MICROBATCHES = 1 << 16 };
+
+/* How many ways the batch is split. */
+static inline int batch_takers(const int degrees[WAYS])
+{
+    return degrees[BY_DATA] * degrees[BY_FSDP] * degrees[BY_EXPERT];
+}
+
 /* The chips that it runs on. */
 struct allotment {
     struct podsim_shape shape; /* of a slice; without one, the chips in a row */
@@ -63,6 +71,14 @@ struct sharding {
 /* Errors give the cause alone. */
 bool sharding_find(const struct training *training, const struct allotment *allotment,
                    struct sharding *out, struct podsim_error *err);
+
+/* A pipeline's microbatches are too small to hide a gathering of the weights each. So its stages
+ * gather them once a step, and hold them and their gradients whole until its end. */
+static inline bool holds_weights_whole(const struct sharding *sharding)
+{
+    return sharding->degrees[BY_PIPELINE] > 1 &&
+           sharding->degrees[BY_FSDP] * sharding->degrees[BY_EXPERT] > 1;
+}
 
 /* How many blocks of a kind the busiest pipeline stage has. */
 int sharding_blocks(const struct sharding *sharding, const struct transformer *model,

@@ -96,6 +96,12 @@ class Collectives(StepTest):
         self.assert_near(job["parts_s"]["bubble"], 3 * tick_s)
         self.assert_near(job["step_time_s"], 15 * tick_s + 12 * 3 * HEAD_S / 4)
 
+    def test_a_pipeline_gathers_and_scatters_its_weights_once_a_step(self):
+        job = self.step(training("2x2", 16, parallel={"pipeline": 2}, override=self.BARE))
+        self.assert_near(job["parts_s"]["fsdp"],
+                         2 * (LAYERS / 2 * swap_s(2 * LAYER_WEIGHTS) + 2 * swap_s(2 * TABLE)))
+        self.assertGreater(job["memory_bytes"]["workspace"], 4 * WEIGHTS / 2)
+
     def test_slices_add_up_gradients_over_the_dcn_once_a_step(self):
         override = {**self.BARE, "dcn_bandwidth": "1GB/s", "dcn_latency": "0s", "dcn_jitter": "1s"}
         job = self.step(training("1", 10, slices=5, microbatches=2, override=override))

@@ -1,6 +1,7 @@
 """Train jobs in scenarios and in runs."""
 
 import json
+import math
 import re
 import statistics
 import sys
@@ -55,17 +56,23 @@ class Runs(FleetTest):
         self.assert_finishes(self.play(training("1", 1, job=job)), a=8)
 
     def test_a_job_too_large_is_told_a_slice_that_fits(self):
-        scenario = training("2x2", 256, model="llama3_70b", remat="full")
-        scenario["pod"] = {"device": "v5e"}
-        scenario["jobs"].append({**scenario["jobs"][0], "name": "b"})
-        scenario["jobs"][1]["train"] = {**scenario["jobs"][0]["train"], "model": "llama3_405b"}
-        jobs = self.play(scenario).jobs
-        self.assertIn("no slice would fit", jobs["b"]["reason"])
-        needed, shape = re.match(r"memory: .*\((\d+) bytes\).* a slice of (\w+)",
-                                 jobs["a"]["reason"]).groups()
-        self.assertGreater(int(needed), 14 * 70.5e9 / 4)
-        self.assertEqual(self.play(scenario, "--set", f"jobs.a.slice={shape}").jobs["a"]["success"],
-                         "1")
+        for model, parameters in (("llama3_8b", 8e9), ("llama3_70b", 70e9), ("llama3_405b", 405e9)):
+            scenario = training("2x2", 256, model=model, remat="minimal")
+            scenario["pod"] = {"device": "v5e", "count": 16}
+            reason = self.play(scenario).jobs["a"]["reason"]
+            needed, slices, shape = re.match(
+                r"memory: .*\((\d+) bytes\).*; (a|\d+) slices? of (\w+)", reason).groups()
+            self.assertGreater(int(needed), 14 * parameters / 4)
+            job, slices = scenario["jobs"][0], int(slices.replace("a", "1"))
+            job.update(slice=shape, slices=slices)
+            job["train"].update(remat=(re.findall(r"remat (\w+)", reason) or ["minimal"])[0],
+                                parallel={"fsdp": slices * math.prod(map(int, shape.split("x")))})
+            self.assertEqual(self.play(scenario).jobs["a"]["success"], "1", reason)
+
+    def test_chips_that_make_a_slice_get_one(self):
+        scenario = training(None, 64, job={"chips": 64, "slices": None})
+        scenario["pod"] = {"device": "v5p", "shape": "4x4x8"}
+        self.assertEqual(self.play(scenario).jobs["a"]["slice"], "4x4x4")
 
     def test_a_job_keeps_to_pods_that_can_hold_it_and_takes_their_pace(self):
         scenario = training("1", 1)
@@ -78,7 +85,7 @@ class Runs(FleetTest):
     def test_loose_chips_and_switches_take_any_degrees(self):
         for device, shape in (("h100", "32"), ("ideal", "5x5")):
             scenario = training(None, 12, parallel={"tensor": 4, "data": 2},
-                                job={"chips": 24, "slices": None})
+                                job={"chips": 24, "as": "chips", "slices": None})
             scenario["pod"] = {"device": device, "shape": shape}
             scenario["jobs"].insert(0, {"on": [1], "duration": "1h"})
             default, exact = (float(self.play(scenario, *flags).jobs["a"]["step_time_s"])
@@ -102,6 +109,17 @@ class Reading(FleetTest):
         scenario["jobs"][0]["train"]["model"] = {**TOY, "intermediate_size": 1}
         self.assert_finishes(self.play(scenario), a=10 * SEQUENCE_S)
 
+    def test_a_named_model_can_be_changed(self):
+        self.save("deep.json", {"model_type": "llama4", "text_config": {
+            **TOY, "model_type": "llama", "num_hidden_layers": 80}})
+        scenario = training("1", 1, model="deep.json")
+        run = self.play(scenario, "--set", "jobs.a.train.model.num_hidden_layers=8")
+        self.assert_finishes(run, a=10 * SEQUENCE_S)
+        scenario["defaults"] = {"train": {"model": "deep.json"}}
+        scenario["jobs"][0]["train"]["model"] = {"num_hidden_layers": 8}
+        self.assert_finishes(self.play(scenario), a=10 * SEQUENCE_S)
+        self.assert_near(self.ask("run", "out/scenario.json")["end_s"], 10 * SEQUENCE_S)
+
     def test_mistakes_are_named(self):
         self.save("bad.json", {**TOY, "hidden_size": "wide"})
         for change, saying in (({"parallel": {"tensor": 3}}, "does not divide the 4 chips"),
@@ -122,7 +140,13 @@ class Reading(FleetTest):
     def test_doubts_are_warned_of(self):
         for scenario, saying in ((training("4", 6), "wastes 25%"),
                                  (training("1", 1, model={**TOY, "num_key_value_head": 2}),
-                                  'did you mean "num_key_value_heads"')):
+                                  'did you mean "num_key_value_heads"'),
+                                 (training("1", 1, model={"base": TOY, "depth": 2}),
+                                  "depth: is not read"),
+                                 (training("1", 1, model={"text_config": TOY, "n_layer": 2}),
+                                  "passed over for text_config.num_hidden_layers"),
+                                 (training("1", 1, model={**TOY, "model_type": "novel"}),
+                                  f"has {(WEIGHTS + NORMS) / 1e9:.4g} billion parameters")):
             self.assertIn(saying, self.call("validate", self.save("s.json", scenario)).stderr)
 
 

@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void refuse_doubt(void *context, struct field key, const char *doubt)
+{
+    (void)context;
+    ck_abort_msg("%s %s", key.key, doubt);
+}
+
 /* With ' for ". */
 static bool try_config(const char *text, struct transformer *out, struct podsim_error *err)
 {
@@ -14,7 +20,9 @@ static bool try_config(const char *text, struct transformer *out, struct podsim_
         *quote = '"';
     json_t *json = json_loads(copy, JSON_DECODE_ANY, NULL);
     ck_assert_ptr_nonnull(json);
-    bool read = transformer_read(field_root(json, "config.json", err), out);
+    struct field own = field_root(json_is_object(json) ? json : NULL, "config.json", err);
+    struct field base = own.json ? field_key(&own, "base") : field_root(json, "config.json", err);
+    bool read = transformer_read(own, base, (struct doubts){refuse_doubt, NULL}, out);
     json_decref(json);
     free(copy);
     return read;
@@ -59,6 +67,10 @@ START_TEST(other_families_have_their_published_sizes)
     assert_billions("{'model_type': 'gpt2', 'n_embd': 1600, 'n_layer': 48, 'n_head': 25,"
                     " 'n_inner': null, 'vocab_size': 50257}",
                     1.558, 1.558);
+    assert_billions("{'model_type': 'falcon', 'hidden_size': 4544, 'num_hidden_layers': 32,"
+                    " 'num_attention_heads': 71, 'num_kv_heads': 71, 'multi_query': true,"
+                    " 'vocab_size': 65024}",
+                    6.92, 6.92);
     assert_billions("{'model_type': 'gemma3', 'text_config': {'model_type': 'gemma3_text',"
                     " 'hidden_size': 3840, 'num_hidden_layers': 48, 'num_attention_heads': 16,"
                     " 'num_key_value_heads': 8, 'intermediate_size': 15360}}",
@@ -115,6 +127,8 @@ START_TEST(what_cannot_be_simulated_is_refused)
     assert_refused("{'base': 'llama3_8b', 'num_experts': 8}", "num_experts_per_tok");
     assert_refused("{'base': 'llama3_8b', 'is_encoder_decoder': true}", "without an encoder");
     assert_refused("{'base': 'llama3_8b', 'layer_types': ['mamba']}", "layer_types[0]");
+    assert_refused("{'base': 'llama3_8b', 'mamba_d_state': 16}", "other than attention");
+    assert_refused("{'base': 'llama3_8b', 'moe_topk': 8}", "mixture of experts");
 }
 END_TEST
 
