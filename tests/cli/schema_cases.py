@@ -1,0 +1,176 @@
+"""Scenarios on which the schema and the parser are compared."""
+
+FILES = {"jobs.csv": "submit,duration,chips\n0,60,1\n", "faults.csv": "node,start,end\nn1,10,20\n",
+         "own.json": {"base": "v4"}, "own": {"base": "v4"}}
+TRAIN = {"model": "llama3_8b", "sequence": 128, "batch": 16}
+
+
+def top(**keys):
+    return {"pod": {"device": "ideal", "shape": "4x4"}, **keys}
+
+
+def pod(**keys):
+    return top(pod={"device": "ideal", **keys})
+
+
+def override(**keys):
+    return pod(shape="4x4", override=keys)
+
+
+def job(**keys):
+    return top(jobs=[{"name": "a", "user": "u", "slice": "2x2", "duration": "1h", **keys}])
+
+
+def phase(**keys):
+    return job(duration=None, steps=1, step=[keys])
+
+
+def collective(**keys):
+    return phase(**{"collective": "all_reduce", "bytes": "1MiB", **keys})
+
+
+def train(**keys):
+    return job(duration=None, steps=1, train={**TRAIN, **keys})
+
+
+def traced(**keys):
+    return top(jobs=[{"trace": "jobs.csv", **keys}])
+
+
+def event(**keys):
+    return top(events=[{"at": "1h", "target": "chip:0", "do": "fail", **keys}])
+
+
+def expect(figure, **keys):
+    return {**job(), "expect": {figure: keys}}
+
+
+def family(name, **given):
+    return lambda **keys: job(duration={name: {"mean": "1h", **given, **keys}})
+
+
+def chip(kind):
+    return lambda **keys: override(chip={"kind": kind, **keys})
+
+
+# Each kind of object: where the schema lists its keys, and what makes a valid scenario with one.
+OBJECTS = [
+    ("", top),
+    ("pod", lambda **keys: pod(**{"shape": "4x4", **keys})),
+    ("model", override),
+    ("model", lambda **keys: pod(shape="4x4", device={"base": "ideal", **keys})),
+    ("sourced", lambda **keys: override(hbm={"value": "1GiB", **keys})),
+    *(("chip", chip(kind)) for kind in ("tpu", "gpu", "cpu", "apple_silicon")),
+    ("slice_names", lambda **keys: override(slice_names={"prefixes": ["a"], **keys})),
+    ("scheduler", lambda **keys: top(scheduler=keys)),
+    ("job_keys", job),
+    ("job_keys", traced),
+    ("job_keys", lambda **keys: {**job(), "defaults": keys}),
+    ("job_keys", lambda **keys: job(mix=[keys])),
+    ("checkpoint", lambda **keys: job(checkpoint=keys)),
+    ("distribution", lambda **keys: job(duration={"exponential": "1h", **keys})),
+    ("distribution/lognormal", family("lognormal", sigma=1)),
+    *((f"distribution/{name}", family(name, shape=2)) for name in ("weibull", "gamma", "pareto")),
+    ("phase", collective),
+    ("train", train),
+    ("train/parallel", lambda **keys: train(parallel=keys)),
+    ("columns", lambda **keys: traced(columns=keys)),
+    ("time_unit", lambda **keys: traced(time_unit=keys)),
+    ("event", event),
+    ("event", lambda **keys: top(events=[{"trace": "faults.csv", **keys}])),
+    ("limits", lambda **keys: expect("end_s", **{"max": "9h", **keys})),
+]
+
+# Each list of names: where the schema has it, and what makes a scenario with one.
+NAMES = {
+    "device_name": lambda name: pod(device=name),
+    "fabric": lambda name: pod(fabric=name),
+    "wrap": lambda name: override(wrap=name),
+    "chip/kind": lambda name: chip(name)(),
+    "chip/simd": lambda name: chip("cpu")(simd=name),
+    "slice_names/counts": lambda name: override(slice_names={"prefixes": [], "counts": name}),
+    **{f"scheduler/{key}": lambda name, key=key: top(scheduler={key: name})
+       for key in ("selection", "placement", "queue")},
+    **{f"phase/{key}": lambda name, key=key: collective(**{key: name})
+       for key in ("collective", "algorithm", "dtype", "reduce")},
+    **{f"train/{key}": lambda name, key=key: train(**{key: name})
+       for key in ("dtype", "remat", "optimizer")},
+    "preset": lambda name: train(model=name),
+    "transformer/layer_types": lambda name: train(
+        model={"base": "llama3_8b", "layer_types": [name]}),
+    "job_keys/as": lambda name: job(slice=None, chips=1, **{"as": name}),
+    "date_order": lambda name: traced(date_order=name),
+    "event/do": lambda name: event(do=name),
+    "event/each": lambda name: event(target=None, each=name),
+    "status": lambda name: event(do="status", value=name),
+    "limits/better": lambda name: expect("end_s", better=name),
+}
+
+GOOD = [
+    *(top(until=time) for time in (0, "0", "500ns", "1µs", "1.5 h", "1h30m", "2 weeks", "1e3s")),
+    *(collective(bytes=size) for size in (0, "4096B", "1kB", "1 GiB", "1gib", "1.5GB")),
+    *(event(do="traffic", value=rate) for rate in ("45GB/s", "4GiB/s", "800Gbps", "800Gb/s")),
+    *(event(do="health", value=share) for share in (0, 1, 0.25, "25%", "100%", "0.5%")),
+    *(event(target=target) for target in ("chip:(1,2)", "host:0-7", "link:1-x", "link:0-3+y")),
+    *(job(slice=shape) for shape in (4, "4", "2 x 2", "1x2x2")),
+    top(pod={"shape": "v5p-256"}), top(pod=[{"device": "v4", "cubes": 2}, {"device": "h100"}]),
+    pod(device="own.json"), top(note={"any": ["thing"]}), top(scheduler={"options": [1, {}]}),
+    pod(device={"hbm": "1GiB", "flops": "1TFLOP/s", "link_bandwidth": "1GB/s"}),
+    override(hbm_bandwidth="free", price={"value": 2, "source": "a quote"}, idle_power="0.1kW"),
+    override(slices=["2x2", "whole_cubes"], slice_names="none"),
+    job(duration={"uniform": ["1h", "2h"]}), job(every={"exponential": "1h"}, count=3),
+    job(checkpoint={"every": "auto", "save": "1GB/s", "bytes": "1TB"}),
+    job(slice=None, mix=[{"weight": 3, "chips": 1}, {"on": [0, 1]}]),
+    top(defaults={"chips": 1, "duration": {"gamma": {"mean": "1h", "shape": 2}}},
+        jobs=[{}, {"memory": "1GiB", "duration": {"gamma": {"shape": 3}}}]),
+    top(defaults={"train": TRAIN}, jobs=[{"chips": 4, "train": {"tokens": "1.5B"}}]),
+    phase(compute="400TFLOP", repeat=0), phase(collective="barrier"), collective(axes="x+dcn"),
+    phase(overlap=[{"compute": "1ms"}, {"collective": "gather", "bytes": "1kB", "root": 1}]),
+    collective(collective="all_to_all_v", skew=1, counts=[1, 0]),
+    train(model={"base": "llama3_8b", "num_hidden_layers": 2, "rope_theta": 1e4}),
+    traced(columns={"chips": 3, "user": False}, time_unit={"duration": "min"}, scale_load=2),
+    event(do="drain", grace="1h"), event(target=None, each="host", stagger="1min"),
+    expect("utilization", min="80%", chance=0.95), expect("chip_s.lost", max="3h"),
+    expect("jobs.wait_s.p95", worse_by="120%", worse_by_abs="5min"),
+    expect("by_priority.0.slowdown.p99", max=2),
+]
+
+BAD = [
+    [], {}, top(pod=None), top(pod=[]), top(pod={"shape": "4x4"}), top(format=2), top(seed=-1),
+    *(top(until=time) for time in (100, "100", "10M", "-1s", "1,5h", "1GB", "", "h")),
+    *(collective(bytes=size) for size in (None, 4096, "1G", "1Gb", "1GB/s")),
+    *(event(do="traffic", value=rate) for rate in (None, 45, "45gb/s", "45GB")),
+    *(event(do="health", value=share) for share in (None, 1.5, -0.1, "101%", "half")),
+    *(event(target=target) for target in (None, "chip", "chip:", "rack:1", "link:0", "dcn:1")),
+    *(job(slice=shape) for shape in (None, 0, "0x4", "2x2x2x2", "4x", "big")),
+    pod(shape="4x4x4", cubes=1), pod(count=0), pod(device={"hbm": "1GiB"}),
+    override(base="v4"), override(price="$2"), override(hbm={"source": "a guess"}),
+    override(flops="1TFLOP"), override(hbm={"value": 5}), override(slice_names={}),
+    top(jobs=[None]), top(jobs={}), top(defaults={"name": "a"}), job(name="n" * 201),
+    job(chips=4), job(duration=None), job(steps=1), job(duration=None, step=[]), job(mix=[]),
+    job(slice=None, on=[]), job(slice=None, on=[1, 1]), job(mix=[{"every": "1h"}]),
+    job(duration={"uniform": ["1h"]}), job(duration={"exponential": "1h", "uniform": [0, "1h"]}),
+    family("lognormal")(sigma=11), family("weibull")(shape=1, scale="1h"),
+    phase(), phase(compute="1s", bytes="1B"), phase(compute="1TFLOPS"), collective(compute="1s"),
+    phase(overlap=[{"overlap": []}]), collective(root=0), collective(skew=1), collective(axes="w"),
+    collective(collective="all_gather", reduce="max"), collective(channels=65),
+    train(batch=None), train(sequence=0), train(parallel={"tensor": 0}),
+    train(model={"base": "llama3_8b", "hidden_size": "wide"}),
+    traced(chips=1), traced(columns={"chips": True}), traced(time_unit="ticks"), job(header="a"),
+    event(at=None), event(do=None), event(each="host"), event(value=1), event(grace="1h"),
+    event(do="repair", **{"for": "1h"}), event(trace="faults.csv", every="1h"),
+    expect("utilisation", min=0), expect("utilization"), expect("utilization", min="1h"),
+    expect("jobs.rejected", max="1%"), expect("end_s", chance=0.9, worse_by=0),
+    expect("end_s", max=1, chance=0), expect("by_size.4.step_time_s", max=1),
+]
+
+# docs/scenarios.md tells of both of these.
+ONLY_THE_PARSER_TAKES = [
+    top(Until="1h"), top(scheduler={"selection": "LeastLoaded"}), top(until="1H"), top(seed="7"),
+    pod(device="own"),
+]
+ONLY_THE_PARSER_REFUSES = [
+    event(target="chip:16"), expect("by_job.b.completed", min=1), traced(trace="missing.csv"),
+    top(until="1001y"), collective(algorithm="pairwise"), top(defaults={}, jobs=[{}]),
+    family("gamma")(), expect("end_s", min=2, max=1),
+]
