@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(podsim VERSION 0.1.0 LANGUAGES C CXX)
+project(podsim VERSION 0.1.0 DESCRIPTION "Discrete-event simulator of TPU pods" LANGUAGES C CXX)
 
 option(PODSIM_WERROR "Treat warnings as errors" OFF)
 option(PODSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -21,6 +21,7 @@ add_subdirectory(sim)
 add_subdirectory(analysis)
 add_subdirectory(cli)
 add_subdirectory(examples)
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

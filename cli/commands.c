@@ -6,6 +6,7 @@ extern const struct command check_command;
 extern const struct command collective_command;
 extern const struct command compare_command;
 extern const struct command devices_command;
+extern const struct command init_command;
 extern const struct command plan_command;
 extern const struct command report_command;
 extern const struct command run_command;
@@ -17,7 +18,8 @@ extern const struct command trace_command;
 extern const struct command validate_command;
 
 const struct command *const commands[] = {
-    &run_command,        &validate_command, &sweep_command,   &plan_command,      &compare_command,
-    &check_command,      &step_command,     &report_command,  &select_command,    &trace_command,
-    &collective_command, &topology_command, &devices_command, &calibrate_command, NULL,
+    &init_command,     &run_command,     &validate_command,  &sweep_command,
+    &plan_command,     &compare_command, &check_command,     &step_command,
+    &report_command,   &select_command,  &trace_command,     &collective_command,
+    &topology_command, &devices_command, &calibrate_command, NULL,
 };

@@ -3,6 +3,16 @@
 #include "support/columns.h"
 #include "support/quantity.h"
 
+const char *const exit_meanings[] = {
+    [EXIT_DONE] = "done",
+    [EXIT_ANSWER_IS_NO] = "the answer is no, as when an expectation is missed",
+    [EXIT_BAD_INPUT] = "bad input",
+    [EXIT_WE_FAILED] = "podsim failed: I/O, memory or a bug",
+    [EXIT_POLICY_FAILED] =
+        "your own policy or algorithm crashed, stalled or made an illegal decision",
+    NULL,
+};
+
 static void print_heading(const char *heading, FILE *stream)
 {
     fputc('\n', stream);
@@ -24,12 +34,8 @@ void help_overview(FILE *stream)
           stream);
 
     print_heading("Exit status", stream);
-    fputs("  0  done\n"
-          "  1  the answer is no, as when an expectation is missed\n"
-          "  2  bad input\n"
-          "  3  podsim failed: I/O, memory or a bug\n"
-          "  4  your own policy or algorithm crashed, stalled or made an illegal decision\n",
-          stream);
+    for (int status = 0; exit_meanings[status]; status++)
+        fprintf(stream, "  %d  %s\n", status, exit_meanings[status]);
 }
 
 static void list_options(struct columns *table, const struct option *option)

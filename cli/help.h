@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* By exit status; NULL-terminated. */
+extern const char *const exit_meanings[];
+
 void help_overview(FILE *stream);
 void help_command(const struct command *command, FILE *stream);
 

@@ -13,7 +13,9 @@ add_compile_options(
   # Messages are cut to fit their buffers on purpose.
   $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>
   # Fused multiply-adds would make results depend on the processor.
-  -ffp-contract=off)
+  -ffp-contract=off
+  # What is installed names neither tree. A debugger finds the sources from the checkout's root.
+  "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=." "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
 
 if(PODSIM_WERROR)
   add_compile_options(-Werror)

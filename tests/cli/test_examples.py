@@ -26,6 +26,10 @@ class Examples(ProgramTest):
         for account in ("slowed", "lost", "detect", "checkpoint"):
             self.assertGreater(accounts[account], 0, account)
 
+    def test_starter(self):
+        summary = self.play("starter")
+        self.assertEqual((summary["jobs"]["restarts"], summary["chip_s"]["down"]), (1, 15 * 60))
+
     def test_failure(self):
         self.assert_near(self.play("failure")["chip_s"]["lost"], 32 * 28 * 60)
 

@@ -1,0 +1,195 @@
+#include "analysis/study/shell.h"
+#include "cli/bundle.h"
+#include "cli/command.h"
+#include "support/atomic_file.h"
+#include "support/columns.h"
+#include "support/document.h"
+#include "support/echo.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Hidden, so that *.json matches only scenarios. Each release writes its own. */
+#define SCHEMA_PATH ".podsim/scenario-" PODSIM_VERSION ".schema.json"
+
+enum { LISTED_NOTE_SIZE = 92 };
+
+static void print_document(json_t *document)
+{
+    document_write(checked(document), stdout);
+    json_decref(document);
+}
+
+static void list_as_json(const struct bundled_examples *examples)
+{
+    json_t *list = checked(json_array());
+    for (size_t i = 0; i < examples->count; i++)
+        json_array_append_new(list, json_pack("{s:s, s:s}", "name", examples->items[i].name, "note",
+                                              examples->items[i].note));
+    print_document(json_pack("{s:o}", "examples", list));
+}
+
+static void list_as_table(const struct bundled_examples *examples)
+{
+    struct columns table = {0};
+    for (size_t i = 0; i < examples->count; i++) {
+        char start[LISTED_NOTE_SIZE];
+        copy_printable(start, sizeof start, examples->items[i].note);
+        ROW(&table, STYLE_PLAIN, examples->items[i].name, start);
+    }
+    columns_print(&table, stdout);
+}
+
+static bool list(const struct arguments *arguments, const struct bundled_examples *examples,
+                 struct podsim_error *err)
+{
+    if (arguments->operands.count > 0 || option_given(arguments, "out") ||
+        option_given(arguments, "force"))
+        return podsim_fail(err, PODSIM_INVALID,
+                           "--list writes nothing, so it takes no example, --out or --force");
+    if (option_given(arguments, "json"))
+        list_as_json(examples);
+    else
+        list_as_table(examples);
+    return true;
+}
+
+struct delivery {
+    const char *folder; /* NULL for the current one */
+    bool replaces;
+    struct atomic_files files;
+    json_t *written; /* the paths, with the scenario's first */
+    json_t *kept;
+    struct podsim_error *err;
+};
+
+static json_t *path_of(const struct delivery *delivery, const char *name)
+{
+    const char *folder = delivery->folder ? delivery->folder : "";
+    const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
+    char *path = format_text("%s%s%s", folder, slash, name);
+    json_t *text = checked(json_string_nocheck(path));
+    free(path);
+    return text;
+}
+
+/* Notes the file as one to write or to keep. A link that leads nowhere is the user's too. */
+static bool is_to_write(struct delivery *delivery, const char *name)
+{
+    json_t *path = path_of(delivery, name);
+    struct stat status;
+    bool writes = delivery->replaces || lstat(json_string_value(path), &status) != 0;
+    json_array_append_new(writes ? delivery->written : delivery->kept, path);
+    return writes;
+}
+
+static const char *path_at(const json_t *paths, size_t index)
+{
+    return json_string_value(json_array_get(paths, index));
+}
+
+static bool add_scenario(struct delivery *delivery, const struct bundled_example *example)
+{
+    if (!is_to_write(delivery, example->file_name))
+        return podsim_fail(delivery->err, PODSIM_INVALID,
+                           "%s exists; name another folder with --out, or replace it with --force",
+                           echo_path(path_at(delivery->kept, 0)).text);
+    FILE *stream =
+        atomic_files_add(&delivery->files, delivery->folder, example->file_name, delivery->err);
+    if (stream)
+        fprintf(stream, "{\n  \"$schema\": \"" SCHEMA_PATH "\",%s",
+                strchr(example->file->bytes, '{') + 1);
+    return stream;
+}
+
+static bool add_file(struct delivery *delivery, const char *name, const char *bytes, size_t size)
+{
+    if (!is_to_write(delivery, name))
+        return true;
+    FILE *stream = atomic_files_add(&delivery->files, delivery->folder, name, delivery->err);
+    if (stream)
+        fwrite(bytes, 1, size, stream);
+    return stream;
+}
+
+static bool deliver(struct delivery *delivery, const struct bundled_example *example)
+{
+    bool added = add_scenario(delivery, example);
+    for (const struct bundled_file *file = bundled_files; added && file->path; file++) {
+        const char *name = bundle_companion(example, file);
+        added = !name || add_file(delivery, name, file->bytes, file->size);
+    }
+    if (added && add_file(delivery, SCHEMA_PATH, bundled_schema, strlen(bundled_schema)))
+        return atomic_files_commit(&delivery->files, delivery->err);
+    atomic_files_discard(&delivery->files);
+    return false;
+}
+
+static void tell(const struct delivery *delivery)
+{
+    for (size_t i = 0; i < json_array_size(delivery->written); i++)
+        printf("Wrote %s\n", echo_path(path_at(delivery->written, i)).text);
+    for (size_t i = 0; i < json_array_size(delivery->kept); i++)
+        printf("Kept %s, which was there\n", echo_path(path_at(delivery->kept, i)).text);
+    fputs("\nTry: podsim run", stdout);
+    shell_write_word(echo_path(path_at(delivery->written, 0)).text, stdout);
+    puts("\n`podsim init --list` shows the other examples.");
+}
+
+static bool write_example(const struct arguments *arguments,
+                          const struct bundled_examples *examples, struct podsim_error *err)
+{
+    const char *folder = option_value(arguments, "out");
+    if (folder && !*folder)
+        return podsim_fail(err, PODSIM_INVALID, "--out: must not be empty");
+    const struct bundled_example *example = bundle_find(
+        examples, arguments->operands.count > 0 ? arguments->operands.items[0] : "starter", err);
+    if (!example)
+        return false;
+
+    struct delivery delivery = {folder, option_given(arguments, "force"),
+                                .written = checked(json_array()), .kept = checked(json_array()),
+                                .err = err};
+    bool delivered = deliver(&delivery, example);
+    if (delivered && option_given(arguments, "json"))
+        print_document(json_pack("{s:s, s:O, s:O, s:O}", "example", example->name, "scenario",
+                                 json_array_get(delivery.written, 0), "written", delivery.written,
+                                 "kept", delivery.kept));
+    else if (delivered)
+        tell(&delivery);
+    json_decref(delivery.written);
+    json_decref(delivery.kept);
+    return delivered;
+}
+
+static enum exit_status init(const struct arguments *arguments, struct podsim_error *err)
+{
+    struct bundled_examples examples = bundle_examples();
+    bool done = option_given(arguments, "list") ? list(arguments, &examples, err)
+                                                : write_example(arguments, &examples, err);
+    bundle_release(&examples);
+    return exit_status_of(done, err);
+}
+
+static const struct option options[] = {
+    {"list", .help = "show the examples, and write nothing"},
+    {"out", "DIR", .help = "write into this folder, not the current one"},
+    {"force", .help = "replace files that are there"},
+    {0},
+};
+
+const struct command init_command = {
+    .name = "init",
+    .usage = "[EXAMPLE] [OPTIONS]",
+    .summary = "Write a starter scenario, or a bundled example",
+    .description =
+        "With it come the files that it needs, and a JSON Schema in .podsim/ from which\n"
+        "an editor completes and explains the keys.\n",
+    .max_operands = 1,
+    .options = options,
+    .examples = {{"init", "write starter.json"},
+                 {"init --list", "see what else there is"},
+                 {"init studies/capacity --out planning", "write planning/capacity.json"}},
+    .run = init,
+};

@@ -1,0 +1,27 @@
+/* The man page and the shells' completions, written at build time from the table of commands. */
+#ifndef PACKAGING_MANUAL_MANUAL_H
+#define PACKAGING_MANUAL_MANUAL_H
+
+#include "cli/command.h"
+
+#include <stdio.h>
+
+void write_man_page(FILE *stream);
+void write_bash(FILE *stream);
+void write_zsh(FILE *stream);
+void write_fish(FILE *stream);
+
+/* The command's own options, then the common ones, then NULL. */
+const struct option *option_at(const struct command *command, size_t index);
+
+/* What a shell can offer for a value. */
+struct offer {
+    enum { OFFER_NOTHING, OFFER_FILES, OFFER_FOLDERS, OFFER_WORDS } kind;
+    char words[8192]; /* each after a space; none needs quotes */
+};
+
+struct offer offer_for_option(const struct option *option);
+struct offer offer_for_operands(const struct command *command);
+struct offer offer_of_commands(void);
+
+#endif
