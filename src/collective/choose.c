@@ -1,5 +1,6 @@
 #include "collective/estimate.h"
 
+#include "collective/team.h"
 #include "topology/internal.h"
 
 #include <math.h>
@@ -13,9 +14,10 @@ static const double roughness = 2.5;
 static bool estimate_roughly(const struct podsim_call *call, const struct podsim_layout *layout,
                              double rough_s[MOST_ALGORITHMS], struct podsim_error *err)
 {
-    bool is_regular =
-        !layout->chips && !layout->group.twisted && layout->topology->impaired_links == 0 &&
-        call->operation != PODSIM_ALL_TO_ALL_V && !podsim_operation_has_root(call->operation);
+    bool is_regular = !layout->chips && !(layout->group.twisted && podsim_call_is_whole(call)) &&
+                      layout->topology->impaired_links == 0 &&
+                      call->operation != PODSIM_ALL_TO_ALL_V &&
+                      !podsim_operation_has_root(call->operation);
     for (size_t i = 0; i < MOST_ALGORITHMS; i++) {
         const struct podsim_algorithm *algorithm = podsim_algorithm_at(i);
         struct podsim_estimate estimate = {0};

@@ -40,5 +40,5 @@ bool podsim_ranks_fare_alike(const struct podsim_algorithm *algorithm,
     /* Of a ring's ranks, only some cross to another island. */
     return (team.islands > 1 ? symmetry == PODSIM_SAME_ALONG_AXES
                              : symmetry != PODSIM_ASYMMETRIC) &&
-           layout->topology->impaired_links == 0 && !layout->group.twisted && !team.island_starts;
+           layout->topology->impaired_links == 0 && !team.twisted && !team.island_starts;
 }

@@ -165,6 +165,19 @@ def fleet_cases(folder: Path) -> Iterator[Case]:
                compared_to=sweep)
 
 
+def search_cases(folder: Path) -> Iterator[Case]:
+    for device, shape, slices, model in (("v5p", "8x8x8", 1, "llama3_70b"),
+                                         ("v5p", "8x8x8", 1, "mixtral_8x7b"),
+                                         ("v6e", "16x16", 2, "llama3_70b"),
+                                         ("v5e", "8x8", 8, "llama3_8b")):
+        job = {"slice": shape, "slices": slices, "steps": 1,
+               "train": {"model": model, "sequence": 8192, "batch": 1024}}
+        path = folder / f"{device}-{model}.json"
+        path.write_text(json.dumps({"pod": {"device": device, "count": slices}, "jobs": [job]}))
+        yield Case(f"search for {model} on {slices} x {device} {shape}",
+                   ["step", str(path), "--search"], "5 s")
+
+
 def trace_cases(folder: Path) -> Iterator[Case]:
     """Unsorted, with dates, ids and 1,000 users: more work than most logs are."""
     path = folder / "million.csv"
@@ -215,7 +228,8 @@ def main() -> None:
     program, *words = sys.argv[1:]
     costs: dict[str, Cost] = {}
     with tempfile.TemporaryDirectory() as folder:
-        for case in (*collective_cases(), *fleet_cases(Path(folder)), *trace_cases(Path(folder))):
+        for case in (*collective_cases(), *fleet_cases(Path(folder)), *search_cases(Path(folder)),
+                     *trace_cases(Path(folder))):
             if not words or any(word in case.name for word in words):
                 report(program, case, costs)
         if not words or any(word in WORKERS for word in words):
