@@ -57,13 +57,15 @@ static void clean_up_and_die(int number)
     raise(number);
 }
 
+/* Again in a forked child, which may have put the signals back to their defaults. */
 static void guard_process(void)
 {
-    static bool guarded;
-    if (guarded)
+    static pid_t guarded;
+    if (guarded == getpid())
         return;
-    guarded = true;
-    atexit(atomic_files_abandon);
+    if (!guarded)
+        atexit(atomic_files_abandon);
+    guarded = getpid();
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is a failed write like any other */
     for (size_t i = 0; i < LENGTH(fatal_signals); i++) {
         struct sigaction action;

@@ -82,6 +82,7 @@ scratch=
 trap clean_up EXIT
 (($# == 1)) || scratch=$(mktemp -d /var/tmp/podsim-bare.XXXXXX)
 root=$(readlink -m "${1:-$scratch/root}")
+[[ $root/ != "$checkout"/* ]] || die "$root would be copied into itself; name one outside the checkout"
 [[ ! -e $root || -z $(ls -A "$root") || ($root != / && -d $root/podsim && -x $root/usr/bin/apt) ]] ||
     die "$root holds something else; name a new folder"
 

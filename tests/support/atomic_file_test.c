@@ -102,6 +102,7 @@ static void end_a_child(int number)
 {
     pid_t child = fork();
     if (child == 0) {
+        signal(SIGTERM, SIG_DFL); /* as a study's worker does */
         struct atomic_files own = {0};
         fputs("child", atomic_files_add(&own, NULL, "a", NULL));
         raise(number);
