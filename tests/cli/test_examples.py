@@ -83,13 +83,14 @@ class Readme(ProgramTest):
     def test_its_commands_run(self):
         commands = re.findall(r"^build/podsim (.*)$", self.TEXT, re.MULTILINE)
         self.assertTrue(commands)
+        (self.folder / "scenarios").symlink_to(FOLDER)
         for command in commands:
-            self.assertTrue(self.call(*command.split(), cwd=ROOT).stdout)
+            self.assertTrue(self.call(*command.split("#")[0].split()).stdout)
 
     def test_its_scenario_completes(self):
         scenario = re.search(r"```json\n(.*?)```", self.TEXT, re.DOTALL).group(1)
         self.assertEqual(self.ask("run", self.save("s.json", scenario))["jobs"]["completed"], 1)
 
     def test_it_links_to_every_page(self):
-        self.assertEqual(set(re.findall(r"\(docs/(.*?)\)", self.TEXT)),
+        self.assertEqual(set(re.findall(r"\(docs/([\w-]+\.md)\)", self.TEXT)),
                          {page.name for page in (ROOT / "docs").glob("*.md")})

@@ -4,13 +4,13 @@ import math
 import re
 
 from fleet import ring_s
-from manual import ManualTest
 from program import GIB, HOP, LINK, ROOT
+from worked import WorkedTest
 
 FOLDER = ROOT / "scenarios" / "lessons"
 
 
-class Lessons(ManualTest):
+class Lessons(WorkedTest):
     def lesson(self, name):
         """Follows the page, and returns its text."""
         self.follow(f"scenarios/lessons/{name}.md")

@@ -14,7 +14,7 @@ def lines_of(text):
     return [" ".join(line.split()) for line in text.splitlines() if line.strip() not in ("", "...")]
 
 
-class ManualTest(ProgramTest):
+class WorkedTest(ProgramTest):
     def follow(self, page):
         for name in ("scenarios", "examples"):
             (self.folder / name).symlink_to(ROOT / name)
