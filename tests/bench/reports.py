@@ -43,17 +43,26 @@ CASES: dict[str, Callable[[], Scenario]] = {
 }
 
 
+def open_page(browser: Browser, page: Path) -> tuple[float, float]:
+    """The seconds on the wall clock, and those that the page's own thread worked."""
+    browser.send("Performance.enable", timeDomain="threadTicks")
+    wall_s = browser.open(page)
+    metrics = browser.send("Performance.getMetrics")["metrics"]
+    browser.send("Performance.disable")
+    return wall_s, next(it["value"] for it in metrics if it["name"] == "TaskDuration")
+
+
 def report(program: str, browser: Browser, name: str, folder: Path) -> None:
     scenario, page = folder / "scenario.json", folder / "out" / "report.html"
     scenario.write_text(json.dumps(CASES[name]()))
     run = [program, "run", str(scenario)]
     costs = [measure_once(command) for command in (
         run, [*run, "--out", str(page.parent)], [program, "report", str(page.parent)])]
-    opening_s = min(browser.open(page) for _ in range(OPENINGS))
+    wall_s, cpu_s = min(open_page(browser, page) for _ in range(OPENINGS))
     if browser.problems:
         sys.exit(f"{name}: {browser.problems}")
-    print(f"{name:52} {page.stat().st_size / 1e6:5.1f} MB, opens in {opening_s:.2f} s; "
-          "target 10 MB, 2 s")
+    print(f"{name:52} {page.stat().st_size / 1e6:5.1f} MB, opens in {wall_s:.2f} s, "
+          f"with {cpu_s:.2f} s of CPU; target 10 MB, 2 s")
     for what, cost in zip(("run", "run --out", "report"), costs):
         print(f"  {what:50} {cost}")
     print(f"  {browser.text('#omissions') or 'Nothing is left out.'}", flush=True)

@@ -138,10 +138,10 @@ static size_t shorten(char *text, size_t length, size_t bytes)
         tail++;
 
     const char *gap = memchr(text + head, slot, tail - head) ? "…\xff" : "…";
-    size_t gap_length = strlen(gap);
-    memmove(text + head + gap_length, text + tail, length - tail);
-    memcpy(text + head, gap, gap_length);
-    return head + gap_length + length - tail;
+    char *end = duplicate_text(text + tail);
+    length = stpcpy(stpcpy(text + head, gap), end) - text;
+    free(end);
+    return length;
 }
 
 /* A text, or the texts before and after the number. */

@@ -20,7 +20,7 @@ static bool has(const struct field *object, const char *key, json_type type, con
     if (field.json != json_object_get(object->json, key))
         field.json = NULL;
     return field_require(field) &&
-           (json_typeof(field.json) == type || field_mistyped(field, wanted));
+           ((field.json && json_typeof(field.json) == type) || field_mistyped(field, wanted));
 }
 
 static bool check_points(const struct field *root)

@@ -26,7 +26,7 @@ static void put_on_row(struct tracer *tracer, struct rows *rows, int chip, long 
                        struct slice_event *event)
 {
     size_t lane = lanes_take(&rows->lanes, event->from_us, event->to_us);
-    if (lane == rows->numbers.count) {
+    while (lane >= rows->numbers.count) {
         APPEND(rows->numbers, ++tracer->rows);
         trace_name_row((struct track){chip + 1, tracer->rows},
                        show_format("%s %zu", event->category, lane + 1).text, order + (long)lane,

@@ -63,11 +63,11 @@ bool nest_open(struct nests *nests, struct nest *nest, enum depth depth, double 
     return true;
 }
 
-void nest_rename(struct nests *nests, const struct nest *nest, enum depth depth, char *name)
+void nest_rename(struct nests *nests, const struct nest *nest, enum depth depth, const char *name)
 {
     struct slice_event *event = &nests->slices.items[nest->open[depth]].event;
     free((char *)event->name);
-    event->name = name;
+    event->name = duplicate_text(name);
 }
 
 void nests_write(const struct nests *nests, FILE *stream)

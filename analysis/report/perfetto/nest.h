@@ -37,8 +37,8 @@ bool nest_open(struct nests *nests, struct nest *nest, enum depth depth, double 
 
 void nest_close(struct nests *nests, struct nest *nest, enum depth depth, double time_s);
 
-/* Takes over `name`, for the slice that is open at that depth. */
-void nest_rename(struct nests *nests, const struct nest *nest, enum depth depth, char *name);
+/* Of the slice that is open at that depth. */
+void nest_rename(struct nests *nests, const struct nest *nest, enum depth depth, const char *name);
 
 /* Leaves out those that took no time, jobs aside. */
 void nests_write(const struct nests *nests, FILE *stream);

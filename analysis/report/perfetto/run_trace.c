@@ -211,7 +211,7 @@ static void write_faults(struct run_trace *trace, const struct chronicle *chroni
                                     .from_us = nest_time(fault->from_s),
                                     .to_us = nest_time(fmin(fault->to_s, end_s))};
         size_t lane = lanes_take(&lanes[fault->verb], event.from_us, event.to_us);
-        if (lane == rows[fault->verb].count) {
+        while (lane >= rows[fault->verb].count) {
             APPEND(rows[fault->verb], ++trace->rows);
             trace_name_row((struct track){FAULTS, trace->rows}, verb_names[fault->verb],
                            fault->verb, trace->stream);

@@ -88,10 +88,10 @@ static void draw_phases(struct stepper *stepper, const struct stretch *stretch, 
     }
 }
 
-static char *name_of_steps(double first, double last)
+static struct shown name_of_steps(double first, double last)
 {
-    return first == last ? format_text("step %s", show_count(first + 1).text)
-                         : format_text("steps %s to %s", show_count(first + 1).text,
+    return first == last ? show_format("step %s", show_count(first + 1).text)
+                         : show_format("steps %s to %s", show_count(first + 1).text,
                                        show_count(last + 1).text);
 }
 
@@ -106,7 +106,7 @@ static bool begin_step(struct stepper *stepper, const struct stretch *stretch, d
     stepper->first_step = step;
     stepper->steps_owed -= in_full;
     return nest_open(nests, nest, DEPTH_STEP, time_of(stretch, (struct cursor){step, 0, 0}),
-                     name_of_steps(step, step), NULL);
+                     duplicate_text(name_of_steps(step, step).text), NULL);
 }
 
 void stepper_draw(struct stepper *stepper, const struct stretch *stretch, struct nests *nests,
@@ -119,7 +119,8 @@ void stepper_draw(struct stepper *stepper, const struct stretch *stretch, struct
          at.step <= last.step && begin_step(stepper, stretch, at.step, nests, nest);
          at = (struct cursor){at.step + 1, 0, 0}) {
         if (!stepper->is_in_full) {
-            nest_rename(nests, nest, DEPTH_STEP, name_of_steps(stepper->first_step, last.step));
+            nest_rename(nests, nest, DEPTH_STEP,
+                        name_of_steps(stepper->first_step, last.step).text);
             break;
         }
         draw_phases(stepper, stretch, at, last, nests, nest);

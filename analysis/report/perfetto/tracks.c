@@ -97,13 +97,13 @@ void trace_counter(int group, const char *name, double time_us, int value, FILE 
 
 void trace_end(json_t *about, const char *time_unit, FILE *stream)
 {
-    json_t *other =
+    json_t *whole =
         checked(json_pack("{s:i, s:s}", "format", TRACE_FORMAT, "version", PODSIM_VERSION));
-    json_object_update(other, about);
+    json_object_update(whole, about);
     fprintf(stream, "\n],\n\"displayTimeUnit\":\"%s\",\n\"otherData\":", time_unit);
-    document_write(other, stream);
+    document_write(whole, stream);
     fputs("}\n", stream);
-    json_decref(other);
+    json_decref(whole);
     json_decref(about);
 }
 

@@ -34,15 +34,9 @@ const CHIP_MARKS = [
   {
     bit: TROUBLE.loaded,
     meaning: 'background load',
-    tint: ink(COLOURS.yellow),
+    tint: ink('#8a5a00'),
     draw: (painter, x, y, side) =>
-      painter.polygon(
-        [-1, 1, 1, 1, 1, 2, -1, 2].map((at, i) =>
-          i % 2 ? y + 0.19 * at * side : x + 0.33 * at * side,
-        ),
-        COLOURS.yellow,
-        COLOURS.ink,
-      ),
+      painter.circle(x - 0.18 * side, y + 0.18 * side, 0.16 * side, COLOURS.ink, COLOURS.white, 1),
   },
   {
     bit: TROUBLE.drained,
@@ -88,6 +82,7 @@ function drawLink(painter, x, y, [dx, dy], side, hasFailed) {
       : painter.circle(x, y, 0.33 * side, null, colour, 0.65 * weight);
   stroke(edge, width + 3);
   stroke(core, width);
+  if (hasFailed) painter.cross(x + dx / 2, y + dy / 2, 0.6 * width + 2, core, width / 2);
 }
 
 export function mapLegend(run) {
@@ -205,7 +200,10 @@ export function paintMap(painter, layout, state, {chosen, line}) {
   if (cell >= 0.65 * line) nameJobs(painter, layout, state, line);
   if (cell >= 2.4 * line) {
     for (let chip = layout.first; chip < layout.end; chip++) {
-      painter.text(chip, xs[chip] + side - 3, ys[chip] + side - line / 2, {align: 'right'});
+      painter.text(chip, xs[chip] + side - 3, ys[chip] + side - line / 2, {
+        align: 'right',
+        colour: COLOURS.ink,
+      });
     }
   }
   const size = Math.min(Math.max(side, 10), Math.max(2 * line, 0.6 * side));
