@@ -117,6 +117,13 @@ class Browser:
         self.value(TWO_FRAMES)
         return time.monotonic() - start
 
+    def cpu_s(self) -> dict[int, float]:
+        """What each of the browser's processes has used so far."""
+        tab, self.session = self.session, {}
+        processes = self.send("SystemInfo.getProcessInfo")["processInfo"]
+        self.session = tab
+        return {it["id"]: it["cpuTime"] for it in processes}
+
     def value(self, expression: str) -> Any:
         reply = self.send("Runtime.evaluate", expression=expression, returnByValue=True,
                           awaitPromise=True)

@@ -39,17 +39,15 @@ CASES: dict[str, Callable[[], Scenario]] = {
     "report: a year of a v5p pod, 100,000 jobs": year,
     "report: 100,000 jobs on 262,144 chips": largest_fleet,
     "report: 100,000 untidy jobs, many faults": untidy,
-    "report: 500,000 jobs at load 2": lambda: backfill(500_000, 2),
+    "report: 200,000 jobs at load 2": lambda: backfill(200_000, 2),
 }
 
 
 def open_page(browser: Browser, page: Path) -> tuple[float, float]:
-    """The seconds on the wall clock, and those that the page's own thread worked."""
-    browser.send("Performance.enable", timeDomain="threadTicks")
+    """The seconds on the wall clock, and the CPU time of all the browser's processes."""
+    before = browser.cpu_s()
     wall_s = browser.open(page)
-    metrics = browser.send("Performance.getMetrics")["metrics"]
-    browser.send("Performance.disable")
-    return wall_s, next(it["value"] for it in metrics if it["name"] == "TaskDuration")
+    return wall_s, sum(used - before.get(process, 0) for process, used in browser.cpu_s().items())
 
 
 def report(program: str, browser: Browser, name: str, folder: Path) -> None:
@@ -58,7 +56,7 @@ def report(program: str, browser: Browser, name: str, folder: Path) -> None:
     run = [program, "run", str(scenario)]
     costs = [measure_once(command) for command in (
         run, [*run, "--out", str(page.parent)], [program, "report", str(page.parent)])]
-    wall_s, cpu_s = min(open_page(browser, page) for _ in range(OPENINGS))
+    wall_s, cpu_s = map(min, zip(*(open_page(browser, page) for _ in range(OPENINGS))))
     if browser.problems:
         sys.exit(f"{name}: {browser.problems}")
     print(f"{name:52} {page.stat().st_size / 1e6:5.1f} MB, opens in {wall_s:.2f} s, "

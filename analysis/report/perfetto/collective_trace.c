@@ -5,15 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A chip's rows of one kind. Row numbers are unique in the whole trace, as viewers expect. */
-struct rows {
-    struct lanes lanes;
-    struct int_list numbers;
-};
-
 struct tracer {
     FILE *stream;
-    int rows;
+    int rows; /* are numbered through the whole trace, as viewers expect */
 };
 
 /* Whole nanoseconds, in microseconds. */
@@ -22,22 +16,21 @@ static double time_of(double time_s)
     return round(time_s * 1e9) / 1e3;
 }
 
-static void put_on_row(struct tracer *tracer, struct rows *rows, int chip, long order,
+static void put_on_row(struct tracer *tracer, struct lanes *lanes, int chip, long order,
                        struct slice_event *event)
 {
-    size_t lane = lanes_take(&rows->lanes, event->from_us, event->to_us);
-    while (lane >= rows->numbers.count) {
-        APPEND(rows->numbers, ++tracer->rows);
-        trace_name_row((struct track){chip + 1, tracer->rows},
-                       show_format("%s %zu", event->category, lane + 1).text, order + (long)lane,
-                       tracer->stream);
+    int row = lanes_take(lanes, event->from_us, event->to_us, tracer->rows + 1);
+    event->track = (struct track){chip + 1, row};
+    if (row > tracer->rows) {
+        tracer->rows = row;
+        trace_name_row(event->track, show_format("%s %zu", event->category, lanes->count).text,
+                       order + (long)lanes->count, tracer->stream);
     }
-    event->track = (struct track){chip + 1, rows->numbers.items[lane]};
     trace_slice(event, tracer->stream);
 }
 
 static void write_message(struct tracer *tracer, const struct recording *recording,
-                          const struct message *message, struct rows *rows)
+                          const struct message *message, struct lanes *lanes)
 {
     struct shown name = show_format("to chip %d", message->to);
     char *args = format_text(
@@ -45,7 +38,7 @@ static void write_message(struct tracer *tracer, const struct recording *recordi
         message->step + 1, message->from, message->to, message->bytes,
         recording->program.routes.items[message->route].links_a_path,
         show_exact(recording->program.routes.items[message->route].latency_s).text);
-    put_on_row(tracer, &rows[message->from], message->from, 0,
+    put_on_row(tracer, &lanes[message->from], message->from, 0,
                &(struct slice_event){.category = "message",
                                      .name = name.text,
                                      .from_us = time_of(message->start_s),
@@ -65,7 +58,7 @@ static int by_taking(const void *a, const void *b)
 
 /* What receivers spend on their memory, on a device where that is not free. */
 static void write_reductions(struct tracer *tracer, const struct recording *recording,
-                             struct rows *rows)
+                             struct lanes *lanes)
 {
     LIST(const struct message *) slow = {0};
     for (size_t i = 0; i < recording->messages.count; i++) {
@@ -79,7 +72,7 @@ static void write_reductions(struct tracer *tracer, const struct recording *reco
         const struct message *message = slow.items[i];
         struct shown name =
             show_format("%s from chip %d", message->is_reduced ? "reduce" : "store", message->from);
-        put_on_row(tracer, &rows[message->to], message->to, MAX_RECORDED_MESSAGES,
+        put_on_row(tracer, &lanes[message->to], message->to, MAX_RECORDED_MESSAGES,
                    &(struct slice_event){.category = "memory",
                                          .name = name.text,
                                          .from_us = time_of(message->taken_s),
@@ -92,17 +85,15 @@ void write_collective_trace(const struct recording *recording, int chips, json_t
                             FILE *stream)
 {
     struct tracer tracer = {stream, 0};
-    struct rows *rows = allocate(2 * (size_t)chips, sizeof *rows);
+    struct lanes *lanes = allocate(2 * (size_t)chips, sizeof *lanes);
     trace_begin("chip 0", stream);
     for (int chip = 1; chip < chips; chip++)
         trace_name_group(chip + 1, show_format("chip %d", chip).text, stream);
     for (size_t i = 0; i < recording->messages.count; i++)
-        write_message(&tracer, recording, &recording->messages.items[i], rows);
-    write_reductions(&tracer, recording, rows + chips);
+        write_message(&tracer, recording, &recording->messages.items[i], lanes);
+    write_reductions(&tracer, recording, lanes + chips);
     trace_end(about, "ns", stream);
-    for (int i = 0; i < 2 * chips; i++) {
-        free(rows[i].lanes.items);
-        free(rows[i].numbers.items);
-    }
-    free(rows);
+    for (int i = 0; i < 2 * chips; i++)
+        free(lanes[i].items);
+    free(lanes);
 }

@@ -202,7 +202,6 @@ static void write_fault(const struct chronicle *chronicle, const struct fault *f
 static void write_faults(struct run_trace *trace, const struct chronicle *chronicle, double end_s)
 {
     struct lanes lanes[DO_REPAIR + 1] = {0};
-    struct int_list rows[DO_REPAIR + 1] = {0};
     if (chronicle->faults.count > 0)
         trace_name_group(FAULTS, "Faults", trace->stream);
     for (size_t i = 0; i < chronicle->faults.count && i < MAX_FAULTS; i++) {
@@ -210,19 +209,16 @@ static void write_faults(struct run_trace *trace, const struct chronicle *chroni
         struct slice_event event = {.category = "fault",
                                     .from_us = nest_time(fault->from_s),
                                     .to_us = nest_time(fmin(fault->to_s, end_s))};
-        size_t lane = lanes_take(&lanes[fault->verb], event.from_us, event.to_us);
-        while (lane >= rows[fault->verb].count) {
-            APPEND(rows[fault->verb], ++trace->rows);
-            trace_name_row((struct track){FAULTS, trace->rows}, verb_names[fault->verb],
-                           fault->verb, trace->stream);
+        int row = lanes_take(&lanes[fault->verb], event.from_us, event.to_us, trace->rows + 1);
+        event.track = (struct track){FAULTS, row};
+        if (row > trace->rows) {
+            trace->rows = row;
+            trace_name_row(event.track, verb_names[fault->verb], fault->verb, trace->stream);
         }
-        event.track = (struct track){FAULTS, rows[fault->verb].items[lane]};
         write_fault(chronicle, fault, event, trace->stream);
     }
-    for (size_t i = 0; i < LENGTH(lanes); i++) {
+    for (size_t i = 0; i < LENGTH(lanes); i++)
         free(lanes[i].items);
-        free(rows[i].items);
-    }
 }
 
 static void write_counters(const struct outcome *outcome, FILE *stream)

@@ -120,13 +120,13 @@ char *trace_text_arg(const char *key, const char *text)
 
 static bool frees_sooner(const struct lane *a, const struct lane *b)
 {
-    return a->free_us < b->free_us || (a->free_us == b->free_us && a->number < b->number);
+    return a->free_us < b->free_us || (a->free_us == b->free_us && a->row < b->row);
 }
 
-int lanes_take(struct lanes *lanes, double from_us, double to_us)
+int lanes_take(struct lanes *lanes, double from_us, double to_us, int new_row)
 {
     bool reuses = lanes->count > 0 && lanes->items[0].free_us <= from_us;
-    const struct lane lane = {to_us, reuses ? lanes->items[0].number : (int)lanes->count};
+    const struct lane lane = {to_us, reuses ? lanes->items[0].row : new_row};
     size_t at = reuses ? 0 : lanes->count;
     if (!reuses)
         APPEND(*lanes, lane);
@@ -140,5 +140,5 @@ int lanes_take(struct lanes *lanes, double from_us, double to_us)
         heap[at] = heap[child];
     }
     heap[at] = lane;
-    return lane.number;
+    return lane.row;
 }

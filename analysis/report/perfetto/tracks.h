@@ -47,13 +47,13 @@ char *trace_text_arg(const char *key, const char *text);
 struct lanes {
     struct lane {
         double free_us;
-        int number;
+        int row;
     } * items; /* a heap */
     size_t count;
     size_t capacity;
 };
 
-/* The lane's number, from 0. */
-int lanes_take(struct lanes *lanes, double from_us, double to_us);
+/* The row of a lane that is free, or else `new_row`, which becomes a lane. */
+int lanes_take(struct lanes *lanes, double from_us, double to_us, int new_row);
 
 #endif
