@@ -101,11 +101,3 @@ struct podsim_shape slice_host_block(const struct model *model, const struct pod
     }
     return best;
 }
-
-struct podsim_shape slice_host_grid(const struct model *model, const struct podsim_shape *shape)
-{
-    struct podsim_shape grid = slice_host_block(model, shape);
-    for (int axis = 0; axis < PODSIM_AXES; axis++)
-        grid.size[axis] = divide_up(shape->size[axis], grid.size[axis]);
-    return grid;
-}

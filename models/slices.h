@@ -46,7 +46,4 @@ struct podsim_topology_spec slice_wiring(const struct model *model,
  * any rotation does, and cut down to the grid where it is larger. */
 struct podsim_shape slice_host_block(const struct model *model, const struct podsim_shape *shape);
 
-/* How many hosts a grid of this shape has along each axis, counting partial ones. */
-struct podsim_shape slice_host_grid(const struct model *model, const struct podsim_shape *shape);
-
 #endif

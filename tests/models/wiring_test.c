@@ -19,12 +19,11 @@ static enum fabric fabric_of(const char *device, const char *text)
     return slice_fabric(built_in(device), &shape);
 }
 
-static void has_hosts(const char *device, const char *text, const char *block, const char *grid)
+static void has_hosts(const char *device, const char *text, const char *block)
 {
     const struct model *model = built_in(device);
     struct podsim_shape shape = shape_of(text);
     is_shape(slice_host_block(model, &shape), block);
-    is_shape(slice_host_grid(model, &shape), grid);
 }
 
 START_TEST(slices_wrap_as_on_the_real_machine)
@@ -75,13 +74,13 @@ END_TEST
 
 START_TEST(a_host_is_turned_to_tile_the_grid)
 {
-    has_hosts("v4", "4x4x4", "2x2x1", "2x2x4");
-    has_hosts("v4", "1x2x2", "1x2x2", "1x1x1");
-    has_hosts("v5e", "2x4", "2x4", "1x1");
-    has_hosts("v5e", "6x4", "2x4", "3x1");
-    has_hosts("v5e", "2x2", "2x2", "1x1");
-    has_hosts("v5e", "5x5", "4x2", "2x3");
-    has_hosts("h100", "20", "8", "3");
+    has_hosts("v4", "4x4x4", "2x2x1");
+    has_hosts("v4", "1x2x2", "1x2x2");
+    has_hosts("v5e", "2x4", "2x4");
+    has_hosts("v5e", "6x4", "2x4");
+    has_hosts("v5e", "2x2", "2x2");
+    has_hosts("v5e", "5x5", "4x2");
+    has_hosts("h100", "20", "8");
 }
 END_TEST
 
