@@ -1,7 +1,9 @@
 """Scenarios on which the schema and the parser are compared."""
 
 FILES = {"jobs.csv": "submit,duration,chips\n0,60,1\n", "faults.csv": "node,start,end\nn1,10,20\n",
-         "own.json": {"base": "v4"}, "own": {"base": "v4"}}
+         "own.json": {"base": "v4"}, "own": {"base": "v4"},
+         "config.json": {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4,
+                         "vocab_size": 100, "intermediate_size": 256}}
 TRAIN = {"model": "llama3_8b", "sequence": 128, "batch": 16}
 
 
@@ -128,6 +130,7 @@ GOOD = [
     phase(overlap=[{"compute": "1ms"}, {"collective": "gather", "bytes": "1kB", "root": 1}]),
     collective(collective="all_to_all_v", skew=1, counts=[1, 0]),
     train(model={"base": "llama3_8b", "num_hidden_layers": 2, "rope_theta": 1e4}),
+    train(model={"base": "config.json", "vocab_size": 1000}),
     traced(columns={"chips": 3, "user": False}, time_unit={"duration": "min"}, scale_load=2),
     event(do="drain", grace="1h"), event(target=None, each="host", stagger="1min"),
     expect("utilization", min="80%", chance=0.95), expect("chip_s.lost", max="3h"),

@@ -109,7 +109,7 @@ class Schema(ProgramTest):
             self.assertEqual(by_parser is None, by_schema is None, scenario)
 
     def test_both_know_the_same_keys_of_a_transformer(self):
-        source = (ROOT / "models" / "transformer_read.c").read_text(encoding="utf-8")
+        source = (ROOT / "models" / "config.c").read_text(encoding="utf-8")
         self.assertEqual(set(SCHEMA["definitions"]["transformer"]["properties"]),
                          {"base", "text_config", *re.findall(r'\[[A-Z_]+\] = {"(\w+)"', source)})
 
