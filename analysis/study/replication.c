@@ -2,6 +2,7 @@
 
 #include "analysis/report/summary.h"
 #include "analysis/study/inputs.h"
+#include "sim/plugin/catalog.h"
 #include "support/echo.h"
 
 #include <math.h>
@@ -23,7 +24,7 @@ static bool source_is_random(const struct source *source)
 
 bool scenario_is_random(const struct scenario *scenario)
 {
-    bool is_random = false;
+    bool is_random = catalog_addition_of(scenario->scheduling.queue); /* it may draw lots */
     for (size_t i = 0; i < scenario->sources.count; i++)
         is_random |= source_is_random(&scenario->sources.items[i]);
     for (size_t i = 0; i < scenario->events.count; i++)
@@ -151,7 +152,6 @@ bool replication_read(json_t *record, uint64_t seed, struct metrics *metrics,
 
 void replication_release(struct replication *replication)
 {
-
     free(replication->error);
     *replication = (struct replication){0};
 }

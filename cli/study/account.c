@@ -139,8 +139,7 @@ enum exit_status session_account(const struct session *session)
     warn_of_points(study, got_stuck,
                    "a run ended early, stuck with jobs that could not progress; their waits count "
                    "only until then");
-    if (is_anecdote(study->points.items))
-        warn("one replication gives no interval");
+    warn_of_points(study, is_anecdote, "one replication gives no interval");
     if (study->options.folder)
         tell_of_store(session);
     return name_failures(session);

@@ -54,9 +54,15 @@ class Sides(OwnTest):
         done = self.call("sweep", "s.json", "--policy-command", BACKFILL, *plugin("backfill"),
                          "--vary", "scheduler.queue=fifo,command,backfill", "--replications", 1,
                          "--out", "out")
-        self.assertEqual(done.stderr, "")
+        self.assertNotIn("no effect", done.stderr)
         self.assertEqual([row["by_job.short.wait_s.max"] for row in self.rows("out/runs.csv")],
                          ["195", "0", "0"])
+
+    def test_a_users_policy_may_draw_lots_so_one_run_gives_no_interval(self):
+        for words, low in (((), 195), (("--policy-command", BACKFILL), None),
+                           ((*plugin("backfill"), "--set", "scheduler.queue=backfill"), None)):
+            point, = self.ask("sweep", "s.json", "--replications", 1, *words)["points"]
+            self.assertEqual(point["metrics"]["by_job.short.wait_s.max"]["low"], low)
 
 
 class Changes(OwnTest):
