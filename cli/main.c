@@ -83,5 +83,6 @@ int main(int count, char **words)
     }
     if (status != EXIT_DONE && *err.message)
         fprintf(stderr, "podsim: %s\n", err.message);
+    stdout = stderr; /* for what plug-ins print as they are unloaded */
     return (int)status;
 }

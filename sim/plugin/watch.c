@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -28,6 +29,8 @@ static double limit_s = 10;
 static struct sigaction former_actions[LENGTH(crashes)];
 static bool has_handlers;
 static bool has_ticker; /* a fork leaves it behind */
+static _Thread_local bool is_giving_up;
+static FILE *results; /* what `stdout` is while no watch is on */
 
 static _Atomic(const char *) watched;
 static atomic_long ticks;
@@ -65,6 +68,7 @@ double watch_limit_s(void)
 static _Noreturn void give_up(const char *who, const char *deed, const char *detail,
                               const char *advice)
 {
+    is_giving_up = true;
     struct podsim_error err;
     podsim_fail(&err, PODSIM_ILLEGAL_DECISION, "%s %s %s%s", who, deed, detail, advice);
     atomic_files_abandon();
@@ -87,12 +91,36 @@ static void on_crash(int number, siginfo_t *info, void *context)
         raise(number);
 }
 
+static void blame_for(const char *call)
+{
+    const char *who = watched;
+    if (who && !is_giving_up)
+        give_up(who, "called", call, "");
+}
+
 static void on_exit_called(int status, void *context)
 {
     (void)context;
-    const char *who = watched;
-    if (who)
-        give_up(who, "called", show_format("exit(%d)", status).text, "");
+    blame_for(show_format("exit(%d)", status).text);
+}
+
+static void on_quick_exit_called(void)
+{
+    blame_for("quick_exit");
+}
+
+/* The C library's would end podsim unseen, perhaps with status 0. Plug-ins are linked to this. */
+void _exit(int status)
+{
+    if (watched)
+        blame_for(show_format("_exit(%d)", status).text);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+void _Exit(int status)
+{
+    _exit(status);
 }
 
 static void check_time(void)
@@ -141,7 +169,9 @@ static void install_handlers(void)
     for (size_t i = 0; i < LENGTH(crashes); i++)
         sigaction(crashes[i].number, &action, &former_actions[i]);
     on_exit(on_exit_called, NULL);
+    at_quick_exit(on_quick_exit_called);
     pthread_atfork(NULL, NULL, forget_in_child);
+    results = stdout;
     has_handlers = true;
 }
 
@@ -159,6 +189,8 @@ static void lend_stack(void)
 
 static void turn_to(const char *who, long since)
 {
+    if (has_handlers)
+        stdout = who ? stderr : results;
     atomic_store_explicit(&began, since, memory_order_release);
     atomic_store_explicit(&watched, who, memory_order_release);
 }

@@ -1,6 +1,7 @@
 /* An algorithm of each kind, all named rogue, that go wrong as $MISDEED says. */
 #include "podsim/plugin.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,14 @@ static void break_down(const char *place)
         exit(0);
     if (is("vanish"))
         _exit(0);
+    if (is("vanish_in_c99"))
+        _Exit(0);
+    if (is("vanish_quickly"))
+        quick_exit(0);
+    if (is("kill"))
+        raise(SIGKILL);
+    if (is("chatter"))
+        printf("in %s\n", place);
     if (is("sleep"))
         sleep(100);
     while (is("spin"))
@@ -45,6 +54,11 @@ static void break_down(const char *place)
 __attribute__((constructor)) static void on_load(void)
 {
     break_down("load");
+}
+
+__attribute__((destructor)) static void on_unload(void)
+{
+    break_down("unload");
 }
 
 static bool choose(const struct podsim_candidates *candidates, int count, int *chips,

@@ -1,5 +1,6 @@
 """Plug-ins that go wrong: each ends with status 4, and is named."""
 
+import json
 import os
 import unittest
 
@@ -8,6 +9,8 @@ from own_code import ROGUE, job, plugin
 
 BREAKDOWNS = {"segfault": "crashed with a segmentation fault", "abort": "crashed with an abort",
               "overflow": "crashed with a segmentation fault", "exit": "called exit(0)",
+              "vanish": "called _exit(0)", "vanish_in_c99": "called _exit(0)",
+              "vanish_quickly": "called quick_exit",
               "spin": "did not return within 200 ms", "sleep": "did not return within 200 ms"}
 ALL_REDUCE = {"collective": "all_reduce", "bytes": "1kB", "algorithm": "rogue"}
 
@@ -19,7 +22,7 @@ class RogueTest(FleetTest):
         limit = ("--policy-timeout", "200ms" if hangs else "1min")
         done = self.call(*words, *plugin(ROGUE), *limit, status=status,
                          env={**os.environ, "MISDEED": misdeed, "PLACE": place})
-        self.stderr = done.stderr
+        self.stdout, self.stderr = done.stdout, done.stderr
         return done.stderr.splitlines()[-1] if done.stderr else ""
 
     def scenario(self, chosen, *jobs, **rest):
@@ -53,6 +56,14 @@ class Breakdowns(RogueTest):
         self.assertIn("strategy rogue", self.rogue("select", self.scenario("selection"), "--memory",
                                                    "1GiB", misdeed="abort", place="choose"))
 
+    def test_what_it_prints_stays_out_of_the_results(self):
+        for place in ("load", "schedule", "unload"):
+            with self.subTest(place):
+                self.rogue("run", self.scenario("queue"), "--json", misdeed="chatter", place=place,
+                           status=0)
+                self.assertIn(f"in {place}\n", self.stderr)
+                self.assertEqual(json.loads(self.stdout)["jobs"]["completed"], 4)
+
     def test_the_innermost_algorithm_is_blamed_for_a_crash_and_the_caller_for_a_loop(self):
         words = "run", self.scenario("queue"), "--set", "scheduler.placement=rogue"
         self.assertIn("placement rogue", self.rogue(*words, misdeed="segfault", place="place"))
@@ -73,7 +84,7 @@ class Breakdowns(RogueTest):
                 self.assertIn(words, line)
         self.assertIn("algorithm rogue", self.rogue("validate", path, misdeed="abort",
                                                     place="objection"))
-        self.assertIn("or a plug-in", self.rogue("run", path, misdeed="vanish", place="build",
+        self.assertIn("or a plug-in", self.rogue("run", path, misdeed="kill", place="build",
                                                  status=3))
 
 
