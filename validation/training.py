@@ -8,7 +8,6 @@ import math
 import statistics
 import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from pages import DEVICES, ROOT, Rows, ask, signed, with_tables

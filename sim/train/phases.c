@@ -17,32 +17,31 @@ struct writer {
     const char *purpose; /* of the phases now being written */
 };
 
+static void write_computing(struct writer *writer, double repeat, double compute_s)
+{
+    if (repeat > 0 && compute_s > 0)
+        APPEND(writer->phases, (struct phase){repeat, compute_s, .purpose = writer->purpose});
+}
+
+/* So much of an exchange's bytes, beside some computing. */
 static void write_phase(struct writer *writer, double repeat, double compute_s,
                         const struct exchange *exchange, double share)
 {
-    if (repeat == 0 || (compute_s == 0 && share == 0))
+    if (repeat == 0 || share == 0)
         return;
-    struct phase phase = {repeat, compute_s, .purpose = writer->purpose};
-    if (share > 0) {
-        const struct collective collective = {
-            .bytes = (uint64_t)ceil(fmin(share * exchange->bytes, (double)MAX_COLLECTIVE_BYTES)),
-            .operation = exchange->operation,
-            .type = PODSIM_BF16,
-            .axes = exchange->team.axes,
-            .channels = 1,
-            .part = exchange->team.part,
-        };
-        const struct strand strand = {collective_share(writer->known, &collective), 1,
-                                      exchange->purpose};
-        phase.strands = duplicate(&strand, 1, sizeof strand);
-        phase.strand_count = 1;
-    }
-    APPEND(writer->phases, phase);
-}
-
-static void write_computing(struct writer *writer, double repeat, double compute_s)
-{
-    write_phase(writer, repeat, compute_s, NULL, 0);
+    const struct collective collective = {
+        .bytes = (uint64_t)ceil(fmin(share * exchange->bytes, (double)MAX_COLLECTIVE_BYTES)),
+        .operation = exchange->operation,
+        .type = PODSIM_BF16,
+        .axes = exchange->team.axes,
+        .channels = 1,
+        .part = exchange->team.part,
+    };
+    const struct strand strand = {collective_share(writer->known, &collective), 1,
+                                  exchange->purpose};
+    APPEND(writer->phases,
+           (struct phase){repeat, compute_s, .strands = duplicate(&strand, 1, sizeof strand),
+                          .strand_count = 1, .purpose = writer->purpose});
 }
 
 /* How much of the computing an exchange should get to hide behind. It only shares that out: every

@@ -153,7 +153,8 @@ static bool share_out_batch(const struct training *training, struct sharding *sh
         return podsim_fail(err, PODSIM_INVALID, "%d microbatches are more than the %d sequences",
                            sharding->microbatches, training->batch);
     int sequences = (training->batch - 1) / sharding->microbatches + 1;
-    int context = (int)fmin(fmin(degrees[BY_FSDP], training->sequence), takers / sequences);
+    int takers_each = takers / sequences;
+    int context = (int)fmin(fmin(degrees[BY_FSDP], training->sequence), takers_each);
     while (context > 1 && degrees[BY_FSDP] % context != 0)
         context--;
     sharding->context = context > 1 ? context : 1;

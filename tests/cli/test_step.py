@@ -82,7 +82,8 @@ class Collectives(StepTest):
 
     def test_tensor_parallelism_exchanges_activations_eight_times_a_layer(self):
         job = self.step(training("2", 1, parallel={"tensor": 2}, override=self.BARE))
-        self.assert_near(job["step_time_s"], SEQUENCE_S / 2 + (8 * LAYERS + 4) * swap_s(INPUT_BYTES))
+        self.assert_near(job["step_time_s"],
+                         SEQUENCE_S / 2 + (8 * LAYERS + 4) * swap_s(INPUT_BYTES))
 
     def test_experts_get_their_tokens_by_all_to_all(self):
         job = self.step(training("2", 2, model=EXPERTS, parallel={"expert": 2}, override=self.BARE))

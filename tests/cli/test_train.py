@@ -105,8 +105,9 @@ class Reading(FleetTest):
     def test_part_of_a_model_merges_and_train_replaces_a_default_step(self):
         scenario = training("1", 1, model={"intermediate_size": TOY["intermediate_size"]})
         scenario["defaults"] = {"step": [{"compute": "1s"}]}
-        scenario["jobs"][0].update(mix=[{"train": {"model": scenario["jobs"][0]["train"]["model"]}}])
-        scenario["jobs"][0]["train"]["model"] = {**TOY, "intermediate_size": 1}
+        job = scenario["jobs"][0]
+        job["mix"] = [{"train": {"model": job["train"]["model"]}}]
+        job["train"]["model"] = {**TOY, "intermediate_size": 1}
         self.assert_finishes(self.play(scenario), a=10 * SEQUENCE_S)
 
     def test_a_named_model_can_be_changed(self):
