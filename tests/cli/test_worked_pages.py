@@ -1,10 +1,10 @@
 """The worked pages' commands run, and print what the pages show."""
 
-from manual import ManualTest
 from program import ROOT
+from worked import WorkedTest
 
 
-class Pages(ManualTest):
+class Pages(WorkedTest):
     def test_capacity_planning(self):
         self.follow("docs/capacity-planning.md")
 
