@@ -244,3 +244,11 @@ bool atomic_file_save(const char *path, const json_t *document, struct podsim_er
     document_write(document, stream);
     return atomic_files_commit(&files, err);
 }
+
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -31,4 +31,7 @@ void atomic_files_abandon(void);
 /* All of that for one JSON document. */
 bool atomic_file_save(const char *path, const json_t *document, struct podsim_error *err);
 
+/* Whether both paths lead to one existing file, so that writing one would replace the other. */
+bool is_same_file(const char *a, const char *b);
+
 #endif

@@ -7,15 +7,6 @@
 #include "support/names.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
 
 static bool check_flags(const struct arguments *arguments, struct podsim_error *err)
 {

@@ -22,6 +22,21 @@ struct check {
     struct gate gate;
 };
 
+static bool spares_inputs(const struct arguments *arguments, const char *name,
+                          struct podsim_error *err)
+{
+    const char *path = option_value(arguments, name);
+    if (!path)
+        return true;
+    const char *baseline = option_value(arguments, "baseline");
+    bool is_input = baseline && (strcmp(path, baseline) == 0 || is_same_file(path, baseline));
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        is_input = is_input || is_same_file(path, arguments->operands.items[i]);
+    return !is_input ||
+           podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file", name,
+                       echo_path(path).text);
+}
+
 static bool read_options(const struct arguments *arguments, struct check *check,
                          struct podsim_error *err)
 {
@@ -29,6 +44,8 @@ static bool read_options(const struct arguments *arguments, struct check *check,
     for (size_t i = 0; i < LENGTH(paths); i++)
         if (option_given(arguments, paths[i]) && !*option_value(arguments, paths[i]))
             return podsim_fail(err, PODSIM_INVALID, "--%s: must not be empty", paths[i]);
+    if (!spares_inputs(arguments, "junit", err) || !spares_inputs(arguments, "markdown", err))
+        return false;
     check->baseline_path = option_value(arguments, "baseline");
     check->updates = option_given(arguments, "update");
     if (!check->baseline_path)
