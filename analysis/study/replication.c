@@ -65,26 +65,37 @@ static void hash_decision(void *context, const struct notice *notice)
     *(uint64_t *)context += hash_bytes(hash, &notice->time_s, sizeof notice->time_s);
 }
 
-/* Jobs that never started in a run that got stuck; otherwise those of a size that never started,
- * though one waited for half the run. */
-static size_t count_starved(const struct summary *summary)
+static bool never_started(const struct job_record *job)
 {
-    const struct outcome *outcome = summary->outcome;
+    return job->state == JOB_QUEUED && isnan(job->first_start_s);
+}
+
+/* Whether it may have held chips after that time. */
+static bool ran_after(const struct job_record *job, double time_s)
+{
+    return !isnan(job->first_start_s) && !(job->finish_s <= time_s);
+}
+
+/* Jobs that never started in a run that got stuck; otherwise those that waited through all of its
+ * second half, while none of their size ran. */
+static size_t count_starved(const struct outcome *outcome)
+{
+    double half_s = outcome->end_s / 2;
+    struct table served = {0}; /* sizes */
+    for (size_t i = 0; i < outcome->jobs.count; i++) {
+        const struct job_record *job = outcome->jobs.items[i];
+        if (ran_after(job, half_s))
+            *table_place(&served, &job->chips, sizeof job->chips) = &served;
+    }
     size_t starved = 0;
-    if (outcome->end_reason == END_STUCK) {
-        for (size_t i = 0; i < outcome->jobs.count; i++)
-            starved += outcome->jobs.items[i]->state == JOB_QUEUED &&
-                       isnan(outcome->jobs.items[i]->first_start_s);
-        return starved;
+    for (size_t i = 0; i < outcome->jobs.count; i++) {
+        const struct job_record *job = outcome->jobs.items[i];
+        starved +=
+            never_started(job) &&
+            (outcome->end_reason == END_STUCK ||
+             (job->submit_s < half_s && !table_find(&served, &job->chips, sizeof job->chips)));
     }
-    for (size_t i = 0; i < summary->groups.by[BY_SIZE].count; i++) {
-        const struct group *size = &summary->groups.by[BY_SIZE].items[i];
-        double held_s = 0;
-        for (int account = 0; account < HELD_ACCOUNTS; account++)
-            held_s += size->chip_s[account];
-        if (held_s == 0 && size->completed == 0 && size->statistics[WAIT].max > outcome->end_s / 2)
-            starved += group_unfinished(size);
-    }
+    table_release(&served, NULL);
     return starved;
 }
 
@@ -101,7 +112,7 @@ json_t *replication_run(const struct scenario *scenario, bool exact, struct pods
         record = checked(json_pack("{s:i, s:I, s:s, s:I, s:s?, s:o}", "format", REPLICATION_FORMAT,
                                    "seed", (json_int_t)scenario->seed, "decisions",
                                    show_hash(decisions).text, "starved",
-                                   (json_int_t)count_starved(&summary), "warning", outcome.warning,
+                                   (json_int_t)count_starved(&outcome), "warning", outcome.warning,
                                    "summary", summary_document(&summary)));
         summary_release(&summary);
     }

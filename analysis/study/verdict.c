@@ -1,6 +1,7 @@
 #include "analysis/study/verdict.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const verdict_names[] = {"met", "unsure", "missed", "failed"};
@@ -12,11 +13,27 @@ static bool never_ends(const struct replication *run, const struct expectation *
            strcmp(expectation->figure.path, "end_s") == 0;
 }
 
+/* Its unfinished jobs would wait for ever, but count only until then. */
+static bool hides_waits(const struct study *study, const struct replication *run,
+                        const struct expectation *expectation)
+{
+    const struct figure *figure = &expectation->figure;
+    if (run->end_reason != END_STUCK || isinf(expectation->max) ||
+        !strstr(figure->within, "wait_s"))
+        return false;
+    char *path = figure->group ? format_text("%s.%s.unfinished", grouping_names[figure->grouping],
+                                             figure->group)
+                               : duplicate_text("jobs.unfinished");
+    double unfinished = sample_value(&run->sample, metric_named(&study->metrics, path));
+    free(path);
+    return unfinished > 0;
+}
+
 static bool meets(const struct study *study, const struct replication *run,
                   const struct expectation *expectation)
 {
     const struct metric *metric = metric_named(&study->metrics, expectation->figure.path);
-    return !never_ends(run, expectation) &&
+    return !never_ends(run, expectation) && !hides_waits(study, run, expectation) &&
            expectation_admits(expectation, sample_value(&run->sample, metric));
 }
 
@@ -76,11 +93,15 @@ struct judgement judge_expectation(const struct study *study, const struct point
         .chance = chance_of(study, point, expectation, 1),
     };
     it.lacking = point_results(point) - it.value.count;
-    for (size_t i = 0; i < point->runs.count; i++)
+    bool is_too_low = false;
+    for (size_t i = 0; i < point->runs.count; i++) {
         it.lacking += never_ends(&point->runs.items[i], expectation);
+        is_too_low = is_too_low || hides_waits(study, &point->runs.items[i], expectation);
+    }
     if (isnan(expectation->chance)) {
         it.holds = it.lacking == 0 && expectation_admits(expectation, it.value.mean);
-        it.verdict = it.lacking > 0 ? VERDICT_MISSED : judge_mean(expectation, it.value);
+        it.verdict =
+            it.lacking > 0 || is_too_low ? VERDICT_MISSED : judge_mean(expectation, it.value);
     } else {
         it.holds = it.chance.mean >= expectation->chance * (1 - FIGURE_ROUNDING);
         it.verdict =

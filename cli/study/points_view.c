@@ -38,7 +38,8 @@ void print_title(const struct study *study)
         print_styled(stdout, STYLE_DIM, "  %s from seed %llu; intervals are %s\n", count.text,
                      (unsigned long long)first->seed, show_share(options->confidence).text);
     else
-        print_styled(stdout, STYLE_DIM, "  %s; nothing is random, so they agree\n", count.text);
+        print_styled(stdout, STYLE_DIM, "  %s; nothing is random%s\n", count.text,
+                     first->runs.count > 1 ? ", so they agree" : "");
 }
 
 static struct estimate estimate_at(const struct study *study, size_t point,

@@ -62,6 +62,12 @@ class Expectations(GateTest):
         self.assertEqual(self.misses("--set", "until=1h"), ["starvation"])
         self.assertEqual(self.misses("--set", "expect.jobs.unfinished.max=1"), [])
 
+    def test_nor_can_a_hard_job_that_ran_early_hide_the_later_ones(self):
+        hard = {"name": "hard", "chips": 4, "duration": "1min", "every": "10min", "count": 3}
+        self.save("s.json", ideal(hard, {**JOB, "submit": "2min"}, until="1h"))
+        self.assertEqual(self.misses(), ["starvation"])
+        self.assertEqual(self.misses("--set", "jobs.a.duration=50min"), [])
+
     def test_a_job_that_is_evicted_in_a_loop_can_be_caught(self):
         """Each of three urgent jobs evicts both of the others."""
         urgent = {"chips": 2, "duration": "1min", "submit": "5min", "every": "5min", "count": 3,
@@ -181,6 +187,13 @@ class Baselines(GateTest):
 
 
 class Files(GateTest):
+    def test_neither_a_scenario_nor_the_baseline_is_written_over(self):
+        self.record(TWO)
+        for flag, path in (("--junit", "./s.json"), ("--markdown", "./b.json")):
+            self.assert_refused("check", "s.json", "--baseline", "b.json", flag, path,
+                                saying=f"{flag}: would replace {path}")
+        self.assertEqual(self.against(), [])
+
     NAME = "<b>&\"a\"|_b_`\x01\n]]>"
 
     def setUp(self):

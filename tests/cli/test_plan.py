@@ -72,6 +72,16 @@ class Plan(StudyTest):
         self.assertEqual([point["chance"]["mean"] for point in plan["points"]], [0, 1])
         self.assertEqual(plan["answer"], {"pod.count": 2})
 
+    def test_nor_are_its_jobs_waits_short(self):
+        """The only chip of a fleet fails for good, and the run ends at once."""
+        scenario = ideal({**JOB, "submit": "2min"}, {**JOB, "name": "b", "duration": "1s"},
+                         shape="1", events=[{"at": "1min", "target": "chip:0", "do": "fail"}])
+        for path, chance, pods in (("jobs", None, 2), ("jobs", 0.9, 2), ("by_job.a", None, 2),
+                                   ("by_job.b", None, 1)):
+            plan = self.plan(scenario, {f"{path}.wait_s.p95": {"max": "2h", "chance": chance}},
+                             "--vary", "pod.count=1,2", "--replications", 1)
+            self.assertEqual(plan["answer"], {"pod.count": pods}, path)
+
     def test_too_few_replications_for_a_chance_draw_a_warning(self):
         """0.95^72 is just under 0.025."""
         scenario = self.save("s.json",
