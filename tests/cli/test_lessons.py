@@ -12,9 +12,13 @@ FOLDER = ROOT / "scenarios" / "lessons"
 
 class Lessons(WorkedTest):
     def lesson(self, name):
-        """Follows the page, and returns its text."""
-        self.follow(f"scenarios/lessons/{name}.md")
-        return (FOLDER / f"{name}.md").read_text(encoding="utf-8")
+        """Follows the page as a student with no checkout would, and returns its text."""
+        self.call("init", name)
+        page = (self.folder / f"{name}.md").read_text(encoding="utf-8")
+        self.assertIn(f"`podsim init {name}`", page)
+        self.assertNotIn("scenarios/", page)
+        self.follow(self.folder / f"{name}.md")
+        return page
 
     def assert_shows(self, page, label, want, within):
         """The first row of a table that starts with `label` goes on with about `want`."""
