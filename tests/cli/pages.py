@@ -44,5 +44,12 @@ class PageTest(ProgramTest):
         self.assertEqual(self.page.value("[document.scripts.length, document.images.length]"),
                          [2, 0])
 
+    def cut_labels(self):
+        """The texts that stick out of the side of their plot."""
+        return self.page.value("""[...document.querySelectorAll('svg.plot text')].filter(text => {
+            const [own, plot] = [text, text.closest('svg')].map(it => it.getBoundingClientRect());
+            return own.width > 0 && (own.left < plot.left - 2 || own.right > plot.right + 2);
+        }).map(text => text.textContent)""")
+
     def count(self, selector):
         return self.page.value(f"document.querySelectorAll('{selector}').length")

@@ -161,6 +161,33 @@ class RunPageTest(PageTest):
         self.page.set("#pod-shown", 255)
         self.assertNotIn(FREE, self.page.colours("#map"))
 
+    def test_rejected_jobs_are_named_at_the_top(self):
+        self.play(QUEUE)
+        self.assertFalse(self.page.on("#rejections", "it.checkVisibility()"))
+        self.play({**QUEUE, "jobs": [*QUEUE["jobs"],
+                                     {"name": HOSTILE[1], "chips": 5, "duration": "1s"}]})
+        self.assert_says("#rejections", "1 of 3 jobs could never run",
+                         f"{HOSTILE[1]} was rejected: it needs 5 chips")
+        self.assert_no_markup_from_names()
+
+    def test_a_replay_accounts_for_its_rows_and_compares_waits(self):
+        (self.folder / "jobs.csv").write_text(
+            "submit,wait,duration,chips\n0,10,100,4\n20,30,50,4\n30,0,50,0\n", encoding="utf-8")
+        (self.folder / "faults.csv").write_text("node,start,duration\nn1,500,5\n", encoding="utf-8")
+        self.play(on_ideal("2x2", {"trace": "jobs.csv"}, events=[{"trace": "faults.csv"}]))
+        self.assert_says("#logs", "jobs.csv: 3 rows read, 2 used, 1 skipped (no size: 1).",
+                         "600 chip-s asked for", "faults.csv: 1 row read, 1 used, 0 skipped.",
+                         "4 hosts")
+        self.assertEqual([(row[0], row[1], row[-1]) for row in self.page.rows("#logs")],
+                         [("recorded", "20 s", "30 s"), ("simulated", "40 s", "1 min 20 s")])
+        drawn = (self.folder / "out" / "report.html").read_bytes()
+        self.call("report", "out")
+        self.assertEqual((self.folder / "out" / "report.html").read_bytes(), drawn)
+
+    def test_no_label_of_time_is_cut(self):
+        self.play(on_ideal("2", {"chips": 1, "duration": "270min"}))
+        self.assertEqual(self.cut_labels(), [])
+
     def test_names_stay_text(self):
         self.play({**on_ideal("8", *({"name": name, "user": name, "chips": 1, "duration": "1h"}
                                      for name in HOSTILE)),

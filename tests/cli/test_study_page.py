@@ -59,6 +59,12 @@ class StudyPageTest(PageTest):
             self.assert_says("#chosen-title", self.page.on("#metric", "it.selectedOptions[0].text"))
             self.assert_sound()
 
+    def test_a_long_setting_fits_under_a_small_plot(self):
+        self.study("sweep", FOUR, "--set", "jobs.j.name=a-job-with-rather-a-long-name",
+                   "--vary", "jobs.a-job-with-rather-a-long-name.duration=1h..16h:x2")
+        self.assert_says("#multiples", "…", ".duration (log scale)")
+        self.assertEqual(self.cut_labels(), [])
+
     def test_random_figures_have_intervals(self):
         self.study("sweep", UNIFORM, "--metric", "end_s")
         self.assertEqual(self.count("#chosen .interval"), 1)

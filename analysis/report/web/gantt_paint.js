@@ -11,7 +11,7 @@ const FAULT_GROUND = ink('#fdf4ec');
 const WAITS = new Map([
   ['capacity', [ink(COLOURS.orange), 'too few chips']],
   ['fragmentation', [ink(COLOURS.purple, 'rising', '#5c2447'), 'fragmentation']],
-  ['queue', [ink('#b4bdc7'), 'its turn']],
+  ['queue', [ink('#b4bdc7'), 'behind other jobs']],
   ['reservation', [ink('#c4e4f7', 'upright', '#1d5f88'), 'a reservation']],
   ['links', [ink(COLOURS.green, 'dots'), 'failed links']],
   ['policy', [ink('#8a5a00', 'falling'), "the policy's choice"]],

@@ -149,6 +149,15 @@ function drawAnswer({x, y}, isNamed) {
   ];
 }
 
+// A long title moves left, and then loses its start, since a path's end says most.
+function drawAxisTitle(title, {x, y}, width) {
+  const letter = 0.58 * rem();
+  const [letters, room] = [[...title], Math.floor(width / letter)];
+  const shown = letters.length > room ? ['…', ...letters.slice(1 - room)] : letters;
+  const middle = Math.min(x, width - (shown.length * letter) / 2);
+  return svg('text', {class: 'strong', x: middle, y, 'text-anchor': 'middle'}, shown.join(''));
+}
+
 // Each series lists {mean, low, high, min, max, isAnswer} for the values of `setting`. Returns the
 // same, for those that are drawn, each with its place.
 export function drawPlot(node, {series, setting, metric, knee, height}) {
@@ -193,11 +202,10 @@ export function drawPlot(node, {series, setting, metric, knee, height}) {
     across.marks.map(({at, label}) =>
       svg('text', {x: at, y: bottom + 1.1 * line, 'text-anchor': 'middle'}, label),
     ),
-    svg(
-      'text',
-      {class: 'strong', x: (left + right) / 2, y: height - 0.2 * line, 'text-anchor': 'middle'},
-      setting.path,
-      across.isLog && ' (log scale)',
+    drawAxisTitle(
+      `${setting.path}${across.isLog ? ' (log scale)' : ''}`,
+      {x: (left + right) / 2, y: height - 0.2 * line},
+      width,
     ),
     limits.map(parts => parts.slice(0, 2)),
     dots.map((own, s) => drawSeries(own, s, across.isNumeric)),

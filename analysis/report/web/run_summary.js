@@ -12,6 +12,7 @@ import {
   showTime,
 } from './format.js';
 import {COLOURS} from './paint.js';
+import {showLogs} from './run_logs.js';
 
 const HELD = {
   productive: 'work that was kept',
@@ -237,6 +238,26 @@ function showSetbacks(list) {
   );
 }
 
+// The waits leave rejected jobs out, so a fleet that is too small could look quick.
+function showRejections({jobs, not_completed: setbacks}) {
+  if (!(jobs.rejected > 0)) return;
+  const [, first] = entriesOf(setbacks).find(([, it]) => dig(it, 'state') === 'rejected') || [];
+  addTo(
+    'rejections',
+    html(
+      'p',
+      {},
+      html(
+        'strong',
+        {},
+        `${showCount(jobs.rejected)} of ${counted(jobs.submitted, 'job')} could never run. `,
+      ),
+      first && `${first.first_job} was rejected: ${first.reason}. `,
+      'The waits leave out rejected jobs, and “Not completed” below has the reasons.',
+    ),
+  );
+}
+
 function showOmissions({runs, faults, places, jobs, shortened}, view, submitted) {
   const some = (kept, of, what) => `${showCount(kept)} of ${showCount(of)} ${what}`;
   const notes = [
@@ -269,10 +290,12 @@ export function showSummary(data, view) {
   const {summary} = data;
   showFacts(data);
   showOmissions(data.history.sifted, view, summary.jobs.submitted);
+  showRejections(summary);
   showTiles(summary);
   showExpectations(summary);
   showLedger(summary.chip_s);
   showWaits(data.waits);
+  if (summary.traces) showLogs(entriesOf(summary.traces), restOf(summary.traces, 'summary.json'));
   showSetbacks(summary.not_completed);
   showGroups('by-job', 'Job or stream', summary.by_job);
   showGroups('by-user', 'User', summary.by_user);

@@ -18,12 +18,16 @@ const CHARTS = {
 };
 const paleOf = colour => mix(colour, COLOURS.white, 0.68);
 
+// A label that the page's edge would cut is left out.
 export const marksInView = (run, view, scale) =>
   timeMarks(
     view.from / run.ticksPerS,
     view.to / run.ticksPerS,
     (scale.right - scale.left) / (0.5 * rem()),
-  ).map(({at, label}) => ({x: scale.x(at * run.ticksPerS), label}));
+  ).map(({at, label}) => {
+    const x = scale.x(at * run.ticksPerS);
+    return {x, label: x + 0.27 * rem() * label.length > scale.width ? '' : label};
+  });
 
 // [time, value] pairs: the steps themselves, or if they are too many to see, their means.
 function outline(run, view, key, most) {

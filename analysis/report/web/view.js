@@ -59,6 +59,7 @@ export class View {
     return {
       left,
       right,
+      width,
       x: time => left + clamp((time - from) / span, 0, 1) * (right - left),
       time: x => from + clamp((x - left) / (right - left), 0, 1) * span,
     };

@@ -1,0 +1,50 @@
+// What became of the rows of each replayed log, and its waits beside the simulated ones.
+import {addTo, html, table} from './dom.js';
+import {dig, figureShower} from './figures.js';
+import {counted, showCount, showTime} from './format.js';
+
+const WAIT_FIGURES = {Mean: 'mean', Median: 'p50', p95: 'p95', p99: 'p99', Longest: 'max'};
+
+const listFindings = counts =>
+  Object.entries(counts || {})
+    .map(([name, count]) => `${name.replaceAll('_', ' ')}: ${showCount(count)}`)
+    .join(', ');
+
+function describeLog(log) {
+  const showChipTime = figureShower('chip_s.total');
+  const [skipped, remarks] = [log.skipped, log.remarks].map(listFindings);
+  return [
+    `${counted(log.rows, 'row')} read, ${showCount(log.used)} used, ` +
+      `${showCount(log.rows - log.used)} skipped${skipped && ` (${skipped})`}.`,
+    remarks && `Used, but odd (${remarks}).`,
+    log.size_unit === 'nodes' && `A node is one host, of ${counted(log.chips_per_node, 'chip')}.`,
+    log.kind === 'jobs' &&
+      `${showChipTime(log.asked_chip_s)} asked for, and ` +
+        `${showChipTime(log.rounded_chip_s)} after rounding to slices.`,
+    log.mapping && `${log.mapping}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+const compareWaits = log =>
+  table(
+    [
+      [`First waits of ${counted(log.compared_jobs, 'job')}`, 'left'],
+      ...Object.keys(WAIT_FIGURES).map(heading => [heading]),
+    ],
+    ['recorded', 'simulated'].map(side => [
+      side,
+      ...Object.values(WAIT_FIGURES).map(key => showTime(dig(log, `${side}_wait_s.${key}`))),
+    ]),
+  );
+
+export function showLogs(entries, rest) {
+  const parts = entries
+    .map(([, log]) => log || {})
+    .flatMap(log => [
+      html('p', {}, html('strong', {}, log.file), ': ', describeLog(log)),
+      log.compared_jobs > 0 && compareWaits(log),
+    ]);
+  addTo('logs', ...parts, rest);
+}
