@@ -1,5 +1,5 @@
-#include "analysis/report/explanation.h"
 #include "analysis/report/words.h"
+#include "analysis/selection/explanation.h"
 #include "cli/at_option.h"
 #include "cli/command.h"
 #include "cli/publish.h"

@@ -2,7 +2,7 @@
 #ifndef CLI_CALIBRATE_REPORT_H
 #define CLI_CALIBRATE_REPORT_H
 
-#include "analysis/study/calibration.h"
+#include "analysis/calibration/calibration.h"
 
 #include <stdio.h>
 

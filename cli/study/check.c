@@ -1,5 +1,5 @@
-#include "analysis/study/baseline.h"
-#include "analysis/study/gate_files.h"
+#include "analysis/gate/baseline.h"
+#include "analysis/gate/gate_files.h"
 #include "analysis/study/sheets.h"
 #include "cli/study/save.h"
 #include "support/document.h"

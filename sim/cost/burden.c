@@ -62,15 +62,15 @@ static double drift_of(const struct podsim_estimate *estimate, double crowd_hops
     return drifts ? fmax(2, crowd_hops / 4000) : 1;
 }
 
-bool burden_of(const struct performance *performance, struct burden *out, struct podsim_error *err)
+bool burden_of(const struct performance *performance, int multiplicity, struct burden *out,
+               struct podsim_error *err)
 {
     struct podsim_estimate estimate;
     if (!podsim_estimate(performance->algorithm, performance->call, performance->layout, &estimate,
                          err))
         return false;
-    double ranks =
-        podsim_group_ranks(&performance->layout->group) / (double)performance->multiplicity;
-    double flows = estimate.messages * estimate.mean_paths / performance->multiplicity;
+    double ranks = podsim_group_ranks(&performance->layout->group) / (double)multiplicity;
+    double flows = estimate.messages * estimate.mean_paths / multiplicity;
     double hops = estimate.mean_hops;
     double at_once = flows / fmax(estimate.rounds, 1);
     /* Rounds can be uneven, and the fullest may keep every port busy. */

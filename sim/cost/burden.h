@@ -3,17 +3,8 @@
 #ifndef SIM_COST_BURDEN_H
 #define SIM_COST_BURDEN_H
 
-#include "collective/estimate.h"
-#include "sim/cost/site.h"
+#include "sim/cost/compile.h"
 #include "support/quantity.h"
-
-struct performance {
-    const struct site *site;
-    const struct podsim_layout *layout;
-    const struct podsim_algorithm *algorithm;
-    const struct podsim_call *call;
-    int multiplicity; /* how many ranks each one that is played stands for */
-};
 
 struct burden {
     double cpu_s;
@@ -21,7 +12,9 @@ struct burden {
     double simulated_s; /* the collective's own time, by estimate */
 };
 
-bool burden_of(const struct performance *performance, struct burden *out, struct podsim_error *err);
+/* Each rank that is played stands for `multiplicity`. */
+bool burden_of(const struct performance *performance, int multiplicity, struct burden *out,
+               struct podsim_error *err);
 
 bool burden_is_bearable(struct burden burden);
 

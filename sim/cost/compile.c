@@ -50,15 +50,15 @@ static int link_for_channel(struct compiler *compiler, int channel)
     if (*known)
         return *known - 1;
 
-    const struct impairment *impairment = site_impairment(request->site, link);
+    const struct impairment *impairment = site_impairment(request->of.site, link);
     struct link_spec spec = {
-        .name = {request->family, podsim_channel(site_fleet_link(request->site, link), inward)},
-        .bytes_per_s = podsim_topology_link(request->layout->topology, link).speed.bytes_per_s,
+        .name = {request->family, podsim_channel(site_fleet_link(request->of.site, link), inward)},
+        .bytes_per_s = podsim_topology_link(request->of.layout->topology, link).speed.bytes_per_s,
         .traffic_bytes_per_s = impairment ? impairment->traffic_bytes_per_s : 0,
     };
     if (podsim_link_port(link) == PODSIM_PORT_NETWORK)
         spec.traffic_bytes_per_s =
-            fmax(spec.traffic_bytes_per_s, request->site->network_traffic_bytes_per_s);
+            fmax(spec.traffic_bytes_per_s, request->of.site->network_traffic_bytes_per_s);
     *known = add_link(compiler, spec) + 1;
     return *known - 1;
 }
@@ -66,7 +66,7 @@ static int link_for_channel(struct compiler *compiler, int channel)
 /* Every chip that this one stands for sends through the same uplinks. Returns the links added. */
 static int add_uplinks(struct compiler *compiler, int from, int to)
 {
-    const struct site *site = compiler->request->site;
+    const struct site *site = compiler->request->of.site;
     if (site->island_pods.count == 0)
         return 0;
     int island_chips = podsim_shape_volume(&compiler->spec->shape);
@@ -86,8 +86,8 @@ static int add_uplinks(struct compiler *compiler, int from, int to)
 static bool add_route(struct compiler *compiler, int rank, int peer)
 {
     struct program *program = compiler->program;
-    int from = podsim_layout_chip(compiler->request->layout, rank);
-    int to = podsim_layout_chip(compiler->request->layout, peer);
+    int from = podsim_layout_chip(compiler->request->of.layout, rank);
+    int to = podsim_layout_chip(compiler->request->of.layout, peer);
     struct podsim_route route;
     if (!podsim_route(compiler->router, from, to, &route, compiler->err))
         return false;
@@ -140,7 +140,7 @@ static void join_routes(struct program *program, size_t first)
 static bool add_coarse_routes(struct compiler *compiler, int rank, int peer, double bytes)
 {
     struct program *program = compiler->program;
-    int ranks = podsim_group_ranks(&compiler->request->layout->group);
+    int ranks = podsim_group_ranks(&compiler->request->of.layout->group);
     bool closes_ring = abs(peer - rank) == ranks - 1;
     int stride = closes_ring ? peer - rank : (peer - rank) / abs(peer - rank);
     size_t first = program->routes.count;
@@ -161,12 +161,13 @@ static void add_memory_route(struct compiler *compiler, int rank)
 {
     const struct compile_request *request = compiler->request;
     struct program *program = compiler->program;
-    int own_link = podsim_link(podsim_layout_chip(request->layout, rank), PODSIM_PORT_NETWORK);
-    int chip = podsim_link_chip(site_fleet_link(request->site, own_link));
+    int own_link = podsim_link(podsim_layout_chip(request->of.layout, rank), PODSIM_PORT_NETWORK);
+    int chip = podsim_link_chip(site_fleet_link(request->of.site, own_link));
     struct link_name name = request->family == FAMILY_CHANNELS
                                 ? (struct link_name){FAMILY_MEMORIES, chip}
                                 : (struct link_name){request->family, -1 - chip};
-    int link = add_link(compiler, (struct link_spec){name, request->site->memory_bytes_per_s, 0});
+    int link =
+        add_link(compiler, (struct link_spec){name, request->of.site->memory_bytes_per_s, 0});
     APPEND(program->routes, (struct program_route){program->route_links.count, 1, 1, 0});
     APPEND(program->route_links, link);
 }
@@ -205,7 +206,7 @@ static void note_send(struct compiler *compiler, int rank, const struct podsim_s
 static bool add_node(struct compiler *compiler, int rank, const struct podsim_step *step)
 {
     struct program *program = compiler->program;
-    double size = (double)podsim_type_size(compiler->request->call->type);
+    double size = (double)podsim_type_size(compiler->request->of.call->type);
     int index = (int)program->nodes.count;
     struct node node = {.route = -1, .receive = -1};
     node.waits = (unsigned char)((step->after[0] >= 0) + (step->after[1] >= 0));
@@ -220,7 +221,7 @@ static bool add_node(struct compiler *compiler, int rank, const struct podsim_st
         }
         note_send(compiler, rank, step, index);
         program->sent_bytes += node.bytes;
-    } else if (compiler->request->site->memory_bytes_per_s > 0 && step->action != PODSIM_JOIN) {
+    } else if (compiler->request->of.site->memory_bytes_per_s > 0 && step->action != PODSIM_JOIN) {
         node.bytes = size * podsim_step_memory_elements(step);
         node.route = node.bytes > 0 ? route_to(compiler, rank, rank, node.bytes) : -1;
     }
@@ -271,11 +272,11 @@ static int by_name(const void *a, const void *b)
 static bool build_plan(struct compiler *compiler, int rank)
 {
     const struct compile_request *request = compiler->request;
-    const struct podsim_group *group = &request->layout->group;
+    const struct podsim_group *group = &request->of.layout->group;
     if (request->coarse)
-        return coarse_plan_build(request->algorithm, request->call, podsim_group_ranks(group), rank,
-                                 &compiler->plan, compiler->err);
-    return podsim_plan_build(request->algorithm, request->call, group, rank, &compiler->plan,
+        return coarse_plan_build(request->of.algorithm, request->of.call, podsim_group_ranks(group),
+                                 rank, &compiler->plan, compiler->err);
+    return podsim_plan_build(request->of.algorithm, request->of.call, group, rank, &compiler->plan,
                              compiler->err);
 }
 
@@ -298,7 +299,7 @@ static bool add_rank(struct compiler *compiler, int rank)
 
 static bool match_messages(struct compiler *compiler)
 {
-    const char *name = compiler->request->algorithm->name;
+    const char *name = compiler->request->of.algorithm->name;
     if (compiler->sends.count != compiler->receives.count)
         return podsim_fail(compiler->err, PODSIM_ILLEGAL_DECISION,
                            "%s plans %zu sends and %zu receives", name, compiler->sends.count,
@@ -329,15 +330,15 @@ static bool stands_for_itself(const struct compiler *compiler, int rank)
 
 bool compile(const struct compile_request *request, struct program *out, struct podsim_error *err)
 {
-    const struct podsim_topology_spec *spec = podsim_topology_spec(request->layout->topology);
-    int ranks = podsim_group_ranks(&request->layout->group);
-    *out = (struct program){.launch_overhead_s = request->site->launch_overhead_s};
+    const struct podsim_topology_spec *spec = podsim_topology_spec(request->of.layout->topology);
+    int ranks = podsim_group_ranks(&request->of.layout->group);
+    *out = (struct program){.launch_overhead_s = request->of.site->launch_overhead_s};
     struct compiler compiler = {
         .request = request,
         .spec = spec,
         .multiplicity = fold_multiplicity(&request->fold, spec),
         .program = out,
-        .router = checked(podsim_router_create(request->layout->topology, NULL)),
+        .router = checked(podsim_router_create(request->of.layout->topology, NULL)),
         .err = err,
         .link_of_channel = allocate((size_t)spec->chips * PODSIM_PORTS * 2, sizeof(int)),
         .route_to_peer = allocate(ranks, sizeof(int)),

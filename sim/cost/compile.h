@@ -5,11 +5,16 @@
 #include "sim/cost/fold.h"
 #include "sim/engine/program.h"
 
-struct compile_request {
+/* One collective by one algorithm, on one site. */
+struct performance {
     const struct site *site;
     const struct podsim_layout *layout;
     const struct podsim_algorithm *algorithm;
     const struct podsim_call *call;
+};
+
+struct compile_request {
+    struct performance of;
     struct fold fold;
     int family;  /* of its links: FAMILY_CHANNELS to share the fleet's, or a private one */
     bool coarse; /* see coarse.h; not with a fold */

@@ -62,12 +62,16 @@ static bool unrolls(const struct stage *stage, const struct act *act)
            is_perfect_ring(&stage->site, &stage->layout, &act->call);
 }
 
+static struct performance performance_of(const struct stage *stage, const struct act *act)
+{
+    return (struct performance){&stage->site, &stage->layout, act->algorithm, &act->call};
+}
+
 static bool weigh(const struct stage *stage, const struct act *act, int multiplicity,
                   struct burden *out, struct podsim_error *err)
 {
-    const struct performance performance = {&stage->site, &stage->layout, act->algorithm,
-                                            &act->call, multiplicity};
-    return burden_of(&performance, out, err);
+    const struct performance performance = performance_of(stage, act);
+    return burden_of(&performance, multiplicity, out, err);
 }
 
 static bool weigh_folded(const struct stage *stage, const struct act *act, struct burden *out,
@@ -241,8 +245,8 @@ bool stage_build(struct stage *stage, int family, struct network *network, struc
     for (size_t i = 0; i < stage->acts.count; i++) {
         struct act *act = &stage->acts.items[i];
         bool coarse = stage->coarsens && coarse_suits(&stage->layout, act->algorithm, &act->call);
-        const struct compile_request request = {
-            &stage->site, &stage->layout, act->algorithm, &act->call, stage->fold, family, coarse};
+        const struct compile_request request = {performance_of(stage, act), stage->fold, family,
+                                                coarse};
         if (!(coarse || check_size(stage, act, folded, err)) ||
             !compile(&request, &act->program, err))
             return false;

@@ -1,7 +1,7 @@
 /* A baseline file: for each scenario, the figures of its replications and the hashes of its
  * inputs. docs/studies.md lists the keys. */
-#ifndef ANALYSIS_STUDY_BASELINE_H
-#define ANALYSIS_STUDY_BASELINE_H
+#ifndef ANALYSIS_GATE_BASELINE_H
+#define ANALYSIS_GATE_BASELINE_H
 
 #include "analysis/study/study.h"
 

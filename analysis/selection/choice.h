@@ -1,6 +1,6 @@
 /* What the scenario's strategy would choose at some time, and why. */
-#ifndef ANALYSIS_STUDY_CHOICE_H
-#define ANALYSIS_STUDY_CHOICE_H
+#ifndef ANALYSIS_SELECTION_CHOICE_H
+#define ANALYSIS_SELECTION_CHOICE_H
 
 #include "sim/fleet/run.h"
 

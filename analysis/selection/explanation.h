@@ -1,8 +1,8 @@
 /* A choice of chips, for people and as JSON. With `explain`, every candidate has its verdict. */
-#ifndef ANALYSIS_REPORT_EXPLANATION_H
-#define ANALYSIS_REPORT_EXPLANATION_H
+#ifndef ANALYSIS_SELECTION_EXPLANATION_H
+#define ANALYSIS_SELECTION_EXPLANATION_H
 
-#include "analysis/study/choice.h"
+#include "analysis/selection/choice.h"
 
 #include <stdio.h>
 

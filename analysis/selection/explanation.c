@@ -1,4 +1,4 @@
-#include "analysis/report/explanation.h"
+#include "analysis/selection/explanation.h"
 
 #include "analysis/report/words.h"
 #include "support/columns.h"

@@ -1,9 +1,9 @@
 /* The gate's verdicts for a terminal, a pull request and a CI server. The caller checks the stream
  * for errors. */
-#ifndef ANALYSIS_STUDY_GATE_FILES_H
-#define ANALYSIS_STUDY_GATE_FILES_H
+#ifndef ANALYSIS_GATE_GATE_FILES_H
+#define ANALYSIS_GATE_GATE_FILES_H
 
-#include "analysis/study/gate.h"
+#include "analysis/gate/gate.h"
 
 void print_gate(const struct gate *gate, FILE *stream);
 void write_markdown(const struct gate *gate, FILE *stream);

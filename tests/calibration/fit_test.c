@@ -1,4 +1,4 @@
-#include "analysis/study/fit.h"
+#include "analysis/calibration/fit.h"
 
 #include "suite.h"
 #include "support/memory.h"

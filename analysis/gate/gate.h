@@ -1,6 +1,6 @@
 /* The verdicts of `check`: on each scenario's expectations, and against its baseline. */
-#ifndef ANALYSIS_STUDY_GATE_H
-#define ANALYSIS_STUDY_GATE_H
+#ifndef ANALYSIS_GATE_GATE_H
+#define ANALYSIS_GATE_GATE_H
 
 #include "analysis/study/study.h"
 

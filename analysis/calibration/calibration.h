@@ -1,9 +1,9 @@
 /* Fits a device model's link and launch figures to measured collectives, by simulating each. */
-#ifndef ANALYSIS_STUDY_CALIBRATION_H
-#define ANALYSIS_STUDY_CALIBRATION_H
+#ifndef ANALYSIS_CALIBRATION_CALIBRATION_H
+#define ANALYSIS_CALIBRATION_CALIBRATION_H
 
-#include "analysis/study/fit.h"
-#include "analysis/study/measurements.h"
+#include "analysis/calibration/fit.h"
+#include "analysis/calibration/measurements.h"
 
 /* From this size on, bandwidth decides a time; errors are summarised on each side of it. */
 enum { LARGE_BYTES = 16 << 20 };

@@ -1,6 +1,6 @@
 /* A user's table of measured collectives. docs/validation.md lists its columns. */
-#ifndef ANALYSIS_STUDY_MEASUREMENTS_H
-#define ANALYSIS_STUDY_MEASUREMENTS_H
+#ifndef ANALYSIS_CALIBRATION_MEASUREMENTS_H
+#define ANALYSIS_CALIBRATION_MEASUREMENTS_H
 
 #include "models/model.h"
 #include "sim/scenario/collective.h"

@@ -1,4 +1,4 @@
-#include "analysis/study/gate_files.h"
+#include "analysis/gate/gate_files.h"
 
 #include "analysis/report/words.h"
 #include "support/columns.h"

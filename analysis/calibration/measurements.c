@@ -1,4 +1,4 @@
-#include "analysis/study/measurements.h"
+#include "analysis/calibration/measurements.h"
 
 #include "models/slices.h"
 #include "support/echo.h"

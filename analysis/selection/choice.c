@@ -1,4 +1,4 @@
-#include "analysis/study/choice.h"
+#include "analysis/selection/choice.h"
 
 #include "sim/plugin/catalog.h"
 

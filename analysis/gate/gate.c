@@ -1,6 +1,6 @@
-#include "analysis/study/gate.h"
+#include "analysis/gate/gate.h"
 
-#include "analysis/study/baseline.h"
+#include "analysis/gate/baseline.h"
 #include "analysis/study/documents.h"
 #include "analysis/study/verdict.h"
 #include "analysis/study/wording.h"

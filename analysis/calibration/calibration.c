@@ -1,6 +1,6 @@
 /* A simulated time is piecewise linear in the costs. So each round simulates every row around the
  * present costs, and fits the linear equations that result; few rounds are needed. */
-#include "analysis/study/calibration.h"
+#include "analysis/calibration/calibration.h"
 
 #include "models/slices.h"
 #include "sim/cost/timing.h"

@@ -1,6 +1,6 @@
 /* Fits the three costs of a collective to measured times, given how each time depends on them. */
-#ifndef ANALYSIS_STUDY_FIT_H
-#define ANALYSIS_STUDY_FIT_H
+#ifndef ANALYSIS_CALIBRATION_FIT_H
+#define ANALYSIS_CALIBRATION_FIT_H
 
 #include <stddef.h>
 

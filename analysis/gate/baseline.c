@@ -1,4 +1,4 @@
-#include "analysis/study/baseline.h"
+#include "analysis/gate/baseline.h"
 
 #include "analysis/study/documents.h"
 #include "support/document.h"

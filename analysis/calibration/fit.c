@@ -1,6 +1,6 @@
 /* Iteratively reweighted least squares with Cauchy weights. Their width shrinks from wide to
  * narrow, so that a poor start cannot make the good equations look like the outliers. */
-#include "analysis/study/fit.h"
+#include "analysis/calibration/fit.h"
 
 #include "support/memory.h"
 
