@@ -161,6 +161,12 @@ class RunPageTest(PageTest):
         self.page.set("#pod-shown", 255)
         self.assertNotIn(FREE, self.page.colours("#map"))
 
+    def test_the_map_opens_on_a_failure_with_jobs_running(self):
+        self.play({**QUEUE, "until": "1000s",
+                   "events": [event(10, "chip:3", "fail", lasts=20),
+                              event(200, "chip:2", "fail", lasts=600)]})
+        self.assert_says("#moment", "2 of 4 chips held", "chip:3 failed")
+
     def test_rejected_jobs_are_named_at_the_top(self):
         self.play(QUEUE)
         self.assertFalse(self.page.on("#rejections", "it.checkVisibility()"))

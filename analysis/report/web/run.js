@@ -1,5 +1,6 @@
 // The page of a run.
 import {drawToFit, pageData} from './dom.js';
+import {dig} from './figures.js';
 import {setUpGantt} from './gantt.js';
 import {setUpMap} from './map.js';
 import {Run} from './run_data.js';
@@ -7,10 +8,13 @@ import {showSummary} from './run_summary.js';
 import {setUpTimeCharts} from './time_charts.js';
 import {View} from './view.js';
 
-// The map opens in the middle of the longest failure, or else of the most telling long stretch.
+// The map opens in the middle of the longest failure with jobs running, or else of the most telling
+// long stretch.
 function openingTime(run) {
   const most = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a));
-  const faults = run.faults.filter(fault => fault.to > fault.from && !fault.lasts);
+  const faults = run.faults.filter(
+    ({from, to, lasts}) => to > from && !lasts && dig(run.momentAt((from + to) / 2), 'running') > 0,
+  );
   if (faults.length > 0) {
     const centrality = fault => 1 - 0.01 * Math.abs((fault.from + fault.to) / run.end - 1);
     const {from, to} = most(
