@@ -59,6 +59,15 @@ class StudyPageTest(PageTest):
             self.assert_says("#chosen-title", self.page.on("#metric", "it.selectedOptions[0].text"))
             self.assert_sound()
 
+    def test_rejected_jobs_are_named_at_the_top(self):
+        self.study("sweep", FOUR, "--vary", "jobs.j.chips=4,5", "--set", "expect=null")
+        self.assert_says("#rejections", "jobs.j.chips = 5: 4 a run.")
+        self.assertNotIn("= 4", self.page.text("#rejections"))
+        self.study("compare", FOUR, "--with", "jobs.j.chips=5", "--set", "expect=null")
+        self.assert_says("#rejections", "b: 4 a run.")
+        self.study("sweep", FOUR, "--vary", "jobs.j.chips=2,4", "--set", "expect=null")
+        self.assertFalse(self.page.on("#rejections", "it.checkVisibility()"))
+
     def test_a_long_setting_fits_under_a_small_plot(self):
         self.study("sweep", FOUR, "--set", "jobs.j.name=a-job-with-rather-a-long-name",
                    "--vary", "jobs.a-job-with-rather-a-long-name.duration=1h..16h:x2")

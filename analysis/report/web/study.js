@@ -1,15 +1,38 @@
 // What the pages of all studies share.
 import {showComparison} from './comparison.js';
 import {addTo, hint, html, pageData, showHeader, table} from './dom.js';
-import {counted, showCount, showPercent} from './format.js';
+import {counted, showAmount, showCount, showPercent} from './format.js';
 import {showSweep} from './sweep.js';
 import {showSetting} from './sweep_data.js';
+
+const MAX_REJECTING = 4;
 
 function showReplications({points, replications}) {
   if (!points) return counted(replications, 'paired replication');
   const [least, most] = [Math.min, Math.max].map(pick => pick(...points.map(point => point[0])));
   const fewest = least < most ? `${showCount(least)} to ` : '';
   return `${counted(points.length, 'point')} of ${fewest}${counted(most, 'replication')}`;
+}
+
+// The waits leave rejected jobs out, so a fleet that is too small could look quick.
+function showRejections({columns}, describe) {
+  const column = columns.find(({path}) => path === 'jobs.rejected');
+  if (!column) return;
+  const means = column.values ? column.values.map(([mean]) => mean) : [column.a, column.b];
+  const places = means.flatMap((mean, where) =>
+    mean > 0 ? `${describe(where)}: ${showAmount(mean)} a run` : [],
+  );
+  if (places.length === 0) return;
+  const more = places.length - MAX_REJECTING;
+  addTo(
+    'rejections',
+    html(
+      'p',
+      {},
+      html('strong', {}, 'Some jobs were rejected, and the waits leave them out. '),
+      `${places.slice(0, MAX_REJECTING).join('; ')}${more > 0 ? `; and ${more} more` : ''}.`,
+    ),
+  );
 }
 
 function showStudy(data) {
@@ -27,6 +50,7 @@ function showStudy(data) {
     ],
   });
   const describe = (data.points ? showSweep : showComparison)(data);
+  showRejections(data, describe);
   if (data.columns.length < data.metrics) {
     addTo(
       'omissions',
