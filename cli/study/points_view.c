@@ -121,6 +121,20 @@ static void print_demands(const struct expectations *expectations)
     columns_print(&table, stdout);
 }
 
+/* The waits leave rejected jobs out, so a fleet that is too small could look quick. */
+static bool has_rejections(const struct study *study)
+{
+    const struct metric *rejected = metric_named(&study->metrics, "jobs.rejected");
+    for (size_t i = 0; i < study->points.count; i++) {
+        const struct point *point = &study->points.items[i];
+        for (size_t j = 0; j < point->runs.count; j++)
+            if (point->runs.items[j].has_results &&
+                sample_value(&point->runs.items[j].sample, rejected) > 0)
+                return true;
+    }
+    return false;
+}
+
 void print_points(const struct study *study, const struct grid *grid)
 {
     struct layout layout = {study, grid, .table.indent = INDENT,
@@ -143,6 +157,8 @@ void print_points(const struct study *study, const struct grid *grid)
     columns_print(&layout.table, stdout);
     if (layout.has_partial)
         print_styled(stdout, STYLE_DIM, "  * Only some replications have this figure.\n");
+    if (has_rejections(study))
+        puts("  Some jobs were rejected, and the waits leave them out; see jobs.rejected.");
     free((void *)layout.figures.items);
 }
 

@@ -15,6 +15,13 @@ def half_width(metric):
 
 
 class Values(StudyTest):
+    def test_it_says_when_jobs_were_rejected(self):
+        path = self.save("s.json", {"pod": {"device": "ideal", "shape": "2x2"},
+                                    "jobs": [{"name": "j", "chips": 4, "duration": "1h"}]})
+        for sizes, is_said in (("2,4", False), ("4,5", True)):
+            shown = self.call("sweep", path, "--vary", f"jobs.j.chips={sizes}").stdout
+            self.assertEqual("Some jobs were rejected" in shown, is_said, shown)
+
     def test_several_settings_give_every_combination(self):
         scenario = self.save("s.json", ideal(JOB))
         study = self.ask("sweep", scenario, "--vary", "pod.count=1..2", "--replications", 1,
