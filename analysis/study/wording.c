@@ -41,6 +41,9 @@ struct shown show_estimate(const struct figure *figure, struct estimate estimate
 
 struct shown show_change(const struct figure *figure, struct estimate change)
 {
+    /* Differences that cancel leave only their rounding. */
+    if (fabs(change.mean) < FIGURE_ROUNDING * half_width(change))
+        change.mean = 0;
     struct shown size = figure->kind == FIGURE_FRACTION && !isnan(change.mean)
                             ? show_format("%.3g pt", 100 * change.mean)
                             : figure_show(figure, change.mean);

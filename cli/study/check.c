@@ -232,7 +232,7 @@ static enum exit_status report(struct check *check, struct podsim_error *err)
     if (saved && check->updates && !as_json)
         printf("The baseline is in %s\n", echo_path(check->baseline_path).text);
     if (saved)
-        print_folder(&check->session);
+        print_folder(&check->session, false);
     enum exit_status status = session_account(&check->session);
     name_misses(&check->gate);
     if (!saved)

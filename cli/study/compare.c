@@ -108,7 +108,7 @@ static enum exit_status report(struct session *session, struct podsim_error *err
     if (!option_given(session->arguments, "json"))
         print_comparison(&session->study, document);
     if (saved)
-        print_folder(session);
+        print_folder(session, true);
     json_decref(document);
     enum exit_status status = session_account(session);
     return replayed && saved ? status : exit_status_of(false, err);

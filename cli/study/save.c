@@ -53,9 +53,10 @@ bool save_study(const struct session *session, const json_t *document, struct po
     return saved;
 }
 
-void print_folder(const struct session *session)
+void print_folder(const struct session *session, bool has_page)
 {
     const char *folder = session->study.options.folder;
     if (folder && !option_given(session->arguments, "json"))
-        printf("\nThe results are in %s\n", echo_path(folder).text);
+        printf("\nThe results are in %s%s\n", echo_path(folder).text,
+               has_page ? "; open report.html there in a browser" : "");
 }

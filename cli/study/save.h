@@ -12,6 +12,6 @@ bool commit_alone(struct atomic_files *files, const char *folder, struct podsim_
 bool save_study(const struct session *session, const json_t *document, struct podsim_error *err);
 
 /* Unless --json has taken its place. */
-void print_folder(const struct session *session);
+void print_folder(const struct session *session, bool has_page);
 
 #endif

@@ -108,7 +108,7 @@ static enum exit_status report(const struct sweep *sweep, struct podsim_error *e
     if (!as_json)
         print_sweep(sweep);
     if (saved && is_whole)
-        print_folder(session);
+        print_folder(session, true);
 
     enum exit_status status = session_account(session);
     const struct point *answer = answers ? first_met(study, 0, study->points.count) : NULL;
