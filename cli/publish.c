@@ -32,8 +32,3 @@ bool publish(const struct arguments *arguments, json_t *document, struct podsim_
     json_decref(document);
     return published;
 }
-
-void put(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, checked(value));
-}

@@ -19,7 +19,4 @@ bool publish(const struct arguments *arguments, json_t *document, struct podsim_
 bool publish_stream(const struct arguments *arguments, void (*write)(void *context, FILE *stream),
                     void *context, struct podsim_error *err);
 
-/* Sets a key, taking over `value`. */
-void put(json_t *object, const char *key, json_t *value);
-
 #endif

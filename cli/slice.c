@@ -6,6 +6,7 @@
 #include "models/slices.h"
 #include "sim/scenario/target.h"
 #include "support/columns.h"
+#include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
 #include "topology/route.h"

@@ -132,10 +132,7 @@ static char *path_in(const char *folder, const char *name)
 {
     if (!folder || !*folder || *name == '/')
         return duplicate_text(name);
-    size_t size = strlen(folder) + strlen(name) + sizeof "/";
-    char *path = allocate(size, 1);
-    snprintf(path, size, "%s/%s", folder, name);
-    return path;
+    return format_text("%s/%s", folder, name);
 }
 
 static bool read_named(struct model *model, const char *name, const char *folder,

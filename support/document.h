@@ -22,8 +22,14 @@ json_t *document_parse(const char *bytes, size_t length, const char *name,
  * checks the stream for errors. */
 void document_write(const json_t *json, FILE *stream);
 
+/* The same as new text, whose length is stored. */
+char *document_text(const json_t *json, size_t *length);
+
 /* Writes `text` as a JSON string. */
 void document_write_text(const char *text, FILE *stream);
+
+/* Sets a key, taking over `value`. */
+void put(json_t *object, const char *key, json_t *value);
 
 /* A real, or null for NaN and infinities. */
 json_t *json_figure(double value);

@@ -140,3 +140,18 @@ json_t *json_figure(double value)
 {
     return isfinite(value) ? checked(json_real(value)) : json_null();
 }
+
+char *document_text(const json_t *json, size_t *length)
+{
+    char *text = NULL;
+    FILE *stream = checked(open_memstream(&text, length));
+    document_write(json, stream);
+    fclose(stream);
+    return checked(text);
+}
+
+void put(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new_nocheck(object, key, value) != 0)
+        checked(NULL);
+}

@@ -175,13 +175,13 @@ void baseline_record(json_t *baseline, const struct study *study, const struct p
     struct coverage coverage = baseline_coverage(study, point);
     for (size_t i = 0; i < coverage.count; i++) {
         const char *path = coverage.items[i].figure.path;
-        put_member(metrics, path, values_document(point, metric_named(&study->metrics, path)));
+        put(metrics, path, values_document(point, metric_named(&study->metrics, path)));
     }
     free(coverage.items);
-    put_member(json_object_get(baseline, "scenarios"), point->name,
-               json_pack("{s:s, s:I, s:I, s:O, s:o, s:o}", "version", PODSIM_VERSION, "seed",
-                         (json_int_t)point->seed, "replications", (json_int_t)point->runs.count,
-                         "inputs", point->inputs, "starved", starved, "metrics", metrics));
+    put(json_object_get(baseline, "scenarios"), point->name,
+        json_pack("{s:s, s:I, s:I, s:O, s:o, s:o}", "version", PODSIM_VERSION, "seed",
+                  (json_int_t)point->seed, "replications", (json_int_t)point->runs.count, "inputs",
+                  point->inputs, "starved", starved, "metrics", metrics));
 }
 
 size_t entry_replications(const json_t *entry)

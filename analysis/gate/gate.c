@@ -65,8 +65,8 @@ static void rule_on_expectation(const struct court *court, const struct expectat
     if (by_chance)
         ruling.value = show_format("in %s of runs", show_share(it.chance.mean).text);
     snprintf(ruling.limit, sizeof ruling.limit, "%s", show_demand(expectation, words).text);
-    put_member(ruling.figures, "value", estimate_document(it.value, replications));
-    put_member(ruling.figures, "share", estimate_document(it.chance, 0));
+    put(ruling.figures, "value", estimate_document(it.value, replications));
+    put(ruling.figures, "share", estimate_document(it.chance, 0));
     rule(court, ruling);
 }
 
@@ -269,12 +269,12 @@ json_t *gate_document(const struct gate *gate, const struct study *study)
                                            json_string_nocheck(point->file), "seed",
                                            (json_int_t)point->seed, "met", hearing->misses == 0));
         put_runs(object, study, point);
-        put_member(object, "changed", json_incref(hearing->changes));
-        put_member(object, "checks", checks);
+        put(object, "changed", json_incref(hearing->changes));
+        put(object, "checks", checks);
         json_array_append_new(scenarios, object);
     }
     json_t *document = study_header(study, "check");
-    put_member(document, "met", json_boolean(gate->misses == 0));
-    put_member(document, "scenarios", scenarios);
+    put(document, "met", json_boolean(gate->misses == 0));
+    put(document, "scenarios", scenarios);
     return document;
 }

@@ -75,13 +75,6 @@ void summary_release(struct summary *summary)
     *summary = (struct summary){0};
 }
 
-/* Takes over `value`. */
-static void put(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new_nocheck(object, key, value) != 0)
-        checked(NULL);
-}
-
 static void put_count(json_t *object, const char *key, size_t count)
 {
     put(object, key, json_integer((json_int_t)count));

@@ -24,12 +24,6 @@ struct echo show_mapping(const struct event *event)
     return rule;
 }
 
-/* Takes over `value`. */
-static void put(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, checked(value));
-}
-
 static json_t *json_count(size_t count)
 {
     return json_integer((json_int_t)count);

@@ -6,23 +6,18 @@
 
 #include <math.h>
 
-static void set(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, checked(value));
-}
-
 static void add_yield(json_t *object, const struct appraisal *appraisal, double step_s)
 {
     struct yield yield = yield_of(appraisal, step_s);
-    set(object, "step_time_s", json_figure(step_s));
-    set(object, "time_s", json_figure(yield.time_s));
-    set(object, "cost_usd", json_figure(yield.cost_usd));
+    put(object, "step_time_s", json_figure(step_s));
+    put(object, "time_s", json_figure(yield.time_s));
+    put(object, "cost_usd", json_figure(yield.cost_usd));
     if (!appraisal->variant->train)
         return;
-    set(object, "tokens", json_figure(yield.tokens));
-    set(object, "tokens_per_s", json_figure(yield.tokens_per_s));
-    set(object, "flop_per_s_per_chip", json_figure(yield.flop_per_s));
-    set(object, "mfu", json_figure(yield.mfu));
+    put(object, "tokens", json_figure(yield.tokens));
+    put(object, "tokens_per_s", json_figure(yield.tokens_per_s));
+    put(object, "flop_per_s_per_chip", json_figure(yield.flop_per_s));
+    put(object, "mfu", json_figure(yield.mfu));
 }
 
 static json_t *add_breakdown(json_t *object, const struct appraisal *appraisal,
@@ -32,14 +27,14 @@ static json_t *add_breakdown(json_t *object, const struct appraisal *appraisal,
     json_t *busy = checked(json_object());
     for (const struct step_part *part = breakdown->parts;
          part < breakdown->parts + breakdown->count; part++) {
-        set(parts, part->name, json_figure(part->time_s));
+        put(parts, part->name, json_figure(part->time_s));
         if (!isnan(part->busy_s))
-            set(busy, part->name, json_figure(part->busy_s));
+            put(busy, part->name, json_figure(part->busy_s));
     }
     add_yield(object, appraisal, breakdown->step_s);
-    set(object, "limit", json_string(breakdown->limit));
-    set(object, "parts_s", parts);
-    set(object, "collectives_s", busy);
+    put(object, "limit", json_string(breakdown->limit));
+    put(object, "parts_s", parts);
+    put(object, "collectives_s", busy);
     return object;
 }
 
@@ -48,30 +43,30 @@ static json_t *add_sharding(json_t *object, const struct training *training,
 {
     json_t *degrees = checked(json_object());
     for (int way = 0; way < WAYS; way++)
-        set(degrees, way_names[way], json_integer(sharding->degrees[way]));
-    set(object, "parallel", degrees);
-    set(object, "context", json_integer(sharding->context));
-    set(object, "microbatches", json_integer(sharding->microbatches));
-    set(object, "remat", json_string(remat_names[training->remat]));
+        put(degrees, way_names[way], json_integer(sharding->degrees[way]));
+    put(object, "parallel", degrees);
+    put(object, "context", json_integer(sharding->context));
+    put(object, "microbatches", json_integer(sharding->microbatches));
+    put(object, "remat", json_string(remat_names[training->remat]));
 
     struct memory_use use = memory_use_of(training, sharding);
     json_t *memory = checked(json_object());
     for (int holding = 0; holding < HOLDINGS; holding++)
-        set(memory, holding_names[holding], json_figure(use.parts[holding]));
-    set(memory, "total", json_figure(use.total));
-    set(object, "memory_bytes", memory);
-    set(object, "offloaded_bytes", json_figure(use.on_host));
+        put(memory, holding_names[holding], json_figure(use.parts[holding]));
+    put(memory, "total", json_figure(use.total));
+    put(object, "memory_bytes", memory);
+    put(object, "offloaded_bytes", json_figure(use.on_host));
     return object;
 }
 
 static void add_training(json_t *object, const struct variant *variant)
 {
     const struct training *training = &variant->train->training;
-    set(object, "parameters", json_figure(transformer_parameters(&training->model)));
-    set(object, "active_parameters", json_figure(transformer_active_parameters(&training->model)));
-    set(object, "flop_per_token",
+    put(object, "parameters", json_figure(transformer_parameters(&training->model)));
+    put(object, "active_parameters", json_figure(transformer_active_parameters(&training->model)));
+    put(object, "flop_per_token",
         json_figure(transformer_training_flop(&training->model, training->sequence)));
-    set(object, "checkpoint_bytes", json_figure(checkpoint_bytes_of(training)));
+    put(object, "checkpoint_bytes", json_figure(checkpoint_bytes_of(training)));
     add_sharding(object, training, &variant->train->sharding);
 }
 
@@ -83,7 +78,7 @@ static json_t *state_after_events(const struct appraisal *appraisal)
     if (!seat_advances(seat))
         return state;
     add_breakdown(state, appraisal, &appraisal->current);
-    set(state, "moving_pays_from_s", json_figure(moving_pays_from_s(appraisal)));
+    put(state, "moving_pays_from_s", json_figure(moving_pays_from_s(appraisal)));
     return state;
 }
 
@@ -109,20 +104,20 @@ json_t *appraisal_document(const struct appraisal *appraisal, const struct step_
     json_t *job = checked(json_pack("{s:s, s:s?}", "name", appraisal->name, "rejected",
                                     runs ? NULL : seat->rejection.message));
     if (seat->kind) {
-        set(job, "device", json_string(seat->kind->model->name));
-        set(job, "chips", json_integer(seat->chips));
-        set(job, "hbm_bytes", json_figure((double)seat->kind->model->hbm));
+        put(job, "device", json_string(seat->kind->model->name));
+        put(job, "chips", json_integer(seat->chips));
+        put(job, "hbm_bytes", json_figure((double)seat->kind->model->hbm));
     }
-    set(job, "steps", json_figure(appraisal->steps));
-    set(job, "save_s", json_figure(variant->checkpoint.save_s));
-    set(job, "restore_s", json_figure(variant->checkpoint.restore_s));
+    put(job, "steps", json_figure(appraisal->steps));
+    put(job, "save_s", json_figure(variant->checkpoint.save_s));
+    put(job, "restore_s", json_figure(variant->checkpoint.restore_s));
     if (variant->train)
         add_training(job, variant);
     if (runs)
         add_breakdown(job, appraisal, &appraisal->healthy);
     if (runs && !isnan(question->time_s))
-        set(job, "after_events", state_after_events(appraisal));
+        put(job, "after_events", state_after_events(appraisal));
     if (variant->train && question->places > 0)
-        set(job, "search", search_of(appraisal));
+        put(job, "search", search_of(appraisal));
     return job;
 }

@@ -11,20 +11,14 @@ static const char *const figure_units[] = {[FIGURE_NUMBER] = "number",
                                            [FIGURE_CHIP_TIME] = "chip_s",
                                            [FIGURE_FRACTION] = "fraction"};
 
-void put_member(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new_nocheck(object, key, value) != 0)
-        checked(NULL);
-}
-
 json_t *estimate_document(struct estimate estimate, size_t replications)
 {
     json_t *object = checked(json_object());
-    put_member(object, "mean", json_figure(estimate.mean));
-    put_member(object, "low", json_figure(estimate.low));
-    put_member(object, "high", json_figure(estimate.high));
+    put(object, "mean", json_figure(estimate.mean));
+    put(object, "low", json_figure(estimate.low));
+    put(object, "high", json_figure(estimate.high));
     if (estimate.count < replications)
-        put_member(object, "replications", json_integer((json_int_t)estimate.count));
+        put(object, "replications", json_integer((json_int_t)estimate.count));
     return object;
 }
 
@@ -63,14 +57,14 @@ static json_t *begin_document(const struct study *study, const char *kind)
 {
     const struct point *first = study->points.items;
     json_t *document = study_header(study, kind);
-    put_member(document, "name", json_string(first->name));
-    put_member(document, "seed", json_integer((json_int_t)first->seed));
-    put_member(document, "shown", shown_document(study));
+    put(document, "name", json_string(first->name));
+    put(document, "seed", json_integer((json_int_t)first->seed));
+    put(document, "shown", shown_document(study));
     json_t *limits = checked(json_object());
     for (size_t i = 0; i < first->expectations.count; i++)
-        put_member(limits, first->expectations.items[i].figure.path,
-                   limits_document(&first->expectations.items[i]));
-    put_member(document, "expect", limits);
+        put(limits, first->expectations.items[i].figure.path,
+            limits_document(&first->expectations.items[i]));
+    put(document, "expect", limits);
     return document;
 }
 
@@ -83,10 +77,10 @@ void put_runs(json_t *object, const struct study *study, const struct point *poi
                 failures, checked(json_pack("{s:I, s:I, s:o}", "replication", (json_int_t)i, "seed",
                                             (json_int_t)replication_seed(point->seed, i), "error",
                                             json_string_nocheck(point->runs.items[i].error))));
-    put_member(object, "replications", json_integer((json_int_t)point_results(point)));
-    put_member(object, "failures", failures);
+    put(object, "replications", json_integer((json_int_t)point_results(point)));
+    put(object, "failures", failures);
     if (study->options.precision > 0)
-        put_member(object, "precise", json_boolean(!point->is_imprecise));
+        put(object, "precise", json_boolean(!point->is_imprecise));
 }
 
 static void put_verdicts(json_t *object, const struct study *study, const struct point *point)
@@ -96,13 +90,13 @@ static void put_verdicts(json_t *object, const struct study *study, const struct
         const struct expectation *it = &point->expectations.items[i];
         struct judgement judgement = judge_expectation(study, point, it);
         json_t *entry = limits_document(it);
-        put_member(entry, "share", estimate_document(judgement.chance, 0));
-        put_member(entry, "verdict", json_string(verdict_names[judgement.verdict]));
-        put_member(verdicts, it->figure.path, entry);
+        put(entry, "share", estimate_document(judgement.chance, 0));
+        put(entry, "verdict", json_string(verdict_names[judgement.verdict]));
+        put(verdicts, it->figure.path, entry);
     }
-    put_member(object, "verdict", json_string(verdict_names[judge_point(study, point)]));
-    put_member(object, "chance", estimate_document(point_chance(study, point), 0));
-    put_member(object, "expect", verdicts);
+    put(object, "verdict", json_string(verdict_names[judge_point(study, point)]));
+    put(object, "chance", estimate_document(point_chance(study, point), 0));
+    put(object, "expect", verdicts);
 }
 
 /* Many metrics are always zero, and one object serves for them all. */
@@ -116,8 +110,8 @@ static json_t *metrics_document(const struct study *study, const struct point *p
         const struct metric *metric = study->metrics.all.items[ranks.items[i]];
         struct estimate it = point_estimate(study, point, metric);
         bool is_zero = it.low == 0 && it.high == 0 && it.count == replications;
-        put_member(object, metric->figure.path,
-                   is_zero ? json_incref(zero) : estimate_document(it, replications));
+        put(object, metric->figure.path,
+            is_zero ? json_incref(zero) : estimate_document(it, replications));
     }
     free(ranks.items);
     json_decref(zero);
@@ -133,7 +127,7 @@ static json_t *points_document(const struct study *study)
         put_runs(object, study, point);
         if (point->expectations.count > 0)
             put_verdicts(object, study, point);
-        put_member(object, "metrics", metrics_document(study, point));
+        put(object, "metrics", metrics_document(study, point));
         json_array_append_new(list, object);
     }
     return list;
@@ -142,8 +136,8 @@ static json_t *points_document(const struct study *study)
 json_t *sweep_document(const struct study *study, const struct grid *grid)
 {
     json_t *document = begin_document(study, "sweep");
-    put_member(document, "varied", grid_document(grid));
-    put_member(document, "points", points_document(study));
+    put(document, "varied", grid_document(grid));
+    put(document, "points", points_document(study));
     return document;
 }
 
@@ -160,10 +154,10 @@ json_t *plan_document(const struct study *study, const struct grid *grid)
     for (size_t first = 0; first < study->points.count; first += line)
         json_array_append_new(answers, answer_document(study, first, line));
     json_t *document = begin_document(study, "plan");
-    put_member(document, "varied", grid_document(grid));
-    put_member(document, "answer", answer_document(study, 0, study->points.count));
-    put_member(document, "answers", answers);
-    put_member(document, "points", points_document(study));
+    put(document, "varied", grid_document(grid));
+    put(document, "answer", answer_document(study, 0, study->points.count));
+    put(document, "answers", answers);
+    put(document, "points", points_document(study));
     return document;
 }
 
@@ -183,15 +177,15 @@ json_t *comparison_document(const struct study *study)
     json_t *metrics = checked(json_object());
     for (size_t i = 0; i < study->metrics.all.count; i++) {
         const struct metric *metric = study->metrics.all.items[i];
-        put_member(metrics, metric->figure.path,
-                   json_pack("{s:o, s:o, s:o}", "a", json_figure(paired_mean(study, a, metric)),
-                             "b", json_figure(paired_mean(study, b, metric)), "difference",
-                             estimate_document(paired_estimate(study, metric), a->runs.count)));
+        put(metrics, metric->figure.path,
+            json_pack("{s:o, s:o, s:o}", "a", json_figure(paired_mean(study, a, metric)), "b",
+                      json_figure(paired_mean(study, b, metric)), "difference",
+                      estimate_document(paired_estimate(study, metric), a->runs.count)));
     }
     json_t *document = begin_document(study, "compare");
-    put_member(document, "replications", json_integer((json_int_t)a->runs.count));
-    put_member(document, "a", side_document(study, a));
-    put_member(document, "b", side_document(study, b));
-    put_member(document, "metrics", metrics);
+    put(document, "replications", json_integer((json_int_t)a->runs.count));
+    put(document, "a", side_document(study, a));
+    put(document, "b", side_document(study, b));
+    put(document, "metrics", metrics);
     return document;
 }

@@ -23,7 +23,4 @@ json_t *limits_document(const struct expectation *it);
 /* Adds the point's "replications" and "failures", and "precise" if a precision was asked. */
 void put_runs(json_t *object, const struct study *study, const struct point *point);
 
-/* Takes over `value`. */
-void put_member(json_t *object, const char *key, json_t *value);
-
 #endif

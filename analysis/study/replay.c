@@ -128,10 +128,10 @@ static bool put_divergence(struct replay *replay, json_t *document, struct podsi
         json_t *choice = explained ? checked(document_in_reply(&replies[side])) : json_null();
         json_object_set(divergence, "job", json_object_get(choice, "job"));
         json_object_del(choice, "job");
-        put_member(divergence, side == 0 ? "a" : "b", choice);
+        put(divergence, side == 0 ? "a" : "b", choice);
         free(replies[side].bytes);
     }
-    put_member(document, "first_divergence", divergence);
+    put(document, "first_divergence", divergence);
     return explained;
 }
 
@@ -199,7 +199,7 @@ static json_t *fate_document(const struct fate *fate)
 {
     json_t *object = checked(json_object());
     for (int i = 0; i < FATE_FIGURES; i++)
-        put_member(object, fate_names[i], json_figure(fate->figures[i]));
+        put(object, fate_names[i], json_figure(fate->figures[i]));
     return object;
 }
 
@@ -229,8 +229,8 @@ static void put_casualties(const struct transcript transcripts[SIDES], json_t *o
                                               json_string_nocheck(hit.items[i].name), "a",
                                               fate_document(hit.items[i].fates[0]), "b",
                                               fate_document(hit.items[i].fates[1])));
-    put_member(object, "jobs_affected", json_integer((json_int_t)hit.count));
-    put_member(object, "jobs", list);
+    put(object, "jobs_affected", json_integer((json_int_t)hit.count));
+    put(object, "jobs", list);
     free(hit.items);
     table_release(&by_name, NULL);
 }
@@ -255,8 +255,8 @@ static bool choose_replication(const struct study *study, size_t *out)
 bool replay_comparison(struct study *study, json_t *document, struct podsim_error *err)
 {
     struct replay replay = {.study = study};
-    put_member(document, "first_divergence", json_null());
-    put_member(document, "replay", json_null());
+    put(document, "first_divergence", json_null());
+    put(document, "replay", json_null());
     if (!choose_replication(study, &replay.replication))
         return true;
     struct parcel replies[SIDES] = {0};
@@ -271,7 +271,7 @@ bool replay_comparison(struct study *study, json_t *document, struct podsim_erro
     json_t *account = checked(json_pack("{s:I, s:o}", "replication", (json_int_t)replay.replication,
                                         "queue_gap", queue_gap_document(replay.transcripts)));
     put_casualties(replay.transcripts, account);
-    put_member(document, "replay", account);
+    put(document, "replay", account);
     done = put_divergence(&replay, document, err);
     for (int side = 0; side < SIDES; side++)
         transcript_release(&replay.transcripts[side]);

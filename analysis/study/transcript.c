@@ -2,6 +2,7 @@
 
 #include "analysis/report/summary.h"
 #include "analysis/study/documents.h"
+#include "support/document.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -157,10 +158,10 @@ static json_t *state_document(const struct job_record *job)
 static void put_fleet(json_t *object, const struct outcome *outcome)
 {
     const struct moment *last = &outcome->timeline.items[outcome->timeline.count - 1];
-    put_member(object, "queued_jobs", json_integer(last->queued_jobs));
-    put_member(object, "healthy_chips", json_integer(last->healthy_chips));
-    put_member(object, "busy_chips", json_integer(last->busy_chips));
-    put_member(object, "largest_free_slice", json_integer(last->largest_free_slice));
+    put(object, "queued_jobs", json_integer(last->queued_jobs));
+    put(object, "healthy_chips", json_integer(last->healthy_chips));
+    put(object, "busy_chips", json_integer(last->busy_chips));
+    put(object, "largest_free_slice", json_integer(last->largest_free_slice));
 }
 
 json_t *transcript_explain(struct scenario *scenario, bool exact, struct decision decision,
@@ -179,7 +180,7 @@ json_t *transcript_explain(struct scenario *scenario, bool exact, struct decisio
             inquest.choice && !waits ? json_incref(inquest.choice) : state_document(inquest.job);
         put_fleet(choice, &outcome);
         if (inquest.job)
-            put_member(choice, "job", json_string_nocheck(job_name(inquest.job).text));
+            put(choice, "job", json_string_nocheck(job_name(inquest.job).text));
     }
     json_decref(inquest.choice);
     outcome_release(&outcome);

@@ -32,12 +32,9 @@ struct trailer {
 
 void reply_with_document(struct parcel *reply, const json_t *document)
 {
-    char *text = NULL;
     size_t size = 0;
-    FILE *stream = checked(open_memstream(&text, &size));
-    document_write(document, stream);
-    fclose(stream);
-    *reply = (struct parcel){checked(text), size, .capacity = size};
+    char *text = document_text(document, &size);
+    *reply = (struct parcel){(unsigned char *)text, size, .capacity = size};
 }
 
 json_t *document_in_reply(const struct parcel *reply)

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/flag_fields.h"
 #include "cli/publish.h"
+#include "support/document.h"
 #include "support/names.h"
 
 #include <stdlib.h>

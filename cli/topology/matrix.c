@@ -80,12 +80,9 @@ static void write_grid(const struct grid *grid, FILE *stream)
 
 static void write_without_end(const json_t *object, FILE *stream)
 {
-    char *text = NULL;
     size_t size = 0;
-    FILE *memory = checked(open_memstream(&text, &size));
-    document_write(object, memory);
-    fclose(memory);
-    fwrite(checked(text), 1, size - strlen("\n}\n"), stream);
+    char *text = document_text(object, &size);
+    fwrite(text, 1, size - strlen("\n}\n"), stream);
     free(text);
 }
 

@@ -1,6 +1,7 @@
 /* An entry of `jobs` that has a `trace`. Each class of the log's jobs becomes a variant: the entry,
  * with the class's size written in. */
 #include "sim/scenario/readers.h"
+#include "support/document.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,31 +27,26 @@ static bool rounds_by_default(const struct model *model)
     return model->device.kind == PODSIM_DEVICE_TPU && strcmp(model->name, "ideal") != 0;
 }
 
-static void set(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, checked(value));
-}
-
 /* The keys that a job of this class would have, if someone wrote it out. */
 static json_t *class_keys(const struct replay *replay, const struct job_class *class)
 {
     json_t *keys = checked(json_pack("{s:i}", "duration", 0));
     for (int role = 0; role < TEXT_ROLES; role++)
         if (class->texts[role] && role != ROLE_USER && role != ROLE_SLICE)
-            set(keys, role_names[role], json_string(class->texts[role]));
+            put(keys, role_names[role], json_string(class->texts[role]));
 
     struct field as = field_key(replay->job, "as");
     if (class->texts[ROLE_SLICE] && !field_is(as, "chips")) {
-        set(keys, "slice", json_string(class->texts[ROLE_SLICE]));
+        put(keys, "slice", json_string(class->texts[ROLE_SLICE]));
         if (class->slices > 1)
-            set(keys, "slices", json_integer(class->slices));
+            put(keys, "slices", json_integer(class->slices));
         return keys;
     }
     double chips = class_chips(class, podsim_shape_volume(&replay->kind->host));
     if (!class->texts[ROLE_MEMORY])
-        set(keys, "chips", json_integer((json_int_t)fmin(chips, MAX_JOB_CHIPS)));
+        put(keys, "chips", json_integer((json_int_t)fmin(chips, MAX_JOB_CHIPS)));
     if (!as.json && rounds_by_default(replay->kind->model))
-        set(keys, "as", json_string("slice"));
+        put(keys, "as", json_string("slice"));
     return keys;
 }
 

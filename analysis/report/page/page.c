@@ -27,12 +27,9 @@ static void write_title(const char *title, FILE *stream)
 /* Without its layout, and without any '<' that could end the script around it. */
 static void write_data(const json_t *data, FILE *stream)
 {
-    char *text = NULL;
     size_t size = 0;
-    FILE *memory = checked(open_memstream(&text, &size));
-    document_write(data, memory);
-    fclose(memory);
-    for (const char *next = checked(text); *next;) {
+    char *text = document_text(data, &size);
+    for (const char *next = text; *next;) {
         size_t length = strcspn(next, "<\n");
         fwrite(next, 1, length, stream);
         next += length;
