@@ -150,6 +150,10 @@ struct settings {
     const uint64_t *seed; /* or NULL */
 };
 
+/* The VALUE of a setting, as a new reference: JSON if it is that, and otherwise text. NULL for a
+ * broken object or list, or broken UTF-8. */
+json_t *setting_value(const char *text, struct podsim_error *err);
+
 /* Applies one PATH=VALUE. */
 bool apply_setting(json_t *document, const char *assignment, struct podsim_error *err);
 

@@ -142,8 +142,7 @@ static bool assign(json_t *parent, const struct segment *segment, int left, json
     return left == 1 || assign(child, segment + 1, left - 1, value, err);
 }
 
-/* JSON if it is that, and otherwise text. */
-static json_t *value_of(const char *text, struct podsim_error *err)
+json_t *setting_value(const char *text, struct podsim_error *err)
 {
     json_error_t cause;
     json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &cause);
@@ -161,7 +160,7 @@ bool apply_setting(json_t *document, const char *assignment, struct podsim_error
         return podsim_fail(err, PODSIM_INVALID,
                            "--set %s: write PATH=VALUE, as in pod.count=2 or jobs[0].steps=5",
                            echo(assignment).text);
-    json_t *value = value_of(path.value, err);
+    json_t *value = setting_value(path.value, err);
     return (value && assign(document, path.segments, path.count, value, err)) ||
            fail_at(err, "--set %s", echo(assignment).text);
 }
