@@ -3,7 +3,7 @@
 #include "analysis/report/words.h"
 #include "support/columns.h"
 #include "support/echo.h"
-#include "support/utf8.h"
+#include "support/markup.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -78,28 +78,6 @@ void print_gate(const struct gate *gate, FILE *stream)
     print_styled(stream, STYLE_BOLD, "%s\n", show_outcome(gate).text);
 }
 
-/* Writes each of `marks` as `escape` does, and '?' for what XML cannot hold or would end a row. */
-static void write_escaped(const char *text, const char *marks, void (*escape)(char, FILE *),
-                          FILE *stream)
-{
-    while (*text) {
-        uint32_t code = 0;
-        size_t length = utf8_decode(text, &code);
-        if (length == 0 || code < ' ' || (code >= 0x7f && code < 0xa0) || (code | 1) == 0xffff)
-            fputc('?', stream);
-        else if (strchr(marks, *text))
-            escape(*text, stream);
-        else
-            fwrite(text, 1, length, stream);
-        text += length > 0 ? length : 1;
-    }
-}
-
-static void as_entity(char mark, FILE *stream)
-{
-    fprintf(stream, "&#%d;", mark);
-}
-
 /* An underscore within a word is no emphasis, and the paths of metrics have many. */
 static void write_markdown_text(const char *text, FILE *stream)
 {
@@ -107,7 +85,7 @@ static void write_markdown_text(const char *text, FILE *stream)
     for (const char *at = strchr(text, '_'); at; at = strchr(at + 1, '_'))
         has_loose_underscore |= at == text || !isalnum((unsigned char)at[-1]);
     const char *marks = "_\\`*[]<>|&~#!@$";
-    write_escaped(text, marks + !has_loose_underscore, as_entity, stream);
+    write_with_entities(text, marks + !has_loose_underscore, stream);
 }
 
 static void write_markdown_row(const struct hearing *hearing, const char *const all[CELLS],
@@ -142,11 +120,6 @@ void write_markdown(const struct gate *gate, FILE *stream)
             write_markdown_row(hearing, cells_of(it).texts, !it->met, stream);
         }
     }
-}
-
-static void write_xml_text(const char *text, FILE *stream)
-{
-    write_escaped(text, "<>&\"'", as_entity, stream);
 }
 
 static void write_attribute(const char *name, const char *text, FILE *stream)

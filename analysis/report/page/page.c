@@ -2,6 +2,7 @@
 
 #include "support/document.h"
 #include "support/echo.h"
+#include "support/markup.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -11,17 +12,6 @@ static void write_pieces(const char *const *pieces, FILE *stream)
 {
     for (; *pieces; pieces++)
         fputs(*pieces, stream);
-}
-
-static void write_title(const char *title, FILE *stream)
-{
-    struct echo printable = echo(title);
-    for (const char *next = printable.text; *next; next++) {
-        if (strchr("<>&\"'", *next))
-            fprintf(stream, "&#%d;", *next);
-        else
-            fputc(*next, stream);
-    }
 }
 
 /* Without its layout, and without any '<' that could end the script around it. */
@@ -44,7 +34,7 @@ static void write_data(const json_t *data, FILE *stream)
 void page_write(const struct page *page, const char *title, json_t *data, FILE *stream)
 {
     write_pieces(page->before_title, stream);
-    write_title(title, stream);
+    write_xml_text(echo(title).text, stream);
     write_pieces(page->before_data, stream);
     write_data(data, stream);
     write_pieces(page->after_data, stream);
