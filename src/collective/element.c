@@ -1,4 +1,4 @@
-/* Element types, and single elements as doubles. */
+/* Element types, and storing one element. */
 #include "collective/element.h"
 #include "collective/half.h"
 
@@ -26,30 +26,6 @@ size_t podsim_type_size(enum podsim_type type)
 bool podsim_type_is_float(enum podsim_type type)
 {
     return (unsigned)type < PODSIM_TYPES && types[type].is_float;
-}
-
-double podsim_array_get(const struct podsim_array *array, uint64_t index)
-{
-    switch (array->type) {
-    case PODSIM_F16:
-        return f16_widen(((const uint16_t *)array->data)[index]);
-    case PODSIM_BF16:
-        return bf16_widen(((const uint16_t *)array->data)[index]);
-    case PODSIM_F32:
-        return ((const float *)array->data)[index];
-    case PODSIM_F64:
-        return ((const double *)array->data)[index];
-    case PODSIM_U8:
-        return ((const uint8_t *)array->data)[index];
-    case PODSIM_I32:
-        return ((const int32_t *)array->data)[index];
-    case PODSIM_U32:
-        return ((const uint32_t *)array->data)[index];
-    case PODSIM_I64:
-        return (double)((const int64_t *)array->data)[index];
-    default:
-        return NAN;
-    }
 }
 
 /* The whole part modulo 2^64, and 0 if there is none. A plain cast is undefined out of range. */

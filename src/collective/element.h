@@ -15,9 +15,7 @@ const char *podsim_reduction_name(enum podsim_reduction reduction);
 bool podsim_reduction_check(enum podsim_type type, enum podsim_reduction reduction,
                             struct podsim_error *err);
 
-/* One element as a double. Storing rounds floats to nearest even, and truncates and wraps
- * integers. */
-double podsim_array_get(const struct podsim_array *array, uint64_t index);
+/* Rounds floats to nearest even, and truncates and wraps integers. */
 void podsim_array_set(const struct podsim_array *array, uint64_t index, double value);
 
 #endif

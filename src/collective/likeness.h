@@ -1,6 +1,6 @@
 /* Which ranks of a collective need not be looked at, since they do as others do. */
-#ifndef COLLECTIVE_LIKENESS_H
-#define COLLECTIVE_LIKENESS_H
+#ifndef PODSIM_COLLECTIVE_LIKENESS_H
+#define PODSIM_COLLECTIVE_LIKENESS_H
 
 #include "collective/estimate.h"
 #include "collective/team.h"

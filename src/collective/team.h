@@ -1,6 +1,6 @@
 /* How the teams of a call lie in their group. */
-#ifndef COLLECTIVE_TEAM_H
-#define COLLECTIVE_TEAM_H
+#ifndef PODSIM_COLLECTIVE_TEAM_H
+#define PODSIM_COLLECTIVE_TEAM_H
 
 #include "collective/build.h"
 

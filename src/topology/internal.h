@@ -8,9 +8,8 @@ struct podsim_topology {
     struct podsim_topology_spec spec;
     int island_chips;
     int stride[PODSIM_AXES];
-    int twist; /* the length of a twisted torus's short axes; otherwise 0 */
-    /* Of each link's bandwidth; negative when inactive. NULL until a link first changes. */
-    double *shares;
+    int twist;      /* the length of a twisted torus's short axes; otherwise 0 */
+    double *shares; /* of each link's bandwidth; NULL until a link first changes */
     int failed_links;
     int impaired_links; /* failed or degraded */
 };
@@ -18,9 +17,7 @@ struct podsim_topology {
 /* From 0, for a link that carries nothing, to 1. */
 static inline double podsim_link_share(const struct podsim_topology *topology, int link)
 {
-    if (!topology->shares)
-        return 1;
-    return topology->shares[link] > 0 ? topology->shares[link] : 0;
+    return topology->shares ? topology->shares[link] : 1;
 }
 
 static inline struct podsim_link_speed podsim_port_speed(const struct podsim_topology *topology,

@@ -55,12 +55,10 @@ enum podsim_link_type {
     PODSIM_LINK_HIGH_SPEED, /* to the host's switch */
 };
 
-/* Inactive links and links in error carry nothing. */
 enum podsim_link_status {
     PODSIM_LINK_ACTIVE,
     PODSIM_LINK_DEGRADED,
-    PODSIM_LINK_INACTIVE,
-    PODSIM_LINK_ERROR,
+    PODSIM_LINK_ERROR, /* it carries nothing */
 };
 
 struct podsim_link_state {
@@ -82,10 +80,6 @@ struct podsim_link_state podsim_topology_link(const struct podsim_topology *topo
 /* Leaves `share` of the link's bandwidth: 1 is active, 0 an error, anything between degraded. */
 bool podsim_topology_degrade(struct podsim_topology *topology, int link, double share,
                              struct podsim_error *err);
-
-/* Takes a link out of service, until it is given a share again. */
-bool podsim_topology_deactivate(struct podsim_topology *topology, int link,
-                                struct podsim_error *err);
 
 /* Numbers the sets of chips that can still reach one another from 0, in `labels`, which has room
  * for all chips. Stores how many there are in `count`. */

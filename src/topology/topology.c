@@ -158,8 +158,6 @@ static enum podsim_link_type type_of(const struct podsim_topology *topology, enu
 
 static enum podsim_link_status status_of(double share)
 {
-    if (share < 0)
-        return PODSIM_LINK_INACTIVE;
     if (share == 0)
         return PODSIM_LINK_ERROR;
     return share < 1 ? PODSIM_LINK_DEGRADED : PODSIM_LINK_ACTIVE;
@@ -169,16 +167,18 @@ struct podsim_link_state podsim_topology_link(const struct podsim_topology *topo
 {
     struct podsim_link_state state = {
         .type = type_of(topology, podsim_link_port(link)),
-        .status = status_of(topology->shares ? topology->shares[link] : 1),
+        .status = status_of(podsim_link_share(topology, link)),
         .speed = podsim_port_speed(topology, podsim_link_port(link)),
     };
     state.speed.bytes_per_s *= podsim_link_share(topology, link);
     return state;
 }
 
-static bool set_share(struct podsim_topology *topology, int link, double share,
-                      struct podsim_error *err)
+bool podsim_topology_degrade(struct podsim_topology *topology, int link, double share,
+                             struct podsim_error *err)
 {
+    if (!(share >= 0 && share <= 1))
+        return podsim_fail(err, PODSIM_INVALID, "a link's share is 0 to 1, not %g", share);
     if (!podsim_topology_has_link(topology, link))
         return podsim_fail(err, PODSIM_INVALID, "there is no link %d", link);
     if (!topology->shares) {
@@ -190,22 +190,8 @@ static bool set_share(struct podsim_topology *topology, int link, double share,
             topology->shares[i] = 1;
     }
     double before = podsim_link_share(topology, link);
-    topology->failed_links += (share <= 0) - (before <= 0);
+    topology->failed_links += (share == 0) - (before == 0);
     topology->impaired_links += (share < 1) - (before < 1);
     topology->shares[link] = share;
     return true;
-}
-
-bool podsim_topology_degrade(struct podsim_topology *topology, int link, double share,
-                             struct podsim_error *err)
-{
-    if (!(share >= 0 && share <= 1))
-        return podsim_fail(err, PODSIM_INVALID, "a link's share is 0 to 1, not %g", share);
-    return set_share(topology, link, share, err);
-}
-
-bool podsim_topology_deactivate(struct podsim_topology *topology, int link,
-                                struct podsim_error *err)
-{
-    return set_share(topology, link, -1, err);
 }

@@ -1,5 +1,6 @@
 /* Both 16-bit floats, every value of them, against the definition of the format. */
 #include "collective/element.h"
+#include "collective/half.h"
 #include "suite.h"
 #include "support/table.h"
 
@@ -28,7 +29,7 @@ static double defined_value(const struct format *format, int bits)
 
 static double widen(const struct format *format, uint16_t bits)
 {
-    return podsim_array_get(&(struct podsim_array){&bits, 1, format->type}, 0);
+    return format->type == PODSIM_F16 ? f16_widen(bits) : bf16_widen(bits);
 }
 
 static uint16_t narrow(const struct format *format, double value)

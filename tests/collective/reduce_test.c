@@ -1,10 +1,35 @@
 #include "collective/element.h"
+#include "collective/half.h"
 #include "suite.h"
 
 #include <math.h>
 
 /* Fills a whole vector of any type and leaves some over. */
 enum { LENGTH = 67 };
+
+static double first_of(const struct podsim_array *array)
+{
+    switch (array->type) {
+    case PODSIM_F16:
+        return f16_widen(((const uint16_t *)array->data)[0]);
+    case PODSIM_BF16:
+        return bf16_widen(((const uint16_t *)array->data)[0]);
+    case PODSIM_F32:
+        return ((const float *)array->data)[0];
+    case PODSIM_F64:
+        return ((const double *)array->data)[0];
+    case PODSIM_U8:
+        return ((const uint8_t *)array->data)[0];
+    case PODSIM_I32:
+        return ((const int32_t *)array->data)[0];
+    case PODSIM_U32:
+        return ((const uint32_t *)array->data)[0];
+    case PODSIM_I64:
+        return (double)((const int64_t *)array->data)[0];
+    default:
+        return NAN;
+    }
+}
 
 /* Folds `b` into `a` at every element, from bytes that are not aligned. */
 static double fold(enum podsim_type type, enum podsim_reduction reduction, double a, double b)
@@ -23,7 +48,7 @@ static double fold(enum podsim_type type, enum podsim_reduction reduction, doubl
     ck_assert(podsim_reduce_bytes_into(&destination, 0, LENGTH, bytes + 1, LENGTH * size, reduction,
                                        NULL, NULL));
     ck_assert_mem_eq(storage[0], (char *)storage[0] + size, (LENGTH - 1) * size);
-    return podsim_array_get(&destination, 0);
+    return first_of(&destination);
 }
 
 static double mean(enum podsim_type type, double sum, int ranks)
@@ -32,7 +57,7 @@ static double mean(enum podsim_type type, double sum, int ranks)
     struct podsim_array array = {&storage, 1, type};
     podsim_array_set(&array, 0, sum);
     podsim_reduce_finish(&array, PODSIM_MEAN, ranks);
-    return podsim_array_get(&array, 0);
+    return first_of(&array);
 }
 
 static enum podsim_status bytes_status(uint64_t offset, uint64_t count, uint64_t byte_count)

@@ -72,14 +72,12 @@ START_TEST(a_links_status_follows_its_share)
     assert_state(topology, PODSIM_LINK_DEGRADED, 25);
     ck_assert(podsim_topology_degrade(topology, 0, 0, NULL));
     assert_state(topology, PODSIM_LINK_ERROR, 0);
-    ck_assert(podsim_topology_deactivate(topology, 0, NULL));
-    assert_state(topology, PODSIM_LINK_INACTIVE, 0);
     ck_assert(podsim_topology_degrade(topology, 0, 1, NULL));
 
     ck_assert(!podsim_topology_degrade(topology, 0, 1.5, NULL));
     ck_assert(!podsim_topology_degrade(topology, 0, NAN, NULL));
     ck_assert(!podsim_topology_degrade(topology, podsim_link(1, PODSIM_PORT_X), 0, NULL));
-    ck_assert(!podsim_topology_deactivate(topology, -1, NULL));
+    ck_assert(!podsim_topology_degrade(topology, -1, 0, NULL));
     assert_state(topology, PODSIM_LINK_ACTIVE, 100);
     podsim_topology_destroy(topology);
 }

@@ -148,11 +148,9 @@ void graph_damage(struct graph *graph, uint64_t seed)
         struct edge *edge = &graph->edges[link];
         if (!edge->exists || draw(&seed, 1, 100) > percent)
             continue;
-        int harm = draw(&seed, 0, 2);
-        edge->share = harm == 0 ? 0.25 : 0;
-        bool done = harm == 1 ? podsim_topology_deactivate(graph->topology, link, NULL)
-                              : podsim_topology_degrade(graph->topology, link, edge->share, NULL);
-        require(done, "link %d cannot be changed", link);
+        edge->share = draw(&seed, 0, 2) == 0 ? 0.25 : 0;
+        require(podsim_topology_degrade(graph->topology, link, edge->share, NULL),
+                "link %d cannot be changed", link);
     }
     find_trips(graph);
 }
