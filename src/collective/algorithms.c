@@ -6,15 +6,14 @@
 /* Of algorithms that cost the same, the earlier is chosen. */
 static const struct podsim_algorithm *const algorithms[] = {
     &podsim_direct,           &podsim_ring,     &podsim_axis_ring,    &podsim_torus, &podsim_tree,
-    &podsim_halving_doubling, &podsim_pairwise, &podsim_hierarchical, NULL,
+    &podsim_halving_doubling, &podsim_pairwise, &podsim_hierarchical,
 };
+enum { ALGORITHMS = sizeof algorithms / sizeof(const struct podsim_algorithm *) };
+_Static_assert((int)ALGORITHMS <= (int)MOST_ALGORITHMS, "auto must weigh them all");
 
 const struct podsim_algorithm *podsim_algorithm_at(size_t index)
 {
-    for (size_t i = 0; algorithms[i]; i++)
-        if (i == index)
-            return algorithms[i];
-    return NULL;
+    return index < ALGORITHMS ? algorithms[index] : NULL;
 }
 
 enum podsim_symmetry podsim_call_symmetry(const struct podsim_algorithm *algorithm,
@@ -45,8 +44,8 @@ bool podsim_count_messages(const struct podsim_algorithm *algorithm, const struc
     /* A root talks to far more ranks than the others do, so it is no guide. */
     bool rooted = built && podsim_operation_has_root(call->operation);
     double each = rooted ? fmin(ends[0], ends[1]) : fmax(ends[0], ends[1]);
-    *messages =
-        ranks * (each == 1 ? 1 : each / 2); /* a leaf's message has its other end elsewhere */
+    /* A leaf's message has its other end elsewhere. */
+    *messages = ranks * (each == 1 ? 1 : each / 2);
     return built;
 }
 

@@ -10,6 +10,8 @@
 extern const struct podsim_algorithm podsim_direct, podsim_ring, podsim_axis_ring, podsim_torus,
     podsim_tree, podsim_halving_doubling, podsim_pairwise, podsim_hierarchical;
 
+enum { MOST_ALGORITHMS = 16 };
+
 #define OPERATION(name) (1U << PODSIM_##name)
 #define GATHERS_AND_REDUCTIONS                                                                     \
     (OPERATION(ALL_REDUCE) | OPERATION(ALL_GATHER) | OPERATION(REDUCE_SCATTER))
@@ -37,8 +39,7 @@ static inline struct podsim_range part_of(uint64_t length, int parts, int index)
     return span(PODSIM_INPUT, at * each + (at < longer ? at : longer), each + (at < longer));
 }
 
-/* These have one buffer of `count` elements, which algorithms may cut into a block for each rank.
- */
+/* These have one buffer of `count` elements, which may be cut into a block for each rank. */
 static inline bool pads_to_blocks(enum podsim_operation operation)
 {
     return operation == PODSIM_ALL_REDUCE || operation == PODSIM_BROADCAST ||

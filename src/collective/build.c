@@ -5,7 +5,7 @@
 /* Leaves room for padding, scratch and element sizes below 2^63 bytes. */
 static const uint64_t max_elements = (uint64_t)1 << 58;
 
-static bool check_call(const struct podsim_call *call, const struct podsim_group *group,
+bool podsim_call_check(const struct podsim_call *call, const struct podsim_group *group,
                        struct podsim_error *err)
 {
     if ((unsigned)call->operation >= PODSIM_OPERATIONS)
@@ -40,7 +40,7 @@ bool podsim_algorithm_applies(const struct podsim_algorithm *algorithm,
                               const struct podsim_call *call, const struct podsim_group *group,
                               struct podsim_error *err)
 {
-    if (!check_call(call, group, err))
+    if (!podsim_call_check(call, group, err))
         return false;
     if (!(algorithm->operations & (1U << call->operation)))
         return podsim_fail(err, PODSIM_INVALID, "%s cannot do %s", algorithm->name,

@@ -24,6 +24,10 @@ int podsim_team_position(const struct podsim_group *group, const struct podsim_c
 int podsim_team_member(const struct podsim_group *group, const struct podsim_call *call, int rank,
                        int position);
 
+/* Whether the call makes sense on this group, whatever the algorithm. */
+bool podsim_call_check(const struct podsim_call *call, const struct podsim_group *group,
+                       struct podsim_error *err);
+
 /* Whether the call is sound and the algorithm can serve it on this group. */
 bool podsim_algorithm_applies(const struct podsim_algorithm *algorithm,
                               const struct podsim_call *call, const struct podsim_group *group,

@@ -1,11 +1,14 @@
+/* What `auto` does: picks the built-in algorithm with the lowest estimate. */
+#include "collective/algorithms.h"
 #include "collective/estimate.h"
-
 #include "collective/team.h"
 #include "topology/internal.h"
 
 #include <math.h>
 
-enum { MOST_ALGORITHMS = 16 };
+/* Without a topology: about what sockets and memory give on one machine. */
+static const struct podsim_link_speed assumed_link = {.bytes_per_s = 2e9, .latency_s = 1e-5};
+static const double assumed_memory_bytes_per_s = 2e10;
 
 /* On healthy, regular links, a rough estimate is seldom this many times the careful one. */
 static const double roughness = 2.5;
@@ -21,9 +24,7 @@ static bool estimate_roughly(const struct podsim_call *call, const struct podsim
     for (size_t i = 0; i < MOST_ALGORITHMS; i++) {
         const struct podsim_algorithm *algorithm = podsim_algorithm_at(i);
         struct podsim_estimate estimate = {0};
-        /* The first can do every operation, so its refusal means that the call is unsound. */
-        bool serves = algorithm &&
-                      (i == 0 || podsim_algorithm_applies(algorithm, call, &layout->group, NULL));
+        bool serves = algorithm && podsim_algorithm_applies(algorithm, call, &layout->group, NULL);
         if (serves && is_regular &&
             !podsim_estimate_with(PODSIM_ROUGH, algorithm, call, layout, &estimate, err))
             return false;
@@ -41,9 +42,8 @@ static size_t index_of_least(const double times_s[MOST_ALGORITHMS])
 }
 
 /* Careful estimates are dear, so only the promising get one. */
-const struct podsim_algorithm *podsim_choose_algorithm(const struct podsim_call *call,
-                                                       const struct podsim_layout *layout,
-                                                       struct podsim_error *err)
+static const struct podsim_algorithm *
+choose(const struct podsim_call *call, const struct podsim_layout *layout, struct podsim_error *err)
 {
     double rough_s[MOST_ALGORITHMS];
     if (!estimate_roughly(call, layout, rough_s, err))
@@ -63,4 +63,49 @@ const struct podsim_algorithm *podsim_choose_algorithm(const struct podsim_call 
         rough_s[next] = INFINITY;
     }
     return podsim_algorithm_at(best);
+}
+
+static const struct podsim_algorithm *choose_on_one_switch(const struct podsim_call *call,
+                                                           const struct podsim_layout *layout,
+                                                           struct podsim_error *err)
+{
+    const struct podsim_topology_spec one_switch = {
+        .shape = {.axes = 1, .size = {podsim_group_ranks(&layout->group), 1, 1}},
+        .switched = true,
+        .link = assumed_link,
+        .network = assumed_link,
+    };
+    struct podsim_topology *topology = podsim_topology_create(&one_switch, err);
+    const struct podsim_layout assumed = {
+        .topology = topology,
+        .group = layout->group,
+        .memory_bytes_per_s = layout->memory_bytes_per_s > 0 ? layout->memory_bytes_per_s
+                                                             : assumed_memory_bytes_per_s,
+    };
+    const struct podsim_algorithm *best = topology ? choose(call, &assumed, err) : NULL;
+    podsim_topology_destroy(topology);
+    return best;
+}
+
+static bool check_chips(const struct podsim_layout *layout, struct podsim_error *err)
+{
+    for (int rank = 0, ranks = podsim_group_ranks(&layout->group); rank < ranks; rank++) {
+        int chip = podsim_layout_chip(layout, rank);
+        if (chip < 0 || chip >= layout->topology->spec.chips)
+            return podsim_fail(err, PODSIM_INVALID,
+                               "rank %d is on chip %d, but the topology has %d chips", rank, chip,
+                               layout->topology->spec.chips);
+    }
+    return true;
+}
+
+const struct podsim_algorithm *podsim_choose_algorithm(const struct podsim_call *call,
+                                                       const struct podsim_layout *layout,
+                                                       struct podsim_error *err)
+{
+    if (!podsim_call_check(call, &layout->group, err))
+        return NULL;
+    if (!layout->topology)
+        return choose_on_one_switch(call, layout, err);
+    return check_chips(layout, err) ? choose(call, layout, err) : NULL;
 }

@@ -30,8 +30,7 @@ bool podsim_course_routed(struct podsim_router *router, int from, int to, struct
                           struct podsim_error *err);
 
 /* Takes no longer for a long way than for a short one, and ignores faults. With `in_unison`, every
- * chip sends the same way at once, so a link is crossed by as many flows as the message has hops.
- */
+ * chip sends the same way at once, so a link carries a flow for each of the message's hops. */
 struct podsim_course podsim_course_lumped(const struct podsim_topology *topology, int from, int to,
                                           bool in_unison);
 

@@ -310,8 +310,7 @@ static void find_worst_shares(struct tracer *tracer)
     }
 }
 
-/* The two ranks least alike: the first and the last, or the root and the last that a ring reaches.
- */
+/* The two ranks least alike: the first and last, or the root and the last on its ring. */
 static bool trace_samples(struct tracer *tracer, struct podsim_error *err)
 {
     const struct podsim_call *call = tracer->call;

@@ -50,7 +50,6 @@ void podsim_comm_destroy(struct podsim_comm *comm)
         return;
     if (comm->transport)
         comm->transport->leave(comm);
-    podsim_topology_destroy(comm->assumed_topology);
     podsim_plan_release(&comm->plan);
     free(comm->owed);
     free(comm);

@@ -31,7 +31,6 @@ struct podsim_comm {
     uint64_t collective; /* the number of the current one, which keeps their messages apart */
     int *owed;           /* for a podsim_wish; all zero between waits */
     struct podsim_plan plan;
-    struct podsim_topology *assumed_topology; /* made when first needed */
     struct podsim_statistics statistics;
 };
 
@@ -39,6 +38,13 @@ struct podsim_comm {
 struct podsim_comm *podsim_comm_allocate(int rank, int ranks,
                                          const struct podsim_comm_options *options,
                                          struct podsim_error *err);
+
+/* The caller's layout or, without one, the ranks in a row. */
+static inline struct podsim_layout podsim_comm_layout(const struct podsim_comm *comm,
+                                                      const struct podsim_layout *layout)
+{
+    return layout ? *layout : (struct podsim_layout){.group = podsim_group_flat(comm->ranks)};
+}
 
 /* Sends a message, and takes it over. */
 bool podsim_comm_post(struct podsim_comm *comm, int peer, struct podsim_message *message,

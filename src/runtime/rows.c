@@ -1,5 +1,5 @@
 /* all_to_all_v by rows: check, tell every rank what is coming, then move the data. */
-#include "runtime/run.h"
+#include "runtime/comm.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ struct manifest {
 
 struct exchange {
     struct podsim_comm *comm;
-    const struct podsim_layout *layout;
+    struct podsim_layout layout;
     const struct podsim_tensor *tensor;
     const uint64_t *send_counts;
     uint64_t row_length;
@@ -120,7 +120,8 @@ static bool swap_manifests(struct exchange *exchange, struct podsim_error *err)
     struct podsim_call call = {.operation = PODSIM_ALL_TO_ALL,
                                .type = PODSIM_I64,
                                .count = sizeof *sent / sizeof(uint64_t)};
-    bool sound = podsim_comm_run(exchange->comm, NULL, &call, exchange->layout, sent, arrived, err);
+    bool sound =
+        podsim_comm_run(exchange->comm, NULL, &call, &exchange->layout, sent, arrived, err);
     for (int rank = 0; sound && rank < ranks; rank++)
         sound = read_manifest(exchange, rank, &arrived[rank], err);
     free(sent);
@@ -165,9 +166,9 @@ static bool move_rows(struct exchange *exchange, const struct podsim_algorithm *
                                .type = exchange->tensor->type,
                                .counts = {even_counts, exchange}};
     if (!algorithm)
-        algorithm = podsim_comm_choose(exchange->comm, &call, exchange->layout, err);
+        algorithm = podsim_choose_algorithm(&call, &exchange->layout, err);
     call.counts.between = own_counts;
-    return algorithm && podsim_comm_run(exchange->comm, algorithm, &call, exchange->layout,
+    return algorithm && podsim_comm_run(exchange->comm, algorithm, &call, &exchange->layout,
                                         exchange->tensor->data, exchange->received.data, err);
 }
 
@@ -177,8 +178,10 @@ bool podsim_comm_exchange_rows(struct podsim_comm *comm, const struct podsim_alg
                                int send_count_length, struct podsim_rows *out,
                                struct podsim_error *err)
 {
-    struct exchange exchange = {
-        .comm = comm, .layout = layout, .tensor = tensor, .send_counts = send_counts};
+    struct exchange exchange = {.comm = comm,
+                                .layout = podsim_comm_layout(comm, layout),
+                                .tensor = tensor,
+                                .send_counts = send_counts};
     struct podsim_error cause;
     if (check(&exchange, send_count_length, &cause) && swap_manifests(&exchange, &cause) &&
         make_room(&exchange, &cause) && move_rows(&exchange, algorithm, &cause)) {

@@ -153,6 +153,33 @@ START_TEST(the_choice_saves_rounds_when_small_and_bytes_when_large)
 }
 END_TEST
 
+/* On a switch, `direct` has one round but moves p - 1 buffers into each rank. */
+START_TEST(without_a_topology_the_choice_is_for_one_switch)
+{
+    const struct podsim_layout layout = {.group = podsim_group_flat(16)};
+    struct podsim_call call = call_of(PODSIM_ALL_REDUCE, 1);
+    ck_assert_ptr_eq(podsim_choose_algorithm(&call, &layout, NULL), &podsim_direct);
+    call.count = 1 << 30;
+    ck_assert_ptr_eq(podsim_choose_algorithm(&call, &layout, NULL), &podsim_halving_doubling);
+}
+END_TEST
+
+START_TEST(no_choice_is_made_for_an_unknown_operation_or_chip)
+{
+    struct podsim_layout layout = open_layout(torus(4, 1, 1));
+    struct podsim_call call = call_of((enum podsim_operation)1000000, 1);
+    struct podsim_error err;
+    ck_assert_ptr_null(podsim_choose_algorithm(&call, &layout, &err));
+    ck_assert_str_eq(err.message, "unknown operation 1000000");
+
+    call.operation = PODSIM_ALL_REDUCE;
+    layout.chips = (const int[]){0, 1, 4, 3};
+    ck_assert_ptr_null(podsim_choose_algorithm(&call, &layout, &err));
+    ck_assert_str_eq(err.message, "rank 2 is on chip 4, but the topology has 4 chips");
+    close_layout(&layout);
+}
+END_TEST
+
 static void assert_bound(struct podsim_call call, struct podsim_topology_spec spec, double bytes)
 {
     struct podsim_layout layout = open_layout(spec);
@@ -224,4 +251,6 @@ SUITE(a_ring_takes_a_round_for_each_other_rank, a_ring_on_each_axis_pays_hops_by
       algorithms_on_a_switch_take_their_closed_forms, a_few_ranks_stand_for_a_large_group,
       a_slow_link_paces_the_ring_and_folds_cost_memory_time,
       the_choice_saves_rounds_when_small_and_bytes_when_large,
+      without_a_topology_the_choice_is_for_one_switch,
+      no_choice_is_made_for_an_unknown_operation_or_chip,
       bounds_count_the_bytes_through_a_rank_or_a_cut, no_estimate_beats_the_bound)

@@ -21,8 +21,7 @@ enum podsim_type {
 };
 
 /* Integers wrap on overflow. MIN and MAX replace a value only by one strictly beyond it, so NaN and
- * ties keep it. MEAN folds as SUM, and podsim_reduce_finish divides. Bit operations need integers.
- */
+ * ties keep it. MEAN folds as SUM, and podsim_reduce_finish divides. BIT_ ones need integers. */
 enum podsim_reduction {
     PODSIM_SUM,
     PODSIM_PRODUCT,

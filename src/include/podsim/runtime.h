@@ -13,8 +13,8 @@ PODSIM_BEGIN
 
 /* A group on real links. Everything is borrowed. */
 struct podsim_layout {
-    const struct podsim_topology *topology;
-    const int *chips; /* of each rank; NULL when rank r is chip r */
+    const struct podsim_topology *topology; /* NULL assumes one switch, and ordinary memory */
+    const int *chips;                       /* of each rank; NULL when rank r is chip r */
     struct podsim_group group;
     double memory_bytes_per_s; /* for reductions and copies; 0 makes them free */
 };
@@ -70,8 +70,7 @@ int podsim_comm_rank(const struct podsim_comm *comm);
 int podsim_comm_ranks(const struct podsim_comm *comm);
 
 /* Runs one collective. `input` and `output` hold what podsim_call_lengths says, and do not overlap.
- * Without an `algorithm`, podsim_choose_algorithm picks. Without a `layout` the group is flat, and
- * without a topology in it the choice assumes that the ranks share a switch. */
+ * Without an `algorithm`, podsim_choose_algorithm picks. Without a `layout` the group is flat. */
 bool podsim_comm_run(struct podsim_comm *comm, const struct podsim_algorithm *algorithm,
                      const struct podsim_call *call, const struct podsim_layout *layout,
                      const void *input, void *output, struct podsim_error *err);
