@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/publish.h"
+#include "device/kinds.h"
 #include "models/model.h"
 #include "support/columns.h"
 #include "support/document.h"

@@ -1,4 +1,5 @@
-/* The built-in policies. They drive the scheduler as a user's own policy would. */
+/* The built-in policies. They decide through the same calls as a user's own, and take private
+ * short cuts only in looking. */
 #ifndef PODSIM_QUEUE_POLICIES_H
 #define PODSIM_QUEUE_POLICIES_H
 

@@ -41,6 +41,12 @@ struct podsim_footing {
     } feet[];
 };
 
+/* Makes a clone like `space` again, without allocating. */
+void podsim_space_copy(struct podsim_space *clone, const struct podsim_space *space);
+
+/* Whether nothing at all could start: no chip is free, and none can be shared. */
+bool podsim_space_is_full(const struct podsim_space *space);
+
 /* The two halves of podsim_space_restrict. After many of the first, one of the second will do. */
 void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other);
 void podsim_space_recount(struct podsim_space *space);

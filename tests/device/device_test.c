@@ -1,4 +1,4 @@
-#include "podsim/device.h"
+#include "device/kinds.h"
 #include "suite.h"
 
 #define GIB (UINT64_C(1) << 30)

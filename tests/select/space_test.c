@@ -1,4 +1,5 @@
 #include "placing.h"
+#include "select/space_internal.h"
 
 #include <limits.h>
 

@@ -67,11 +67,6 @@ struct podsim_device {
     };
 };
 
-/* "tpu", "gpu", "cpu" or "apple_silicon". */
-const char *podsim_device_kind_name(enum podsim_device_kind kind);
-const char *podsim_simd_name(enum podsim_simd simd);
-int podsim_simd_bits(enum podsim_simd simd);
-
 /* `memory_bytes`, or a guess of 4 GiB a core for a CPU that states none. */
 uint64_t podsim_device_memory(const struct podsim_device *device);
 
@@ -85,12 +80,8 @@ double podsim_device_relative_power(const struct podsim_device *device);
 const char *podsim_device_describe(const struct podsim_device *device,
                                    char text[PODSIM_DEVICE_TEXT_SIZE]);
 
-/* A guess at memory bandwidth: 5 GB/s a core, up to 80 GB/s. */
-double podsim_cpu_memory_bytes_per_s(const struct podsim_cpu *cpu);
-
+/* Whether the GPU's capability is at least `wanted`. One that has none supports none. */
 bool podsim_gpu_supports(const struct podsim_gpu *gpu, struct podsim_capability wanted);
-
-int podsim_apple_neural_cores(const struct podsim_apple_silicon *apple);
 
 /* Stores this machine's CPU, then its Apple chip if it has one, and returns how many it stored.
  * It never finds GPUs or TPUs. */

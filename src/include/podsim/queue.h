@@ -85,10 +85,6 @@ const struct podsim_space *podsim_scheduler_space(const struct podsim_scheduler 
 const struct podsim_job *podsim_queue_next(const struct podsim_scheduler *scheduler,
                                            const struct podsim_job *job);
 
-/* The first queued job after `job` with another priority or key. */
-const struct podsim_job *podsim_queue_next_key(const struct podsim_scheduler *scheduler,
-                                               const struct podsim_job *job);
-
 /* The running jobs, by when they are expected to end. Valid until the next decision. */
 const struct podsim_job *const *podsim_scheduler_running(const struct podsim_scheduler *scheduler,
                                                          int *count);

@@ -8,9 +8,6 @@
 
 PODSIM_BEGIN
 
-/* A chip below this health is never selected. */
-#define PODSIM_USABLE_HEALTH 0.5
-
 /* From best to worst. Chips that are busy or in maintenance still get work. */
 enum podsim_chip_status {
     PODSIM_CHIP_AVAILABLE,
@@ -45,7 +42,8 @@ const struct podsim_chip_state *podsim_roster_state(const struct podsim_roster *
 /* Replaces a chip's state, clamping its load to [0, 1]. False for an unknown chip. */
 bool podsim_roster_record(struct podsim_roster *roster, int chip, struct podsim_chip_state state);
 
-/* Whether selection may choose the chip. A health of NaN fails. */
+/* Whether selection may choose the chip: its status is MAINTENANCE or better, and its health is
+ * 0.5 or more. */
 bool podsim_roster_usable(const struct podsim_roster *roster, int chip);
 
 /* The chip's whole memory; 0 for an unknown chip. */

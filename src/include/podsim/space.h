@@ -43,7 +43,6 @@ void podsim_allocation_release(struct podsim_allocation *allocation);
 
 /* A copy for trying things out. Destroy it before the space that it came from. */
 struct podsim_space *podsim_space_clone(const struct podsim_space *space, struct podsim_error *err);
-void podsim_space_copy(struct podsim_space *clone, const struct podsim_space *space);
 void podsim_space_destroy(struct podsim_space *space);
 
 int podsim_space_pod_count(const struct podsim_space *space);
@@ -56,9 +55,6 @@ int podsim_space_first_chip(const struct podsim_space *space, int pod);
 /* A chip that is down or drained is never free. */
 bool podsim_space_is_free(const struct podsim_space *space, int chip);
 int podsim_space_free_chips(const struct podsim_space *space);
-
-/* Whether nothing at all could start: no chip is free, and none can be shared. */
-bool podsim_space_is_full(const struct podsim_space *space);
 
 /* Whether there is room. Quicker than placing, since it chooses nothing and ignores links. */
 bool podsim_space_has_room(const struct podsim_space *space, const struct podsim_request *request);
