@@ -1,6 +1,7 @@
 #include "support/field.h"
 
 #include "support/echo.h"
+#include "support/memory.h"
 #include "support/names.h"
 #include "support/units.h"
 
@@ -73,16 +74,33 @@ const char *field_file(const struct field *field)
     return field->key;
 }
 
-bool field_blame(struct field field)
+/* `line` is 0 for none. */
+static bool put_place(struct field field, long line)
 {
     char path[256] = "";
     write_path(&field, path, sizeof path);
     if (*path)
         fail_at(field.err, "%s", path);
     const char *file = field_file(&field);
-    if (file && *file)
+    if (line > 0)
+        fail_at(field.err, "%s:%ld", echo_path(file).text, line);
+    else if (file && *file)
         fail_at(field.err, "%s", echo_path(file).text);
     return false;
+}
+
+bool field_blame(struct field field)
+{
+    return field.err && put_place(field, field_line(&field));
+}
+
+char *field_remark(struct field field, const char *text)
+{
+    struct podsim_error remark;
+    field.err = &remark;
+    podsim_fail(&remark, PODSIM_OK, "%s", text);
+    put_place(field, 0);
+    return duplicate_text(remark.message);
 }
 
 bool field_fail(struct field field, const char *format, ...)
@@ -138,6 +156,18 @@ static const char *earlier_spelling(json_t *object, const void *member, const ch
     return NULL;
 }
 
+static bool check_key(struct field object, void *member, const char *const *keys)
+{
+    const char *key = json_object_iter_key(member);
+    int index;
+    if (!same_name(key, "note") && !choose_name(keys, key, "key", &index, object.err))
+        return false;
+    const char *twin = earlier_spelling(object.json, member, key);
+    return !twin || podsim_fail(object.err, PODSIM_INVALID,
+                                "\"%s\" repeats the key \"%s\"; keep one of them", echo(key).text,
+                                echo(twin).text);
+}
+
 bool field_object(struct field field, const char *const *keys)
 {
     json_t *object = field.json;
@@ -145,14 +175,10 @@ bool field_object(struct field field, const char *const *keys)
         return field_mistyped(field, "an object in { }");
 
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const char *key = json_object_iter_key(at);
-        int index;
-        if (!same_name(key, "note") && !choose_name(keys, key, "key", &index, field.err))
-            return field_blame(field);
-        const char *twin = earlier_spelling(object, at, key);
-        if (twin)
-            return field_fail(field, "\"%s\" repeats the key \"%s\"; keep one of them",
-                              echo(key).text, echo(twin).text);
+        const struct field member = {json_object_iter_value(at), &field,
+                                     .key = json_object_iter_key(at)};
+        if (!check_key(field, at, keys))
+            return put_place(field, field_line(&member));
     }
     return true;
 }

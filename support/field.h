@@ -1,5 +1,5 @@
-/* Reads a user's JSON into plain values, with errors that name the file and the key path:
- *     pod.json: jobs[2].duration: 100 has no unit; write a time such as "100s"
+/* Reads a user's JSON into plain values, with errors that name the file, line and key path:
+ *     pod.json:7: jobs[2].duration: 100 has no unit; write a time such as "100s"
  * Keys are matched as names.h says. A null counts as absent. */
 #ifndef SUPPORT_FIELD_H
 #define SUPPORT_FIELD_H
@@ -24,13 +24,20 @@ struct field field_item(const struct field *array, size_t index);
 /* The name given to field_root. If that is NULL, errors name no file. */
 const char *field_file(const struct field *field);
 
+/* The line of that file on which the value was written; for an absent one, the object that lacks
+ * it. 0 if the file does not hold it, as after --set. This reads the file again. */
+long field_line(const struct field *field);
+
+/* "FILE: PATH: text", for a warning. The caller frees it. */
+char *field_remark(struct field field, const char *text);
+
 /* The spelling of `key` that `object` uses, or NULL. */
 const char *field_spelling(json_t *object, const char *key);
 
-/* Fails with PODSIM_INVALID and "FILE: PATH: message". */
+/* Fails with PODSIM_INVALID and "FILE:LINE: PATH: message". */
 bool field_fail(struct field field, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Puts "FILE: PATH: " before the error that a parser left in field.err, and returns false. */
+/* Puts "FILE:LINE: PATH: " before the error that a parser left in field.err, and returns false. */
 bool field_blame(struct field field);
 
 /* Fails with "must be WANTED, not" and what the field holds instead. */

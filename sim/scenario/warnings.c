@@ -57,15 +57,12 @@ void scenario_warn(struct scenario *scenario, struct field field, const char *fo
 {
     if (scenario->warnings.count >= MAX_WARNINGS)
         return;
-    struct podsim_error warning;
-    char text[sizeof warning.message];
+    char text[sizeof field.err->message];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    field.err = &warning;
-    field_fail(field, "%s", text);
-    APPEND(scenario->warnings, duplicate_text(warning.message));
+    APPEND(scenario->warnings, field_remark(field, text));
 }
 
 static void warn_if(bool applies, struct scenario *scenario, struct field field, const char *text)

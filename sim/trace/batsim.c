@@ -2,7 +2,8 @@
 #include "sim/trace/reading.h"
 
 #include "sim/scenario/limits.h"
-#include "sim/trace/json_walk.h"
+#include "sim/trace/json_member.h"
+#include "support/json_walk.h"
 #include "support/names.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 """Bad input exits 2, and the message gives the file, the place and the cause."""
 
 import json
+import re
 
 from program import MIB, ProgramTest
 from scenarios import JOB, ideal
@@ -33,7 +34,7 @@ class BadInputTest(ProgramTest):
         for name, verdict, (_, place, cause) in zip(names, verdicts, cases):
             with self.subTest(place=place, cause=cause):
                 self.assertFalse(verdict["valid"])
-                self.assertIn(f"{name}:{place}", verdict["error"])
+                self.assertRegex(verdict["error"], rf"^{name}:(\d+:)?{re.escape(place)}")
                 self.assertIn(cause, verdict["error"])
 
     def test_broken_json_is_named_by_line(self):
@@ -127,8 +128,8 @@ class BadInputTest(ProgramTest):
             (" " * (64 * MIB) + "{}", "", "64 MiB"))
 
     def test_run_refuses_before_it_writes_anything(self):
-        for scenario, saying in ((ideal(), "s.json: jobs: a run needs a job"),
-                                 (job(duration=100), "s.json: jobs[0].duration")):
+        for scenario, saying in ((ideal(), ": jobs: a run needs a job"),
+                                 (job(duration=100), ": jobs[0].duration")):
             self.assert_refused("run", self.save("s.json", scenario), "--out", "out", saying=saying)
             self.assertFalse((self.folder / "out").exists())
 
@@ -146,8 +147,64 @@ class BadInputTest(ProgramTest):
         self.save("good.json", ideal(JOB, scheduler={"placement": "best_fit"}))
         done = self.call("validate", "bad.json", "good.json", "--out", "v.json", status=2)
         self.assertIn("good.json is valid: 4 chips, 1 job", done.stdout)
-        self.assertIn("bad.json: jobs[0].chips", done.stderr)
+        self.assertRegex(done.stderr, r"bad.json:\d+: jobs\[0\].chips")
         self.assertIn("warning: good.json: scheduler.placement: has no effect", done.stderr)
         saved = json.loads((self.folder / "v.json").read_text())
         self.assertEqual([verdict["valid"] for verdict in saved["scenarios"]], [False, True])
         self.assertTrue(self.ask("validate", "good.json")["valid"])
+
+
+LINES = """{
+  "pod": {"device": "ideal", "shape": "4"},
+  "defaults": {"slice": "2", "note": "} ] \\" {",
+               "checkpoint": {"save": "1s"}},
+  "jobs": [
+    {"duration": "1h", "mix": [{"user": "a"},
+                               {"user": "b"}]},
+    {"name": "llm",
+     "checkpoint": {"every": "1h"},
+     "steps": 5,
+     "step": [
+       {"collective": "all_reduce", "bytes": "1MiB"}]}
+  ]
+}"""
+
+
+class LineTest(ProgramTest):
+    def assert_blames(self, old, new, place, *flags):
+        self.assertIn(old, LINES)
+        self.assert_refused("validate", self.save("s.json", LINES.replace(old, new)), *flags,
+                            saying=f"s.json{place}")
+
+    def test_a_key_or_a_value_has_its_own_line(self):
+        self.assert_blames('"steps"', '"stepz"', ':10: jobs[1]: unknown key "stepz"; did you')
+        self.assert_blames('"steps": 5', '"Steps":\n-5', ":10: jobs[1].Steps:")
+        self.assert_blames('"b"', "true", ":7: jobs[0].mix[1].user:")
+        self.assert_blames('"every": "1h"', '"every": 1', ":9: jobs[1].checkpoint.every:")
+
+    def test_what_is_missing_has_the_line_of_its_object(self):
+        self.assert_blames(', "bytes": "1MiB"', "", ":12: jobs[1].step[0].bytes: is required")
+        self.assert_blames('"steps": 5,', "", ":8: jobs[1]: a job's work")
+
+    def test_an_inherited_value_has_the_line_that_it_came_from(self):
+        self.assert_blames('"slice": "2"', '"slice": "2x"', ":3: jobs[0].mix[0].slice:")
+        self.assert_blames('"1s"', '"1GB/s"', ":4: jobs[0].mix[0].checkpoint.save:")
+        self.assert_blames('"duration"', '"slices": 0, "duration"', ":6: jobs[0].mix[0].slices:")
+
+    def test_a_value_that_was_set_has_no_line(self):
+        for setting, place in (("jobs.llm.steps=-1", ": jobs[1].steps:"),
+                               ("jobs.llm.stepz=5", ": jobs[1]: unknown key"),
+                               ("defaults.slice=2x", ": jobs[0].mix[0].slice:"),
+                               ('jobs=[{}]', ": jobs[0]: a job's work")):
+            self.assert_blames("", "", place, "--set", setting)
+        self.assert_blames("5,", "-5,", ":10: jobs[1].steps:", "--set", "jobs.llm.priority=1")
+
+    def test_a_models_file_has_lines_of_its_own(self):
+        self.save("own.json", '{"base": "v4",\r\n\r\n"hbm": 5}'.encode("utf-16"))
+        self.assert_blames('"ideal"', '"own.json"',
+                           f":2: pod.device: {self.folder}/own.json:3: hbm:")
+
+    def test_a_long_list_does_not_hide_what_follows(self):
+        jobs = ",\n".join([json.dumps({**JOB, "name": None, "note": "x" * 1000})] * 2000)
+        self.save("s.json", '{"pod": {"device": "v4"}, "jobs": [%s],\n"until": 1}' % jobs)
+        self.assert_refused("validate", "s.json", saying="s.json:2001: until:")

@@ -33,7 +33,7 @@ class Devices(ProgramTest):
     def test_an_unknown_name_or_a_bad_file_is_refused(self):
         self.assert_refused("devices", "idael", saying='did you mean "ideal"?')
         self.assert_refused("devices", self.save("bad.json", {"base": "v4", "hbm": 5}),
-                            saying="bad.json: hbm")
+                            saying="bad.json:3: hbm")
 
     def test_out_holds_what_json_prints(self):
         self.assertIn("Google TPU v4", self.call("devices", "v4", "--out", "v4.json").stdout)

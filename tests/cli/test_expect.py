@@ -62,14 +62,14 @@ class ExpectTest(ProgramTest):
                 ({"by_user.bob.completed": least}, 'no job has the user "bob"'),
                 ({"by_priority.7.completed": least}, 'no job has the priority "7"'),
                 ({"by_size.big.completed": least}, "a size is a number of chips"),
-                ({"end_s": {"min": "2h", "max": "1h"}}, "s.json: expect.end_s: min is above max"),
+                ({"end_s": {"min": "2h", "max": "1h"}}, ": expect.end_s: min is above max"),
                 ({"end_s": {"max": "50%"}}, "expect.end_s.max"),
                 ({"utilization": {"min": 90}}, "expect.utilization.min"),
                 ({"chips": {"max": "1h"}}, "expect.chips.max"),
                 ({"end_s": {}}, "needs min, max or both"),
                 ({"end_s": 5}, "must be limits such as"),
                 ({"end_s": least, "END_S": least}, "repeats an earlier figure"),
-                ([], "s.json: expect: must be an object")):
+                ([], ": expect: must be an object")):
             with self.subTest(saying):
                 self.assert_refused("validate", self.expecting(expect), saying=saying)
         self.assert_refused("run", self.expecting({"utilzation": least}), saying="utilzation")

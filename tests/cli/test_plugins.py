@@ -236,7 +236,7 @@ class Loading(FleetTest):
                           {"plugin": str(plugin("backfill")[1])}, {"policy_command": "touch ran"},
                           {"queue": "command", "options": {"command": "touch ran"}}):
             path = self.save("s.json", on_ideal("2", job("a", 1, chips=1), scheduler=scheduler))
-            self.assert_refused("run", path, saying="s.json: scheduler")
+            self.assert_refused("run", path, saying=": scheduler")
         self.assertFalse((self.folder / "ran").exists())
 
 

@@ -131,7 +131,7 @@ class Reading(FleetTest):
                                ({"tokens": "1T"}, "exactly one of steps and train.tokens"),
                                ({"sequence": None}, "train.sequence"),
                                ({"model": "missing.json"}, "missing.json"),
-                               ({"model": "bad.json"}, "bad.json: hidden_size"),
+                               ({"model": "bad.json"}, "bad.json:2: hidden_size"),
                                ({"dtype": "fp8", "override": {"fp8_speedup": 0}}, "or int8"),
                                ({"job": {"duration": "1h"}}, "either a duration")):
             with self.subTest(change):

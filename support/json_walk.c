@@ -1,12 +1,8 @@
-#include "sim/trace/json_walk.h"
+#include "support/json_walk.h"
 
-#include "support/field.h"
-#include "support/numeral.h"
-
-#include <math.h>
 #include <string.h>
 
-static char peek(struct text_file *file)
+char walk_peek(struct text_file *file)
 {
     text_skip(file, strspn(text_ahead(file), " \t\n"));
     return *text_ahead(file);
@@ -14,7 +10,7 @@ static char peek(struct text_file *file)
 
 static bool expect(struct text_file *file, char wanted)
 {
-    char found = peek(file);
+    char found = walk_peek(file);
     if (found == wanted)
         return text_skip(file, 1);
     return found ? text_fail(file, text_line(file), "expected '%c' in the JSON", wanted)
@@ -29,17 +25,17 @@ struct walk walk_enter(struct text_file *file, char opener)
 
 bool walk_next(struct walk *walk)
 {
-    if (peek(walk->file) == walk->closer) {
+    if (walk_peek(walk->file) == walk->closer) {
         text_skip(walk->file, 1);
         return false;
     }
     return (walk->count++ == 0 || expect(walk->file, ',')) &&
-           (peek(walk->file) || expect(walk->file, walk->closer));
+           (walk_peek(walk->file) || expect(walk->file, walk->closer));
 }
 
 json_t *walk_value(struct text_file *file)
 {
-    peek(file);
+    walk_peek(file);
     json_error_t error;
     json_t *value = json_loadb(text_ahead(file), text_ahead_length(file),
                                JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &error);
@@ -53,7 +49,7 @@ json_t *walk_value(struct text_file *file)
 
 json_t *walk_key(struct text_file *file)
 {
-    json_t *key = peek(file) == '"' || expect(file, '"') ? walk_value(file) : NULL;
+    json_t *key = walk_peek(file) == '"' || expect(file, '"') ? walk_value(file) : NULL;
     if (key && expect(file, ':'))
         return key;
     json_decref(key);
@@ -62,31 +58,6 @@ json_t *walk_key(struct text_file *file)
 
 void walk_finish(struct text_file *file)
 {
-    if (peek(file))
+    if (walk_peek(file))
         text_fail(file, text_line(file), "more follows the end of the JSON");
-}
-
-json_t *member(json_t *object, const char *key)
-{
-    json_t *value = json_object_get(object, key);
-    return value ? value : json_object_get(object, field_spelling(object, key));
-}
-
-double member_number(json_t *object, const char *key)
-{
-    json_t *value = member(object, key);
-    double number = json_is_number(value) ? json_number_value(value) : NAN;
-    if (json_is_string(value))
-        numeral_read(json_string_value(value), '.', &number);
-    return number;
-}
-
-struct echo member_name(json_t *object, const char *key)
-{
-    json_t *value = member(object, key);
-    if (json_is_integer(value))
-        return echo(show_format("%" JSON_INTEGER_FORMAT, json_integer_value(value)).text);
-    if (json_is_real(value))
-        return echo(show_exact(json_real_value(value)).text);
-    return echo(json_is_string(value) ? json_string_value(value) : "");
 }
