@@ -1,9 +1,10 @@
+#include "analysis/report/results.h"
 #include "analysis/study/shell.h"
 #include "cli/bundle.h"
 #include "cli/command.h"
+#include "cli/publish.h"
 #include "support/atomic_file.h"
 #include "support/columns.h"
-#include "support/document.h"
 #include "support/echo.h"
 
 #include <stdlib.h>
@@ -14,12 +15,6 @@
 #define SCHEMA_PATH ".podsim/scenario-" PODSIM_VERSION ".schema.json"
 
 enum { LISTED_NOTE_SIZE = 92 };
-
-static void print_document(json_t *document)
-{
-    document_write(checked(document), stdout);
-    json_decref(document);
-}
 
 static void list_as_json(const struct bundled_examples *examples)
 {
@@ -66,9 +61,7 @@ struct delivery {
 
 static json_t *path_of(const struct delivery *delivery, const char *name)
 {
-    const char *folder = delivery->folder ? delivery->folder : "";
-    const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
-    char *path = format_text("%s%s%s", folder, slash, name);
+    char *path = result_path(delivery->folder ? delivery->folder : "", name);
     json_t *text = checked(json_string_nocheck(path));
     free(path);
     return text;
@@ -140,15 +133,12 @@ static void tell(const struct delivery *delivery)
 static bool write_example(const struct arguments *arguments,
                           const struct bundled_examples *examples, struct podsim_error *err)
 {
-    const char *folder = option_value(arguments, "out");
-    if (folder && !*folder)
-        return podsim_fail(err, PODSIM_INVALID, "--out: must not be empty");
     const struct bundled_example *example = bundle_find(
         examples, arguments->operands.count > 0 ? arguments->operands.items[0] : "starter", err);
     if (!example)
         return false;
 
-    struct delivery delivery = {folder, option_given(arguments, "force"),
+    struct delivery delivery = {option_value(arguments, "out"), option_given(arguments, "force"),
                                 .written = checked(json_array()), .kept = checked(json_array()),
                                 .err = err};
     bool delivered = deliver(&delivery, example);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/help.h"
+#include "cli/spare.h"
 #include "support/echo.h"
 
 #include <errno.h>
@@ -27,7 +28,8 @@ static enum exit_status run_command(const struct command *command, char *const *
     if (parsed && option_given(&arguments, "help")) {
         help_command(command, stdout);
         status = EXIT_DONE;
-    } else if (parsed && check_operands(command, &arguments.operands, err)) {
+    } else if (parsed && check_operands(command, &arguments.operands, err) &&
+               spare_arguments(&arguments, err)) {
         status = command->run(&arguments, err);
     }
     arguments_release(&arguments);

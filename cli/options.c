@@ -55,12 +55,18 @@ static bool is_long_option(const char *word)
     return strncmp(word, "--", 2) == 0;
 }
 
+static bool is_blank(const char *word)
+{
+    return !word[strspn(word, " \t\n")];
+}
+
 /* `attached` is what followed an '=', or NULL. Moves `rest` past the words that it takes. */
 static bool take_values(struct given_option *given, const char *attached, char *const **rest,
                         struct podsim_error *err)
 {
     const struct option *option = given->option;
-    if (given->values.count > 0 && !option->repeats)
+    size_t first = given->values.count;
+    if (first > 0 && !option->repeats)
         return podsim_fail(err, PODSIM_INVALID, "--%s is given twice; keep one", option->name);
     if (attached && !option->value)
         return podsim_fail(err, PODSIM_INVALID, "--%s takes no value", option->name);
@@ -72,6 +78,9 @@ static bool take_values(struct given_option *given, const char *attached, char *
                                option->name, option->name, option->value);
         APPEND(given->values, *(*rest)++);
     }
+    for (size_t i = first; option->value && i < given->values.count; i++)
+        if (is_blank(given->values.items[i]))
+            return podsim_fail(err, PODSIM_INVALID, "--%s: must not be empty", option->name);
     return true;
 }
 

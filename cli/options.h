@@ -11,6 +11,7 @@ struct option {
     const char *value; /* a word for each value that it takes, as in "A B"; NULL for a switch */
     const char *help;
     bool repeats;
+    bool writes; /* its value is a file that the command replaces */
 };
 
 /* Those that every command takes: --json and --help. */
@@ -33,8 +34,8 @@ struct arguments {
     LIST(struct given_option) options;
 };
 
-/* Takes `--name value` and `--name=value`; after `--`, all words are operands. `words` is
- * NULL-terminated. Release `out` even after a failure. */
+/* Takes `--name value` and `--name=value`; after `--`, all words are operands. No value may be
+ * blank. `words` is NULL-terminated. Release `out` even after a failure. */
 bool arguments_parse(const struct option *options, char *const *words, struct arguments *out,
                      struct podsim_error *err);
 void arguments_release(struct arguments *arguments);

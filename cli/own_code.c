@@ -6,8 +6,6 @@
 #include "sim/plugin/watch.h"
 #include "support/names.h"
 
-#include <string.h>
-
 static bool set_limit(const char *text, bool has_code, struct podsim_error *err)
 {
     double limit_s;
@@ -24,23 +22,17 @@ static bool set_limit(const char *text, bool has_code, struct podsim_error *err)
     return true;
 }
 
-bool load_own_code(const struct arguments *arguments, struct podsim_error *err)
+bool load_own_code(const struct arguments *arguments, const char *command, struct podsim_error *err)
 {
     const char *limit = option_value(arguments, "policy-timeout");
-    const char *command = option_value(arguments, "policy-command");
     struct words plugins = option_values(arguments, "plugin");
     bool has_code = command || plugins.count > 0 || option_given(arguments, "with-policy-command");
     if (limit && !set_limit(limit, has_code, err))
         return false;
-    if (command && !command[strspn(command, " \t\n")])
-        return podsim_fail(err, PODSIM_INVALID, "--policy-command: must not be empty");
     command_policy_offer(command);
-    for (size_t i = 0; i < plugins.count; i++) {
-        if (!*plugins.items[i])
-            return podsim_fail(err, PODSIM_INVALID, "--plugin: must not be empty");
+    for (size_t i = 0; i < plugins.count; i++)
         if (!plugin_load(plugins.items[i], err))
             return fail_at(err, "--plugin");
-    }
     return true;
 }
 

@@ -12,8 +12,10 @@
     {"policy-timeout", "TIME", .help = "the limit for one call of your code; 10s by default"}
 /* clang-format on */
 
-/* Adds them to the catalog. It may be called again, and starts no process. */
-bool load_own_code(const struct arguments *arguments, struct podsim_error *err);
+/* Adds them to the catalog, with `command` as a policy unless that is NULL. It may be called again,
+ * and starts no process. */
+bool load_own_code(const struct arguments *arguments, const char *command,
+                   struct podsim_error *err);
 
 /* For a command that uses one kind of algorithm: warns of every addition but `chosen`. With a NULL
  * `how_to_choose`, it uses all of that kind. */

@@ -7,8 +7,6 @@ bool publish_stream(const struct arguments *arguments, void (*write)(void *conte
                     void *context, struct podsim_error *err)
 {
     const char *path = option_value(arguments, "out");
-    if (path && !*path)
-        return podsim_fail(err, PODSIM_INVALID, "--out: must not be empty");
     if (option_given(arguments, "json"))
         write(context, stdout);
     if (!path)
@@ -24,6 +22,12 @@ bool publish_stream(const struct arguments *arguments, void (*write)(void *conte
 static void write_document(void *document, FILE *stream)
 {
     document_write(document, stream);
+}
+
+void print_document(json_t *document)
+{
+    document_write(checked(document), stdout);
+    json_decref(document);
 }
 
 bool publish(const struct arguments *arguments, json_t *document, struct podsim_error *err)

@@ -9,10 +9,11 @@
 
 #define OUT_FILE_OPTION                                                                            \
     {                                                                                              \
-        "out", "FILE", .help = "write the JSON document to a file"                                 \
+        "out", "FILE", .help = "write the JSON document to a file", .writes = true                 \
     }
 
-/* Takes over `document`. */
+/* Each takes over `document`. The first is for a command whose --out means something else. */
+void print_document(json_t *document);
 bool publish(const struct arguments *arguments, json_t *document, struct podsim_error *err);
 
 /* The same for a document too large to hold, which `write` may be asked for twice. */

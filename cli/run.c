@@ -5,9 +5,13 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/scenario_options.h"
+#include "cli/spare.h"
 #include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 struct session {
     const struct arguments *arguments;
@@ -30,11 +34,22 @@ static bool choose_replication(struct session *session, struct podsim_error *err
     return true;
 }
 
+/* A folder of results may be run again from its own scenario.json. */
+static bool spare_inputs(const struct session *session, struct podsim_error *err)
+{
+    char *summary = result_path(session->folder, result_file_names[SUMMARY_JSON]);
+    bool holds_results = access(summary, F_OK) == 0;
+    free(summary);
+    for (enum result_file file = 0; file < RESULT_FILES; file++)
+        if (!(holds_results && file == SCENARIO_JSON) &&
+            !spare_from_folder(session->folder, result_file_names[file], session->scenario, err))
+            return false;
+    return true;
+}
+
 static bool prepare(struct session *session, struct podsim_error *err)
 {
     const struct scenario *scenario = session->scenario;
-    if (session->folder && !*session->folder)
-        return podsim_fail(err, PODSIM_INVALID, "--out: must not be empty");
     bool traces = option_given(session->arguments, "trace");
     if (traces && !session->folder)
         return podsim_fail(err, PODSIM_INVALID, "--trace: needs --out, the folder for trace.json");
@@ -42,7 +57,8 @@ static bool prepare(struct session *session, struct podsim_error *err)
         !expectations_read(scenario, &session->expectations, err))
         return false;
     print_warnings(scenario);
-    return !session->folder || (results_open(session->folder, scenario, &session->results, err) &&
+    return !session->folder || (spare_inputs(session, err) &&
+                                results_open(session->folder, scenario, &session->results, err) &&
                                 (!traces || results_add_trace(&session->results, err)));
 }
 

@@ -1,32 +1,77 @@
 #include "cli/scenario_options.h"
 
 #include "cli/command.h"
+#include "cli/spare.h"
+#include "support/echo.h"
 #include "support/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-struct scenario *open_scenario(const struct arguments *arguments, const char *path,
-                               struct podsim_error *err)
+bool assigns(const char *assignment, const char *path)
 {
-    const char *text = option_value(arguments, "seed");
-    long long number = 0;
-    if (text && !parse_integer(text, 0, INT64_MAX, &number, err)) {
-        fail_at(err, "--seed");
-        return NULL;
-    }
-    uint64_t seed = (uint64_t)number;
-    if (!load_own_code(arguments, err))
-        return NULL;
+    char *own = checked(strndup(assignment, strcspn(assignment, "=")));
+    bool same = same_name(own, path);
+    free(own);
+    return same;
+}
+
+/* Free `items`. */
+static struct words assignments_of(const struct arguments *arguments, const struct origin *origin)
+{
     struct words assignments = {0};
-    if (option_given(arguments, "policy-command"))
+    if (origin->command)
         APPEND(assignments, "scheduler.queue=" COMMAND_POLICY);
     struct words given = option_values(arguments, "set");
     for (size_t i = 0; i < given.count; i++)
         APPEND(assignments, given.items[i]);
-    struct settings settings = {assignments.items, assignments.count, text ? &seed : NULL};
-    struct scenario *scenario = scenario_load(path, &settings, err);
+    for (size_t i = 0; i < origin->assignments.count; i++)
+        APPEND(assignments, origin->assignments.items[i]);
+    return assignments;
+}
+
+static bool read_seed(const char *text, struct words assignments, uint64_t *seed,
+                      struct podsim_error *err)
+{
+    long long number = 0;
+    if (!parse_integer(text, 0, INT64_MAX, &number, err))
+        return fail_at(err, "--seed");
+    *seed = (uint64_t)number;
+    for (size_t i = 0; i < assignments.count; i++)
+        if (assigns(assignments.items[i], "seed"))
+            return podsim_fail(err, PODSIM_INVALID, "--seed would override %s; keep one of them",
+                               echo(assignments.items[i]).text);
+    return true;
+}
+
+struct scenario *open_origin(const struct arguments *arguments, const struct origin *origin,
+                             struct podsim_error *err)
+{
+    const char *seed_text = option_value(arguments, "seed");
+    uint64_t seed = 0;
+    struct words assignments = assignments_of(arguments, origin);
+    const struct settings settings = {assignments.items, assignments.count,
+                                      seed_text ? &seed : NULL};
+    bool ready = (!seed_text || read_seed(seed_text, assignments, &seed, err)) &&
+                 load_own_code(arguments, origin->command, err);
+    struct scenario *scenario = ready ? scenario_load(origin->file, &settings, err) : NULL;
     free(assignments.items);
-    return scenario;
+    if (!scenario || spare_logs(arguments, scenario, err))
+        return scenario;
+    scenario_destroy(scenario);
+    return NULL;
+}
+
+struct origin origin_of(const struct arguments *arguments, const char *file)
+{
+    return (struct origin){file, .command = option_value(arguments, "policy-command")};
+}
+
+struct scenario *open_scenario(const struct arguments *arguments, const char *file,
+                               struct podsim_error *err)
+{
+    const struct origin origin = origin_of(arguments, file);
+    return open_origin(arguments, &origin, err);
 }
 
 void print_warnings(const struct scenario *scenario)

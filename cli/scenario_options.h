@@ -2,6 +2,7 @@
 #ifndef CLI_SCENARIO_OPTIONS_H
 #define CLI_SCENARIO_OPTIONS_H
 
+#include "analysis/study/texts.h"
 #include "cli/own_code.h"
 #include "sim/scenario/scenario.h"
 
@@ -14,9 +15,24 @@
     PLUGIN_OPTIONS
 /* clang-format on */
 
-/* Loads the file with those options applied. --policy-command sets the queue before any --set. */
-struct scenario *open_scenario(const struct arguments *arguments, const char *path,
+/* Where a scenario comes from. The points of a study differ in this. */
+struct origin {
+    const char *file;
+    struct texts assignments; /* applied after --set */
+    const char *command;      /* its policy's, or NULL; sets the queue before any --set */
+};
+
+/* With --policy-command, and no assignments of its own. */
+struct origin origin_of(const struct arguments *arguments, const char *file);
+
+/* Each loads the file with those options applied. */
+struct scenario *open_origin(const struct arguments *arguments, const struct origin *origin,
+                             struct podsim_error *err);
+struct scenario *open_scenario(const struct arguments *arguments, const char *file,
                                struct podsim_error *err);
+
+/* Whether the assignment is to this path, however it is spelt. */
+bool assigns(const char *assignment, const char *path);
 
 void print_warnings(const struct scenario *scenario);
 

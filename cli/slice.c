@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/flag_fields.h"
 #include "cli/publish.h"
+#include "cli/spare.h"
 #include "models/slices.h"
 #include "sim/scenario/target.h"
 #include "support/columns.h"
@@ -164,6 +165,9 @@ bool slice_read(const struct arguments *arguments, const char *const *other_figu
                 struct slice *out, struct podsim_error *err)
 {
     *out = (struct slice){0};
+    const char *device = option_value(arguments, "device");
+    if (device && !spare_input(arguments, device, err))
+        return false;
     json_t *pod = pod_from_flags(arguments, err);
     bool read = pod && build(arguments, pod, out, err);
     if (read)

@@ -1,26 +1,12 @@
 #include "cli/command.h"
 
 #include "cli/calibrate/report.h"
+#include "cli/publish.h"
 #include "support/atomic_file.h"
-#include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
 
 #include <stdlib.h>
-
-static bool check_flags(const struct arguments *arguments, struct podsim_error *err)
-{
-    const char *out = option_value(arguments, "out");
-    if (!option_given(arguments, "device"))
-        return podsim_fail(err, PODSIM_INVALID,
-                           "--device is required: the model to start from, as in --device v5p");
-    if (out && !*out)
-        return podsim_fail(err, PODSIM_INVALID, "--out: must not be empty");
-    if (out && is_same_file(out, arguments->operands.items[0]))
-        return podsim_fail(err, PODSIM_INVALID,
-                           "--out: would replace the measurements; name another file");
-    return true;
-}
 
 static bool investigate(const char *device, struct findings *findings, struct podsim_error *err)
 {
@@ -57,9 +43,7 @@ static bool report(const struct arguments *arguments, const struct findings *fin
     if (out && !save_model(out, findings, err))
         return false;
     if (option_given(arguments, "json")) {
-        json_t *json = findings_json(findings);
-        document_write(json, stdout);
-        json_decref(json);
+        print_document(findings_json(findings));
         return true;
     }
     findings_print(findings, stdout);
@@ -72,10 +56,15 @@ static bool report(const struct arguments *arguments, const struct findings *fin
 
 static enum exit_status run(const struct arguments *arguments, struct podsim_error *err)
 {
+    const char *device = option_value(arguments, "device");
+    if (!device) {
+        podsim_fail(err, PODSIM_INVALID,
+                    "--device is required: the model to start from, as in --device v5p");
+        return EXIT_BAD_INPUT;
+    }
     struct findings findings = {.path = arguments->operands.items[0]};
-    bool done = check_flags(arguments, err) &&
-                investigate(option_value(arguments, "device"), &findings, err) &&
-                check_any_usable(&findings, err) && report(arguments, &findings, err);
+    bool done = investigate(device, &findings, err) && check_any_usable(&findings, err) &&
+                report(arguments, &findings, err);
     free(findings.calibration.predictions.items);
     measurements_release(&findings.measurements);
     model_destroy(findings.model);
@@ -84,7 +73,7 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
 
 static const struct option options[] = {
     {"device", "NAME", .help = "the model or model file to start from"},
-    {"out", "FILE", .help = "write the fitted model to a file"},
+    {"out", "FILE", .help = "write the fitted model to a file", .writes = true},
     {0},
 };
 

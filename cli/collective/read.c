@@ -113,7 +113,7 @@ bool inquiry_read(const struct arguments *arguments, struct inquiry *out, struct
     static const char *const figures[] = {"hbm_bandwidth", "launch_overhead",
                                           "dcn_oversubscription", NULL};
     *out = (struct inquiry){0};
-    if (!load_own_code(arguments, err) || !slice_read(arguments, figures, &out->slice, err) ||
+    if (!load_own_code(arguments, NULL, err) || !slice_read(arguments, figures, &out->slice, err) ||
         !read_collective(arguments, out, err) || !check_team(out, err))
         return false;
     bool is_real = out->backend != BACKEND_SIM;

@@ -4,20 +4,11 @@
 #include "cli/collective/inquiry.h"
 #include "support/atomic_file.h"
 
-#include <string.h>
-
-static bool check_file(const struct arguments *arguments, const struct inquiry *inquiry,
-                       const char *flag, const char *other, struct podsim_error *err)
+static bool check_showable(const struct arguments *arguments, const struct inquiry *inquiry,
+                           const char *flag, struct podsim_error *err)
 {
-    const char *path = option_value(arguments, flag);
-    const char *const rivals[] = {option_value(arguments, other), option_value(arguments, "out")};
-    if (!path)
+    if (!option_given(arguments, flag))
         return true;
-    if (!*path)
-        return podsim_fail(err, PODSIM_INVALID, "--%s: must not be empty", flag);
-    for (size_t i = 0; i < LENGTH(rivals); i++)
-        if (rivals[i] && strcmp(rivals[i], path) == 0)
-            return podsim_fail(err, PODSIM_INVALID, "--%s: needs a file of its own", flag);
     if (inquiry->backend != BACKEND_SIM)
         return podsim_fail(err, PODSIM_INVALID,
                            "--%s: shows only a simulation; leave out --backend", flag);
@@ -31,8 +22,8 @@ bool showing_read(const struct arguments *arguments, struct inquiry *inquiry,
 {
     int chips = inquiry->slice.site.spec.chips;
     inquiry->records = option_given(arguments, "trace") || option_given(arguments, "report");
-    return check_file(arguments, inquiry, "trace", "report", err) &&
-           check_file(arguments, inquiry, "report", "trace", err) &&
+    return check_showable(arguments, inquiry, "trace", err) &&
+           check_showable(arguments, inquiry, "report", err) &&
            (!option_given(arguments, "report") || chips <= MAX_PICTURED_CHIPS ||
             podsim_fail(err, PODSIM_INVALID,
                         "--report: the slice has %s chips, and the limit for a picture is %s",

@@ -11,8 +11,8 @@
 enum output { JUNIT, MARKDOWN, FOLDER_JUNIT, FOLDER_MARKDOWN, DOCUMENT, RUNS, OUTPUTS };
 
 /* The first two are named by options, and the rest lie in --out. */
-static const char *const output_names[OUTPUTS] = {"junit",    "markdown",   "junit.xml",
-                                                  "check.md", "check.json", "runs.csv"};
+static const char *const output_names[] = {"junit",      "markdown", "junit.xml", "check.md",
+                                           "check.json", "runs.csv", NULL};
 
 struct check {
     struct session session;
@@ -22,30 +22,9 @@ struct check {
     struct gate gate;
 };
 
-static bool spares_inputs(const struct arguments *arguments, const char *name,
-                          struct podsim_error *err)
-{
-    const char *path = option_value(arguments, name);
-    if (!path)
-        return true;
-    const char *baseline = option_value(arguments, "baseline");
-    bool is_input = baseline && (strcmp(path, baseline) == 0 || is_same_file(path, baseline));
-    for (size_t i = 0; i < arguments->operands.count; i++)
-        is_input = is_input || is_same_file(path, arguments->operands.items[i]);
-    return !is_input ||
-           podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file", name,
-                       echo_path(path).text);
-}
-
 static bool read_options(const struct arguments *arguments, struct check *check,
                          struct podsim_error *err)
 {
-    static const char *const paths[] = {"baseline", "junit", "markdown"};
-    for (size_t i = 0; i < LENGTH(paths); i++)
-        if (option_given(arguments, paths[i]) && !*option_value(arguments, paths[i]))
-            return podsim_fail(err, PODSIM_INVALID, "--%s: must not be empty", paths[i]);
-    if (!spares_inputs(arguments, "junit", err) || !spares_inputs(arguments, "markdown", err))
-        return false;
     check->baseline_path = option_value(arguments, "baseline");
     check->updates = option_given(arguments, "update");
     if (!check->baseline_path)
@@ -60,9 +39,7 @@ static void add_scenarios(struct session *session)
     const struct arguments *arguments = session->arguments;
     for (size_t i = 0; i < arguments->operands.count; i++) {
         const char *file = arguments->operands.items[i];
-        session_add(session,
-                    (struct origin){file, .command = option_value(arguments, "policy-command")},
-                    duplicate_text(file),
+        session_add(session, origin_of(arguments, file), duplicate_text(file),
                     checked(json_pack("{s:o}", "scenario", json_string_nocheck(file))));
     }
 }
@@ -123,7 +100,8 @@ static bool prepare(struct check *check, const struct arguments *arguments,
                     struct podsim_error *err)
 {
     struct study *study = &check->session.study;
-    if (!session_begin(arguments, &check->session, err) || !read_options(arguments, check, err))
+    if (!session_begin(arguments, output_names + FOLDER_JUNIT, &check->session, err) ||
+        !read_options(arguments, check, err))
         return false;
     study->expects_no_rejection = true;
     add_scenarios(&check->session);
@@ -254,8 +232,8 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
 static const struct option options[] = {
     {"baseline", "FILE", .help = "also fail on figures that are worse than these"},
     {"update", .help = "record these scenarios' figures in the baseline"},
-    {"junit", "FILE", .help = "write the verdicts as JUnit XML"},
-    {"markdown", "FILE", .help = "write the verdicts as Markdown tables"},
+    {"junit", "FILE", .help = "write the verdicts as JUnit XML", .writes = true},
+    {"markdown", "FILE", .help = "write the verdicts as Markdown tables", .writes = true},
     STUDY_OPTIONS,
     {0},
 };

@@ -80,10 +80,10 @@ static void share_seed(struct session *session)
 static bool prepare(struct session *session, const struct arguments *arguments,
                     struct podsim_error *err)
 {
-    struct origin first = {arguments->operands.items[0],
-                           .command = option_value(arguments, "policy-command")};
+    struct origin first = origin_of(arguments, arguments->operands.items[0]);
     struct origin other = {0};
-    if (!session_begin(arguments, session, err) || !read_other(arguments, &other, err)) {
+    if (!session_begin(arguments, study_files, session, err) ||
+        !read_other(arguments, &other, err)) {
         texts_release(&other.assignments);
         return false;
     }

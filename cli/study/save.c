@@ -10,6 +10,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+enum { STUDY_JSON, RUNS_CSV, POINTS_CSV, STUDY_PAGE, STUDY_FILES };
+
+const char *const study_files[] = {"study.json", "runs.csv", "points.csv", PAGE_FILE, NULL};
+
 /* Some network file systems have no locks. Each file is still whole there. */
 bool commit_alone(struct atomic_files *files, const char *folder, struct podsim_error *err)
 {
@@ -25,17 +29,16 @@ bool commit_alone(struct atomic_files *files, const char *folder, struct podsim_
 static bool write_files(struct atomic_files *files, const struct study *study,
                         const json_t *document, struct podsim_error *err)
 {
-    const char *folder = study->options.folder;
-    FILE *whole = atomic_files_add(files, folder, "study.json", err);
-    FILE *runs = whole ? atomic_files_add(files, folder, "runs.csv", err) : NULL;
-    FILE *points = runs ? atomic_files_add(files, folder, "points.csv", err) : NULL;
-    FILE *page = points ? atomic_files_add(files, folder, PAGE_FILE, err) : NULL;
-    if (!page)
-        return false;
-    document_write(document, whole);
-    write_runs(study, runs);
-    write_points(study, points);
-    write_study_page(document, page);
+    FILE *streams[STUDY_FILES];
+    for (int file = 0; file < STUDY_FILES; file++) {
+        streams[file] = atomic_files_add(files, study->options.folder, study_files[file], err);
+        if (!streams[file])
+            return false;
+    }
+    document_write(document, streams[STUDY_JSON]);
+    write_runs(study, streams[RUNS_CSV]);
+    write_points(study, streams[POINTS_CSV]);
+    write_study_page(document, streams[STUDY_PAGE]);
     return true;
 }
 

@@ -8,6 +8,9 @@
 /* Commits the files while no other study commits its own to the folder, which may be NULL. */
 bool commit_alone(struct atomic_files *files, const char *folder, struct podsim_error *err);
 
+/* What save_study leaves there; NULL-terminated. */
+extern const char *const study_files[];
+
 /* With --out, writes study.json and the tables. With --json, then prints the document. */
 bool save_study(const struct session *session, const json_t *document, struct podsim_error *err);
 

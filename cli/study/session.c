@@ -3,11 +3,11 @@
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"
 #include "analysis/study/workers.h"
+#include "cli/spare.h"
 #include "support/echo.h"
 #include "support/names.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { DEFAULT_MAX_REPLICATIONS = 1000 };
@@ -60,8 +60,6 @@ static bool read_options(const struct arguments *arguments, struct study_options
         .settings = settings.items,
         .setting_count = settings.count,
     };
-    if (options->folder && !*options->folder)
-        return podsim_fail(err, PODSIM_INVALID, "--out: must not be empty");
     long long workers = available_cores();
     bool read = read_replications(arguments, options, err) &&
                 read_share(arguments, "confidence", "0.99 or 99%", &options->confidence, err) &&
@@ -70,39 +68,18 @@ static bool read_options(const struct arguments *arguments, struct study_options
     return read;
 }
 
-bool assigns(const char *assignment, const char *path)
-{
-    char *own = checked(strndup(assignment, strcspn(assignment, "=")));
-    bool same = same_name(own, path);
-    free(own);
-    return same;
-}
-
-/* Opens it as if the point's own settings and command had been on the command line. */
 static struct scenario *load_point(void *context, size_t point, struct podsim_error *err)
 {
     const struct session *session = context;
-    const struct origin *origin = &session->origins.items[point];
-    struct words given = option_values(session->arguments, "set");
-    struct words assignments = {0};
-    for (size_t i = 0; i < given.count; i++)
-        APPEND(assignments, given.items[i]);
-    for (size_t i = 0; i < origin->assignments.count; i++)
-        APPEND(assignments, origin->assignments.items[i]);
-    const char *command = origin->command;
-
-    struct arguments arguments = *session->arguments;
-    struct given_option *options = arguments.options.items =
-        duplicate(arguments.options.items, arguments.options.count, sizeof *options);
-    for (size_t i = 0; i < arguments.options.count; i++) {
-        if (strcmp(options[i].option->name, "set") == 0)
-            options[i].values = assignments;
-        else if (strcmp(options[i].option->name, "policy-command") == 0)
-            options[i].values = (struct words){&command, .count = command != NULL};
+    const char *folder = session->study.options.folder;
+    struct scenario *scenario =
+        open_origin(session->arguments, &session->origins.items[point], err);
+    for (const char *const *name = session->results; scenario && folder && *name; name++) {
+        if (!spare_from_folder(folder, *name, scenario, err)) {
+            scenario_destroy(scenario);
+            return NULL;
+        }
     }
-    struct scenario *scenario = open_scenario(&arguments, origin->file, err);
-    free(options);
-    free((void *)assignments.items);
     return scenario;
 }
 
@@ -114,10 +91,12 @@ static void show_progress(void *context)
                    (struct run_counts){study->wanted, study->ended, study->reused, study->failed});
 }
 
-bool session_begin(const struct arguments *arguments, struct session *out, struct podsim_error *err)
+bool session_begin(const struct arguments *arguments, const char *const *results,
+                   struct session *out, struct podsim_error *err)
 {
     *out = (struct session){
         .arguments = arguments,
+        .results = results,
         .study = {.context = out, .load = load_point, .progress = show_progress, .warn = warn},
     };
     return read_options(arguments, &out->study.options, err);
@@ -156,26 +135,19 @@ void session_add(struct session *session, struct origin origin, char *label, jso
     APPEND(session->study.points, point);
 }
 
-static bool check_origin(const struct session *session, const struct origin *origin,
-                         struct podsim_error *err)
+static bool check_rereadable(const char *file, struct podsim_error *err)
 {
     struct stat status;
-    if (stat(origin->file, &status) == 0 && S_ISFIFO(status.st_mode))
-        return podsim_fail(err, PODSIM_INVALID,
-                           "%s: a study reads it more than once, so save it to a file first",
-                           echo_path(origin->file).text);
-    for (size_t i = 0; i < origin->assignments.count; i++)
-        if (option_given(session->arguments, "seed") &&
-            assigns(origin->assignments.items[i], "seed"))
-            return podsim_fail(err, PODSIM_INVALID, "--seed would override %s; keep one of them",
-                               echo(origin->assignments.items[i]).text);
-    return true;
+    return stat(file, &status) != 0 || !S_ISFIFO(status.st_mode) ||
+           podsim_fail(err, PODSIM_INVALID,
+                       "%s: a study reads it more than once, so save it to a file first",
+                       echo_path(file).text);
 }
 
 bool session_open(struct session *session, struct podsim_error *err)
 {
     for (size_t i = 0; i < session->origins.count; i++)
-        if (!check_origin(session, &session->origins.items[i], err))
+        if (!check_rereadable(session->origins.items[i].file, err))
             return false;
     const char *folder = session->study.options.folder;
     return study_open(&session->study, err) && (!folder || store_prepare(folder, err));

@@ -23,15 +23,9 @@
     {"metric", "PATH", "show this figure, and apply --precision to it", .repeats = true}
 /* clang-format on */
 
-/* Where a point's scenario comes from. */
-struct origin {
-    const char *file;
-    struct texts assignments; /* applied after --set */
-    const char *command;      /* its policy's, or NULL */
-};
-
 struct session {
     const struct arguments *arguments;
+    const char *const *results; /* the files that it leaves in --out; NULL-terminated */
     struct study study;
     LIST(struct origin) origins;
     LIST(struct code *) codes; /* one for each command */
@@ -39,8 +33,8 @@ struct session {
 };
 
 /* Reads the options. Release `out` even after a failure; it must not move until then. */
-bool session_begin(const struct arguments *arguments, struct session *out,
-                   struct podsim_error *err);
+bool session_begin(const struct arguments *arguments, const char *const *results,
+                   struct session *out, struct podsim_error *err);
 void session_release(struct session *session);
 
 /* Takes over the origin's assignments, `label` and `settings`. */
@@ -54,9 +48,6 @@ bool session_conduct(struct session *session, struct podsim_error *err);
 /* Warns of what may mislead, and names the runs that failed. Returns the exit status that those
  * call for, or EXIT_DONE. */
 enum exit_status session_account(const struct session *session);
-
-/* Whether the assignment is to this path, however it is spelt. */
-bool assigns(const char *assignment, const char *path);
 
 /* Writes the option as it was given, for a shell. */
 void write_option(const struct arguments *arguments, const char *name, FILE *stream);

@@ -57,8 +57,7 @@ static void add_points(struct sweep *sweep)
 {
     const struct arguments *arguments = sweep->session.arguments;
     for (size_t i = 0; i < grid_points(&sweep->grid); i++) {
-        struct origin origin = {arguments->operands.items[0],
-                                .command = option_value(arguments, "policy-command")};
+        struct origin origin = origin_of(arguments, arguments->operands.items[0]);
         grid_assignments(&sweep->grid, i, &origin.assignments);
         session_add(&sweep->session, origin, texts_joined(&origin.assignments),
                     grid_settings(&sweep->grid, i));
@@ -122,7 +121,7 @@ static bool prepare(struct sweep *sweep, const struct arguments *arguments,
                     struct podsim_error *err)
 {
     struct session *session = &sweep->session;
-    if (!session_begin(arguments, session, err) ||
+    if (!session_begin(arguments, study_files, session, err) ||
         !read_shard(arguments, &session->study.options, err) || !check_slurm(arguments, err) ||
         !read_grid(arguments, sweep, err))
         return false;

@@ -6,6 +6,7 @@ import re
 import shlex
 
 from program import ProgramTest
+from scenarios import JOB, ideal
 
 
 class Usage(ProgramTest):
@@ -46,9 +47,15 @@ class Usage(ProgramTest):
                               (("--slice", "--json"), "--slice lacks a value"),
                               (("--slice", 4, "--route", 0), "write --route A B"),
                               (("--slice", 4, "--dot=yes"), "--dot takes no value"),
+                              (("--slice", 4, "--out="), "--out: must not be empty"),
+                              (("--slice", 4, "--route", 0, " "), "--route: must not be empty"),
                               (("--slice", 4, "extra"), 'unexpected "extra"')):
             self.assert_refused("topology", *words, saying=saying)
         self.assert_refused("collective", saying="podsim collective OP")
+
+    def test_a_seed_is_given_in_one_way(self):
+        self.assert_refused("run", self.save("s.json", ideal(JOB)), "--seed", 2, "--set", "seed=3",
+                            saying="--seed would override seed=3")
 
     def test_words_after_two_dashes_are_operands(self):
         self.assert_refused("devices", "--", "--json", saying='unknown device "--json"')
@@ -73,3 +80,33 @@ class Usage(ProgramTest):
         self.assertIn("\x1b[1m", self.on_a_terminal())
         self.assertNotIn("\x1b", self.on_a_terminal(NO_COLOR="1"))
         self.assertNotIn("\x1b", self.call("topology", "--slice", 4).stdout)
+
+
+class Inputs(ProgramTest):
+    def test_no_output_replaces_an_input(self):
+        log = "submit,duration,chips\n0,100,1\n"
+        files = {name: self.save(name, content).read_bytes() for name, content in (
+            ("scenario.json", ideal(JOB)), ("study.json", ideal(JOB)), ("check.json", ideal(JOB)),
+            ("jobs.csv", log), ("replay.json", ideal({"trace": "jobs.csv"})),
+            ("mine.json", {"base": "ideal"}))}
+        for words in ("validate study.json --out ./study.json",
+                      "select replay.json --memory 1B --out jobs.csv",
+                      "trace jobs.csv --out jobs.csv",
+                      "devices mine.json --out mine.json",
+                      "topology --slice 4 --device mine.json --out mine.json",
+                      "run scenario.json --out .", "run replay.json --out .",
+                      "sweep study.json --out .", "compare scenario.json study.json --out .",
+                      "check check.json --out .",
+                      "check study.json --update --baseline new.json --junit ./new.json"):
+            self.assert_refused(*words.split(), saying="would replace")
+        self.assertEqual({path.name: path.read_bytes() for path in self.folder.iterdir()}, files)
+
+    def test_two_outputs_need_two_files(self):
+        self.save("s.json", ideal(JOB))
+        for words in ("check s.json --junit a --markdown a",
+                      "collective barrier --slice 2 --trace a --out ./a"):
+            self.assert_refused(*words.split(), saying="needs a file of its own")
+
+    def test_results_may_be_run_again_in_their_own_folder(self):
+        first = self.ask("run", self.save("s.json", ideal(JOB)), "--out", "out")
+        self.assertEqual(self.ask("run", "out/scenario.json", "--out", "out"), first)

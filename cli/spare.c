@@ -1,0 +1,99 @@
+#include "cli/spare.h"
+
+#include "analysis/report/results.h"
+#include "support/echo.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *folder_of(const char *path)
+{
+    return format_text("%.*s.", (int)(basename(path) - path), path);
+}
+
+/* Also if neither file exists yet. */
+static bool is_same_place(const char *a, const char *b)
+{
+    char *folders[] = {folder_of(a), folder_of(b)};
+    bool same = strcmp(a, b) == 0 || is_same_file(a, b) ||
+                (strcmp(basename(a), basename(b)) == 0 && is_same_file(folders[0], folders[1]));
+    free(folders[0]);
+    free(folders[1]);
+    return same;
+}
+
+/* `owner` is the option that names `path`, or NULL. */
+static bool spare(const struct arguments *arguments, const char *path, const struct option *owner,
+                  struct podsim_error *err)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct option *option = arguments->options.items[i].option;
+        const char *written = option->writes ? option_value(arguments, option->name) : NULL;
+        if (!written || option == owner || !(owner ? is_same_place : is_same_file)(written, path))
+            continue;
+        if (owner && owner->writes)
+            return podsim_fail(err, PODSIM_INVALID,
+                               "--%s: needs a file of its own, not that of --%s", owner->name,
+                               option->name);
+        return podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file",
+                           option->name, echo_path(written).text);
+    }
+    return true;
+}
+
+bool spare_input(const struct arguments *arguments, const char *path, struct podsim_error *err)
+{
+    return spare(arguments, path, NULL, err);
+}
+
+bool spare_arguments(const struct arguments *arguments, struct podsim_error *err)
+{
+    bool spared = true;
+    for (size_t i = 0; spared && i < arguments->operands.count; i++)
+        spared = spare_input(arguments, arguments->operands.items[i], err);
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *given = &arguments->options.items[i];
+        bool names_files = given->option->value && strstr(given->option->value, "FILE");
+        for (size_t j = 0; spared && names_files && j < given->values.count; j++)
+            spared = spare(arguments, given->values.items[j], given->option, err);
+    }
+    return spared;
+}
+
+static bool has_log(const struct scenario *scenario, const char *path)
+{
+    for (size_t i = 0; i < scenario->sources.count; i++) {
+        const struct trace *trace = scenario->sources.items[i].trace;
+        if (trace && is_same_file(trace->path, path))
+            return true;
+    }
+    for (size_t i = 0; i < scenario->events.count; i++) {
+        const struct event *event = &scenario->events.items[i];
+        if (event->replay && is_same_file(event->replay->trace->path, path))
+            return true;
+    }
+    return false;
+}
+
+bool spare_logs(const struct arguments *arguments, const struct scenario *scenario,
+                struct podsim_error *err)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct option *option = arguments->options.items[i].option;
+        const char *written = option->writes ? option_value(arguments, option->name) : NULL;
+        if (written && has_log(scenario, written))
+            return spare_input(arguments, written, err);
+    }
+    return true;
+}
+
+bool spare_from_folder(const char *folder, const char *name, const struct scenario *scenario,
+                       struct podsim_error *err)
+{
+    char *path = result_path(folder, name);
+    bool spared = (!is_same_file(path, scenario->file) && !has_log(scenario, path)) ||
+                  podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
+                              echo_path(path).text);
+    free(path);
+    return spared;
+}
