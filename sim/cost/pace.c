@@ -21,6 +21,7 @@ void pace_add_up(struct pace *pace)
 
 void pace_set_speed(struct pace *pace, double speed)
 {
+    pace->speed = speed;
     for (struct phase_pace *phase = pace->phases; phase < pace->phases + pace->count; phase++)
         phase->current_s = fmax(phase->compute_s / speed, phase_communication_s(phase));
     pace_add_up(pace);
@@ -28,7 +29,7 @@ void pace_set_speed(struct pace *pace, double speed)
 
 struct pace pace_of_steps(const struct step *step, double steps, double flops)
 {
-    struct pace pace = {allocate(step->count, sizeof *pace.phases), step->count, .steps = steps};
+    struct pace pace = {allocate(step->count, sizeof *pace.phases), step->count, steps, .speed = 1};
     for (int i = 0; i < step->count; i++) {
         const struct phase *phase = &step->phases[i];
         double compute_s = fmax(phase->compute_s, phase->compute_flop / flops);
@@ -42,7 +43,9 @@ struct pace pace_of_duration(double duration_s)
 {
     static const struct phase only_phase = {.repeat = 1};
     const struct phase_pace phase = {&only_phase, NULL, duration_s, duration_s, duration_s};
-    return (struct pace){duplicate(&phase, 1, sizeof phase), 1, 1, duration_s, duration_s};
+    struct pace pace = {duplicate(&phase, 1, sizeof phase), .count = 1, .steps = 1, .speed = 1};
+    pace_add_up(&pace);
+    return pace;
 }
 
 void pace_release(struct pace *pace)

@@ -25,6 +25,7 @@ struct pace {
     struct phase_pace *phases;
     int count;
     double steps;
+    double speed; /* of the slowest chip */
     double undisturbed_step_s;
     double current_step_s;
 };

@@ -59,17 +59,28 @@ static void set_activity(struct attempt *attempt, enum activity activity)
                          fleet_now(attempt->fleet));
 }
 
+/* Message by message; otherwise its steps are skipped. */
+static bool is_played(const struct attempt *attempt)
+{
+    return attempt->fleet->options->exact && attempt->presence;
+}
+
+static double skip_ahead(struct attempt *attempt, double elapsed_s)
+{
+    struct remainder rest = lead_remainder(&attempt->pace, attempt->position, attempt->lead);
+    if (rest.gain_s > 0 && rest.time_s < elapsed_s) /* it had a pace of its own */
+        attempt_tell_work(attempt, attempt->charged_s + rest.time_s, rest.end);
+    return lead_advance(&attempt->pace, attempt->position, &attempt->lead, elapsed_s);
+}
+
 /* Stops any work, and makes up the position and the accounts. */
 static void catch_up(struct attempt *attempt)
 {
-    const struct pace *pace = &attempt->pace;
     double elapsed_s = fleet_now(attempt->fleet) - attempt->charged_s;
-    if (attempt->is_moving && attempt->fleet->options->exact && attempt->presence)
-        move_to(attempt, exact_stop(attempt));
-    else if (attempt->is_moving)
-        move_to(attempt, pace_position_at(pace, pace_time_at(pace, attempt->position) + elapsed_s));
-    if (attempt->is_moving)
+    if (attempt->is_moving) {
+        move_to(attempt, is_played(attempt) ? exact_stop(attempt) : skip_ahead(attempt, elapsed_s));
         attempt_tell_work(attempt, fleet_now(attempt->fleet), attempt->position);
+    }
     if (attempt->activity == WORKING) {
         attempt->unsaved_s += attempt->is_moving ? elapsed_s : 0;
         attempt->job->worked_s += elapsed_s;
@@ -177,11 +188,12 @@ void attempt_resume(struct attempt *attempt)
     if (!attempt_is_done(attempt)) {
         set_stalled(attempt, attempt->speed == 0);
         attempt->is_moving = !attempt->is_stalled;
-        finish_in_s = pace->steps * pace->current_step_s - pace_time_at(pace, attempt->position);
+        finish_in_s = pace->steps * pace->current_step_s - pace_time_at(pace, attempt->position) -
+                      lead_remainder(pace, attempt->position, attempt->lead).gain_s;
     }
     if (attempt->is_stalled)
         return;
-    if (attempt->is_moving && fleet->options->exact && attempt->presence) {
+    if (attempt->is_moving && is_played(attempt)) {
         finish_in_s = INFINITY; /* the player will say */
         if (!exact_start(attempt)) {
             attempt->is_moving = false;

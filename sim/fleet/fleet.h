@@ -5,7 +5,7 @@
 #ifndef SIM_FLEET_FLEET_H
 #define SIM_FLEET_FLEET_H
 
-#include "sim/cost/pace.h"
+#include "sim/cost/lead.h"
 #include "sim/fleet/berth.h"
 #include "sim/fleet/run.h"
 #include "sim/fleet/strikes.h"
@@ -82,6 +82,7 @@ struct attempt {
     struct appointment next;
     struct pace pace;
     double position;
+    struct lead lead;
     double speed;
     bool is_moving; /* working, and neither paused nor stalled */
     bool is_paused;

@@ -62,6 +62,17 @@ class Impairments(LinkTest):
         slow = event(2, "link:0+x", "degrade", 0.25, lasts=4)
         self.assert_both_finish(on_ideal("2", job, events=[slow]), a=2 + 4 + 7)
 
+    def test_a_fault_spares_the_part_of_an_overlap_that_is_done(self):
+        """Each step computes for 4 s beside 1 s of messages. A fault makes either 10 s long."""
+        job = stepped("a", 2, {"overlap": [{"compute": "4s"}, {**SWAP, "bytes": "90GB"}]}, chips=2)
+        for faults, end_s in (
+                ([event(2, "link:0+x", "degrade", 0.1)], 4 + 10),
+                ([event(0.5, "link:0+x", "degrade", 0.1)], 0.5 + 5 + 10),
+                ([event(0, "link:0+x", "degrade", 0.1, lasts=5)], 5 + 0.5 + 4),
+                ([event(2, "link:0+x", "degrade", 0.1), event(3, "chip:0", "load", 0.6)],
+                 3 + 2.5 + 10)):
+            self.assert_both_finish(on_ideal("2", job, events=faults), a=end_s)
+
     def test_exact_goes_on_with_its_messages_after_each_interruption(self):
         """The middle link carries four messages each way, and most others end long before."""
         job = stepped("a", 2, {"collective": "all_reduce", "bytes": "45GB", "algorithm": "direct"},

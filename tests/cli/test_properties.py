@@ -176,4 +176,4 @@ class Invariants(FleetTest):
                 skipped, played = (self.play(scenario, *flags).summary
                                    for flags in ((), ("--exact",)))
                 self.assertEqual(skipped["jobs"]["completed"], 1)
-                self.assert_near(skipped["end_s"], played["end_s"], 0.02)
+                self.assert_near(skipped["end_s"], played["end_s"], 0.01)
