@@ -9,8 +9,8 @@
 #include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/path.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -52,25 +52,12 @@ void model_destroy(struct model *model)
     free(model);
 }
 
-/* Before the keys, since a newer format may have keys that we do not know. */
-static bool check_format(struct field field)
-{
-    int format = MODEL_FORMAT;
-    if (!field_int(field, 1, INT_MAX, &format))
-        return false;
-    return format <= MODEL_FORMAT ||
-           field_fail(field,
-                      "this model has format %d, but this podsim reads only format %d; "
-                      "use a newer podsim",
-                      format, MODEL_FORMAT);
-}
-
 static bool check_keys(struct field object)
 {
     const char *keys[FIGURES + 6] = {
         [FIGURES] = "format", "name", "description", "base", "$schema"};
     figures_keys(keys);
-    return check_format(field_key(&object, "format")) && field_object(object, keys);
+    return field_format(&object, MODEL_FORMAT) && field_object(object, keys);
 }
 
 static bool read_labels(struct model *model, struct field object, const char *name)
@@ -115,30 +102,17 @@ static bool read_own(struct model *model, struct field object, const char *name,
 /* A file's model is named after it, unless it says otherwise. */
 static bool read_file(struct model *model, const char *path, struct podsim_error *err)
 {
-    const char *slash = strrchr(path, '/');
-    struct echo file = echo(slash ? slash + 1 : path);
-    struct echo name = file;
-    char *extension = strrchr(name.text, '.');
-    if (extension && extension > name.text)
-        *extension = '\0';
-
     json_t *json = document_load(path, err);
-    bool read = json && read_own(model, field_root(json, path, err), name.text, file.text);
+    bool read = json && read_own(model, field_root(json, path, err), path_stem(path).text,
+                                 echo(path_file_name(path)).text);
     json_decref(json);
     return read;
-}
-
-static char *path_in(const char *folder, const char *name)
-{
-    if (!folder || !*folder || *name == '/')
-        return duplicate_text(name);
-    return format_text("%s/%s", folder, name);
 }
 
 static bool read_named(struct model *model, const char *name, const char *folder,
                        struct podsim_error *err)
 {
-    char *path = path_in(folder, name);
+    char *path = path_within(folder, name);
     bool is_path = !model_is_built_in(name) && (strpbrk(name, "/.") || access(path, F_OK) == 0);
     int index;
     bool read = is_path ? read_file(model, path, err)

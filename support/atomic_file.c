@@ -3,6 +3,7 @@
 #include "support/document.h"
 #include "support/echo.h"
 #include "support/memory.h"
+#include "support/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -114,8 +115,7 @@ static bool find_place(struct atomic_file *file, struct podsim_error *err)
 
 static bool create_temporary(struct atomic_file *file, struct podsim_error *err)
 {
-    const char *slash = strrchr(file->path, '/');
-    int folder_bytes = slash ? (int)(slash + 1 - file->path) : 0;
+    int folder_bytes = (int)(path_file_name(file->path) - file->path);
     size_t size = folder_bytes + sizeof ".podsim-4294967295-4294967295.tmp";
     file->temporary = allocate(size, 1);
     file->owner = getpid();
@@ -148,16 +148,6 @@ static void open_stream(struct atomic_file *file)
     __fsetlocking(file->stream, FSETLOCKING_BYCALLER);
 }
 
-static char *join_path(const char *folder, const char *name)
-{
-    if (!folder || !*folder)
-        return duplicate_text(name);
-    size_t size = strlen(folder) + strlen(name) + sizeof "/";
-    char *path = allocate(size, 1);
-    snprintf(path, size, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-    return path;
-}
-
 static void free_file(struct atomic_file *file)
 {
     free(file->temporary);
@@ -170,7 +160,7 @@ FILE *atomic_files_add(struct atomic_files *files, const char *folder, const cha
 {
     guard_process();
     struct atomic_file *file = allocate(1, sizeof *file);
-    file->path = join_path(folder, name);
+    file->path = path_within(folder, name);
     sigset_t before = hold_signals();
     bool created = find_place(file, err) && create_temporary(file, err);
     if (created) {

@@ -5,6 +5,7 @@
 #include "podsim/error.h"
 
 #include <jansson.h>
+#include <stdint.h>
 #include <stdio.h>
 
 enum { DOCUMENT_MAX_BYTES = 64 << 20, DOCUMENT_MAX_DEPTH = 32 };
@@ -27,6 +28,9 @@ char *document_text(const json_t *json, size_t *length);
 
 /* Writes `text` as a JSON string. */
 void document_write_text(const char *text, FILE *stream);
+
+/* As hash_bytes, whatever the order of keys. `json` may be NULL. */
+uint64_t document_hash(uint64_t seed, const json_t *json);
 
 /* Sets a key, taking over `value`. */
 void put(json_t *object, const char *key, json_t *value);

@@ -4,6 +4,7 @@
 #include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/utf16.h"
 #include "support/utf8.h"
 
 #include <errno.h>
@@ -50,42 +51,24 @@ static bool refuse_at(const struct source *source, size_t offset, const char *ca
     return fail_at(source->err, "%s:%zu:%zu", echo_path(source->name).text, line, column);
 }
 
-static uint32_t utf16_unit(const char *bytes, bool big_endian)
-{
-    uint32_t first = (unsigned char)bytes[0];
-    uint32_t second = (unsigned char)bytes[1];
-    return big_endian ? first << 8 | second : second << 8 | first;
-}
-
-/* JSON starts with an ASCII character, which shows the byte order where no mark does. */
-static bool is_utf16(const char *bytes, size_t length, bool big_endian)
-{
-    if (length < 2 || length % 2 == 1)
-        return false;
-    uint32_t first = utf16_unit(bytes, big_endian);
-    return first == 0xfeff || (first > 0 && first < 0x80);
-}
-
 /* Half a surrogate pair comes out as invalid UTF-8, for check_characters to find. */
-static void convert_utf16(const char *bytes, size_t length, bool big_endian, struct source *source)
+static void convert_utf16(const char *bytes, size_t length, enum encoding encoding,
+                          struct source *source)
 {
-    source->text = allocate(length / 2 * 3 + 1, 1);
-    for (size_t i = utf16_unit(bytes, big_endian) == 0xfeff ? 2 : 0; i < length; i += 2) {
-        uint32_t code = utf16_unit(bytes + i, big_endian);
-        uint32_t next = i + 2 < length ? utf16_unit(bytes + i + 2, big_endian) : 0;
-        if ((code & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-            code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
-            i += 2;
-        }
-        source->length += utf8_encode(code, source->text + source->length);
+    source->text = allocate(length / 2 * 3 + 2, 1);
+    for (size_t done = 0; done < length;) {
+        uint32_t code;
+        done += utf16_decode(bytes + done, length - done, encoding, &code);
+        if (code != BYTE_ORDER_MARK || source->length > 0)
+            source->length += utf8_encode(code, source->text + source->length);
     }
 }
 
 static void convert(const char *bytes, size_t length, struct source *source)
 {
-    bool big_endian = is_utf16(bytes, length, true);
-    if (big_endian || is_utf16(bytes, length, false)) {
-        convert_utf16(bytes, length, big_endian, source);
+    enum encoding encoding = encoding_of(bytes, length);
+    if (encoding != UTF8) {
+        convert_utf16(bytes, length, encoding, source);
         return;
     }
     size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;

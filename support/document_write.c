@@ -3,9 +3,13 @@
 
 #include "support/memory.h"
 #include "support/quantity.h"
+#include "support/table.h"
+#include "support/utf16.h"
 #include "support/utf8.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { INDENT = 2, MAX_ON_ONE_LINE = 6, MAX_TEXT_ON_ONE_LINE = 60 };
 
@@ -24,7 +28,6 @@ static void write_escape(uint32_t code, FILE *stream)
 void document_write_text(const char *text, FILE *stream)
 {
     /* Readers of text drop a byte-order mark wherever it is, so one in a name is escaped. */
-    enum { BYTE_ORDER_MARK = 0xfeff, REPLACEMENT_CHARACTER = 0xfffd };
     const char *unwritten = text;
     fputc('"', stream);
     while (*text) {
@@ -148,6 +151,14 @@ char *document_text(const json_t *json, size_t *length)
     document_write(json, stream);
     fclose(stream);
     return checked(text);
+}
+
+uint64_t document_hash(uint64_t seed, const json_t *json)
+{
+    char *text = json ? json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS) : NULL;
+    uint64_t hash = hash_bytes(seed, text, text ? strlen(text) : 0);
+    free(text);
+    return hash;
 }
 
 void put(json_t *object, const char *key, json_t *value)

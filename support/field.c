@@ -234,6 +234,15 @@ bool field_int(struct field field, int min, int max, int *out)
     return true;
 }
 
+bool field_format(const struct field *object, int newest)
+{
+    struct field field = field_key(object, "format");
+    int format = newest;
+    return field_int(field, 1, INT32_MAX, &format) &&
+           (format <= newest ||
+            field_fail(field, "%d needs a newer podsim; this one reads format %d", format, newest));
+}
+
 bool field_number(struct field field, double min, double max, double *out)
 {
     struct shown digits;

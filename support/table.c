@@ -85,6 +85,14 @@ void *table_find(const struct table *table, const void *key, size_t size)
     return entry ? entry->value : NULL;
 }
 
+int table_number(struct table *table, const void *key, size_t size, size_t next)
+{
+    void **place = table_place(table, key, size);
+    if (!*place)
+        *place = duplicate(&(int){(int)next}, 1, sizeof(int));
+    return *(int *)*place;
+}
+
 void table_release(struct table *table, void (*release_value)(void *))
 {
     for (size_t i = 0; i < table->capacity; i++) {

@@ -17,6 +17,9 @@ void **table_place(struct table *table, const void *key, size_t size);
 /* The key's value, or NULL. */
 void *table_find(const struct table *table, const void *key, size_t size);
 
+/* For numbering keys: the key's number, which is `next` if the key is new. Release with free. */
+int table_number(struct table *table, const void *key, size_t size, size_t next);
+
 /* Empties the table, passing each value to `release_value` unless that is NULL. */
 void table_release(struct table *table, void (*release_value)(void *));
 

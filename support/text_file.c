@@ -3,6 +3,7 @@
 #include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/utf16.h"
 #include "support/utf8.h"
 
 #include <errno.h>
@@ -19,12 +20,8 @@ enum {
     CHUNK = 1 << 16,
     /* Twice a line, so that text is moved once; and a chunk may double as it is decoded. */
     WINDOW = 2 * TEXT_MAX_LINE + 2 * CHUNK,
-    BYTE_ORDER_MARK = 0xfeff,
     ESCAPE = 0x1b,
-    REPLACEMENT = 0xfffd,
 };
-
-enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG };
 
 struct text_file {
     const char *path;
@@ -83,24 +80,6 @@ static void read_chunk(struct text_file *file)
         text_fail(file, 0, "is too large; the limit is %d GiB, unpacked", TEXT_MAX_GIB);
 }
 
-static uint32_t utf16_unit(const char *bytes, enum encoding encoding)
-{
-    uint32_t first = (unsigned char)bytes[0];
-    uint32_t second = (unsigned char)bytes[1];
-    return encoding == UTF16_BIG ? first << 8 | second : second << 8 | first;
-}
-
-static size_t decode_utf16(const char *bytes, size_t length, enum encoding encoding, uint32_t *code)
-{
-    *code = length >= 2 ? utf16_unit(bytes, encoding) : 0;
-    if ((*code & 0xf800) != 0xd800)
-        return length >= 2 ? 2 : 1;
-    uint32_t next = length >= 4 ? utf16_unit(bytes + 2, encoding) : 0;
-    bool paired = *code < 0xdc00 && (next & 0xfc00) == 0xdc00;
-    *code = paired ? 0x10000 + ((*code & 0x3ff) << 10 | (next & 0x3ff)) : REPLACEMENT;
-    return paired ? 4 : 2;
-}
-
 /* A byte that cannot be UTF-8 is taken as Latin-1. */
 static size_t decode_utf8(const char *bytes, uint32_t *code)
 {
@@ -152,8 +131,9 @@ static void decode_chunk(struct text_file *file)
         uint32_t code;
         done += file->encoding == UTF8
                     ? decode_utf8(next, &code)
-                    : decode_utf16(next, file->raw_length - done, file->encoding, &code);
-        put_character(file, code);
+                    : utf16_decode(next, file->raw_length - done, file->encoding, &code);
+        bool is_half_a_pair = code >= 0xd800 && code <= 0xdfff;
+        put_character(file, is_half_a_pair ? REPLACEMENT_CHARACTER : code);
     }
     file->raw_length -= done;
     memmove(file->raw, file->raw + done, file->raw_length);
@@ -169,13 +149,6 @@ static void refill(struct text_file *file)
         decode_chunk(file);
     }
     file->window[file->end] = '\0';
-}
-
-/* Without a mark, the zero byte of a first character in ASCII shows the byte order. */
-static bool starts_as(const struct text_file *file, enum encoding encoding)
-{
-    uint32_t first = file->raw_length >= 2 ? utf16_unit(file->raw, encoding) : 0;
-    return first == BYTE_ORDER_MARK || (first > 0 && first < 0x80);
 }
 
 static void refuse_binary(struct text_file *file)
@@ -222,10 +195,7 @@ struct text_file *text_open(const char *path, struct podsim_error *err)
     if (open_source(file)) {
         read_chunk(file);
         refuse_binary(file);
-        if (starts_as(file, UTF16_BIG))
-            file->encoding = UTF16_BIG;
-        else if (starts_as(file, UTF16_LITTLE))
-            file->encoding = UTF16_LITTLE;
+        file->encoding = encoding_of(file->raw, file->raw_length);
         decode_chunk(file);
         refill(file);
     }

@@ -2,6 +2,7 @@
 #include "sim/scenario/readers.h"
 
 #include "sim/train/memory.h"
+#include "support/document.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,12 +56,11 @@ static bool check_inherited(const struct field *object)
 
 int user_number(struct job_reader *reader, const char *name)
 {
-    void **place = table_place(&reader->users, name, strlen(name));
-    if (!*place) {
-        *place = duplicate(&(int){(int)reader->scenario->users.count}, 1, sizeof(int));
-        APPEND(reader->scenario->users, duplicate_text(name));
-    }
-    return *(int *)*place;
+    struct scenario *scenario = reader->scenario;
+    int number = table_number(&reader->users, name, strlen(name), scenario->users.count);
+    if ((size_t)number == scenario->users.count)
+        APPEND(scenario->users, duplicate_text(name));
+    return number;
 }
 
 static bool read_user(struct job_reader *reader, struct field field, int *user)
@@ -217,13 +217,8 @@ static uint64_t content_key(const struct field *job)
     static const char *const keys[] = {"submit", "every", "mix",      "memory", "chips", "slice",
                                        "on",     "user",  "duration", "steps",  NULL};
     uint64_t key = 0;
-    for (const char *const *name = keys; *name; name++) {
-        json_t *value = field_key(job, *name).json;
-        char *text =
-            value ? json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS) : NULL;
-        key = hash_bytes(key, text, text ? strlen(text) : 0);
-        free(text);
-    }
+    for (const char *const *name = keys; *name; name++)
+        key = document_hash(key, field_key(job, *name).json);
     return key;
 }
 

@@ -3,50 +3,15 @@
 
 #include "sim/plugin/catalog.h"
 #include "support/document.h"
+#include "support/path.h"
 
 #include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { DEFAULT_BACKFILL_DEPTH = 5000 };
 
 static const double default_half_life_s = 7 * 86400;
-
-bool read_name(struct field field, const char **out)
-{
-    return field_text(field, out) && (!field.json || strlen(*out) <= MAX_NAME_BYTES ||
-                                      field_fail(field, "is longer than %d bytes", MAX_NAME_BYTES));
-}
-
-char *path_beside(struct field place, const char *name)
-{
-    const char *scenario = field_file(&place);
-    const char *slash = *name == '/' ? NULL : strrchr(scenario, '/');
-    return format_text("%.*s%s", slash ? (int)(slash + 1 - scenario) : 0, scenario, name);
-}
-
-struct trace *load_trace(struct field path, const struct trace_options *options)
-{
-    const char *name = NULL;
-    if (!field_text(path, &name))
-        return NULL;
-    char *joined = path_beside(path, name);
-    struct trace *trace = trace_load(joined, options, path.err);
-    free(joined);
-    if (!trace)
-        field_blame(path);
-    return trace;
-}
-
-uint64_t distinct_key(struct table *taken, uint64_t key)
-{
-    void **place = table_place(taken, &key, sizeof key);
-    if (!*place)
-        *place = allocate(1, sizeof(uint64_t));
-    uint64_t *twins = *place;
-    return key + (*twins)++;
-}
 
 static bool read_algorithms(const struct field *object, struct scheduling *out)
 {
@@ -81,28 +46,6 @@ static bool read_scheduling(struct field object, struct scheduling *out)
            (out->half_life_s > 0 || field_fail(half_life, "must be above zero"));
 }
 
-/* Comes first, since a later format may have keys that this release does not know. */
-static bool read_format(const struct field *root)
-{
-    struct field field = field_key(root, "format");
-    int format = SCENARIO_FORMAT;
-    return field_int(field, 1, INT32_MAX, &format) &&
-           (format <= SCENARIO_FORMAT ||
-            field_fail(field, "%d needs a newer podsim; this one reads format %d", format,
-                       SCENARIO_FORMAT));
-}
-
-/* The file's name, without its folder or ending. */
-static char *name_after(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    char *name = duplicate_text(echo(slash ? slash + 1 : path).text);
-    char *dot = strrchr(name, '.');
-    if (dot && dot > name)
-        *dot = '\0';
-    return name;
-}
-
 static bool read_header(const struct field *root, const struct settings *settings,
                         struct scenario *scenario)
 {
@@ -111,12 +54,12 @@ static bool read_header(const struct field *root, const struct settings *setting
     const char *name = NULL;
     long long seed = 1;
     scenario->until_s = INFINITY;
-    if (!read_format(root) || !field_object(*root, keys) ||
+    if (!field_format(root, SCENARIO_FORMAT) || !field_object(*root, keys) ||
         !read_name(field_key(root, "name"), &name) ||
         !field_integer(field_key(root, "seed"), 0, INT64_MAX, &seed) ||
         !read_time(field_key(root, "until"), &scenario->until_s))
         return false;
-    scenario->name = name ? duplicate_text(name) : name_after(scenario->file);
+    scenario->name = duplicate_text(name ? name : path_stem(scenario->file).text);
     scenario->seed = settings && settings->seed ? *settings->seed : (uint64_t)seed;
     return true;
 }
@@ -209,55 +152,6 @@ void scenario_destroy(struct scenario *scenario)
     free(scenario->name);
     free(scenario->file);
     free(scenario);
-}
-
-static void write_in_model(json_t *pod, const struct model *model)
-{
-    const char *key = field_spelling(pod, "device");
-    const char *device = json_string_value(json_object_get(pod, key));
-    if (device && !model_is_built_in(device))
-        json_object_set(pod, key, model->document);
-}
-
-/* Only the folder is resolved: the file keeps its name in the results even if it is a link. */
-static void write_full_path(json_t *document, const char *list, size_t index,
-                            const struct trace *trace)
-{
-    json_t *entry =
-        json_array_get(json_object_get(document, field_spelling(document, list)), index);
-    const char *slash = strrchr(trace->path, '/');
-    char *path = duplicate_text(trace->path);
-    char *folder = realpath(dirname(path), NULL);
-    if (folder)
-        json_object_set_new(entry, field_spelling(entry, "trace"),
-                            json_sprintf("%s/%s", folder, slash ? slash + 1 : trace->path));
-    free(folder);
-    free(path);
-}
-
-json_t *scenario_resolved(const struct scenario *scenario)
-{
-    json_t *resolved = checked(json_pack("{s:i, s:s, s:I}", "format", SCENARIO_FORMAT, "name",
-                                         scenario->name, "seed", (json_int_t)scenario->seed));
-    const char *key;
-    json_t *value;
-    json_object_foreach(scenario->document, key, value)
-    {
-        if (!field_spelling(resolved, key) && !same_name(key, "$schema"))
-            json_object_set_new(resolved, key, checked(json_deep_copy(value)));
-    }
-    json_t *pods = json_object_get(resolved, field_spelling(resolved, "pod"));
-    for (int i = 0; i < scenario->pods.kind_count; i++)
-        write_in_model(json_is_array(pods) ? json_array_get(pods, i) : pods,
-                       scenario->pods.kinds[i].model);
-    for (size_t i = 0; i < scenario->sources.count; i++)
-        if (scenario->sources.items[i].trace)
-            write_full_path(resolved, "jobs", i, scenario->sources.items[i].trace);
-    for (size_t i = 0; i < scenario->events.count; i++)
-        if (scenario->events.items[i].replay)
-            write_full_path(resolved, "events", i, scenario->events.items[i].replay->trace);
-    write_in_train_models(scenario, resolved);
-    return resolved;
 }
 
 static bool variant_communicates(const struct variant *variant)

@@ -45,9 +45,6 @@ bool read_train_model(struct field model, struct scenario *scenario, struct tran
  * any other key or value. */
 json_t *model_as_base(const char *key, json_t *value);
 
-/* Replaces the path of each config.json in a copy of the scenario's document by its contents. */
-void write_in_train_models(const struct scenario *scenario, json_t *document);
-
 /* checkpoint.c: `bytes` is the size that the job's work implies, or NaN. */
 bool read_checkpoint(struct field object, double bytes, struct checkpointing *out);
 
@@ -62,7 +59,7 @@ void scenario_warn(struct scenario *scenario, struct field field, const char *fo
 /* additions.c: likewise for users' algorithms that the scenario does not choose. */
 void find_idle_additions(struct scenario *scenario);
 
-/* load.c */
+/* entries.c */
 
 /* The path of a file that the scenario names at `place`. The caller frees it. */
 char *path_beside(struct field place, const char *name);

@@ -12,8 +12,7 @@ struct strand {
     const char *purpose; /* for reports, if it has one beyond its operation */
 };
 
-/* Computing and any number of strands, all at once. A phase ends when they all have, on all ranks.
- */
+/* Computing and any number of strands, all at once. It ends when they all have, on all ranks. */
 struct phase {
     double repeat;
     double compute_s;    /* at full speed */

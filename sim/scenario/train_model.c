@@ -64,30 +64,3 @@ json_t *model_as_base(const char *key, json_t *value)
                ? checked(json_pack("{s:O}", "base", value))
                : NULL;
 }
-
-static void write_in(const json_t *configs, json_t *job)
-{
-    struct field root = field_root(job, NULL, NULL);
-    struct field train = field_key(&root, "train");
-    struct field model = field_key(&train, "model");
-    const char *name =
-        json_string_value(json_is_object(model.json) ? field_key(&model, "base").json : model.json);
-    json_t *config = name ? json_object_get(configs, name) : NULL;
-    if (config && json_is_object(model.json))
-        json_object_set(model.json, field_spelling(model.json, "base"), config);
-    else if (config)
-        json_object_set_new(train.json, field_spelling(train.json, "model"),
-                            json_pack("{s:O}", "base", config));
-    json_t *mix = field_key(&root, "mix").json;
-    for (size_t i = 0; i < json_array_size(mix); i++)
-        write_in(configs, json_array_get(mix, i));
-}
-
-void write_in_train_models(const struct scenario *scenario, json_t *document)
-{
-    struct field root = field_root(document, NULL, NULL);
-    write_in(scenario->configs, field_key(&root, "defaults").json);
-    json_t *jobs = field_key(&root, "jobs").json;
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        write_in(scenario->configs, json_array_get(jobs, i));
-}

@@ -53,22 +53,13 @@ const char *intern(struct trace *trace, const char *text)
     return *place;
 }
 
-/* The key's index, which is `next` if the key is new. */
-static int index_of(struct table *indices, const void *key, size_t size, size_t next)
-{
-    void **place = table_place(indices, key, size);
-    if (!*place)
-        *place = duplicate(&(int){(int)next}, 1, sizeof(int));
-    return *(int *)*place;
-}
-
 static int keep_class(struct reading *reading, struct job_class class)
 {
     struct trace *trace = reading->trace;
     for (int role = 0; role < TEXT_ROLES; role++)
         class.texts[role] = intern(trace, class.texts[role]);
     struct class_key key = class_key(&class);
-    int index = index_of(&reading->classes, &key, sizeof key, trace->classes.count);
+    int index = table_number(&reading->classes, &key, sizeof key, trace->classes.count);
     if ((size_t)index == trace->classes.count)
         APPEND(trace->classes, class);
     return index;
@@ -136,7 +127,7 @@ static bool keep_faults(struct reading *reading, const struct node_list *list, d
         if (!has_room(reading, line))
             return false;
         const char *name = intern(trace, list->items[i]);
-        int index = index_of(&reading->nodes, name, strlen(name), trace->nodes.count);
+        int index = table_number(&reading->nodes, name, strlen(name), trace->nodes.count);
         if ((size_t)index == trace->nodes.count)
             APPEND(trace->nodes, name);
         APPEND(trace->faults, (struct trace_fault){start_s, end_s - start_s, index});

@@ -3,6 +3,7 @@
 
 #include "sim/scenario/limits.h"
 #include "sim/trace/json_member.h"
+#include "support/document.h"
 #include "support/json_walk.h"
 #include "support/names.h"
 
@@ -24,14 +25,6 @@ struct edges {
     size_t capacity;
 };
 
-static uint64_t hash_json(const json_t *json)
-{
-    char *text = json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
-    uint64_t hash = text ? hash_bytes(0, text, strlen(text)) : 0;
-    free(text);
-    return hash;
-}
-
 static void read_edge(struct reading *reading, json_t *event, long line, struct edges *edges)
 {
     const double day_s = 86400;
@@ -39,7 +32,7 @@ static void read_edge(struct reading *reading, json_t *event, long line, struct 
     struct echo kind = member_name(event, "event_type");
     const struct edge edge = {
         .node = intern(reading->trace, member_name(event, "node_id").text),
-        .type = hash_json(member(event, "fault_type")),
+        .type = document_hash(0, member(event, "fault_type")),
         .time_s = member_number(event, "event_time") * (unit_s > 0 ? unit_s : day_s),
         .is_end = same_name(kind.text, "fault_end"),
         .line = line,

@@ -150,7 +150,7 @@ START_TEST(mistakes_are_named)
     refuses("{'device': 'v5pp'}", "did you mean \"v5p\"");
     refuses("{'device': 'gone.json'}", "gone.json: No such file");
     refuses("{'device': {'base': 'h10'}}", "device.base: unknown built-in device");
-    refuses("{'device': {'format': 2, 'new_key': 1}}", "use a newer podsim");
+    refuses("{'device': {'format': 2, 'new_key': 1}}", "needs a newer podsim");
     refuses("{'device': 'v4', 'override': {'hmb': '1GB'}}", "did you mean \"hbm\"");
     refuses("{'device': 'v4', 'override': {'hbm': {'source': 'me'}}}", "hbm.value: is required");
     refuses("{'device': 'v4', 'override': {'slices': ['2x0']}}", "override.slices[0]");

@@ -1,0 +1,42 @@
+/* What entries of `jobs` and `events` have in common: names, files and random streams. */
+#include "sim/scenario/readers.h"
+
+#include "support/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool read_name(struct field field, const char **out)
+{
+    return field_text(field, out) && (!field.json || strlen(*out) <= MAX_NAME_BYTES ||
+                                      field_fail(field, "is longer than %d bytes", MAX_NAME_BYTES));
+}
+
+char *path_beside(struct field place, const char *name)
+{
+    const char *scenario = field_file(&place);
+    int folder_bytes = *name == '/' ? 0 : (int)(path_file_name(scenario) - scenario);
+    return format_text("%.*s%s", folder_bytes, scenario, name);
+}
+
+struct trace *load_trace(struct field path, const struct trace_options *options)
+{
+    const char *name = NULL;
+    if (!field_text(path, &name))
+        return NULL;
+    char *joined = path_beside(path, name);
+    struct trace *trace = trace_load(joined, options, path.err);
+    free(joined);
+    if (!trace)
+        field_blame(path);
+    return trace;
+}
+
+uint64_t distinct_key(struct table *taken, uint64_t key)
+{
+    void **place = table_place(taken, &key, sizeof key);
+    if (!*place)
+        *place = allocate(1, sizeof(uint64_t));
+    uint64_t *twins = *place;
+    return key + (*twins)++;
+}

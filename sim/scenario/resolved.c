@@ -1,0 +1,83 @@
+/* The scenario as results store it, with nothing left that depends on its folder. */
+#include "sim/scenario/readers.h"
+
+#include "support/path.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+
+/* Replaces the path of each config.json by its contents. */
+static void write_in_config(const json_t *configs, json_t *job)
+{
+    struct field root = field_root(job, NULL, NULL);
+    struct field train = field_key(&root, "train");
+    struct field model = field_key(&train, "model");
+    const char *name =
+        json_string_value(json_is_object(model.json) ? field_key(&model, "base").json : model.json);
+    json_t *config = name ? json_object_get(configs, name) : NULL;
+    if (config && json_is_object(model.json))
+        json_object_set(model.json, field_spelling(model.json, "base"), config);
+    else if (config)
+        json_object_set_new(train.json, field_spelling(train.json, "model"),
+                            json_pack("{s:O}", "base", config));
+    json_t *mix = field_key(&root, "mix").json;
+    for (size_t i = 0; i < json_array_size(mix); i++)
+        write_in_config(configs, json_array_get(mix, i));
+}
+
+static void write_in_configs(const struct scenario *scenario, json_t *document)
+{
+    struct field root = field_root(document, NULL, NULL);
+    write_in_config(scenario->configs, field_key(&root, "defaults").json);
+    json_t *jobs = field_key(&root, "jobs").json;
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        write_in_config(scenario->configs, json_array_get(jobs, i));
+}
+
+static void write_in_model(json_t *pod, const struct model *model)
+{
+    const char *key = field_spelling(pod, "device");
+    const char *device = json_string_value(json_object_get(pod, key));
+    if (device && !model_is_built_in(device))
+        json_object_set(pod, key, model->document);
+}
+
+/* Only the folder is resolved: the file keeps its name in the results even if it is a link. */
+static void write_full_path(json_t *document, const char *list, size_t index,
+                            const struct trace *trace)
+{
+    json_t *entry =
+        json_array_get(json_object_get(document, field_spelling(document, list)), index);
+    char *path = duplicate_text(trace->path);
+    char *folder = realpath(dirname(path), NULL);
+    if (folder)
+        json_object_set_new(entry, field_spelling(entry, "trace"),
+                            json_sprintf("%s/%s", folder, path_file_name(trace->path)));
+    free(folder);
+    free(path);
+}
+
+json_t *scenario_resolved(const struct scenario *scenario)
+{
+    json_t *resolved = checked(json_pack("{s:i, s:s, s:I}", "format", SCENARIO_FORMAT, "name",
+                                         scenario->name, "seed", (json_int_t)scenario->seed));
+    const char *key;
+    json_t *value;
+    json_object_foreach(scenario->document, key, value)
+    {
+        if (!field_spelling(resolved, key) && !same_name(key, "$schema"))
+            json_object_set_new(resolved, key, checked(json_deep_copy(value)));
+    }
+    json_t *pods = json_object_get(resolved, field_spelling(resolved, "pod"));
+    for (int i = 0; i < scenario->pods.kind_count; i++)
+        write_in_model(json_is_array(pods) ? json_array_get(pods, i) : pods,
+                       scenario->pods.kinds[i].model);
+    for (size_t i = 0; i < scenario->sources.count; i++)
+        if (scenario->sources.items[i].trace)
+            write_full_path(resolved, "jobs", i, scenario->sources.items[i].trace);
+    for (size_t i = 0; i < scenario->events.count; i++)
+        if (scenario->events.items[i].replay)
+            write_full_path(resolved, "events", i, scenario->events.items[i].replay->trace);
+    write_in_configs(scenario, resolved);
+    return resolved;
+}
