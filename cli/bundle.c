@@ -7,12 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *after_folder(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static char *without_ending(const char *path)
 {
     const char *dot = strrchr(path, '.');
@@ -36,7 +30,7 @@ static char *note_of_scenario(const struct bundled_file *file)
 static void add_examples(struct bundled_examples *examples, bool in_folders)
 {
     for (const struct bundled_file *file = bundled_files; file->path; file++) {
-        const char *file_name = after_folder(file->path);
+        const char *file_name = basename(file->path);
         char *note = (file_name != file->path) == in_folders ? note_of_scenario(file) : NULL;
         if (note)
             APPEND(*examples,
@@ -91,7 +85,7 @@ const struct bundled_example *bundle_find(const struct bundled_examples *example
     const char **names = allocate(2 * examples->count + 1, sizeof *names);
     for (size_t i = 0; i < examples->count; i++) {
         names[i] = examples->items[i].name;
-        names[examples->count + i] = after_folder(names[i]);
+        names[examples->count + i] = basename(names[i]);
     }
     bool has_folder = strncmp(name, folder, strlen(folder)) == 0;
     char *bare = without_ending(has_folder ? name + strlen(folder) : name);
@@ -104,24 +98,29 @@ const struct bundled_example *bundle_find(const struct bundled_examples *example
 /* A scenario may also name a config.json by its folder. */
 static bool is_named_in(const char *text, const char *path)
 {
-    int length = (int)(after_folder(path) - path) - 1;
+    int length = (int)(basename(path) - path) - 1;
     char *folder = format_text("\"%.*s\"", length, path);
     bool named = strstr(text, path) || (length > 0 && strstr(text, folder));
     free(folder);
     return named;
 }
 
-const char *bundle_companion(const struct bundled_example *example, const struct bundled_file *file)
+static bool is_example(const struct bundled_examples *examples, const struct bundled_file *file)
+{
+    for (size_t i = 0; i < examples->count; i++)
+        if (examples->items[i].file == file)
+            return true;
+    return false;
+}
+
+const char *bundle_companion(const struct bundled_examples *examples,
+                             const struct bundled_example *example, const struct bundled_file *file)
 {
     size_t folder_length = example->file_name - example->file->path;
     if (strncmp(file->path, example->file->path, folder_length) != 0)
         return NULL;
     const char *path = file->path + folder_length;
     bool shares_name = strncmp(file->path, example->file->path, strlen(example->name) + 1) == 0;
-    if (!shares_name && !is_named_in(example->file->bytes, path))
-        return NULL;
-    char *note = note_of_scenario(file);
-    bool is_scenario = note;
-    free(note);
-    return is_scenario ? NULL : path;
+    bool belongs = shares_name || is_named_in(example->file->bytes, path);
+    return belongs && !is_example(examples, file) ? path : NULL;
 }

@@ -40,7 +40,8 @@ const struct bundled_example *bundle_find(const struct bundled_examples *example
 
 /* The path from the example's folder to `file`, if that goes with it; otherwise NULL. It does if it
  * is no scenario, and either the example names it or the two differ only in their endings. */
-const char *bundle_companion(const struct bundled_example *example,
+const char *bundle_companion(const struct bundled_examples *examples,
+                             const struct bundled_example *example,
                              const struct bundled_file *file);
 
 #endif

@@ -106,11 +106,12 @@ static bool add_file(struct delivery *delivery, const char *name, const char *by
     return stream;
 }
 
-static bool deliver(struct delivery *delivery, const struct bundled_example *example)
+static bool deliver(struct delivery *delivery, const struct bundled_examples *examples,
+                    const struct bundled_example *example)
 {
     bool added = add_scenario(delivery, example);
     for (const struct bundled_file *file = bundled_files; added && file->path; file++) {
-        const char *name = bundle_companion(example, file);
+        const char *name = bundle_companion(examples, example, file);
         added = !name || add_file(delivery, name, file->bytes, file->size);
     }
     if (added && add_file(delivery, SCHEMA_PATH, bundled_schema, strlen(bundled_schema)))
@@ -141,7 +142,7 @@ static bool write_example(const struct arguments *arguments,
     struct delivery delivery = {option_value(arguments, "out"), option_given(arguments, "force"),
                                 .written = checked(json_array()), .kept = checked(json_array()),
                                 .err = err};
-    bool delivered = deliver(&delivery, example);
+    bool delivered = deliver(&delivery, examples, example);
     if (delivered && option_given(arguments, "json"))
         print_document(json_pack("{s:s, s:O, s:O, s:O}", "example", example->name, "scenario",
                                  json_array_get(delivery.written, 0), "written", delivery.written,

@@ -12,6 +12,7 @@ struct progress {
     bool showing;
 };
 
+/* A study has no simulated end, and gives 0. */
 struct progress progress_start(double until_s);
 
 /* Cheap enough to call at every step of a run. */

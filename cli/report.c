@@ -80,8 +80,6 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
     return exit_status_of(publish(arguments, document, err), err);
 }
 
-static const struct option options[] = {{0}};
-
 const struct command report_command = {
     .name = "report",
     .usage = "DIR [OPTIONS]",
@@ -91,7 +89,6 @@ const struct command report_command = {
         "simulated, and no file outside it is read.\n",
     .min_operands = 1,
     .max_operands = 1,
-    .options = options,
     .examples = {{"report results", "write results/report.html"}},
     .run = run,
 };

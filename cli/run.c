@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct session {
+struct simulation {
     const struct arguments *arguments;
     const char *folder; /* or NULL */
     struct scenario *scenario;
@@ -23,122 +23,124 @@ struct session {
     struct outcome outcome;
 };
 
-static bool choose_replication(struct session *session, struct podsim_error *err)
+static bool choose_replication(struct simulation *simulation, struct podsim_error *err)
 {
-    const char *text = option_value(session->arguments, "replication");
+    const char *text = option_value(simulation->arguments, "replication");
     long long index = 0;
     if (text && !parse_integer(text, 0, MAX_REPLICATIONS - 1, &index, err))
         return fail_at(err, "--replication");
     if (text)
-        session->scenario->seed = replication_seed(session->scenario->seed, (size_t)index);
+        simulation->scenario->seed = replication_seed(simulation->scenario->seed, (size_t)index);
     return true;
 }
 
 /* A folder of results may be run again from its own scenario.json. */
-static bool spare_inputs(const struct session *session, struct podsim_error *err)
+static bool spare_inputs(const struct simulation *simulation, struct podsim_error *err)
 {
-    char *summary = result_path(session->folder, result_file_names[SUMMARY_JSON]);
+    char *summary = result_path(simulation->folder, result_file_names[SUMMARY_JSON]);
     bool holds_results = access(summary, F_OK) == 0;
     free(summary);
     for (enum result_file file = 0; file < RESULT_FILES; file++)
         if (!(holds_results && file == SCENARIO_JSON) &&
-            !spare_from_folder(session->folder, result_file_names[file], session->scenario, err))
+            !spare_from_folder(simulation->folder, result_file_names[file], simulation->scenario,
+                               err))
             return false;
     return true;
 }
 
-static bool prepare(struct session *session, struct podsim_error *err)
+static bool prepare(struct simulation *simulation, struct podsim_error *err)
 {
-    const struct scenario *scenario = session->scenario;
-    bool traces = option_given(session->arguments, "trace");
-    if (traces && !session->folder)
+    const struct scenario *scenario = simulation->scenario;
+    bool traces = option_given(simulation->arguments, "trace");
+    if (traces && !simulation->folder)
         return podsim_fail(err, PODSIM_INVALID, "--trace: needs --out, the folder for trace.json");
-    if (!choose_replication(session, err) || !require_jobs(scenario, err) ||
-        !expectations_read(scenario, &session->expectations, err))
+    if (!choose_replication(simulation, err) || !require_jobs(scenario, err) ||
+        !expectations_read(scenario, &simulation->expectations, err))
         return false;
     print_warnings(scenario);
-    return !session->folder || (spare_inputs(session, err) &&
-                                results_open(session->folder, scenario, &session->results, err) &&
-                                (!traces || results_add_trace(&session->results, err)));
+    return !simulation->folder ||
+           (spare_inputs(simulation, err) &&
+            results_open(simulation->folder, scenario, &simulation->results, err) &&
+            (!traces || results_add_trace(&simulation->results, err)));
 }
 
 static void on_notice(void *context, const struct notice *notice)
 {
-    results_note(&((struct session *)context)->results, notice);
+    results_note(&((struct simulation *)context)->results, notice);
 }
 
 static void on_activity(void *context, const struct job_record *job, enum activity activity,
                         double time_s)
 {
-    run_trace_took_up(((struct session *)context)->results.trace, job, activity, time_s);
+    run_trace_took_up(((struct simulation *)context)->results.trace, job, activity, time_s);
 }
 
 static void on_work(void *context, const struct stretch *stretch)
 {
-    run_trace_worked(((struct session *)context)->results.trace, stretch);
+    run_trace_worked(((struct simulation *)context)->results.trace, stretch);
 }
 
 static void on_progress(void *context, double time_s, size_t submitted, size_t ended)
 {
-    progress_update(&((struct session *)context)->progress, time_s, submitted, ended);
+    progress_update(&((struct simulation *)context)->progress, time_s, submitted, ended);
 }
 
-static bool simulate(struct session *session, struct podsim_error *err)
+static bool simulate(struct simulation *simulation, struct podsim_error *err)
 {
     const struct run_options options = {
-        .exact = option_given(session->arguments, "exact"),
-        .details = session->folder != NULL,
-        .context = session,
-        .notice = session->folder ? on_notice : NULL,
-        .took_up = session->results.trace ? on_activity : NULL,
-        .worked = session->results.trace ? on_work : NULL,
+        .exact = option_given(simulation->arguments, "exact"),
+        .details = simulation->folder != NULL,
+        .context = simulation,
+        .notice = simulation->folder ? on_notice : NULL,
+        .took_up = simulation->results.trace ? on_activity : NULL,
+        .worked = simulation->results.trace ? on_work : NULL,
         .progress = on_progress,
     };
-    session->progress = progress_start(session->scenario->until_s);
-    bool ran = run_scenario(session->scenario, &options, &session->outcome, err);
-    progress_end(&session->progress);
-    ran = ran && require_arrivals(session->scenario, &session->outcome, err);
-    if (ran && session->outcome.warning)
-        warn("%s", session->outcome.warning);
+    simulation->progress = progress_start(simulation->scenario->until_s);
+    bool ran = run_scenario(simulation->scenario, &options, &simulation->outcome, err);
+    progress_end(&simulation->progress);
+    ran = ran && require_arrivals(simulation->scenario, &simulation->outcome, err);
+    if (ran && simulation->outcome.warning)
+        warn("%s", simulation->outcome.warning);
     return ran;
 }
 
 /* On standard error too, for those who send the results elsewhere. */
-static void name_misses(const struct session *session)
+static void name_misses(const struct simulation *simulation)
 {
     fflush(stdout);
-    for (size_t i = 0; i < session->expectations.count; i++) {
-        const struct expectation *it = &session->expectations.items[i];
+    for (size_t i = 0; i < simulation->expectations.count; i++) {
+        const struct expectation *it = &simulation->expectations.items[i];
         struct expectation_words words = expectation_show(it);
         if (!it->met)
             fprintf(stderr, "podsim: %s: %s is %s; expected %s\n",
-                    echo_path(session->scenario->file).text, echo_path(it->figure.path).text,
+                    echo_path(simulation->scenario->file).text, echo_path(it->figure.path).text,
                     words.value.text, words.limits);
     }
 }
 
-static enum exit_status report(struct session *session, struct podsim_error *err)
+static enum exit_status report(struct simulation *simulation, struct podsim_error *err)
 {
-    bool as_json = option_given(session->arguments, "json");
-    struct summary summary = summary_of(session->scenario, &session->outcome);
+    bool as_json = option_given(simulation->arguments, "json");
+    struct summary summary = summary_of(simulation->scenario, &simulation->outcome);
     /* The document is large when jobs are many, so it is made only if something reads it. */
-    bool is_read = as_json || session->folder || session->expectations.count > 0;
+    bool is_read = as_json || simulation->folder || simulation->expectations.count > 0;
     json_t *document = is_read ? summary_document(&summary) : NULL;
-    bool met = !document || expectations_judge(&session->expectations, document);
+    bool met = !document || expectations_judge(&simulation->expectations, document);
 
     /* Saving comes first, since a closed pipe would end the process. */
-    bool saved =
-        !session->folder || results_save(&session->results, &session->outcome, document, err);
+    bool saved = !simulation->folder ||
+                 results_save(&simulation->results, &simulation->outcome, document, err);
     if (as_json)
         document_write(document, stdout);
     else
-        print_summary(&summary, &session->expectations, stdout);
-    if (!as_json && session->folder && saved)
+        print_summary(&summary, &simulation->expectations, stdout);
+    if (!as_json && simulation->folder && saved)
         printf("\nThe results are in %s; open report.html there in a browser\n",
-               echo_path(session->folder).text);
-    if (saved && session->results.trace_is_cut)
+               echo_path(simulation->folder).text);
+    if (saved && simulation->results.trace_is_cut)
         warn("the run is too large for trace.json, which leaves out some of its later details");
-    name_misses(session);
+    name_misses(simulation);
 
     json_decref(document);
     summary_release(&summary);
@@ -147,17 +149,17 @@ static enum exit_status report(struct session *session, struct podsim_error *err
 
 static enum exit_status run(const struct arguments *arguments, struct podsim_error *err)
 {
-    struct session session = {
+    struct simulation simulation = {
         .arguments = arguments,
         .folder = option_value(arguments, "out"),
         .scenario = open_scenario(arguments, arguments->operands.items[0], err),
     };
-    bool ran = session.scenario && prepare(&session, err) && simulate(&session, err);
-    enum exit_status status = ran ? report(&session, err) : exit_status_of(false, err);
-    results_close(&session.results);
-    outcome_release(&session.outcome);
-    expectations_release(&session.expectations);
-    scenario_destroy(session.scenario);
+    bool ran = simulation.scenario && prepare(&simulation, err) && simulate(&simulation, err);
+    enum exit_status status = ran ? report(&simulation, err) : exit_status_of(false, err);
+    results_close(&simulation.results);
+    outcome_release(&simulation.outcome);
+    expectations_release(&simulation.expectations);
+    scenario_destroy(simulation.scenario);
     return status;
 }
 

@@ -2,15 +2,12 @@
 
 #include "cli/command.h"
 #include "cli/flag_fields.h"
-#include "cli/publish.h"
 #include "cli/spare.h"
 #include "models/slices.h"
-#include "sim/scenario/target.h"
-#include "support/columns.h"
+#include "sim/scenario/scenario.h"
 #include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
-#include "topology/route.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,12 +26,11 @@ static bool add_setting(json_t *override, const char *setting, struct podsim_err
                            echo(setting).text);
     char *figure = checked(strndup(setting, equals - setting));
     bool is_new = !field_spelling(override, figure);
-    json_t *value = json_loads(equals + 1, JSON_DECODE_ANY, NULL);
-    if (value && !json_is_null(value)) {
+    json_t *value = setting_value(equals + 1, NULL);
+    if (value && !json_is_null(value))
         json_object_set_new_nocheck(override, figure, value);
-    } else {
+    else /* as text, for the figure's reader to refuse */
         flag_field_set(override, figure, equals + 1, strlen(equals + 1));
-    }
     if (!is_new)
         podsim_fail(err, PODSIM_INVALID, "--set %s is given twice; keep one", echo(figure).text);
     free(figure);
@@ -182,80 +178,4 @@ void slice_release(struct slice *slice)
     podsim_topology_destroy(slice->topology);
     site_release(&slice->site);
     pods_release(&slice->pods);
-}
-
-static const char *wiring_name(const struct podsim_topology_spec *spec)
-{
-    if (spec->switched)
-        return "switch";
-    if (spec->twisted)
-        return "twisted torus";
-    int wrapped = 0;
-    int open = 0;
-    for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        wrapped += spec->wrap[axis];
-        open += !spec->wrap[axis] && spec->shape.size[axis] > 2;
-    }
-    if (wrapped == 0)
-        return "mesh";
-    return open == 0 ? "torus" : "partly wrapped mesh";
-}
-
-static void print_count(FILE *stream, int count, const char *noun, const char *state)
-{
-    if (count > 0)
-        fprintf(stream, ", %s %s%s%s", show_count(count).text, noun, count == 1 ? "" : "s", state);
-}
-
-void slice_print_title(const struct slice *slice, FILE *stream)
-{
-    const struct pod_kind *kind = slice->kind;
-    struct shown name = slice_name(kind->model, &kind->shape);
-    if (kind->count > 1)
-        fprintf(stream, "%d slices of ", kind->count);
-    print_styled(stream, STYLE_BOLD, "%s %s", kind->model->name, show_shape(&kind->shape).text);
-    if (*name.text)
-        fprintf(stream, " (%s)", name.text);
-    fprintf(stream, ": %s", wiring_name(&slice->site.spec));
-    print_count(stream, slice->site.spec.chips, "chip", "");
-    print_count(stream, slice->failed_links, "link", " failed");
-    print_count(stream, slice->degraded_links, "link", " degraded");
-}
-
-json_t *slice_json(const struct slice *slice)
-{
-    const struct pod_kind *kind = slice->kind;
-    json_t *shape = checked(json_array());
-    json_t *wrap = checked(json_array());
-    for (int axis = 0; axis < kind->shape.axes; axis++) {
-        json_array_append_new(shape, json_integer(kind->shape.size[axis]));
-        json_array_append_new(wrap, json_boolean(slice->site.spec.wrap[axis]));
-    }
-    return checked(json_pack("{s:s, s:s, s:i, s:i, s:i, s:o, s:o, s:b, s:i, s:i}", "device",
-                             kind->model->name, "fabric", fabric_names[kind->fabric], "slices",
-                             kind->count, "chips", slice->site.spec.chips, "hosts",
-                             slice->pods.total[UNIT_HOST], "shape", shape, "wrap", wrap, "twisted",
-                             slice->site.spec.twisted, "failed_links", slice->failed_links,
-                             "degraded_links", slice->degraded_links));
-}
-
-struct shown show_link(int link)
-{
-    return show_target(&(struct target){UNIT_LINK, link, 1, 1});
-}
-
-static struct shown show_end(const struct podsim_topology *topology, int channel)
-{
-    int chip = podsim_channel_end(topology, channel);
-    if (chip >= 0)
-        return show_format("chip %d", chip);
-    bool is_switch = podsim_link_port(podsim_channel_link(channel)) == PODSIM_PORT_SWITCH;
-    return show_format("%s", is_switch ? "switch" : "dcn");
-}
-
-struct shown show_channel(const struct podsim_topology *topology, int channel)
-{
-    int opposite = podsim_channel(podsim_channel_link(channel), !podsim_channel_inward(channel));
-    return show_format("%s → %s", show_end(topology, opposite).text,
-                       show_end(topology, channel).text);
 }

@@ -37,7 +37,7 @@ bool slice_read(const struct arguments *arguments, const char *const *other_figu
                 struct slice *out, struct podsim_error *err);
 void slice_release(struct slice *slice);
 
-/* As in "v5p 4x4x8 (v5p-256), twisted torus, 128 chips, 1 link failed", with no newline. */
+/* slice_show.c. As in "v5p 4x4x8 (v5p-256): torus, 128 chips, 1 link failed", with no newline. */
 void slice_print_title(const struct slice *slice, FILE *stream);
 
 /* The keys that say which slice a JSON document is about. */
@@ -45,6 +45,9 @@ json_t *slice_json(const struct slice *slice);
 
 /* A link as a target names it. */
 struct shown show_link(int link);
+
+/* Where a channel ends if not at a chip: "switch" or "dcn". */
+struct shown show_hub(int channel);
 
 /* The two ends of a channel in order, as in "chip 5 → chip 6". */
 struct shown show_channel(const struct podsim_topology *topology, int channel);

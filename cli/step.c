@@ -102,7 +102,7 @@ static bool inspect(struct inspection *inspection, const struct scenario *scenar
 
 static enum exit_status step(const struct arguments *arguments, struct podsim_error *err)
 {
-    struct inspection inspection = {arguments, .jobs = NULL};
+    struct inspection inspection = {.arguments = arguments};
     if (!read_question(arguments, &inspection.question, err))
         return EXIT_BAD_INPUT;
     inspection.jobs = checked(json_array());

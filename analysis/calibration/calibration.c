@@ -4,6 +4,7 @@
 
 #include "models/slices.h"
 #include "sim/cost/timing.h"
+#include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
 
@@ -213,12 +214,12 @@ bool calibrate(const struct model *model, struct measurements *measurements,
     return done;
 }
 
-double prediction_error(const struct prediction *prediction, enum moment moment)
+double prediction_error(const struct prediction *prediction, enum fit_stage stage)
 {
-    return prediction->time_s[moment] / prediction->row->time_s - 1;
+    return prediction->time_s[stage] / prediction->row->time_s - 1;
 }
 
-double calibration_median_error(const struct calibration *calibration, enum moment moment,
+double calibration_median_error(const struct calibration *calibration, enum fit_stage stage,
                                 bool large)
 {
     double *errors = allocate(calibration->predictions.count, sizeof *errors);
@@ -226,7 +227,7 @@ double calibration_median_error(const struct calibration *calibration, enum mome
     for (size_t i = 0; i < calibration->predictions.count; i++) {
         const struct prediction *prediction = &calibration->predictions.items[i];
         if ((prediction->row->collective.bytes >= LARGE_BYTES) == large)
-            errors[count++] = fabs(prediction_error(prediction, moment));
+            errors[count++] = fabs(prediction_error(prediction, stage));
     }
     double median = count > 0 ? gsl_stats_median(errors, 1, count) : NAN;
     free(errors);
@@ -245,7 +246,7 @@ json_t *calibration_model(const struct calibration *calibration, const struct mo
         json_t *record =
             json_pack("{s:s+, s:s+}", "value", show_exact(value).text, subjects[cost].unit,
                       "source", "fitted to ", echo_path(path).text);
-        json_object_set_new(document, figure->key, checked(record));
+        put(document, figure->key, record);
     }
     return document;
 }

@@ -8,11 +8,11 @@
 /* From this size on, bandwidth decides a time; errors are summarised on each side of it. */
 enum { LARGE_BYTES = 16 << 20 };
 
-enum moment { BEFORE_FIT, AFTER_FIT, MOMENTS };
+enum fit_stage { BEFORE_FIT, AFTER_FIT, FIT_STAGES };
 
 struct prediction {
     const struct measurement *row; /* borrowed */
-    double time_s[MOMENTS];
+    double time_s[FIT_STAGES];
     const struct podsim_algorithm *algorithm; /* after the fit */
 };
 
@@ -20,7 +20,7 @@ struct calibrated_figure {
     const char *key;      /* as in a model file */
     const char *json_key; /* with its base unit */
     enum quantity kind;
-    double value[MOMENTS];
+    double value[FIT_STAGES];
     const char *held; /* why the rows cannot determine it; NULL if it was fitted */
 };
 
@@ -35,10 +35,10 @@ bool calibrate(const struct model *model, struct measurements *measurements,
                struct calibration *out, struct podsim_error *err);
 
 /* Relative to the measured time, and positive when the prediction is longer. */
-double prediction_error(const struct prediction *prediction, enum moment moment);
+double prediction_error(const struct prediction *prediction, enum fit_stage stage);
 
 /* Of the errors' sizes, from LARGE_BYTES on or below it. NaN if there is no such row. */
-double calibration_median_error(const struct calibration *calibration, enum moment moment,
+double calibration_median_error(const struct calibration *calibration, enum fit_stage stage,
                                 bool large);
 
 /* A complete model file, whose fitted figures name the file at `path` as their source. */

@@ -1,6 +1,7 @@
 #include "analysis/calibration/measurements.h"
 
 #include "models/slices.h"
+#include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
 #include "support/sheet.h"
@@ -180,7 +181,7 @@ static bool read_time(const struct reader *reader, double *time_s, struct podsim
 static void set_text(json_t *object, const char *key, const char *text)
 {
     if (*text)
-        json_object_set_new(object, key, checked(json_string_nocheck(text)));
+        put(object, key, json_string_nocheck(text));
 }
 
 static bool set_bytes(const struct reader *reader, json_t *object, struct podsim_error *why)

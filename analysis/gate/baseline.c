@@ -1,6 +1,6 @@
 #include "analysis/gate/baseline.h"
 
-#include "analysis/study/documents.h"
+#include "analysis/study/estimates.h"
 #include "support/document.h"
 #include "support/echo.h"
 

@@ -12,7 +12,8 @@
 
 const char *const rule_kind_names[] = {"runs", "expect", "baseline", "starvation"};
 
-struct court {
+/* What the rulings on one scenario are made from, and where they go. */
+struct judging {
     const struct study *study;
     const struct point *point;
     const json_t *entry;
@@ -20,24 +21,24 @@ struct court {
     struct hearing *hearing;
 };
 
-static void rule(const struct court *court, struct ruling ruling)
+static void add_ruling(const struct judging *judging, struct ruling ruling)
 {
-    APPEND(court->hearing->rulings, ruling);
-    court->hearing->misses += !ruling.met;
+    APPEND(judging->hearing->rulings, ruling);
+    judging->hearing->misses += !ruling.met;
 }
 
-static void rule_on_runs(const struct court *court)
+static void rule_on_runs(const struct judging *judging)
 {
-    const struct point *point = court->point;
+    const struct point *point = judging->point;
     size_t first = 0;
     while (first < point->runs.count && !point->runs.items[first].error)
         first++;
     if (first < point->runs.count)
-        rule(court,
-             (struct ruling){RULE_RUNS, "failed replications",
-                             .value = show_count((double)point_failures(point)), .limit = "none",
-                             .reason = format_text("replication %zu failed: %s", first,
-                                                   point->runs.items[first].error)});
+        add_ruling(judging, (struct ruling){
+                                RULE_RUNS, "failed replications",
+                                .value = show_count((double)point_failures(point)), .limit = "none",
+                                .reason = format_text("replication %zu failed: %s", first,
+                                                      point->runs.items[first].error)});
 }
 
 static char *lack_of(size_t lacking, size_t replications)
@@ -45,10 +46,11 @@ static char *lack_of(size_t lacking, size_t replications)
     return format_text("it is null or missing in %zu of %zu replications", lacking, replications);
 }
 
-static void rule_on_expectation(const struct court *court, const struct expectation *expectation)
+static void rule_on_expectation(const struct judging *judging,
+                                const struct expectation *expectation)
 {
-    struct judgement it = judge_expectation(court->study, court->point, expectation);
-    size_t replications = point_results(court->point);
+    struct judgement it = judge_expectation(judging->study, judging->point, expectation);
+    size_t replications = point_results(judging->point);
     bool by_chance = !isnan(expectation->chance);
     struct expectation judged = *expectation;
     judged.value = it.value.mean;
@@ -67,7 +69,7 @@ static void rule_on_expectation(const struct court *court, const struct expectat
     snprintf(ruling.limit, sizeof ruling.limit, "%s", show_demand(expectation, words).text);
     put(ruling.figures, "value", estimate_document(it.value, replications));
     put(ruling.figures, "share", estimate_document(it.chance, 0));
-    rule(court, ruling);
+    add_ruling(judging, ruling);
 }
 
 /* A metric's replications beside the baseline's. */
@@ -79,11 +81,11 @@ struct pairing {
 };
 
 /* `absent` stands for a value that is null or missing. */
-static struct pairing pair_up(const struct court *court, const char *path, double absent)
+static struct pairing pair_up(const struct judging *judging, const char *path, double absent)
 {
-    const struct metric *metric = metric_named(&court->study->metrics, path);
-    const json_t *stored = entry_values(court->entry, path);
-    size_t pairs = court->pairs;
+    const struct metric *metric = metric_named(&judging->study->metrics, path);
+    const json_t *stored = entry_values(judging->entry, path);
+    size_t pairs = judging->pairs;
     double *olds = allocate(3 * pairs, sizeof *olds);
     double *news = olds + pairs;
     double *changes = news + pairs;
@@ -91,14 +93,14 @@ static struct pairing pair_up(const struct court *court, const char *path, doubl
     for (size_t i = 0; i < pairs; i++) {
         const json_t *number = json_array_get(stored, i);
         double old = json_is_number(number) ? json_number_value(number) : absent;
-        double value = sample_value(&court->point->runs.items[i].sample, metric);
-        value = isnan(value) && court->point->runs.items[i].has_results ? absent : value;
+        double value = sample_value(&judging->point->runs.items[i].sample, metric);
+        value = isnan(value) && judging->point->runs.items[i].has_results ? absent : value;
         pairing.lacking += isnan(value) && !isnan(old);
         changes[i] = value - old;
         olds[i] = isnan(value) ? NAN : old;
         news[i] = isnan(old) ? NAN : value;
     }
-    double confidence = court->study->options.confidence;
+    double confidence = judging->study->options.confidence;
     pairing.before = estimate_mean(olds, pairs, confidence).mean;
     pairing.value = estimate_mean(news, pairs, confidence);
     pairing.change = estimate_mean(changes, pairs, confidence);
@@ -106,21 +108,23 @@ static struct pairing pair_up(const struct court *court, const char *path, doubl
     return pairing;
 }
 
-static char *why_incomparable(const struct court *court, const char *path, struct pairing pairing)
+static char *why_incomparable(const struct judging *judging, const char *path,
+                              struct pairing pairing)
 {
     if (pairing.lacking > 0)
-        return lack_of(pairing.lacking, court->pairs);
+        return lack_of(pairing.lacking, judging->pairs);
     if (pairing.change.count > 0)
         return NULL;
-    return duplicate_text(entry_values(court->entry, path)
+    return duplicate_text(entry_values(judging->entry, path)
                               ? "it is null or missing in the baseline"
                               : "the baseline lacks it; check --update adds it");
 }
 
 /* Sizes are many and their counts are small, so they miss only if luck cannot explain the rise. */
-static void rule_on_change(const struct court *court, const struct tolerance *it, bool is_by_size)
+static void rule_on_change(const struct judging *judging, const struct tolerance *it,
+                           bool is_by_size)
 {
-    struct pairing pairing = pair_up(court, it->figure.path, is_by_size ? 0 : NAN);
+    struct pairing pairing = pair_up(judging, it->figure.path, is_by_size ? 0 : NAN);
     double allowed = fmax(it->worse_by * fabs(pairing.before), it->worse_by_abs);
     struct expectation limits = {
         it->figure,
@@ -130,7 +134,7 @@ static void rule_on_change(const struct court *court, const struct tolerance *it
     };
     if (is_by_size && pairing.change.count > 1)
         limits.max += half_width(pairing.change);
-    char *reason = why_incomparable(court, it->figure.path, pairing);
+    char *reason = why_incomparable(judging, it->figure.path, pairing);
     limits.met = !reason && expectation_admits(&limits, limits.value);
     struct expectation_words words = expectation_show(&limits);
     struct ruling ruling = {
@@ -141,22 +145,23 @@ static void rule_on_change(const struct court *court, const struct tolerance *it
         words.value,
         show_change(&it->figure, pairing.change),
         .reason = reason,
-        .figures = checked(json_pack(
-            "{s:o, s:o, s:o, s:o, s:o, s:s, s:f, s:f}", "min", json_figure(limits.min), "max",
-            json_figure(limits.max), "value", estimate_document(pairing.value, court->pairs),
-            "baseline", json_figure(pairing.before), "difference",
-            estimate_document(pairing.change, court->pairs), "better", direction_names[it->better],
-            "worse_by", it->worse_by, "worse_by_abs", it->worse_by_abs)),
+        .figures = checked(json_pack("{s:o, s:o, s:o, s:o, s:o, s:s, s:f, s:f}", "min",
+                                     json_figure(limits.min), "max", json_figure(limits.max),
+                                     "value", estimate_document(pairing.value, judging->pairs),
+                                     "baseline", json_figure(pairing.before), "difference",
+                                     estimate_document(pairing.change, judging->pairs), "better",
+                                     direction_names[it->better], "worse_by", it->worse_by,
+                                     "worse_by_abs", it->worse_by_abs)),
     };
     snprintf(ruling.limit, sizeof ruling.limit, "%s", isnan(pairing.before) ? "" : words.limits);
-    rule(court, ruling);
+    add_ruling(judging, ruling);
 }
 
-static void rule_on_baseline(const struct court *court)
+static void rule_on_baseline(const struct judging *judging)
 {
-    struct coverage coverage = baseline_coverage(court->study, court->point);
+    struct coverage coverage = baseline_coverage(judging->study, judging->point);
     for (size_t i = 0; i < coverage.count; i++)
-        rule_on_change(court, &coverage.items[i], i >= coverage.first_by_size);
+        rule_on_change(judging, &coverage.items[i], i >= coverage.first_by_size);
     free(coverage.items);
 }
 
@@ -170,14 +175,14 @@ static bool limits_unfinished_jobs(const struct expectations *expectations)
 }
 
 /* Percentiles hide a few jobs that never start, and the rest then wait less. */
-static void rule_on_starvation(const struct court *court)
+static void rule_on_starvation(const struct judging *judging)
 {
-    if (!court->entry && limits_unfinished_jobs(&court->point->expectations))
+    if (!judging->entry && limits_unfinished_jobs(&judging->point->expectations))
         return;
     size_t starved = 0;
-    for (size_t i = 0; i < court->pairs; i++)
-        starved += court->point->runs.items[i].starved;
-    double allowed = entry_starved(court->entry, court->pairs);
+    for (size_t i = 0; i < judging->pairs; i++)
+        starved += judging->point->runs.items[i].starved;
+    double allowed = entry_starved(judging->entry, judging->pairs);
     struct ruling ruling = {
         RULE_STARVATION,
         "starved jobs",
@@ -188,8 +193,8 @@ static void rule_on_starvation(const struct court *court)
     snprintf(ruling.limit, sizeof ruling.limit, "at most %s", show_count(allowed).text);
     if (!ruling.met)
         ruling.reason = format_text("%s never started, in %s", show_counted(starved, "job").text,
-                                    show_counted(court->pairs, "replication").text);
-    rule(court, ruling);
+                                    show_counted(judging->pairs, "replication").text);
+    add_ruling(judging, ruling);
 }
 
 void gate_judge(struct gate *gate, const struct study *study, const struct point *point,
@@ -197,23 +202,23 @@ void gate_judge(struct gate *gate, const struct study *study, const struct point
 {
     APPEND(gate->hearings, (struct hearing){point, .changes = entry ? entry_changes(entry, point)
                                                                     : checked(json_array())});
-    struct court court = {study, point, entry, point->runs.count,
-                          &gate->hearings.items[gate->hearings.count - 1]};
-    if (entry && entry_replications(entry) < court.pairs)
-        court.pairs = entry_replications(entry);
-    rule_on_runs(&court);
+    struct judging judging = {study, point, entry, point->runs.count,
+                              &gate->hearings.items[gate->hearings.count - 1]};
+    if (entry && entry_replications(entry) < judging.pairs)
+        judging.pairs = entry_replications(entry);
+    rule_on_runs(&judging);
     for (size_t i = 0; i < point->expectations.count; i++)
-        rule_on_expectation(&court, &point->expectations.items[i]);
+        rule_on_expectation(&judging, &point->expectations.items[i]);
     if (entry)
-        rule_on_baseline(&court);
+        rule_on_baseline(&judging);
     else if (needs_entry)
-        rule(&court,
-             (struct ruling){RULE_BASELINE, "its entry",
-                             .reason = duplicate_text("the baseline has no scenario of this "
-                                                      "name; check --update adds it")});
-    rule_on_starvation(&court);
-    gate->rulings += court.hearing->rulings.count;
-    gate->misses += court.hearing->misses;
+        add_ruling(&judging,
+                   (struct ruling){RULE_BASELINE, "its entry",
+                                   .reason = duplicate_text("the baseline has no scenario of this "
+                                                            "name; check --update adds it")});
+    rule_on_starvation(&judging);
+    gate->rulings += judging.hearing->rulings.count;
+    gate->misses += judging.hearing->misses;
 }
 
 void gate_release(struct gate *gate)

@@ -59,7 +59,7 @@ json_t *choice_document(const struct choice *choice, bool explain)
     json_t *candidates = checked(json_array());
     for (size_t i = 0; i < choice->candidates.count; i++)
         json_array_append_new(candidates, candidate_document(&choice->candidates.items[i]));
-    json_object_set_new(document, "candidates", candidates);
+    put(document, "candidates", candidates);
     return document;
 }
 

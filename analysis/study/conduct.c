@@ -1,6 +1,7 @@
 /* Hands a study's runs to workers, or finds them stored. */
 #include "analysis/study/study.h"
 
+#include "analysis/study/estimates.h"
 #include "analysis/study/precision.h"
 #include "analysis/study/store.h"
 #include "analysis/study/workers.h"
@@ -8,7 +9,7 @@
 
 #include <stdlib.h>
 
-struct errand {
+struct task {
     const struct study *study;
     struct point *point;
     size_t index;
@@ -31,14 +32,14 @@ static bool check_code(const struct code *code, struct podsim_error *err)
 /* In a worker, which also stores the record: its parent may be killed at any time. */
 static bool replicate(void *context, struct parcel *reply, struct podsim_error *err)
 {
-    const struct errand *errand = context;
-    const struct study *study = errand->study;
-    struct point *point = errand->point;
-    json_t *record = replication_run(point_enter(point, errand->index), study->options.exact, err);
+    const struct task *task = context;
+    const struct study *study = task->study;
+    struct point *point = task->point;
+    json_t *record = replication_run(point_enter(point, task->index), study->options.exact, err);
     if (!record)
         return false;
     if (study->options.folder && !code_changed(point->code) &&
-        !store_save(shelf_of(study, point), errand->index, RECORD_RESULTS, record, err))
+        !store_save(shelf_of(study, point), task->index, RECORD_RESULTS, record, err))
         return false;
     reply_with_document(reply, record);
     return true;
@@ -48,8 +49,7 @@ static void settle(struct point *point, bool is_imprecise)
 {
     point->is_settled = true;
     point->is_imprecise = is_imprecise;
-    scenario_destroy(point->scenario);
-    point->scenario = NULL;
+    point_unload(point);
 }
 
 /* Once a point's round is over, and its partner's, wants more runs or settles them. */
@@ -159,7 +159,7 @@ static bool take_next(struct study *study, struct point *point, struct workers *
     if (!study_scenario(study, point, err))
         return false;
     struct podsim_error refusal;
-    if (workers_start(workers, replicate, &(struct errand){study, point, index},
+    if (workers_start(workers, replicate, &(struct task){study, point, index},
                       tag_of(study, point, index), &refusal))
         return true;
     point->taken--;

@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_STUDY_DOCUMENTS_H
 #define ANALYSIS_STUDY_DOCUMENTS_H
 
+#include "analysis/study/estimates.h"
 #include "analysis/study/grid.h"
-#include "analysis/study/study.h"
 
 json_t *sweep_document(const struct study *study, const struct grid *grid);
 json_t *plan_document(const struct study *study, const struct grid *grid);

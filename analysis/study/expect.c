@@ -148,12 +148,11 @@ bool expectations_judge(struct expectations *expectations, json_t *summary)
         it->value = figure_value(&it->figure, summary);
         it->met = expectation_admits(it, it->value);
         all_met = all_met && it->met;
-        json_object_set_new(
-            verdicts, it->figure.path,
+        put(verdicts, it->figure.path,
             checked(json_pack("{s:o, s:o, s:o, s:b}", "value", json_figure(it->value), "min",
                               json_figure(it->min), "max", json_figure(it->max), "met", it->met)));
     }
-    json_object_set_new(summary, "expect", verdicts);
+    put(summary, "expect", verdicts);
     return all_met;
 }
 

@@ -27,10 +27,7 @@ struct catalogue {
 
 static char *joined(const char *first, const char *second)
 {
-    size_t size = strlen(first) + strlen(second) + sizeof ".";
-    char *path = allocate(size, 1);
-    snprintf(path, size, "%s%s%s", first, *first ? "." : "", second);
-    return path;
+    return format_text("%s%s%s", first, *first ? "." : "", second);
 }
 
 static void list_numbers(json_t *object, const char *prefix, struct names *names)

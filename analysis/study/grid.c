@@ -1,5 +1,6 @@
 #include "analysis/study/grid.h"
 
+#include "sim/scenario/scenario.h"
 #include "support/echo.h"
 #include "support/names.h"
 #include "support/quantity.h"
@@ -112,11 +113,11 @@ void grid_assignments(const struct grid *grid, size_t point, struct texts *out)
                format_text("%s=%s", grid->variations.items[i].path, grid_value(grid, point, i)));
 }
 
-/* As --set reads it. */
+/* Null for a value that --set refuses, which it will when the point is opened. */
 static json_t *value_document(const char *text)
 {
-    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
-    return value ? value : checked(json_string_nocheck(text));
+    json_t *value = setting_value(text, NULL);
+    return value ? value : json_null();
 }
 
 json_t *grid_settings(const struct grid *grid, size_t point)

@@ -1,6 +1,7 @@
 #include "analysis/study/inputs.h"
 
 #include "analysis/study/shell.h"
+#include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
 
@@ -101,36 +102,29 @@ static uint64_t hash_document(uint64_t seed, const json_t *json)
 
 static void list_file(json_t *list, const char *path, uint64_t hash)
 {
-    const char *slash = strrchr(path, '/');
-    json_array_append_new(list,
-                          checked(json_pack("{s:o, s:s}", "file",
-                                            json_string(echo_path(slash ? slash + 1 : path).text),
-                                            "hash", show_hash(hash).text)));
-}
-
-static json_t *member(json_t *object, const char *key)
-{
-    return json_object_get(object, field_spelling(object, key));
+    json_array_append_new(
+        list, checked(json_pack("{s:o, s:s}", "file", json_string(echo_path(basename(path)).text),
+                                "hash", show_hash(hash).text)));
 }
 
 /* Lists the trace of an entry, which then holds its place in the list instead of a path. */
 static void list_trace(json_t *traces, json_t *entries, size_t index, const struct trace *trace)
 {
     json_t *entry = json_array_get(entries, index);
-    json_object_set_new(entry, field_spelling(entry, "trace"),
-                        json_integer((json_int_t)json_array_size(traces)));
+    put(entry, field_spelling(entry, "trace"), json_integer((json_int_t)json_array_size(traces)));
     list_file(traces, trace->path, hash_file(trace->path));
 }
 
-static json_t *list_traces(const struct scenario *scenario, json_t *resolved)
+static json_t *list_traces(const struct scenario *scenario, const struct field *resolved)
 {
     json_t *traces = checked(json_array());
     for (size_t i = 0; i < scenario->sources.count; i++)
         if (scenario->sources.items[i].trace)
-            list_trace(traces, member(resolved, "jobs"), i, scenario->sources.items[i].trace);
+            list_trace(traces, field_key(resolved, "jobs").json, i,
+                       scenario->sources.items[i].trace);
     for (size_t i = 0; i < scenario->events.count; i++)
         if (scenario->events.items[i].replay)
-            list_trace(traces, member(resolved, "events"), i,
+            list_trace(traces, field_key(resolved, "events").json, i,
                        scenario->events.items[i].replay->trace);
     return traces;
 }
@@ -156,8 +150,9 @@ json_t *inputs_document(const struct scenario *scenario, const struct code *code
 {
     static const char *const apart[] = {"name", "note", "expect", "seed", "scheduler"};
     json_t *resolved = scenario_resolved(scenario);
-    json_t *traces = list_traces(scenario, resolved);
-    uint64_t scheduler = hash_document(0, member(resolved, "scheduler"));
+    const struct field root = field_root(resolved, NULL, NULL);
+    json_t *traces = list_traces(scenario, &root);
+    uint64_t scheduler = hash_document(0, field_key(&root, "scheduler").json);
     for (size_t i = 0; i < LENGTH(apart); i++)
         json_object_del(resolved, field_spelling(resolved, apart[i]));
     uint64_t rest = hash_document(0, resolved);

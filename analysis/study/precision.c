@@ -9,8 +9,8 @@
 static const double least_growth = 1.1;
 static const double most_growth = 4;
 
-static const char *const usual_metrics[] = {"jobs.wait_s.mean", "utilization", "runtime_goodput",
-                                            "fleet_goodput"};
+static const char *const usually_watched[] = {"jobs.wait_s.mean", "utilization", "runtime_goodput",
+                                              "fleet_goodput"};
 
 /* Each `excess` is the half-width of an interval over the widest that will do. */
 static double excess_of_mean(const struct study *study, const struct point *point, const char *path)
@@ -65,8 +65,8 @@ static double worst_excess(const struct study *study, const struct point *point)
         worst = fmax(worst, chance ? excess_of_chance(study, point, chance)
                                    : excess_of_mean(study, point, path));
     }
-    for (size_t i = 0; named == 0 && i < LENGTH(usual_metrics); i++)
-        worst = fmax(worst, excess_of_mean(study, point, usual_metrics[i]));
+    for (size_t i = 0; named == 0 && i < LENGTH(usually_watched); i++)
+        worst = fmax(worst, excess_of_mean(study, point, usually_watched[i]));
     return worst;
 }
 

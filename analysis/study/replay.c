@@ -1,10 +1,8 @@
 #include "analysis/study/replay.h"
 
-#include "analysis/study/documents.h"
 #include "analysis/study/transcript.h"
 #include "analysis/study/workers.h"
 #include "support/document.h"
-#include "support/names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +19,7 @@ struct replay {
 };
 
 /* A job that fares differently. */
-struct casualty {
+struct affected_job {
     const char *name;
     const struct fate *fates[SIDES];
 };
@@ -171,12 +169,12 @@ static bool differ(double a, double b)
     return isnan(a) != isnan(b) || fabs(a - b) > FIGURE_ROUNDING * fmax(1, fmax(a, b));
 }
 
-static double change_in(const struct casualty *it, enum fate_figure figure)
+static double change_in(const struct affected_job *it, enum fate_figure figure)
 {
     return fabs(it->fates[1]->figures[figure] - it->fates[0]->figures[figure]);
 }
 
-static double harm(const struct casualty *it)
+static double harm(const struct affected_job *it)
 {
     double waiting =
         change_in(it, FATE_WAIT) + change_in(it, FATE_SLOWED) + change_in(it, FATE_LOST);
@@ -186,8 +184,8 @@ static double harm(const struct casualty *it)
 /* Those that a fault broke come before those that it only held up. */
 static int by_harm(const void *a, const void *b)
 {
-    const struct casualty *x = a;
-    const struct casualty *y = b;
+    const struct affected_job *x = a;
+    const struct affected_job *y = b;
     int struck = (change_in(y, FATE_BREAKS) > 0) - (change_in(x, FATE_BREAKS) > 0);
     int worse = (harm(y) > harm(x)) - (harm(y) < harm(x));
     if (struck || worse)
@@ -203,14 +201,14 @@ static json_t *fate_document(const struct fate *fate)
     return object;
 }
 
-static void put_casualties(const struct transcript transcripts[SIDES], json_t *object)
+static void put_affected_jobs(const struct transcript transcripts[SIDES], json_t *object)
 {
     struct table by_name = {0};
     for (size_t i = 0; i < transcripts[0].fates.count; i++) {
         const char *name = transcripts[0].names.items + transcripts[0].fates.items[i].name;
         *table_place(&by_name, name, strlen(name)) = &transcripts[0].fates.items[i];
     }
-    LIST(struct casualty) hit = {0};
+    LIST(struct affected_job) hit = {0};
     for (size_t i = 0; i < transcripts[1].fates.count; i++) {
         const struct fate *b = &transcripts[1].fates.items[i];
         const char *name = transcripts[1].names.items + b->name;
@@ -219,7 +217,7 @@ static void put_casualties(const struct transcript transcripts[SIDES], json_t *o
         for (int figure = 0; a && figure < FATE_FIGURES; figure++)
             differs |= differ(a->figures[figure], b->figures[figure]);
         if (differs)
-            APPEND(hit, (struct casualty){name, {a, b}});
+            APPEND(hit, (struct affected_job){name, {a, b}});
     }
     if (hit.count > 0)
         qsort(hit.items, hit.count, sizeof *hit.items, by_harm);
@@ -270,7 +268,7 @@ bool replay_comparison(struct study *study, json_t *document, struct podsim_erro
         return false;
     json_t *account = checked(json_pack("{s:I, s:o}", "replication", (json_int_t)replay.replication,
                                         "queue_gap", queue_gap_document(replay.transcripts)));
-    put_casualties(replay.transcripts, account);
+    put_affected_jobs(replay.transcripts, account);
     put(document, "replay", account);
     done = put_divergence(&replay, document, err);
     for (int side = 0; side < SIDES; side++)

@@ -1,5 +1,4 @@
-/* Plays one replication of a comparison's two sides again, to show where they part and who is hit.
- */
+/* Plays a replication of both sides again, to show where they part and who is hit. */
 #ifndef ANALYSIS_STUDY_REPLAY_H
 #define ANALYSIS_STUDY_REPLAY_H
 

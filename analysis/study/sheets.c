@@ -52,14 +52,6 @@ static void write_settings(struct csv *csv, const struct study *study, const str
         write_value(csv, json_object_iter_value(at));
 }
 
-static bool is_shown(const struct study *study, const struct metric *metric)
-{
-    for (size_t i = 0; i < study->shown.count; i++)
-        if (strcmp(study->shown.items[i].path, metric->figure.path) == 0)
-            return true;
-    return false;
-}
-
 static struct metric_list choose_columns(const struct study *study)
 {
     size_t groups[GROUPINGS + 1] = {0};
@@ -70,7 +62,8 @@ static struct metric_list choose_columns(const struct study *study)
     struct metric_list columns = {0};
     for (size_t i = 0; i < study->metrics.all.count; i++) {
         const struct metric *metric = study->metrics.all.items[i];
-        if (groups[metric->figure.grouping] <= MAX_GROUPS || is_shown(study, metric))
+        if (groups[metric->figure.grouping] <= MAX_GROUPS ||
+            study_shows(study, metric->figure.path))
             APPEND(columns, metric);
     }
     return columns;

@@ -1,4 +1,4 @@
-/* Opens a study's points, and estimates from their runs. */
+/* Opens a study's points, and keeps their scenarios. */
 #include "analysis/study/study.h"
 
 #include "support/echo.h"
@@ -10,12 +10,13 @@
 
 /* So many scenarios stay loaded from the start. The rest may be large, and are loaded again. */
 enum { KEPT_SCENARIOS = 2 };
-enum { MAX_CAUTIONS = 100 };
+enum { MAX_WARNINGS = 100 };
 
-static const char *const usual_metrics[] = {"jobs.wait_s.mean", "jobs.wait_s.p95", "utilization",
+static const char *const usually_shown[] = {"jobs.wait_s.mean", "jobs.wait_s.p95", "utilization",
                                             "fleet_goodput", "jobs.unfinished"};
 
-struct caution {
+/* One of the scenarios' own, which many points may share. */
+struct warning {
     char *text;
     const struct point *first;
     size_t points;
@@ -25,19 +26,25 @@ struct opening {
     struct study *study;
     struct table is_shown;
     bool *is_found; /* for each metric that was asked for */
-    struct table caution_of;
-    LIST(struct caution *) cautions;
+    struct table warning_of;
+    LIST(struct warning *) warnings;
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* The label may be empty, or be the file that the error names. */
 static bool fail_at_point(const struct point *point, struct podsim_error *err)
 {
-    return !starts_with(err->message, point->label) && fail_at(err, "%s", echo(point->label).text);
+    return strstr(err->message, point->label) != err->message &&
+           fail_at(err, "%s", echo(point->label).text);
+}
+
+struct echo show_points(const struct point *first, size_t count)
+{
+    struct echo where = {0};
+    struct shown others = show_format(" and %zu more", count - 1);
+    if (*first->label)
+        snprintf(where.text, sizeof where.text, "%s%s: ", echo(first->label).text,
+                 count > 1 ? others.text : "");
+    return where;
 }
 
 static void show_figure(struct opening *opening, const struct figure *figure)
@@ -74,23 +81,23 @@ static bool choose_shown(struct opening *opening, const struct point *point, boo
     }
     for (size_t i = 0; !options->metric_count && i < point->expectations.tolerances.count; i++)
         show_figure(opening, &point->expectations.tolerances.items[i].figure);
-    for (size_t i = 0; !options->metric_count && is_last && i < LENGTH(usual_metrics); i++)
-        show_path(opening, catalogue, usual_metrics[i], err);
+    for (size_t i = 0; !options->metric_count && is_last && i < LENGTH(usually_shown); i++)
+        show_path(opening, catalogue, usually_shown[i], err);
     catalogue_destroy(catalogue);
     return known;
 }
 
-static void note_cautions(struct opening *opening, const struct point *point)
+static void note_warnings(struct opening *opening, const struct point *point)
 {
     for (size_t i = 0; i < point->scenario->warnings.count; i++) {
         const char *text = point->scenario->warnings.items[i];
-        void **place = table_place(&opening->caution_of, text, strlen(text));
+        void **place = table_place(&opening->warning_of, text, strlen(text));
         if (!*place) {
-            *place = duplicate(&(struct caution){duplicate_text(text), .first = point}, 1,
-                               sizeof(struct caution));
-            APPEND(opening->cautions, *place);
+            *place = duplicate(&(struct warning){duplicate_text(text), .first = point}, 1,
+                               sizeof(struct warning));
+            APPEND(opening->warnings, *place);
         }
-        ((struct caution *)*place)->points++;
+        ((struct warning *)*place)->points++;
     }
 }
 
@@ -102,15 +109,13 @@ static size_t points_of_file(const struct study *study, const char *file)
     return count;
 }
 
-/* Once, with its first point unless it holds at all. What is idle only at some has an effect. */
-static void give_caution(const struct study *study, const struct caution *it)
+/* Names its first point, unless all have it. A setting that is idle only at some has an effect. */
+static void give_warning(const struct study *study, const struct warning *it)
 {
-    struct shown others = show_format(" and %zu more", it->points - 1);
     if (it->points >= points_of_file(study, it->first->file))
         study->warn("%s", it->text);
     else if (!strstr(it->text, "has no effect"))
-        study->warn("%s%s: %s", echo(it->first->label).text, it->points > 1 ? others.text : "",
-                    it->text);
+        study->warn("%s%s", show_points(it->first, it->points).text, it->text);
 }
 
 static void expect_no_rejection(struct expectations *expectations)
@@ -127,7 +132,7 @@ static void expect_no_rejection(struct expectations *expectations)
                                                .chance = NAN});
 }
 
-static void unload(struct point *point)
+void point_unload(struct point *point)
 {
     scenario_destroy(point->scenario);
     point->scenario = NULL;
@@ -145,7 +150,7 @@ static bool open_point(struct opening *opening, size_t index, struct podsim_erro
         return false;
     if (study->expects_no_rejection)
         expect_no_rejection(&point->expectations);
-    note_cautions(opening, point);
+    note_warnings(opening, point);
     point->name = duplicate_text(scenario->name);
     point->file = duplicate_text(scenario->file);
     point->seed = scenario->seed;
@@ -153,7 +158,7 @@ static bool open_point(struct opening *opening, size_t index, struct podsim_erro
     point->inputs = inputs_document(scenario, point->code, study->options.exact);
     point->key = inputs_key(point->inputs, point->seed);
     if (index >= KEPT_SCENARIOS)
-        unload(point);
+        point_unload(point);
 
     size_t most = study->options.replications;
     study_want(study, point,
@@ -175,13 +180,13 @@ bool study_open(struct study *study, struct podsim_error *err)
     bool opened = true;
     for (size_t i = 0; opened && i < study->points.count; i++)
         opened = open_point(&opening, i, err);
-    for (size_t i = 0; i < opening.cautions.count; i++) {
-        if (opened && i < MAX_CAUTIONS)
-            give_caution(study, opening.cautions.items[i]);
-        free(opening.cautions.items[i]->text);
+    for (size_t i = 0; i < opening.warnings.count; i++) {
+        if (opened && i < MAX_WARNINGS)
+            give_warning(study, opening.warnings.items[i]);
+        free(opening.warnings.items[i]->text);
     }
-    table_release(&opening.caution_of, free);
-    free((void *)opening.cautions.items);
+    table_release(&opening.warning_of, free);
+    free((void *)opening.warnings.items);
     table_release(&opening.is_shown, NULL);
     free(opening.is_found);
     return opened;
@@ -195,6 +200,14 @@ void study_want(struct study *study, struct point *point, size_t replications)
     point->runs.count = replications;
 }
 
+bool study_shows(const struct study *study, const char *path)
+{
+    for (size_t i = 0; i < study->shown.count; i++)
+        if (strcmp(study->shown.items[i].path, path) == 0)
+            return true;
+    return false;
+}
+
 struct scenario *study_scenario(struct study *study, struct point *point, struct podsim_error *err)
 {
     if (point->scenario)
@@ -204,7 +217,7 @@ struct scenario *study_scenario(struct study *study, struct point *point, struct
         return NULL;
     json_t *inputs = inputs_document(point->scenario, point->code, study->options.exact);
     if (inputs_key(inputs, point->scenario->seed) != point->key) {
-        unload(point);
+        point_unload(point);
         podsim_fail(err, PODSIM_INVALID,
                     "%s, or a file that it names, changed during the study; run it again",
                     echo_path(point->file).text);
@@ -221,7 +234,7 @@ struct scenario *point_enter(const struct point *point, size_t replication)
 
 static void release_point(struct point *point)
 {
-    unload(point);
+    point_unload(point);
     for (size_t i = 0; i < point->runs.count; i++)
         replication_release(&point->runs.items[i]);
     free(point->runs.items);
@@ -244,75 +257,4 @@ void study_release(struct study *study)
     free(study->shown.items);
     metrics_release(&study->metrics);
     *study = (struct study){0};
-}
-
-struct int_list point_metrics(const struct study *study, const struct point *point)
-{
-    struct int_list ranks = {0};
-    for (size_t i = 0, distinct = 0; i < point->runs.count; i++) {
-        const struct sample *sample = &point->runs.items[i].sample;
-        for (size_t j = 0; j < sample->count; j++)
-            APPEND(ranks, study->metrics.by_number.items[sample->numbers[j]]->rank);
-        if (ranks.count > 2 * distinct || i + 1 == point->runs.count) {
-            sort_unique(&ranks);
-            distinct = ranks.count;
-        }
-    }
-    return ranks;
-}
-
-/* `base` may be NULL. One run tells all if nothing is random. */
-static struct estimate estimate_over(const struct point *point, const struct point *base,
-                                     const struct metric *metric, double confidence)
-{
-    double *values = allocate(point->runs.count, sizeof *values);
-    for (size_t i = 0; i < point->runs.count; i++)
-        values[i] = sample_value(&point->runs.items[i].sample, metric) -
-                    (base ? sample_value(&base->runs.items[i].sample, metric) : 0);
-    struct estimate estimate = estimate_mean(values, point->runs.count, confidence);
-    free(values);
-    if (estimate.count == 1 && !point->is_random && !(base && base->is_random))
-        estimate.low = estimate.high = estimate.mean;
-    return estimate;
-}
-
-struct estimate point_estimate(const struct study *study, const struct point *point,
-                               const struct metric *metric)
-{
-    return estimate_over(point, NULL, metric, study->options.confidence);
-}
-
-struct estimate paired_estimate(const struct study *study, const struct metric *metric)
-{
-    return estimate_over(&study->points.items[1], &study->points.items[0], metric,
-                         study->options.confidence);
-}
-
-double paired_mean(const struct study *study, const struct point *side, const struct metric *metric)
-{
-    const struct point *other = &study->points.items[side == study->points.items];
-    double *values = allocate(side->runs.count, sizeof *values);
-    for (size_t i = 0; i < side->runs.count; i++)
-        values[i] = isnan(sample_value(&other->runs.items[i].sample, metric))
-                        ? NAN
-                        : sample_value(&side->runs.items[i].sample, metric);
-    double mean = estimate_mean(values, side->runs.count, study->options.confidence).mean;
-    free(values);
-    return isnan(mean) ? point_estimate(study, side, metric).mean : mean;
-}
-
-size_t point_results(const struct point *point)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < point->runs.count; i++)
-        count += point->runs.items[i].has_results;
-    return count;
-}
-
-size_t point_failures(const struct point *point)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < point->runs.count; i++)
-        count += point->runs.items[i].error != NULL;
-    return count;
 }

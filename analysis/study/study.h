@@ -6,8 +6,7 @@
 #include "analysis/study/expect.h"
 #include "analysis/study/inputs.h"
 #include "analysis/study/replication.h"
-#include "analysis/study/statistics.h"
-#include "analysis/study/texts.h"
+#include "support/echo.h"
 
 enum { STUDY_FORMAT = 1, DEFAULT_REPLICATIONS = 10, MAX_RUNS = 1000000 };
 
@@ -83,28 +82,17 @@ bool study_gather(struct study *study, const struct podsim_error *lost);
 
 void study_release(struct study *study);
 
+/* Whether the metric is among those in `shown`. */
+bool study_shows(const struct study *study, const char *path);
+
 /* The point's scenario, loaded again if need be. Fails if its inputs have changed since. */
 struct scenario *study_scenario(struct study *study, struct point *point, struct podsim_error *err);
+void point_unload(struct point *point);
 
 /* In a worker: turns the point's loaded scenario into one replication. */
 struct scenario *point_enter(const struct point *point, size_t replication);
 
-/* The ranks of the metrics that some replication of the point has, ascending. Free `items`. */
-struct int_list point_metrics(const struct study *study, const struct point *point);
-
-/* Over the replications that have the metric, which may be NULL. */
-struct estimate point_estimate(const struct study *study, const struct point *point,
-                               const struct metric *metric);
-
-/* The second point's less the first's, over the replications in which both have the metric. */
-struct estimate paired_estimate(const struct study *study, const struct metric *metric);
-
-/* One side's mean over those same replications or, if there are none, over its own. */
-double paired_mean(const struct study *study, const struct point *side,
-                   const struct metric *metric);
-
-/* Its replications that have results, and those that failed. */
-size_t point_results(const struct point *point);
-size_t point_failures(const struct point *point);
+/* "pod.count=3 and 2 more: ", or nothing for a point without a label. */
+struct echo show_points(const struct point *first, size_t count);
 
 #endif

@@ -1,7 +1,7 @@
 #include "analysis/study/transcript.h"
 
 #include "analysis/report/summary.h"
-#include "analysis/study/documents.h"
+#include "analysis/study/replication.h"
 #include "support/document.h"
 
 #include <math.h>
@@ -112,7 +112,8 @@ void transcript_release(struct transcript *transcript)
     *transcript = (struct transcript){0};
 }
 
-struct inquest {
+/* Follows the job that a decision is about. */
+struct watcher {
     struct decision decision;
     const struct job_record *job; /* once it has been submitted */
     json_t *choice;               /* made at that instant, or NULL */
@@ -127,18 +128,18 @@ static json_t *choice_document(const char *what, const char *chips, const char *
 
 static void watch_job(void *context, const struct notice *notice)
 {
-    struct inquest *inquest = context;
-    if (!notice->job || (inquest->job && inquest->job != notice->job))
+    struct watcher *watcher = context;
+    if (!notice->job || (watcher->job && watcher->job != notice->job))
         return;
     struct decision decision = decision_of(notice);
-    if (decision.job != inquest->decision.job)
+    if (decision.job != watcher->decision.job)
         return;
-    inquest->job = notice->job;
-    if (!is_decision(notice) || decision.time_s != inquest->decision.time_s || inquest->is_the_one)
+    watcher->job = notice->job;
+    if (!is_decision(notice) || decision.time_s != watcher->decision.time_s || watcher->is_the_one)
         return;
-    inquest->is_the_one = decision.deed == inquest->decision.deed;
-    json_decref(inquest->choice);
-    inquest->choice =
+    watcher->is_the_one = decision.deed == watcher->decision.deed;
+    json_decref(watcher->choice);
+    watcher->choice =
         choice_document(notice->what, notice->chips,
                         says(notice, "requeue") ? "its fault is detected" : notice->reason);
 }
@@ -169,20 +170,20 @@ json_t *transcript_explain(struct scenario *scenario, bool exact, struct decisio
 {
     /* Far enough to be another instant, and too near for anything else to happen. */
     scenario->until_s = fmin(scenario->until_s, decision.time_s * (1 + 1e-12) + 1e-12);
-    struct inquest inquest = {.decision = decision};
+    struct watcher watcher = {.decision = decision};
     const struct run_options options = {
-        .exact = exact, .details = true, .context = &inquest, .notice = watch_job};
+        .exact = exact, .details = true, .context = &watcher, .notice = watch_job};
     struct outcome outcome;
     json_t *choice = NULL;
     if (run_scenario(scenario, &options, &outcome, err)) {
-        bool waits = inquest.job && inquest.job->state == JOB_QUEUED && !inquest.is_the_one;
+        bool waits = watcher.job && watcher.job->state == JOB_QUEUED && !watcher.is_the_one;
         choice =
-            inquest.choice && !waits ? json_incref(inquest.choice) : state_document(inquest.job);
+            watcher.choice && !waits ? json_incref(watcher.choice) : state_document(watcher.job);
         put_fleet(choice, &outcome);
-        if (inquest.job)
-            put(choice, "job", json_string_nocheck(job_name(inquest.job).text));
+        if (watcher.job)
+            put(choice, "job", json_string_nocheck(job_name(watcher.job).text));
     }
-    json_decref(inquest.choice);
+    json_decref(watcher.choice);
     outcome_release(&outcome);
     return choice;
 }

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_STUDY_VERDICT_H
 #define ANALYSIS_STUDY_VERDICT_H
 
-#include "analysis/study/study.h"
+#include "analysis/study/estimates.h"
 
 /* From best to worst: the whole interval meets the limits, some of it does, or none does. A point
  * has failed if one of its replications has. */

@@ -1,6 +1,5 @@
 #include "cli/calibrate/report.h"
 
-#include "cli/publish.h"
 #include "support/columns.h"
 #include "support/document.h"
 #include "support/echo.h"
@@ -99,8 +98,8 @@ static void print_figures(const struct calibration *calibration, FILE *stream)
     for (int cost = 0; cost < COSTS; cost++) {
         const struct calibrated_figure *figure = &calibration->figures[cost];
         ROW(&table, STYLE_PLAIN, figure->key);
-        for (int moment = 0; moment < MOMENTS; moment++)
-            columns_append(&table, "%s", show_quantity(figure->value[moment], figure->kind).text);
+        for (int stage = 0; stage < FIT_STAGES; stage++)
+            columns_append(&table, "%s", show_quantity(figure->value[stage], figure->kind).text);
         if (figure->held)
             columns_append(&table, "held: %s", figure->held);
     }
@@ -115,9 +114,9 @@ static void add_prediction(const struct prediction *prediction, struct columns *
         show_axes(row->collective.axes).text,
         show_quantity((double)row->collective.bytes, QUANTITY_SIZE).text,
         show_time(row->time_s).text);
-    for (enum moment moment = 0; moment < MOMENTS; moment++) {
-        columns_append(table, "%s", show_time(prediction->time_s[moment]).text);
-        columns_append(table, "%+.1f%%", 100 * prediction_error(prediction, moment));
+    for (enum fit_stage stage = 0; stage < FIT_STAGES; stage++) {
+        columns_append(table, "%s", show_time(prediction->time_s[stage]).text);
+        columns_append(table, "%+.1f%%", 100 * prediction_error(prediction, stage));
     }
     if (!row->sets_figures)
         columns_append(table, "not fitted");
@@ -141,8 +140,8 @@ static void print_medians(const struct calibration *calibration, FILE *stream)
     ROW(&table, STYLE_DIM, "median error", "before", "after");
     for (int large = 0; large <= 1; large++) {
         ROW(&table, STYLE_PLAIN, large ? "from 16 MiB" : "below 16 MiB");
-        for (enum moment moment = 0; moment < MOMENTS; moment++) {
-            double error = calibration_median_error(calibration, moment, large);
+        for (enum fit_stage stage = 0; stage < FIT_STAGES; stage++) {
+            double error = calibration_median_error(calibration, stage, large);
             columns_append(&table, "%s",
                            isnan(error) ? "-" : show_format("%.1f%%", 100 * error).text);
         }

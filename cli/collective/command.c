@@ -57,7 +57,6 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
     bool done = inquiry_read(arguments, &inquiry, err) && showing_read(arguments, &inquiry, err) &&
                 inquiry_answer(&inquiry, err) && showing_save(arguments, &inquiry, err) &&
                 report(arguments, &inquiry, err);
-    recording_release(&inquiry.recording);
     inquiry_release(&inquiry);
     return exit_status_of(done, err);
 }

@@ -1,6 +1,5 @@
 /* --explain: the formula with its numbers, beside what the simulation found. */
 #include "cli/collective/inquiry.h"
-#include "cli/publish.h"
 #include "support/columns.h"
 #include "support/document.h"
 

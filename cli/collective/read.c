@@ -1,7 +1,6 @@
 #include "cli/collective/inquiry.h"
 #include "cli/command.h"
 #include "cli/flag_fields.h"
-#include "cli/publish.h"
 #include "support/document.h"
 #include "support/names.h"
 
@@ -131,6 +130,7 @@ bool inquiry_read(const struct arguments *arguments, struct inquiry *out, struct
 
 void inquiry_release(struct inquiry *inquiry)
 {
+    recording_release(&inquiry->recording);
     slice_release(&inquiry->slice);
     free((void *)inquiry->collective.weights);
     free(inquiry->results.items);

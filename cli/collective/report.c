@@ -1,9 +1,7 @@
+#include "analysis/study/inputs.h"
 #include "cli/collective/inquiry.h"
-#include "cli/publish.h"
 #include "support/columns.h"
 #include "support/document.h"
-
-#include <inttypes.h>
 
 static double algorithm_bandwidth(const struct result *result)
 {
@@ -22,11 +20,6 @@ static double bus_bandwidth(enum podsim_operation operation, const struct result
     return factor * algorithm_bandwidth(result);
 }
 
-static struct shown show_digest(const struct result *result)
-{
-    return show_format("%016" PRIx64, result->timing.verdict.digest);
-}
-
 static json_t *result_json(const struct inquiry *inquiry, const struct result *result)
 {
     enum podsim_operation operation = inquiry->collective.operation;
@@ -43,7 +36,7 @@ static json_t *result_json(const struct inquiry *inquiry, const struct result *r
     put(json, "busbw_bytes_per_s", json_figure(bus_bandwidth(operation, result)));
     if (inquiry->options.verify) {
         put(json, "verified", json_boolean(timing->verdict.verified));
-        put(json, "digest", json_string(show_digest(result).text));
+        put(json, "digest", json_string(show_hash(timing->verdict.digest).text));
     }
     if (inquiry->options.explain)
         put(json, "explain", explanation_json(inquiry, result));
@@ -101,7 +94,7 @@ static void add_row(const struct inquiry *inquiry, const struct result *result,
         show_quantity(bus_bandwidth(inquiry->collective.operation, result), QUANTITY_RATE).text);
     if (inquiry->options.verify)
         columns_append(table, "%s %s", timing->verdict.verified ? "right" : "WRONG",
-                       show_digest(result).text);
+                       show_hash(timing->verdict.digest).text);
     if (wins)
         columns_append(table, "fastest");
 }

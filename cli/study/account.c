@@ -1,6 +1,7 @@
 /* What a study has to say on standard error once its runs have ended. */
 #include "cli/study/session.h"
 
+#include "analysis/study/estimates.h"
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"
 #include "analysis/study/wording.h"
@@ -10,17 +11,6 @@
 #include <string.h>
 
 enum { MAX_NAMED_FAILURES = 5 };
-
-/* "pod.count=3 and 2 more: ", or nothing for a point without a label. */
-static struct echo show_points(const struct point *first, size_t count)
-{
-    struct echo where = {0};
-    struct shown others = show_format(" and %zu more", count - 1);
-    if (*first->label)
-        snprintf(where.text, sizeof where.text, "%s%s: ", echo(first->label).text,
-                 count > 1 ? others.text : "");
-    return where;
-}
 
 static void warn_of_points(const struct study *study, bool (*applies)(const struct point *),
                            const char *text)

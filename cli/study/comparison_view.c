@@ -1,5 +1,6 @@
 #include "cli/study/views.h"
 
+#include "analysis/study/estimates.h"
 #include "analysis/study/transcript.h"
 #include "analysis/study/wording.h"
 #include "support/columns.h"
@@ -7,7 +8,6 @@
 #include "support/names.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { INDENT = 2, MAX_JOBS_SHOWN = 8 };
 
@@ -70,10 +70,7 @@ static void add_metric(struct columns *table, const struct study *study,
 
 static bool is_extra(const struct study *study, const struct figure *figure)
 {
-    for (size_t i = 0; i < study->shown.count; i++)
-        if (strcmp(study->shown.items[i].path, figure->path) == 0)
-            return false;
-    return study->options.metric_count == 0 &&
+    return study->options.metric_count == 0 && !study_shows(study, figure->path) &&
            (figure->kind == FIGURE_CHIP_TIME || find_name(of_interest, figure->path) >= 0);
 }
 

@@ -125,8 +125,7 @@ static int await(pid_t child)
     return status;
 }
 
-/* In a file's name Slurm expands '%', unless a backslash is there too. The tasks then share a log.
- */
+/* Slurm expands '%' in a path unless it has a backslash, in which case the tasks share a log. */
 static char *output_option(const char *folder)
 {
     char special = strchr(folder, '\\') ? '\\' : '%';

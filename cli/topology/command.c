@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "analysis/report/words.h"
 #include "cli/publish.h"
 #include "cli/topology/views.h"
 #include "sim/scenario/target.h"
@@ -100,8 +101,7 @@ static void print_summary(const struct survey *survey, FILE *stream)
         add_speed(&table, "a chip's dcn", spec->network);
     ROW(&table, STYLE_PLAIN, "bisection",
         show_quantity(properties->bisection_bytes_per_s, QUANTITY_RATE).text, "one way");
-    ROW(&table, STYLE_PLAIN, "diameter",
-        show_format("%d hop%s", properties->diameter, properties->diameter == 1 ? "" : "s").text);
+    ROW(&table, STYLE_PLAIN, "diameter", show_counted(properties->diameter, "hop").text);
     ROW(&table, STYLE_PLAIN, "mean distance", show_format("%.2f hops", properties->mean_hops).text,
         show_time(properties->mean_latency_s).text);
     columns_print(&table, stream);

@@ -18,39 +18,39 @@ static const struct measure {
     {"latency_s", "Latency in µs", 1e-6, journey_latency_s},
 };
 
-struct grid {
+struct matrix {
     const struct slice *slice;
     const struct measure *measure;
     struct podsim_router *router;
     int chips;
 };
 
-static double cell_at(const struct grid *grid, int from, int to)
+static double cell_at(const struct matrix *matrix, int from, int to)
 {
-    struct journey journey = journey_between(grid->slice, grid->router, from, to);
-    return grid->measure->of(grid->slice, &journey);
+    struct journey journey = journey_between(matrix->slice, matrix->router, from, to);
+    return matrix->measure->of(matrix->slice, &journey);
 }
 
-static void for_each_grid(const struct slice *slice, void (*write)(const struct grid *, FILE *),
-                          FILE *stream)
+static void for_each_matrix(const struct slice *slice, void (*write)(const struct matrix *, FILE *),
+                            FILE *stream)
 {
     struct podsim_router *router = checked(podsim_router_create(slice->topology, NULL));
     for (size_t i = 0; i < LENGTH(measures); i++)
-        write(&(struct grid){slice, &measures[i], router, slice->site.spec.chips}, stream);
+        write(&(struct matrix){slice, &measures[i], router, slice->site.spec.chips}, stream);
     podsim_router_destroy(router);
 }
 
-static void print_grid(const struct grid *grid, FILE *stream)
+static void print_matrix(const struct matrix *matrix, FILE *stream)
 {
-    print_styled(stream, STYLE_BOLD, "\n%s", grid->measure->title);
+    print_styled(stream, STYLE_BOLD, "\n%s", matrix->measure->title);
     fprintf(stream, ", from each row's chip to each column's\n%*s", LABEL_WIDTH, "");
-    for (int to = 0; to < grid->chips; to++)
+    for (int to = 0; to < matrix->chips; to++)
         print_styled(stream, STYLE_DIM, "%*d", CELL_WIDTH, to);
     fputc('\n', stream);
-    for (int from = 0; from < grid->chips; from++) {
+    for (int from = 0; from < matrix->chips; from++) {
         print_styled(stream, STYLE_DIM, "%*d", LABEL_WIDTH, from);
-        for (int to = 0; to < grid->chips; to++) {
-            double value = cell_at(grid, from, to) / grid->measure->unit;
+        for (int to = 0; to < matrix->chips; to++) {
+            double value = cell_at(matrix, from, to) / matrix->measure->unit;
             fprintf(stream, " %*s", CELL_WIDTH - 1,
                     isnan(value) ? "-" : show_format("%.4g", value).text);
         }
@@ -60,16 +60,17 @@ static void print_grid(const struct grid *grid, FILE *stream)
 
 void matrix_print(const struct slice *slice, FILE *stream)
 {
-    for_each_grid(slice, print_grid, stream);
+    for_each_matrix(slice, print_matrix, stream);
 }
 
-static void write_grid(const struct grid *grid, FILE *stream)
+static void write_matrix(const struct matrix *matrix, FILE *stream)
 {
-    fprintf(stream, "%s\n    \"%s\": [", grid->measure == measures ? "" : ",", grid->measure->key);
-    for (int from = 0; from < grid->chips; from++) {
+    fprintf(stream, "%s\n    \"%s\": [", matrix->measure == measures ? "" : ",",
+            matrix->measure->key);
+    for (int from = 0; from < matrix->chips; from++) {
         fprintf(stream, "%s\n      [", from > 0 ? "," : "");
-        for (int to = 0; to < grid->chips; to++) {
-            double value = cell_at(grid, from, to);
+        for (int to = 0; to < matrix->chips; to++) {
+            double value = cell_at(matrix, from, to);
             fprintf(stream, "%s%s", to > 0 ? ", " : "",
                     isnan(value) ? "null" : show_exact(value).text);
         }
@@ -90,6 +91,6 @@ void matrix_write_json(const struct slice *slice, const json_t *document, FILE *
 {
     write_without_end(document, stream);
     fputs(",\n  \"matrix\": {", stream);
-    for_each_grid(slice, write_grid, stream);
+    for_each_matrix(slice, write_matrix, stream);
     fputs("\n  }\n}\n", stream);
 }

@@ -1,4 +1,4 @@
-#include "cli/publish.h"
+#include "analysis/report/words.h"
 #include "cli/topology/views.h"
 #include "support/columns.h"
 #include "support/document.h"
@@ -72,11 +72,7 @@ static void print_path(const struct slice *slice, const struct journey *journey,
     for (int hop = 0; hop < journey->route.hops; hop++) {
         int channel = channel_at(&journey->route, path, hop);
         int chip = podsim_channel_end(slice->topology, channel);
-        bool is_switch = podsim_link_port(podsim_channel_link(channel)) == PODSIM_PORT_SWITCH;
-        if (chip >= 0)
-            fprintf(stream, " → %d", chip);
-        else
-            fputs(is_switch ? " → switch" : " → dcn", stream);
+        fprintf(stream, " → %s", (chip >= 0 ? show_format("%d", chip) : show_hub(channel)).text);
     }
     fputc('\n', stream);
 }
@@ -89,7 +85,7 @@ void journey_print(const struct slice *slice, const struct journey *journey, FIL
         fputs(is_possible(slice, journey) ? ": no hops\n" : ": no route\n", stream);
         return;
     }
-    fprintf(stream, ": %d hop%s, %s, %s", route->hops, route->hops == 1 ? "" : "s",
+    fprintf(stream, ": %s, %s, %s", show_counted(route->hops, "hop").text,
             show_time(route->latency_s).text,
             show_quantity(journey_bytes_per_s(slice, journey), QUANTITY_RATE).text);
     if (route->paths > 1)
