@@ -3,6 +3,7 @@
 
 #include "models/slice_rules.h"
 #include "support/echo.h"
+#include "support/memory.h"
 #include "support/names.h"
 
 #include <ctype.h>
@@ -29,13 +30,25 @@ static bool split_name(const char *text, struct name *out)
     return true;
 }
 
-static bool has_prefix(const struct model *model, const char *prefix)
+static bool has_prefix(const struct slice_names *names, const char *prefix)
 {
-    const struct slice_names *names = &model->slices->names;
     for (int i = 0; i < names->count; i++)
         if (same_name(names->prefixes[i], prefix))
             return true;
     return false;
+}
+
+/* Kept, since every job may name a slice, and opening a model takes far longer than reading a job.
+ */
+static const struct slice_names *names_of_built_in(size_t index)
+{
+    static LIST(struct slice_names) kept;
+    while (kept.count <= index) {
+        struct model *model = checked(model_open(model_names()[kept.count], NULL));
+        APPEND(kept, model->slices->names);
+        model_destroy(model);
+    }
+    return &kept.items[index];
 }
 
 const char *slice_device(const char *text)
@@ -43,13 +56,9 @@ const char *slice_device(const char *text)
     struct name name;
     if (!split_name(text, &name))
         return NULL;
-    for (const char *const *device = model_names(); *device; device++) {
-        struct model *model = model_open(*device, NULL);
-        bool found = model && has_prefix(model, name.prefix);
-        model_destroy(model);
-        if (found)
-            return *device;
-    }
+    for (size_t i = 0; model_names()[i]; i++)
+        if (has_prefix(names_of_built_in(i), name.prefix))
+            return model_names()[i];
     return NULL;
 }
 
@@ -120,7 +129,7 @@ bool slice_parse(const struct model *model, const char *text, struct podsim_shap
         return parse_plain_shape(model, text, out, err);
 
     struct name name;
-    if (!split_name(text, &name) || !has_prefix(model, name.prefix))
+    if (!split_name(text, &name) || !has_prefix(&model->slices->names, name.prefix))
         return refuse_name(model, text, err);
     long long size;
     if (parse_integer(name.size, 1, INT_MAX, &size, NULL))

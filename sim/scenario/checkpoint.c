@@ -4,11 +4,21 @@
 #include <math.h>
 #include <string.h>
 
+static bool is_rate(struct field field)
+{
+    const char *text = json_string_value(field.json);
+    return text && (strchr(text, '/') || strcasestr(text, "bps"));
+}
+
+bool checkpoint_has_rate(const struct field *object)
+{
+    return is_rate(field_key(object, "save")) || is_rate(field_key(object, "restore"));
+}
+
 /* A time, or the rate at which storage moves the checkpoint. */
 static bool read_transfer(struct field field, double bytes, double *time_s)
 {
-    const char *text = json_string_value(field.json);
-    if (!text || (!strchr(text, '/') && !strcasestr(text, "bps")))
+    if (!is_rate(field))
         return read_time(field, time_s);
     double bytes_per_s = 0;
     if (!field_quantity(field, QUANTITY_RATE, &bytes_per_s))

@@ -100,7 +100,15 @@ static bool read_slice(struct reader *reader, struct field field)
     return read_slice_options(reader);
 }
 
-/* Turns a request for memory or chips into one for the smallest slice that holds them. */
+static bool has_slice_options(const struct reader *reader)
+{
+    return field_key(reader->job, "slices").json ||
+           json_is_true(field_key(reader->job, "twisted").json);
+}
+
+/* Turns a request for memory or chips into one for the smallest slice that holds them. If there is
+ * none it stays as it is; but with slice options it becomes a row of chips, which a switch can give
+ * and other pods reject. */
 static bool round_up(struct reader *reader)
 {
     const struct pod_kind *kind = first_allowed(reader);
@@ -108,11 +116,17 @@ static bool round_up(struct reader *reader)
     uint64_t chips = request->chips;
     if (request->need == PODSIM_NEED_MEMORY)
         chips = request->memory_bytes > 0 ? (request->memory_bytes - 1) / kind->model->hbm + 1 : 1;
-    struct podsim_shape shape;
-    if (only_switches_allowed(reader) || chips > MAX_FLEET_CHIPS ||
-        !slice_round_up(kind->model, (int)chips, &kind->shape, kind->fabric == FABRIC_OCS, &shape))
+    if (chips > MAX_FLEET_CHIPS)
+        return true;
+    struct podsim_shape shape = {1, {(int)chips, 1, 1}};
+    bool rounds =
+        !only_switches_allowed(reader) &&
+        slice_round_up(kind->model, (int)chips, &kind->shape, kind->fabric == FABRIC_OCS, &shape);
+    if (!rounds && !has_slice_options(reader))
         return true;
     *request = (struct podsim_request){.shape = shape, .barred_kinds = request->barred_kinds};
+    if (!rounds)
+        return read_slice_options(reader);
     if (!keep_to_device(reader, *reader->job, kind->model->name) || !read_slice_options(reader))
         return false;
     reader->variant->unpadded_chips = (int)chips * request->slices;
@@ -182,15 +196,11 @@ static bool check_options(const struct reader *reader, bool is_amount, bool is_s
 {
     struct field as = field_key(reader->job, "as");
     struct field slices = field_key(reader->job, "slices");
-    struct field twisted = field_key(reader->job, "twisted");
     if (as.json && !is_amount)
         return field_fail(as, "applies only to a job that asks for memory or chips");
-    if (is_slice || field_is(as, "slice"))
-        return true;
-    if (slices.json || json_is_true(twisted.json))
-        return field_fail(slices.json ? slices : twisted,
-                          "applies only to a job that asks for a slice");
-    return true;
+    return is_slice || field_is(as, "slice") || !has_slice_options(reader) ||
+           field_fail(slices.json ? slices : field_key(reader->job, "twisted"),
+                      "applies only to a job that asks for a slice");
 }
 
 static bool read_need(struct reader *reader)

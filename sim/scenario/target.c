@@ -144,12 +144,14 @@ static bool scan_links(struct scanner *scanner, struct target *out)
     return no_such_link(scanner, chip);
 }
 
-/* Copies the text without its spaces. */
+/* Copies the text without its spaces, which must not join two numbers. */
 static bool open_scanner(struct scanner *scanner, char packed[MAX_TARGET_BYTES])
 {
     size_t length = 0;
     for (const char *next = scanner->whole; *next; next++) {
-        if (length == MAX_TARGET_BYTES - 1)
+        bool parts_digits = length > 0 && isdigit((unsigned char)packed[length - 1]) &&
+                            next[-1] == ' ' && isdigit((unsigned char)*next);
+        if (length == MAX_TARGET_BYTES - 1 || parts_digits)
             return malformed(scanner);
         if (*next != ' ')
             packed[length++] = *next;

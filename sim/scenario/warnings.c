@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_WARNINGS = 20 };
@@ -62,13 +63,38 @@ void scenario_warn(struct scenario *scenario, struct field field, const char *fo
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    APPEND(scenario->warnings, field_remark(field, text));
+    char *warning = field_remark(field, text);
+    for (size_t i = 0; i < scenario->warnings.count; i++) {
+        if (strcmp(scenario->warnings.items[i], warning) == 0) {
+            free(warning);
+            return;
+        }
+    }
+    APPEND(scenario->warnings, warning);
 }
 
 static void warn_if(bool applies, struct scenario *scenario, struct field field, const char *text)
 {
     if (applies && field.json)
         scenario_warn(scenario, field, "%s", text);
+}
+
+static void check_barriers(struct field phases, struct scenario *scenario)
+{
+    for (size_t i = 0; i < json_array_size(phases.json); i++) {
+        struct field phase = field_item(&phases, i);
+        warn_if(field_is(field_key(&phase, "collective"), "barrier"), scenario,
+                field_key(&phase, "bytes"), "has no effect: a barrier moves no data");
+        check_barriers(field_key(&phase, "overlap"), scenario);
+    }
+}
+
+void find_idle_bytes(const struct field *job, struct scenario *scenario)
+{
+    struct field checkpoint = field_key(job, "checkpoint");
+    warn_if(!checkpoint_has_rate(&checkpoint), scenario, field_key(&checkpoint, "bytes"),
+            "has no effect: neither save nor restore is a rate");
+    check_barriers(field_key(job, "step"), scenario);
 }
 
 static bool queue_is(const struct scenario *scenario, const char *name)

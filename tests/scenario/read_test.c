@@ -53,6 +53,18 @@ START_TEST(as_slice_rounds_up_to_a_legal_shape)
 }
 END_TEST
 
+START_TEST(slices_count_even_where_nothing_can_be_rounded_to)
+{
+    struct scenario *scenario =
+        scenario_of("{'pod': [{'device': 'h100'}, {'device': 'v5p', 'shape': '4x4x6'}],"
+                    "'defaults': {'chips': 80, 'as': 'slice', 'slices': 2, 'duration': '1h'},"
+                    "'jobs': [{'device': 'h100'}, {'device': 'v5p'}]}");
+    ck_assert_int_eq(variant_of(scenario, 0, 0)->request->chips, 160);
+    assert_contains(variant_of(scenario, 1, 0)->objection, "v5p has no slice 80");
+    scenario_destroy(scenario);
+}
+END_TEST
+
 START_TEST(a_slice_that_no_pod_offers_is_a_warning_and_no_error)
 {
     struct scenario *scenario =
@@ -140,6 +152,10 @@ START_TEST(a_setting_without_effect_draws_a_warning)
         {"jobs[0].submit=2d", "jobs[0]: has no effect"},
         {"jobs[0].estimate=1h", "its estimate has no effect"},
         {"jobs[0].checkpoint.save=1s", "will never save"},
+        {"jobs[0].checkpoint.bytes=1GB", "jobs[0].checkpoint.bytes: has no effect"},
+        {"jobs[0].mix=[{\"steps\": 1, \"step\": [{\"overlap\": [{\"collective\": \"barrier\", "
+         "\"bytes\": \"1B\"}]}]}]",
+         "overlap[0].bytes: has no effect"},
         {"events[0].at=2d", "events[0]: has no effect"},
         {"scheduler.placement=best_fit", NULL},
     };
@@ -159,6 +175,7 @@ END_TEST
 
 SUITE(a_pod_alone_gets_every_default, our_names_ignore_case_and_separators,
       each_kind_of_need_becomes_its_request, as_slice_rounds_up_to_a_legal_shape,
+      slices_count_even_where_nothing_can_be_rounded_to,
       a_slice_that_no_pod_offers_is_a_warning_and_no_error, a_jobs_device_bars_the_other_pods,
       generated_names_avoid_those_of_users, an_overlap_is_one_phase_and_like_collectives_are_one,
       an_event_keeps_its_timing_and_its_effect, a_setting_without_effect_draws_a_warning)
