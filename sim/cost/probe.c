@@ -4,6 +4,7 @@
 #include "sim/plugin/catalog.h"
 #include "sim/plugin/watch.h"
 #include "support/memory.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -67,24 +67,6 @@ static void send_error(int socket, struct podsim_error *err)
     send_frame(socket, (struct header){.size = sizeof *err}, err);
 }
 
-/* Like fork, but the child does not outlive its parent. */
-static pid_t fork_dependant(void)
-{
-    pid_t parent = getpid();
-    pid_t child = fork();
-    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
-        _exit(EXIT_FAILURE);
-    return child;
-}
-
-static int wait_for(pid_t child)
-{
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status;
-}
-
 static void answer_for_plugin(void *socket, const struct podsim_error *err)
 {
     struct podsim_error copy = *err;
@@ -95,7 +77,7 @@ static void answer_for_plugin(void *socket, const struct podsim_error *err)
 static void answer(int socket, probe_function *function, struct parcel *request)
 {
     struct podsim_error err = {0};
-    pid_t child = fork_dependant();
+    pid_t child = fork_dependant(SIGKILL);
     if (child == 0) {
         watch_report_to(answer_for_plugin, &socket);
         struct parcel reply = {0};
@@ -105,7 +87,7 @@ static void answer(int socket, probe_function *function, struct parcel *request)
             send_error(socket, &err);
         _exit(ANSWERED);
     }
-    int status = child > 0 ? wait_for(child) : 0;
+    int status = child > 0 ? wait_for_child(child) : 0;
     if (child < 0)
         podsim_fail(&err, PODSIM_IO, "cannot start a simulation: %s", strerror(errno));
     else if (!WIFEXITED(status) || WEXITSTATUS(status) != ANSWERED)
@@ -148,7 +130,7 @@ struct prober *prober_create(struct podsim_error *err)
         podsim_fail(err, PODSIM_IO, "cannot open a socket pair: %s", strerror(errno));
         return NULL;
     }
-    pid_t server = fork_dependant();
+    pid_t server = fork_dependant(SIGKILL);
     if (server < 0)
         podsim_fail(err, PODSIM_IO, "cannot start a process: %s", strerror(errno));
     close(ends[server == 0 ? 0 : 1]);
@@ -167,7 +149,7 @@ void prober_destroy(struct prober *prober)
         return;
     shutdown(prober->socket, SHUT_RDWR);
     close(prober->socket);
-    wait_for(prober->server);
+    wait_for_child(prober->server);
     free(prober);
 }
 

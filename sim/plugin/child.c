@@ -2,6 +2,7 @@
 
 #include "sim/plugin/watch.h"
 #include "support/memory.h"
+#include "support/process.h"
 #include "support/quantity.h"
 
 #include <errno.h>
@@ -261,8 +262,7 @@ static void reap(pid_t process)
     if (process <= 0)
         return;
     kill(process, SIGKILL); /* it may have left the group */
-    while (waitpid(process, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    wait_for_child(process);
 }
 
 void child_destroy(struct child *child)

@@ -3,14 +3,13 @@
 #include "sim/plugin/watch.h"
 #include "sim/verify/shared_memory.h"
 #include "support/memory.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* A thousand default stacks would reserve 8 GiB. */
@@ -89,7 +88,6 @@ struct family {
     struct podsim_listener *listeners[MAX_PROCESSES];
     struct podsim_address addresses[MAX_PROCESSES];
     struct podsim_error *outcomes; /* shared */
-    pid_t parent;
     pid_t children[MAX_PROCESSES];
     int born;
 };
@@ -119,9 +117,6 @@ static void keep_error(void *outcome, const struct podsim_error *err)
 /* Leaves by _exit, since the parent's buffers and exit handlers are not the child's to run. */
 static _Noreturn void be_child(struct family *family, int rank)
 {
-    /* The parent may have died before the request took hold. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != family->parent)
-        _exit(EXIT_FAILURE);
     const struct crew *crew = family->crew;
     struct podsim_error *outcome = &family->outcomes[rank];
     watch_report_to(keep_error, outcome);
@@ -139,7 +134,7 @@ static bool start_children(struct family *family, struct podsim_error *err)
         /* This stands unless the child lives to say otherwise. */
         podsim_fail(&family->outcomes[family->born], PODSIM_IO, "the process of rank %d died",
                     family->born);
-        pid_t child = fork();
+        pid_t child = fork_dependant(SIGKILL);
         if (child < 0)
             return podsim_fail(err, PODSIM_IO, "cannot start a process: %s", strerror(errno));
         if (child == 0)
@@ -149,23 +144,17 @@ static bool start_children(struct family *family, struct podsim_error *err)
     return true;
 }
 
-static void reap(pid_t child)
-{
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {
-    }
-}
-
 static bool run_processes(const struct crew *crew, struct podsim_error *outcomes,
                           struct podsim_error *err)
 {
     size_t size = crew->ranks * sizeof *outcomes;
-    struct family family = {.crew = crew, .outcomes = shared_allocate(size), .parent = getpid()};
+    struct family family = {.crew = crew, .outcomes = shared_allocate(size)};
     bool started = open_ports(&family, err) && start_children(&family, err);
     close_ports(&family);
     for (int rank = 0; rank < family.born; rank++) {
         if (!started)
             kill(family.children[rank], SIGKILL);
-        reap(family.children[rank]);
+        wait_for_child(family.children[rank]);
     }
     memcpy(outcomes, family.outcomes, size);
     shared_free(family.outcomes, size);

@@ -1,6 +1,8 @@
 """Steps with collectives, on links that are shared, slow or failed. Both ways of running must give
 the figure that arithmetic gives."""
 
+import signal
+
 from fleet import BOTH_WAYS, RING, SWAP, FleetTest, event, on_ideal, ring_s
 from program import LINK
 
@@ -50,6 +52,10 @@ class Steps(LinkTest):
                              ("flops=1TFLOP/s", True)):
             warnings = self.call("validate", path, "--set", f"pod.override.{figure}").stderr
             self.assertEqual("has no effect" in warnings, idle, figure)
+
+    def test_a_launcher_may_ignore_the_ends_of_children(self):
+        path = self.save("s.json", on_ideal("2", stepped("a", 1, SWAP, chips=2)))
+        self.call("run", path, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
 
     def test_exact_refuses_what_it_could_not_play(self):
         path = self.save("s.json", on_ideal("8", stepped("a", 10**9, RING, chips=8)))

@@ -1,0 +1,27 @@
+#include "support/process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+pid_t fork_dependant(int death_signal)
+{
+    signal(SIGCHLD, SIG_DFL); /* a launcher that ignores it would hide how the child ends */
+    pid_t parent = getpid();
+    pid_t child = fork();
+    /* The parent may have died before the request took hold. */
+    if (child == 0 && (prctl(PR_SET_PDEATHSIG, death_signal) != 0 || getppid() != parent))
+        _exit(EXIT_FAILURE);
+    return child;
+}
+
+int wait_for_child(pid_t child)
+{
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
