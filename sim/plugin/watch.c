@@ -6,6 +6,7 @@
 #include "support/memory.h"
 #include "support/quantity.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -163,6 +164,21 @@ static void forget_in_child(void)
     reporter = print_failure;
 }
 
+/* Moves `stdout` to a descriptor of its own. Whatever keeps to the old stream or descriptor, as C++
+ * and other languages do, then writes to standard error. */
+static void set_results_aside(void)
+{
+    fflush(stdout);
+    int own = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    results = own >= 0 ? fdopen(own, "w") : NULL;
+    if (!results) {
+        results = stdout; /* it cannot be written to anyway */
+        return;
+    }
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    setvbuf(stdout, NULL, _IONBF, 0);
+}
+
 static void install_handlers(void)
 {
     const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
@@ -171,7 +187,7 @@ static void install_handlers(void)
     on_exit(on_exit_called, NULL);
     at_quick_exit(on_quick_exit_called);
     pthread_atfork(NULL, NULL, forget_in_child);
-    results = stdout;
+    set_results_aside();
     has_handlers = true;
 }
 

@@ -1,6 +1,6 @@
 /* Ends the process with exit status 4, naming who is to blame, when a plug-in's code crashes, exits
  * or does not return. The process cannot go on, since its memory may be corrupt. What that
- * code prints to `stdout` goes to standard error. */
+ * code writes to standard output goes to standard error. */
 #ifndef SIM_PLUGIN_WATCH_H
 #define SIM_PLUGIN_WATCH_H
 

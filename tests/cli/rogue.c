@@ -45,6 +45,8 @@ static void break_down(const char *place)
         raise(SIGKILL);
     if (is("chatter"))
         printf("in %s\n", place);
+    if (is("raw_chatter"))
+        dprintf(STDOUT_FILENO, "in %s\n", place);
     if (is("sleep"))
         sleep(100);
     while (is("spin"))

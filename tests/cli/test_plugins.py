@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import subprocess
-import unittest
 
 from fleet import BOTH_WAYS, FleetTest, chips_in, event, on_ideal
 from own_code import EXAMPLES, build, job, plugin
@@ -197,15 +196,17 @@ class Loading(FleetTest):
         self.assert_refused("run", "one.json", *plugin("backfill"), "--plugin", name,
                             saying="clashes with queue policy backfill of ")
 
-    def test_a_plug_in_can_be_written_in_cpp(self):
-        source = (HEADER + 'static const podsim_policy mine = {"mine", "", nullptr, '
-                  "[](podsim_scheduler *s, podsim_error *e) "
-                  "{ return podsim_policy_at(0)->schedule(s, e); }};\n"
+    def test_a_plug_in_can_be_written_in_cpp_and_print_without_spoiling_the_results(self):
+        source = (HEADER + "#include <iostream>\n"
+                  'static const podsim_policy mine = {"mine", "", nullptr, '
+                  '[](podsim_scheduler *s, podsim_error *e) { std::cout << "hello"; '
+                  "return podsim_policy_at(0)->schedule(s, e); }};\n"
                   "const struct podsim_plugin podsim_plugin = "
                   "{PODSIM_PLUGIN_VERSION, nullptr, 0, nullptr, 0, &mine, 1};\n")
-        summary = self.ask("run", "one.json", "--plugin", self.compile(source, "mine.cpp", "c++"),
-                           "--set", "scheduler.queue=mine")
-        self.assertEqual(summary["jobs"]["completed"], 1)
+        done = self.call("run", "one.json", "--plugin", self.compile(source, "mine.cpp", "c++"),
+                         "--set", "scheduler.queue=mine", "--json")
+        self.assertEqual(json.loads(done.stdout)["jobs"]["completed"], 1)
+        self.assertEqual(done.stderr, "hello")
 
     def test_what_is_loaded_and_not_chosen_draws_a_warning(self):
         for name, advice in (("healthiest", "--set scheduler.selection=healthiest"),
@@ -238,7 +239,3 @@ class Loading(FleetTest):
             path = self.save("s.json", on_ideal("2", job("a", 1, chips=1), scheduler=scheduler))
             self.assert_refused("run", path, saying=": scheduler")
         self.assertFalse((self.folder / "ran").exists())
-
-
-if __name__ == "__main__":
-    unittest.main()

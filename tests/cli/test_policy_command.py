@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import unittest
 
 from fleet import FleetTest, chips_in, event, on_ideal
 from own_code import EXAMPLES, job
@@ -247,7 +246,3 @@ class Failures(CommandTest):
                     process.send_signal(ending)
                 process.communicate(timeout=60)
                 self.assertEqual(process.returncode, status)
-
-
-if __name__ == "__main__":
-    unittest.main()

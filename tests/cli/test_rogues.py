@@ -2,7 +2,7 @@
 
 import json
 import os
-import unittest
+from itertools import product
 
 from fleet import BOTH_WAYS, FleetTest, event, on_ideal
 from own_code import ROGUE, job, plugin
@@ -57,9 +57,9 @@ class Breakdowns(RogueTest):
                                                    "1GiB", misdeed="abort", place="choose"))
 
     def test_what_it_prints_stays_out_of_the_results(self):
-        for place in ("load", "schedule", "unload"):
-            with self.subTest(place):
-                self.rogue("run", self.scenario("queue"), "--json", misdeed="chatter", place=place,
+        for misdeed, place in product(("chatter", "raw_chatter"), ("load", "schedule", "unload")):
+            with self.subTest(misdeed=misdeed, place=place):
+                self.rogue("run", self.scenario("queue"), "--json", misdeed=misdeed, place=place,
                            status=0)
                 self.assertIn(f"in {place}\n", self.stderr)
                 self.assertEqual(json.loads(self.stdout)["jobs"]["completed"], 4)
@@ -190,7 +190,3 @@ class BadPlans(RogueTest):
                 self.assertIn(saying, self.collective("none", algorithm=algorithm, shape="4x4"))
                 # Rank 4 is far from the ranks that folding compares.
                 self.assertIn(saying, self.collective("odd_one", algorithm=algorithm))
-
-
-if __name__ == "__main__":
-    unittest.main()
