@@ -25,8 +25,8 @@ def hear() -> Message:
         sys.exit()
     message: Message = json.loads(line)
     for change in message.get("changes", []):
-        if "job" not in change:
-            continue
+        if change["type"] not in ("submitted", "started", "requeued", "finished"):
+            continue  # a later podsim may tell of more
         number = change["job"]
         job = jobs.setdefault(number, {})
         job.update(change)
@@ -36,7 +36,7 @@ def hear() -> Message:
         elif change["type"] == "started":
             del queue[bisect.bisect_left(queue, (-job["priority"], number))]
             ends_s[number] = change["time_s"] + job["estimate_s"]
-        elif change["type"] == "finished":
+        else:
             del jobs[number]
     return message
 

@@ -53,15 +53,17 @@ static bool read_greeting(const struct field *greeting, const char *line)
     struct field protocol = field_key(greeting, "protocol");
     const char *error = NULL;
     int version = 0;
-    if (!field_object(*greeting, keys) || !field_text(field_key(greeting, "error"), &error) ||
-        !(error || field_require(protocol)) || !field_int(protocol, 1, INT32_MAX, &version))
+    if (!field_text(field_key(greeting, "error"), &error) || !(error || field_require(protocol)) ||
+        !field_int(protocol, 1, INT32_MAX, &version))
         return blame_line(line, greeting->err);
     if (error)
         return podsim_fail(greeting->err, PODSIM_INVALID, "refuses to run: %s", error);
-    return version == PROTOCOL ||
-           podsim_fail(greeting->err, PODSIM_INVALID,
-                       "speaks protocol %d, and needs a newer podsim; this one speaks %d", version,
-                       PROTOCOL);
+    /* Before the keys, of which a later protocol may have more. */
+    if (version > PROTOCOL)
+        return podsim_fail(greeting->err, PODSIM_INVALID,
+                           "speaks protocol %d, and needs a newer podsim; this one speaks %d",
+                           version, PROTOCOL);
+    return field_object(*greeting, keys) || blame_line(line, greeting->err);
 }
 
 static bool greet(struct dialogue *dialogue, const struct podsim_scheduler *scheduler,

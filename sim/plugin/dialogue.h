@@ -53,10 +53,15 @@ bool obey(struct dialogue *dialogue, struct podsim_scheduler *scheduler, const s
 
 bool read_job(const struct dialogue *dialogue, struct field field, const struct podsim_job **out);
 
-/* what_if.c: where the job would go, given what the order supposes. Leaves `out` empty if nowhere.
- */
+/* An allocation of chips that the command has listed. They are not yet checked. */
+bool allocate_chips(const struct podsim_space *space, const struct podsim_request *request,
+                    const struct int_list *chips, struct podsim_allocation *out,
+                    struct podsim_error *err);
+
+/* what_if.c: where the job would go, given what the order supposes, and on exactly `chips` unless
+ * that is NULL. Leaves `out` empty if nowhere. */
 bool suppose(const struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
-             const struct field *order, const struct podsim_job *job,
+             const struct field *order, const struct podsim_job *job, const struct int_list *chips,
              struct podsim_allocation *out);
 
 #endif

@@ -51,12 +51,10 @@ static bool try_job(const struct errand *errand)
 }
 
 /* The order of a turned slice's chips is hard to work out, so any order will do. */
-static bool allocate_chips(const struct errand *errand, const struct int_list *chips,
-                           struct podsim_allocation *out)
+bool allocate_chips(const struct podsim_space *space, const struct podsim_request *request,
+                    const struct int_list *chips, struct podsim_allocation *out,
+                    struct podsim_error *err)
 {
-    const struct podsim_space *space = podsim_scheduler_space(errand->scheduler);
-    const struct podsim_request *request = errand->job->request;
-    struct podsim_error *err = errand->order->err;
     return podsim_allocation_set(out, space, request, chips->items, (int)chips->count, err) &&
            (request->need != PODSIM_NEED_SLICE || podsim_space_check(space, request, out, NULL) ||
             podsim_allocation_arrange(out, space, request, err));
@@ -66,9 +64,11 @@ static bool start_job(const struct errand *errand)
 {
     struct int_list chips = {0};
     struct podsim_allocation allocation = {0};
-    bool started =
-        read_chips(errand, &chips) && allocate_chips(errand, &chips, &allocation) &&
-        podsim_scheduler_start(errand->scheduler, errand->job, &allocation, errand->order->err);
+    struct podsim_error *err = errand->order->err;
+    bool started = read_chips(errand, &chips) &&
+                   allocate_chips(podsim_scheduler_space(errand->scheduler), errand->job->request,
+                                  &chips, &allocation, err) &&
+                   podsim_scheduler_start(errand->scheduler, errand->job, &allocation, err);
     podsim_allocation_release(&allocation);
     free(chips.items);
     return started;
@@ -97,12 +97,16 @@ static bool explain_job(const struct errand *errand)
 static bool answer_what_if(const struct errand *errand, bool with_chips)
 {
     struct podsim_allocation allocation = {0};
-    bool sound =
-        suppose(errand->dialogue, errand->scheduler, errand->order, errand->job, &allocation);
+    struct int_list chips = {0};
+    bool names_chips = field_key(errand->order, "chips").json;
+    bool sound = (!names_chips || read_chips(errand, &chips)) &&
+                 suppose(errand->dialogue, errand->scheduler, errand->order, errand->job,
+                         names_chips ? &chips : NULL, &allocation);
     fprintf(errand->answer, ", \"fits\": %s", allocation.count ? "true" : "false");
     if (with_chips)
         write_numbers("chips", allocation.chips, allocation.count, errand->answer);
     podsim_allocation_release(&allocation);
+    free(chips.items);
     return sound;
 }
 
@@ -154,7 +158,7 @@ static bool end_decision(const struct errand *errand)
     return true;
 }
 
-#define WHAT_IF_KEYS "do", "job", "at_s", "without", "beside", "pod"
+#define WHAT_IF_KEYS "do", "job", "at_s", "without", "beside", "pod", "chips"
 
 static const char *const verbs[] = {"done",    "inspect", "try",   "start", "evict",
                                     "explain", "fits",    "place", NULL};
@@ -163,7 +167,7 @@ static const char *const verbs[] = {"done",    "inspect", "try",   "start", "evi
 static const struct {
     bool (*carry_out)(const struct errand *errand);
     bool takes_job;
-    const char *keys[7];
+    const char *keys[8];
 } orders[] = {
     {end_decision, false, {"do", "wake_s"}}, {inspect_chips, false, {"do", "chips"}},
     {try_job, true, {"do", "job"}},          {start_job, true, {"do", "job", "chips"}},

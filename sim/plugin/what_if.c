@@ -88,13 +88,26 @@ static bool rearrange(struct supposition *it, const struct field *order)
     return sound;
 }
 
+static bool find_room(const struct podsim_space *space, const struct podsim_request *request,
+                      const struct int_list *chips, struct podsim_allocation *out,
+                      struct podsim_error *err)
+{
+    if (!chips)
+        return podsim_space_place(space, request, out, err);
+    if (!allocate_chips(space, request, chips, out, NULL) ||
+        !podsim_space_check(space, request, out, NULL))
+        podsim_allocation_release(out);
+    return true;
+}
+
 bool suppose(const struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
-             const struct field *order, const struct podsim_job *job, struct podsim_allocation *out)
+             const struct field *order, const struct podsim_job *job, const struct int_list *chips,
+             struct podsim_allocation *out)
 {
     const struct podsim_space *space = podsim_scheduler_space(scheduler);
-    bool changes_nothing = json_object_size(order->json) == 2;
+    bool changes_nothing = json_object_size(order->json) == (chips ? 3 : 2);
     if (changes_nothing)
-        return podsim_space_place(space, job->request, out, order->err);
+        return find_room(space, job->request, chips, out, order->err);
     struct supposition it = {
         dialogue,
         scheduler,
@@ -104,7 +117,7 @@ bool suppose(const struct dialogue *dialogue, const struct podsim_scheduler *sch
         .is_possible = true,
     };
     bool sound = rearrange(&it, order) &&
-                 (!it.is_possible || podsim_space_place(it.then, job->request, out, order->err));
+                 (!it.is_possible || find_room(it.then, job->request, chips, out, order->err));
     podsim_space_destroy(it.now);
     podsim_space_destroy(it.then);
     return sound;

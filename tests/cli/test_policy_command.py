@@ -1,12 +1,13 @@
 """A queue policy that is a program."""
 
 import json
+import re
 import signal
 import subprocess
 
 from fleet import FleetTest, chips_in, event, on_ideal
 from own_code import EXAMPLES, job
-from program import GIB, PODSIM
+from program import GIB, PODSIM, ROOT
 
 # Keeps what it hears, and answers with the lines of a script. When those run out, it is done.
 PUPPET = """
@@ -117,6 +118,36 @@ class Protocol(CommandTest):
         self.assertEqual([it["fits"] for it in self.heard() if "fits" in it],
                          [answer for _, answer in questions])
 
+    def test_it_can_ask_whether_its_own_choice_of_chips_would_do(self):
+        scenario = on_ideal("6", job("a", 10, on=[5]), job("b", 10, slice="2"),
+                            events=[event(0, "link:1+x", "fail")])
+        questions = (({"chips": [1, 0]}, [0, 1]), ({"chips": [1, 2]}, []), ({"chips": [2, 4]}, []),
+                     ({"chips": [3, 3]}, []), ({"chips": [4, 5]}, []),
+                     ({"chips": [4, 5], "at_s": 10}, [4, 5]))
+        self.play(scenario, *self.puppet(do("try", 0),
+                                         *(do("place", 1, **asked) for asked, _ in questions)))
+        self.assertEqual([(it["fits"], sorted(it["chips"])) for it in self.heard() if "fits" in it],
+                         [(bool(chips), chips) for _, chips in questions])
+
+    def test_the_example_passes_over_what_a_later_release_may_add(self):
+        news = '"later": 1, "changes": [{"type": "saved", "job": 0, "priority": null},'
+        self.save("later.sed", f's/"changes": \\[/{news}/; s/,]/]/')
+        command = f"sed -u -f later.sed | python3 '{EXAMPLES}/backfill.py'"
+        scenario = on_ideal("4", job("a", 100, chips=3), job("wide", 10, chips=4),
+                            job("long", 500, chips=1), job("short", 10, chips=1))
+        self.assert_starts(self.play(scenario, "--policy-command", command),
+                           short=0, wide=100, long=110)
+
+    def test_the_manual_has_every_key_that_it_hears(self):
+        needs = ({"slice": "2"}, {"memory": "1GiB"}, {"on": [3]})
+        scenario = on_ideal("4", *(job(None, 10, **need) for need in needs))
+        self.play(scenario, *self.puppet(do("try", 0), do("place", 1),
+                                         {"do": "inspect", "chips": [0]}))
+        page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+        keys = set(re.findall(r'"(\w+)":', (self.folder / "heard").read_text()))
+        self.assertGreater(len(keys), 30)
+        self.assertEqual({key for key in keys if f"`{key}`" not in page}, set())
+
     def test_it_can_ask_about_pods_and_chips(self):
         scenario = on_ideal("4", job("a", 10, slice="2"),
                             events=[event(0, "chip:4", "health", 0.3)])
@@ -153,7 +184,7 @@ class Choosing(CommandTest):
                 (["--policy-command", " "], "must not be empty"),
                 (["--policy-command", "true", "--policy-timeout", "5"], "has no unit"),
                 (["--policy-command", "true", "--policy-timeout", "0s"], "must be above zero"),
-                (["--policy-command", """echo '{"protocol": 2}'"""], "needs a newer podsim"),
+                (["--policy-command", """echo '{"protocol": 2, "new": 1}'"""], "a newer podsim"),
                 (["--policy-command", """echo '{"error": "no options"}'"""], "run: no options")):
             self.assertIn(saying, self.failure(*flags, status=2))
 
