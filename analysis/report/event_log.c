@@ -123,10 +123,3 @@ void write_log_line(const struct log_line *line, FILE *stream)
         write_event(line, stream);
     fputs("}\n", stream);
 }
-
-void write_notice(const struct scenario *scenario, const struct notice *notice, FILE *stream)
-{
-    struct log_texts texts;
-    const struct log_line line = log_line_of(scenario, notice, &texts);
-    write_log_line(&line, stream);
-}

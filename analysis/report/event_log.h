@@ -46,7 +46,6 @@ const char *log_lasting_reason(const struct log_line *line, int nth);
 
 /* The caller checks the stream for errors. */
 void write_log_line(const struct log_line *line, FILE *stream);
-void write_notice(const struct scenario *scenario, const struct notice *notice, FILE *stream);
 
 /* event_log_read.c: gives each line of the file to `take`, and adds the place to its error. */
 typedef bool log_taker(void *context, const struct log_line *line, struct podsim_error *err);

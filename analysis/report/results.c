@@ -67,7 +67,7 @@ static bool remove_stale_trace(const struct results *results, struct podsim_erro
 {
     char *path = result_path(results->folder, result_file_names[TRACE_JSON]);
     struct stat status;
-    bool is_stale = stat(path, &status) == 0 && S_ISREG(status.st_mode) && trace_is_ours(path);
+    bool is_stale = stat(path, &status) == 0 && S_ISREG(status.st_mode) && perfetto_is_ours(path);
     bool done = !is_stale || unlink(path) == 0 ||
                 podsim_fail(err, PODSIM_IO, "cannot remove %s, which is from an earlier run: %s",
                             echo_path(path).text, strerror(errno));

@@ -1,4 +1,5 @@
-/* Reports on logs: on one by itself, and on those that a run replayed. */
+/* Reports on logs of jobs or faults: on one by itself, and on those that a run replayed. The
+ * trace.json that a run writes is another thing; see perfetto/. */
 #ifndef ANALYSIS_REPORT_TRACES_H
 #define ANALYSIS_REPORT_TRACES_H
 

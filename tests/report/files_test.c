@@ -43,8 +43,11 @@ START_TEST(a_notice_is_one_line_with_only_the_keys_that_apply)
         {1, "health", .event = event, .target = target_part(&event->target, 2)},
         {2, "undo", .event = event, .target = event->target, .occurrence = 7},
     };
-    for (size_t i = 0; i < LENGTH(notices); i++)
-        write_notice(sample->scenario, &notices[i], sample->stream);
+    for (size_t i = 0; i < LENGTH(notices); i++) {
+        struct log_texts texts;
+        const struct log_line line = log_line_of(sample->scenario, &notices[i], &texts);
+        write_log_line(&line, sample->stream);
+    }
     fflush(sample->stream);
     ck_assert_str_eq(sample->text,
                      "{\"time_s\":0.5,\"what\":\"start\",\"job\":\"b\",\"row\":4,\"chips\":\"0-3\","

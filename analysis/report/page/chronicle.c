@@ -132,6 +132,7 @@ static bool add_to_started(struct chronicle *chronicle, const struct log_line *l
     enum ending ending = MOVED;
     while (ending > UNENDED && !says(line, stops[ending]))
         ending--;
+    /* An eviction requeues at once. After a break or a move, a line of its own does. */
     bool goes_back = ending == EVICTED_BY || (has_stopped && says(line, "requeue"));
     if (!goes_back && (has_stopped || ending == UNENDED))
         return cannot_follow(line, err);

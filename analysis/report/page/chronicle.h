@@ -31,9 +31,10 @@ struct chapter {
     struct phrase why_stopped;
     struct unit_set chips;
     enum ending ending;
-    bool is_kept;
+    bool is_kept; /* on the page, which history.c decides */
 };
 
+/* One job. */
 struct life {
     struct phrase name;
     struct phrase slice;

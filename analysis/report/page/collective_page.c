@@ -7,8 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each is its number, the chip at its far end or -1, its bandwidth now, and its share of the full.
- */
+/* Each is its number, the chip at its far end or -1, its bandwidth, and the share that is left. */
 static json_t *links_json(const struct site *site, const struct podsim_topology *topology)
 {
     const struct podsim_topology_spec *spec = podsim_topology_spec(topology);

@@ -1,6 +1,9 @@
+/* Sieves first mark what fits: chapters, then faults, then the chips of those chapters. What they
+ * marked is then packed, and the wordings share the bytes that are left. */
 #include "analysis/report/page/history.h"
 
 #include "analysis/report/page/sieve.h"
+#include "support/document.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -268,11 +271,11 @@ static json_t *choose(struct history *history)
     const struct sieve places = {chronicle->chapters.count, history, level_of_place, keep_place};
     size_t left = HISTORY_BYTES;
     json_t *sifted = checked(json_object());
-    json_object_set_new(sifted, "runs", sift(history, runs, left - RESERVED_BYTES, &left));
-    json_object_set_new(sifted, "faults", sift(history, faults, left / 3, &left));
+    put(sifted, "runs", sift(history, runs, left - RESERVED_BYTES, &left));
+    put(sifted, "faults", sift(history, faults, left / 3, &left));
     size_t for_wordings = wordings_extra_bytes(&chronicle->wordings);
     size_t room = left - (for_wordings < left / 3 ? for_wordings : left / 3);
-    json_object_set_new(sifted, "places", sift(history, places, room, &left));
+    put(sifted, "places", sift(history, places, room, &left));
     free(history->scratch.items);
     return sifted;
 }
@@ -292,8 +295,8 @@ json_t *history_json(struct chronicle *chronicle, const struct clock *clock)
     size_t taken = bytes_taken(jobs, faults, patterns);
     json_t *wordings = wordings_json(&chronicle->wordings,
                                      taken < HISTORY_BYTES ? HISTORY_BYTES - taken : 0, &shortened);
-    json_object_set_new(sifted, "jobs", json_integer((json_int_t)shown));
-    json_object_set_new(sifted, "shortened", json_integer((json_int_t)shortened));
+    put(sifted, "jobs", json_integer((json_int_t)shown));
+    put(sifted, "shortened", json_integer((json_int_t)shortened));
     return checked(json_pack("{s:o, s:o, s:o, s:o, s:o}", "sifted", sifted, "wordings", wordings,
                              "patterns", patterns, "jobs", jobs, "faults", faults));
 }

@@ -1,5 +1,4 @@
-/* Names and reasons. Each is a wording and a number, so that eval#17 and eval#18 share their text.
- */
+/* Names and reasons, each as a wording and a number: eval#17 and eval#18 share their text. */
 #ifndef ANALYSIS_REPORT_PAGE_PHRASES_H
 #define ANALYSIS_REPORT_PAGE_PHRASES_H
 

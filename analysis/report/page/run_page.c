@@ -20,14 +20,13 @@ static json_t *pods_json(const struct pods *pods)
 {
     json_t *list = checked(json_array());
     for (const struct pod_kind *kind = pods->kinds; kind < pods->kinds + pods->kind_count; kind++) {
-        const bool *wrap = podsim_topology_spec(kind->wiring)->wrap;
-        json_array_append_new(
-            list, json_pack("{s:s, s:s, s:i, s:o, s:o, s:[b, b, b], s:i, s:i, s:i, s:i}", "device",
-                            kind->model->name, "fabric", fabric_names[kind->fabric], "axes",
-                            kind->shape.axes, "shape", axes_json(&kind->shape), "host",
-                            axes_json(&kind->host), "wrap", wrap[0], wrap[1], wrap[2], "count",
-                            kind->count, "chips", kind->each[UNIT_CHIP], "hosts",
-                            kind->each[UNIT_HOST], "cubes", kind->each[UNIT_CUBE]));
+        json_array_append_new(list,
+                              json_pack("{s:s, s:s, s:i, s:o, s:o, s:i, s:i, s:i, s:i}", "device",
+                                        kind->model->name, "fabric", fabric_names[kind->fabric],
+                                        "axes", kind->shape.axes, "shape", axes_json(&kind->shape),
+                                        "host", axes_json(&kind->host), "count", kind->count,
+                                        "chips", kind->each[UNIT_CHIP], "hosts",
+                                        kind->each[UNIT_HOST], "cubes", kind->each[UNIT_CUBE]));
     }
     return list;
 }

@@ -120,19 +120,18 @@ static bool read_events(struct stored *stored, const char *path)
            disagree(stored, path, "completed jobs", (double)chronicle->finished, stored->completed);
 }
 
-static void read_moment(struct stored *stored, const struct sheet *sheet,
-                        const char *const *headings)
+static void read_moment(struct stored *stored, const struct sheet *sheet)
 {
     enum { COLUMNS = 6, MAX_ROWS = 20000 };
     size_t count = stored->moments.count;
     double cells[COLUMNS];
     for (int i = 0; i < COLUMNS; i++) {
-        int column = sheet_column(sheet, headings[i]);
+        int column = sheet_column(sheet, timeline_columns[i]);
         double least = i == 0 && count > 0 ? stored->moments.items[count - 1].time_s : 0;
         if (column < 0 || !sheet_number(sheet, column, &cells[i]) || cells[i] < least ||
             cells[i] > (i == 0 ? stored->end_s : MAX_JOBS)) {
             text_fail(sheet->file, sheet->line, "%s: is missing, or does not fit this run",
-                      headings[i]);
+                      timeline_columns[i]);
             return;
         }
     }
@@ -150,7 +149,7 @@ static bool read_timeline(struct stored *stored, const char *path)
     struct sheet sheet;
     sheet_begin(&sheet, file, timeline_columns);
     while (sheet_next(&sheet))
-        read_moment(stored, &sheet, timeline_columns);
+        read_moment(stored, &sheet);
     sheet_release(&sheet);
     size_t count = stored->moments.count;
     if (count == 0 || stored->moments.items[count - 1].time_s != stored->end_s)
@@ -169,8 +168,8 @@ static bool read_file(struct stored *stored, enum result_file file,
 
 bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error *err)
 {
-    struct stored stored = {folder, err, checked(json_object()), checked(json_object()),
-                            .end_s = 0};
+    struct stored stored = {folder, err, .summary = checked(json_object()),
+                            .scenario = checked(json_object())};
     stored.chronicle = chronicle_open(&stored.pods);
     bool read = read_file(&stored, SUMMARY_JSON, read_summary) &&
                 read_file(&stored, SCENARIO_JSON, read_scenario) &&

@@ -23,10 +23,10 @@ static void put_on_row(struct tracer *tracer, struct lanes *lanes, int chip, lon
     event->track = (struct track){chip + 1, row};
     if (row > tracer->rows) {
         tracer->rows = row;
-        trace_name_row(event->track, show_format("%s %zu", event->category, lanes->count).text,
-                       order + (long)lanes->count, tracer->stream);
+        perfetto_name_row(event->track, show_format("%s %zu", event->category, lanes->count).text,
+                          order + (long)lanes->count, tracer->stream);
     }
-    trace_slice(event, tracer->stream);
+    perfetto_slice(event, tracer->stream);
 }
 
 static void write_message(struct tracer *tracer, const struct recording *recording,
@@ -86,13 +86,13 @@ void write_collective_trace(const struct recording *recording, int chips, json_t
 {
     struct tracer tracer = {stream, 0};
     struct lanes *lanes = allocate(2 * (size_t)chips, sizeof *lanes);
-    trace_begin("chip 0", stream);
+    perfetto_begin("chip 0", stream);
     for (int chip = 1; chip < chips; chip++)
-        trace_name_group(chip + 1, show_format("chip %d", chip).text, stream);
+        perfetto_name_group(chip + 1, show_format("chip %d", chip).text, stream);
     for (size_t i = 0; i < recording->messages.count; i++)
         write_message(&tracer, recording, &recording->messages.items[i], lanes);
     write_reductions(&tracer, recording, lanes + chips);
-    trace_end(about, "ns", stream);
+    perfetto_end(about, "ns", stream);
     for (int i = 0; i < 2 * chips; i++)
         free(lanes[i].items);
     free(lanes);

@@ -1,5 +1,4 @@
-/* A trace of one collective: a group of rows for each chip, with a slice for each of its messages.
- */
+/* A trace of one collective: a group of rows for each chip, and a slice for each message. */
 #ifndef ANALYSIS_REPORT_PERFETTO_COLLECTIVE_TRACE_H
 #define ANALYSIS_REPORT_PERFETTO_COLLECTIVE_TRACE_H
 

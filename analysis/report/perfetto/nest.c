@@ -8,8 +8,8 @@ static const enum tier tiers[DEPTHS] = {TIER_JOBS, TIER_JOBS, TIER_ACTIVITIES, T
                                         TIER_STEPS};
 static const char *const categories[DEPTHS] = {"job", "state", "activity", "step", "phase"};
 
-/* An eighth of a microsecond is exact in binary and in nanoseconds, and 46 bits leave a double room
- * to turn the one into the other. */
+/* An eighth of a microsecond is exact in binary and in nanoseconds. Keeping to 46 bits leaves room
+ * in a double for a viewer to multiply by 1,000 without rounding. */
 double nest_time(double time_s)
 {
     int bits;
@@ -74,7 +74,7 @@ void nests_write(const struct nests *nests, FILE *stream)
 {
     for (size_t i = 0; i < nests->slices.count; i++)
         if (!is_empty(&nests->slices.items[i]))
-            trace_slice(&nests->slices.items[i].event, stream);
+            perfetto_slice(&nests->slices.items[i].event, stream);
 }
 
 void nests_release(struct nests *nests)

@@ -38,7 +38,7 @@ struct run_trace *run_trace_begin(const struct scenario *scenario, FILE *stream)
     struct run_trace *trace = allocate(1, sizeof *trace);
     trace->scenario = scenario;
     trace->stream = stream;
-    trace_begin("Jobs", stream);
+    perfetto_begin("Jobs", stream);
     return trace;
 }
 
@@ -71,7 +71,7 @@ static int take_row(struct run_trace *trace, const struct job_record *job)
     const char *stem = entry < NAMED_ENTRIES ? job->source->name : "other jobs";
     shelf->rows++;
     char *name = format_text(shelf->rows > 1 ? "%s (%d)" : "%s", stem, shelf->rows);
-    trace_name_row(track, name, entry, trace->stream);
+    perfetto_name_row(track, name, entry, trace->stream);
     free(name);
     return track.row;
 }
@@ -96,14 +96,14 @@ static void note_wait(struct run_trace *trace, struct traced *traced, const stru
     if (reason)
         nest_open(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s,
                   format_text("wait: %.*s", (int)strcspn(reason, ":"), reason),
-                  trace_text_arg("reason", reason));
+                  perfetto_text_arg("reason", reason));
 }
 
 static void note_start(struct run_trace *trace, struct traced *traced, const struct log_line *line)
 {
     /* jobs.csv and the log have a long list in full. */
-    char *chips = trace_text_arg("chips", echo(line->chips).text);
-    char *reason = trace_text_arg("reason", line->reason);
+    char *chips = perfetto_text_arg("chips", echo(line->chips).text);
+    char *reason = perfetto_text_arg("reason", line->reason);
     nest_open(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s, duplicate_text("running"),
               format_text("%s,%s", chips, reason));
     free(chips);
@@ -112,13 +112,14 @@ static void note_start(struct run_trace *trace, struct traced *traced, const str
     traced->stepper.steps_owed = fmax(traced->stepper.steps_owed, 1);
 }
 
-static void mark(struct run_trace *trace, const struct traced *traced, const struct log_line *line)
+static void mark_setback(struct run_trace *trace, const struct traced *traced,
+                         const struct log_line *line)
 {
-    char *reason = trace_text_arg("reason", line->reason);
+    char *reason = perfetto_text_arg("reason", line->reason);
     char *args = format_text("%s,\"lost_s\":%s", reason, show_exact(line->lost_s).text);
     const struct slice_event event = {traced->nest.track, "setback", line->what,
                                       nest_time(line->time_s), .args = args};
-    trace_instant(&event, trace->stream);
+    perfetto_instant(&event, trace->stream);
     free(reason);
     free(args);
 }
@@ -139,7 +140,7 @@ void run_trace_note(struct run_trace *trace, const struct job_record *job,
     else if (strcmp(line->what, "start") == 0)
         note_start(trace, traced, line);
     else if (line->reason && (is_rejected || traced->nest.height > DEPTH_STATE))
-        mark(trace, traced, line);
+        mark_setback(trace, traced, line);
 
     if (strcmp(line->what, "evict") == 0 || strcmp(line->what, "requeue") == 0)
         nest_close(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s);
@@ -185,7 +186,7 @@ static void write_fault(const struct chronicle *chronicle, const struct fault *f
     char *target = phrase_text(&chronicle->wordings, fault->target);
     char *own_name = phrase_text(&chronicle->wordings, fault->name);
     char *name = format_text("%s %s", verb_names[fault->verb], target);
-    char *named = trace_text_arg("event", own_name);
+    char *named = perfetto_text_arg("event", own_name);
     const char *key = log_value_key(fault->verb);
     struct shown value = fault->verb == DO_STATUS
                              ? show_format("\"%s\"", status_names[(int)fault->value])
@@ -193,7 +194,7 @@ static void write_fault(const struct chronicle *chronicle, const struct fault *f
     char *args = key ? format_text("%s,\"%s\":%s", named, key, value.text) : duplicate_text(named);
     event.name = name;
     event.args = args;
-    (event.to_us > event.from_us ? trace_slice : trace_instant)(&event, stream);
+    (event.to_us > event.from_us ? perfetto_slice : perfetto_instant)(&event, stream);
     char *texts[] = {target, own_name, name, named, args};
     for (size_t i = 0; i < LENGTH(texts); i++)
         free(texts[i]);
@@ -203,7 +204,7 @@ static void write_faults(struct run_trace *trace, const struct chronicle *chroni
 {
     struct lanes lanes[DO_REPAIR + 1] = {0};
     if (chronicle->faults.count > 0)
-        trace_name_group(FAULTS, "Faults", trace->stream);
+        perfetto_name_group(FAULTS, "Faults", trace->stream);
     for (size_t i = 0; i < chronicle->faults.count && i < MAX_FAULTS; i++) {
         const struct fault *fault = &chronicle->faults.items[i];
         struct slice_event event = {.category = "fault",
@@ -213,7 +214,7 @@ static void write_faults(struct run_trace *trace, const struct chronicle *chroni
         event.track = (struct track){FAULTS, row};
         if (row > trace->rows) {
             trace->rows = row;
-            trace_name_row(event.track, verb_names[fault->verb], fault->verb, trace->stream);
+            perfetto_name_row(event.track, verb_names[fault->verb], fault->verb, trace->stream);
         }
         write_fault(chronicle, fault, event, trace->stream);
     }
@@ -223,13 +224,13 @@ static void write_faults(struct run_trace *trace, const struct chronicle *chroni
 
 static void write_counters(const struct outcome *outcome, FILE *stream)
 {
-    trace_name_group(FLEET, "Fleet", stream);
+    perfetto_name_group(FLEET, "Fleet", stream);
     for (size_t i = 0; i < outcome->timeline.count; i++) {
         const struct moment *moment = &outcome->timeline.items[i];
         double time_us = nest_time(moment->time_s);
-        trace_counter(FLEET, "queued jobs", time_us, moment->queued_jobs, stream);
-        trace_counter(FLEET, "busy chips", time_us, moment->busy_chips, stream);
-        trace_counter(FLEET, "healthy chips", time_us, moment->healthy_chips, stream);
+        perfetto_counter(FLEET, "queued jobs", time_us, moment->queued_jobs, stream);
+        perfetto_counter(FLEET, "busy chips", time_us, moment->busy_chips, stream);
+        perfetto_counter(FLEET, "healthy chips", time_us, moment->healthy_chips, stream);
     }
 }
 
@@ -243,8 +244,8 @@ bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,
     write_faults(trace, chronicle, outcome->end_s);
     write_counters(outcome, trace->stream);
     bool is_whole = trace->nests.left_out == 0 && chronicle->faults.count <= MAX_FAULTS;
-    trace_end(checked(json_pack("{s:s, s:I, s:b}", "name", trace->scenario->name, "seed",
-                                (json_int_t)trace->scenario->seed, "whole", is_whole)),
-              "ms", trace->stream);
+    perfetto_end(checked(json_pack("{s:s, s:I, s:b}", "name", trace->scenario->name, "seed",
+                                   (json_int_t)trace->scenario->seed, "whole", is_whole)),
+                 "ms", trace->stream);
     return is_whole;
 }

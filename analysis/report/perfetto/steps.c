@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_JOBS = 100,    /* begin with so many slices */
-    FIRST_SLICES = 1000, /* of steps in full */
-    STEPS_A_PACE = 2,
+    FIRST_JOBS = 100, /* each begin with FIRST_SLICES of steps and phases */
+    FIRST_SLICES = 1000,
+    STEPS_A_PACE = 2, /* drawn in full after each change of pace */
     MAX_JOB_SLICES = 10000,
 };
 
@@ -37,7 +37,7 @@ static char *args_of_phase(const struct phase_pace *pace)
     struct shown repeat = show_exact(phase->repeat);
     if (phase->strand_count != 1 || !pace->quote)
         return format_text("\"repeat\":%s", repeat.text);
-    char *algorithm = trace_text_arg("algorithm", pace->quote->algorithms[0]->name);
+    char *algorithm = perfetto_text_arg("algorithm", pace->quote->algorithms[0]->name);
     char *args = format_text("\"repeat\":%s,\"bytes\":%llu,%s", repeat.text,
                              (unsigned long long)phase->strands[0].collective->bytes, algorithm);
     free(algorithm);

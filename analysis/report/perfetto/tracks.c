@@ -18,13 +18,13 @@ static void finish_naming(const char *what, const char *name, FILE *stream)
     fputs("}}", stream);
 }
 
-void trace_begin(const char *group, FILE *stream)
+void perfetto_begin(const char *group, FILE *stream)
 {
     fputs(opening, stream);
     finish_naming("process", group, stream);
 }
 
-bool trace_is_ours(const char *path)
+bool perfetto_is_ours(const char *path)
 {
     char start[sizeof opening] = "";
     FILE *file = fopen(path, "re");
@@ -35,7 +35,7 @@ bool trace_is_ours(const char *path)
     return length > 0 && strcmp(start, opening) == 0;
 }
 
-void trace_name_group(int group, const char *name, FILE *stream)
+void perfetto_name_group(int group, const char *name, FILE *stream)
 {
     fprintf(stream, ",\n{\"ph\":\"M\",\"pid\":%d,", group);
     finish_naming("process", name, stream);
@@ -46,7 +46,7 @@ static void begin_event(char phase, struct track track, FILE *stream)
     fprintf(stream, ",\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,", phase, track.group, track.row);
 }
 
-void trace_name_row(struct track track, const char *name, long order, FILE *stream)
+void perfetto_name_row(struct track track, const char *name, long order, FILE *stream)
 {
     begin_event('M', track, stream);
     finish_naming("thread", name, stream);
@@ -72,7 +72,7 @@ static void finish_event(const struct slice_event *slice, FILE *stream)
     fputc('}', stream);
 }
 
-void trace_slice(const struct slice_event *slice, FILE *stream)
+void perfetto_slice(const struct slice_event *slice, FILE *stream)
 {
     begin_event('X', slice->track, stream);
     write_time("ts", slice->from_us, stream);
@@ -80,7 +80,7 @@ void trace_slice(const struct slice_event *slice, FILE *stream)
     finish_event(slice, stream);
 }
 
-void trace_instant(const struct slice_event *slice, FILE *stream)
+void perfetto_instant(const struct slice_event *slice, FILE *stream)
 {
     begin_event('i', slice->track, stream);
     write_time("ts", slice->from_us, stream);
@@ -88,14 +88,14 @@ void trace_instant(const struct slice_event *slice, FILE *stream)
     finish_event(slice, stream);
 }
 
-void trace_counter(int group, const char *name, double time_us, int value, FILE *stream)
+void perfetto_counter(int group, const char *name, double time_us, int value, FILE *stream)
 {
     begin_event('C', (struct track){group, 0}, stream);
     write_time("ts", time_us, stream);
     fprintf(stream, "\"name\":\"%s\",\"args\":{\"count\":%d}}", name, value);
 }
 
-void trace_end(json_t *about, const char *time_unit, FILE *stream)
+void perfetto_end(json_t *about, const char *time_unit, FILE *stream)
 {
     json_t *whole =
         checked(json_pack("{s:i, s:s}", "format", TRACE_FORMAT, "version", PODSIM_VERSION));
@@ -107,7 +107,7 @@ void trace_end(json_t *about, const char *time_unit, FILE *stream)
     json_decref(about);
 }
 
-char *trace_text_arg(const char *key, const char *text)
+char *perfetto_text_arg(const char *key, const char *text)
 {
     char *arg = NULL;
     size_t size = 0;

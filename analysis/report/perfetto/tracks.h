@@ -15,13 +15,13 @@ struct track {
 };
 
 /* Names the first group. */
-void trace_begin(const char *group, FILE *stream);
+void perfetto_begin(const char *group, FILE *stream);
 
-/* Whether the file begins as trace_begin would begin it. */
-bool trace_is_ours(const char *path);
+/* Whether the file begins as perfetto_begin would begin it. */
+bool perfetto_is_ours(const char *path);
 
-void trace_name_group(int group, const char *name, FILE *stream);
-void trace_name_row(struct track track, const char *name, long order, FILE *stream);
+void perfetto_name_group(int group, const char *name, FILE *stream);
+void perfetto_name_row(struct track track, const char *name, long order, FILE *stream);
 
 /* A slice must come before those that lie within it. `args` is the inside of a JSON object. */
 struct slice_event {
@@ -32,15 +32,15 @@ struct slice_event {
     const char *args; /* or NULL */
 };
 
-void trace_slice(const struct slice_event *slice, FILE *stream);
-void trace_instant(const struct slice_event *slice, FILE *stream);
-void trace_counter(int group, const char *name, double time_us, int value, FILE *stream);
+void perfetto_slice(const struct slice_event *slice, FILE *stream);
+void perfetto_instant(const struct slice_event *slice, FILE *stream);
+void perfetto_counter(int group, const char *name, double time_us, int value, FILE *stream);
 
 /* Takes over `about`, an object that says what the trace is of. */
-void trace_end(json_t *about, const char *time_unit, FILE *stream);
+void perfetto_end(json_t *about, const char *time_unit, FILE *stream);
 
 /* `"key":"text"`, which the caller frees. */
-char *trace_text_arg(const char *key, const char *text);
+char *perfetto_text_arg(const char *key, const char *text);
 
 /* Deals slices that come in order of their starts to as few rows as keep them apart. Start from all
  * zeroes, and free `items`. */
