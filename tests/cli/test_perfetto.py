@@ -15,20 +15,22 @@ STEPS = {"name": "j", "slice": "2", "step": [{"compute": "1s"}, SWAP]}
 
 
 class PerfettoTest(ProgramTest):
-    def load(self, name, slack_us=0):
-        """Returns the slices as (name, start, end) in seconds, by category. They must nest."""
+    def load(self, name):
+        """Returns the slices as (name, start, end) in seconds, by category. They must nest once
+        their times are cut to whole nanoseconds, as Perfetto cuts them."""
         self.trace = json.loads((self.folder / name).read_text(encoding="utf-8"))
         slices, stacks = defaultdict(list), defaultdict(list)
         for it in self.trace["traceEvents"]:
             if it["ph"] != "X":
                 continue
-            stack, end = stacks[it["pid"], it["tid"]], it["ts"] + it["dur"]
-            while stack and stack[-1][1] <= it["ts"] + slack_us:
+            stack, start = stacks[it["pid"], it["tid"]], int(it["ts"] * 1000)
+            end = start + int(it["dur"] * 1000)
+            while stack and stack[-1][1] <= start:
                 stack.pop()
-            self.assertGreaterEqual(it["dur"], 0)
-            self.assertTrue(all(a <= it["ts"] and end <= b for a, b in stack), it)
-            stack.append((it["ts"], end))
-            slices[it["cat"]].append((it["name"], it["ts"] / US, end / US))
+            self.assertGreaterEqual(end, start)
+            self.assertTrue(all(a <= start and end <= b for a, b in stack), it)
+            stack.append((start, end))
+            slices[it["cat"]].append((it["name"], start / 1e9, end / 1e9))
         return slices
 
     def play(self, scenario, *flags):
@@ -115,18 +117,24 @@ class PerfettoTest(ProgramTest):
     def test_a_ring_shows_each_message_at_its_time(self):
         self.call("collective", "all_reduce", "--slice", 4, "--bytes", "180MB", "--algorithm",
                   "ring", "--trace", "t.json")
-        slices = self.load("t.json", slack_us=1e-6)
+        slices = self.load("t.json")
         self.assertEqual(Counter((name, round(a * US), round(b * US)) for name, a, b in
                                  slices["message"]),
                          Counter((f"to chip {chip}", 1001 * step, 1001 * (step + 1))
                                  for chip in range(4) for step in range(6)))
+
+    def test_messages_that_follow_at_once_do_not_overlap(self):
+        for size in ("1MB", "2MB", "5MB"):
+            self.call("collective", "all_reduce", "--slice", 16, "--bytes", size, "--algorithm",
+                      "ring", "--trace", "t.json")
+            self.assertEqual(len(self.load("t.json")["message"]), 2 * 15 * 16)
 
     def test_the_last_slice_ends_with_the_collective(self):
         for words in (["all_to_all", "--slice", "3x3", "--degrade", "link:0+x=0.2"],
                       ["reduce_scatter", "--slice", "v5p-32"]):
             with self.subTest(words):
                 answer = self.ask("collective", *words, "--bytes", "64MiB", "--trace", "t.json")
-                slices = self.load("t.json", slack_us=1e-6)
+                slices = self.load("t.json")
                 self.assert_near(max(end for kind in slices.values() for _, _, end in kind),
                                  answer["results"][0]["time_s"], 1e-4)
 

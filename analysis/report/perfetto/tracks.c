@@ -54,13 +54,16 @@ void perfetto_name_row(struct track track, const char *name, long order, FILE *s
     fprintf(stream, "\"name\":\"thread_sort_index\",\"args\":{\"sort_index\":%ld}}", order);
 }
 
-/* To the nanosecond, which is what viewers keep. */
+/* To the nanosecond. Perfetto multiplies by 1,000 and drops the fraction, so a time that would then
+ * fall short, and overlap the slice before it, is written a hair later. */
 static void write_time(const char *key, double time_us, FILE *stream)
 {
+    double time_ns = round(time_us * 1e3);
+    bool falls_short = time_ns / 1e3 * 1e3 < time_ns;
     if (time_us == floor(time_us))
         fprintf(stream, "\"%s\":%lld,", key, (long long)time_us);
     else
-        fprintf(stream, "\"%s\":%.3f,", key, time_us);
+        fprintf(stream, "\"%s\":%.3f%s,", key, time_us, falls_short ? "01" : "");
 }
 
 static void finish_event(const struct slice_event *slice, FILE *stream)
