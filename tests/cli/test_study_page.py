@@ -91,6 +91,19 @@ class StudyPageTest(PageTest):
         self.study("compare", FOUR, "--with", "scheduler.queue=easy")
         self.assert_says("#divergence", "None")
 
+    def test_a_comparison_judges_every_metric_and_ignores_rounding(self):
+        # Saves and a restart add to the time, and leave the work that was kept as it is.
+        job = {"name": "j", "chips": 3, "duration": "1000.1s",
+               "checkpoint": {"every": "70.7s", "save": "1.1s"}}
+        failure = {"name": "f", "at": "1d", "target": "chip:0", "do": "fail"}
+        self.study("compare", ideal(job, events=[failure]), "--with", "events.f.at=333.3s")
+        self.page.on("#all", "it.click()")
+        for path, reading in (("jobs.restarts", "✗ worse"), ("runtime_goodput", "✗ worse"),
+                              ("chip_s.total", "higher"), ("chip_s.productive", "the same")):
+            self.page.set("#find", path)
+            row = self.page.rows("#others")[0]
+            self.assertEqual((row[0], row[-1]), (path, reading))
+
     def test_names_stay_text(self):
         scenario = {**ideal({"name": HOSTILE[1], "chips": 4, "count": 2, "duration": "1h"}),
                     "name": HOSTILE[0]}

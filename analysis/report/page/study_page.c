@@ -4,6 +4,7 @@
 
 #include "analysis/report/page/digest.h"
 #include "analysis/report/page/page.h"
+#include "analysis/study/expect.h"
 #include "support/document.h"
 #include "support/memory.h"
 #include "support/quantity.h"
@@ -78,10 +79,10 @@ static json_t *column_json(const json_t *points, const char *path)
         while (expected && json_array_size(judged) < i)
             json_array_append_new(judged, json_null());
         if (expected)
-            json_array_append_new(
-                judged, json_pack("[o, o, o, O?, o]", rounded(at(expected, "min")),
-                                  rounded(at(expected, "max")), rounded(at(expected, "chance")),
-                                  at(expected, "verdict"), interval_json(at(expected, "share"))));
+            json_array_append_new(judged, json_pack("[o, o, o, o]", rounded(at(expected, "min")),
+                                                    rounded(at(expected, "max")),
+                                                    rounded(at(expected, "chance")),
+                                                    interval_json(at(expected, "share"))));
     }
     return checked(json_pack("{s:s, s:o, s:o}", "path", path, "values", values, "judged", judged));
 }
@@ -145,20 +146,36 @@ static void add_sweep(json_t *data, const json_t *study)
                                      columns, "metrics", (json_int_t)json_object_size(metrics)));
 }
 
+/* One that is only the rounding of sums is none, as in the terminal. */
+static json_t *difference_json(const json_t *metric)
+{
+    double rounding = FIGURE_ROUNDING * fmax(1, json_number_value(at(metric, "a")));
+    json_t *interval = interval_json(at(metric, "difference"));
+    for (size_t i = 0; i < json_array_size(interval); i++) {
+        const json_t *figure = json_array_get(interval, i);
+        if (json_is_number(figure) && fabs(json_number_value(figure)) <= rounding)
+            json_array_set_new(interval, i, json_integer(0));
+    }
+    return interval;
+}
+
+static json_t *comparison_json(const json_t *study, const char *path)
+{
+    const json_t *metric = at(at(study, "metrics"), path);
+    enum direction better = figure_direction(&(struct figure){.within = path});
+    return checked(json_pack("{s:s, s:s, s:o, s:o, s:o, s:O?}", "path", path, "better",
+                             direction_names[better], "a", rounded(at(metric, "a")), "b",
+                             rounded(at(metric, "b")), "difference", difference_json(metric),
+                             "expect", at(at(study, "expect"), path)));
+}
+
 static void add_comparison(json_t *data, const json_t *study)
 {
     json_t *metrics = at(study, "metrics");
     json_t *paths = choose_paths(study, metrics, at(study, "expect"), MAX_COLUMNS);
     json_t *columns = checked(json_array());
-    for (void *it = json_object_iter(paths); it; it = json_object_iter_next(paths, it)) {
-        const char *path = json_object_iter_key(it);
-        const json_t *metric = at(metrics, path);
-        json_array_append_new(columns,
-                              json_pack("{s:s, s:o, s:o, s:o, s:O?}", "path", path, "a",
-                                        rounded(at(metric, "a")), "b", rounded(at(metric, "b")),
-                                        "difference", interval_json(at(metric, "difference")),
-                                        "expect", at(at(study, "expect"), path)));
-    }
+    for (void *it = json_object_iter(paths); it; it = json_object_iter_next(paths, it))
+        json_array_append_new(columns, comparison_json(study, json_object_iter_key(it)));
     json_decref(paths);
     add_failures(data, at(study, "a"), 0);
     add_failures(data, at(study, "b"), 1);

@@ -19,15 +19,16 @@ const differenceShower = path =>
 
 const isClear = ({difference: [, low, high]}) => low > 0 || high < 0;
 
-function judge(column, better) {
+function judge(column) {
   const [mean, low, high] = column.difference;
   if (mean === null) return 'no figure';
+  if (mean === 0 && low === high) return 'the same';
   if (low === null) return 'no interval';
-  if (!isClear(column)) return low === high ? 'the same' : 'could be luck';
+  if (!isClear(column)) return 'could be luck';
   const way = mean > 0 ? 'higher' : 'lower';
-  return better === 'higher' || better === 'lower'
-    ? verdict(better === way, 'better', 'worse')
-    : html('strong', {}, way);
+  return column.better === 'neither'
+    ? html('strong', {}, way)
+    : verdict(column.better === way, 'better', 'worse');
 }
 
 function strip(draw) {
@@ -90,7 +91,7 @@ function drawDifference(column) {
   );
 }
 
-function differenceTable(columns, shown) {
+function differenceTable(columns) {
   const heading = side =>
     html(
       'span',
@@ -119,19 +120,17 @@ function differenceTable(columns, shown) {
         drawMeans(column),
         [showGap(mean), low !== high && hint(`${showGap(low)} to ${showGap(high)}`)],
         drawDifference(column),
-        judge(
-          column,
-          dig(
-            shown.find(it => it && it.metric === column.path),
-            'better',
-          ),
-        ),
+        judge(column),
       ];
     }),
   );
 }
 
+// Those of the whole run come first, and its percentiles after its other figures.
+const detailOf = ({path}) => (path.startsWith('by_') ? 2 : Number(/\.(p\d+|max)$/.test(path)));
+
 function setUpOthers(others) {
+  others.sort((a, b) => detailOf(a) - detailOf(b));
   const list = () => {
     const text = byId('find').value.trim().toLowerCase();
     const found = others.filter(
@@ -139,7 +138,7 @@ function setUpOthers(others) {
     );
     fill(
       byId('other-table'),
-      found.length > 0 ? differenceTable(found.slice(0, MAX_OTHERS), []) : hint('None.'),
+      found.length > 0 ? differenceTable(found.slice(0, MAX_OTHERS)) : hint('None.'),
       found.length > MAX_OTHERS &&
         hint(`${showCount(found.length - MAX_OTHERS)} more: search for them by name.`),
     );
@@ -267,11 +266,11 @@ export function showComparison(data) {
       {},
       SIDES.map((side, i) => html('li', {}, html('strong', {}, side), ` is ${data.labels[i]}`)),
     ),
-    differenceTable(data.columns.filter(isLeading), data.shown),
+    differenceTable(data.columns.filter(isLeading)),
     hint(
       'Each difference is taken within a replication, on the same arrivals and faults. ' +
         `Its bar is the ${showPercent(data.confidence)} interval: one that crosses zero could be ` +
-        'luck. A dashed line is a target.',
+        `luck.${data.columns.some(it => it.expect) ? ' A dashed line is a target.' : ''}`,
     ),
   );
   showDivergence(data);

@@ -14,8 +14,8 @@ function meanOf({path, values, judged}) {
     show: figureShower(path),
     isExpected: judged.length > 0,
     at: point => {
-      const [min, max, chance, verdict] = judged[point] || [];
-      return {...interval(values[point]), min, max, chance, verdict};
+      const [min, max, chance] = judged[point] || [];
+      return {...interval(values[point]), min, max, chance};
     },
   };
 }
@@ -25,8 +25,7 @@ function chanceOf({path, judged}) {
     name: `chance of meeting ${path}`,
     kind: 'share',
     show: showPercent,
-    isChance: true,
-    at: point => (judged[point] ? {...interval(judged[point][4]), min: judged[point][2]} : {}),
+    at: point => (judged[point] ? {...interval(judged[point][3]), min: judged[point][2]} : {}),
   };
 }
 
@@ -55,7 +54,6 @@ export class Sweep {
       name: 'chance of meeting every limit',
       kind: 'share',
       show: showPercent,
-      isChance: true,
       at: point => this.points[point].chance,
     };
     this.shown = means.filter(({name}) => data.shown.some(it => it && it.metric === name));
