@@ -2,13 +2,15 @@
 
 import csv
 import json
+import re
 import resource
 import signal
 import subprocess
 import time
 
-from program import PODSIM, ProgramTest
+from program import PODSIM, ROOT, ProgramTest
 from scenarios import JOB, ideal
+from test_report import BUSY
 
 FILES = ["chips.csv", "events.jsonl", "jobs.csv", "report.html", "scenario.json", "summary.json",
          "timeline.csv"]
@@ -63,6 +65,27 @@ class ResultsTest(ProgramTest):
         self.assert_has(self.rows("timeline.csv")[1], time_s="10", queued_jobs="1", busy_chips="1")
         self.assertEqual([(it["time_s"], it["what"]) for it in self.log() if it["job"] == "b"],
                          [(10, "submit"), (10, "wait"), (100, "start"), (150, "finish")])
+
+    def test_the_manual_names_every_key_and_column(self):
+        def keys_of(value):
+            if isinstance(value, list):
+                return {key for item in value for key in keys_of(item)}
+            return {*value, *keys_of(list(value.values()))} if isinstance(value, dict) else set()
+
+        self.save("log.csv", b"submit,wait,duration,chips\n0,10,100,4\n")
+        self.save("faults.csv", b"node,start,duration\nn1,500,5\n")
+        self.run_into("out", {**BUSY, "jobs": [*BUSY["jobs"], {"trace": "log.csv"}],
+                              "events": [*BUSY["events"], {"trace": "faults.csv"}]})
+        summary = json.loads(self.contents("out")["summary.json"])
+        for key in ("by_job", "by_size", "by_priority", "by_user", "expect"):
+            summary[key] = list(summary[key].values())  # without the user's own names
+        for log in summary["traces"]:
+            log["columns"] = None  # its roles are in traces.md
+        tables = [self.rows(name)[0] for name in FILES if name.endswith(".csv")]
+        manual = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+        named = set(re.findall(r"`(\w+)[`.]", manual))
+        named |= {f"{account}_chip_s" for account in summary["chip_s"]}
+        self.assertEqual(keys_of([summary, self.log(), tables]) - named, set())
 
     def test_a_run_says_what_is_stuck_and_why(self):
         scenario = ideal({**JOB, "chips": 4, "count": 3}, {**JOB, "name": "big", "chips": 5},
