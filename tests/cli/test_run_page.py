@@ -10,10 +10,27 @@ from pages import HOSTILE, PageTest
 from program import ROOT
 
 RUNNING, CAPACITY, FREE, INK, FAILED_LINK = "#0072b2", "#e69f00", "#eceff3", "#17212b", "#b30000"
+LOW_HEALTH, FADED, CHOSEN = CAPACITY, "#cfd6de", "#5b9fd6"
 
 # a runs on half the pod from 0 to 100 s, and then b on all of it until 150 s.
 QUEUE = on_ideal("2x2", {"name": "a", "chips": 2, "duration": "100s"},
                  {"name": "b", "slice": "2x2", "duration": "50s", "submit": "20s", "user": "ann"})
+
+# The pairs of colours that lie on either side of a narrow gap in a canvas, across or down.
+GAPS = """{
+    const {data, width, height} = it.getContext('2d').getImageData(0, 0, it.width, it.height);
+    const pixels = new DataView(data.buffer);
+    const at = i => pixels.getUint32(4 * i);
+    const name = i => '#' + (at(i) >>> 8).toString(16).padStart(6, '0');
+    const pairs = new Set();
+    for (const step of [1, width]) {
+        for (let i = 0; i < width * (height - 6); i++) {
+            const end = at(i) && !at(i + step) && [2, 3, 4, 5].find(n => at(i + n * step));
+            if (end) pairs.add([name(i), name(i + end * step)].join());
+        }
+    }
+    return [...pairs].map(pair => pair.split(','));
+}"""
 
 
 def stream(*mix, **rest):
@@ -50,7 +67,13 @@ class RunPageTest(PageTest):
         self.assertEqual([row[:3] for row in self.page.rows("#waits")],
                          [["2", "1", "0 s"], ["4", "1", "1 min 20 s"]])
         self.assertEqual(self.page.rows("#by-user")[0][:2], ["ann", "1 of 1"])
+        self.assertNotIn("Step", self.page.text("#by-job"))
         self.assertEqual(self.count("#utilisation polyline") + self.count("#queue polyline"), 5)
+
+    def test_a_stream_shows_its_step_and_the_cost_of_one_job(self):
+        self.play({"pod": {"device": "ideal", "shape": "2", "override": {"price": 3}},
+                   "jobs": [{"chips": 2, "count": 2, "steps": 60, "step": [{"compute": "1min"}]}]})
+        self.assertEqual(self.page.rows("#by-job")[0][-3:], ["1 min", "100%", "$6.00"])
 
     def test_bars_are_as_long_as_runs_and_waits(self):
         self.play(QUEUE)
@@ -138,6 +161,25 @@ class RunPageTest(PageTest):
                           width=(400, 1280, 1920)[number % 3], scale=1 + number % 2)
                 self.assert_map_agrees_with_timeline(draw.randrange(1024) / 1024 for _ in range(6))
 
+    def test_jobs_that_touch_never_share_a_colour(self):
+        self.play(on_ideal("16x16", stream({"slice": "2x2"}, {"slice": "2x4"}, {"slice": "1x3"},
+                                           every={"exponential": "1min"}), until="1d"))
+        for share in (0.25, 0.26, 0.9):
+            self.slide_to(share)
+            self.assertGreater(self.count("#moment button"), 7)
+            # Only a white gap parts two jobs, or a job and a free chip.
+            gaps = self.page.on("#map", GAPS)
+            between_jobs = [(a, b) for a, b in gaps if FREE not in (a, b)]
+            self.assertGreater(len(between_jobs), 20)
+            self.assertEqual([a for a, b in between_jobs if a == b], [])
+
+    def test_choosing_a_job_fades_the_others(self):
+        self.play(on_ideal("4x4", {"chips": 12, "duration": "1h"}, {"chips": 4, "duration": "1h"}))
+        self.assertNotIn(FADED, self.page.colours("#map"))
+        self.page.press("#moment li:last-child button", "Enter")
+        colours = self.page.colours("#map")
+        self.assert_near(colours[FADED] / colours[CHOSEN], 12 / 4, 0.1)
+
     def test_a_slice_of_cubes_is_drawn_on_its_own_chips(self):
         self.play({"pod": {"device": "v5p", "shape": "8x8x8"},
                    "jobs": [{"name": "j", "slice": "4x4x8", "duration": "1h"}],
@@ -160,6 +202,15 @@ class RunPageTest(PageTest):
         self.assertEqual(self.page.colours("#map")[FREE] % (262144 - 65536), 0)
         self.page.set("#pod-shown", 255)
         self.assertNotIn(FREE, self.page.colours("#map"))
+
+    def test_the_legend_follows_the_map_from_marks_to_tints(self):
+        self.play(on_ideal("128x128", {"chips": 1, "duration": "100s"},
+                           events=[event(50, "chip:1000-1999", "health", 0.9)]))
+        for share, is_tinted in ((0.25, False), (0.75, True)):
+            self.slide_to(share)
+            self.assertEqual(LOW_HEALTH in self.page.colours("#map"), is_tinted)
+            swatch = self.page.colours("#map-legend li:last-child canvas")
+            self.assertEqual(list(swatch) == [LOW_HEALTH], is_tinted)
 
     def test_the_map_opens_on_a_failure_with_jobs_running(self):
         self.play({**QUEUE, "until": "1000s",

@@ -6,16 +6,17 @@ import {
   clamp,
   drawToFit,
   fill,
-  hint,
   html,
   onKeys,
   pageData,
   playButton,
   rem,
+  roll,
   showHeader,
   tile,
 } from './dom.js';
-import {counted, showBytes, showCount, showPercent, showRate, showTime} from './format.js';
+import {PORTS} from './fleet.js';
+import {counted, joined, showBytes, showCount, showPercent, showRate, showTime} from './format.js';
 import {MessageTimeline} from './message_timeline.js';
 import {Painter, showLegend} from './paint.js';
 import {layOutSlice} from './slice_layout.js';
@@ -94,16 +95,14 @@ class Stepper {
     const has = test => this.collective.links.some(test);
     fill(
       byId('picture-hint'),
-      [
+      joined(' ', [
         this.layout.hint,
         this.layout.hint &&
           this.data.wrap.includes(true) &&
           'A link that wraps round is a stub at each end.',
         this.data.switched && "A diamond is a host's switch.",
-        has(link => link.end < 0 && link.port > 3) && 'A dot is the data-centre network.',
-      ]
-        .filter(Boolean)
-        .join(' '),
+        has(link => PORTS[link.port] === 'dcn') && 'A dot is the data-centre network.',
+      ]),
     );
     this.go(this.step);
   }
@@ -125,7 +124,7 @@ class Stepper {
     });
     this.timeline.draw(this.step);
     this.explain(steps[this.step], messages);
-    this.showKey();
+    this.showPictureLegend();
     byId('slider').value = this.step + 1;
     fill(byId('now'), `Step ${showCount(this.step + 1)} of ${showCount(steps.length)}`);
   }
@@ -140,14 +139,6 @@ class Stepper {
   }
 
   explain(step, own) {
-    const list = (items, most, show) => [
-      html(
-        'ul',
-        {class: 'roll'},
-        items.slice(0, most).map(item => html('li', {}, show(item))),
-      ),
-      items.length > most && hint(`and ${showCount(items.length - most)} more`),
-    ];
     fill(
       byId('step'),
       html('h3', {}, describeMessages(step.messages)),
@@ -156,19 +147,18 @@ class Stepper {
         {},
         `From ${showTime(step.start)} to ${showTime(step.landed)}. ${describeUse(step.messages)}`,
       ),
-      html('h3', {}, `Chip ${this.followed} sends${own.length > 0 ? '' : ' nothing'}`),
-      list(
+      roll(
+        `Chip ${this.followed} sends${own.length > 0 ? '' : ' nothing'}`,
         own,
         6,
         ({to, bytes, start, landed}) =>
           `${showBytes(bytes)} to chip ${to}, in ${showTime(landed - start)}`,
       ),
-      html('h3', {}, 'Busiest links'),
-      list(this.loads, 3, showLoad),
+      roll('Busiest links', this.loads, 3, showLoad),
     );
   }
 
-  showKey() {
+  showPictureLegend() {
     const across = side => [
       [0, 0.35 * side],
       [2.5 * side, 0.35 * side],

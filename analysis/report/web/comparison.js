@@ -71,7 +71,7 @@ function drawMeans({a, b, expect}) {
 function drawDifference(column) {
   const [mean, low, high] = column.difference;
   const reach = Math.max(...column.difference.map(Math.abs)) || 1;
-  const colour = isClear(column) ? COLOURS.ink : '#7b8794';
+  const colour = isClear(column) ? COLOURS.ink : COLOURS.slate;
   return (
     mean !== null &&
     strip(({x, y, upright}) => {

@@ -1,8 +1,10 @@
 // Builds the page's elements. Text only ever becomes a text node, so no name can be markup.
+import {showCount} from './format.js';
 
 export const byId = id => document.getElementById(id);
 export const pageData = () => JSON.parse(byId('data').textContent);
 export const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
+export const lineHeight = () => Math.round(1.3 * rem());
 export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
 // A name must not reorder or break the text around it.
@@ -35,34 +37,28 @@ export function addTo(id, ...children) {
 
 export const hint = text => html('p', {class: 'hint'}, text);
 
+// A list under a heading, of `most` items at most.
+export const roll = (heading, items, most, show) => [
+  html('h3', {}, heading),
+  html(
+    'ul',
+    {class: 'roll'},
+    items.slice(0, most).map(item => html('li', {}, show(item))),
+  ),
+  items.length > most && hint(`and ${showCount(items.length - most)} more`),
+];
+
+// A box at the top of the page, whose first words are bold.
+export const showNotice = (id, lead, ...rest) =>
+  addTo(id, html('p', {}, html('strong', {}, lead), ' ', rest));
+
 // Each column is [heading, class]. A row is its cells, or {cells, kind}.
 export function table(columns, rows) {
   const cells = (tag, items) => items.map((item, i) => html(tag, {class: columns[i][1]}, item));
-  return html(
-    'div',
-    {class: 'scroll'},
-    html(
-      'table',
-      {},
-      html(
-        'thead',
-        {},
-        html(
-          'tr',
-          {},
-          cells(
-            'th',
-            columns.map(column => column[0]),
-          ),
-        ),
-      ),
-      html(
-        'tbody',
-        {},
-        rows.map(row => html('tr', {class: row.kind}, cells('td', row.cells || row))),
-      ),
-    ),
-  );
+  const headings = columns.map(([heading]) => heading);
+  const body = rows.map(row => html('tr', {class: row.kind}, cells('td', row.cells || row)));
+  const head = html('thead', {}, html('tr', {}, cells('th', headings)));
+  return html('div', {class: 'scroll'}, html('table', {}, head, html('tbody', {}, body)));
 }
 
 // Each part is [from, to, background], as shares of the cell.

@@ -1,5 +1,5 @@
 // The pods, and where chips, hosts and cubes lie in them.
-import {counted} from './format.js';
+import {counted, joined} from './format.js';
 
 export const CUBE_EDGE = 4;
 export const PORTS = ['x', 'y', 'z', 'switch', 'dcn'];
@@ -20,7 +20,6 @@ export function describeKind(kind) {
 
 export class Fleet {
   constructor(kinds) {
-    this.kinds = kinds;
     this.pods = [];
     const first = {chip: 0, host: 0, cube: 0};
     for (const kind of kinds) {
@@ -71,15 +70,13 @@ export class Fleet {
         grid.map((size, axis) => Math.ceil(size / edges[axis])),
         at.map((value, axis) => Math.floor(value / edges[axis])),
       );
-    return [
+    return joined(', ', [
       kind.axes > 1 && kind.fabric !== 'switch'
         ? `chip ${chip} at (${at.slice(0, kind.axes)})`
         : `chip ${chip}`,
       `host ${first.host + block(kind.host)}`,
       kind.cubes > 0 && `cube ${first.cube + block([CUBE_EDGE, CUBE_EDGE, CUBE_EDGE])}`,
       this.pods.length > 1 && `pod ${number}`,
-    ]
-      .filter(Boolean)
-      .join(', ');
+    ]);
   }
 }

@@ -12,6 +12,9 @@ export const showAmount = orDash(value =>
 );
 export const counted = (count, noun) => `${showCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+// Leaves out the parts that are false or empty.
+export const joined = (joint, parts) => parts.filter(Boolean).join(joint);
+
 function scaled(value, step, prefixes, unit) {
   let prefix = 0;
   for (; Math.round(value) >= step && prefix + 1 < prefixes.length; prefix++) value /= step;
@@ -62,7 +65,7 @@ export function showInstant(seconds, grain) {
     left -= count * size * perSecond;
     return count > 0 ? `${count} ${unit}` : '';
   });
-  return parts.filter(Boolean).join(' ');
+  return joined(' ', parts);
 }
 
 // A length of time: three digits, or two neighbouring units.

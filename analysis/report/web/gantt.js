@@ -1,5 +1,5 @@
 // The Gantt chart, and the zooming that it shares with the charts below it.
-import {byId, clamp, fill, onKeys, rem} from './dom.js';
+import {byId, clamp, fill, lineHeight, onKeys} from './dom.js';
 import {counted} from './format.js';
 import {layOutGantt} from './gantt_layout.js';
 import {GanttPainter} from './gantt_paint.js';
@@ -16,7 +16,7 @@ class Gantt {
 
   draw() {
     const {run, view, canvas, jobs} = this;
-    const line = Math.round(1.3 * rem());
+    const line = lineHeight();
     const scale = (this.scale = view.scale(canvas.clientWidth));
     const layout = layOutGantt(run, view, {
       jobs,

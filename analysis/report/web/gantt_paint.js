@@ -17,7 +17,7 @@ const WAITS = new Map([
   ['policy', [ink('#8a5a00', 'falling'), "the policy's choice"]],
   ['various', [ink('#dcd27a', 'dots', '#7a7120'), 'various reasons']],
 ]);
-const OTHER_WAIT = [ink('#7b8794', 'upright'), 'another reason'];
+const OTHER_WAIT = [ink(COLOURS.slate, 'upright'), 'another reason'];
 const FAULT_INKS = {fail: ink(COLOURS.ink), repair: ink(COLOURS.green), drain: ink('#66727f')};
 const OTHER_FAULT = ink(mix(COLOURS.red, COLOURS.ink, 0.15));
 

@@ -1,26 +1,15 @@
 // The map of the pod, its time slider, and the lists beside it.
-import {byId, fill, hint, html, onKeys, playButton, rem} from './dom.js';
-import {counted, showCount} from './format.js';
+import {byId, fill, html, lineHeight, onKeys, playButton, rem, roll} from './dom.js';
+import {counted, joined, showCount} from './format.js';
+import {colourJobs} from './map_colours.js';
 import {isTurned, layOutMap} from './map_layout.js';
-import {colourJobs, jobLook, mapLegend, paintMap} from './map_paint.js';
+import {jobLook, mapLegend, paintMap} from './map_paint.js';
 import {MapState} from './map_state.js';
 import {Painter, showLegend, swatch} from './paint.js';
 import {faultTitle, showEffect, waitKind} from './run_words.js';
 import {addTooltip, pointOut} from './tooltip.js';
 
-function roll(heading, items, most, itemOf) {
-  return items.length === 0
-    ? []
-    : [
-        html('h3', {}, heading),
-        html(
-          'ul',
-          {class: 'roll'},
-          items.slice(0, most).map(item => html('li', {}, itemOf(item))),
-        ),
-        items.length > most && hint(`and ${showCount(items.length - most)} more`),
-      ];
-}
+const rollIfAny = (heading, items, ...rest) => items.length > 0 && roll(heading, items, ...rest);
 
 const nameAndNote = (name, note) => [
   html('span', {class: 'name', title: name}, name),
@@ -36,11 +25,10 @@ class PodMap {
     const {fleet} = this.run;
     const pod = fleet.pods[byId('pod-shown').valueAsNumber];
     const isLarger = byId('larger').checked;
-    this.line = Math.round(1.3 * rem());
     this.layout = layOutMap(fleet, pod ? [pod] : fleet.pods, {
       width: this.canvas.clientWidth,
       height: (isLarger ? 190 : 35) * rem(),
-      line: this.line,
+      line: lineHeight(),
     });
     byId('size-choice').hidden = this.layout.isLargest && !isLarger;
     this.chosenChip = -1;
@@ -48,11 +36,13 @@ class PodMap {
 
   paint() {
     const painter = new Painter(this.canvas, this.canvas.clientWidth, this.layout.height);
-    paintMap(painter, this.layout, this.state, {chosen: this.chosenJob, line: this.line});
+    const tinted = paintMap(painter, this.layout, this.state, this.chosenJob);
+    showLegend(byId('map-legend'), mapLegend(this.run, tinted));
   }
 
   update() {
     this.state = new MapState(this.run, this.view.time);
+    colourJobs(this.layout, this.state);
     if (!this.state.running.some(({job}) => job === this.chosenJob)) this.chosenJob = null;
     this.paint();
     this.list();
@@ -91,16 +81,16 @@ class PodMap {
     fill(
       byId('moment'),
       html('h3', {}, `${showCount(held)} of ${counted(run.fleet.chips, 'chip')} held`),
-      roll(
+      rollIfAny(
         'Running',
         [...state.running].sort((a, b) => b.job.size - a.job.size),
         8,
         it => this.jobButton(it),
       ),
-      roll(this.view.isSampled ? 'Among those waiting' : 'Waiting', state.waiting, 4, chapter =>
-        nameAndNote(run.text(chapter.job.name), reasonOf(chapter)),
+      rollIfAny(this.view.isSampled ? 'Among those waiting' : 'Waiting', state.waiting, 4, it =>
+        nameAndNote(run.text(it.job.name), reasonOf(it)),
       ),
-      roll(
+      rollIfAny(
         'Faults',
         [...state.faults].sort((a, b) => isSevere(b) - isSevere(a)),
         4,
@@ -211,15 +201,13 @@ function setUpSlider(run, view) {
 
 function explainMap({pods}) {
   const has = test => pods.some(test);
-  return [
+  return joined(' ', [
     has(pod => pod.grid[1] > 1 && !isTurned(pod.grid)) && 'x runs across, and y down.',
     has(pod => isTurned(pod.grid)) && 'Where y is much the longer, it runs across.',
     has(pod => pod.kind.fabric === 'ocs') && 'Gaps part the cubes.',
     has(pod => pod.kind.fabric === 'switch') && 'On a switch, each block is a host.',
     'Point at a chip, or use the arrow keys, for its details.',
-  ]
-    .filter(Boolean)
-    .join(' ');
+  ]);
 }
 
 // Returns what lays the map out afresh.
@@ -230,12 +218,10 @@ export function setUpMap(run, view) {
     map.layOut();
     map.update();
   };
-  colourJobs(run.jobs);
   byId('pod-shown').max = pods.length - 1;
   byId('pod-choice').hidden = pods.length === 1;
   byId('pod-shown').addEventListener('input', redraw);
   byId('larger').addEventListener('change', redraw);
-  showLegend(byId('map-legend'), mapLegend(run));
   fill(byId('map-hint'), explainMap(run.fleet));
   setUpSlider(run, view);
   view.timeListeners.push(() => map.layout && map.update());

@@ -1,6 +1,7 @@
 // Gives every chip a square on the map. A pod is a set of panels: one for each z, or for each host
 // on a switch. A panel that is too long is folded into several.
 import {CUBE_EDGE} from './fleet.js';
+import {joined} from './format.js';
 
 const CELL_SIZES = [
   96, 72, 60, 52, 44, 38, 32, 28, 24, 22, 20, 18, 16, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1,
@@ -36,12 +37,10 @@ function panelsOfGrid({kind, grid}) {
   const folds = Math.ceil(grid[across] / columns);
   const strides = [grid[1] * grid[2], grid[2]];
   const label = panel =>
-    [
+    joined(', ', [
       grid[2] > 1 && `z = ${Math.floor(panel / folds)}`,
       folds > 1 && `${'xy'[across]} from ${(panel % folds) * columns}`,
-    ]
-      .filter(Boolean)
-      .join(', ');
+    ]);
   return {
     count: folds * grid[2],
     columns,

@@ -1,10 +1,11 @@
 // Draws the map. A job's chips merge into one block, and every kind of trouble has a mark of its
 // own shape.
+import {lineHeight} from './dom.js';
 import {PORTS} from './fleet.js';
+import {JOB_COLOURS} from './map_colours.js';
 import {LINK, TROUBLE, troubleOf} from './map_state.js';
 import {COLOURS, ink, mix} from './paint.js';
 
-const JOB_COLOURS = ['#5b9fd6', '#c2d98a', '#b3a6e4', '#4fb39b', '#a9d5f2', '#d9c5ea', '#8fd3c1'];
 const looksOf = colour => ({
   plain: ink(colour),
   shared: ink(colour, 'upright'),
@@ -14,20 +15,11 @@ const JOB_LOOKS = JOB_COLOURS.map(looksOf);
 const FADED = looksOf('#cfd6de');
 const FREE = ink('#eceff3');
 const FAILED = ink(COLOURS.ink);
+const SLOW_LINK_TINT = ink(COLOURS.yellow, 'dots', COLOURS.ink);
+const FAILED_LINK_TINT = ink(COLOURS.darkRed);
 const MOST_MARKS = 5000;
 
 export const jobLook = job => JOB_LOOKS[job.colour];
-
-// A job takes a colour that no running job has, if there is one, and otherwise the next in turn.
-export function colourJobs(jobs) {
-  const freeAt = JOB_LOOKS.map(() => -1);
-  let turn = 0;
-  for (const job of jobs) {
-    const free = freeAt.findIndex(time => time <= job.chapters[0].start);
-    job.colour = free >= 0 ? free : turn++ % freeAt.length;
-    freeAt[job.colour] = Math.max(freeAt[job.colour], job.to);
-  }
-}
 
 // Each draws about a centre, for a chip `side` wide. `tint` stands in when chips are too small.
 const CHIP_MARKS = [
@@ -36,7 +28,7 @@ const CHIP_MARKS = [
     meaning: 'background load',
     tint: ink('#8a5a00'),
     draw: (painter, x, y, side) =>
-      painter.circle(x - 0.18 * side, y + 0.18 * side, 0.16 * side, COLOURS.ink, COLOURS.white, 1),
+      painter.circle(x - 0.16 * side, y + 0.16 * side, 0.22 * side, COLOURS.ink, COLOURS.white, 1),
   },
   {
     bit: TROUBLE.drained,
@@ -72,48 +64,41 @@ const CHIP_MARKS = [
   },
 ];
 
-// From a chip's centre to its neighbour's. A link that leaves the panel's plane is a ring.
+// From a chip's centre toward its neighbour's: a bar if it is slow, and a cross if it has failed. A
+// link that leaves the panel's plane is a ring.
 function drawLink(painter, x, y, [dx, dy], side, hasFailed) {
   const width = Math.min(9, 2.5 + side / 8);
-  const [edge, core] = hasFailed ? [COLOURS.white, '#b30000'] : [COLOURS.ink, COLOURS.yellow];
-  const stroke = (colour, weight) =>
-    dx || dy
-      ? painter.line([x + 0.15 * dx, y + 0.15 * dy, x + 0.85 * dx, y + 0.85 * dy], colour, weight)
-      : painter.circle(x, y, 0.33 * side, null, colour, 0.65 * weight);
+  const [edge, core] = hasFailed ? [COLOURS.white, COLOURS.darkRed] : [COLOURS.ink, COLOURS.yellow];
+  const stroke = (colour, weight) => {
+    if (!dx && !dy) painter.circle(x, y, 0.33 * side, null, colour, 0.65 * weight);
+    else if (!hasFailed)
+      painter.line([x + 0.15 * dx, y + 0.15 * dy, x + 0.85 * dx, y + 0.85 * dy], colour, weight);
+    if (hasFailed) painter.cross(x + dx / 2, y + dy / 2, 0.6 * width + 3, colour, 0.65 * weight);
+  };
   stroke(edge, width + 3);
   stroke(core, width);
-  if (hasFailed) painter.cross(x + dx / 2, y + dy / 2, 0.6 * width + 2, core, width / 2);
 }
 
-export function mapLegend(run) {
+// `tinted` is what paintMap returned.
+export function mapLegend(run, tinted) {
   const troubles = scope =>
     run.faults.reduce((all, it) => (it.scope === scope ? all | troubleOf(it) : all), 0);
   const [onChips, onLinks] = [troubles('chips'), troubles('links')];
-  const link = (step, hasFailed) => (painter, side) =>
-    drawLink(
-      painter,
-      step ? -0.2 * side : side / 2,
-      side / 2,
-      [1.4 * side * step, 0],
-      side,
-      hasFailed,
-    );
+  const chip = draw => (painter, side) => draw(painter, side / 2, side / 2, side);
+  const link = hasFailed => (painter, side) =>
+    drawLink(painter, -0.2 * side, side / 2, [1.4 * side, 0], side, hasFailed);
+  const ring = (painter, side) =>
+    drawLink(painter, side / 2, side / 2, [0, 0], side, !(onLinks & LINK.slow));
+  const hasRings = run.fleet.pods.some(pod => pod.grid[2] > 1 || pod.kind.fabric === 'switch');
   return [
     [JOB_LOOKS[0].plain, 'a job'],
     [FREE, 'free'],
     ...CHIP_MARKS.filter(mark => onChips & mark.bit)
       .reverse()
-      .map(({draw, meaning}) => [
-        (painter, side) => draw(painter, side / 2, side / 2, side),
-        meaning,
-      ]),
-    onLinks & LINK.failed && [link(1, true), 'failed link'],
-    onLinks & LINK.slow && [link(1, false), 'slow link'],
-    onLinks &&
-      run.fleet.pods.some(pod => pod.grid[2] > 1 || pod.kind.fabric === 'switch') && [
-        link(0, !(onLinks & LINK.slow)),
-        'along z, or to a switch',
-      ],
+      .map(({draw, tint, meaning}) => [tinted.chips ? tint : chip(draw), meaning]),
+    onLinks & LINK.failed && [tinted.links ? FAILED_LINK_TINT : link(true), 'failed link'],
+    onLinks & LINK.slow && [tinted.links ? SLOW_LINK_TINT : link(false), 'slow link'],
+    onLinks && hasRings && !tinted.links && [ring, 'along z, or to a switch'],
   ].filter(Boolean);
 }
 
@@ -121,7 +106,9 @@ function paintChips(painter, layout, state, chosen) {
   const {cell, xs, ys, rightOf, below} = layout;
   const gap = cell >= 4 ? Math.ceil(cell / 12) : 0;
   const side = cell - gap;
-  const looks = state.running.map(({job}) => (chosen && job !== chosen ? FADED : jobLook(job)));
+  // A chosen job takes the first colour, since the palest would hardly stand out from the faded.
+  const lookOf = chosen ? job => (job === chosen ? JOB_LOOKS[0] : FADED) : jobLook;
+  const looks = state.running.map(({job}) => lookOf(job));
   for (let chip = layout.first; chip < layout.end; chip++) {
     const [x, y, holder] = [xs[chip], ys[chip], state.holder[chip]];
     if (holder < 0) {
@@ -175,55 +162,61 @@ function troubledUnits(troubles, first, end) {
   return units;
 }
 
-export function paintMap(painter, layout, state, {chosen, line}) {
-  const {cell, xs, ys} = layout;
-  const side = paintChips(painter, layout, state, chosen);
-  const chips = troubledUnits(state.chips, layout.first, layout.end);
-  const links = troubledUnits(state.links, layout.first * PORTS.length, layout.end * PORTS.length);
-  const chipOf = link => Math.floor(link / PORTS.length);
+const chipOfLink = link => Math.floor(link / PORTS.length);
 
-  // A few marks are drawn large enough to see, however small the chips. Many become tints.
-  const hasMarks = units => units.length <= (cell >= 9 ? MOST_MARKS : 100);
+function tintTroubles(painter, {xs, ys}, state, side, {chips, links}) {
   const tint = (chip, look) =>
     painter.box(xs[chip], ys[chip], xs[chip] + side, ys[chip] + side, look);
-  const linkTints = [ink(COLOURS.yellow, 'dots', COLOURS.ink), ink('#b30000')];
-  if (!hasMarks(links))
-    links.forEach(link => tint(chipOf(link), linkTints[state.links[link] >> 1]));
-  for (const mark of hasMarks(chips) ? [] : CHIP_MARKS) {
-    chips.forEach(chip => state.chips[chip] & mark.bit && tint(chip, mark.tint));
-  }
-  painter.flush();
+  for (const link of links)
+    tint(chipOfLink(link), state.links[link] & LINK.failed ? FAILED_LINK_TINT : SLOW_LINK_TINT);
+  for (const mark of CHIP_MARKS)
+    for (const chip of chips) if (state.chips[chip] & mark.bit) tint(chip, mark.tint);
+}
 
+function markTroubles(painter, layout, state, side, {chips, links}) {
+  const size = Math.min(Math.max(side, 10), Math.max(2 * lineHeight(), 0.6 * side));
+  const centre = chip => [layout.xs[chip] + side / 2, layout.ys[chip] + side / 2];
+  for (const {bit, draw} of CHIP_MARKS)
+    for (const chip of chips) if (state.chips[chip] & bit) draw(painter, ...centre(chip), size);
+  for (const link of links) {
+    const chip = chipOfLink(link);
+    const axes = layout.axes[state.run.fleet.podOf('chip', chip).number];
+    const step = axes.map(axis => (axis === link % PORTS.length ? Math.max(layout.cell, 14) : 0));
+    drawLink(painter, ...centre(chip), step, size, state.links[link] & LINK.failed);
+  }
+}
+
+function writeLabels(painter, layout, state, side) {
+  const {cell, xs, ys} = layout;
+  const line = lineHeight();
   for (const {text, x, y, room, isTitle} of layout.labels) {
     painter.text(text, x, y, {room, colour: isTitle ? COLOURS.ink : COLOURS.muted});
   }
   if (cell >= 0.65 * line) nameJobs(painter, layout, state, line);
-  if (cell >= 2.4 * line) {
-    for (let chip = layout.first; chip < layout.end; chip++) {
-      painter.text(chip, xs[chip] + side - 3, ys[chip] + side - line / 2, {
-        align: 'right',
-        colour: COLOURS.ink,
-      });
-    }
+  if (cell < 2.4 * line) return;
+  for (let chip = layout.first; chip < layout.end; chip++) {
+    painter.text(chip, xs[chip] + side - 3, ys[chip] + side - line / 2, {
+      align: 'right',
+      colour: COLOURS.ink,
+    });
   }
-  const size = Math.min(Math.max(side, 10), Math.max(2 * line, 0.6 * side));
-  for (const mark of hasMarks(chips) ? CHIP_MARKS : []) {
-    for (const chip of chips) {
-      if (state.chips[chip] & mark.bit)
-        mark.draw(painter, xs[chip] + side / 2, ys[chip] + side / 2, size);
-    }
-  }
-  for (const link of hasMarks(links) ? links : []) {
-    const chip = chipOf(link);
-    const axes = layout.axes[state.run.fleet.podOf('chip', chip).number];
-    const step = axes.map(axis => (axis === link % PORTS.length ? Math.max(cell, 14) : 0));
-    drawLink(
-      painter,
-      xs[chip] + side / 2,
-      ys[chip] + side / 2,
-      step,
-      size,
-      state.links[link] & LINK.failed,
-    );
-  }
+}
+
+// A few troubles get marks that are large enough to see, however small the chips. Many become
+// tints, and it returns whether those of the chips and those of the links did.
+export function paintMap(painter, layout, state, chosen) {
+  const chips = troubledUnits(state.chips, layout.first, layout.end);
+  const links = troubledUnits(state.links, layout.first * PORTS.length, layout.end * PORTS.length);
+  const most = layout.cell >= 9 ? MOST_MARKS : 100;
+  const tinted = {chips: chips.length > most, links: links.length > most};
+  const troubles = asTints => ({
+    chips: tinted.chips === asTints ? chips : [],
+    links: tinted.links === asTints ? links : [],
+  });
+  const side = paintChips(painter, layout, state, chosen);
+  tintTroubles(painter, layout, state, side, troubles(true));
+  painter.flush();
+  writeLabels(painter, layout, state, side);
+  markTroubles(painter, layout, state, side, troubles(false));
+  return tinted;
 }

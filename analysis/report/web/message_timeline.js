@@ -1,6 +1,6 @@
 // When each chip's messages are under way, with those of one step picked out.
 import {timeMarks} from './axis.js';
-import {byId, rem} from './dom.js';
+import {byId, lineHeight, rem} from './dom.js';
 import {COLOURS, ink, Painter, showLegend} from './paint.js';
 
 const THIS_STEP = ink(COLOURS.ink);
@@ -42,7 +42,7 @@ export class MessageTimeline {
       collective: {steps, chips, timeS},
       stride,
     } = this;
-    const line = Math.round(1.3 * rem());
+    const line = lineHeight();
     const rows = Math.ceil(chips / stride);
     const height = Math.min(line, Math.floor((16 * line) / rows));
     const gap = height > 6 ? 1 : 0;

@@ -5,6 +5,7 @@ export const COLOURS = {
   ink: '#17212b',
   muted: '#4d5966',
   grid: '#e3e7ec',
+  slate: '#7b8794',
   grey: '#9aa5b1',
   white: '#ffffff',
   blue: '#0072b2',
@@ -13,6 +14,7 @@ export const COLOURS = {
   yellow: '#f0e442',
   orange: '#e69f00',
   red: '#d55e00',
+  darkRed: '#b30000',
   purple: '#cc79a7',
 };
 
@@ -71,7 +73,7 @@ export class Painter {
     const y0 = clamp(Math.round(top * ratio), 0, height - 1);
     const x1 = clamp(Math.round(right * ratio), x0 + 1, width);
     const y1 = clamp(Math.round(bottom * ratio), y0 + 1, height);
-    const isPatterned = tile && x1 - x0 > 2 && y1 - y0 > 2;
+    const isPatterned = tile && x1 - x0 > 2;
     for (let y = y0; y < y1; y++) {
       const row = ((y / ratio) & 7) * 8;
       for (let x = x0; x < x1; x++) {
@@ -109,15 +111,13 @@ export class Painter {
   }
 
   // `inside` may be null, for a ring.
-  circle(x, y, radius, inside, edge, width, dash = []) {
+  circle(x, y, radius, inside, edge, width) {
     const {context} = this;
     Object.assign(context, {fillStyle: inside, strokeStyle: edge, lineWidth: width});
-    context.setLineDash(dash);
     context.beginPath();
     context.arc(x, y, radius, 0, 2 * Math.PI);
     if (inside) context.fill();
     context.stroke();
-    context.setLineDash([]);
   }
 
   fits(text, room) {

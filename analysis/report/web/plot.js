@@ -22,7 +22,7 @@ const SERIES_COLOURS = [
   COLOURS.ink,
   COLOURS.orange,
   COLOURS.sky,
-  '#7b8794',
+  COLOURS.slate,
 ];
 const DASHES = [undefined, '9 4', '2 4', '9 4 2 4'];
 export const MAX_SERIES = SHAPES.length;
@@ -53,7 +53,8 @@ export const seriesKey = series =>
 
 const pathThrough = points => points.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join(' ');
 
-function drawSeries(dots, series, isJoined) {
+// The bands of many series are paler, since they pile up.
+function drawSeries(dots, series, seriesCount, isJoined) {
   const colour = SERIES_COLOURS[series];
   const ranged = dots.filter(dot => dot.top !== dot.bottom);
   const isDense = dots.length > 40 && isJoined;
@@ -62,7 +63,7 @@ function drawSeries(dots, series, isJoined) {
       svg('polygon', {
         class: 'interval',
         fill: colour,
-        opacity: 0.14,
+        opacity: Math.min(0.14, 0.2 / seriesCount),
         points: pathThrough([
           ...dots.map(dot => [dot.x, dot.top]),
           ...dots.map(dot => [dot.x, dot.bottom]).reverse(),
@@ -174,7 +175,8 @@ export function drawPlot(node, {series, setting, metric, knee, height}) {
   const right = width - 4;
   const across = settingScale(setting, left, right, letter);
   const y = value => clamp(scale.y(Math.max(value, scale.floor)), top, bottom);
-  const spread = across.isNumeric ? 0 : Math.min(line, across.room / (series.length + 1));
+  // Series stand a little apart, so that those that agree do not hide one another.
+  const spread = Math.min(across.isNumeric ? line / 3 : line, across.room / (series.length + 1));
 
   const dots = series.map((items, s) =>
     items
@@ -208,7 +210,7 @@ export function drawPlot(node, {series, setting, metric, knee, height}) {
       width,
     ),
     limits.map(parts => parts.slice(0, 2)),
-    dots.map((own, s) => drawSeries(own, s, across.isNumeric)),
+    dots.map((own, s) => drawSeries(own, s, series.length, across.isNumeric)),
     limits.map(parts => parts.slice(2)),
     all.filter(dot => dot.isAnswer).map(dot => drawAnswer(dot, isLarge && series.length === 1)),
     all.length === 0 &&

@@ -20,6 +20,9 @@ const LOG_TIMES = [
 ];
 const POWERS = Array.from({length: 40}, (_, i) => 10 ** (i - 12));
 
+// Chip time and energy are marked in round chip-hours and watt-hours.
+const unitOf = kind => (kind === 'chip time' || kind === 'energy' ? 3600 : 1);
+
 // Drops each mark that would crowd the last one kept.
 function thinned(marks, gapOf) {
   const kept = [];
@@ -52,19 +55,14 @@ export function settingScale({labels, positions}, left, right, letter) {
   );
 
   const fit = isNumeric ? 16 : Math.max(8, Math.floor((2 * pad) / letter) - 1);
-  const marks = xs.map((at, i) => ({
-    at,
-    label: labels[i].length > fit ? `${labels[i].slice(0, fit - 1)}…` : labels[i],
-  }));
+  const shorten = label => (label.length > fit ? `${label.slice(0, fit - 1)}…` : label);
+  const marks = xs.map((at, i) => ({at, label: shorten(labels[i])})).sort((a, b) => a.at - b.at);
   return {
     xs,
     isNumeric,
     isLog,
-    room: 2 * pad,
-    marks: thinned(
-      marks.sort((a, b) => a.at - b.at),
-      (a, b) => ((a.label.length + b.label.length) / 2 + 1) * letter,
-    ),
+    room: Math.min(2 * pad, ...marks.slice(1).map((mark, i) => mark.at - marks[i].at)),
+    marks: thinned(marks, (a, b) => ((a.label.length + b.label.length) / 2 + 1) * letter),
   };
 }
 
@@ -72,10 +70,7 @@ export function settingScale({labels, positions}, left, right, letter) {
 function logScale(most, knee, kind, [top, bottom], line) {
   const y = value =>
     bottom - (Math.asinh(value / knee) / Math.asinh((1.3 * most) / knee)) * (bottom - top);
-  const values =
-    kind === 'time'
-      ? LOG_TIMES
-      : POWERS.map(it => (kind.endsWith('time') || kind === 'energy' ? 3600 * it : it));
+  const values = kind === 'time' ? LOG_TIMES : POWERS.map(power => unitOf(kind) * power);
   const marks = [0, ...values.filter(value => value <= 1.3 * most)].map(value => ({
     value,
     at: y(value),
@@ -95,7 +90,7 @@ export function metricScale(values, {kind, knee}, [top, bottom], line) {
   if (least < most / 2 || most - least <= 1e-4 * most) least = 0;
   most = most || 1;
   const wanted = Math.max((most - least) / Math.max(2, (bottom - top) / (2.2 * line)), most / 200);
-  const unit = kind === 'chip time' || kind === 'energy' ? 3600 : 1;
+  const unit = unitOf(kind);
   const step = kind === 'time' ? timeStep(wanted) : unit * roundStep(wanted / unit);
   const [floor, ceiling] = [
     Math.floor(least / step + 1e-9) * step,

@@ -82,7 +82,7 @@ export class Run {
       chapters: new Array(input.next()),
       from: 0,
       to: 0,
-      colour: 0,
+      colour: -1, // until the map first shows it
     };
     for (let i = 0; i < job.chapters.length; i++) job.chapters[i] = this.readChapter(input, job);
     job.from = job.chapters[0].queued;

@@ -1,7 +1,7 @@
 // What became of the rows of each replayed log, and its waits beside the simulated ones.
 import {addTo, html, table} from './dom.js';
 import {dig, figureShower} from './figures.js';
-import {counted, showCount, showTime} from './format.js';
+import {counted, joined, showCount, showTime} from './format.js';
 
 const WAIT_FIGURES = {Mean: 'mean', Median: 'p50', p95: 'p95', p99: 'p99', Longest: 'max'};
 
@@ -13,7 +13,7 @@ const listFindings = counts =>
 function describeLog(log) {
   const showChipTime = figureShower('chip_s.total');
   const [skipped, remarks] = [log.skipped, log.remarks].map(listFindings);
-  return [
+  return joined(' ', [
     `${counted(log.rows, 'row')} read, ${showCount(log.used)} used, ` +
       `${showCount(log.rows - log.used)} skipped${skipped && ` (${skipped})`}.`,
     remarks && `Used, but odd (${remarks}).`,
@@ -22,9 +22,7 @@ function describeLog(log) {
       `${showChipTime(log.asked_chip_s)} asked for, and ` +
         `${showChipTime(log.rounded_chip_s)} after rounding to slices.`,
     log.mapping && `${log.mapping}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  ]);
 }
 
 const compareWaits = log =>

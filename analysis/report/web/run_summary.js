@@ -1,9 +1,10 @@
 // A run's figures: everything on the page that does not move.
-import {addTo, bar, hint, html, showHeader, table, tile, verdict} from './dom.js';
+import {addTo, bar, hint, showHeader, showNotice, table, tile, verdict} from './dom.js';
 import {dig, figureShower, showLimits} from './figures.js';
 import {describeKind} from './fleet.js';
 import {
   counted,
+  joined,
   showAmount,
   showCount,
   showDollars,
@@ -45,7 +46,7 @@ const restOf = (list, file) =>
   hint(`${showCount(list.count - list.entries.length)} more are in ${file}.`);
 
 function showFacts({summary, scenario, pods}) {
-  const settings = Object.entries({queue: undefined, ...scenario.scheduler}).map(([key, value]) =>
+  const settings = Object.entries(scenario.scheduler).map(([key, value]) =>
     value === true ? key : value && `${key.replace('_', ' ')} ${value}`,
   );
   showHeader({
@@ -82,7 +83,7 @@ function showTiles(summary) {
     tile(
       'Jobs completed',
       showCount(jobs.completed),
-      [`of ${showCount(jobs.submitted)}`, ...setbacks].filter(Boolean).join('; '),
+      joined('; ', [`of ${showCount(jobs.submitted)}`, ...setbacks]),
     ),
     tile(
       'Wait, p95',
@@ -93,12 +94,10 @@ function showTiles(summary) {
       tile(
         'Cost',
         showDollars(summary.cost_usd),
-        [
+        joined('; ', [
           unitCost > 0 && `${showDollars(unitCost)} a productive chip-hour`,
           summary.energy_j > 0 && showEnergy(summary.energy_j),
-        ]
-          .filter(Boolean)
-          .join('; '),
+        ]),
       ),
     !(summary.cost_usd > 0) &&
       summary.energy_j > 0 &&
@@ -193,33 +192,33 @@ function showWaits(sizes) {
   );
 }
 
+// A column that no group has a figure for is left out.
 function showGroups(id, heading, list) {
   if (!list) return;
-  const columns = [
-    [heading, 'text'],
-    ['Completed'],
-    ['Restarts'],
-    ['Mean wait'],
-    ['p95 wait'],
-    ['Turnaround'],
-    ['Slowdown'],
-    ['Step'],
-    ['Goodput'],
-  ];
-  const rows = list.entries.map(([name, group]) => {
-    const at = path => dig(group, path);
-    return [
-      name,
-      `${showCount(at('completed'))} of ${showCount(at('submitted'))}`,
-      showCount(at('restarts')),
-      showTime(at('wait_s.mean')),
-      showTime(at('wait_s.p95')),
-      showTime(at('turnaround_s.mean')),
-      showAmount(at('slowdown.mean')),
-      showTime(at('step_time_s')),
-      showPercent(at('chip_s.productive') / at('chip_s.total')),
-    ];
+  const figure = (name, show, path, per) => ({
+    name,
+    show,
+    values: list.entries.map(([, group]) => {
+      const value = dig(group, path);
+      return per ? value / dig(group, per) : value;
+    }),
   });
+  const figures = [
+    figure('Restarts', showCount, 'restarts'),
+    figure('Mean wait', showTime, 'wait_s.mean'),
+    figure('p95 wait', showTime, 'wait_s.p95'),
+    figure('Turnaround', showTime, 'turnaround_s.mean'),
+    figure('Slowdown', showAmount, 'slowdown.mean'),
+    figure('Step', showTime, 'step_time_s'),
+    figure('Goodput', showPercent, 'chip_s.productive', 'chip_s.total'),
+    figure('Cost a job', showDollars, 'cost_usd', 'submitted'),
+  ].filter(({values}) => values.some(Number.isFinite));
+  const rows = list.entries.map(([name, group], i) => [
+    name,
+    `${showCount(dig(group, 'completed'))} of ${showCount(dig(group, 'submitted'))}`,
+    ...figures.map(({show, values}) => show(values[i])),
+  ]);
+  const columns = [[heading, 'text'], ['Completed'], ...figures.map(({name}) => [name])];
   addTo(id, table(columns, rows), restOf(list, 'summary.json'));
 }
 
@@ -242,19 +241,11 @@ function showSetbacks(list) {
 function showRejections({jobs, not_completed: setbacks}) {
   if (!(jobs.rejected > 0)) return;
   const [, first] = entriesOf(setbacks).find(([, it]) => dig(it, 'state') === 'rejected') || [];
-  addTo(
+  showNotice(
     'rejections',
-    html(
-      'p',
-      {},
-      html(
-        'strong',
-        {},
-        `${showCount(jobs.rejected)} of ${counted(jobs.submitted, 'job')} could never run. `,
-      ),
-      first && `${first.first_job} was rejected: ${first.reason}. `,
-      'The waits leave out rejected jobs, and “Not completed” below has the reasons.',
-    ),
+    `${showCount(jobs.rejected)} of ${counted(jobs.submitted, 'job')} could never run.`,
+    first && `${first.first_job} was rejected: ${first.reason}. `,
+    'The waits leave out rejected jobs, and “Not completed” below has the reasons.',
   );
 }
 
@@ -265,24 +256,20 @@ function showOmissions({runs, faults, places, jobs, shortened}, view, submitted)
       `The Gantt chart has ${some(jobs, submitted, 'jobs')}, with ` +
         `${some(runs.kept, runs.of, 'stays in the queue')}: ` +
         'the longest runs, and a sample of the rest.',
-    !faults.whole && `It shows ${some(faults.kept, faults.of, 'faults')}, chosen by length.`,
+    !faults.whole && `The page has ${some(faults.kept, faults.of, 'faults')}, chosen by length.`,
     !places.whole && 'The chips of some short jobs are left out.',
     view.isSampled &&
-      (view.isTrue
+      (view.isWholeAtStops
         ? `The map is whole at ${showCount(view.stops + 1)} evenly spaced times, ` +
           'and stops only at those.'
         : 'The map lacks some jobs or faults.'),
-    shortened > 0 && `${counted(shortened, 'name')} or reasons have lost their middles.`,
+    shortened > 0 && `The middle is cut from ${showCount(shortened)} of the names and reasons.`,
   ].filter(Boolean);
   if (notes.length === 0) return;
-  addTo(
+  showNotice(
     'omissions',
-    html(
-      'p',
-      {},
-      html('strong', {}, 'This run is too large to show in full. '),
-      `${notes.join(' ')} All figures cover the whole run, and events.jsonl has every detail.`,
-    ),
+    'This run is too large to show in full.',
+    `${notes.join(' ')} All figures cover the whole run, and events.jsonl has every detail.`,
   );
 }
 

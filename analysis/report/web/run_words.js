@@ -1,5 +1,5 @@
 // Jobs and faults in words.
-import {counted, showPercent, showPower, showRate} from './format.js';
+import {counted, joined, showPercent, showPower, showRate} from './format.js';
 
 const STATUSES = ['available', 'busy', 'maintenance', 'error', 'offline'];
 const MAX_CHAPTERS_TOLD = 3;
@@ -45,13 +45,11 @@ function describeChapter(run, chapter) {
     );
   }
   if (ending === '') return [...lines, `Still ${chapter.ran ? 'running' : 'queued'} at the end`];
-  const causes = [
+  const causes = joined('; ', [
     run.text(chapter.whyStopped),
     lost > 0 && `${run.showLength(lost)} of work lost`,
     free > stop && `undetected for ${run.showLength(free - stop)}`,
-  ]
-    .filter(Boolean)
-    .join('; ');
+  ]);
   return [
     ...lines,
     `${ending[0].toUpperCase()}${ending.slice(1)} at ${run.showWhen(stop)}` +
@@ -70,15 +68,13 @@ export function describeJob(run, job, time) {
   const later = chapters.length - first - MAX_CHAPTERS_TOLD;
   return [
     run.text(job.name),
-    [
+    joined(', ', [
       counted(job.size, 'chip'),
       job.slice && `slice ${run.text(job.slice)}`,
       job.user && `user ${run.text(job.user)}`,
       job.priority && `priority ${job.priority}`,
       `queued at ${run.showWhen(job.from)}`,
-    ]
-      .filter(Boolean)
-      .join(', '),
+    ]),
     first > 0 && `… ${counted(first, 'earlier run')}`,
     ...chapters
       .slice(first, first + MAX_CHAPTERS_TOLD)

@@ -3,10 +3,9 @@ import {PORTS} from './fleet.js';
 import {COLOURS, mix} from './paint.js';
 
 const IDLE = '#cdd4db';
-const FAILED_LINK = '#b30000';
 const FOLLOWED = '#b8347f';
 
-export const loadColour = share =>
+const loadColour = share =>
   share < 0.5
     ? mix('#8fd0f5', COLOURS.blue, 2 * share)
     : mix(COLOURS.blue, '#08254d', 2 * share - 1);
@@ -48,7 +47,7 @@ export function drawDamage(painter, [x, y], share, radius) {
     );
   } else {
     painter.cross(x, y, reach, COLOURS.white, 7);
-    painter.cross(x, y, reach, FAILED_LINK, 3.5);
+    painter.cross(x, y, reach, COLOURS.darkRed, 3.5);
   }
 }
 

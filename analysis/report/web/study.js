@@ -1,6 +1,6 @@
 // What the pages of all studies share.
 import {showComparison} from './comparison.js';
-import {addTo, hint, html, pageData, showHeader, table} from './dom.js';
+import {addTo, hint, html, pageData, showHeader, showNotice, table} from './dom.js';
 import {counted, showAmount, showCount, showPercent} from './format.js';
 import {showSweep} from './sweep.js';
 import {showSetting} from './sweep_data.js';
@@ -24,14 +24,10 @@ function showRejections({columns}, describe) {
   );
   if (places.length === 0) return;
   const more = places.length - MAX_REJECTING;
-  addTo(
+  showNotice(
     'rejections',
-    html(
-      'p',
-      {},
-      html('strong', {}, 'Some jobs were rejected, and the waits leave them out. '),
-      `${places.slice(0, MAX_REJECTING).join('; ')}${more > 0 ? `; and ${more} more` : ''}.`,
-    ),
+    'Some jobs were rejected, and the waits leave them out.',
+    `${places.slice(0, MAX_REJECTING).join('; ')}${more > 0 ? `; and ${more} more` : ''}.`,
   );
 }
 
@@ -52,14 +48,10 @@ function showStudy(data) {
   const describe = (data.points ? showSweep : showComparison)(data);
   showRejections(data, describe);
   if (data.columns.length < data.metrics) {
-    addTo(
+    showNotice(
       'omissions',
-      html(
-        'p',
-        {},
-        `This page has ${showCount(data.columns.length)} of ${showCount(data.metrics)} metrics. `,
-        '--metric puts one first, and study.json has them all.',
-      ),
+      `This page has ${showCount(data.columns.length)} of ${showCount(data.metrics)} metrics.`,
+      '--metric puts one first, and study.json has them all.',
     );
   }
   if (data.failed > 0) {

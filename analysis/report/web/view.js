@@ -12,13 +12,15 @@ export class View {
     this.zoomListeners = [];
     this.timeListeners = [];
 
-    // If the page had to leave things out, the map is true only at some evenly spaced times.
+    // If the page had to leave things out, the map is whole only at some evenly spaced times. The
+    // time then moves among those `stops`, of which the slider's `steps` may be only some.
     const {runs, faults, places} = run.sifted;
     const levels = Math.min(runs.levels, faults.levels, places.levels);
+    const level = levels > 0 ? levels - 1 : SLIDER_LEVEL;
     this.isSampled = !(runs.whole && faults.whole && places.whole);
-    this.isTrue = levels > 0;
-    this.steps = 2 ** (this.isTrue ? Math.min(levels - 1, SLIDER_LEVEL) : SLIDER_LEVEL);
-    this.stops = 2 ** Math.min(this.isTrue ? levels - 1 : SLIDER_LEVEL, 18);
+    this.isWholeAtStops = levels > 0;
+    this.steps = 2 ** Math.min(level, SLIDER_LEVEL);
+    this.stops = 2 ** Math.min(level, 18);
   }
 
   get span() {
