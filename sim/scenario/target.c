@@ -148,6 +148,7 @@ static bool scan_links(struct scanner *scanner, struct target *out)
 static bool open_scanner(struct scanner *scanner, char packed[MAX_TARGET_BYTES])
 {
     size_t length = 0;
+    scanner->next = packed;
     for (const char *next = scanner->whole; *next; next++) {
         bool parts_digits = length > 0 && isdigit((unsigned char)packed[length - 1]) &&
                             next[-1] == ' ' && isdigit((unsigned char)*next);
@@ -157,7 +158,6 @@ static bool open_scanner(struct scanner *scanner, char packed[MAX_TARGET_BYTES])
             packed[length++] = *next;
     }
     packed[length] = '\0';
-    scanner->next = packed;
     return true;
 }
 

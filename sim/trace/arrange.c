@@ -68,38 +68,47 @@ static void number_repeats(struct trace *trace)
     free(latest);
 }
 
-/* The likely cause is a unit that was meant for the durations alone. */
-static bool refuse_far_times(struct reading *reading)
+/* The role that times the log's rows. */
+static enum role leading_role(const struct trace *trace)
 {
-    enum role role = reading->trace->headings[ROLE_SUBMIT] ? ROLE_SUBMIT : ROLE_START;
-    double unit_s = reading->options->unit_s[role];
-    static const char *const units[] = {"min", "h", "d"};
-    for (size_t i = 0; i < LENGTH(units); i++)
-        if (unit_s == time_unit_named(units[i]))
-            return text_fail(reading->file, 0,
-                             "counted in %s, its times pass the limit of 1000 years; if only the "
-                             "durations are in that unit, set time_unit.duration=%s instead",
-                             units[i], units[i]);
-    return text_fail(reading->file, 0, "its times pass the limit of 1000 years; check time_unit");
+    return trace->headings[ROLE_SUBMIT] ? ROLE_SUBMIT : ROLE_START;
 }
 
-/* Refuses bare numbers that are most unlikely to be the seconds that they were taken for. */
+/* Bare numbers were taken for seconds. A spreadsheet counts days from 1900, so its range here is
+ * the years 1982 to 2064. */
+static bool check_unitless(struct reading *reading, double first_s, double last_s)
+{
+    bool may_be_days = first_s > 30000 && last_s < 60000;
+    if (!reading->has_unitless_times || (!may_be_days && first_s <= HORIZON_S))
+        return true;
+    const char *unit = may_be_days ? "d" : "ms";
+    return text_fail(reading->file, 0,
+                     "times such as %s may be %s, not seconds; set time_unit to s or %s, for all "
+                     "columns or as in {\"%s\": \"%s\"} for each",
+                     show_exact(first_s).text,
+                     may_be_days ? "a spreadsheet's days" : "milliseconds or less", unit,
+                     role_names[leading_role(reading->trace)], unit);
+}
+
+/* Beside Unix seconds, here of the years 2001 to 2039, one unit was likely meant for durations. */
+static bool check_one_unit(struct reading *reading, double first_s, double last_s)
+{
+    double unit_s = reading->options->unit_s[ROLE_START];
+    if (!reading->has_times_in_the_one_unit || unit_s == 1 || first_s / unit_s < 1e9 ||
+        last_s / unit_s > 2.2e9)
+        return true;
+    return text_fail(reading->file, 0,
+                     "times such as %.0f may be Unix seconds; if time_unit is for the durations "
+                     "alone, set time_unit.duration instead, and otherwise time_unit.%s as well",
+                     first_s / unit_s, role_names[leading_role(reading->trace)]);
+}
+
 static bool check_times(struct reading *reading, double first_s, double last_s)
 {
-    /* A spreadsheet counts days from 1900, so these are the years 1982 to 2064. Whole ones pass
-     * for seconds only where a log may count from its own start. */
-    bool is_whole = first_s == floor(first_s) && last_s == floor(last_s);
-    bool may_be_days =
-        first_s > 30000 && last_s < 60000 && !(is_whole && reading->trace->format == TRACE_CSV);
-    if (reading->has_unitless_times && (may_be_days || first_s > HORIZON_S))
-        return text_fail(reading->file, 0,
-                         "times such as %s may be %s, not seconds; set time_unit, for all columns "
-                         "or as in {\"start\": \"%s\"} for each",
-                         show_exact(first_s).text,
-                         may_be_days ? "a spreadsheet's days" : "milliseconds or less",
-                         may_be_days ? "d" : "ms");
     reading->trace->is_dated = first_s > EARLIEST_DATE_S || first_s < 0;
-    return fabs(first_s) + (last_s - first_s) <= HORIZON_S || refuse_far_times(reading);
+    return check_unitless(reading, first_s, last_s) && check_one_unit(reading, first_s, last_s) &&
+           (fabs(first_s) + (last_s - first_s) <= HORIZON_S ||
+            text_fail(reading->file, 0, "its times pass the limit of 1000 years; check time_unit"));
 }
 
 void arrange_jobs(struct reading *reading)

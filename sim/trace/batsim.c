@@ -13,7 +13,7 @@
 /* The profiles may come after the jobs, which must then wait for them. */
 struct waiting_job {
     char *id;
-    const char *profile;
+    const double *delay_s; /* NaN unless its profile gives one */
     const char *user;
     double submit_s;
     double estimate_s;
@@ -25,8 +25,18 @@ struct workload {
     struct reading *reading;
     bool has_jobs;
     LIST(struct waiting_job) jobs;
+    bool has_delays;
     struct table delays; /* by profile */
 };
+
+/* NaN until the profile is read. */
+static double *delay_of(struct workload *workload, const char *profile)
+{
+    void **place = table_place(&workload->delays, profile, strlen(profile));
+    if (!*place)
+        *place = duplicate(&(double){NAN}, 1, sizeof(double));
+    return *place;
+}
 
 static void read_jobs(struct workload *workload)
 {
@@ -36,9 +46,11 @@ static void read_jobs(struct workload *workload)
     for (struct walk jobs = walk_enter(file, '['); walk_next(&jobs);) {
         long line = text_line(file);
         json_t *job = walk_value(file);
+        /* member_name cuts a long name short, which could confuse two profiles. */
+        const char *profile = json_string_value(member(job, "profile"));
         const struct waiting_job waiting = {
             .id = duplicate_text(member_name(job, "id").text),
-            .profile = intern(trace, member_name(job, "profile").text),
+            .delay_s = delay_of(workload, profile ? profile : member_name(job, "profile").text),
             .user = intern(trace, member_name(job, "user").text),
             .submit_s = member_number(job, "subtime"),
             .estimate_s = member_number(job, "walltime"),
@@ -62,10 +74,8 @@ static void read_profiles(struct workload *workload)
         json_t *profile = walk_value(file);
         double delay_s = member_number(profile, "delay");
         if (key && !isnan(delay_s)) {
-            struct echo name = echo(json_string_value(key));
-            void **place = table_place(&workload->delays, name.text, strlen(name.text));
-            free(*place);
-            *place = duplicate(&delay_s, 1, sizeof delay_s);
+            *delay_of(workload, json_string_value(key)) = delay_s;
+            workload->has_delays = true;
         }
         json_decref(key);
         json_decref(profile);
@@ -81,16 +91,14 @@ static void collect(const struct workload *workload, const struct waiting_job *j
 {
     const struct trace_options *options = workload->reading->options;
     const struct column_choice *choices = options->columns;
-    const double *delay_s =
-        job->profile ? table_find(&workload->delays, job->profile, strlen(job->profile)) : NULL;
-    if (!delay_s) {
+    if (isnan(*job->delay_s)) {
         note(workload->reading, SKIP_NO_DELAY, job->line);
         return;
     }
     const struct job_entry entry = {
-        .id = job->id,
+        .id = choices[ROLE_NAME].is_ignored ? "" : job->id,
         .submit_s = in_seconds(options, ROLE_SUBMIT, job->submit_s),
-        .duration_s = in_seconds(options, ROLE_DURATION, *delay_s),
+        .duration_s = in_seconds(options, ROLE_DURATION, *job->delay_s),
         .estimate_s = choices[ROLE_ESTIMATE].is_ignored
                           ? NAN
                           : in_seconds(options, ROLE_ESTIMATE, job->estimate_s),
@@ -118,7 +126,7 @@ void read_batsim(struct reading *reading)
             json_decref(walk_value(file));
         json_decref(key);
     }
-    if (!workload.has_jobs || workload.delays.count == 0)
+    if (!workload.has_jobs || !workload.has_delays)
         text_fail(file, 0, "a JSON object must be a Batsim workload, with jobs and delay profiles");
     walk_finish(file);
 

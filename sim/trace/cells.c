@@ -87,6 +87,7 @@ static bool read_moment(struct log_table *table, enum role role, double *out)
         (*out <= EARLIEST_DATE_S || *out > HORIZON_S))
         return false;
     reading->has_unitless_times |= is_unitless;
+    reading->has_times_in_the_one_unit |= table->takes_the_one_unit[role];
     /* Many logs write -1 for a time that never came. */
     *out = *out < 0 ? NAN : *out;
     return true;

@@ -27,6 +27,7 @@ const struct finding_words finding_words[FINDINGS] = {
     [REMARK_DURATION_DIFFERS] = {"duration_differs", "the duration is not the end minus the start"},
     [REMARK_UNREADABLE_ESTIMATE] = {"unreadable_estimate", "the time limit is left out"},
     [REMARK_UNREADABLE_PRIORITY] = {"unreadable_priority", "the priority is no whole number"},
+    [REMARK_PART_OF_A_CHIP] = {"part_of_a_chip", "counts as a whole chip, in every total"},
     [REMARK_MAY_BE_STEP] = {"may_be_step", "without JobID, a step looks like a job; use sacct -X"},
     [REMARK_NEVER_REPAIRED] = {"never_repaired",
                                "lasts until the log's last time, so 0 s if it starts then"},
@@ -103,6 +104,8 @@ bool collect_job(struct reading *reading, const struct job_entry *entry)
     if (!has_room(reading, class.line))
         return false;
 
+    if (!class.in_nodes && class.size != floor(class.size))
+        note(reading, REMARK_PART_OF_A_CHIP, class.line);
     class.size *= reading->options->scale_size;
     if (reading->options->scale_size != 1)
         class.texts[ROLE_SLICE] = NULL;

@@ -307,10 +307,12 @@ static void record_columns(struct log_table *table)
             continue;
         const char *heading = heading_of(table, table->columns[role]);
         reading->trace->headings[role] = duplicate_text(echo(heading).text);
-        if (split_unit(heading).unit_s > 0)
+        if (split_unit(heading).unit_s > 0) {
             table->unit_s[role] = split_unit(heading).unit_s;
-        else if (reading->options->unit_s[role] > 0)
+        } else if (reading->options->unit_s[role] > 0) {
             table->unit_s[role] = reading->options->unit_s[role];
+            table->takes_the_one_unit[role] = reading->options->has_one_unit;
+        }
     }
 }
 

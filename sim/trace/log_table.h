@@ -11,9 +11,10 @@ struct log_table {
     struct reading *reading;
     struct sheet sheet;
     int columns[ROLES];
-    double unit_s[ROLES]; /* of bare numbers; 0 if nothing says */
-    int spare_column;     /* SWF's requested processors, LANL's system or Slurm's id */
-    struct table slices;  /* to their chips */
+    double unit_s[ROLES];           /* of bare numbers; 0 if nothing says */
+    bool takes_the_one_unit[ROLES]; /* from a time_unit that is for all roles */
+    int spare_column;               /* SWF's requested processors, LANL's system or Slurm's id */
+    struct table slices;            /* to their chips */
 };
 
 static inline bool has_column(const struct log_table *table, enum role role)

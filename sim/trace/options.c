@@ -61,9 +61,11 @@ static bool read_unit(struct field field, double *unit_s)
 }
 
 /* One unit for all, or an object with one for each column that needs it. */
-static bool read_units(struct field field, double *units_s)
+static bool read_units(struct field field, struct trace_options *out)
 {
+    double *units_s = out->unit_s;
     bool for_each = json_is_object(field.json);
+    out->has_one_unit = field.json && !for_each;
     bool read = !for_each || field_object(field, role_names + FIRST_TIME_ROLE);
     for (int role = FIRST_TIME_ROLE; read && role < ROLES; role++)
         read = read_unit(for_each ? field_key(&field, role_names[role]) : field, &units_s[role]);
@@ -86,7 +88,7 @@ bool trace_options_read(const struct field *object, enum trace_subject subject,
     *out = (struct trace_options){.subject = subject, .scale_size = 1, .scale_load = 1};
     return read_columns(field_key(object, "columns"), out->columns) &&
            read_header(field_key(object, "header"), &out->header) &&
-           read_units(field_key(object, "time_unit"), out->unit_s) &&
+           read_units(field_key(object, "time_unit"), out) &&
            read_date_order(field_key(object, "date_order"), &out->date_order) &&
            field_number(field_key(object, "scale_size"), least_scale, most_scale,
                         &out->scale_size) &&

@@ -47,6 +47,7 @@ struct trace_options {
     struct column_choice columns[ROLES];
     json_t *header;       /* text or a list of texts, for a file without one; or NULL */
     double unit_s[ROLES]; /* of bare numbers; 0 where it is not given */
+    bool has_one_unit;    /* for all roles, and not one for each */
     enum date_order date_order;
     double scale_size;
     double scale_load;

@@ -43,6 +43,7 @@ struct reading {
     struct sighting doubt;                /* the first date that can be read both ways */
     struct sighting proof[ORDER_UNKNOWN]; /* the first that can be read only in that order */
     bool has_unitless_times;              /* bare numbers, taken as seconds for want of a unit */
+    bool has_times_in_the_one_unit;       /* which may have been meant for the durations alone */
 };
 
 /* A job as a format's reader finds it. Its texts are borrowed. */

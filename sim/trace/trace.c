@@ -48,6 +48,46 @@ static bool check_subject(struct reading *reading)
                                             : "is a log of jobs; name it under jobs");
 }
 
+static bool is_role_of(enum trace_subject subject, enum role role)
+{
+    if (subject == SUBJECT_JOBS)
+        return role != ROLE_NODE;
+    return role == ROLE_NODE || role == ROLE_START || role == ROLE_END || role == ROLE_DURATION;
+}
+
+/* Whether the log has times in that role. */
+static bool has_times(const struct trace *trace, enum role role)
+{
+    if (trace->format == TRACE_BATSIM)
+        return role == ROLE_SUBMIT || role == ROLE_DURATION || role == ROLE_ESTIMATE;
+    if (trace->format == TRACE_INFINITEHBD)
+        return role == ROLE_START || role == ROLE_END;
+    return trace->headings[role] || (role == ROLE_DURATION && trace->headings[ROLE_STARTUP]);
+}
+
+/* Refuses the options that this log would ignore. */
+static bool check_options(struct reading *reading)
+{
+    const struct trace_options *options = reading->options;
+    const struct trace *trace = reading->trace;
+    bool has_jobs = trace->subject == SUBJECT_JOBS;
+    for (enum role role = 0; role < ROLES; role++) {
+        if (is_chosen(&options->columns[role]) && !is_role_of(trace->subject, role))
+            return text_fail(reading->file, 0, "columns.%s applies only to a log of %s",
+                             role_names[role], has_jobs ? "faults" : "jobs");
+        if (role >= FIRST_TIME_ROLE && !options->has_one_unit && options->unit_s[role] > 0 &&
+            !options->columns[role].is_ignored && !has_times(trace, role))
+            return text_fail(reading->file, 0, "time_unit.%s: no column is read as %s",
+                             role_names[role], role_names[role]);
+    }
+    if (trace->headings[ROLE_SLICES] && !trace->headings[ROLE_SLICE])
+        return text_fail(reading->file, 0, "columns.slices needs a column for the slice too");
+    if (trace->headings[ROLE_MEMORY] && options->scale_size != 1)
+        return text_fail(reading->file, 0, "scale_size scales chips and nodes, but not memory");
+    return has_jobs || (options->scale_size == 1 && options->scale_load == 1) ||
+           text_fail(reading->file, 0, "scale_size and scale_load apply only to a log of jobs");
+}
+
 static bool check_used(struct reading *reading)
 {
     const struct trace *trace = reading->trace;
@@ -119,7 +159,7 @@ static struct trace *read_once(const char *path, const struct trace_options *opt
     if (proven)
         *proven = proven_conventions(&reading);
     if ((!proven || same_conventions(assumed, *proven)) && check_subject(&reading) &&
-        check_used(&reading))
+        check_options(&reading) && check_used(&reading))
         (reading.trace->subject == SUBJECT_JOBS ? arrange_jobs : arrange_faults)(&reading);
     table_release(&reading.classes, free);
     table_release(&reading.nodes, free);

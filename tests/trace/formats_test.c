@@ -66,6 +66,18 @@ START_TEST(batsim_takes_run_times_from_profiles)
 }
 END_TEST
 
+#define HALF_A_NAME "profile_with_every_one_of_its_settings_in_its_name_"
+#define STEM HALF_A_NAME HALF_A_NAME
+
+START_TEST(batsims_profiles_may_differ_only_at_the_end_of_long_names)
+{
+    static const char log[] =
+        "{\"jobs\": [{\"subtime\": 0, \"res\": 1, \"profile\": \"" STEM "a\"}],"
+        " \"profiles\": {\"" STEM "a\": {\"delay\": 1}, \"" STEM "b\": {\"delay\": 2}}}";
+    assert_job(log_of(log, ""), 0, 0, 1, 1);
+}
+END_TEST
+
 #define EVENT(day, edge, type)                                                                     \
     "{\"node_id\": \"n\", \"event_time\": " #day ", \"event_type\": \"fault_" #edge                \
     "\", \"fault_type\": " #type "}"
@@ -119,7 +131,8 @@ START_TEST(a_list_of_nodes_gives_each_a_fault)
 }
 END_TEST
 
-SUITE(a_list_of_nodes_gives_each_a_fault, swf_falls_back_on_the_requested_size_and_skips_parts,
+SUITE(batsims_profiles_may_differ_only_at_the_end_of_long_names, a_list_of_nodes_gives_each_a_fault,
+      swf_falls_back_on_the_requested_size_and_skips_parts,
       sacct_counts_nodes_of_jobs_and_not_of_steps, sacct_can_count_gpus,
       batsim_takes_run_times_from_profiles, infinitehbd_pairs_events_by_type,
       lanl_has_the_month_first_and_keeps_systems_apart, any_table_of_faults_can_be_described)

@@ -93,6 +93,7 @@ START_TEST(scaled_sizes_round_up)
     const struct trace *trace = log_of(HEADER "0,1,700\n1,1,25\n", "'scale_size': 0.01");
     assert_job(trace, 0, 0, 1, 7);
     assert_job(trace, 1, 1, 1, 1);
+    assert_finding(log_of(HEADER "0,1,2\n1,1,0.5\n", ""), REMARK_PART_OF_A_CHIP, 3);
 }
 END_TEST
 
@@ -141,9 +142,34 @@ END_TEST
 
 START_TEST(a_unit_meant_for_durations_is_pointed_out)
 {
-    assert_refused(HEADER "1700000000,2,4\n", "'time_unit': 'h'", "time_unit.duration=h");
+    assert_refused(HEADER "1700000000,2,4\n", "'time_unit': 'h'", "time_unit.duration");
     assert_refused("node,start,duration\na,1700000000,10\n", "'time_unit': 'min'",
-                   "time_unit.duration=min");
+                   "time_unit.duration");
+    const char *log = HEADER "1700000000,2000,4\n1700001000,3000,4\n";
+    assert_refused(log, "'time_unit': 'ms'", "may be Unix seconds");
+    assert_job(log_of(log, "'time_unit': {'duration': 'ms'}"), 1, 1000, 3, 4);
+    assert_job(log_of(log, "'time_unit': {'duration': 'ms', 'submit': 'ms'}"), 1, 1, 3, 4);
+}
+END_TEST
+
+START_TEST(whole_numbers_may_be_a_spreadsheets_days)
+{
+    const char *log = "node,start,end\na,45717,45719\n";
+    assert_refused(log, "", "a spreadsheet's days");
+    assert_fault(log_of(log, "'time_unit': 'd'"), 0, "a", 0, 2 * 86400);
+    assert_fault(log_of(log, "'time_unit': 's'"), 0, "a", 45717, 2);
+}
+END_TEST
+
+START_TEST(an_option_that_the_log_would_ignore_is_refused)
+{
+    const char *jobs = "start,duration,gpus,size\n0,9,2,1GB\n";
+    const char *faults = "node,start,end\na,0,9\n";
+    assert_refused(jobs, "'time_unit': {'submit': 'ms'}", "no column is read as submit");
+    assert_refused(jobs, "'columns': {'slices': 'gpus', 'chips': 'gpus'}", "for the slice too");
+    assert_refused(jobs, "'columns': {'memory': 'size'}, 'scale_size': 2", "not memory");
+    assert_refused(faults, "'columns': {'user': 'node'}", "only to a log of jobs");
+    assert_refused(faults, "'scale_load': 2", "only to a log of jobs");
 }
 END_TEST
 
@@ -156,7 +182,8 @@ START_TEST(a_startup_is_read_as_a_duration)
 }
 END_TEST
 
-SUITE(zero_among_dates_is_unknown, digits_are_dates_if_most_spell_one, a_column_may_serve_twice,
+SUITE(whole_numbers_may_be_a_spreadsheets_days, an_option_that_the_log_would_ignore_is_refused,
+      zero_among_dates_is_unknown, digits_are_dates_if_most_spell_one, a_column_may_serve_twice,
       a_unit_meant_for_durations_is_pointed_out, a_startup_is_read_as_a_duration,
       every_row_is_used_or_has_a_reason, a_duration_may_come_from_start_and_end,
       a_unit_comes_from_the_heading_or_the_option, what_could_mean_two_things_asks_for_a_setting,
