@@ -12,7 +12,7 @@ enum {
     SURVEYED_RANKS = 64,
 };
 
-struct footprint {
+struct sample_size {
     double data_bytes; /* grows with the size of the collective */
     double step_bytes; /* does not */
     double size_bytes; /* the longest input or output */
@@ -23,7 +23,7 @@ struct survey {
     const struct podsim_call *call;
     const struct podsim_group *group;
     struct podsim_plan plan;
-    struct footprint total;
+    struct sample_size total;
 };
 
 /* The caller's buffer, and its stand-in if the plan needs a longer one. */
@@ -54,7 +54,7 @@ static bool add_rank(struct survey *survey, int rank, double weight, struct pods
                       buffer_elements(lengths.output, plan->length[PODSIM_OUTPUT]) +
                       (double)plan->length[PODSIM_SCRATCH] + sent_elements(plan);
 
-    struct footprint *total = &survey->total;
+    struct sample_size *total = &survey->total;
     total->data_bytes += weight * elements * size;
     total->step_bytes += weight * plan->count * BYTES_PER_STEP;
     total->size_bytes =
@@ -84,9 +84,9 @@ static bool add_ranks(struct survey *survey, struct podsim_error *err)
            add_rank(survey, podsim_team_member(survey->group, call, 0, call->root), teams, err);
 }
 
-static bool check_footprint(const struct survey *survey, struct podsim_error *err)
+static bool check_size(const struct survey *survey, struct podsim_error *err)
 {
-    const struct footprint *total = &survey->total;
+    const struct sample_size *total = &survey->total;
     double needed = total->data_bytes + total->step_bytes;
     if (needed <= LIMIT_BYTES)
         return true;
@@ -111,7 +111,7 @@ bool sample_fits(const struct podsim_algorithm *algorithm, const struct podsim_c
 {
     struct survey survey = {.algorithm = algorithm, .call = call, .group = group};
     bool fits = podsim_algorithm_applies(algorithm, call, group, err) && add_ranks(&survey, err) &&
-                check_footprint(&survey, err);
+                check_size(&survey, err);
     podsim_plan_release(&survey.plan);
     return fits;
 }
