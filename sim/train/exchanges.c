@@ -1,13 +1,11 @@
 #include "sim/train/exchanges.h"
 
-#include "sim/train/portion.h"
-
 #include <math.h>
 
 struct lister {
     const struct training *training;
     const struct sharding *sharding;
-    struct portion portion;
+    const struct portion *portion;
     struct exchanges list;
 };
 
@@ -37,9 +35,9 @@ static void add(struct lister *lister, enum way way, enum podsim_operation opera
 /* FSDP's chips shard all weights. The experts' chips shard those that are no expert's once more. */
 static void add_weights(struct lister *lister, enum podsim_operation operation, double bytes_each)
 {
-    add(lister, BY_FSDP, operation, bytes_each * fsdp_weights(&lister->portion, lister->sharding),
+    add(lister, BY_FSDP, operation, bytes_each * fsdp_weights(lister->portion, lister->sharding),
         1);
-    add(lister, BY_EXPERT, operation, bytes_each * lister->portion.common_weights, 1);
+    add(lister, BY_EXPERT, operation, bytes_each * lister->portion->common_weights, 1);
 }
 
 /* Each half of a layer gathers its inputs and scatters its outputs, in either pass. Recomputing
@@ -47,7 +45,7 @@ static void add_weights(struct lister *lister, enum podsim_operation operation, 
 static void add_activations(struct lister *lister, enum block block, enum pass pass)
 {
     const struct transformer *model = &lister->training->model;
-    double bytes = lister->portion.tokens * model->width * ACTIVATION_BYTES;
+    double bytes = lister->portion->tokens * model->width * ACTIVATION_BYTES;
     if (!is_layer(block)) {
         bool gathers = (block == BLOCK_HEAD) == is_forward(pass);
         add(lister, BY_TENSOR, gathers ? PODSIM_ALL_GATHER : PODSIM_REDUCE_SCATTER, bytes, 1);
@@ -58,7 +56,7 @@ static void add_activations(struct lister *lister, enum block block, enum pass p
     add(lister, BY_TENSOR, PODSIM_REDUCE_SCATTER, bytes, 2 + again);
     if (block == BLOCK_SPARSE)
         add(lister, BY_EXPERT, PODSIM_ALL_TO_ALL,
-            lister->portion.inputs * model->active_experts * ACTIVATION_BYTES, 2 + again);
+            lister->portion->inputs * model->active_experts * ACTIVATION_BYTES, 2 + again);
 }
 
 /* Each chip of a split sequence needs every key and value, and returns their gradients. */
@@ -81,9 +79,10 @@ static void add_context(struct lister *lister, enum podsim_operation operation)
 }
 
 struct exchanges exchanges_of(const struct training *training, const struct sharding *sharding,
-                              enum block block, enum pass pass)
+                              const struct portion *portion, enum pass pass)
 {
-    struct lister lister = {training, sharding, .portion = portion_of(training, sharding, block)};
+    enum block block = portion->block;
+    struct lister lister = {training, sharding, .portion = portion};
     bool once = holds_weights_whole(sharding);
     if (once ? pass == PASS_FIRST_FORWARD : is_forward(pass) || block != BLOCK_EMBEDDING)
         add_weights(&lister, PODSIM_ALL_GATHER, operand_bytes(training));
@@ -98,8 +97,7 @@ struct exchanges exchanges_of(const struct training *training, const struct shar
         add_weights(&lister, PODSIM_REDUCE_SCATTER, GRADIENT_BYTES);
     if (pass == PASS_LAST_BACKWARD)
         add(&lister, BY_DATA, PODSIM_ALL_REDUCE,
-            GRADIENT_BYTES * fsdp_weights(&lister.portion, sharding) / sharding->degrees[BY_FSDP],
-            1);
+            GRADIENT_BYTES * fsdp_weights(portion, sharding) / sharding->degrees[BY_FSDP], 1);
     return lister.list;
 }
 

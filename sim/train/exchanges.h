@@ -2,7 +2,7 @@
 #ifndef SIM_TRAIN_EXCHANGES_H
 #define SIM_TRAIN_EXCHANGES_H
 
-#include "sim/train/training.h"
+#include "sim/train/portion.h"
 
 /* Some exchanges happen only in a step's first or last microbatch. */
 enum pass { PASS_FIRST_FORWARD, PASS_FORWARD, PASS_BACKWARD, PASS_LAST_BACKWARD };
@@ -30,7 +30,7 @@ struct exchanges {
 };
 
 struct exchanges exchanges_of(const struct training *training, const struct sharding *sharding,
-                              enum block block, enum pass pass);
+                              const struct portion *portion, enum pass pass);
 
 /* For one microbatch, a stage hands its outputs on, and its inputs' gradients back. */
 struct exchange handover_of(const struct training *training, const struct sharding *sharding);

@@ -63,15 +63,14 @@ static double claim_of(const struct writer *writer, const struct exchange *excha
 
 /* Exchanges take turns behind the computing, as far as the device can hide them. A block's weights
  * really hide behind its neighbour's computing, which is as long as its own. */
-static void write_pass(struct writer *writer, enum block block, enum pass pass, double turns)
+static void write_pass(struct writer *writer, const struct portion *portion,
+                       const struct effort *effort, enum pass pass, double repeat)
 {
-    double repeat = turns * sharding_blocks(writer->sharding, &writer->training->model, block);
     if (repeat == 0)
         return;
-    struct effort effort = effort_of(writer->training, writer->sharding, block, writer->device);
-    double compute_s = is_forward(pass) ? effort.forward_s : effort.backward_s;
+    double compute_s = is_forward(pass) ? effort->forward_s : effort->backward_s;
     double overlap = compute_s > 0 ? writer->device->training.overlap : 0;
-    struct exchanges list = exchanges_of(writer->training, writer->sharding, block, pass);
+    struct exchanges list = exchanges_of(writer->training, writer->sharding, portion, pass);
     double claims = 0;
     for (int i = 0; overlap > 0 && i < list.count; i++)
         claims += claim_of(writer, &list.items[i]);
@@ -89,10 +88,16 @@ static void write_pass(struct writer *writer, enum block block, enum pass pass, 
 /* Of the `turns`, `ends` are the step's first microbatch, and as many its last. */
 static void write_block(struct writer *writer, enum block block, double turns, double ends)
 {
-    write_pass(writer, block, PASS_FIRST_FORWARD, ends);
-    write_pass(writer, block, PASS_FORWARD, turns - ends);
-    write_pass(writer, block, PASS_BACKWARD, turns - ends);
-    write_pass(writer, block, PASS_LAST_BACKWARD, ends);
+    int blocks = sharding_blocks(writer->sharding, &writer->training->model, block);
+    if (blocks == 0 || turns == 0)
+        return;
+    const struct portion portion = portion_of(writer->training, writer->sharding, block);
+    const struct effort effort =
+        effort_of(writer->training, writer->sharding, &portion, writer->device);
+    write_pass(writer, &portion, &effort, PASS_FIRST_FORWARD, ends * blocks);
+    write_pass(writer, &portion, &effort, PASS_FORWARD, (turns - ends) * blocks);
+    write_pass(writer, &portion, &effort, PASS_BACKWARD, (turns - ends) * blocks);
+    write_pass(writer, &portion, &effort, PASS_LAST_BACKWARD, ends * blocks);
 }
 
 static void write_layers(struct writer *writer, double turns, double ends)
@@ -136,7 +141,8 @@ struct effort training_effort(const struct training *training, const struct shar
     double update_s = optimizer_s(training, sharding, device);
     struct effort total = {.by_labour_s[LABOUR_OPTIMIZER] = update_s, .memory_bound_s = update_s};
     for (enum block block = 0; block < BLOCKS; block++) {
-        struct effort each = effort_of(training, sharding, block, device);
+        const struct portion portion = portion_of(training, sharding, block);
+        struct effort each = effort_of(training, sharding, &portion, device);
         double times =
             (double)sharding->microbatches * sharding_blocks(sharding, &training->model, block);
         total.forward_s += times * each.forward_s;

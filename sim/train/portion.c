@@ -5,7 +5,6 @@
 const char *const labour_names[LABOURS] = {"matmuls",     "attention",  "elementwise",
                                            "recomputing", "offloading", "optimizer"};
 
-/* The chip's own parts of the block's matrices. */
 static struct matrices own_matrices(const struct training *training,
                                     const struct sharding *sharding, enum block block)
 {
@@ -26,10 +25,11 @@ struct portion portion_of(const struct training *training, const struct sharding
     /* Every stage of a pipeline takes a share of the embedding's and the head's tokens. */
     double tokens = sharding->tokens / (is_layer(block) ? 1 : sharding->degrees[BY_PIPELINE]);
     double tensor = sharding->degrees[BY_TENSOR];
-    struct portion portion = {tokens, .inputs = tokens * training->model.width / tensor};
+    struct portion portion = {block, own_matrices(training, sharding, block), tokens,
+                              .inputs = tokens * training->model.width / tensor};
     portion.activations = 3 * portion.inputs; /* and what the two norms make of it */
-    struct matrices list = own_matrices(training, sharding, block);
-    for (const struct matrix *it = list.items; it < list.items + list.count; it++) {
+    const struct matrices *list = &portion.matrices;
+    for (const struct matrix *it = list->items; it < list->items + list->count; it++) {
         *(it->is_routed ? &portion.routed_weights : &portion.common_weights) +=
             it->inputs * it->outputs * it->copies;
         double rows = tokens * it->uses;
@@ -71,24 +71,23 @@ static void add_work(struct effort *effort, enum labour labour, double compute_s
 }
 
 static void add_matmuls(struct effort *effort, const struct training *training,
-                        const struct sharding *sharding, enum block block,
-                        const struct model *device)
+                        const struct portion *portion, const struct model *device)
 {
     const struct training_figures *figures = &device->training;
-    double tokens = portion_of(training, sharding, block).tokens;
     double flop_per_s = device->flops * dtype_speedup(device, training->dtype);
-    struct matrices list = own_matrices(training, sharding, block);
-    for (const struct matrix *it = list.items; it < list.items + list.count; it++) {
+    const struct matrices *list = &portion->matrices;
+    for (const struct matrix *it = list->items; it < list->items + list->count; it++) {
         if (it->uses == 0)
             continue;
-        double rows = tokens * it->uses;
+        double rows = portion->tokens * it->uses;
         double weights = it->inputs * it->outputs;
         double share = it->is_routed ? figures->expert_efficiency : figures->matmul_efficiency;
         double bytes = weights * it->copies * operand_bytes(training) +
                        rows * (it->inputs + it->outputs) * ACTIVATION_BYTES;
         add_work(effort, LABOUR_MATMULS, 2 * rows * weights / (flop_per_s * share),
                  time_at(bytes, device->hbm_bandwidth),
-                 is_layer(block) && training->remat >= REMAT_FULL && it->role != MATRIX_ENDS);
+                 is_layer(portion->block) && training->remat >= REMAT_FULL &&
+                     it->role != MATRIX_ENDS);
     }
 }
 
@@ -112,22 +111,22 @@ static void add_offloading(struct effort *effort, double transfer_s)
 }
 
 struct effort effort_of(const struct training *training, const struct sharding *sharding,
-                        enum block block, const struct model *device)
+                        const struct portion *portion, const struct model *device)
 {
+    enum block block = portion->block;
     struct effort effort = {0};
     if (block == BLOCK_EMBEDDING)
         return effort;
-    struct portion portion = portion_of(training, sharding, block);
     bool recomputes = is_layer(block) && training->remat != REMAT_NONE;
-    add_matmuls(&effort, training, sharding, block, device);
+    add_matmuls(&effort, training, portion, device);
     /* Norms, activation functions and residuals read and write every activation once more. */
     add_work(&effort, LABOUR_ELEMENTWISE, 0,
-             time_at(2 * portion.activations * ACTIVATION_BYTES, device->hbm_bandwidth),
+             time_at(2 * portion->activations * ACTIVATION_BYTES, device->hbm_bandwidth),
              recomputes);
     if (is_layer(block))
         add_work(&effort, LABOUR_ATTENTION, attention_s(training, sharding, device), 0, recomputes);
     if (is_layer(block) && training->remat == REMAT_OFFLOAD)
-        add_offloading(&effort,
-                       time_at(portion.inputs * ACTIVATION_BYTES, device->training.host_bandwidth));
+        add_offloading(
+            &effort, time_at(portion->inputs * ACTIVATION_BYTES, device->training.host_bandwidth));
     return effort;
 }

@@ -9,6 +9,8 @@
 enum { ACTIVATION_BYTES = 2, GRADIENT_BYTES = 2 };
 
 struct portion {
+    enum block block;
+    struct matrices matrices; /* its own parts of them */
     double tokens;
     /* Weights that it holds while the block runs. The experts' are counted apart. */
     double common_weights;
@@ -58,6 +60,6 @@ struct effort {
 };
 
 struct effort effort_of(const struct training *training, const struct sharding *sharding,
-                        enum block block, const struct model *device);
+                        const struct portion *portion, const struct model *device);
 
 #endif

@@ -1,6 +1,8 @@
 /* Settles the degrees of parallelism, and lays them on the axes of a slice. */
 #include "sim/train/training.h"
 
+#include "support/memory.h"
+
 #include <math.h>
 
 const char *const dtype_names[] = {"bf16", "int8", "fp8", NULL};
@@ -84,7 +86,7 @@ static int volume_along(const struct podsim_shape *shape, unsigned axes)
 static unsigned whole_axes_for(const struct podsim_shape *shape, unsigned free_axes, int chips)
 {
     static const unsigned sets[] = {4, 2, 1, 6, 5, 3, 7};
-    for (size_t i = 0; chips > 1 && i < sizeof sets / sizeof *sets; i++)
+    for (size_t i = 0; chips > 1 && i < LENGTH(sets); i++)
         if ((sets[i] & free_axes) == sets[i] && volume_along(shape, sets[i]) == chips)
             return sets[i];
     return 0;
