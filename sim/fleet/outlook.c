@@ -20,10 +20,8 @@ bool outlook_open(const struct scenario *scenario, double time_s, struct outlook
 
 void outlook_close(struct outlook *outlook)
 {
-    if (outlook->struck)
-        hardware_destroy(outlook->struck);
-    if (outlook->pristine)
-        hardware_destroy(outlook->pristine);
+    hardware_destroy(outlook->struck);
+    hardware_destroy(outlook->pristine);
     prober_destroy(outlook->quotes.prober);
     quotes_release(&outlook->quotes);
     *outlook = (struct outlook){0};

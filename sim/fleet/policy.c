@@ -26,12 +26,9 @@ static const char *name_user(void *context, int user)
 
 static char *on_one_line(const json_t *json)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = checked(open_memstream(&text, &size));
-    document_write(json, stream);
-    fclose(stream);
-    char *kept = checked(text);
+    size_t length;
+    char *text = document_text(json, &length);
+    char *kept = text;
     for (const char *next = text; *next;) {
         if (*next == '\n')
             next += 1 + strspn(next + 1, " ");
