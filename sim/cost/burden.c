@@ -62,33 +62,29 @@ static double drift_of(const struct podsim_estimate *estimate, double crowd_hops
     return drifts ? fmax(2, crowd_hops / 4000) : 1;
 }
 
-bool burden_of(const struct performance *performance, int multiplicity, struct burden *out,
-               struct podsim_error *err)
+struct burden burden_of(const struct performance *performance,
+                        const struct podsim_estimate *estimate, int multiplicity)
 {
-    struct podsim_estimate estimate;
-    if (!podsim_estimate(performance->algorithm, performance->call, performance->layout, &estimate,
-                         err))
-        return false;
     double ranks = podsim_group_ranks(&performance->layout->group) / (double)multiplicity;
-    double flows = estimate.messages * estimate.mean_paths / multiplicity;
-    double hops = estimate.mean_hops;
-    double at_once = flows / fmax(estimate.rounds, 1);
+    double flows = estimate->messages * estimate->mean_paths / multiplicity;
+    double hops = estimate->mean_hops;
+    double at_once = flows / fmax(estimate->rounds, 1);
     /* Rounds can be uneven, and the fullest may keep every port busy. */
     double most_at_once = fmax(at_once, fmin(flows, 2 * PODSIM_AXES * ranks));
-    *out = (struct burden){
+    struct burden burden = {
         .cpu_s = flows * (flow_s + hops * hop_s),
         .memory_bytes = flows * (flow_bytes + hops * hop_bytes) + most_at_once * moving_flow_bytes,
-        .simulated_s = estimate.time_s,
+        .simulated_s = estimate->time_s,
     };
     if (ranks == 1)
-        return true; /* its few links are quickly shared */
+        return burden; /* its few links are quickly shared */
 
-    double crowd_hops = hops * crowd_of(&performance->site->spec, &estimate, at_once);
-    out->cpu_s += flows * fmin(estimate.most_flows, at_once) * fellow_s;
-    out->cpu_s += flows * crowd_hops * sharing_s(performance, estimate.rounds == 1) *
-                  drift_of(&estimate, crowd_hops);
-    out->memory_bytes += at_once * hops * moving_hop_bytes;
-    return true;
+    double crowd_hops = hops * crowd_of(&performance->site->spec, estimate, at_once);
+    burden.cpu_s += flows * fmin(estimate->most_flows, at_once) * fellow_s;
+    burden.cpu_s += flows * crowd_hops * sharing_s(performance, estimate->rounds == 1) *
+                    drift_of(estimate, crowd_hops);
+    burden.memory_bytes += at_once * hops * moving_hop_bytes;
+    return burden;
 }
 
 bool burden_is_bearable(struct burden burden)

@@ -13,8 +13,8 @@ struct burden {
 };
 
 /* Each rank that is played stands for `multiplicity`. */
-bool burden_of(const struct performance *performance, int multiplicity, struct burden *out,
-               struct podsim_error *err);
+struct burden burden_of(const struct performance *performance,
+                        const struct podsim_estimate *estimate, int multiplicity);
 
 bool burden_is_bearable(struct burden burden);
 

@@ -174,8 +174,8 @@ static int shortest_period(struct finder *finder, int axis, int length)
 /* Whether moving along the axis moves along no other. */
 static bool is_plain(const struct site *site, int axis)
 {
-    return !site->spec.twisted ||
-           (site->impairments.count == 0 && (axis == ISLANDS || is_long(&site->spec.shape, axis)));
+    return !site->spec.twisted || (site->impairments.count == 0 &&
+                                   (axis == ISLANDS || is_long_axis(&site->spec.shape, axis)));
 }
 
 /* Twists tie the axes together, so the short ones fold only if one rank stands for all. */

@@ -2,6 +2,7 @@
 
 #include "collective/team.h"
 #include "sim/cost/player.h"
+#include "sim/cost/solo.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,7 +59,8 @@ static bool probe_quote(struct parcel *request, struct parcel *answer, struct po
     for (int i = 0; ready && i < phase.strand_count; i++)
         ready = stage_add(&stage, &collectives[i], NULL, err);
     bool folds = !exact && stage.site.chips.count == 0;
-    if (!ready || !stage_build(&stage, folds ? 1 : FAMILY_CHANNELS, &network, err))
+    if (!ready ||
+        !stage_build(&stage, folds ? FIRST_PRIVATE_FAMILY : FAMILY_CHANNELS, &network, err))
         return false;
 
     describe(&stage, &phase, &quote);
@@ -73,8 +75,7 @@ static bool probe_quote(struct parcel *request, struct parcel *answer, struct po
     player_start(&player);
     engine_run();
     if (player.playing)
-        return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
-                           "%s: its ranks wait for each other for ever", quote.algorithms[0]->name);
+        return fail_for_deadlock(quote.algorithms[0], err);
     for (int i = 0; stage.site.chips.count > 0 && i < phase.strand_count; i++)
         footprint_add_program(&quote.footprint, &stage_act(&stage, &collectives[i])->program,
                               quote.time_s > 0 ? strands[i].repeat / quote.time_s : 0);

@@ -1,6 +1,6 @@
 #include "sim/cost/recording.h"
 
-#include "sim/cost/stage.h"
+#include "sim/cost/solo.h"
 
 #include <stdlib.h>
 
@@ -15,7 +15,6 @@ struct recorder {
     const struct program *program;
     struct node_notes *nodes;
     struct recording recording;
-    bool finished;
 };
 
 static bool check_count(const struct act *act, double messages, struct podsim_error *err)
@@ -92,14 +91,6 @@ static void note_end(void *context, int index)
     message->landed_s = engine_now() + program->routes.items[node->route].latency_s;
 }
 
-static void note_finish(void *context)
-{
-    struct recorder *recorder = context;
-    recorder->recording.time_s = engine_now();
-    recorder->finished = true;
-    engine_stop();
-}
-
 #define PUT_LIST(parcel, list)                                                                     \
     parcel_put_array(parcel, (list).items, (list).count, sizeof *(list).items)
 #define TAKE_LIST(parcel, list)                                                                    \
@@ -108,36 +99,28 @@ static void note_finish(void *context)
 static bool probe_recording(struct parcel *request, struct parcel *answer, struct podsim_error *err)
 {
     /* This process ends with the probe. */
-    static struct stage stage;
-    static struct collective collective;
     static struct network network;
     static struct recorder recorder;
-    TAKE(request, collective);
-    collective.weights = parcel_take_array(request, &collective.weight_count, sizeof(double));
-    if (!stage_open(&stage, site_unpack(request), err) ||
-        !stage_add(&stage, &collective, NULL, err))
+    struct stage *stage = solo_open(request, false, err);
+    if (!stage)
         return false;
 
     /* The count from two plans is rough, so it refuses only what is well past the limit. */
-    const struct act *act = stage.acts.items;
+    const struct act *act = stage->acts.items;
     double messages;
-    if (!podsim_count_messages(act->algorithm, &act->call, &stage.layout.group, &messages, err) ||
+    if (!podsim_count_messages(act->algorithm, &act->call, &stage->layout.group, &messages, err) ||
         (messages > 2 * MAX_RECORDED_MESSAGES && !check_count(act, messages, err)) ||
-        !stage_build(&stage, FAMILY_CHANNELS, &network, err) ||
+        !stage_build(stage, FAMILY_CHANNELS, &network, err) ||
         !check_count(act, act->program.messages, err))
         return false;
 
     recorder.program = &act->program;
     recorder.nodes = allocate(act->program.nodes.count, sizeof *recorder.nodes);
     recorder.recording.algorithm = act->algorithm;
-    if (!note_plans(&recorder, &stage, act, err))
+    const struct execution_hooks hooks = {&recorder, .reached = note_start, .done = note_end};
+    if (!note_plans(&recorder, stage, act, err) ||
+        !solo_play(act, hooks, &recorder.recording.time_s, err))
         return false;
-    execution_start(&act->program, 1,
-                    (struct execution_hooks){&recorder, note_finish, note_start, note_end});
-    engine_run();
-    if (!recorder.finished)
-        return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
-                           "%s: its ranks wait for each other for ever", act->algorithm->name);
     PUT(answer, recorder.recording);
     PUT_LIST(answer, recorder.recording.messages);
     PUT_LIST(answer, act->program.routes);
@@ -153,9 +136,7 @@ bool record_collective(struct prober *prober, const struct site *site,
     struct parcel request = {0};
     struct parcel answer = {0};
     *out = (struct recording){0};
-    PUT(&request, *collective);
-    parcel_put_array(&request, collective->weights, collective->weight_count, sizeof(double));
-    site_pack(site, &request);
+    solo_pack(&request, site, collective);
     bool recorded = probe(prober, probe_recording, &request, &answer, err);
     if (recorded) {
         TAKE(&answer, *out);

@@ -3,9 +3,9 @@
 #ifndef SIM_COST_SITE_H
 #define SIM_COST_SITE_H
 
+#include "sim/cost/shift.h"
 #include "support/memory.h"
 #include "support/parcel.h"
-#include "topology/links.h"
 
 /* A link that is not as it was built. */
 struct impairment {
@@ -47,22 +47,6 @@ int site_fleet_link(const struct site *site, int link);
 
 /* The site's links, impaired as they are. */
 struct podsim_topology *site_topology(const struct site *site, struct podsim_error *err);
-
-/* A translation: so many islands, and so many chips along each axis. */
-struct shift {
-    int islands;
-    int along[PODSIM_AXES];
-};
-
-struct shift shift_to(const struct podsim_topology_spec *spec, int chip);
-struct shift shift_reversed(struct shift shift);
-
-/* Whether the axis is longer than another. On a twisted torus, only those wrap plainly. */
-bool is_long(const struct podsim_shape *shape, int axis);
-
-/* Moves a chip, wrapping round every axis and following any twist. */
-int shifted_chip(const struct podsim_topology_spec *spec, int chip, struct shift shift);
-int shifted_link(const struct podsim_topology_spec *spec, int link, struct shift shift);
 
 /* Moves the chips of a site without impairments toward the origin, and returns the way back. */
 struct shift site_move_chips_home(struct site *site);

@@ -67,14 +67,19 @@ static struct performance performance_of(const struct stage *stage, const struct
     return (struct performance){&stage->site, &stage->layout, act->algorithm, &act->call};
 }
 
-static bool weigh(const struct stage *stage, const struct act *act, int multiplicity,
-                  struct burden *out, struct podsim_error *err)
+static bool weigh(const struct stage *stage, struct act *act, int multiplicity, struct burden *out,
+                  struct podsim_error *err)
 {
+    if (act->estimated != act->algorithm &&
+        !podsim_estimate(act->algorithm, &act->call, &stage->layout, &act->estimate, err))
+        return false;
+    act->estimated = act->algorithm;
     const struct performance performance = performance_of(stage, act);
-    return burden_of(&performance, multiplicity, out, err);
+    *out = burden_of(&performance, &act->estimate, multiplicity);
+    return true;
 }
 
-static bool weigh_folded(const struct stage *stage, const struct act *act, struct burden *out,
+static bool weigh_folded(const struct stage *stage, struct act *act, struct burden *out,
                          struct podsim_error *err)
 {
     /* A coarse pass costs little however long it is, like one rank's part. */
@@ -201,6 +206,7 @@ static bool unroll(struct stage *stage, struct podsim_error *err)
     struct stage before = *stage;
     bool opened = stage_open(stage, ring, err);
     stage->acts = before.acts;
+    stage->acts.items->estimated = NULL;
     stage->unrolled = true;
     clear_ground(&before);
     return opened;
@@ -222,7 +228,7 @@ static bool find_fold(struct stage *stage, struct podsim_error *err)
     return true;
 }
 
-static bool check_size(const struct stage *stage, const struct act *act, bool folded,
+static bool check_size(const struct stage *stage, struct act *act, bool folded,
                        struct podsim_error *err)
 {
     int multiplicity = fold_multiplicity(&stage->fold, podsim_topology_spec(stage->topology));

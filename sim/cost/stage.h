@@ -13,6 +13,9 @@ struct act {
     struct program program;
     /* If not NULL, this would be over 10% faster, and is too large to simulate. */
     const struct podsim_algorithm *passed_over;
+    /* An estimate can cost as much as playing does, so the last is kept. */
+    const struct podsim_algorithm *estimated;
+    struct podsim_estimate estimate;
 };
 
 struct stage {

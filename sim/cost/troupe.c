@@ -114,9 +114,10 @@ bool probe_troupe(struct parcel *request, struct parcel *answer, struct podsim_e
         struct member *member = &troupe.members[i];
         member->troupe = &troupe;
         take_directions(member, request);
+        int family = FIRST_PRIVATE_FAMILY + (int)i;
         if (sketched)
-            stage_sketch(member, (int)i + 1, request);
-        else if (!stage_in_full(member, (int)i + 1, request, err))
+            stage_sketch(member, family, request);
+        else if (!stage_in_full(member, family, request, err))
             return false;
     }
     for (size_t i = 0; i < troupe.count; i++) {

@@ -5,8 +5,8 @@
 #include "sim/engine/engine.h"
 #include "support/table.h"
 
-/* Links of one family share a numbering. Families from 1 on are private to one job. */
-enum { FAMILY_CHANNELS = 0, FAMILY_MEMORIES = -1, FAMILY_UPLINKS = -2 };
+/* Links of one family share a numbering. Each private one belongs to one job. */
+enum { FAMILY_CHANNELS, FAMILY_MEMORIES, FAMILY_UPLINKS, FIRST_PRIVATE_FAMILY };
 
 struct link_name {
     int family;
