@@ -140,10 +140,11 @@ static void check_override(struct field pod, const struct census *census, struct
 {
     static const char *const for_collectives[] = {"link_bandwidth", "link_latency",
                                                   "launch_overhead"};
-    static const char *const for_training[] = {
-        "matmul_efficiency", "attention_efficiency", "expert_efficiency", "attention_tile",
-        "overlap",           "int8_speedup",         "fp8_speedup",       "host_bandwidth",
-        "dcn_jitter"};
+    static const char *const for_training[] = {"matmul_efficiency", "attention_efficiency",
+                                               "expert_efficiency", "attention_tile",
+                                               "overlap",           "int8_speedup",
+                                               "fp8_speedup",       "host_bandwidth",
+                                               "dcn_jitter",        "peak_flops"};
     static const char *const for_dcn[] = {"dcn_bandwidth", "dcn_latency", "dcn_oversubscription"};
     struct field override = field_key(&pod, "override");
     for (size_t i = 0; i < LENGTH(for_collectives); i++)

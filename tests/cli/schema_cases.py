@@ -107,6 +107,8 @@ NAMES = {
     "status": lambda name: event(do="status", value=name),
     "limits/better": lambda name: expect("end_s", better=name),
 }
+# Those to which a plug-in can add.
+OPEN_NAMES = {"scheduler/selection", "scheduler/placement", "scheduler/queue", "phase/algorithm"}
 
 GOOD = [
     *(top(until=time) for time in (0, "0", "500ns", "1µs", "1.5 h", "1h30m", "2 weeks", "1e3s")),
@@ -136,6 +138,10 @@ GOOD = [
     expect("utilization", min="80%", chance=0.95), expect("chip_s.lost", max="3h"),
     expect("jobs.wait_s.p95", worse_by="120%", worse_by_abs="5min"),
     expect("by_priority.0.slowdown.p99", max=2),
+    top(scheduler={"selection": "LeastLoaded"}), train(model="llama3-8b"), pod(device="H100"),
+    collective(collective="AllReduce", reduce="Max"), collective(collective="alltoallv", skew=1),
+    collective(collective="Gather", root=1), event(do="Drain", grace="1h"),
+    job(checkpoint={"every": "Auto", "save": "1s"}), override(hbm_bandwidth="Free"),
 ]
 
 BAD = [
@@ -169,11 +175,10 @@ BAD = [
 
 # docs/scenarios.md tells of both of these.
 ONLY_THE_PARSER_TAKES = [
-    top(Until="1h"), top(scheduler={"selection": "LeastLoaded"}), top(until="1H"), top(seed="7"),
-    pod(device="own"),
+    top(Until="1h"), top(until="1H"), top(seed="7"), pod(device="own"), pod(device="h_100"),
 ]
 ONLY_THE_PARSER_REFUSES = [
     event(target="chip:16"), expect("by_job.b.completed", min=1), traced(trace="missing.csv"),
     top(until="1001y"), collective(algorithm="pairwise"), top(defaults={}, jobs=[{}]),
-    family("gamma")(), expect("end_s", min=2, max=1),
+    family("gamma")(), expect("end_s", min=2, max=1), pod(fabric="Meshh"),
 ]

@@ -67,12 +67,23 @@ class Schema(ProgramTest):
 
     def test_both_refuse_the_bad(self):
         strays = [make(**{NONSENSE: 1}) for _, make in cases.OBJECTS]
-        misnamed = [make(NONSENSE) for make in cases.NAMES.values()]
+        misnamed = [cases.NAMES[place](NONSENSE) for place in set(cases.NAMES) - cases.OPEN_NAMES]
         self.assert_verdicts(cases.BAD + strays + misnamed, False, False)
 
     def test_they_differ_where_the_docs_say(self):
         self.assert_verdicts(cases.ONLY_THE_PARSER_TAKES, True, False)
         self.assert_verdicts(cases.ONLY_THE_PARSER_REFUSES, False, True)
+        self.assert_verdicts([cases.NAMES[place](NONSENSE) for place in cases.OPEN_NAMES],
+                             False, True)
+
+    def test_no_usual_spelling_of_a_good_name_is_marked_wrong(self):
+        spellings = (str, str.upper, str.title, lambda name: name.replace("_", "-"),
+                     lambda name: name.replace("_", ""))
+        scenarios = [make(spelt) for place, make in cases.NAMES.items() for name in NAMES[place]
+                     for spelt in {spell(name) for spell in spellings}]
+        for scenario, by_parser, by_schema in zip(scenarios, self.parser_errors(scenarios),
+                                                  schema_errors(scenarios)):
+            self.assertTrue(by_parser or not by_schema, f"{scenario}: {by_schema}")
 
     def test_both_know_the_same_keys(self):
         """A key is known where it may be null, or where the valid scenario has it already."""
