@@ -3,6 +3,7 @@
 #include "support/echo.h"
 #include "support/field.h"
 #include "support/names.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,7 @@ static char *note_of_scenario(const struct bundled_file *file)
 static void add_examples(struct bundled_examples *examples, bool in_folders)
 {
     for (const struct bundled_file *file = bundled_files; file->path; file++) {
-        const char *file_name = basename(file->path);
+        const char *file_name = path_file_name(file->path);
         char *note = (file_name != file->path) == in_folders ? note_of_scenario(file) : NULL;
         if (note)
             APPEND(*examples,
@@ -85,7 +86,7 @@ const struct bundled_example *bundle_find(const struct bundled_examples *example
     const char **names = allocate(2 * examples->count + 1, sizeof *names);
     for (size_t i = 0; i < examples->count; i++) {
         names[i] = examples->items[i].name;
-        names[examples->count + i] = basename(names[i]);
+        names[examples->count + i] = path_file_name(names[i]);
     }
     bool has_folder = strncmp(name, folder, strlen(folder)) == 0;
     char *bare = without_ending(has_folder ? name + strlen(folder) : name);
@@ -98,7 +99,7 @@ const struct bundled_example *bundle_find(const struct bundled_examples *example
 /* A scenario may also name a config.json by its folder. */
 static bool is_named_in(const char *text, const char *path)
 {
-    int length = (int)(basename(path) - path) - 1;
+    int length = (int)(path_file_name(path) - path) - 1;
     char *folder = format_text("\"%.*s\"", length, path);
     bool named = strstr(text, path) || (length > 0 && strstr(text, folder));
     free(folder);

@@ -1,4 +1,3 @@
-#include "analysis/report/results.h"
 #include "analysis/study/shell.h"
 #include "cli/bundle.h"
 #include "cli/command.h"
@@ -6,6 +5,7 @@
 #include "support/atomic_file.h"
 #include "support/columns.h"
 #include "support/echo.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +61,7 @@ struct delivery {
 
 static json_t *path_of(const struct delivery *delivery, const char *name)
 {
-    char *path = result_path(delivery->folder ? delivery->folder : "", name);
+    char *path = path_within(delivery->folder, name);
     json_t *text = checked(json_string_nocheck(path));
     free(path);
     return text;

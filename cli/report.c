@@ -1,10 +1,11 @@
 #include "analysis/report/page/page.h"
 #include "analysis/report/page/run_page.h"
 #include "analysis/report/page/study_page.h"
-#include "analysis/report/results.h"
 #include "cli/command.h"
 #include "cli/publish.h"
+#include "support/atomic_file.h"
 #include "support/echo.h"
+#include "support/path.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static const struct kind kinds[] = {
 /* Negative if there is no such file. */
 static double written_s(const char *folder, const char *name)
 {
-    char *path = result_path(folder, name);
+    char *path = path_within(folder, name);
     struct stat status;
     bool exists = stat(path, &status) == 0;
     free(path);
@@ -71,7 +72,7 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
     const struct kind *kind = kind_in(folder, err);
     if (!kind || !draw(folder, kind, err))
         return exit_status_of(false, err);
-    char *path = result_path(folder, PAGE_FILE);
+    char *path = path_within(folder, PAGE_FILE);
     if (!option_given(arguments, "json"))
         printf("The report is in %s\n", echo_path(path).text);
     json_t *document =

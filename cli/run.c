@@ -9,6 +9,7 @@
 #include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -37,7 +38,7 @@ static bool choose_replication(struct simulation *simulation, struct podsim_erro
 /* A folder of results may be run again from its own scenario.json. */
 static bool spare_inputs(const struct simulation *simulation, struct podsim_error *err)
 {
-    char *summary = result_path(simulation->folder, result_file_names[SUMMARY_JSON]);
+    char *summary = path_within(simulation->folder, result_file_names[SUMMARY_JSON]);
     bool holds_results = access(summary, F_OK) == 0;
     free(summary);
     for (enum result_file file = 0; file < RESULT_FILES; file++)

@@ -130,12 +130,15 @@ static bool figure_matters(const struct slice *slice, const char *figure,
            (same_name(figure, "host") && slice->site.spec.switched);
 }
 
-static void warn_of_idle_figures(const struct slice *slice, json_t *override,
-                                 const char *const *other_figures)
+static void warn_of_idle_figures(const struct arguments *arguments, const struct slice *slice,
+                                 json_t *override, const char *const *other_figures)
 {
-    for (void *at = json_object_iter(override); at; at = json_object_iter_next(override, at))
-        if (!figure_matters(slice, json_object_iter_key(at), other_figures))
-            warn("--set %s cannot affect this result", echo(json_object_iter_key(at)).text);
+    for (void *at = json_object_iter(override); at; at = json_object_iter_next(override, at)) {
+        const char *figure = json_object_iter_key(at);
+        bool is_overruled = same_name(figure, "fabric") && option_given(arguments, "fabric");
+        if (is_overruled || !figure_matters(slice, figure, other_figures))
+            warn("--set %s cannot affect this result", echo(figure).text);
+    }
 }
 
 static bool build(const struct arguments *arguments, json_t *pod, struct slice *slice,
@@ -167,7 +170,7 @@ bool slice_read(const struct arguments *arguments, const char *const *other_figu
     json_t *pod = pod_from_flags(arguments, err);
     bool read = pod && build(arguments, pod, out, err);
     if (read)
-        warn_of_idle_figures(out, json_object_get(pod, "override"), other_figures);
+        warn_of_idle_figures(arguments, out, json_object_get(pod, "override"), other_figures);
     json_decref(pod);
     return read;
 }

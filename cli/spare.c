@@ -1,22 +1,24 @@
 #include "cli/spare.h"
 
-#include "analysis/report/results.h"
+#include "support/atomic_file.h"
 #include "support/echo.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static char *folder_of(const char *path)
 {
-    return format_text("%.*s.", (int)(basename(path) - path), path);
+    return format_text("%.*s.", (int)(path_file_name(path) - path), path);
 }
 
 /* Also if neither file exists yet. */
 static bool is_same_place(const char *a, const char *b)
 {
     char *folders[] = {folder_of(a), folder_of(b)};
-    bool same = strcmp(a, b) == 0 || is_same_file(a, b) ||
-                (strcmp(basename(a), basename(b)) == 0 && is_same_file(folders[0], folders[1]));
+    bool same =
+        strcmp(a, b) == 0 || is_same_file(a, b) ||
+        (strcmp(path_file_name(a), path_file_name(b)) == 0 && is_same_file(folders[0], folders[1]));
     free(folders[0]);
     free(folders[1]);
     return same;
@@ -90,7 +92,7 @@ bool spare_logs(const struct arguments *arguments, const struct scenario *scenar
 bool spare_from_folder(const char *folder, const char *name, const struct scenario *scenario,
                        struct podsim_error *err)
 {
-    char *path = result_path(folder, name);
+    char *path = path_within(folder, name);
     bool spared = (!is_same_file(path, scenario->file) && !has_log(scenario, path)) ||
                   podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
                               echo_path(path).text);

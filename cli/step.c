@@ -128,8 +128,9 @@ const struct command step_command = {
     .usage = "SCENARIO [OPTIONS]",
     .summary = "Show where each job's step time and memory go, and find the best sharding",
     .description =
-        "Each job is placed as if it had the healthy fleet to itself. The exit status is 1\n"
-        "if --search finds no sharding for a job.\n",
+        "Each job is placed as if it had the healthy fleet to itself. With --at, --search\n"
+        "ranks on those chips as they are then. The exit status is 1 if it finds no\n"
+        "sharding for a job.\n",
     .min_operands = 1,
     .max_operands = 1,
     .options = options,

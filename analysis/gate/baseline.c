@@ -64,15 +64,12 @@ static bool check_entry(struct field entry)
 
 static bool check_baseline(struct field root)
 {
-    long long format = 0;
     struct field scenarios = member(&root, "scenarios");
-    if (json_number_value(member(&root, "format").json) > BASELINE_FORMAT)
-        return field_fail(member(&root, "format"), "needs a newer podsim; this one reads format %d",
-                          BASELINE_FORMAT);
+    if (!field_format(&root, BASELINE_FORMAT))
+        return false;
     if (!field_is(member(&root, "kind"), "baseline"))
         return field_fail(root, "is not a baseline; check --update makes one, in a new file");
-    bool valid = check_whole(member(&root, "format"), 1, BASELINE_FORMAT, &format) &&
-                 check_object(scenarios);
+    bool valid = field_require(member(&root, "format")) && check_object(scenarios);
     for (void *at = json_object_iter(scenarios.json); valid && at;
          at = json_object_iter_next(scenarios.json, at))
         valid = check_entry(member(&scenarios, json_object_iter_key(at)));

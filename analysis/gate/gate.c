@@ -46,6 +46,15 @@ static char *lack_of(size_t lacking, size_t replications)
     return format_text("it is null or missing in %zu of %zu replications", lacking, replications);
 }
 
+/* NULL if its figures explain the miss. */
+static char *why_missed(const struct judgement *it, size_t replications)
+{
+    if (it->endless > 0)
+        return format_text("%zu of %zu replications got stuck, and would never end", it->endless,
+                           replications);
+    return it->lacking > 0 ? lack_of(it->lacking, replications) : NULL;
+}
+
 static void rule_on_expectation(const struct judging *judging,
                                 const struct expectation *expectation)
 {
@@ -61,7 +70,7 @@ static void rule_on_expectation(const struct judging *judging,
         expectation->figure.path,
         it.holds,
         .value = show_with_margin(words.value, &expectation->figure, it.value),
-        .reason = !it.holds && it.lacking > 0 ? lack_of(it.lacking, replications) : NULL,
+        .reason = it.holds ? NULL : why_missed(&it, replications),
         .figures = limits_document(expectation),
     };
     if (by_chance)

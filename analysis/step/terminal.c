@@ -246,6 +246,10 @@ void print_appraisal(const struct appraisal *appraisal, const struct step_questi
         print_memory(appraisal, stream);
     if (appraisal_runs(appraisal) && !isnan(question->time_s))
         print_after_events(appraisal, question->time_s, stream);
-    if (appraisal->variant->train && question->places > 0 && seat_advances(&appraisal->seat))
+    if (!appraisal->variant->train || question->places == 0)
+        return;
+    if (seat_advances(&appraisal->seat))
         print_ranking(appraisal, stream);
+    else
+        fputs("\nNo sharding is tried, since it has no working chips.\n", stream);
 }

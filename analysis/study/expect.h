@@ -14,6 +14,7 @@ struct expectation {
     double chance; /* the share of replications that must meet it; NaN to judge their mean */
     double value;  /* once judged; NaN for a figure that is null or missing */
     bool met;
+    bool is_implied; /* by the command, and not in `expect` */
 };
 
 /* How much worse than a baseline a figure may be: the larger of the two amounts. */

@@ -4,6 +4,7 @@
 #include "support/document.h"
 #include "support/echo.h"
 #include "support/names.h"
+#include "support/path.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -91,20 +92,11 @@ const struct code_file *code_changed(const struct code *code)
     return changed;
 }
 
-static uint64_t hash_document(uint64_t seed, const json_t *json)
-{
-    char *text = json ? checked(json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS))
-                      : duplicate_text("");
-    uint64_t hash = hash_bytes(seed, text, strlen(text));
-    free(text);
-    return hash;
-}
-
 static void list_file(json_t *list, const char *path, uint64_t hash)
 {
-    json_array_append_new(
-        list, checked(json_pack("{s:o, s:s}", "file", json_string(echo_path(basename(path)).text),
-                                "hash", show_hash(hash).text)));
+    json_array_append_new(list, checked(json_pack("{s:o, s:s}", "file",
+                                                  json_string(echo_path(path_file_name(path)).text),
+                                                  "hash", show_hash(hash).text)));
 }
 
 /* Lists the trace of an entry, which then holds its place in the list instead of a path. */
@@ -152,10 +144,10 @@ json_t *inputs_document(const struct scenario *scenario, const struct code *code
     json_t *resolved = scenario_resolved(scenario);
     const struct field root = field_root(resolved, NULL, NULL);
     json_t *traces = list_traces(scenario, &root);
-    uint64_t scheduler = hash_document(0, field_key(&root, "scheduler").json);
+    uint64_t scheduler = document_hash(0, field_key(&root, "scheduler").json);
     for (size_t i = 0; i < LENGTH(apart); i++)
         json_object_del(resolved, field_spelling(resolved, apart[i]));
-    uint64_t rest = hash_document(0, resolved);
+    uint64_t rest = document_hash(0, resolved);
     json_decref(resolved);
     return checked(json_pack("{s:s, s:s, s:o, s:o, s:o, s:b}", "scenario", show_hash(rest).text,
                              "scheduler", show_hash(scheduler).text, "traces", traces, "plugins",
@@ -174,5 +166,5 @@ static uint64_t hash_program(void)
 
 uint64_t inputs_key(const json_t *inputs, uint64_t seed)
 {
-    return hash_document(hash_bytes(hash_program(), &seed, sizeof seed), inputs);
+    return document_hash(hash_bytes(hash_program(), &seed, sizeof seed), inputs);
 }

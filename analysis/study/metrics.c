@@ -19,7 +19,7 @@ struct reading {
     double value;
 };
 
-struct walk {
+struct sampler {
     struct metrics *metrics;
     LIST(struct reading) readings;
     LIST(char) path;
@@ -45,77 +45,82 @@ static void *set_aside(struct metrics *metrics, size_t size)
     return place;
 }
 
-static struct metric *meet_metric(struct walk *walk)
+static struct metric *meet_metric(struct sampler *sampler)
 {
-    void **place = table_place(&walk->metrics->by_path, walk->path.items, walk->path.count);
+    void **place =
+        table_place(&sampler->metrics->by_path, sampler->path.items, sampler->path.count);
     if (*place)
         return *place;
-    char *path = checked(strndup(walk->path.items, walk->path.count));
+    char *path = checked(strndup(sampler->path.items, sampler->path.count));
     const struct metric metric = {
-        .figure = {path, figure_kind_of(path + walk->within), walk->grouping,
-                   walk->group ? duplicate_text(walk->group) : NULL, path + walk->within},
-        .number = (int)walk->metrics->by_number.count,
+        .figure = {path, figure_kind_of(path + sampler->within), sampler->grouping,
+                   sampler->group ? duplicate_text(sampler->group) : NULL, path + sampler->within},
+        .number = (int)sampler->metrics->by_number.count,
     };
     *place = duplicate(&metric, 1, sizeof metric);
-    APPEND(walk->metrics->by_number, *place);
+    APPEND(sampler->metrics->by_number, *place);
     return *place;
 }
 
-static void extend_path(struct walk *walk, const char *key)
+static void extend_path(struct sampler *sampler, const char *key)
 {
-    if (walk->path.count > 0)
-        APPEND(walk->path, '.');
+    if (sampler->path.count > 0)
+        APPEND(sampler->path, '.');
     for (; *key; key++)
-        APPEND(walk->path, *key);
+        APPEND(sampler->path, *key);
 }
 
-static void take_figures(struct walk *walk, const char *key, json_t *json)
+static void take_figures(struct sampler *sampler, const char *key, json_t *json)
 {
-    size_t before = walk->path.count;
-    extend_path(walk, key);
+    size_t before = sampler->path.count;
+    extend_path(sampler, key);
     if (json_is_number(json) || json_is_null(json))
-        APPEND(walk->readings,
-               (struct reading){meet_metric(walk)->number,
+        APPEND(sampler->readings,
+               (struct reading){meet_metric(sampler)->number,
                                 json_is_null(json) ? NAN : json_number_value(json)});
     for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
-        take_figures(walk, json_object_iter_key(at), json_object_iter_value(at));
-    walk->path.count = before;
+        take_figures(sampler, json_object_iter_key(at), json_object_iter_value(at));
+    sampler->path.count = before;
 }
 
-static void take_groups(struct walk *walk, json_t *groups)
+static void take_groups(struct sampler *sampler, json_t *groups)
 {
-    extend_path(walk, grouping_names[walk->grouping]);
+    extend_path(sampler, grouping_names[sampler->grouping]);
     for (void *at = json_object_iter(groups); at; at = json_object_iter_next(groups, at)) {
-        walk->group = json_object_iter_key(at);
-        walk->within = walk->path.count + strlen(walk->group) + strlen("..");
-        take_figures(walk, walk->group, json_object_iter_value(at));
+        sampler->group = json_object_iter_key(at);
+        sampler->within = sampler->path.count + strlen(sampler->group) + strlen("..");
+        take_figures(sampler, sampler->group, json_object_iter_value(at));
     }
-    walk->path.count = 0;
+    sampler->path.count = 0;
+}
+
+bool is_label(const char *key)
+{
+    return strcmp(key, "format") == 0 || strcmp(key, "seed") == 0;
 }
 
 struct sample metrics_sample(struct metrics *metrics, json_t *summary)
 {
-    static const char *const labels[] = {"format", "seed", NULL};
-    struct walk walk = {.metrics = metrics, .grouping = GROUPINGS};
+    struct sampler sampler = {.metrics = metrics, .grouping = GROUPINGS};
     for (void *at = json_object_iter(summary); at; at = json_object_iter_next(summary, at)) {
         const char *key = json_object_iter_key(at);
-        if (find_name(labels, key) < 0 && find_name(grouping_names, key) < 0)
-            take_figures(&walk, key, json_object_iter_value(at));
+        if (!is_label(key) && find_name(grouping_names, key) < 0)
+            take_figures(&sampler, key, json_object_iter_value(at));
     }
-    for (walk.grouping = BY_JOB; walk.grouping < GROUPINGS; walk.grouping++)
-        take_groups(&walk, json_object_get(summary, grouping_names[walk.grouping]));
-    free(walk.path.items);
+    for (sampler.grouping = BY_JOB; sampler.grouping < GROUPINGS; sampler.grouping++)
+        take_groups(&sampler, json_object_get(summary, grouping_names[sampler.grouping]));
+    free(sampler.path.items);
 
-    size_t count = walk.readings.count;
+    size_t count = sampler.readings.count;
     struct sample sample = {set_aside(metrics, count * sizeof(int)),
                             set_aside(metrics, count * sizeof(double)), count};
     if (count > 0)
-        qsort(walk.readings.items, count, sizeof *walk.readings.items, compare_ints);
+        qsort(sampler.readings.items, count, sizeof *sampler.readings.items, compare_ints);
     for (size_t i = 0; i < count; i++) {
-        sample.numbers[i] = walk.readings.items[i].number;
-        sample.values[i] = walk.readings.items[i].value;
+        sample.numbers[i] = sampler.readings.items[i].number;
+        sample.values[i] = sampler.readings.items[i].value;
     }
-    free(walk.readings.items);
+    free(sampler.readings.items);
     return sample;
 }
 

@@ -26,6 +26,9 @@ struct sample {
     size_t count;
 };
 
+/* Whether a key of a summary holds a number that is no metric, such as its seed. */
+bool is_label(const char *key);
+
 /* Adds the metrics that are new. The sample lasts as long as they do, in this process alone. */
 struct sample metrics_sample(struct metrics *metrics, json_t *summary);
 

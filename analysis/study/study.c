@@ -61,9 +61,13 @@ static bool show_path(struct opening *opening, const struct catalogue *catalogue
     struct figure figure;
     if (!catalogue_find(catalogue, path, &figure, err))
         return false;
-    show_figure(opening, &figure);
+    bool is_metric = !is_label(figure.path);
+    if (is_metric)
+        show_figure(opening, &figure);
+    else
+        podsim_fail(err, PODSIM_INVALID, "%s labels a run, and has no mean", figure.path);
     figure_release(&figure);
-    return true;
+    return is_metric;
 }
 
 /* A metric that was asked for may belong to a job that only some points have. */
@@ -129,7 +133,8 @@ static void expect_no_rejection(struct expectations *expectations)
     char *path = duplicate_text("jobs.rejected");
     APPEND(*expectations, (struct expectation){{path, FIGURE_NUMBER, GROUPINGS, .within = path},
                                                .min = -INFINITY,
-                                               .chance = NAN});
+                                               .chance = NAN,
+                                               .is_implied = true});
 }
 
 void point_unload(struct point *point)

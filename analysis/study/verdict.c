@@ -95,13 +95,13 @@ struct judgement judge_expectation(const struct study *study, const struct point
     it.lacking = point_results(point) - it.value.count;
     bool is_too_low = false;
     for (size_t i = 0; i < point->runs.count; i++) {
-        it.lacking += never_ends(&point->runs.items[i], expectation);
+        it.endless += never_ends(&point->runs.items[i], expectation);
         is_too_low = is_too_low || hides_waits(study, &point->runs.items[i], expectation);
     }
     if (isnan(expectation->chance)) {
-        it.holds = it.lacking == 0 && expectation_admits(expectation, it.value.mean);
-        it.verdict =
-            it.lacking > 0 || is_too_low ? VERDICT_MISSED : judge_mean(expectation, it.value);
+        bool has_mean = it.lacking == 0 && it.endless == 0;
+        it.holds = has_mean && expectation_admits(expectation, it.value.mean);
+        it.verdict = !has_mean || is_too_low ? VERDICT_MISSED : judge_mean(expectation, it.value);
     } else {
         it.holds = it.chance.mean >= expectation->chance * (1 - FIGURE_ROUNDING);
         it.verdict =

@@ -14,6 +14,7 @@ struct judgement {
     struct estimate value;
     struct estimate chance; /* that one replication is within the limits */
     size_t lacking;         /* replications that have results, but not this figure */
+    size_t endless;         /* those that got stuck, if it limits when a run ends */
     bool holds;             /* for the mean or the share itself, whatever its interval */
     enum study_verdict verdict;
 };

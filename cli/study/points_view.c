@@ -71,6 +71,29 @@ static void add_cell(struct layout *layout, const char *heading, const char *tex
         columns_append(&layout->table, "%s", layout->is_heading ? heading : text);
 }
 
+/* Of several expectations, it names those that are not met. The caller frees it. */
+static char *verdict_text(const struct study *study, const struct point *point)
+{
+    const struct expectations *all = &point->expectations;
+    enum study_verdict worst = judge_point(study, point);
+    bool has_several = all->count > 1 && !all->items[1].is_implied;
+    if (!has_several || worst == VERDICT_MET || worst == VERDICT_FAILED)
+        return duplicate_text(verdict_names[worst]);
+    char *text = duplicate_text("");
+    for (enum study_verdict verdict = worst; verdict > VERDICT_MET; verdict--) {
+        struct shown joint = show_format("%s%s:", *text ? "; " : "", verdict_names[verdict]);
+        for (size_t i = 0; i < all->count; i++) {
+            if (judge_expectation(study, point, &all->items[i]).verdict != verdict)
+                continue;
+            char *longer = format_text("%s%s %s", text, joint.text, all->items[i].figure.path);
+            free(text);
+            text = longer;
+            joint = show_format(",");
+        }
+    }
+    return text;
+}
+
 static void add_point(struct layout *layout, size_t index)
 {
     const struct study *study = layout->study;
@@ -99,7 +122,9 @@ static void add_point(struct layout *layout, size_t index)
         return;
     bool is_judged = point->expectations.count > 0;
     add_cell(layout, "chance", is_judged ? show_chance(point_chance(study, point)).text : "-");
-    add_cell(layout, "verdict", is_judged ? verdict_names[judge_point(study, point)] : "-");
+    char *verdict = is_judged ? verdict_text(study, point) : duplicate_text("-");
+    add_cell(layout, "verdict", verdict);
+    free(verdict);
 }
 
 static void add_row(struct layout *layout, size_t index, bool is_heading)

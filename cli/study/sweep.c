@@ -53,6 +53,33 @@ static bool read_grid(const struct arguments *arguments, struct sweep *sweep,
                        "plan needs values to try, as in --vary pod.count=1..8");
 }
 
+/* Whether the assignment is to `path`, or to something within it. */
+static bool is_within(const char *assignment, const char *path)
+{
+    size_t length = strlen(path);
+    return strncmp(assignment, path, length) == 0 && strspn(assignment + length, "=.[") > 0;
+}
+
+static void warn_if_replaced(const char *flag, const char *assignment, const char *path)
+{
+    if (is_within(assignment, path))
+        warn("%s %s has no effect: --vary %s replaces it", flag, echo(assignment).text,
+             echo(path).text);
+}
+
+static void warn_of_replaced_settings(const struct sweep *sweep)
+{
+    struct words settings = option_values(sweep->session.arguments, "set");
+    struct words variations = option_values(sweep->session.arguments, "vary");
+    for (size_t i = 0; i < variations.count; i++) {
+        const char *path = sweep->grid.variations.items[i].path;
+        for (size_t j = 0; j < settings.count; j++)
+            warn_if_replaced("--set", settings.items[j], path);
+        for (size_t j = 0; j < i; j++)
+            warn_if_replaced("--vary", variations.items[j], path);
+    }
+}
+
 static void add_points(struct sweep *sweep)
 {
     const struct arguments *arguments = sweep->session.arguments;
@@ -129,9 +156,10 @@ static bool prepare(struct sweep *sweep, const struct arguments *arguments,
     add_points(sweep);
     if (!session_open(session, err))
         return false;
+    warn_of_replaced_settings(sweep);
     const struct point *first = session->study.points.items;
-    if (sweep->is_plan && first->expectations.tolerances.count == 0)
-        warn("%s has no `expect`, so the plan asks only that no job is rejected",
+    if (sweep->is_plan && first->expectations.items[0].is_implied)
+        warn("%s has no min or max in `expect`, so the plan asks only that no job is rejected",
              echo_path(first->file).text);
     return true;
 }

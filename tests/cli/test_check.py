@@ -46,6 +46,12 @@ class Expectations(GateTest):
                   {**UNIFORM, "until": "50s", "expect": {"jobs.turnaround_s.max": {"max": 100}}})
         self.assertEqual(self.misses(), ["jobs.turnaround_s.max"])
 
+    def test_a_run_that_gets_stuck_is_said_never_to_end(self):
+        self.save("s.json", ideal(JOB, shape="1", expect={"end_s": {"max": "2h"}},
+                                  events=[{"at": "1min", "target": "chip:0", "do": "fail"}]))
+        self.assertIn("end_s: 10 of 10 replications got stuck",
+                      self.call("check", "s.json", status=1).stderr)
+
     def test_a_rejected_job_fails_unless_it_is_expected(self):
         self.save("s.json", ideal(JOB, {"chips": 5, "duration": "1h"}))
         self.assertEqual(self.misses(), ["jobs.rejected"])
@@ -185,8 +191,6 @@ class Baselines(GateTest):
         self.assertIn("replication 0 failed",
                       xml.parse(self.folder / "gate.xml").find(".//error").text)
 
-
-class Files(GateTest):
     def test_neither_a_scenario_nor_the_baseline_is_written_over(self):
         self.record(TWO)
         for flag, path in (("--junit", "./s.json"), ("--markdown", "./b.json")):
@@ -194,6 +198,8 @@ class Files(GateTest):
                                 saying=f"{flag}: would replace {path}")
         self.assertEqual(self.against(), [])
 
+
+class Files(GateTest):
     NAME = "<b>&\"a\"|_b_`\x01\n]]>"
 
     def setUp(self):

@@ -92,6 +92,19 @@ class Plan(StudyTest):
         self.assertGreaterEqual(self.ask(*plan, "--precision", 0.2)["points"][0]["replications"],
                                 72)
 
+    def test_a_plan_without_a_limit_draws_a_warning(self):
+        for expect in ({}, {"end_s": {"worse_by": 0.1}}):
+            done = self.call("plan", self.save("s.json", {**FOUR_JOBS, "expect": expect}),
+                             "--vary", "pod.count=1", "--replications", 1)
+            self.assertIn("asks only that no job is rejected", done.stderr)
+
+    def test_among_several_limits_the_table_names_those_not_met(self):
+        """On n chips the four jobs end after 4 / n hours, and the last waits an hour less."""
+        expect = {"end_s": {"max": "1h"}, "jobs.wait_s.max": {"max": "1h"}}
+        shown = self.call("plan", self.save("s.json", {**FOUR_JOBS, "expect": expect}),
+                          "--vary", "pod.count=1,2,4", "--replications", 1).stdout
+        self.assertRegex(shown, r"missed: end_s, jobs.wait_s.max\n.* missed: end_s\n.* met\n")
+
     def test_mistakes_are_refused(self):
         self.assert_refused("plan", self.save("s.json", UNIFORM), saying="needs values to try")
         for limits, saying in (({"chance": 0.9}, "needs a min or a max"),

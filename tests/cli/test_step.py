@@ -144,7 +144,7 @@ class Search(StepTest):
     SCENARIO = training("2x4", 32, override={"hbm": "1GiB", "overlap": 0.5}, remat=None)
 
     def test_the_best_few_are_the_head_of_the_whole_ranking(self):
-        whole = self.step(self.SCENARIO, "--search", "--top", 1000, status=0)["search"]
+        whole = self.step(self.SCENARIO, "--search", "--top", 1000)["search"]
         self.assertEqual(whole["shardings"], 20)  # three factors of 2, among four ways
         self.assertEqual(len(whole["best"]), whole["fitting"])
         times = [entry["step_time_s"] for entry in whole["best"]]
@@ -183,6 +183,15 @@ class AfterEvents(StepTest):
 
     def test_a_failed_chip_breaks_the_job(self):
         self.assertTrue(self.after("1s", event(0, "chip:0", "fail"))["broken"])
+
+    def test_a_search_is_on_the_chips_as_they_are_then(self):
+        def scenario(*verb):
+            return training("1", 1, events=[event(0, "chip:0", *verb)])
+        best, = self.step(scenario("health", 0.8), "--at", "1s", "--search")["search"]["best"]
+        self.assert_near(best["step_time_s"], SEQUENCE_S / 0.8)
+        done = self.call("step", self.save("s.json", scenario("fail")), "--at", "1s", "--search",
+                         status=1)
+        self.assertIn("No sharding is tried", done.stdout)
 
     def test_a_slow_link_becomes_the_limit(self):
         scenario = training("2", 8, events=[event(0, "link:0+x", "degrade", 0.001)])

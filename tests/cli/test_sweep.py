@@ -76,6 +76,7 @@ class Values(StudyTest):
                 (("--confidence", 95), "--confidence: must be between 0 and 1"),
                 (("--workers", 0), "--workers"),
                 (("--metric", "utilzation"), 'did you mean "utilization"?'),
+                (("--metric", "seed"), "--metric: seed labels a run"),
                 (("--shard", "2/2", "--out", "out"), "with I from 0"),
                 (("--shard", "0/2"), "--shard needs --out"),
                 (("--slurm",), "--slurm needs --out"),
@@ -88,6 +89,14 @@ class Values(StudyTest):
         done = self.call("sweep", self.save("s.json", UNIFORM), "--slurm", "--out", "out", status=2,
                          env=self.with_path(self.folder))
         self.assertIn("needs sbatch", done.stderr)
+
+    def test_a_setting_that_a_later_one_replaces_draws_a_warning(self):
+        sweep = ("sweep", self.save("s.json", ideal(JOB)), "--replications", 1)
+        whole = ("--vary", 'pod={"device": "ideal", "shape": "2"}')
+        for words, warning in ((("--set", "pod.count=5", "--vary", "pod.count=1,2"), "--set"),
+                               (("--vary", "pod.count=1,2", *whole), "--vary")):
+            self.assertRegex(self.call(*sweep, *words).stderr, f"{warning} pod.count=.* no effect")
+        self.assertEqual(self.call(*sweep, *whole, "--vary", "pod.count=1,2").stderr, "")
 
     def test_a_warning_is_given_once(self):
         done = self.call("sweep", self.save("s.json", UNIFORM), "--replications", 2,

@@ -94,6 +94,6 @@ class Topology(ProgramTest):
 
     def test_a_flag_without_effect_draws_a_warning(self):
         for flags in (("--set", "price=3"), ("--set", "dcn_latency=1s"), ("--fail", "dcn"),
-                      ("--degrade", "chip:0=100%")):
+                      ("--degrade", "chip:0=100%"), ("--set", "fabric=mesh", "--fabric", "torus")):
             done = self.call("topology", "--slice", 4, *flags)
             self.assertIn(f"warning: {flags[0]}", done.stderr)
