@@ -86,16 +86,20 @@ bool chip_read(struct field chip, struct podsim_device *out)
 
 struct shown chip_show(const struct podsim_device *device)
 {
-    int cores = podsim_device_compute_units(device);
-    const char *plural = cores == 1 ? "" : "s";
+    const struct podsim_cpu *cpu = &device->cpu;
+    const struct podsim_apple_silicon *apple = &device->apple;
     switch (device->kind) {
     case PODSIM_DEVICE_GPU:
-        return show_format("GPU");
+        return show_format("GPU, capability %d.%d", device->gpu.capability.major,
+                           device->gpu.capability.minor);
     case PODSIM_DEVICE_CPU:
-        return show_format("CPU, %d thread%s", cores, plural);
+        return show_format("CPU, %d/%d cores/threads, %s, %s", cpu->cores, cpu->threads,
+                           podsim_simd_name(cpu->simd),
+                           show_quantity((double)cpu->cache_bytes, QUANTITY_SIZE).text);
     case PODSIM_DEVICE_APPLE_SILICON:
-        return show_format("Apple silicon, %d core%s", cores, plural);
+        return show_format("Apple, %d+%d CPU, %d GPU, %d neural cores", apple->performance_cores,
+                           apple->efficiency_cores, apple->gpu_cores, apple->neural_cores);
     default:
-        return show_format("TPU, %d core%s", cores, plural);
+        return show_format("TPU, %d core%s", device->tpu.cores, device->tpu.cores == 1 ? "" : "s");
     }
 }

@@ -59,7 +59,6 @@ static bool read_class(const struct replay *replay, const struct job_class *clas
     bool read = read_variant(replay->reader, &job, variant);
     /* What is left can be copied: it has no phases, and borrows nothing from `job`. */
     step_release(&variant->step);
-    variant->step = (struct step){0};
     variant->name = NULL;
     json_decref(job.json);
     json_decref(keys);

@@ -189,6 +189,28 @@ static void check_job(struct field job, const struct source *source, const struc
             scenario, job, "will never save: its checkpoint has no `every`");
 }
 
+/* An object counts as inherited if a job has one there, since the two were merged. */
+static bool is_inherited(const struct scenario *scenario, struct field setting)
+{
+    for (size_t i = 0; i < json_array_size(scenario->merged); i++) {
+        struct field job = field_root(json_array_get(scenario->merged, i), NULL, NULL);
+        const json_t *own = field_key(&job, setting.key).json;
+        if (own == setting.json || (json_is_object(own) && json_is_object(setting.json)))
+            return true;
+    }
+    return false;
+}
+
+static void check_defaults(struct field defaults, struct scenario *scenario)
+{
+    for (void *at = json_object_iter(defaults.json); at;
+         at = json_object_iter_next(defaults.json, at)) {
+        struct field setting = field_key(&defaults, json_object_iter_key(at));
+        warn_if(!same_name(setting.key, "note") && !is_inherited(scenario, setting), scenario,
+                setting, "has no effect: every job replaces it");
+    }
+}
+
 static bool runs_own_scheduling(const struct scenario *scenario)
 {
     const struct scheduling *set = &scenario->scheduling;
@@ -223,6 +245,7 @@ void find_idle_settings(const struct field *root, struct scenario *scenario)
     struct field pods = field_key(root, "pod");
     for (int i = 0; i < scenario->pods.kind_count; i++)
         check_override(json_is_array(pods.json) ? field_item(&pods, i) : pods, &census, scenario);
+    check_defaults(field_key(root, "defaults"), scenario);
     struct field jobs = field_key(root, "jobs");
     struct field events = field_key(root, "events");
     for (size_t i = 0; i < scenario->sources.count; i++)

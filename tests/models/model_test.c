@@ -80,6 +80,9 @@ START_TEST(a_model_describes_its_device)
                      "TPU: v4 (2 cores, 32.0 GB HBM)");
     ck_assert_str_eq(podsim_device_describe(&built_in("epyc-9654")->device, text),
                      "CPU: epyc_9654 (96 cores, 192 threads, AVX-512)");
+    has_figure(pod_model("{'device': 'h100', 'override': {'chip': {'kind': 'gpu',"
+                         "'capability_major': 8, 'capability_minor': 6}}}"),
+               "chip", "GPU, capability 8.6", "override");
 }
 END_TEST
 

@@ -156,6 +156,10 @@ START_TEST(a_setting_without_effect_draws_a_warning)
         {"jobs[0].mix=[{\"steps\": 1, \"step\": [{\"overlap\": [{\"collective\": \"barrier\", "
          "\"bytes\": \"1B\"}]}]}]",
          "overlap[0].bytes: has no effect"},
+        {"defaults.duration=2h", "defaults.duration: has no effect"},
+        {"defaults.chips=2", "defaults.chips: has no effect"},
+        {"defaults.startup=1s", NULL},
+        {"pod.override.peak_flops=1PFLOP/s", "no job has train"},
         {"events[0].at=2d", "events[0]: has no effect"},
         {"scheduler.placement=best_fit", NULL},
     };
