@@ -1,7 +1,7 @@
 /* An appraisal for people. */
 #include "analysis/step/appraisal.h"
 
-#include "analysis/report/words.h"
+#include "analysis/study/wording.h"
 #include "sim/train/memory.h"
 #include "support/columns.h"
 #include "support/echo.h"
@@ -37,11 +37,6 @@ static struct shown show_size(double bytes)
     return show_quantity(bytes, QUANTITY_SIZE);
 }
 
-static struct shown show_share(double share)
-{
-    return isnan(share) ? show_format("-") : show_format("%.1f%%", 100 * share);
-}
-
 /* As the field writes them: 70.6B, 15T. */
 static struct shown show_many(double count)
 {
@@ -50,11 +45,6 @@ static struct shown show_many(double count)
     for (; count >= 999.5 && power + 1 < LENGTH(suffixes); power++)
         count /= 1000;
     return show_format(count < 999.5 ? "%.3g%s" : "%.0f%s", count, suffixes[power]);
-}
-
-static struct shown show_cost(double usd)
-{
-    return usd < 100 ? show_format("$%.2f", usd) : show_format("$%s", show_count(usd).text);
 }
 
 static void print_layout(const struct train_job *train, FILE *stream)
@@ -118,7 +108,7 @@ static void print_breakdown(const struct breakdown *breakdown, const char *title
          part < breakdown->parts + breakdown->count; part++) {
         double hidden_s = part->busy_s - part->time_s;
         ROW(&table, STYLE_PLAIN, part->name, show_time(part->time_s).text,
-            show_share(part->time_s / breakdown->step_s).text,
+            show_part(part->time_s / breakdown->step_s).text,
             hidden_s > 1e-9 * part->busy_s ? show_time(hidden_s).text : "",
             strcmp(part->name, "compute") == 0 ? "" : meaning_of(part->name));
     }
@@ -138,7 +128,7 @@ static void print_yield(const struct appraisal *appraisal, double step_s, FILE *
         fputc(' ', stream);
     fprintf(stream, " %s: %s and %s, without saves or restarts\n",
             show_counted((size_t)appraisal->steps, "step").text, show_time(yield.time_s).text,
-            show_cost(yield.cost_usd).text);
+            show_dollars(yield.cost_usd).text);
 }
 
 static void print_memory(const struct appraisal *appraisal, FILE *stream)
@@ -152,7 +142,7 @@ static void print_memory(const struct appraisal *appraisal, FILE *stream)
     struct columns table = {.alignment = "lrrl", .indent = 2};
     for (int holding = 0; holding < HOLDINGS; holding++)
         ROW(&table, STYLE_PLAIN, holding_names[holding], show_size(use.parts[holding]).text,
-            show_share(use.parts[holding] / use.total).text);
+            show_part(use.parts[holding] / use.total).text);
     columns_print(&table, stream);
     if (use.on_host > 0)
         fprintf(stream, "  Its host keeps %s for it.\n", show_size(use.on_host).text);
@@ -197,8 +187,8 @@ static void add_candidate(struct columns *table, const struct appraisal *apprais
                           const struct candidate *it)
 {
     struct yield yield = yield_of(appraisal, it->step_s);
-    ROW(table, STYLE_PLAIN, show_format("%#.4g s", it->step_s).text, show_share(yield.mfu).text,
-        show_size(it->memory_bytes).text, show_cost(yield.cost_usd).text);
+    ROW(table, STYLE_PLAIN, show_format("%#.4g s", it->step_s).text, show_part(yield.mfu).text,
+        show_size(it->memory_bytes).text, show_dollars(yield.cost_usd).text);
     for (int way = WAYS - 1; way >= 0; way--)
         columns_append(table, "%d", it->sharding.degrees[way]);
     columns_append(table, "%d", it->sharding.microbatches);
