@@ -81,6 +81,14 @@ static json_t *host_json(const struct podsim_device *devices, int count)
     return list;
 }
 
+static void describe_cpu(struct columns *table, const struct podsim_cpu *cpu)
+{
+    columns_append(table, "perhaps %s",
+                   show_quantity(podsim_cpu_memory_bytes_per_s(cpu), QUANTITY_RATE).text);
+    if (cpu->simd != PODSIM_SIMD_NONE)
+        columns_append(table, "%d-bit vectors", podsim_simd_bits(cpu->simd));
+}
+
 static void print_host(const struct podsim_device *devices, int count)
 {
     print_styled(stdout, STYLE_BOLD, "\nThis host\n");
@@ -91,6 +99,8 @@ static void print_host(const struct podsim_device *devices, int count)
         columns_append(
             &table, "%s of memory",
             show_quantity((double)podsim_device_memory(&devices[i]), QUANTITY_SIZE).text);
+        if (devices[i].kind == PODSIM_DEVICE_CPU)
+            describe_cpu(&table, &devices[i].cpu);
     }
     columns_print(&table, stdout);
 }

@@ -56,7 +56,7 @@ static bool read_apple(struct field chip, struct podsim_apple_silicon *apple)
            read_count(&chip, "performance_cores", 0, &apple->performance_cores) &&
            read_count(&chip, "efficiency_cores", 0, &apple->efficiency_cores) &&
            read_count(&chip, "gpu_cores", 0, &apple->gpu_cores) &&
-           read_count(&chip, "neural_cores", 0, &apple->neural_cores);
+           read_count(&chip, "neural_cores", 1, &apple->neural_cores);
 }
 
 bool chip_read(struct field chip, struct podsim_device *out)
@@ -98,7 +98,8 @@ struct shown chip_show(const struct podsim_device *device)
                            show_quantity((double)cpu->cache_bytes, QUANTITY_SIZE).text);
     case PODSIM_DEVICE_APPLE_SILICON:
         return show_format("Apple, %d+%d CPU, %d GPU, %d neural cores", apple->performance_cores,
-                           apple->efficiency_cores, apple->gpu_cores, apple->neural_cores);
+                           apple->efficiency_cores, apple->gpu_cores,
+                           podsim_apple_neural_cores(apple));
     default:
         return show_format("TPU, %d core%s", device->tpu.cores, device->tpu.cores == 1 ? "" : "s");
     }

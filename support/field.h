@@ -55,8 +55,7 @@ bool field_is(struct field field, const char *name);
 bool field_object(struct field field, const char *const *keys);
 bool field_array(struct field field, size_t max_items);
 
-/* The object's "format", up to `newest`. Check it before the keys, which a later format may add to.
- */
+/* The object's "format", up to `newest`. Check it first, since a later format may add keys. */
 bool field_format(const struct field *object, int newest);
 
 /* The text is borrowed from the JSON, and not empty. */

@@ -33,23 +33,6 @@ static struct shown show_amount(double amount)
     return isfinite(amount) && amount < 99.95 ? show_format("%.3g", amount) : show_count(amount);
 }
 
-static struct shown show_share(double fraction)
-{
-    return show_quantity(fraction, QUANTITY_FRACTION);
-}
-
-/* With one decimal, so that a column lines up. */
-static struct shown show_part(double fraction)
-{
-    return fraction < 0.0005 ? show_format("<0.1%%") : show_format("%.1f%%", 100 * fraction);
-}
-
-static struct shown show_dollars(double usd)
-{
-    return usd >= 0.1 && usd < 100 ? show_format("$%.2f", usd)
-                                   : show_format("$%s", show_amount(usd).text);
-}
-
 static struct shown show_energy(double joules)
 {
     return show_format("%sh", show_quantity(joules / 3600, QUANTITY_POWER).text);

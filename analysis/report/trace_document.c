@@ -3,13 +3,13 @@
 #include "analysis/report/summary.h"
 #include "analysis/report/words.h"
 #include "support/document.h"
+#include "support/path.h"
 
 #include <string.h>
 
 struct echo trace_file_name(const struct trace *trace)
 {
-    const char *slash = strrchr(trace->path, '/');
-    return echo_path(slash ? slash + 1 : trace->path);
+    return echo_path(path_file_name(trace->path));
 }
 
 struct echo show_mapping(const struct event *event)

@@ -7,9 +7,14 @@
 #include <stddef.h>
 
 /* "1 chip", "8,960 chips". */
-static inline struct shown show_counted(size_t count, const char *noun)
-{
-    return show_format("%s %s%s", show_count((double)count).text, noun, count == 1 ? "" : "s");
-}
+struct shown show_counted(size_t count, const char *noun);
+
+struct shown show_share(double fraction);
+
+/* A share with one decimal, so that a column lines up. */
+struct shown show_part(double fraction);
+
+/* "$0.0125", "$5.50", "$43,008" */
+struct shown show_dollars(double usd);
 
 #endif

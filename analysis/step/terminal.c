@@ -1,7 +1,7 @@
 /* An appraisal for people. */
 #include "analysis/step/appraisal.h"
 
-#include "analysis/study/wording.h"
+#include "analysis/report/words.h"
 #include "sim/train/memory.h"
 #include "support/columns.h"
 #include "support/echo.h"

@@ -68,18 +68,3 @@ struct demand_words show_demand(const struct expectation *expectation,
              isnan(expectation->chance) ? "" : share.text);
     return demand;
 }
-
-struct shown show_part(double fraction)
-{
-    if (isnan(fraction))
-        return show_format("-");
-    return fraction > 0 && fraction < 0.0005 ? show_format("<0.1%%")
-                                             : show_format("%.1f%%", 100 * fraction);
-}
-
-struct shown show_dollars(double usd)
-{
-    if (usd < 100)
-        return show_format(usd < 0.1 ? "$%.3g" : "$%.2f", usd);
-    return show_format("$%s", show_count(usd).text);
-}

@@ -1,4 +1,4 @@
-/* Estimates, limits, shares and costs, for people. */
+/* Estimates and limits, for people. */
 #ifndef ANALYSIS_STUDY_WORDING_H
 #define ANALYSIS_STUDY_WORDING_H
 
@@ -26,16 +26,5 @@ struct demand_words {
 
 struct demand_words show_demand(const struct expectation *expectation,
                                 struct expectation_words words);
-
-static inline struct shown show_share(double fraction)
-{
-    return show_quantity(fraction, QUANTITY_FRACTION);
-}
-
-/* A share with one decimal, so that a column lines up. */
-struct shown show_part(double fraction);
-
-/* "$0.0125", "$5.50", "$43,008" */
-struct shown show_dollars(double usd);
 
 #endif

@@ -1,11 +1,10 @@
 #include "analysis/report/page/stored.h"
 
-#include "sim/trace/json_walk.h"
 #include "support/document.h"
 #include "support/field.h"
+#include "support/json_walk.h"
 #include "support/memory.h"
 
-#include <limits.h>
 #include <string.h>
 
 static char opener_ahead(const struct text_file *file)
@@ -69,11 +68,7 @@ void stored_skip(struct text_file *file)
 static bool check_format(json_t *document, const char *path, int newest, struct podsim_error *err)
 {
     struct field root = field_root(document, path, err);
-    struct field field = field_key(&root, "format");
-    int format = 0;
-    return field_require(field) && field_int(field, 1, INT_MAX, &format) &&
-           (format <= newest ||
-            field_fail(field, "%d needs a newer podsim; this one reads format %d", format, newest));
+    return field_require(field_key(&root, "format")) && field_format(&root, newest);
 }
 
 bool stored_read(const char *path, entry_reader *read, void *context, json_t *document,

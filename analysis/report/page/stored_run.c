@@ -7,7 +7,8 @@
 #include "analysis/report/summary.h"
 #include "analysis/report/tables.h"
 #include "sim/scenario/limits.h"
-#include "sim/trace/json_walk.h"
+#include "support/echo.h"
+#include "support/json_walk.h"
 #include "support/names.h"
 #include "support/sheet.h"
 
