@@ -23,6 +23,10 @@ def on_ideal(shape, *jobs, fabric="mesh", **rest):
             **rest}
 
 
+def job(name, seconds, **keys):
+    return {"name": name, "duration": f"{seconds}s", **keys}
+
+
 def event(at, target, do, value=None, **rest):
     """`at` is in seconds, and `lasts` stands for the key `for`."""
     if "lasts" in rest:

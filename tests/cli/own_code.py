@@ -24,7 +24,3 @@ def plugin(source):
     """The flags that load an example, by name, or another source file."""
     path = EXAMPLES / f"{source}.c" if isinstance(source, str) else source
     return "--plugin", build(path, Path(_folder.name) / f"{path.stem}.so")
-
-
-def job(name, seconds, submit=0, **needs):
-    return {"name": name, "duration": f"{seconds}s", "submit": f"{submit}s", **needs}

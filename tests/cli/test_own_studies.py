@@ -6,7 +6,8 @@ import shlex
 import signal
 import sys
 
-from own_code import EXAMPLES, ROGUE, build, job, plugin
+from fleet import job
+from own_code import EXAMPLES, ROGUE, build, plugin
 from scenarios import ideal
 from studies import MIXED, WAIT, StudyTest, is_alive
 
@@ -14,8 +15,8 @@ PYTHON = shlex.quote(sys.executable)
 BACKFILL = f"{PYTHON} {shlex.quote(str(EXAMPLES / 'backfill.py'))}"
 
 # Only backfill starts `short` at once; it otherwise waits 195 s.
-THREE = ideal(job("first", 100, chips=3), job("wide", 100, submit=1, chips=4),
-              job("short", 10, submit=5, chips=1))
+THREE = ideal(job("first", 100, chips=3), job("wide", 100, submit="1s", chips=4),
+              job("short", 10, submit="5s", chips=1))
 
 
 class OwnTest(StudyTest):

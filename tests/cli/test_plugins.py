@@ -5,8 +5,8 @@ import re
 import shlex
 import subprocess
 
-from fleet import BOTH_WAYS, FleetTest, chips_in, event, on_ideal
-from own_code import EXAMPLES, build, job, plugin
+from fleet import BOTH_WAYS, FleetTest, chips_in, event, job, on_ideal
+from own_code import EXAMPLES, build, plugin
 from program import HOP, LINK, MIB, ROOT
 
 HEADER = '#include "podsim/plugin.h"\n'

@@ -5,8 +5,8 @@ import re
 import signal
 import subprocess
 
-from fleet import FleetTest, chips_in, event, on_ideal
-from own_code import EXAMPLES, job
+from fleet import FleetTest, chips_in, event, job, on_ideal
+from own_code import EXAMPLES
 from program import GIB, PODSIM, ROOT
 
 # Keeps what it hears, and answers with the lines of a script. When those run out, it is done.

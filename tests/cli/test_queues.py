@@ -3,11 +3,7 @@
 import csv
 import random
 
-from fleet import RING, FleetTest, chips_in, event, on_ideal, ring_s
-
-
-def job(name, seconds, **keys):
-    return {"name": name, "duration": f"{seconds}s", **keys}
+from fleet import RING, FleetTest, chips_in, event, job, on_ideal, ring_s
 
 
 def textbook_easy(pod_chips, jobs):

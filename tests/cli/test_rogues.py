@@ -4,8 +4,8 @@ import json
 import os
 from itertools import product
 
-from fleet import BOTH_WAYS, FleetTest, event, on_ideal
-from own_code import ROGUE, job, plugin
+from fleet import BOTH_WAYS, FleetTest, event, job, on_ideal
+from own_code import ROGUE, plugin
 
 BREAKDOWNS = {"segfault": "crashed with a segmentation fault", "abort": "crashed with an abort",
               "overflow": "crashed with a segmentation fault", "exit": "called exit(0)",
@@ -26,8 +26,8 @@ class RogueTest(FleetTest):
         return done.stderr.splitlines()[-1] if done.stderr else ""
 
     def scenario(self, chosen, *jobs, **rest):
-        jobs = jobs or (job("a", 10, slice="2"), job("b", 10, submit=1, slice="2"),
-                        job("c", 10, submit=2, chips=2), job("d", 10, submit=3, chips=2))
+        jobs = jobs or (job("a", 10, slice="2"), job("b", 10, submit="1s", slice="2"),
+                        job("c", 10, submit="2s", chips=2), job("d", 10, submit="3s", chips=2))
         return self.save("s.json", on_ideal("8", *jobs, scheduler={chosen: "rogue"}, **rest))
 
 
