@@ -8,6 +8,7 @@
 #include "analysis/report/tables.h"
 #include "support/document.h"
 #include "support/echo.h"
+#include "support/path.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -20,12 +21,6 @@ const char *const result_file_names[RESULT_FILES] = {
     [EVENTS_JSONL] = "events.jsonl", [TIMELINE_CSV] = "timeline.csv",   [CHIPS_CSV] = "chips.csv",
     [REPORT_HTML] = PAGE_FILE,       [TRACE_JSON] = "trace.json",
 };
-
-char *result_path(const char *folder, const char *name)
-{
-    size_t length = strlen(folder);
-    return format_text("%s%s%s", folder, length > 0 && folder[length - 1] != '/' ? "/" : "", name);
-}
 
 static bool add_file(struct results *results, enum result_file file, struct podsim_error *err)
 {
@@ -65,7 +60,7 @@ void results_note(struct results *results, const struct notice *notice)
 /* A file of that name that podsim did not write is the user's, and perhaps this run's input. */
 static bool remove_stale_trace(const struct results *results, struct podsim_error *err)
 {
-    char *path = result_path(results->folder, result_file_names[TRACE_JSON]);
+    char *path = path_within(results->folder, result_file_names[TRACE_JSON]);
     struct stat status;
     bool is_stale = stat(path, &status) == 0 && S_ISREG(status.st_mode) && perfetto_is_ours(path);
     bool done = !is_stale || unlink(path) == 0 ||

@@ -19,9 +19,6 @@ enum result_file {
 
 extern const char *const result_file_names[RESULT_FILES];
 
-/* The caller frees it. */
-char *result_path(const char *folder, const char *name);
-
 struct results {
     const char *folder;
     const struct scenario *scenario;

@@ -96,7 +96,7 @@ static void add_choice(struct columns *table, const char *side, const json_t *ch
     columns_append(table, "%s%s%s (%s)", text_at(choice, "what"), *chips ? " on chips " : "",
                    echo(chips).text, text_at(choice, "reason"));
     ROW(table, STYLE_DIM, "");
-    columns_append(table, "then %s queued, %s of %s healthy chips busy, largest free slice %s",
+    columns_append(table, "then %s queued, %s chips held, %s healthy, largest free slice %s",
                    show_count(number_at(choice, "queued_jobs")).text,
                    show_count(number_at(choice, "busy_chips")).text,
                    show_count(number_at(choice, "healthy_chips")).text,

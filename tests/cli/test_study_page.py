@@ -1,5 +1,7 @@
 """The pages of sweeps, plans and comparisons, in a browser."""
 
+import json
+
 from pages import HOSTILE, PageTest
 from scenarios import ideal
 from studies import UNIFORM
@@ -78,6 +80,14 @@ class StudyPageTest(PageTest):
         self.study("sweep", UNIFORM, "--metric", "end_s")
         self.assertEqual(self.count("#chosen .interval"), 1)
         self.assertRegex(self.page.rows("#points")[0][1], r"s to .* s$")
+
+    def test_an_interval_is_shown_only_as_far_as_its_figure_can_go(self):
+        """With two degrees of freedom, 99.9% reaches 31.6 standard errors to each side."""
+        job = {"name": "j", "chips": 2, "duration": {"exponential": "1h"}}
+        self.study("sweep", ideal(job), "--metric", "end_s", "--confidence", "99.9%")
+        stored = json.loads((self.folder / "out" / "study.json").read_text(encoding="utf-8"))
+        self.assertLess(stored["points"][0]["metrics"]["end_s"]["low"], 0)
+        self.assert_says("#points", "0 s to ")
 
     def test_a_comparison_shows_differences_and_the_first_decision(self):
         self.study("compare", FOUR, "--with", "pod.count=2")

@@ -10,6 +10,7 @@
 #include "support/echo.h"
 #include "support/json_walk.h"
 #include "support/names.h"
+#include "support/path.h"
 #include "support/sheet.h"
 
 #include <limits.h>
@@ -161,7 +162,7 @@ static bool read_timeline(struct stored *stored, const char *path)
 static bool read_file(struct stored *stored, enum result_file file,
                       bool (*read)(struct stored *stored, const char *path))
 {
-    char *path = result_path(stored->folder, result_file_names[file]);
+    char *path = path_within(stored->folder, result_file_names[file]);
     bool done = read(stored, path);
     free(path);
     return done;

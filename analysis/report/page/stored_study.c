@@ -2,9 +2,9 @@
 #include "analysis/report/page/study_page.h"
 
 #include "analysis/report/page/stored.h"
-#include "analysis/report/results.h"
 #include "analysis/study/study.h"
 #include "support/field.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 
@@ -65,7 +65,7 @@ static bool check_study(json_t *study, const char *path, struct podsim_error *er
 
 bool write_stored_study_page(const char *folder, FILE *stream, struct podsim_error *err)
 {
-    char *path = result_path(folder, "study.json");
+    char *path = path_within(folder, "study.json");
     json_t *study = checked(json_object());
     bool read = stored_read(path, read_member, study, study, STUDY_FORMAT, err) &&
                 check_study(study, path, err);

@@ -173,7 +173,8 @@ function showDivergence({first_divergence: first, replay}) {
       ],
       at('reason'),
       showCount(at('queued_jobs')),
-      `${showCount(at('busy_chips'))} of ${showCount(at('healthy_chips'))}`,
+      showCount(at('busy_chips')),
+      showCount(at('healthy_chips')),
       showCount(at('largest_free_slice')),
     ];
   });
@@ -193,7 +194,8 @@ function showDivergence({first_divergence: first, replay}) {
         ['Decision', 'text'],
         ['Reason', 'text'],
         ['Jobs queued then'],
-        ['Healthy chips busy'],
+        ['Chips held'],
+        ['Healthy'],
         ['Largest free slice'],
       ],
       rows,

@@ -6,16 +6,23 @@ export const showSetting = value => (typeof value === 'string' ? value : JSON.st
 
 const interval = ([mean, low, high]) => ({mean, low, high});
 
+// Student's interval is symmetric, so it can reach values that no figure takes.
+const withinReach = ([mean, low, high], kind) =>
+  low === null
+    ? [mean, low, high]
+    : [mean, Math.max(low, 0), kind === 'share' ? Math.min(high, 1) : high];
+
 // A metric is {name, kind, show, at}, where `at` gives its interval and limits at a point.
 function meanOf({path, values, judged}) {
+  const kind = figureKind(path);
   return {
     name: path,
-    kind: figureKind(path),
+    kind,
     show: figureShower(path),
     isExpected: judged.length > 0,
     at: point => {
       const [min, max, chance] = judged[point] || [];
-      return {...interval(values[point]), min, max, chance};
+      return {...interval(withinReach(values[point], kind)), min, max, chance};
     },
   };
 }
