@@ -40,16 +40,21 @@ static struct step step_of(struct search *search, const struct candidate *candid
                          &search->collectives);
 }
 
+/* Of all its repeats. */
+static double phase_bound_s(struct search *search, const struct phase *phase)
+{
+    double longest_s = phase->compute_s / search->chips->speed;
+    for (int i = 0; i < phase->strand_count; i++)
+        longest_s = fmax(longest_s, collective_bound_s(search, phase->strands[i].collective));
+    return phase->repeat * longest_s;
+}
+
 static double step_bound_s(struct search *search, const struct candidate *candidate)
 {
     struct step step = step_of(search, candidate);
     double total_s = 0;
-    for (const struct phase *phase = step.phases; phase < step.phases + step.count; phase++) {
-        double longest_s = phase->compute_s / search->chips->speed;
-        for (int i = 0; i < phase->strand_count; i++)
-            longest_s = fmax(longest_s, collective_bound_s(search, phase->strands[i].collective));
-        total_s += phase->repeat * longest_s;
-    }
+    for (int i = 0; i < step.count; i++)
+        total_s += phase_bound_s(search, &step.phases[i]);
     step_release(&step);
     return total_s;
 }
@@ -140,6 +145,31 @@ static int by_time(const void *a, const void *b)
                    b);
 }
 
+/* Puts simulated times in place of bounds, the longest phases first, until the step is known to
+ * take over `limit_s`. Those times are remembered, so nothing is lost if it does not. */
+static bool is_slower_than(struct search *search, const struct candidate *it, double limit_s)
+{
+    struct step step = step_of(search, it);
+    double least_s = it->bound_s;
+    for (int left = step.count; left > 0 && least_s <= limit_s; left--) {
+        struct phase *next = step.phases;
+        for (struct phase *other = next; other < step.phases + left; other++)
+            next = phase_bound_s(search, other) > phase_bound_s(search, next) ? other : next;
+        struct phase phase = *next;
+        *next = step.phases[left - 1];
+        step.phases[left - 1] = phase;
+        struct trial trial = *search->chips;
+        trial.step = &(struct step){&phase, 1};
+        struct podsim_error failure;
+        double time_s = 0;
+        if (!time_trial(&trial, &time_s, &failure))
+            break; /* simulating it will say why */
+        least_s += time_s - phase_bound_s(search, &phase);
+    }
+    step_release(&step);
+    return least_s > limit_s * (1 + 1e-9);
+}
+
 static bool simulate(struct search *search, struct candidate *it, size_t places,
                      struct podsim_error *err)
 {
@@ -178,11 +208,13 @@ bool rank_shardings(const struct train_job *job, const struct trial *chips, int 
     double last_message = chips->quotes->played_messages + messages_a_place * fmax(places, 10);
     for (int i = 0; sound && i < out->fitting; i++) {
         struct candidate *it = &search.candidates.items[i];
-        if (out->best.count == (size_t)places && it->bound_s >= out->best.items[places - 1].step_s)
+        double to_beat_s =
+            out->best.count == (size_t)places ? out->best.items[places - 1].step_s : INFINITY;
+        if (it->bound_s >= to_beat_s)
             break;
         if (chips->quotes->played_messages > last_message && out->best.count > 0)
             out->left_out++;
-        else
+        else if (isinf(to_beat_s) || !is_slower_than(&search, it, to_beat_s))
             sound = simulate(&search, it, places, err);
     }
     free(search.candidates.items);
