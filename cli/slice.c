@@ -97,15 +97,8 @@ static bool rewire(const struct arguments *arguments, struct pod_kind *kind,
 static struct site site_of(const struct pod_kind *kind)
 {
     const struct model *model = kind->model;
-    struct site site = {
-        .spec = *podsim_topology_spec(kind->wiring),
-        .memory_bytes_per_s = model->hbm_bandwidth,
-        .launch_overhead_s = model->launch_overhead_s,
-    };
-    /* Only a list of chips can show that the last host is short. */
-    bool is_uneven = site.spec.chips % podsim_shape_volume(&site.spec.shape) != 0;
-    for (int chip = 0; is_uneven && chip < site.spec.chips; chip++)
-        APPEND(site.chips, chip);
+    struct site site = site_of_all_chips(podsim_topology_spec(kind->wiring), model->hbm_bandwidth,
+                                         model->launch_overhead_s);
     if (kind->count > 1 && model->dcn_oversubscription > 1) {
         for (int pod = 0; pod < kind->count; pod++)
             APPEND(site.island_pods, pod);

@@ -5,7 +5,7 @@ import csv
 import statistics
 from typing import Any
 
-from pages import DEVICES, ROOT, Rows, ask, signed, with_tables
+from rewriting import DEVICES, ROOT, Rows, ask, signed, with_tables
 
 Fits = dict[str, Any]  # what `calibrate --json` says of each device
 

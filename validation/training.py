@@ -10,7 +10,7 @@ import tempfile
 from dataclasses import dataclass
 from typing import Any
 
-from pages import DEVICES, ROOT, Rows, ask, signed, with_tables
+from rewriting import DEVICES, ROOT, Rows, ask, signed, with_tables
 
 PAGE = ROOT / "docs" / "training-validation.md"
 MODELS = json.loads((ROOT / "validation" / "transformers.json").read_text(encoding="utf-8"))

@@ -51,16 +51,9 @@ struct bench {
 static bool simulate(const struct bench *bench, const struct measurement *row,
                      const double cost_s[COSTS], struct timing *out, struct podsim_error *err)
 {
-    struct site site = {
-        .spec = slice_wiring(bench->model, &row->shape, NULL),
-        .memory_bytes_per_s = bench->model->hbm_bandwidth,
-        .launch_overhead_s = cost_s[COST_LAUNCH],
-    };
-    site.spec.link = (struct podsim_link_speed){1 / cost_s[COST_BYTE], cost_s[COST_HOP]};
-    /* Only a list of chips can show that the last host is short. */
-    bool is_uneven = site.spec.chips % podsim_shape_volume(&site.spec.shape) != 0;
-    for (int chip = 0; is_uneven && chip < site.spec.chips; chip++)
-        APPEND(site.chips, chip);
+    struct podsim_topology_spec spec = slice_wiring(bench->model, &row->shape, NULL);
+    spec.link = (struct podsim_link_speed){1 / cost_s[COST_BYTE], cost_s[COST_HOP]};
+    struct site site = site_of_all_chips(&spec, bench->model->hbm_bandwidth, cost_s[COST_LAUNCH]);
     bool timed = time_collective(bench->prober, &site, &row->collective, (struct timing_options){0},
                                  out, err);
     site_release(&site);

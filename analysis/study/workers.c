@@ -2,6 +2,7 @@
 
 #include "sim/plugin/watch.h"
 #include "support/document.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,15 +52,13 @@ int available_cores(void)
     return count > 1 ? (int)count : 1;
 }
 
-/* SIGTERM rather than SIGKILL, so that a worker removes a file that it has half written. */
-static void depend_on(pid_t parent)
+/* An orphan gets SIGTERM rather than SIGKILL, so that it removes a half-written file. */
+static void heed_sigterm(void)
 {
     sigset_t none;
     sigemptyset(&none);
     signal(SIGTERM, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent)
-        _exit(EXIT_FAILURE);
 }
 
 static void reply_for_plugin(void *pipe, const struct podsim_error *err)
@@ -92,12 +90,10 @@ bool workers_start(struct workers *workers, task_function *task, void *context, 
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return podsim_fail(err, PODSIM_IO, "cannot open a pipe: %s", strerror(errno));
-    signal(SIGCHLD, SIG_DFL); /* a launcher that ignores it would hide how workers end */
     fflush(NULL);
-    pid_t parent = getpid();
-    pid_t process = fork();
+    pid_t process = fork_dependant(SIGTERM);
     if (process == 0) {
-        depend_on(parent);
+        heed_sigterm();
         close(ends[0]);
         for (size_t i = 0; i < workers->busy.count; i++)
             close(workers->busy.items[i].pipe);
@@ -115,11 +111,8 @@ bool workers_start(struct workers *workers, task_function *task, void *context, 
 
 static int reap(const struct worker *worker)
 {
-    int status = 0;
     close(worker->pipe);
-    while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status;
+    return wait_for_child(worker->process);
 }
 
 static bool take_trailer(struct parcel *reply, struct podsim_error *err)

@@ -6,6 +6,7 @@
 #include "support/atomic_file.h"
 #include "support/echo.h"
 #include "support/names.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -107,11 +107,9 @@ static bool prepare_script(struct array *array, const char *command, struct pods
 static pid_t launch(const char *const *words, int output)
 {
     fflush(NULL);
-    signal(SIGCHLD, SIG_DFL);
-    pid_t child = fork();
+    pid_t child = fork_dependant(SIGKILL);
     if (child != 0)
         return child;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(output >= 0 ? output : STDERR_FILENO, STDOUT_FILENO);
     execvp(words[0], (char *const *)words);
     _exit(CANNOT_EXECUTE);
@@ -119,10 +117,7 @@ static pid_t launch(const char *const *words, int output)
 
 static int await(pid_t child)
 {
-    int status = 0;
-    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status;
+    return child > 0 ? wait_for_child(child) : 0;
 }
 
 /* Slurm expands '%' in a path unless it has a backslash, in which case the tasks share a log. */

@@ -16,6 +16,17 @@ static struct int_list take_ints(struct parcel *parcel)
 }
 
 /* Member by member, so that padding never makes equal sites differ. */
+struct site site_of_all_chips(const struct podsim_topology_spec *spec, double memory_bytes_per_s,
+                              double launch_overhead_s)
+{
+    struct site site = {*spec, memory_bytes_per_s, .launch_overhead_s = launch_overhead_s};
+    /* Only a list of chips can show that the last host is short. */
+    bool is_uneven = spec->chips % podsim_shape_volume(&spec->shape) != 0;
+    for (int chip = 0; is_uneven && chip < spec->chips; chip++)
+        APPEND(site.chips, chip);
+    return site;
+}
+
 void site_pack(const struct site *site, struct parcel *parcel)
 {
     const struct podsim_topology_spec *spec = &site->spec;

@@ -33,6 +33,10 @@ struct site {
     int first_fleet_link;
 };
 
+/* A healthy one, whose ranks are all the chips in order. */
+struct site site_of_all_chips(const struct podsim_topology_spec *spec, double memory_bytes_per_s,
+                              double launch_overhead_s);
+
 void site_pack(const struct site *site, struct parcel *parcel);
 struct site site_unpack(struct parcel *parcel);
 struct site site_copy(const struct site *site);
