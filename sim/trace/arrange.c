@@ -1,8 +1,6 @@
 /* Puts a log's rows in an order that does not depend on how the file was sorted. */
 #include "sim/trace/reading.h"
 
-#include "sim/scenario/limits.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,47 +66,9 @@ static void number_repeats(struct trace *trace)
     free(latest);
 }
 
-/* The role that times the log's rows. */
-static enum role leading_role(const struct trace *trace)
+static bool is_date(double time_s)
 {
-    return trace->headings[ROLE_SUBMIT] ? ROLE_SUBMIT : ROLE_START;
-}
-
-/* Bare numbers were taken for seconds. A spreadsheet counts days from 1900, so its range here is
- * the years 1982 to 2064. */
-static bool check_unitless(struct reading *reading, double first_s, double last_s)
-{
-    bool may_be_days = first_s > 30000 && last_s < 60000;
-    if (!reading->has_unitless_times || (!may_be_days && first_s <= HORIZON_S))
-        return true;
-    const char *unit = may_be_days ? "d" : "ms";
-    return text_fail(reading->file, 0,
-                     "times such as %s may be %s, not seconds; set time_unit to s or %s, for all "
-                     "columns or as in {\"%s\": \"%s\"} for each",
-                     show_exact(first_s).text,
-                     may_be_days ? "a spreadsheet's days" : "milliseconds or less", unit,
-                     role_names[leading_role(reading->trace)], unit);
-}
-
-/* Beside Unix seconds, here of the years 2001 to 2039, one unit was likely meant for durations. */
-static bool check_one_unit(struct reading *reading, double first_s, double last_s)
-{
-    double unit_s = reading->options->unit_s[ROLE_START];
-    if (!reading->has_times_in_the_one_unit || unit_s == 1 || first_s / unit_s < 1e9 ||
-        last_s / unit_s > 2.2e9)
-        return true;
-    return text_fail(reading->file, 0,
-                     "times such as %.0f may be Unix seconds; if time_unit is for the durations "
-                     "alone, set time_unit.duration instead, and otherwise time_unit.%s as well",
-                     first_s / unit_s, role_names[leading_role(reading->trace)]);
-}
-
-static bool check_times(struct reading *reading, double first_s, double last_s)
-{
-    reading->trace->is_dated = first_s > EARLIEST_DATE_S || first_s < 0;
-    return check_unitless(reading, first_s, last_s) && check_one_unit(reading, first_s, last_s) &&
-           (fabs(first_s) + (last_s - first_s) <= HORIZON_S ||
-            text_fail(reading->file, 0, "its times pass the limit of 1000 years; check time_unit"));
+    return time_s > EARLIEST_DATE_S || time_s < 0;
 }
 
 void arrange_jobs(struct reading *reading)
@@ -116,6 +76,7 @@ void arrange_jobs(struct reading *reading)
     struct trace *trace = reading->trace;
     sort_jobs(trace);
     trace->origin_s = trace->jobs.items[0].submit_s;
+    trace->is_dated = is_date(trace->origin_s);
     if (!check_times(reading, trace->origin_s, trace->jobs.items[trace->jobs.count - 1].submit_s))
         return;
     for (size_t i = 0; i < trace->jobs.count; i++)
@@ -164,6 +125,7 @@ void arrange_faults(struct reading *reading)
     }
     if (!check_times(reading, first_s, last_s))
         return;
+    trace->is_dated = is_date(first_s);
     trace->origin_s = trace->is_dated ? first_s : 0;
     for (size_t i = 0; i < trace->faults.count; i++) {
         if (isnan(faults[i].lasts_s))

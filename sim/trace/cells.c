@@ -81,13 +81,12 @@ static bool read_moment(struct log_table *table, enum role role, double *out)
         return true;
     if (!read_in_unit(table, role, out))
         return read_length(table, cell_text(table, role), out);
-    bool is_unitless = table->unit_s[role] == 0;
     /* Among compact dates, 20240231 is a mistake. */
-    if (is_unitless && reading->conventions.has_compact_dates && *out > 0 &&
+    if (table->unit_s[role] == 0 && reading->conventions.has_compact_dates && *out > 0 &&
         (*out <= EARLIEST_DATE_S || *out > HORIZON_S))
         return false;
-    reading->has_unitless_times |= is_unitless;
-    reading->has_times_in_the_one_unit |= table->takes_the_one_unit[role];
+    reading->bare[role] =
+        (struct bare_times){true, table->unit_s[role], table->takes_the_one_unit[role]};
     /* Many logs write -1 for a time that never came. */
     *out = *out < 0 ? NAN : *out;
     return true;

@@ -298,10 +298,12 @@ static const char *what_faults_lack(const struct log_table *table)
                : "no column gives a fault's end; set columns.end or columns.duration";
 }
 
-/* A unit in a heading is more particular than time_unit. */
+/* A unit in a heading is more particular than time_unit. Our jobs.csv and Batsim's count seconds.
+ */
 static void record_columns(struct log_table *table)
 {
     struct reading *reading = table->reading;
+    bool is_results = sheet_column(&table->sheet, "requested_number_of_resources") != NO_COLUMN;
     for (enum role role = 0; role < ROLES; role++) {
         if (!has_column(table, role))
             continue;
@@ -312,6 +314,8 @@ static void record_columns(struct log_table *table)
         } else if (reading->options->unit_s[role] > 0) {
             table->unit_s[role] = reading->options->unit_s[role];
             table->takes_the_one_unit[role] = reading->options->has_one_unit;
+        } else if (is_results && role >= FIRST_TIME_ROLE) {
+            table->unit_s[role] = 1;
         }
     }
 }

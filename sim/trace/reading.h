@@ -31,6 +31,13 @@ struct time_census {
     size_t numerals; /* such as 20240131, which may be either */
 };
 
+/* How a column's times were read where they are bare numbers. */
+struct bare_times {
+    bool is_seen;
+    double unit_s;           /* 0 if they were taken for seconds for want of a unit */
+    bool takes_the_one_unit; /* which may have been meant for the durations alone */
+};
+
 struct reading {
     struct trace *trace;
     const struct trace_options *options;
@@ -42,8 +49,7 @@ struct reading {
     struct time_census census;
     struct sighting doubt;                /* the first date that can be read both ways */
     struct sighting proof[ORDER_UNKNOWN]; /* the first that can be read only in that order */
-    bool has_unitless_times;              /* bare numbers, taken as seconds for want of a unit */
-    bool has_times_in_the_one_unit;       /* which may have been meant for the durations alone */
+    struct bare_times bare[ROLES];
 };
 
 /* A job as a format's reader finds it. Its texts are borrowed. */
@@ -83,6 +89,9 @@ struct node_list {
 /* Adds the names in a list such as cn[01-04,07],gpu1. False if it is malformed or too long. */
 bool node_list_expand(struct node_list *list, const char *text);
 void node_list_release(struct node_list *list);
+
+/* units.c: fails the file if times that span this range are likely misread, or pass the limit. */
+bool check_times(struct reading *reading, double first_s, double last_s);
 
 /* arrange.c: once all rows are in, each puts them in order and counts their times from zero. */
 void arrange_jobs(struct reading *reading);

@@ -149,6 +149,8 @@ START_TEST(a_unit_meant_for_durations_is_pointed_out)
     assert_refused(log, "'time_unit': 'ms'", "may be Unix seconds");
     assert_job(log_of(log, "'time_unit': {'duration': 'ms'}"), 1, 1000, 3, 4);
     assert_job(log_of(log, "'time_unit': {'duration': 'ms', 'submit': 'ms'}"), 1, 1, 3, 4);
+    assert_fault(log_of("node,start,end\na,1100000000,1100005000\n", "'time_unit': 'ms'"), 0, "a",
+                 1100000, 5);
 }
 END_TEST
 
@@ -158,6 +160,26 @@ START_TEST(whole_numbers_may_be_a_spreadsheets_days)
     assert_refused(log, "", "a spreadsheet's days");
     assert_fault(log_of(log, "'time_unit': 'd'"), 0, "a", 0, 2 * 86400);
     assert_fault(log_of(log, "'time_unit': 's'"), 0, "a", 45717, 2);
+    assert_refused(HEADER "45717.25,60,4\n", "", "a spreadsheet's days");
+}
+END_TEST
+
+START_TEST(seconds_since_midnight_are_not_taken_for_days)
+{
+    assert_job(log_of(HEADER "32400,60,4\n36000,90,4\n", ""), 1, 3600, 90, 4);
+    assert_job(log_of("submission_time,execution_time,requested_number_of_resources\n"
+                      "32400.5,60,4\n36000.75,90,4\n",
+                      ""),
+               1, 3600.25, 90, 4);
+}
+END_TEST
+
+START_TEST(a_unit_for_one_clock_column_needs_one_for_the_others)
+{
+    const char *log = "node,start,end\na,2000,9000\n";
+    assert_refused(log, "'time_unit': {'start': 'ms'}", "set time_unit.end too");
+    assert_refused("node,start_ms,end\na,2000,9000\n", "", "set time_unit.end too");
+    assert_fault(log_of(log, "'time_unit': {'start': 'ms', 'end': 's'}"), 0, "a", 2, 8998);
 }
 END_TEST
 
@@ -182,8 +204,10 @@ START_TEST(a_startup_is_read_as_a_duration)
 }
 END_TEST
 
-SUITE(whole_numbers_may_be_a_spreadsheets_days, an_option_that_the_log_would_ignore_is_refused,
-      zero_among_dates_is_unknown, digits_are_dates_if_most_spell_one, a_column_may_serve_twice,
+SUITE(whole_numbers_may_be_a_spreadsheets_days, seconds_since_midnight_are_not_taken_for_days,
+      a_unit_for_one_clock_column_needs_one_for_the_others,
+      an_option_that_the_log_would_ignore_is_refused, zero_among_dates_is_unknown,
+      digits_are_dates_if_most_spell_one, a_column_may_serve_twice,
       a_unit_meant_for_durations_is_pointed_out, a_startup_is_read_as_a_duration,
       every_row_is_used_or_has_a_reason, a_duration_may_come_from_start_and_end,
       a_unit_comes_from_the_heading_or_the_option, what_could_mean_two_things_asks_for_a_setting,

@@ -1,0 +1,76 @@
+/* Refuses bare times that are likely to be misread. */
+#include "sim/trace/reading.h"
+
+#include "sim/scenario/limits.h"
+
+#include <math.h>
+
+/* The first role whose bare times were taken for seconds for want of a unit, or ROLES. */
+static enum role unitless_role(const struct reading *reading)
+{
+    for (enum role role = ROLE_SUBMIT; role <= ROLE_END; role++)
+        if (reading->bare[role].is_seen && reading->bare[role].unit_s == 0)
+            return role;
+    return ROLES;
+}
+
+/* A log has one clock, unless it says otherwise. */
+static bool check_agreement(struct reading *reading)
+{
+    enum role unitless = unitless_role(reading);
+    for (enum role role = ROLE_SUBMIT; unitless != ROLES && role <= ROLE_END; role++)
+        if (reading->bare[role].unit_s > 0 && reading->bare[role].unit_s != 1)
+            return text_fail(
+                reading->file, 0,
+                "the times of %s have a unit, but those of %s have none; set time_unit.%s too",
+                role_names[role], role_names[unitless], role_names[unitless]);
+    return true;
+}
+
+/* A spreadsheet counts days from 1900, so its range here is the years 1982 to 2064. Whole days are
+ * too coarse to stand beside durations. */
+static bool may_be_days(const struct trace *trace, double first_s, double last_s)
+{
+    bool is_whole = first_s == floor(first_s) && last_s == floor(last_s);
+    return first_s > 30000 && last_s < 60000 &&
+           !(is_whole && trace->format == TRACE_CSV && trace->headings[ROLE_DURATION]);
+}
+
+static bool check_unitless(struct reading *reading, double first_s, double last_s)
+{
+    bool are_days = may_be_days(reading->trace, first_s, last_s);
+    enum role role = unitless_role(reading);
+    if (role == ROLES || (!are_days && first_s <= HORIZON_S))
+        return true;
+    const char *unit = are_days ? "d" : "ms";
+    return text_fail(reading->file, 0,
+                     "times such as %s may be %s, not seconds; set time_unit to s or %s, for all "
+                     "columns or as in {\"%s\": \"%s\"} for each",
+                     show_exact(first_s).text,
+                     are_days ? "a spreadsheet's days" : "milliseconds or less", unit,
+                     role_names[role], unit);
+}
+
+/* Beside Unix seconds, here of the years 2001 to 2039, one unit was likely meant for durations. */
+static bool check_one_unit(struct reading *reading, double first_s, double last_s)
+{
+    const struct trace *trace = reading->trace;
+    enum role role = trace->headings[ROLE_SUBMIT] ? ROLE_SUBMIT : ROLE_START;
+    enum role length = trace->headings[ROLE_DURATION] ? ROLE_DURATION : ROLE_ESTIMATE;
+    double unit_s = reading->bare[role].unit_s;
+    if (!reading->bare[role].takes_the_one_unit || !trace->headings[length] || unit_s == 1 ||
+        first_s / unit_s < 1e9 || last_s / unit_s > 2.2e9)
+        return true;
+    return text_fail(reading->file, 0,
+                     "times such as %.0f may be Unix seconds; if time_unit is for the durations "
+                     "alone, set time_unit.%s instead, and otherwise time_unit.%s as well",
+                     first_s / unit_s, role_names[length], role_names[role]);
+}
+
+bool check_times(struct reading *reading, double first_s, double last_s)
+{
+    return check_agreement(reading) && check_unitless(reading, first_s, last_s) &&
+           check_one_unit(reading, first_s, last_s) &&
+           (fabs(first_s) + (last_s - first_s) <= HORIZON_S ||
+            text_fail(reading->file, 0, "its times pass the limit of 1000 years; check time_unit"));
+}
