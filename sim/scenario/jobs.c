@@ -140,15 +140,12 @@ static bool read_saving(struct field object, struct variant *variant)
 bool read_variant(struct job_reader *reader, const struct field *job, struct variant *variant)
 {
     variant->weight = 1;
-    bool read = read_name(field_key(job, "name"), &variant->name) &&
-                field_number(field_key(job, "weight"), 0, 1e15, &variant->weight) &&
-                read_plain_settings(job, variant) &&
-                read_user(reader, field_key(job, "user"), &variant->user) &&
-                read_request(job, reader->scenario, variant) && read_work(reader, job, variant) &&
-                read_saving(field_key(job, "checkpoint"), variant);
-    if (read)
-        find_idle_bytes(job, reader->scenario);
-    return read;
+    return read_name(field_key(job, "name"), &variant->name) &&
+           field_number(field_key(job, "weight"), 0, 1e15, &variant->weight) &&
+           read_plain_settings(job, variant) &&
+           read_user(reader, field_key(job, "user"), &variant->user) &&
+           read_request(job, reader->scenario, variant) && read_work(reader, job, variant) &&
+           read_saving(field_key(job, "checkpoint"), variant);
 }
 
 /* Checks the keys of `field`, and lays it over `under`. */

@@ -55,9 +55,6 @@ bool read_events(const struct field *root, struct scenario *scenario);
 /* warnings.c: notes settings that cannot affect the run. */
 void find_idle_settings(const struct field *root, struct scenario *scenario);
 
-/* For what a variant does not keep. `job` has been read, with the defaults merged in. */
-void find_idle_bytes(const struct field *job, struct scenario *scenario);
-
 /* Drops a warning that has been given before. */
 void scenario_warn(struct scenario *scenario, struct field field, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

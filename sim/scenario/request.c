@@ -4,6 +4,7 @@
 #include "models/slices.h"
 #include "support/parcel.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,9 +101,11 @@ static bool read_slice(struct reader *reader, struct field field)
     return read_slice_options(reader);
 }
 
+/* A bad `slices` counts, so that it is reported. */
 static bool has_slice_options(const struct reader *reader)
 {
-    return field_key(reader->job, "slices").json ||
+    int slices = 1;
+    return !field_int(field_key(reader->job, "slices"), 1, INT_MAX, &slices) || slices > 1 ||
            json_is_true(field_key(reader->job, "twisted").json);
 }
 

@@ -2,6 +2,7 @@
 #include "sim/scenario/readers.h"
 
 #include "sim/plugin/catalog.h"
+#include "support/table.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -89,12 +90,34 @@ static void check_barriers(struct field phases, struct scenario *scenario)
     }
 }
 
-void find_idle_bytes(const struct field *job, struct scenario *scenario)
+/* `job` is as it was written. `rated` holds each `bytes` that some job divides by a rate. */
+static void check_bytes(struct field job, const struct table *rated, struct scenario *scenario)
 {
-    struct field checkpoint = field_key(job, "checkpoint");
-    warn_if(!checkpoint_has_rate(&checkpoint), scenario, field_key(&checkpoint, "bytes"),
+    struct field checkpoint = field_key(&job, "checkpoint");
+    struct field bytes = field_key(&checkpoint, "bytes");
+    warn_if(!table_find(rated, &bytes.json, sizeof(json_t *)), scenario, bytes,
             "has no effect: neither save nor restore is a rate");
-    check_barriers(field_key(job, "step"), scenario);
+    check_barriers(field_key(&job, "step"), scenario);
+    struct field mix = field_key(&job, "mix");
+    for (size_t i = 0; i < json_array_size(mix.json); i++)
+        check_bytes(field_item(&mix, i), rated, scenario);
+}
+
+static void find_idle_bytes(const struct field *root, struct scenario *scenario)
+{
+    struct table rated = {0};
+    for (size_t i = 0; i < json_array_size(scenario->merged); i++) {
+        struct field job = field_root(json_array_get(scenario->merged, i), NULL, NULL);
+        struct field checkpoint = field_key(&job, "checkpoint");
+        json_t *bytes = field_key(&checkpoint, "bytes").json;
+        if (bytes && checkpoint_has_rate(&checkpoint))
+            *table_place(&rated, &bytes, sizeof(json_t *)) = bytes;
+    }
+    check_bytes(field_key(root, "defaults"), &rated, scenario);
+    struct field jobs = field_key(root, "jobs");
+    for (size_t i = 0; i < json_array_size(jobs.json); i++)
+        check_bytes(field_item(&jobs, i), &rated, scenario);
+    table_release(&rated, NULL);
 }
 
 static bool queue_is(const struct scenario *scenario, const char *name)
@@ -246,6 +269,7 @@ void find_idle_settings(const struct field *root, struct scenario *scenario)
     for (int i = 0; i < scenario->pods.kind_count; i++)
         check_override(json_is_array(pods.json) ? field_item(&pods, i) : pods, &census, scenario);
     check_defaults(field_key(root, "defaults"), scenario);
+    find_idle_bytes(root, scenario);
     struct field jobs = field_key(root, "jobs");
     struct field events = field_key(root, "events");
     for (size_t i = 0; i < scenario->sources.count; i++)

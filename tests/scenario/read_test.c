@@ -65,6 +65,17 @@ START_TEST(slices_count_even_where_nothing_can_be_rounded_to)
 }
 END_TEST
 
+START_TEST(one_slice_is_the_default_even_where_nothing_can_be_rounded_to)
+{
+    struct scenario *scenario =
+        scenario_of("{'pod': {'device': 'v5p', 'shape': '4x4x6'},"
+                    "'jobs': [{'chips': 80, 'as': 'slice', 'slices': 1, 'duration': '1h'}]}");
+    ck_assert_ptr_null(variant_of(scenario, 0, 0)->objection);
+    ck_assert_int_eq(variant_of(scenario, 0, 0)->request->chips, 80);
+    scenario_destroy(scenario);
+}
+END_TEST
+
 START_TEST(a_slice_that_no_pod_offers_is_a_warning_and_no_error)
 {
     struct scenario *scenario =
@@ -177,9 +188,22 @@ START_TEST(a_setting_without_effect_draws_a_warning)
 }
 END_TEST
 
+START_TEST(inherited_bytes_that_one_job_uses_draw_no_warning)
+{
+    struct scenario *scenario =
+        scenario_of("{" IDEAL_POD ", 'defaults': {'slice': '2x2', 'duration': '1h',"
+                    "'checkpoint': {'every': '10min', 'bytes': '1GB', 'save': '1GB/s'}},"
+                    "'jobs': [{}, {'checkpoint': {'save': '5s'}}]}");
+    ck_assert_uint_eq(scenario->warnings.count, 0);
+    scenario_destroy(scenario);
+}
+END_TEST
+
 SUITE(a_pod_alone_gets_every_default, our_names_ignore_case_and_separators,
       each_kind_of_need_becomes_its_request, as_slice_rounds_up_to_a_legal_shape,
       slices_count_even_where_nothing_can_be_rounded_to,
+      one_slice_is_the_default_even_where_nothing_can_be_rounded_to,
       a_slice_that_no_pod_offers_is_a_warning_and_no_error, a_jobs_device_bars_the_other_pods,
       generated_names_avoid_those_of_users, an_overlap_is_one_phase_and_like_collectives_are_one,
-      an_event_keeps_its_timing_and_its_effect, a_setting_without_effect_draws_a_warning)
+      an_event_keeps_its_timing_and_its_effect, a_setting_without_effect_draws_a_warning,
+      inherited_bytes_that_one_job_uses_draw_no_warning)
