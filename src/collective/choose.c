@@ -103,6 +103,10 @@ const struct podsim_algorithm *podsim_choose_algorithm(const struct podsim_call 
                                                        const struct podsim_layout *layout,
                                                        struct podsim_error *err)
 {
+    if (!layout) {
+        podsim_fail(err, PODSIM_INVALID, "a choice needs a layout, if only a podsim_group_flat");
+        return NULL;
+    }
     if (!podsim_call_check(call, &layout->group, err))
         return NULL;
     if (!layout->topology)

@@ -161,6 +161,7 @@ START_TEST(without_a_topology_the_choice_is_for_one_switch)
     ck_assert_ptr_eq(podsim_choose_algorithm(&call, &layout, NULL), &podsim_direct);
     call.count = 1 << 30;
     ck_assert_ptr_eq(podsim_choose_algorithm(&call, &layout, NULL), &podsim_halving_doubling);
+    ck_assert_ptr_null(podsim_choose_algorithm(&call, NULL, NULL));
 }
 END_TEST
 

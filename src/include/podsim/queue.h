@@ -22,7 +22,7 @@ struct podsim_job {
     int priority;                         /* higher goes first */
     int user;                             /* from 0 */
     double estimate_s;                    /* of the time that it will hold its chips */
-    void *context;                        /* the scheduler's owner's */
+    void *context;                        /* not for policies */
 
     uint64_t arrival; /* counts submissions from 0; a requeued job keeps its own */
     int least_chips;

@@ -13,10 +13,12 @@ PODSIM_BEGIN
 
 /* A group on real links. Everything is borrowed. */
 struct podsim_layout {
-    const struct podsim_topology *topology; /* NULL assumes one switch, and ordinary memory */
+    const struct podsim_topology *topology; /* NULL assumes one switch */
     const int *chips;                       /* of each rank; NULL when rank r is chip r */
     struct podsim_group group;
-    double memory_bytes_per_s; /* for reductions and copies; 0 makes them free */
+    /* For reductions and copies. 0 makes them free, or without a topology assumes ordinary memory.
+     */
+    double memory_bytes_per_s;
 };
 
 static inline int podsim_layout_chip(const struct podsim_layout *layout, int rank)
