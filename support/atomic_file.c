@@ -105,6 +105,9 @@ static bool find_place(struct atomic_file *file, struct podsim_error *err)
         return cannot_write(
             file->path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a plain file", err);
     bool is_link = lstat(file->path, &status) == 0 && S_ISLNK(status.st_mode);
+    if (is_link &&
+        (is_same_file(file->path, "/dev/stdout") || is_same_file(file->path, "/dev/stderr")))
+        return cannot_write(file->path, "it is the command's own output", err);
     char *real = is_link ? realpath(file->path, NULL) : NULL;
     if (real) {
         free(file->path);

@@ -157,6 +157,20 @@ START_TEST(a_place_that_cannot_take_a_file_is_refused_at_once)
 }
 END_TEST
 
-SUITE(files_change_only_when_they_are_committed, one_failed_write_keeps_every_earlier_file,
+START_TEST(a_link_to_standard_error_is_refused)
+{
+    FILE *b;
+    struct atomic_files files = enter(&b);
+    struct podsim_error err;
+    ck_assert_ptr_nonnull(freopen("log", "w", stderr));
+    ck_assert_ptr_null(atomic_files_add(&files, NULL, "/dev/stderr", &err));
+    ck_assert_str_eq(err.message, "cannot write /dev/stderr: it is the command's own output");
+    atomic_files_discard(&files);
+    leave("old", 3);
+}
+END_TEST
+
+SUITE(a_link_to_standard_error_is_refused, files_change_only_when_they_are_committed,
+      one_failed_write_keeps_every_earlier_file,
       a_process_that_ends_removes_its_own_temporaries_and_no_others,
       folders_are_made_and_links_are_followed, a_place_that_cannot_take_a_file_is_refused_at_once)
