@@ -26,6 +26,7 @@ struct command {
     const char *description; /* optional: whole lines of at most 80 characters */
     int min_operands;
     int max_operands; /* or ANY_NUMBER */
+    bool takes_names; /* its operands need not be files */
     const struct option *options;
     struct example examples[MAX_EXAMPLES];
     /* A message left in `err` is printed. Standard output is flushed and checked afterwards. */

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/publish.h"
+#include "cli/spare.h"
 #include "device/kinds.h"
 #include "models/model.h"
 #include "support/columns.h"
@@ -51,9 +52,10 @@ static void print_model(const struct model *model)
 static bool show_one(const struct arguments *arguments, struct podsim_error *err)
 {
     struct model *model = model_open(arguments->operands.items[0], err);
-    if (model && !option_given(arguments, "json"))
+    bool ready = model && spare_model(arguments, model, err);
+    if (ready && !option_given(arguments, "json"))
         print_model(model);
-    bool shown = model && publish(arguments, model_json(model), err);
+    bool shown = ready && publish(arguments, model_json(model), err);
     model_destroy(model);
     return shown;
 }
@@ -151,6 +153,7 @@ const struct command devices_command = {
     .usage = "[NAME] [OPTIONS]",
     .summary = "List the device models, or show one with its sources",
     .max_operands = 1,
+    .takes_names = true,
     .options = (const struct option[]){OUT_FILE_OPTION, {0}},
     .examples =
         {

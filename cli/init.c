@@ -178,6 +178,7 @@ const struct command init_command = {
         "With it come the files that it needs, and a JSON Schema in .podsim/ from which\n"
         "an editor completes and explains the keys.\n",
     .max_operands = 1,
+    .takes_names = true,
     .options = options,
     .examples = {{"init", "write starter.json"},
                  {"init --list", "see what else there is"},

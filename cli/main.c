@@ -29,7 +29,8 @@ static enum exit_status run_command(const struct command *command, char *const *
         help_command(command, stdout);
         status = EXIT_DONE;
     } else if (parsed && check_operands(command, &arguments.operands, err) &&
-               spare_arguments(&arguments, err)) {
+               (command->takes_names || spare_operands(&arguments, err)) &&
+               spare_options(&arguments, err)) {
         status = command->run(&arguments, err);
     }
     arguments_release(&arguments);

@@ -11,9 +11,15 @@
 bool assigns(const char *assignment, const char *path)
 {
     char *own = checked(strndup(assignment, strcspn(assignment, "=")));
-    bool same = same_name(own, path);
+    bool within = same_name(own, path);
+    for (size_t end = strlen(own); !within && end-- > 0;) {
+        if (own[end] == '.' || own[end] == '[') {
+            own[end] = '\0';
+            within = same_name(own, path);
+        }
+    }
     free(own);
-    return same;
+    return within;
 }
 
 /* Free `items`. */
@@ -30,21 +36,31 @@ static struct words assignments_of(const struct arguments *arguments, const stru
     return assignments;
 }
 
-static bool read_seed(const char *text, struct words assignments, uint64_t *seed,
+/* Points that differ in their seeds would all be the same. */
+static bool read_seed(const char *text, const struct origin *origin, uint64_t *seed,
                       struct podsim_error *err)
 {
     long long number = 0;
     if (!parse_integer(text, 0, INT64_MAX, &number, err))
         return fail_at(err, "--seed");
     *seed = (uint64_t)number;
-    for (size_t i = 0; i < assignments.count; i++)
-        if (assigns(assignments.items[i], "seed"))
+    for (size_t i = 0; i < origin->assignments.count; i++)
+        if (assigns(origin->assignments.items[i], "seed"))
             return podsim_fail(err, PODSIM_INVALID, "--seed would override %s; keep one of them",
-                               echo(assignments.items[i]).text);
+                               echo(origin->assignments.items[i]).text);
     return true;
 }
 
-struct scenario *open_origin(const struct arguments *arguments, const struct origin *origin,
+static void warn_of_replaced_seeds(const struct arguments *arguments, struct scenario *scenario)
+{
+    struct words given = option_values(arguments, "set");
+    for (size_t i = 0; i < given.count; i++)
+        if (assigns(given.items[i], "seed"))
+            APPEND(scenario->warnings, format_text("--set %s has no effect: --seed replaces it",
+                                                   echo(given.items[i]).text));
+}
+
+struct scenario *load_origin(const struct arguments *arguments, const struct origin *origin,
                              struct podsim_error *err)
 {
     const char *seed_text = option_value(arguments, "seed");
@@ -52,11 +68,20 @@ struct scenario *open_origin(const struct arguments *arguments, const struct ori
     struct words assignments = assignments_of(arguments, origin);
     const struct settings settings = {assignments.items, assignments.count,
                                       seed_text ? &seed : NULL};
-    bool ready = (!seed_text || read_seed(seed_text, assignments, &seed, err)) &&
+    bool ready = (!seed_text || read_seed(seed_text, origin, &seed, err)) &&
                  load_own_code(arguments, origin->command, err);
     struct scenario *scenario = ready ? scenario_load(origin->file, &settings, err) : NULL;
     free(assignments.items);
-    if (!scenario || spare_logs(arguments, scenario, err))
+    if (scenario && seed_text)
+        warn_of_replaced_seeds(arguments, scenario);
+    return scenario;
+}
+
+struct scenario *open_origin(const struct arguments *arguments, const struct origin *origin,
+                             struct podsim_error *err)
+{
+    struct scenario *scenario = load_origin(arguments, origin, err);
+    if (!scenario || spare_named_files(arguments, scenario, err))
         return scenario;
     scenario_destroy(scenario);
     return NULL;

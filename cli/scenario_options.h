@@ -25,13 +25,17 @@ struct origin {
 /* With --policy-command, and no assignments of its own. */
 struct origin origin_of(const struct arguments *arguments, const char *file);
 
-/* Each loads the file with those options applied. */
+/* Loads the file with those options applied. */
+struct scenario *load_origin(const struct arguments *arguments, const struct origin *origin,
+                             struct podsim_error *err);
+
+/* Each does the same, and fails if the command would replace a file that the scenario names. */
 struct scenario *open_origin(const struct arguments *arguments, const struct origin *origin,
                              struct podsim_error *err);
 struct scenario *open_scenario(const struct arguments *arguments, const char *file,
                                struct podsim_error *err);
 
-/* Whether the assignment is to this path, however it is spelt. */
+/* Whether the assignment is to this path or to something within it, however it is spelt. */
 bool assigns(const char *assignment, const char *path);
 
 void print_warnings(const struct scenario *scenario);

@@ -157,11 +157,9 @@ bool slice_read(const struct arguments *arguments, const char *const *other_figu
                 struct slice *out, struct podsim_error *err)
 {
     *out = (struct slice){0};
-    const char *device = option_value(arguments, "device");
-    if (device && !spare_input(arguments, device, err))
-        return false;
     json_t *pod = pod_from_flags(arguments, err);
-    bool read = pod && build(arguments, pod, out, err);
+    bool read =
+        pod && build(arguments, pod, out, err) && spare_model(arguments, out->kind->model, err);
     if (read)
         warn_of_idle_figures(arguments, out, json_object_get(pod, "override"), other_figures);
     json_decref(pod);

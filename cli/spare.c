@@ -43,27 +43,45 @@ static bool spare(const struct arguments *arguments, const char *path, const str
     return true;
 }
 
-bool spare_input(const struct arguments *arguments, const char *path, struct podsim_error *err)
+static bool spare_input(const struct arguments *arguments, const char *path,
+                        struct podsim_error *err)
 {
     return spare(arguments, path, NULL, err);
 }
 
-bool spare_arguments(const struct arguments *arguments, struct podsim_error *err)
+bool spare_model(const struct arguments *arguments, const struct model *model,
+                 struct podsim_error *err)
+{
+    return !model->path || spare_input(arguments, model->path, err);
+}
+
+bool spare_operands(const struct arguments *arguments, struct podsim_error *err)
 {
     bool spared = true;
     for (size_t i = 0; spared && i < arguments->operands.count; i++)
         spared = spare_input(arguments, arguments->operands.items[i], err);
+    return spared;
+}
+
+bool spare_options(const struct arguments *arguments, struct podsim_error *err)
+{
+    bool spared = true;
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct given_option *given = &arguments->options.items[i];
-        bool names_files = given->option->value && strstr(given->option->value, "FILE");
-        for (size_t j = 0; spared && names_files && j < given->values.count; j++)
+        bool takes_files = given->option->value && strstr(given->option->value, "FILE");
+        for (size_t j = 0; spared && takes_files && j < given->values.count; j++)
             spared = spare(arguments, given->values.items[j], given->option, err);
     }
     return spared;
 }
 
-static bool has_log(const struct scenario *scenario, const char *path)
+static bool names_file(const struct scenario *scenario, const char *path)
 {
+    for (int i = 0; i < scenario->pods.kind_count; i++) {
+        const struct model *model = scenario->pods.kinds[i].model;
+        if (model->path && is_same_file(model->path, path))
+            return true;
+    }
     for (size_t i = 0; i < scenario->sources.count; i++) {
         const struct trace *trace = scenario->sources.items[i].trace;
         if (trace && is_same_file(trace->path, path))
@@ -77,13 +95,13 @@ static bool has_log(const struct scenario *scenario, const char *path)
     return false;
 }
 
-bool spare_logs(const struct arguments *arguments, const struct scenario *scenario,
-                struct podsim_error *err)
+bool spare_named_files(const struct arguments *arguments, const struct scenario *scenario,
+                       struct podsim_error *err)
 {
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct option *option = arguments->options.items[i].option;
         const char *written = option->writes ? option_value(arguments, option->name) : NULL;
-        if (written && has_log(scenario, written))
+        if (written && names_file(scenario, written))
             return spare_input(arguments, written, err);
     }
     return true;
@@ -93,7 +111,7 @@ bool spare_from_folder(const char *folder, const char *name, const struct scenar
                        struct podsim_error *err)
 {
     char *path = path_within(folder, name);
-    bool spared = (!is_same_file(path, scenario->file) && !has_log(scenario, path)) ||
+    bool spared = (!is_same_file(path, scenario->file) && !names_file(scenario, path)) ||
                   podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
                               echo_path(path).text);
     free(path);

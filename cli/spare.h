@@ -5,18 +5,17 @@
 #include "cli/options.h"
 #include "sim/scenario/scenario.h"
 
-/* Fails if an option that `writes` names this file. */
-bool spare_input(const struct arguments *arguments, const char *path, struct podsim_error *err);
+/* Each fails if an option that `writes` names one of these files: the operands, the FILE of any
+ * other option, a model's own, or the logs and device models that a scenario names. */
+bool spare_operands(const struct arguments *arguments, struct podsim_error *err);
+bool spare_options(const struct arguments *arguments, struct podsim_error *err);
+bool spare_model(const struct arguments *arguments, const struct model *model,
+                 struct podsim_error *err);
+bool spare_named_files(const struct arguments *arguments, const struct scenario *scenario,
+                       struct podsim_error *err);
 
-/* The same for the operands, and for the FILE of every other option. */
-bool spare_arguments(const struct arguments *arguments, struct podsim_error *err);
-
-/* The same for the logs that a scenario replays. */
-bool spare_logs(const struct arguments *arguments, const struct scenario *scenario,
-                struct podsim_error *err);
-
-/* Fails if the file that --out would leave in `folder` under `name` is one of the scenario's logs,
- * or the scenario itself. */
+/* Fails if the file that --out would leave in `folder` under `name` is the scenario, or one
+ * that it names. */
 bool spare_from_folder(const char *folder, const char *name, const struct scenario *scenario,
                        struct podsim_error *err);
 

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/publish.h"
 #include "cli/scenario_options.h"
+#include "cli/spare.h"
 #include "support/echo.h"
 
 static void describe(const struct scenario *scenario, size_t expectations)
@@ -28,21 +29,20 @@ static json_t *verdict_document(const char *path, const struct scenario *scenari
                              "warnings", warnings));
 }
 
-static bool validate_file(const struct arguments *arguments, const char *path, json_t *verdicts)
+/* `err` says why `scenario` is NULL. */
+static bool judge(const struct arguments *arguments, const char *path, struct scenario *scenario,
+                  struct podsim_error *err, json_t *verdicts)
 {
-    struct podsim_error err = {0};
     struct expectations expectations = {0};
-    struct scenario *scenario = open_scenario(arguments, path, &err);
-    bool valid = scenario && expectations_read(scenario, &expectations, &err);
+    bool valid = scenario && expectations_read(scenario, &expectations, err);
     if (valid)
         print_warnings(scenario);
     else
-        fprintf(stderr, "podsim: %s\n", err.message);
+        fprintf(stderr, "podsim: %s\n", err->message);
     if (valid && !option_given(arguments, "json"))
         describe(scenario, expectations.count);
-    json_array_append_new(verdicts, verdict_document(path, scenario, valid ? NULL : err.message));
+    json_array_append_new(verdicts, verdict_document(path, scenario, valid ? NULL : err->message));
     expectations_release(&expectations);
-    scenario_destroy(scenario);
     return valid;
 }
 
@@ -50,8 +50,18 @@ static enum exit_status validate(const struct arguments *arguments, struct podsi
 {
     json_t *verdicts = checked(json_array());
     bool valid = true;
-    for (size_t i = 0; i < arguments->operands.count; i++)
-        valid = validate_file(arguments, arguments->operands.items[i], verdicts) && valid;
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        const struct origin origin = origin_of(arguments, arguments->operands.items[i]);
+        struct podsim_error cause = {0};
+        struct scenario *scenario = load_origin(arguments, &origin, &cause);
+        bool spared = !scenario || spare_named_files(arguments, scenario, err);
+        valid = spared && judge(arguments, origin.file, scenario, &cause, verdicts) && valid;
+        scenario_destroy(scenario);
+        if (!spared) {
+            json_decref(verdicts);
+            return EXIT_BAD_INPUT;
+        }
+    }
     json_t *document = checked(json_pack("{s:b, s:o}", "valid", valid, "scenarios", verdicts));
     bool published = publish(arguments, document, err);
     return published && !valid ? EXIT_BAD_INPUT : exit_status_of(published, err);

@@ -48,6 +48,7 @@ void model_destroy(struct model *model)
     if (!model)
         return;
     json_decref(model->document);
+    free(model->path);
     free(model->slices);
     free(model);
 }
@@ -102,6 +103,7 @@ static bool read_own(struct model *model, struct field object, const char *name,
 /* A file's model is named after it, unless it says otherwise. */
 static bool read_file(struct model *model, const char *path, struct podsim_error *err)
 {
+    model->path = duplicate_text(path);
     json_t *json = document_load(path, err);
     bool read = json && read_own(model, field_root(json, path, err), path_stem(path).text,
                                  echo(path_file_name(path)).text);

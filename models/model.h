@@ -41,6 +41,7 @@ struct training_figures {
 /* Figures are for one chip, in base units. */
 struct model {
     json_t *document; /* owned, overrides included; the texts below point into it */
+    char *path;       /* of the file that it was read from, or NULL */
     const char *name;
     const char *description;
     struct podsim_device device; /* kind, cores and memory, as libpodsim describes hardware */

@@ -95,6 +95,7 @@ const struct command collective_command = {
                    "SIZE is the larger of one rank's input and output, as in nccl-tests.\n",
     .min_operands = 1,
     .max_operands = 1,
+    .takes_names = true,
     .options = options,
     .examples =
         {

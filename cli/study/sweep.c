@@ -53,16 +53,9 @@ static bool read_grid(const struct arguments *arguments, struct sweep *sweep,
                        "plan needs values to try, as in --vary pod.count=1..8");
 }
 
-/* Whether the assignment is to `path`, or to something within it. */
-static bool is_within(const char *assignment, const char *path)
-{
-    size_t length = strlen(path);
-    return strncmp(assignment, path, length) == 0 && strspn(assignment + length, "=.[") > 0;
-}
-
 static void warn_if_replaced(const char *flag, const char *assignment, const char *path)
 {
-    if (is_within(assignment, path))
+    if (assigns(assignment, path))
         warn("%s %s has no effect: --vary %s replaces it", flag, echo(assignment).text,
              echo(path).text);
 }

@@ -1,5 +1,6 @@
 """Options, help and exit statuses, which all commands share."""
 
+import json
 import os
 import pty
 import re
@@ -53,9 +54,11 @@ class Usage(ProgramTest):
             self.assert_refused("topology", *words, saying=saying)
         self.assert_refused("collective", saying="podsim collective OP")
 
-    def test_a_seed_is_given_in_one_way(self):
-        self.assert_refused("run", self.save("s.json", ideal(JOB)), "--seed", 2, "--set", "seed=3",
-                            saying="--seed would override seed=3")
+    def test_the_seed_flag_replaces_a_set_seed_and_says_so(self):
+        done = self.call("run", self.save("s.json", ideal(JOB)), "--seed", 2, "--set", "Seed=3",
+                         "--json")
+        self.assertEqual(json.loads(done.stdout)["seed"], 2)
+        self.assertIn("--set Seed=3 has no effect: --seed replaces it", done.stderr)
 
     def test_words_after_two_dashes_are_operands(self):
         self.assert_refused("devices", "--", "--json", saying='unknown device "--json"')
@@ -88,9 +91,11 @@ class Inputs(ProgramTest):
         files = {name: self.save(name, content).read_bytes() for name, content in (
             ("scenario.json", ideal(JOB)), ("study.json", ideal(JOB)), ("check.json", ideal(JOB)),
             ("jobs.csv", log), ("replay.json", ideal({"trace": "jobs.csv"})),
-            ("mine.json", {"base": "ideal"}))}
+            ("mine.json", {"base": "ideal"}),
+            ("own.json", {"pod": {"device": "mine.json", "shape": "4"}, "jobs": [JOB]}))}
         for words in ("validate study.json --out ./study.json",
                       "select replay.json --memory 1B --out jobs.csv",
+                      "validate replay.json --out jobs.csv", "validate own.json --out mine.json",
                       "trace jobs.csv --out jobs.csv",
                       "devices mine.json --out mine.json",
                       "topology --slice 4 --device mine.json --out mine.json",
@@ -100,6 +105,12 @@ class Inputs(ProgramTest):
                       "check study.json --update --baseline new.json --junit ./new.json"):
             self.assert_refused(*words.split(), saying="would replace")
         self.assertEqual({path.name: path.read_bytes() for path in self.folder.iterdir()}, files)
+
+    def test_a_result_may_be_named_like_an_operand_that_is_no_file(self):
+        for words in 2 * ("collective barrier --slice 2 --out barrier", "devices v5p --out v5p",
+                          "topology --slice 4 --device ideal --out ideal"):
+            self.call(*words.split())
+        self.assertEqual(json.loads((self.folder / "v5p").read_text())["name"], "v5p")
 
     def test_two_outputs_need_two_files(self):
         self.save("s.json", ideal(JOB))
