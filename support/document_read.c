@@ -2,6 +2,7 @@
 #include "support/document.h"
 
 #include "support/echo.h"
+#include "support/json_advice.h"
 #include "support/memory.h"
 #include "support/names.h"
 #include "support/utf16.h"
@@ -13,8 +14,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define JSON_SPACE " \t\r\n"
 
 /* A document in UTF-8, with a NUL after its end. */
 struct source {
@@ -118,46 +117,6 @@ static bool check_depth(const struct source *source)
     return true;
 }
 
-static bool follows_comma(const char *text, size_t offset)
-{
-    while (offset > 0 && strchr(JSON_SPACE, text[offset - 1]))
-        offset--;
-    return offset > 0 && text[offset - 1] == ',';
-}
-
-/* Plain words for what people often write and JSON lacks, or NULL. */
-static const char *name_habit(const char *text, size_t offset)
-{
-    const char *found = text + offset;
-    if (*found == '`')
-        return "this is a Markdown code fence; remove the lines of backticks";
-    if (*found == '/' || *found == '#')
-        return "JSON has no comments; put the remark in a \"note\" key instead";
-    if ((*found == '}' || *found == ']') && follows_comma(text, offset))
-        return "JSON has no trailing commas; remove the comma before this bracket";
-    if (*found == '\'' || strncmp(found, "“", 3) == 0 || strncmp(found, "”", 3) == 0)
-        return "JSON puts text in straight double quotes, as in \"text\"";
-    return NULL;
-}
-
-static const char *reword(const json_error_t *error, const char *text, size_t offset)
-{
-    switch (json_error_code(error)) {
-    case json_error_null_character:
-    case json_error_null_byte_in_key:
-        return "text cannot hold \\u0000";
-    case json_error_premature_end_of_input:
-        return "the JSON stops short; a closing bracket or quote is missing";
-    case json_error_invalid_syntax:
-    case json_error_end_of_input_expected:
-        return strstr(error->text, "escape")
-                   ? "a backslash in text must be doubled, as in \"a\\\\b\""
-                   : name_habit(text, offset);
-    default:
-        return NULL;
-    }
-}
-
 static void explain(const struct source *source, const json_error_t *error)
 {
     if (json_error_code(error) == json_error_out_of_memory) {
@@ -168,8 +127,7 @@ static void explain(const struct source *source, const json_error_t *error)
     size_t offset = error->position > 0 ? (size_t)error->position - 1 : 0;
     while (offset > 0 && (source->text[offset] & 0xc0) == 0x80)
         offset--;
-    const char *cause = reword(error, source->text, offset);
-    refuse_at(source, offset, cause ? cause : error->text);
+    refuse_at(source, offset, json_advice(error, source->text, offset));
 }
 
 json_t *document_parse(const char *bytes, size_t length, const char *name, struct podsim_error *err)

@@ -85,6 +85,22 @@ START_TEST(habits_from_other_languages_are_named)
 }
 END_TEST
 
+START_TEST(slips_of_the_hand_get_their_likely_fix)
+{
+    refuses(BYTES("{\"a\": 1\n \"b\": 2}"), "a.json:2:4: a comma is missing");
+    refuses(BYTES("[{} {}]"), "a.json:1:5: a comma is missing");
+    refuses(BYTES("{\"a\": 1h}"), "need double quotes");
+    refuses(BYTES("{\"a\": 25%}"), "need double quotes");
+    refuses(BYTES("{\"a\": fifo}"), "need double quotes");
+    refuses(BYTES("{a: 1}"), "need double quotes");
+    refuses(BYTES("{\"a\": \"1h, \"b\": 2}"), "a double quote is missing");
+    refuses(BYTES("{\"a\": \"1h\n}"), "a closing quote is missing");
+    refuses(BYTES("[True]"), "small letters");
+    refuses(BYTES("\npod:\n  device: v5p"), "a.json:2:3: this is not JSON");
+    refuses(BYTES("[1}"), "']' expected");
+}
+END_TEST
+
 START_TEST(other_mistakes_give_their_place)
 {
     refuses(BYTES("{\"pod\": {\n\n\"device\": }"), "a.json:3:11: ");
@@ -154,6 +170,7 @@ START_TEST(text_is_escaped_and_mended)
 END_TEST
 
 SUITE(every_unicode_encoding_of_windows_reads_the_same, what_is_not_text_is_named,
-      habits_from_other_languages_are_named, other_mistakes_give_their_place,
-      nesting_is_limited_outside_strings, only_a_regular_file_of_sane_size_is_read,
-      a_few_plain_values_share_a_line, reals_are_short_and_always_valid, text_is_escaped_and_mended)
+      slips_of_the_hand_get_their_likely_fix, habits_from_other_languages_are_named,
+      other_mistakes_give_their_place, nesting_is_limited_outside_strings,
+      only_a_regular_file_of_sane_size_is_read, a_few_plain_values_share_a_line,
+      reals_are_short_and_always_valid, text_is_escaped_and_mended)
