@@ -110,6 +110,12 @@ class Baselines(GateTest):
             missed = self.against(*SLOWER, "--set", f"expect.jobs.wait_s.max={json.dumps(limits)}")
             self.assertEqual("jobs.wait_s.max" not in missed, passes, limits)
 
+    def test_a_miss_says_if_it_had_no_tolerance(self):
+        self.record({**TWO, "expect": {"jobs.wait_s.max": {"worse_by_abs": "1s"}}})
+        lines = self.call("check", "s.json", "--baseline", "b.json", *SLOWER, status=1).stderr
+        self.assertEqual([line.split()[2] for line in lines.splitlines() if "no worse_by" in line],
+                         ["jobs.wait_s.mean", "jobs.wait_s.p95"])
+
     def test_a_check_gives_old_new_difference_and_limit(self):
         self.record({**TWO, "expect": {"end_s": {"worse_by": "2%"}}})
         scenario, = self.ask("check", "s.json", "--baseline", "b.json", *SLOWER,
