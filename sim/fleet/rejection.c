@@ -18,6 +18,13 @@ static const struct pod_kind *largest_kind(const struct pods *pods,
     return largest;
 }
 
+static const char *advice_on_spanning(const struct pod_kind *kind, double chips)
+{
+    double each = kind->each[UNIT_CHIP];
+    return chips > each && chips <= each * kind->count ? "; to span pods, ask for several slices"
+                                                       : "";
+}
+
 static bool refuse_slice(const struct podsim_request *request, const struct pod_kind *kind,
                          struct podsim_error *why)
 {
@@ -33,8 +40,9 @@ static bool refuse_slice(const struct podsim_request *request, const struct pod_
         return podsim_fail(why, PODSIM_INVALID,
                            "a slice of %s is neither whole 4x4x4 cubes nor part of one",
                            shape.text);
-    return podsim_fail(why, PODSIM_INVALID, "a slice of %s does not fit in a pod of %s", shape.text,
-                       show_shape(&kind->shape).text);
+    return podsim_fail(why, PODSIM_INVALID, "a slice of %s does not fit in a pod of %s%s",
+                       shape.text, show_shape(&kind->shape).text,
+                       advice_on_spanning(kind, podsim_shape_volume(&request->shape)));
 }
 
 bool is_admitted(const struct hardware *pristine, const struct variant *variant,
@@ -53,6 +61,7 @@ bool is_admitted(const struct hardware *pristine, const struct variant *variant,
         return podsim_fail(why, PODSIM_INVALID, "it needs %s of memory, and a pod holds %s",
                            show_quantity((double)request->memory_bytes, QUANTITY_SIZE).text,
                            show_quantity(chips * (double)kind->model->hbm, QUANTITY_SIZE).text);
-    return podsim_fail(why, PODSIM_INVALID, "it needs %s chips, and a pod has %s",
-                       show_count(request->chips).text, show_count(chips).text);
+    return podsim_fail(why, PODSIM_INVALID, "it needs %s chips, and a pod has %s%s",
+                       show_count(request->chips).text, show_count(chips).text,
+                       advice_on_spanning(kind, request->chips));
 }

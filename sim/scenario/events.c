@@ -35,6 +35,9 @@ static bool read_target(const struct field *object, const struct pods *pods, str
     if (!target.json == !each.json)
         return field_fail(*object, "an event needs either a target or each");
     struct field field = each.json ? each : target;
+    if (json_is_array(field.json))
+        return field_fail(field,
+                          "cannot be a list; give a range such as host:0-7, or an event for each");
     const char *text = NULL;
     if (!field_text(field, &text))
         return false;

@@ -171,6 +171,8 @@ bool target_parse(const struct pods *pods, const char *text, bool may_be_all, st
     char *colon = strchr(packed, ':');
     if (colon)
         *colon = '\0';
+    else if (strpbrk(packed, "0123456789"))
+        return malformed(&scanner);
     int unit;
     if (!choose_name(unit_names, packed, "kind of target", &unit, err))
         return false;

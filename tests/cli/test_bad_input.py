@@ -91,6 +91,7 @@ class BadInputTest(ProgramTest):
     def test_events(self):
         self.assert_all_refused(
             (event(target="chip:99"), " events[0].target:", "no chip 99"),
+            (event(target=["chip:0", "chip:2"]), " events[0].target:", "an event for each"),
             (event(target=None), " events[0]:", "either a target or each"),
             (event(at=None), " events[0]:", "at or every"),
             (event(every=0), " events[0].every:", "above zero"),

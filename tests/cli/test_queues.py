@@ -135,7 +135,8 @@ class Placement(FleetTest):
             job("spans", 1, chips=17), job("odd", 1, slice="3x3"), job("long", 1, slice="4x8"),
             job("fits", 1, chips=16, count=2)]})
         self.assertEqual((run.summary["jobs"]["rejected"], run.summary["end_s"]), (3, 1))
-        self.assertIn("17 chips", run.jobs["spans"]["reason"])
+        self.assertIn("17 chips, and a pod has 16; to span pods", run.jobs["spans"]["reason"])
+        self.assertIn("ask for several slices", run.jobs["long"]["reason"])
         self.assertIn("3x3", run.jobs["odd"]["reason"])
 
     def test_a_mixed_fleet_runs_each_job_at_its_own_devices_speed(self):

@@ -96,6 +96,7 @@ START_TEST(a_bad_target_says_what_is_wrong)
         {"hots:1", "did you mean \"host\"?"},
         {"link:259+y", "no neighbour that way"},
         {"link:1", "is not a target"},
+        {"host-1", "is not a target"},
         {"chip", "is not a target"},
         {"chip:1 7", "is not a target"},
         {"chip:-1", "is not a target"},
