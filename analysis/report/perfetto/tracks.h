@@ -1,4 +1,4 @@
-/* Trace Event JSON, which Perfetto and chrome://tracing open. */
+/* Trace Event JSON, which Perfetto opens. */
 #ifndef ANALYSIS_REPORT_PERFETTO_TRACKS_H
 #define ANALYSIS_REPORT_PERFETTO_TRACKS_H
 
