@@ -39,6 +39,14 @@ class StudyPageTest(PageTest):
         self.page.press("#chosen", "ArrowRight", "ArrowRight")
         self.assert_says("#tooltip", "pod.count = 2", "end_s: 2 h")
 
+    def test_a_plan_says_if_its_replications_cannot_show_the_chance(self):
+        """Three successes in three show a chance of 0.025^(1/3), or 29%."""
+        job = {"name": "j", "chips": 4, "duration": {"uniform": ["1h", "2h"]}}
+        for chance, saying in ((0.25, "whole intervals"), (0.95, "too few replications")):
+            self.study("plan", ideal(job, expect={"end_s": {"max": "2h", "chance": chance}}),
+                       "--vary", "pod.count=1,2")
+            self.assert_says("#answer", saying)
+
     def test_a_plan_may_have_no_answer(self):
         self.study("plan", FOUR, "--vary", "jobs.j.duration=3h,4h", status=1, width=400)
         self.assert_says("#answer", "None meets")

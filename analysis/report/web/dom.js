@@ -37,6 +37,9 @@ export function addTo(id, ...children) {
 
 export const hint = text => html('p', {class: 'hint'}, text);
 
+// A dotted path that may wrap after its dots.
+export const breakable = path => path.split(/(?<=\.)/).map(part => [part, html('wbr')]);
+
 // A list under a heading, of `most` items at most.
 export const roll = (heading, items, most, show) => [
   html('h3', {}, heading),

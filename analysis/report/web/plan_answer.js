@@ -45,13 +45,17 @@ export function showAnswer(sweep) {
   const {searches, points} = sweep;
   const answer = points.findIndex(point => point.verdict === 'met');
   const unsure = points.findIndex(point => point.verdict === 'unsure');
+  const basis = () =>
+    sweep.expected.some(metric => metric.at(answer).isUnproven)
+      ? 'It is the first that is met, but with too few replications to show the chance asked for. '
+      : 'It is the first whose whole intervals meet every expectation. ';
   const found = () => [
     html('p', {class: 'answer good'}, sweep.describe(answer)),
     html(
       'p',
       {},
-      'It is the first whose whole intervals meet every expectation. ',
-      'The chance that one run is within all their limits is ',
+      basis(),
+      'The chance that one run is within every limit is ',
       `${showInterval(points[answer].chance, showPercent)}.`,
     ),
   ];

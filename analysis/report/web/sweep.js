@@ -1,6 +1,7 @@
 // The page of a sweep or a plan.
 import {
   addTo,
+  breakable,
   byId,
   clamp,
   drawToFit,
@@ -179,9 +180,9 @@ class Curves {
       byId('point-table'),
       table(
         [
-          ...sweep.settings.map(setting => [setting.path, 'text']),
+          ...sweep.settings.map(setting => [breakable(setting.path), 'text']),
           ['Runs'],
-          ...metrics.map(metric => [metric === sweep.chance ? 'Chance' : metric.name]),
+          ...metrics.map(metric => [metric === sweep.chance ? 'Chance' : breakable(metric.name)]),
           [sweep.chance ? 'Verdict' : '', 'left'],
         ],
         rows,

@@ -21,8 +21,9 @@ function meanOf({path, values, judged}) {
     show: figureShower(path),
     isExpected: judged.length > 0,
     at: point => {
-      const [min, max, chance] = judged[point] || [];
-      return {...interval(withinReach(values[point], kind)), min, max, chance};
+      const [min, max, chance, share] = judged[point] || [];
+      const isUnproven = Boolean(chance) && interval(share).low < chance;
+      return {...interval(withinReach(values[point], kind)), min, max, chance, isUnproven};
     },
   };
 }
