@@ -85,10 +85,14 @@ static bool read_moment(struct log_table *table, enum role role, double *out)
     if (table->unit_s[role] == 0 && reading->conventions.has_compact_dates && *out > 0 &&
         (*out <= EARLIEST_DATE_S || *out > HORIZON_S))
         return false;
+    /* Many logs write -1 for a time that never came. */
+    if (*out < 0) {
+        *out = NAN;
+        return true;
+    }
     reading->bare[role] =
         (struct bare_times){true, table->unit_s[role], table->takes_the_one_unit[role]};
-    /* Many logs write -1 for a time that never came. */
-    *out = *out < 0 ? NAN : *out;
+    reading->has_fractional_times |= *out != floor(*out);
     return true;
 }
 

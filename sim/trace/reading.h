@@ -50,6 +50,7 @@ struct reading {
     struct sighting doubt;                /* the first date that can be read both ways */
     struct sighting proof[ORDER_UNKNOWN]; /* the first that can be read only in that order */
     struct bare_times bare[ROLES];
+    bool has_fractional_times; /* among the bare ones */
 };
 
 /* A job as a format's reader finds it. Its texts are borrowed. */

@@ -28,17 +28,18 @@ static bool check_agreement(struct reading *reading)
 }
 
 /* A spreadsheet counts days from 1900, so its range here is the years 1982 to 2064. Whole days are
- * too coarse to stand beside durations. */
-static bool may_be_days(const struct trace *trace, double first_s, double last_s)
+ * too coarse to stand beside the durations of jobs. */
+static bool may_be_days(const struct reading *reading, double first_s, double last_s)
 {
-    bool is_whole = first_s == floor(first_s) && last_s == floor(last_s);
+    const struct trace *trace = reading->trace;
+    bool has_timed_jobs = trace->jobs.count > 0 && trace->headings[ROLE_DURATION];
     return first_s > 30000 && last_s < 60000 &&
-           !(is_whole && trace->format == TRACE_CSV && trace->headings[ROLE_DURATION]);
+           (reading->has_fractional_times || trace->format != TRACE_CSV || !has_timed_jobs);
 }
 
 static bool check_unitless(struct reading *reading, double first_s, double last_s)
 {
-    bool are_days = may_be_days(reading->trace, first_s, last_s);
+    bool are_days = may_be_days(reading, first_s, last_s);
     enum role role = unitless_role(reading);
     if (role == ROLES || (!are_days && first_s <= HORIZON_S))
         return true;
@@ -56,7 +57,9 @@ static bool check_one_unit(struct reading *reading, double first_s, double last_
 {
     const struct trace *trace = reading->trace;
     enum role role = trace->headings[ROLE_SUBMIT] ? ROLE_SUBMIT : ROLE_START;
-    enum role length = trace->headings[ROLE_DURATION] ? ROLE_DURATION : ROLE_ESTIMATE;
+    enum role length = trace->headings[ROLE_DURATION] ? ROLE_DURATION
+                       : trace->headings[ROLE_WAIT]   ? ROLE_WAIT
+                                                      : ROLE_ESTIMATE;
     double unit_s = reading->bare[role].unit_s;
     if (!reading->bare[role].takes_the_one_unit || !trace->headings[length] || unit_s == 1 ||
         first_s / unit_s < 1e9 || last_s / unit_s > 2.2e9)

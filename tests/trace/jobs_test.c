@@ -151,6 +151,8 @@ START_TEST(a_unit_meant_for_durations_is_pointed_out)
     assert_job(log_of(log, "'time_unit': {'duration': 'ms', 'submit': 'ms'}"), 1, 1, 3, 4);
     assert_fault(log_of("node,start,end\na,1100000000,1100005000\n", "'time_unit': 'ms'"), 0, "a",
                  1100000, 5);
+    assert_refused("submit,start,end,wait,chips\n1700000000,1700000010,1700003600,10000,4\n",
+                   "'time_unit': 'ms'", "may be Unix seconds");
 }
 END_TEST
 
@@ -160,7 +162,8 @@ START_TEST(whole_numbers_may_be_a_spreadsheets_days)
     assert_refused(log, "", "a spreadsheet's days");
     assert_fault(log_of(log, "'time_unit': 'd'"), 0, "a", 0, 2 * 86400);
     assert_fault(log_of(log, "'time_unit': 's'"), 0, "a", 45717, 2);
-    assert_refused(HEADER "45717.25,60,4\n", "", "a spreadsheet's days");
+    assert_refused(HEADER "45717,60,4\n45717.25,60,4\n45747,60,4\n", "", "a spreadsheet's days");
+    assert_refused("node,start,duration\na,45717,2h\n", "", "a spreadsheet's days");
 }
 END_TEST
 
@@ -180,6 +183,7 @@ START_TEST(a_unit_for_one_clock_column_needs_one_for_the_others)
     assert_refused(log, "'time_unit': {'start': 'ms'}", "set time_unit.end too");
     assert_refused("node,start_ms,end\na,2000,9000\n", "", "set time_unit.end too");
     assert_fault(log_of(log, "'time_unit': {'start': 'ms', 'end': 's'}"), 0, "a", 2, 8998);
+    assert_job(log_of("submit_ms,duration,end,chips\n1000,5,-1,4\n3000,5,-1,4\n", ""), 1, 2, 5, 4);
 }
 END_TEST
 
