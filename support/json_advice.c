@@ -3,10 +3,17 @@
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
+#include <strings.h>
 
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    return strncasecmp(text, word, strlen(word)) == 0 &&
+           !isalpha((unsigned char)text[strlen(word)]);
 }
 
 /* The last character before `offset` that is no space, or NUL. */
@@ -32,7 +39,8 @@ static const char *name_habit(const char *text, size_t offset)
     return NULL;
 }
 
-/* `offset` is the last of some letters outside quotes, or a percent sign. */
+/* `offset` is the last of some letters outside quotes, or a percent sign. NULL if the word itself
+ * may be right. */
 static const char *explain_bare_word(const char *text, size_t offset)
 {
     while (offset > 0 && isalpha((unsigned char)text[offset - 1]))
@@ -42,8 +50,10 @@ static const char *explain_bare_word(const char *text, size_t offset)
         return "this is not JSON, which starts with a {";
     if (offset > 0 && word[-1] == '"')
         return "a double quote is missing, or is one too many, before this word";
-    if (starts_with(word, "True") || starts_with(word, "False") || starts_with(word, "None"))
-        return "JSON writes true, false and null, in small letters";
+    if (is_word(word, "true") || is_word(word, "false") || is_word(word, "null") ||
+        is_word(word, "none"))
+        return isupper((unsigned char)*word) ? "JSON writes true, false and null, in small letters"
+                                             : NULL;
     if (starts_with(word, "Infinity") || starts_with(word, "NaN"))
         return "JSON has no Infinity or NaN";
     return "keys and text need double quotes, as in \"duration\": \"1h\"";
@@ -53,7 +63,7 @@ static const char *explain_syntax(const char *cause, const char *text, size_t of
 {
     if (starts_with(cause, "invalid escape"))
         return "a backslash in text must be doubled, as in \"a\\\\b\"";
-    if (starts_with(cause, "unexpected newline"))
+    if (starts_with(cause, "unexpected newline") || starts_with(cause, "control character 0xd"))
         return "text must end on its own line; a closing quote is missing";
     const char *habit = name_habit(text, offset);
     if (habit)
@@ -61,10 +71,13 @@ static const char *explain_syntax(const char *cause, const char *text, size_t of
     char found = text[offset];
     bool wants_end = starts_with(cause, "'}' expected") || starts_with(cause, "']' expected");
     bool wants_value = starts_with(cause, "invalid token") || starts_with(cause, "string or");
-    if ((wants_end || wants_value) && (isalpha((unsigned char)found) || found == '%'))
-        return explain_bare_word(text, offset);
-    if (wants_end && (found == '"' || found == '{' || found == '['))
-        return "a comma is missing before this";
+    bool is_bare = (wants_end || wants_value) && (isalpha((unsigned char)found) || found == '%');
+    const char *advice = is_bare ? explain_bare_word(text, offset) : NULL;
+    if (advice)
+        return advice;
+    if (wants_end && (is_bare || found == '"' || found == '{' || found == '['))
+        return cause[1] == '}' ? "a comma is missing before this, or a } and a comma"
+                               : "a comma is missing before this, or a ] and a comma";
     return cause;
 }
 

@@ -95,7 +95,11 @@ START_TEST(slips_of_the_hand_get_their_likely_fix)
     refuses(BYTES("{a: 1}"), "need double quotes");
     refuses(BYTES("{\"a\": \"1h, \"b\": 2}"), "a double quote is missing");
     refuses(BYTES("{\"a\": \"1h\n}"), "a closing quote is missing");
+    refuses(BYTES("{\"a\": \"1h\r\n}"), "a closing quote is missing");
+    refuses(BYTES("[{\"a\": 1 {}]"), "or a } and a comma");
+    refuses(BYTES("[true false]"), "a comma is missing");
     refuses(BYTES("[True]"), "small letters");
+    refuses(BYTES("[NULL]"), "small letters");
     refuses(BYTES("\npod:\n  device: v5p"), "a.json:2:3: this is not JSON");
     refuses(BYTES("[1}"), "']' expected");
 }
