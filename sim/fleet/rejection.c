@@ -21,8 +21,9 @@ static const struct pod_kind *largest_kind(const struct pods *pods,
 static const char *advice_on_spanning(const struct pod_kind *kind, double chips)
 {
     double each = kind->each[UNIT_CHIP];
-    return chips > each && chips <= each * kind->count ? "; to span pods, ask for several slices"
-                                                       : "";
+    return kind->fabric != FABRIC_SWITCH && chips > each && chips <= each * kind->count
+               ? "; to span pods, ask for several slices"
+               : "";
 }
 
 static bool refuse_slice(const struct podsim_request *request, const struct pod_kind *kind,
