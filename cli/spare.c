@@ -82,6 +82,9 @@ static bool names_file(const struct scenario *scenario, const char *path)
         if (model->path && is_same_file(model->path, path))
             return true;
     }
+    for (size_t i = 0; i < scenario->config_paths.count; i++)
+        if (is_same_file(scenario->config_paths.items[i], path))
+            return true;
     for (size_t i = 0; i < scenario->sources.count; i++) {
         const struct trace *trace = scenario->sources.items[i].trace;
         if (trace && is_same_file(trace->path, path))

@@ -6,7 +6,7 @@
 #include "sim/scenario/scenario.h"
 
 /* Each fails if an option that `writes` names one of these files: the operands, the FILE of any
- * other option, a model's own, or the logs and device models that a scenario names. */
+ * other option, a model's own, or the logs and models that a scenario names. */
 bool spare_operands(const struct arguments *arguments, struct podsim_error *err);
 bool spare_options(const struct arguments *arguments, struct podsim_error *err);
 bool spare_model(const struct arguments *arguments, const struct model *model,

@@ -4,7 +4,10 @@
 #include "cli/publish.h"
 #include "cli/scenario_options.h"
 #include "cli/spare.h"
+#include "support/document.h"
 #include "support/echo.h"
+
+#include <sys/stat.h>
 
 static void describe(const struct scenario *scenario, size_t expectations)
 {
@@ -46,6 +49,23 @@ static bool judge(const struct arguments *arguments, const char *path, struct sc
     return valid;
 }
 
+/* A scenario that does not load may name any file, so only an earlier verdict is safe to replace.
+ */
+static bool spare_unknown_files(const struct arguments *arguments, const struct podsim_error *cause,
+                                struct podsim_error *err)
+{
+    const char *out = option_value(arguments, "out");
+    struct stat status;
+    if (!out || stat(out, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return true;
+    json_t *earlier = document_load(out, &(struct podsim_error){0});
+    bool is_verdict = json_is_boolean(json_object_get(earlier, "valid"));
+    json_decref(earlier);
+    return is_verdict ||
+           podsim_fail(err, PODSIM_INVALID, "%s; %s is kept, since the scenario may name it",
+                       cause->message, echo_path(out).text);
+}
+
 static enum exit_status validate(const struct arguments *arguments, struct podsim_error *err)
 {
     json_t *verdicts = checked(json_array());
@@ -54,7 +74,8 @@ static enum exit_status validate(const struct arguments *arguments, struct podsi
         const struct origin origin = origin_of(arguments, arguments->operands.items[i]);
         struct podsim_error cause = {0};
         struct scenario *scenario = load_origin(arguments, &origin, &cause);
-        bool spared = !scenario || spare_named_files(arguments, scenario, err);
+        bool spared = scenario ? spare_named_files(arguments, scenario, err)
+                               : spare_unknown_files(arguments, &cause, err);
         valid = spared && judge(arguments, origin.file, scenario, &cause, verdicts) && valid;
         scenario_destroy(scenario);
         if (!spared) {

@@ -140,6 +140,9 @@ static bool read_saving(struct field object, struct variant *variant)
 bool read_variant(struct job_reader *reader, const struct field *job, struct variant *variant)
 {
     variant->weight = 1;
+    json_t *checkpoint = field_key(job, "checkpoint").json;
+    if (checkpoint)
+        json_array_append(reader->scenario->checkpoints, checkpoint);
     return read_name(field_key(job, "name"), &variant->name) &&
            field_number(field_key(job, "weight"), 0, 1e15, &variant->weight) &&
            read_plain_settings(job, variant) &&

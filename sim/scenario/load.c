@@ -92,6 +92,7 @@ struct scenario *scenario_read(json_t *document, const char *path, const struct 
     scenario->document = document;
     scenario->file = duplicate_text(path);
     scenario->configs = checked(json_object());
+    scenario->checkpoints = checked(json_array());
     scenario->merged = checked(json_array());
     if (read_all(scenario, settings, err))
         return scenario;
@@ -146,7 +147,11 @@ void scenario_destroy(struct scenario *scenario)
     known_collectives_release(&scenario->collectives);
     table_release(&scenario->requests, free);
     pods_release(&scenario->pods);
+    for (size_t i = 0; i < scenario->config_paths.count; i++)
+        free(scenario->config_paths.items[i]);
+    free(scenario->config_paths.items);
     json_decref(scenario->configs);
+    json_decref(scenario->checkpoints);
     json_decref(scenario->merged);
     json_decref(scenario->document);
     free(scenario->name);

@@ -132,7 +132,9 @@ struct scenario {
     struct table collectives;
     struct table requests;
     json_t *configs; /* the config.json files that train jobs name, by that name */
-    json_t *merged;  /* jobs with their defaults, where texts point into those */
+    LIST(char *) config_paths;
+    json_t *checkpoints; /* of every variant that has one, with the defaults merged in */
+    json_t *merged;      /* jobs with their defaults, where texts point into those */
 };
 
 /* What a job does in each step on a pod of this kind. */

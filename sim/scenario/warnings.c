@@ -90,34 +90,44 @@ static void check_barriers(struct field phases, struct scenario *scenario)
     }
 }
 
-/* `job` is as it was written. `rated` holds each `bytes` that some job divides by a rate. */
-static void check_bytes(struct field job, const struct table *rated, struct scenario *scenario)
+/* The `bytes` of checkpoints that some variant has, and that some variant divides by a rate. */
+struct bytes_in_use {
+    struct table kept;
+    struct table rated;
+};
+
+/* `job` is as it was written. */
+static void check_bytes(struct field job, const struct bytes_in_use *use, struct scenario *scenario)
 {
     struct field checkpoint = field_key(&job, "checkpoint");
     struct field bytes = field_key(&checkpoint, "bytes");
-    warn_if(!table_find(rated, &bytes.json, sizeof(json_t *)), scenario, bytes,
-            "has no effect: neither save nor restore is a rate");
+    warn_if(!table_find(&use->rated, &bytes.json, sizeof(json_t *)), scenario, bytes,
+            table_find(&use->kept, &bytes.json, sizeof(json_t *))
+                ? "has no effect: neither save nor restore is a rate"
+                : "has no effect: every job replaces it");
     check_barriers(field_key(&job, "step"), scenario);
     struct field mix = field_key(&job, "mix");
     for (size_t i = 0; i < json_array_size(mix.json); i++)
-        check_bytes(field_item(&mix, i), rated, scenario);
+        check_bytes(field_item(&mix, i), use, scenario);
 }
 
 static void find_idle_bytes(const struct field *root, struct scenario *scenario)
 {
-    struct table rated = {0};
-    for (size_t i = 0; i < json_array_size(scenario->merged); i++) {
-        struct field job = field_root(json_array_get(scenario->merged, i), NULL, NULL);
-        struct field checkpoint = field_key(&job, "checkpoint");
+    struct bytes_in_use use = {0};
+    for (size_t i = 0; i < json_array_size(scenario->checkpoints); i++) {
+        struct field checkpoint = field_root(json_array_get(scenario->checkpoints, i), NULL, NULL);
         json_t *bytes = field_key(&checkpoint, "bytes").json;
+        if (bytes)
+            *table_place(&use.kept, &bytes, sizeof(json_t *)) = bytes;
         if (bytes && checkpoint_has_rate(&checkpoint))
-            *table_place(&rated, &bytes, sizeof(json_t *)) = bytes;
+            *table_place(&use.rated, &bytes, sizeof(json_t *)) = bytes;
     }
-    check_bytes(field_key(root, "defaults"), &rated, scenario);
+    check_bytes(field_key(root, "defaults"), &use, scenario);
     struct field jobs = field_key(root, "jobs");
     for (size_t i = 0; i < json_array_size(jobs.json); i++)
-        check_bytes(field_item(&jobs, i), &rated, scenario);
-    table_release(&rated, NULL);
+        check_bytes(field_item(&jobs, i), &use, scenario);
+    table_release(&use.kept, NULL);
+    table_release(&use.rated, NULL);
 }
 
 static bool queue_is(const struct scenario *scenario, const char *name)

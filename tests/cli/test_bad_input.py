@@ -146,6 +146,7 @@ class BadInputTest(ProgramTest):
     def test_validate_reports_every_file(self):
         self.save("bad.json", job(chips=0))
         self.save("good.json", ideal(JOB, scheduler={"placement": "best_fit"}))
+        self.call("validate", "good.json", "--out", "v.json")
         done = self.call("validate", "bad.json", "good.json", "--out", "v.json", status=2)
         self.assertIn("good.json is valid: 4 chips, 1 job", done.stdout)
         self.assertRegex(done.stderr, r"bad.json:\d+: jobs\[0\].chips")

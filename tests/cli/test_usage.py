@@ -9,6 +9,9 @@ import shlex
 from program import ProgramTest
 from scenarios import JOB, ideal
 
+CONFIG = {"model_type": "llama", "hidden_size": 64, "intermediate_size": 256, "vocab_size": 256,
+          "num_hidden_layers": 2, "num_attention_heads": 4}
+
 
 class Usage(ProgramTest):
     def commands(self):
@@ -91,11 +94,15 @@ class Inputs(ProgramTest):
         files = {name: self.save(name, content).read_bytes() for name, content in (
             ("scenario.json", ideal(JOB)), ("study.json", ideal(JOB)), ("check.json", ideal(JOB)),
             ("jobs.csv", log), ("replay.json", ideal({"trace": "jobs.csv"})),
-            ("mine.json", {"base": "ideal"}),
+            ("mine.json", {"base": "ideal"}), ("config.json", CONFIG),
+            ("train.json", ideal({"chips": 4, "steps": 1, "train": {
+                "model": "config.json", "batch": 4, "sequence": 64}})),
+            ("bad.json", {**ideal({"trace": "jobs.csv"}), "evnts": []}),
             ("own.json", {"pod": {"device": "mine.json", "shape": "4"}, "jobs": [JOB]}))}
         for words in ("validate study.json --out ./study.json",
                       "select replay.json --memory 1B --out jobs.csv",
                       "validate replay.json --out jobs.csv", "validate own.json --out mine.json",
+                      "step train.json --out config.json",
                       "trace jobs.csv --out jobs.csv",
                       "devices mine.json --out mine.json",
                       "topology --slice 4 --device mine.json --out mine.json",
@@ -104,6 +111,7 @@ class Inputs(ProgramTest):
                       "check check.json --out .",
                       "check study.json --update --baseline new.json --junit ./new.json"):
             self.assert_refused(*words.split(), saying="would replace")
+        self.assert_refused("validate", "bad.json", "--out", "jobs.csv", saying="jobs.csv is kept")
         self.assertEqual({path.name: path.read_bytes() for path in self.folder.iterdir()}, files)
 
     def test_a_result_may_be_named_like_an_operand_that_is_no_file(self):

@@ -188,14 +188,27 @@ START_TEST(a_setting_without_effect_draws_a_warning)
 }
 END_TEST
 
-START_TEST(inherited_bytes_that_one_job_uses_draw_no_warning)
+START_TEST(inherited_bytes_are_idle_only_if_no_job_uses_them)
 {
-    struct scenario *scenario =
-        scenario_of("{" IDEAL_POD ", 'defaults': {'slice': '2x2', 'duration': '1h',"
-                    "'checkpoint': {'every': '10min', 'bytes': '1GB', 'save': '1GB/s'}},"
-                    "'jobs': [{}, {'checkpoint': {'save': '5s'}}]}");
-    ck_assert_uint_eq(scenario->warnings.count, 0);
-    scenario_destroy(scenario);
+    static const struct {
+        const char *jobs;
+        const char *warning;
+    } cases[] = {
+        {"jobs=[{}, {\"checkpoint\": {\"save\": \"5s\"}}]", NULL},
+        {"jobs[0].checkpoint.bytes=2GB", "defaults.checkpoint.bytes: has no effect: every job"},
+        {"jobs[0].mix=[{\"checkpoint\": {\"save\": \"5s\"}}]", "neither save nor restore"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        struct podsim_error err;
+        struct scenario *scenario = try_scenario(
+            "{" IDEAL_POD ", 'jobs': [{}], 'defaults': {'slice': '2x2', 'duration': '1h',"
+            "'checkpoint': {'every': '10min', 'bytes': '1GB', 'save': '1GB/s'}}}",
+            cases[i].jobs, &err);
+        ck_assert_uint_eq(scenario->warnings.count, cases[i].warning ? 1 : 0);
+        if (cases[i].warning)
+            assert_contains(scenario->warnings.items[0], cases[i].warning);
+        scenario_destroy(scenario);
+    }
 }
 END_TEST
 
@@ -206,4 +219,4 @@ SUITE(a_pod_alone_gets_every_default, our_names_ignore_case_and_separators,
       a_slice_that_no_pod_offers_is_a_warning_and_no_error, a_jobs_device_bars_the_other_pods,
       generated_names_avoid_those_of_users, an_overlap_is_one_phase_and_like_collectives_are_one,
       an_event_keeps_its_timing_and_its_effect, a_setting_without_effect_draws_a_warning,
-      inherited_bytes_that_one_job_uses_draw_no_warning)
+      inherited_bytes_are_idle_only_if_no_job_uses_them)
