@@ -88,7 +88,7 @@ const struct bundled_example *bundle_find(const struct bundled_examples *example
         names[i] = examples->items[i].name;
         names[examples->count + i] = path_file_name(names[i]);
     }
-    bool has_folder = strncmp(name, folder, strlen(folder)) == 0;
+    bool has_folder = starts_with(name, folder);
     char *bare = without_ending(has_folder ? name + strlen(folder) : name);
     int index = choose_example(names, (int)examples->count, bare, err);
     free(bare);

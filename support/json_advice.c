@@ -1,14 +1,11 @@
 #include "support/json_advice.h"
 
+#include "support/names.h"
+
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool is_word(const char *text, const char *word)
 {

@@ -22,6 +22,11 @@ static char lower(char letter)
     return (char)tolower((unsigned char)letter);
 }
 
+bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 bool same_name(const char *a, const char *b)
 {
     for (;; a++, b++) {

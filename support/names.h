@@ -8,6 +8,9 @@
 
 bool same_name(const char *a, const char *b);
 
+/* For any text, and so letter for letter. */
+bool starts_with(const char *text, const char *start);
+
 /* The index of `name` in the NULL-terminated `names`, or -1. */
 int find_name(const char *const *names, const char *name);
 

@@ -165,7 +165,7 @@ static void refuse_binary(struct text_file *file)
         {"\x28\xb5\x2f\xfd", "is packed with zstd; unpack it, or use gzip"},
     };
     for (size_t i = 0; i < LENGTH(kinds); i++)
-        if (strncmp(file->raw, kinds[i].magic, strlen(kinds[i].magic)) == 0)
+        if (starts_with(file->raw, kinds[i].magic))
             text_fail(file, 0, "%s", kinds[i].cause);
 }
 

@@ -84,7 +84,7 @@ static bool take_text(const char *text, const struct pods *pods, log_taker *take
                       struct podsim_error *err)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+    if (starts_with(text, byte_order_mark))
         text += strlen(byte_order_mark);
     if (text[strspn(text, " \t\r\n")] == '\0')
         return true;

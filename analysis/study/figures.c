@@ -185,7 +185,7 @@ static bool find_in_whole_run(const struct catalogue *catalogue, const char *pat
                               struct figure *out, struct podsim_error *err)
 {
     int index;
-    if (strncmp(head, "by", strlen("by")) == 0)
+    if (starts_with(head, "by"))
         return choose_name(grouping_names, head, "grouping", &index, err);
     if (!choose_name(catalogue->whole_run.items, path, "figure", &index, err))
         return false;

@@ -33,8 +33,7 @@ struct opening {
 /* The label may be empty, or be the file that the error names. */
 static bool fail_at_point(const struct point *point, struct podsim_error *err)
 {
-    return strstr(err->message, point->label) != err->message &&
-           fail_at(err, "%s", echo(point->label).text);
+    return !starts_with(err->message, point->label) && fail_at(err, "%s", echo(point->label).text);
 }
 
 struct echo show_points(const struct point *first, size_t count)

@@ -4,6 +4,7 @@
 #include "models/model.h"
 #include "packaging/manual/manual.h"
 #include "podsim/collective.h"
+#include "support/names.h"
 
 #include <string.h>
 
@@ -26,11 +27,6 @@ static void add_examples(struct offer *offer)
     for (size_t i = 0; i < examples.count; i++)
         add_word(offer, examples.items[i].name);
     bundle_release(&examples);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static struct offer offer_for_placeholder(const char *text)

@@ -194,7 +194,7 @@ bool chip_parse(const struct pods *pods, const char *text, int *out, struct pods
     struct scanner scanner = {pods, text, NULL, err};
     if (!open_scanner(&scanner, packed))
         return false;
-    if (strncmp(packed, "chip:", strlen("chip:")) == 0)
+    if (starts_with(packed, "chip:"))
         scanner.next += strlen("chip:");
     return scan_unit(&scanner, UNIT_CHIP, out) && (*scanner.next == '\0' || malformed(&scanner));
 }
