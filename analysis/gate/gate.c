@@ -154,6 +154,8 @@ static void rule_on_change(const struct judging *judging, const struct tolerance
         words.value,
         show_change(&it->figure, pairing.change),
         .reason = reason,
+        .lacks_tolerance =
+            it->worse_by == 0 && (isfinite(limits.max) ? limits.max : limits.min) == pairing.before,
         .figures = checked(json_pack("{s:o, s:o, s:o, s:o, s:o, s:s, s:f, s:f}", "min",
                                      json_figure(limits.min), "max", json_figure(limits.max),
                                      "value", estimate_document(pairing.value, judging->pairs),
@@ -245,17 +247,6 @@ void gate_release(struct gate *gate)
     *gate = (struct gate){0};
 }
 
-/* A baseline covers figures that the scenario never names, so a miss must say where its limit came
- * from. */
-static bool lacks_tolerance(const struct ruling *it)
-{
-    double baseline = json_number_value(json_object_get(it->figures, "baseline"));
-    json_t *max = json_object_get(it->figures, "max");
-    return baseline ==
-               json_number_value(json_is_number(max) ? max : json_object_get(it->figures, "min")) &&
-           json_number_value(json_object_get(it->figures, "worse_by")) == 0;
-}
-
 char *ruling_complaint(const struct ruling *it)
 {
     if (it->reason)
@@ -263,7 +254,7 @@ char *ruling_complaint(const struct ruling *it)
     if (it->kind == RULE_BASELINE)
         return format_text("%s went from %s to %s; expected %s%s", it->subject, it->before.text,
                            it->value.text, it->limit,
-                           lacks_tolerance(it) ? ", since expect gives it no worse_by" : "");
+                           it->lacks_tolerance ? ", since expect gives it no worse_by" : "");
     bool by_chance = json_is_number(json_object_get(it->figures, "chance"));
     return format_text("%s is %s%s; expected %s", it->subject,
                        by_chance ? "within its limits " : "", it->value.text, it->limit);

@@ -17,7 +17,8 @@ struct ruling {
     struct shown value;
     struct shown change;
     char limit[192];
-    char *reason; /* for a miss that the figures do not explain; otherwise NULL */
+    char *reason;         /* for a miss that the figures do not explain; otherwise NULL */
+    bool lacks_tolerance; /* which a miss must say, since the scenario may never name the figure */
     json_t *figures;
 };
 
