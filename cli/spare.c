@@ -24,21 +24,33 @@ static bool is_same_place(const char *a, const char *b)
     return same;
 }
 
+/* The file that the option would replace, or NULL. */
+static const char *written_by(const struct arguments *arguments, const struct option *option)
+{
+    return option->writes ? option_value(arguments, option->name) : NULL;
+}
+
+static bool refuse_to_replace(const struct option *option, const char *path,
+                              struct podsim_error *err)
+{
+    return podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file",
+                       option->name, echo_path(path).text);
+}
+
 /* `owner` is the option that names `path`, or NULL. */
 static bool spare(const struct arguments *arguments, const char *path, const struct option *owner,
                   struct podsim_error *err)
 {
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct option *option = arguments->options.items[i].option;
-        const char *written = option->writes ? option_value(arguments, option->name) : NULL;
+        const char *written = written_by(arguments, option);
         if (!written || option == owner || !(owner ? is_same_place : is_same_file)(written, path))
             continue;
         if (owner && owner->writes)
             return podsim_fail(err, PODSIM_INVALID,
                                "--%s: needs a file of its own, not that of --%s", owner->name,
                                option->name);
-        return podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file",
-                           option->name, echo_path(written).text);
+        return refuse_to_replace(option, written, err);
     }
     return true;
 }
@@ -103,9 +115,9 @@ bool spare_named_files(const struct arguments *arguments, const struct scenario 
 {
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct option *option = arguments->options.items[i].option;
-        const char *written = option->writes ? option_value(arguments, option->name) : NULL;
+        const char *written = written_by(arguments, option);
         if (written && names_file(scenario, written))
-            return spare_input(arguments, written, err);
+            return refuse_to_replace(option, written, err);
     }
     return true;
 }
