@@ -15,7 +15,6 @@ static struct int_list take_ints(struct parcel *parcel)
     return list;
 }
 
-/* Member by member, so that padding never makes equal sites differ. */
 struct site site_of_all_chips(const struct podsim_topology_spec *spec, double memory_bytes_per_s,
                               double launch_overhead_s)
 {
@@ -27,6 +26,7 @@ struct site site_of_all_chips(const struct podsim_topology_spec *spec, double me
     return site;
 }
 
+/* Member by member, so that padding never makes equal sites differ. */
 void site_pack(const struct site *site, struct parcel *parcel)
 {
     const struct podsim_topology_spec *spec = &site->spec;
