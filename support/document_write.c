@@ -155,7 +155,8 @@ char *document_text(const json_t *json, size_t *length)
 
 uint64_t document_hash(uint64_t seed, const json_t *json)
 {
-    char *text = json ? json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS) : NULL;
+    char *text =
+        json ? checked(json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS)) : NULL;
     uint64_t hash = hash_bytes(seed, text, text ? strlen(text) : 0);
     free(text);
     return hash;
