@@ -147,6 +147,17 @@ START_TEST(an_event_keeps_its_timing_and_its_effect)
 }
 END_TEST
 
+/* `warning` is NULL for none. */
+static void assert_only_warning(const char *text, const char *assignment, const char *warning)
+{
+    struct podsim_error err;
+    struct scenario *scenario = try_scenario(text, assignment, &err);
+    ck_assert_uint_eq(scenario->warnings.count, warning ? 1 : 0);
+    if (warning)
+        assert_contains(scenario->warnings.items[0], warning);
+    scenario_destroy(scenario);
+}
+
 START_TEST(a_setting_without_effect_draws_a_warning)
 {
     static const struct {
@@ -174,17 +185,11 @@ START_TEST(a_setting_without_effect_draws_a_warning)
         {"events[0].at=2d", "events[0]: has no effect"},
         {"scheduler.placement=best_fit", NULL},
     };
-    for (size_t i = 0; i < LENGTH(cases); i++) {
-        struct podsim_error err;
-        struct scenario *scenario = try_scenario(
-            "{" IDEAL_POD ", 'until': '1d', 'jobs': [{'slice': '2x2', 'duration': '1h'}],"
-            "'events': [{'at': 0, 'target': 'chip:0', 'do': 'drain'}]}",
-            cases[i].assignment, &err);
-        ck_assert_uint_eq(scenario->warnings.count, cases[i].warning ? 1 : 0);
-        if (cases[i].warning)
-            assert_contains(scenario->warnings.items[0], cases[i].warning);
-        scenario_destroy(scenario);
-    }
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        assert_only_warning("{" IDEAL_POD
+                            ", 'until': '1d', 'jobs': [{'slice': '2x2', 'duration': '1h'}],"
+                            "'events': [{'at': 0, 'target': 'chip:0', 'do': 'drain'}]}",
+                            cases[i].assignment, cases[i].warning);
 }
 END_TEST
 
@@ -198,17 +203,11 @@ START_TEST(inherited_bytes_are_idle_only_if_no_job_uses_them)
         {"jobs[0].checkpoint.bytes=2GB", "defaults.checkpoint.bytes: has no effect: every job"},
         {"jobs[0].mix=[{\"checkpoint\": {\"save\": \"5s\"}}]", "neither save nor restore"},
     };
-    for (size_t i = 0; i < LENGTH(cases); i++) {
-        struct podsim_error err;
-        struct scenario *scenario = try_scenario(
-            "{" IDEAL_POD ", 'jobs': [{}], 'defaults': {'slice': '2x2', 'duration': '1h',"
-            "'checkpoint': {'every': '10min', 'bytes': '1GB', 'save': '1GB/s'}}}",
-            cases[i].jobs, &err);
-        ck_assert_uint_eq(scenario->warnings.count, cases[i].warning ? 1 : 0);
-        if (cases[i].warning)
-            assert_contains(scenario->warnings.items[0], cases[i].warning);
-        scenario_destroy(scenario);
-    }
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        assert_only_warning("{" IDEAL_POD
+                            ", 'jobs': [{}], 'defaults': {'slice': '2x2', 'duration': '1h',"
+                            "'checkpoint': {'every': '10min', 'bytes': '1GB', 'save': '1GB/s'}}}",
+                            cases[i].jobs, cases[i].warning);
 }
 END_TEST
 
