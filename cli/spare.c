@@ -89,24 +89,9 @@ bool spare_options(const struct arguments *arguments, struct podsim_error *err)
 
 static bool names_file(const struct scenario *scenario, const char *path)
 {
-    for (int i = 0; i < scenario->pods.kind_count; i++) {
-        const struct model *model = scenario->pods.kinds[i].model;
-        if (model->path && is_same_file(model->path, path))
+    for (size_t i = 0; i < scenario->named_files.count; i++)
+        if (is_same_file(scenario->named_files.items[i], path))
             return true;
-    }
-    for (size_t i = 0; i < scenario->config_paths.count; i++)
-        if (is_same_file(scenario->config_paths.items[i], path))
-            return true;
-    for (size_t i = 0; i < scenario->sources.count; i++) {
-        const struct trace *trace = scenario->sources.items[i].trace;
-        if (trace && is_same_file(trace->path, path))
-            return true;
-    }
-    for (size_t i = 0; i < scenario->events.count; i++) {
-        const struct event *event = &scenario->events.items[i];
-        if (event->replay && is_same_file(event->replay->trace->path, path))
-            return true;
-    }
     return false;
 }
 

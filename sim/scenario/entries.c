@@ -19,14 +19,15 @@ char *path_beside(struct field place, const char *name)
     return format_text("%.*s%s", folder_bytes, scenario, name);
 }
 
-struct trace *load_trace(struct field path, const struct trace_options *options)
+struct trace *load_trace(struct scenario *scenario, struct field path,
+                         const struct trace_options *options)
 {
     const char *name = NULL;
     if (!field_text(path, &name))
         return NULL;
     char *joined = path_beside(path, name);
     struct trace *trace = trace_load(joined, options, path.err);
-    free(joined);
+    APPEND(scenario->named_files, joined);
     if (!trace)
         field_blame(path);
     return trace;

@@ -103,8 +103,7 @@ static bool place_faults(struct field field, const struct pods *pods, struct eve
                              unit_names[event->target.unit], show_count((double)units.count).text);
 }
 
-bool read_fault_trace(const struct field *object, const struct scenario *scenario,
-                      struct event *event)
+bool read_fault_trace(const struct field *object, struct scenario *scenario, struct event *event)
 {
     struct field path = field_key(object, "trace");
     struct trace_options options;
@@ -115,7 +114,7 @@ bool read_fault_trace(const struct field *object, const struct scenario *scenari
         !trace_options_read(object, SUBJECT_FAULTS, &options))
         return false;
     options.ignores_ends = event->is_undone;
-    struct trace *trace = load_trace(path, &options);
+    struct trace *trace = load_trace(scenario, path, &options);
     if (!trace)
         return false;
 

@@ -126,7 +126,7 @@ bool read_job_trace(struct job_reader *reader, const struct field *entry, const 
         !trace_options_read(job, SUBJECT_JOBS, &options))
         return false;
     overrule_columns(entry, &options);
-    source->trace = load_trace(field_key(job, "trace"), &options);
+    source->trace = load_trace(scenario, field_key(job, "trace"), &options);
     if (!source->trace)
         return false;
     source->is_stream = true;

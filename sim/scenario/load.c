@@ -64,6 +64,19 @@ static bool read_header(const struct field *root, const struct settings *setting
     return true;
 }
 
+static bool read_pods(struct field field, struct scenario *scenario)
+{
+    char *path = duplicate_text(scenario->file);
+    bool read = pods_read(field, dirname(path), &scenario->pods);
+    free(path);
+    for (int i = 0; read && i < scenario->pods.kind_count; i++) {
+        const struct model *model = scenario->pods.kinds[i].model;
+        if (model->path)
+            APPEND(scenario->named_files, duplicate_text(model->path));
+    }
+    return read;
+}
+
 static bool read_all(struct scenario *scenario, const struct settings *settings,
                      struct podsim_error *err)
 {
@@ -74,12 +87,10 @@ static bool read_all(struct scenario *scenario, const struct settings *settings,
         if (!apply_setting(scenario->document, settings->assignments[i], err))
             return false;
 
-    char *path = duplicate_text(scenario->file);
     bool read = read_header(&root, settings, scenario) &&
-                pods_read(field_key(&root, "pod"), dirname(path), &scenario->pods) &&
+                read_pods(field_key(&root, "pod"), scenario) &&
                 read_scheduling(field_key(&root, "scheduler"), &scenario->scheduling) &&
                 read_jobs(&root, scenario) && read_events(&root, scenario);
-    free(path);
     if (read)
         find_idle_settings(&root, scenario);
     return read;
@@ -147,9 +158,9 @@ void scenario_destroy(struct scenario *scenario)
     known_collectives_release(&scenario->collectives);
     table_release(&scenario->requests, free);
     pods_release(&scenario->pods);
-    for (size_t i = 0; i < scenario->config_paths.count; i++)
-        free(scenario->config_paths.items[i]);
-    free(scenario->config_paths.items);
+    for (size_t i = 0; i < scenario->named_files.count; i++)
+        free(scenario->named_files.items[i]);
+    free(scenario->named_files.items);
     json_decref(scenario->configs);
     json_decref(scenario->checkpoints);
     json_decref(scenario->merged);

@@ -22,8 +22,7 @@ bool read_job_trace(struct job_reader *reader, const struct field *entry, const 
                     struct scenario *scenario, struct source *source);
 
 /* fault_trace.c: gives its times to an event whose target and effect have been read. */
-bool read_fault_trace(const struct field *object, const struct scenario *scenario,
-                      struct event *event);
+bool read_fault_trace(const struct field *object, struct scenario *scenario, struct event *event);
 
 /* merge.c: a new object with `over` laid on `under`, key by key. `under` may be NULL. */
 json_t *merge_jobs(json_t *under, json_t *over);
@@ -71,7 +70,8 @@ char *path_beside(struct field place, const char *name);
 bool read_name(struct field field, const char **out);
 
 /* The log that `path` names, relative to the scenario's file. */
-struct trace *load_trace(struct field path, const struct trace_options *options);
+struct trace *load_trace(struct scenario *scenario, struct field path,
+                         const struct trace_options *options);
 
 /* A key for random streams that no other entry of `taken` has: `key` itself for the first. */
 uint64_t distinct_key(struct table *taken, uint64_t key);

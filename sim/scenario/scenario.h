@@ -127,12 +127,12 @@ struct scenario {
     LIST(struct event) events;
     LIST(char *) users;
     LIST(char *) warnings;
+    LIST(char *) named_files; /* the paths of its logs, device models and configs */
 
     /* What sources share. */
     struct table collectives;
     struct table requests;
-    json_t *configs; /* the config.json files that train jobs name, by that name */
-    LIST(char *) config_paths;
+    json_t *configs;     /* the config.json files that train jobs name, by that name */
     json_t *checkpoints; /* of every variant that has one, with the defaults merged in */
     json_t *merged;      /* jobs with their defaults, where texts point into those */
 };

@@ -30,7 +30,7 @@ static json_t *load_config(struct scenario *scenario, struct field name, const c
     json_t *config = json_object_get(scenario->configs, json_string_value(name.json));
     if (!config && (config = document_load(path, name.err))) {
         json_object_set_new(scenario->configs, json_string_value(name.json), config);
-        APPEND(scenario->config_paths, duplicate_text(path));
+        APPEND(scenario->named_files, duplicate_text(path));
     }
     if (config &&
         (json_is_object(config) || field_mistyped(field_root(config, path, name.err), "an object")))
