@@ -8,9 +8,7 @@ import shlex
 
 from program import ProgramTest
 from scenarios import JOB, ideal
-
-CONFIG = {"model_type": "llama", "hidden_size": 64, "intermediate_size": 256, "vocab_size": 256,
-          "num_hidden_layers": 2, "num_attention_heads": 4}
+from toy import TOY
 
 
 class Usage(ProgramTest):
@@ -94,7 +92,7 @@ class Inputs(ProgramTest):
         files = {name: self.save(name, content).read_bytes() for name, content in (
             ("scenario.json", ideal(JOB)), ("study.json", ideal(JOB)), ("check.json", ideal(JOB)),
             ("jobs.csv", log), ("replay.json", ideal({"trace": "jobs.csv"})),
-            ("mine.json", {"base": "ideal"}), ("config.json", CONFIG),
+            ("mine.json", {"base": "ideal"}), ("config.json", TOY),
             ("train.json", ideal({"chips": 4, "steps": 1, "train": {
                 "model": "config.json", "batch": 4, "sequence": 64}})),
             ("bad.json", {**ideal({"trace": "jobs.csv"}), "evnts": []}),
