@@ -1,6 +1,6 @@
 #include "cli/at_option.h"
 
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 #include "support/names.h"
 
 bool read_at_option(const struct arguments *arguments, double *time_s, struct podsim_error *err)

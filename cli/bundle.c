@@ -1,9 +1,9 @@
 #include "cli/bundle.h"
 
-#include "support/echo.h"
 #include "support/field.h"
 #include "support/names.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,13 +69,13 @@ static int choose_example(const char *const *names, int count, const char *name,
     const char *nearest = nearest_name(names, name);
     if (twin >= 0)
         podsim_fail(err, PODSIM_INVALID, "\"%s\" may be %s or %s; write it with its folder",
-                    echo(name).text, names[index - count], names[index + 1 + twin - count]);
+                    sanitize(name).text, names[index - count], names[index + 1 + twin - count]);
     else if (nearest)
         podsim_fail(err, PODSIM_INVALID, "unknown example \"%s\"; did you mean \"%s\"?",
-                    echo(name).text, nearest);
+                    sanitize(name).text, nearest);
     else
         podsim_fail(err, PODSIM_INVALID, "unknown example \"%s\"; podsim init --list shows them",
-                    echo(name).text);
+                    sanitize(name).text);
     return -1;
 }
 

@@ -2,15 +2,15 @@
 #include "cli/publish.h"
 #include "cli/spare.h"
 #include "device/kinds.h"
-#include "models/model.h"
+#include "models/device_model.h"
 #include "support/columns.h"
 #include "support/document.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static json_t *figure_json(const struct model *model, const struct model_figure *figure)
+static json_t *figure_json(const struct device_model *model, const struct device_parameter *figure)
 {
     if (!isnan(figure->value))
         return json_figure(figure->value);
@@ -18,13 +18,13 @@ static json_t *figure_json(const struct model *model, const struct model_figure 
     return json_incref(as_written);
 }
 
-static json_t *model_json(const struct model *model)
+static json_t *model_json(const struct device_model *model)
 {
     json_t *json =
         checked(json_pack("{s:s, s:s}", "name", model->name, "description", model->description));
     json_t *sources = checked(json_object());
-    struct model_figure figure;
-    for (size_t i = 0; model_figure_at(model, i, &figure); i++) {
+    struct device_parameter figure;
+    for (size_t i = 0; device_parameter_at(model, i, &figure); i++) {
         put(json, figure.json_key, figure_json(model, &figure));
         put(sources, figure.json_key, json_string(figure.source));
     }
@@ -32,7 +32,7 @@ static json_t *model_json(const struct model *model)
     return json;
 }
 
-static void print_model(const struct model *model)
+static void print_model(const struct device_model *model)
 {
     struct columns title = {0};
     ROW(&title, STYLE_BOLD, model->name, model->description);
@@ -40,8 +40,8 @@ static void print_model(const struct model *model)
     columns_print(&title, stdout);
 
     struct columns table = {.indent = 2};
-    struct model_figure figure;
-    for (size_t i = 0; model_figure_at(model, i, &figure); i++) {
+    struct device_parameter figure;
+    for (size_t i = 0; device_parameter_at(model, i, &figure); i++) {
         ROW(&table, STYLE_PLAIN, figure.key, figure.shown.text, figure.meaning);
         ROW(&table, STYLE_DIM, "");
         columns_append(&table, "  %s", figure.source);
@@ -51,16 +51,16 @@ static void print_model(const struct model *model)
 
 static bool show_one(const struct arguments *arguments, struct podsim_error *err)
 {
-    struct model *model = model_open(arguments->operands.items[0], err);
+    struct device_model *model = device_model_open(arguments->operands.items[0], err);
     bool ready = model && spare_model(arguments, model, err);
     if (ready && !option_given(arguments, "json"))
         print_model(model);
     bool shown = ready && publish(arguments, model_json(model), err);
-    model_destroy(model);
+    device_model_destroy(model);
     return shown;
 }
 
-static void add_row(struct columns *table, const struct model *model)
+static void add_row(struct columns *table, const struct device_model *model)
 {
     ROW(table, STYLE_PLAIN, model->name, show_quantity((double)model->hbm, QUANTITY_SIZE).text,
         show_quantity(model->peak_flops, QUANTITY_FLOP_RATE).text,
@@ -74,7 +74,7 @@ static json_t *host_json(const struct podsim_device *devices, int count)
     for (const struct podsim_device *device = devices; device < devices + count; device++) {
         json_t *json = checked(json_object());
         put(json, "kind", json_string(podsim_device_kind_name(device->kind)));
-        put(json, "name", json_string(echo(device->name).text));
+        put(json, "name", json_string(sanitize(device->name).text));
         put(json, "memory_bytes", json_integer((json_int_t)podsim_device_memory(device)));
         put(json, "compute_units", json_integer(podsim_device_compute_units(device)));
         put(json, "relative_power", json_figure(podsim_device_relative_power(device)));
@@ -107,7 +107,7 @@ static void print_host(const struct podsim_device *devices, int count)
     columns_print(&table, stdout);
 }
 
-static void print_all(struct model *const *models, size_t count)
+static void print_all(struct device_model *const *models, size_t count)
 {
     print_styled(stdout, STYLE_BOLD, "Device models\n");
     struct columns table = {.alignment = "lrrrr", .indent = 2};
@@ -120,10 +120,11 @@ static void print_all(struct model *const *models, size_t count)
 
 static bool show_all(const struct arguments *arguments, struct podsim_error *err)
 {
-    LIST(struct model *) models = {0};
+    LIST(struct device_model *) models = {0};
     json_t *list = checked(json_array());
-    for (const char *const *name = model_names(); *name; name++) {
-        struct model *model = checked(model_open(*name, err)); /* the tests read every one */
+    for (const char *const *name = device_model_names(); *name; name++) {
+        struct device_model *model =
+            checked(device_model_open(*name, err)); /* the tests read every one */
         APPEND(models, model);
         json_array_append_new(list, model_json(model));
     }
@@ -134,7 +135,7 @@ static bool show_all(const struct arguments *arguments, struct podsim_error *err
         print_host(host, count);
     }
     for (size_t i = 0; i < models.count; i++)
-        model_destroy(models.items[i]);
+        device_model_destroy(models.items[i]);
     free(models.items);
     return publish(
         arguments,

@@ -41,7 +41,7 @@ void help_overview(FILE *stream)
 static void list_options(struct columns *table, const struct option *option)
 {
     for (; option && option->name; option++) {
-        struct shown spelling =
+        struct short_text spelling =
             show_format("--%s %s%s", option->name, option->value ? option->value : "",
                         option->repeats ? "..." : "");
         ROW(table, STYLE_PLAIN, spelling.text, option->help);

@@ -4,8 +4,8 @@
 #include "cli/publish.h"
 #include "support/atomic_file.h"
 #include "support/columns.h"
-#include "support/echo.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,7 +87,7 @@ static bool add_scenario(struct delivery *delivery, const struct bundled_example
     if (!is_to_write(delivery, example->file_name))
         return podsim_fail(delivery->err, PODSIM_INVALID,
                            "%s exists; name another folder with --out, or replace it with --force",
-                           echo_path(path_at(delivery->kept, 0)).text);
+                           sanitize_path(path_at(delivery->kept, 0)).text);
     FILE *stream =
         atomic_files_add(&delivery->files, delivery->folder, example->file_name, delivery->err);
     if (stream)
@@ -123,11 +123,11 @@ static bool deliver(struct delivery *delivery, const struct bundled_examples *ex
 static void tell(const struct delivery *delivery)
 {
     for (size_t i = 0; i < json_array_size(delivery->written); i++)
-        printf("Wrote %s\n", echo_path(path_at(delivery->written, i)).text);
+        printf("Wrote %s\n", sanitize_path(path_at(delivery->written, i)).text);
     for (size_t i = 0; i < json_array_size(delivery->kept); i++)
-        printf("Kept %s, which was there\n", echo_path(path_at(delivery->kept, i)).text);
+        printf("Kept %s, which was there\n", sanitize_path(path_at(delivery->kept, i)).text);
     fputs("\nTry: podsim run", stdout);
-    shell_write_word(echo_path(path_at(delivery->written, 0)).text, stdout);
+    shell_write_word(sanitize_path(path_at(delivery->written, 0)).text, stdout);
     puts("\n`podsim init --list` shows the other examples.");
 }
 

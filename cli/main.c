@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/spare.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,7 +14,7 @@ static bool check_operands(const struct command *command, const struct words *op
                            command->name, command->name, command->usage);
     if (command->max_operands != ANY_NUMBER && operands->count > (size_t)command->max_operands)
         return podsim_fail(err, PODSIM_INVALID, "unexpected \"%s\"; the usage is: podsim %s %s",
-                           echo(operands->items[command->max_operands]).text, command->name,
+                           sanitize(operands->items[command->max_operands]).text, command->name,
                            command->usage);
     return true;
 }
@@ -65,7 +65,7 @@ static enum exit_status dispatch(char *const *words, struct podsim_error *err)
     }
     if (words[0][0] == '-') {
         podsim_fail(err, PODSIM_INVALID, "the command comes before %s; --help lists the commands",
-                    echo(words[0]).text);
+                    sanitize(words[0]).text);
         return EXIT_BAD_INPUT;
     }
     const struct command *command = command_named(words[0], err);

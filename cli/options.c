@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -37,9 +37,9 @@ static bool refuse_unknown(const struct arguments *arguments, const char *word,
     free(names);
     if (nearest)
         return podsim_fail(err, PODSIM_INVALID, "unknown option %s; did you mean --%s?",
-                           echo(word).text, nearest);
+                           sanitize(word).text, nearest);
     return podsim_fail(err, PODSIM_INVALID, "unknown option %s; --help lists them",
-                       echo(word).text);
+                       sanitize(word).text);
 }
 
 static int values_wanted(const struct option *option)

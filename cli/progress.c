@@ -42,7 +42,7 @@ void progress_update(struct progress *progress, double time_s, size_t submitted,
 {
     if (!begin_drawing(progress))
         return;
-    struct shown share = {0};
+    struct short_text share = {0};
     if (isfinite(progress->until_s) && progress->until_s > 0)
         share = show_format(" (%.0f%%)", floor(100 * time_s / progress->until_s));
     fprintf(stderr, "%sSimulated %s%s; %s of %s jobs have ended", wipe_line, show_time(time_s).text,
@@ -58,8 +58,8 @@ void progress_count(struct progress *progress, struct run_counts runs)
     char *end = bar;
     for (size_t cell = 0; cell < CELLS; cell++)
         end = stpcpy(end, cell < CELLS * runs.ended / runs.wanted ? "█" : "░");
-    struct shown failed = {0};
-    struct shown left = {0};
+    struct short_text failed = {0};
+    struct short_text left = {0};
     if (runs.failed > 0)
         failed = show_format(", %s failed", show_count((double)runs.failed).text);
     if (runs.ended > runs.reused && runs.ended < runs.wanted) {

@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "cli/publish.h"
 #include "support/atomic_file.h"
-#include "support/echo.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -44,13 +44,13 @@ static const struct kind *kind_in(const char *folder, struct podsim_error *err)
     for (const struct kind *kind = kinds; !problem && kind < kinds + LENGTH(kinds); kind++) {
         double time_s = written_s(folder, kind->file);
         if (time_s >= 0 && newest)
-            warn("%s holds both %s and %s; the newer is drawn", echo_path(folder).text,
+            warn("%s holds both %s and %s; the newer is drawn", sanitize_path(folder).text,
                  newest->file, kind->file);
         if (time_s >= 0 && (!newest || time_s > written_s(folder, newest->file)))
             newest = kind;
     }
     if (!newest)
-        podsim_fail(err, PODSIM_INVALID, "%s: %s", echo_path(folder).text,
+        podsim_fail(err, PODSIM_INVALID, "%s: %s", sanitize_path(folder).text,
                     problem ? problem
                             : "has neither summary.json nor study.json; --out writes them");
     return newest;
@@ -74,7 +74,7 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
         return exit_status_of(false, err);
     char *path = path_within(folder, PAGE_FILE);
     if (!option_given(arguments, "json"))
-        printf("The report is in %s\n", echo_path(path).text);
+        printf("The report is in %s\n", sanitize_path(path).text);
     json_t *document =
         checked(json_pack("{s:s, s:o}", "kind", kind->name, "report", json_string_nocheck(path)));
     free(path);

@@ -7,9 +7,9 @@
 #include "cli/scenario_options.h"
 #include "cli/spare.h"
 #include "support/document.h"
-#include "support/echo.h"
 #include "support/names.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -65,9 +65,9 @@ static bool prepare(struct simulation *simulation, struct podsim_error *err)
             (!traces || results_add_trace(&simulation->results, err)));
 }
 
-static void on_notice(void *context, const struct notice *notice)
+static void on_record(void *context, const struct log_record *record)
 {
-    results_note(&((struct simulation *)context)->results, notice);
+    results_note(&((struct simulation *)context)->results, record);
 }
 
 static void on_activity(void *context, const struct job_record *job, enum activity activity,
@@ -76,7 +76,7 @@ static void on_activity(void *context, const struct job_record *job, enum activi
     run_trace_took_up(((struct simulation *)context)->results.trace, job, activity, time_s);
 }
 
-static void on_work(void *context, const struct stretch *stretch)
+static void on_work(void *context, const struct work_span *stretch)
 {
     run_trace_worked(((struct simulation *)context)->results.trace, stretch);
 }
@@ -92,7 +92,7 @@ static bool simulate(struct simulation *simulation, struct podsim_error *err)
         .exact = option_given(simulation->arguments, "exact"),
         .details = simulation->folder != NULL,
         .context = simulation,
-        .notice = simulation->folder ? on_notice : NULL,
+        .record = simulation->folder ? on_record : NULL,
         .took_up = simulation->results.trace ? on_activity : NULL,
         .worked = simulation->results.trace ? on_work : NULL,
         .progress = on_progress,
@@ -115,8 +115,8 @@ static void name_misses(const struct simulation *simulation)
         struct expectation_words words = expectation_show(it);
         if (!it->met)
             fprintf(stderr, "podsim: %s: %s is %s; expected %s\n",
-                    echo_path(simulation->scenario->file).text, echo_path(it->figure.path).text,
-                    words.value.text, words.limits);
+                    sanitize_path(simulation->scenario->file).text,
+                    sanitize_path(it->figure.path).text, words.value.text, words.limits);
     }
 }
 
@@ -138,7 +138,7 @@ static enum exit_status report(struct simulation *simulation, struct podsim_erro
         print_summary(&summary, &simulation->expectations, stdout);
     if (!as_json && simulation->folder && saved)
         printf("\nThe results are in %s; open report.html there in a browser\n",
-               echo_path(simulation->folder).text);
+               sanitize_path(simulation->folder).text);
     if (saved && simulation->results.trace_is_cut)
         warn("the run is too large for trace.json, which leaves out some of its later details");
     name_misses(simulation);

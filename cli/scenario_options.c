@@ -2,8 +2,8 @@
 
 #include "cli/command.h"
 #include "cli/spare.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +47,7 @@ static bool read_seed(const char *text, const struct origin *origin, uint64_t *s
     for (size_t i = 0; i < origin->assignments.count; i++)
         if (assigns(origin->assignments.items[i], "seed"))
             return podsim_fail(err, PODSIM_INVALID, "--seed would override %s; keep one of them",
-                               echo(origin->assignments.items[i]).text);
+                               sanitize(origin->assignments.items[i]).text);
     return true;
 }
 
@@ -57,7 +57,7 @@ static void warn_of_replaced_seeds(const struct arguments *arguments, struct sce
     for (size_t i = 0; i < given.count; i++)
         if (assigns(given.items[i], "seed"))
             APPEND(scenario->warnings, format_text("--set %s has no effect: --seed replaces it",
-                                                   echo(given.items[i]).text));
+                                                   sanitize(given.items[i]).text));
 }
 
 struct scenario *load_origin(const struct arguments *arguments, const struct origin *origin,

@@ -6,8 +6,8 @@
 #include "models/slices.h"
 #include "sim/scenario/scenario.h"
 #include "support/document.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +23,7 @@ static bool add_setting(json_t *override, const char *setting, struct podsim_err
     if (!equals)
         return podsim_fail(err, PODSIM_INVALID,
                            "--set: \"%s\" is not FIGURE=VALUE, such as link_bandwidth=90GB/s",
-                           echo(setting).text);
+                           sanitize(setting).text);
     char *figure = checked(strndup(setting, equals - setting));
     bool is_new = !field_spelling(override, figure);
     json_t *value = setting_value(equals + 1, NULL);
@@ -32,7 +32,8 @@ static bool add_setting(json_t *override, const char *setting, struct podsim_err
     else /* as text, for the figure's reader to refuse */
         flag_field_set(override, figure, equals + 1, strlen(equals + 1));
     if (!is_new)
-        podsim_fail(err, PODSIM_INVALID, "--set %s is given twice; keep one", echo(figure).text);
+        podsim_fail(err, PODSIM_INVALID, "--set %s is given twice; keep one",
+                    sanitize(figure).text);
     free(figure);
     return is_new;
 }
@@ -94,18 +95,18 @@ static bool rewire(const struct arguments *arguments, struct pod_kind *kind,
 }
 
 /* Each slice lies in a pod of its own size. */
-static struct site site_of(const struct pod_kind *kind)
+static struct network_view view_of_slice(const struct pod_kind *kind)
 {
-    const struct model *model = kind->model;
-    struct site site = site_of_all_chips(podsim_topology_spec(kind->wiring), model->hbm_bandwidth,
-                                         model->launch_overhead_s);
+    const struct device_model *model = kind->model;
+    struct network_view view = network_view_of_all_chips(
+        podsim_topology_spec(kind->wiring), model->hbm_bandwidth, model->launch_overhead_s);
     if (kind->count > 1 && model->dcn_oversubscription > 1) {
         for (int pod = 0; pod < kind->count; pod++)
-            APPEND(site.island_pods, pod);
-        site.uplink_bytes_per_s =
+            APPEND(view.island_pods, pod);
+        view.uplink_bytes_per_s =
             kind->each[UNIT_CHIP] * model->dcn.bytes_per_s / model->dcn_oversubscription;
     }
-    return site;
+    return view;
 }
 
 static bool figure_matters(const struct slice *slice, const char *figure,
@@ -116,11 +117,11 @@ static bool figure_matters(const struct slice *slice, const char *figure,
                                            "slices",         "slice_names",  NULL};
     static const char *const of_network[] = {"dcn_bandwidth", "dcn_latency", NULL};
     if (find_name(of_network, figure) >= 0)
-        return slice->site.spec.islands > 1;
+        return slice->view.spec.islands > 1;
     if (same_name(figure, "dcn_oversubscription") && slice->kind->count == 1)
         return false;
     return find_name(of_links, figure) >= 0 || find_name(other_figures, figure) >= 0 ||
-           (same_name(figure, "host") && slice->site.spec.switched);
+           (same_name(figure, "host") && slice->view.spec.switched);
 }
 
 static void warn_of_idle_figures(const struct arguments *arguments, const struct slice *slice,
@@ -130,7 +131,7 @@ static void warn_of_idle_figures(const struct arguments *arguments, const struct
         const char *figure = json_object_iter_key(at);
         bool is_overruled = same_name(figure, "fabric") && option_given(arguments, "fabric");
         if (is_overruled || !figure_matters(slice, figure, other_figures))
-            warn("--set %s cannot affect this result", echo(figure).text);
+            warn("--set %s cannot affect this result", sanitize(figure).text);
     }
 }
 
@@ -142,11 +143,11 @@ static bool build(const struct arguments *arguments, json_t *pod, struct slice *
     slice->kind = slice->pods.kinds;
     if (!check_offered(arguments, slice->kind, err) || !rewire(arguments, slice->pods.kinds, err))
         return false;
-    slice->site = site_of(slice->kind);
+    slice->view = view_of_slice(slice->kind);
     if (!slice_read_faults(arguments, slice, err))
         return false;
-    slice->topology = site_topology(&slice->site, err);
-    slice->parts = allocate(slice->site.spec.chips, sizeof *slice->parts);
+    slice->topology = network_view_topology(&slice->view, err);
+    slice->parts = allocate(slice->view.spec.chips, sizeof *slice->parts);
     slice->part_count = 1;
     return slice->topology &&
            (slice->failed_links == 0 ||
@@ -170,6 +171,6 @@ void slice_release(struct slice *slice)
 {
     free(slice->parts);
     podsim_topology_destroy(slice->topology);
-    site_release(&slice->site);
+    network_view_release(&slice->view);
     pods_release(&slice->pods);
 }

@@ -3,8 +3,8 @@
 #define CLI_SLICE_H
 
 #include "cli/options.h"
-#include "sim/cost/site.h"
-#include "sim/scenario/pods.h"
+#include "sim/hardware/pods.h"
+#include "sim/network/network_view.h"
 
 #include <stdio.h>
 
@@ -23,7 +23,7 @@
 struct slice {
     struct pods pods; /* a pod for each slice, to give targets their meaning */
     const struct pod_kind *kind;
-    struct site site;
+    struct network_view view;
     struct podsim_topology *topology; /* of the site, with its faults */
     int *parts;                       /* by chip, as podsim_topology_partition numbers them */
     int part_count;
@@ -44,13 +44,13 @@ void slice_print_title(const struct slice *slice, FILE *stream);
 json_t *slice_json(const struct slice *slice);
 
 /* A link as a target names it. */
-struct shown show_link(int link);
+struct short_text show_link(int link);
 
 /* Where a channel ends if not at a chip: "switch" or "dcn". */
-struct shown show_hub(int channel);
+struct short_text show_hub(int channel);
 
 /* The two ends of a channel in order, as in "chip 5 → chip 6". */
-struct shown show_channel(const struct podsim_topology *topology, int channel);
+struct short_text show_channel(const struct podsim_topology *topology, int channel);
 
 /* slice_faults.c: turns --fail and --degrade into the site's impairments. */
 bool slice_read_faults(const struct arguments *arguments, struct slice *slice,

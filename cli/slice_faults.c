@@ -1,9 +1,9 @@
 /* Reads --fail and --degrade. */
 #include "cli/command.h"
 #include "cli/slice.h"
-#include "sim/scenario/target.h"
-#include "support/echo.h"
+#include "sim/hardware/target.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 static void list_links(const struct slice *slice, const struct target *target,
                        struct int_list *links)
 {
-    const struct podsim_topology_spec *spec = &slice->site.spec;
+    const struct podsim_topology_spec *spec = &slice->view.spec;
     if (target->unit != UNIT_DCN)
         target_links(&slice->pods, target, links);
     for (int chip = 0; target->unit == UNIT_DCN && spec->islands > 1 && chip < spec->chips; chip++)
@@ -28,7 +28,7 @@ static void impair(struct slice *slice, const struct target *target, double shar
     else if (share == 1)
         warn("%s %s has no effect: it leaves all the bandwidth", flag, show_target(target).text);
     for (size_t i = 0; share < 1 && i < links.count; i++)
-        APPEND(slice->site.impairments, (struct impairment){links.items[i], .share = share});
+        APPEND(slice->view.impairments, (struct impairment){links.items[i], .share = share});
     free(links.items);
 }
 
@@ -41,7 +41,7 @@ static bool read_failure(struct slice *slice, const char *word, struct podsim_er
         return podsim_fail(err, PODSIM_INVALID,
                            "a slice that loses a chip stops working, so only links can fail here "
                            "(link:17+x, ocs:3 or dcn); to fail %s under a job, use a scenario",
-                           echo(word).text);
+                           sanitize(word).text);
     impair(slice, &target, 0, "--fail");
     return true;
 }
@@ -51,7 +51,7 @@ static bool read_degradation(struct slice *slice, const char *word, struct podsi
     const char *equals = strchr(word, '=');
     if (!equals)
         return podsim_fail(err, PODSIM_INVALID, "\"%s\" is not TARGET=SHARE, such as link:0+x=25%%",
-                           echo(word).text);
+                           sanitize(word).text);
     char *name = checked(strndup(word, equals - word));
     struct target target;
     double share = 1;
@@ -64,18 +64,18 @@ static bool read_degradation(struct slice *slice, const char *word, struct podsi
 }
 
 /* Where several strike one link, the worst applies. */
-static void merge_impairments(struct site *site)
+static void merge_impairments(struct network_view *view)
 {
-    site_sort_impairments(site);
-    struct impairment *items = site->impairments.items;
+    network_view_sort_impairments(view);
+    struct impairment *items = view->impairments.items;
     size_t kept = 0;
-    for (size_t i = 0; i < site->impairments.count; i++) {
+    for (size_t i = 0; i < view->impairments.count; i++) {
         if (kept > 0 && items[kept - 1].link == items[i].link)
             items[kept - 1].share = fmin(items[kept - 1].share, items[i].share);
         else
             items[kept++] = items[i];
     }
-    site->impairments.count = kept;
+    view->impairments.count = kept;
 }
 
 bool slice_read_faults(const struct arguments *arguments, struct slice *slice,
@@ -90,9 +90,9 @@ bool slice_read_faults(const struct arguments *arguments, struct slice *slice,
         if (!read_degradation(slice, degradations.items[i], err))
             return fail_at(err, "--degrade");
 
-    merge_impairments(&slice->site);
-    for (size_t i = 0; i < slice->site.impairments.count; i++)
-        slice->failed_links += slice->site.impairments.items[i].share == 0;
-    slice->degraded_links = (int)slice->site.impairments.count - slice->failed_links;
+    merge_impairments(&slice->view);
+    for (size_t i = 0; i < slice->view.impairments.count; i++)
+        slice->failed_links += slice->view.impairments.items[i].share == 0;
+    slice->degraded_links = (int)slice->view.impairments.count - slice->failed_links;
     return true;
 }

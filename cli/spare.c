@@ -1,8 +1,8 @@
 #include "cli/spare.h"
 
 #include "support/atomic_file.h"
-#include "support/echo.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +34,7 @@ static bool refuse_to_replace(const struct option *option, const char *path,
                               struct podsim_error *err)
 {
     return podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file",
-                       option->name, echo_path(path).text);
+                       option->name, sanitize_path(path).text);
 }
 
 /* `owner` is the option that names `path`, or NULL. */
@@ -61,7 +61,7 @@ static bool spare_input(const struct arguments *arguments, const char *path,
     return spare(arguments, path, NULL, err);
 }
 
-bool spare_model(const struct arguments *arguments, const struct model *model,
+bool spare_model(const struct arguments *arguments, const struct device_model *model,
                  struct podsim_error *err)
 {
     return !model->path || spare_input(arguments, model->path, err);
@@ -113,7 +113,7 @@ bool spare_from_folder(const char *folder, const char *name, const struct scenar
     char *path = path_within(folder, name);
     bool spared = (!is_same_file(path, scenario->file) && !names_file(scenario, path)) ||
                   podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
-                              echo_path(path).text);
+                              sanitize_path(path).text);
     free(path);
     return spared;
 }

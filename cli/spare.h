@@ -9,7 +9,7 @@
  * other option, a model's own, or the logs and models that a scenario names. */
 bool spare_operands(const struct arguments *arguments, struct podsim_error *err);
 bool spare_options(const struct arguments *arguments, struct podsim_error *err);
-bool spare_model(const struct arguments *arguments, const struct model *model,
+bool spare_model(const struct arguments *arguments, const struct device_model *model,
                  struct podsim_error *err);
 bool spare_named_files(const struct arguments *arguments, const struct scenario *scenario,
                        struct podsim_error *err);

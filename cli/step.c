@@ -3,8 +3,8 @@
 #include "cli/command.h"
 #include "cli/publish.h"
 #include "cli/scenario_options.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ enum { STEP_FORMAT = 1, DEFAULT_PLACES = 10, MAX_PLACES = 10000 };
 struct inspection {
     const struct arguments *arguments;
     struct step_question question;
-    struct outlook outlook;
+    struct dry_run dry_run;
     json_t *jobs;
     bool lacks_sharding; /* a search found none that fits */
 };
@@ -35,9 +35,9 @@ static bool read_question(const struct arguments *arguments, struct step_questio
     return read_at_option(arguments, &out->time_s, err);
 }
 
-static bool has_step(const struct variant *variant)
+static bool has_step(const struct job_template *job_template)
 {
-    return variant->train || variant->step.count > 0;
+    return job_template->train || job_template->step.count > 0;
 }
 
 static bool check_jobs(const struct scenario *scenario, const struct step_question *question,
@@ -46,10 +46,10 @@ static bool check_jobs(const struct scenario *scenario, const struct step_questi
     bool steps = false;
     bool trains = false;
     for (size_t i = 0; i < scenario->sources.count; i++) {
-        const struct source *source = &scenario->sources.items[i];
-        for (int j = 0; j < source->variant_count; j++) {
-            steps = steps || has_step(&source->variants[j]);
-            trains = trains || source->variants[j].train;
+        const struct job_source *source = &scenario->sources.items[i];
+        for (int j = 0; j < source->template_count; j++) {
+            steps = steps || has_step(&source->job_templates[j]);
+            trains = trains || source->job_templates[j].train;
         }
     }
     struct field root = field_root(scenario->document, scenario->file, err);
@@ -59,14 +59,15 @@ static bool check_jobs(const struct scenario *scenario, const struct step_questi
            field_fail(field_key(&root, "jobs"), "--search and --tokens need a job with train");
 }
 
-static bool inspect_job(struct inspection *inspection, size_t source, int variant,
+static bool inspect_job(struct inspection *inspection, size_t source, int job_template,
                         struct podsim_error *err)
 {
     const struct step_question *question = &inspection->question;
     struct appraisal appraisal;
-    bool appraised = appraise(&inspection->outlook, question, source, variant, &appraisal, err) ||
-                     fail_at(err, "%s: job %s", echo_path(inspection->outlook.scenario->file).text,
-                             echo(appraisal.name).text);
+    bool appraised =
+        appraise(&inspection->dry_run, question, source, job_template, &appraisal, err) ||
+        fail_at(err, "%s: job %s", sanitize_path(inspection->dry_run.scenario->file).text,
+                sanitize(appraisal.name).text);
     if (appraised && !option_given(inspection->arguments, "json")) {
         fputs(json_array_size(inspection->jobs) > 0 ? "\n\n" : "", stdout);
         print_appraisal(&appraisal, question, stdout);
@@ -74,7 +75,7 @@ static bool inspect_job(struct inspection *inspection, size_t source, int varian
     if (appraised)
         json_array_append_new(inspection->jobs, appraisal_document(&appraisal, question));
     inspection->lacks_sharding |=
-        question->places > 0 && appraisal.variant->train && appraisal.ranking.best.count == 0;
+        question->places > 0 && appraisal.job_template->train && appraisal.ranking.best.count == 0;
     appraisal_release(&appraisal);
     return appraised;
 }
@@ -88,12 +89,12 @@ static bool inspect(struct inspection *inspection, const struct scenario *scenar
     const struct addition *policy = catalog_addition_of(scenario->scheduling.queue);
     if (policy)
         warn("%s has no effect on this command", policy->title);
-    bool sound = outlook_open(scenario, inspection->question.time_s, &inspection->outlook, err);
+    bool sound = dry_run_open(scenario, inspection->question.time_s, &inspection->dry_run, err);
     for (size_t i = 0; i < scenario->sources.count; i++)
-        for (int j = 0; sound && j < scenario->sources.items[i].variant_count; j++)
-            sound = !has_step(&scenario->sources.items[i].variants[j]) ||
+        for (int j = 0; sound && j < scenario->sources.items[i].template_count; j++)
+            sound = !has_step(&scenario->sources.items[i].job_templates[j]) ||
                     inspect_job(inspection, i, j, err);
-    outlook_close(&inspection->outlook);
+    dry_run_close(&inspection->dry_run);
     return sound && publish(inspection->arguments,
                             checked(json_pack("{s:i, s:O}", "format", STEP_FORMAT, "jobs",
                                               inspection->jobs)),

@@ -5,13 +5,13 @@
 #include "cli/scenario_options.h"
 #include "cli/spare.h"
 #include "support/document.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <sys/stat.h>
 
 static void describe(const struct scenario *scenario, size_t expectations)
 {
-    printf("%s is valid: %s, %s, %s, %s\n", echo_path(scenario->file).text,
+    printf("%s is valid: %s, %s, %s, %s\n", sanitize_path(scenario->file).text,
            show_counted(scenario->pods.total[UNIT_CHIP], "chip").text,
            scenario->sources.count > 0 ? show_counted(scenario->sources.count, "job").text
                                        : "no job to run",
@@ -63,7 +63,7 @@ static bool spare_unknown_files(const struct arguments *arguments, const struct 
     json_decref(earlier);
     return is_verdict ||
            podsim_fail(err, PODSIM_INVALID, "%s; %s is kept, since the scenario may name it",
-                       cause->message, echo_path(out).text);
+                       cause->message, sanitize_path(out).text);
 }
 
 static enum exit_status validate(const struct arguments *arguments, struct podsim_error *err)

@@ -84,7 +84,7 @@ bool chip_read(struct field chip, struct podsim_device *out)
     }
 }
 
-struct shown chip_show(const struct podsim_device *device)
+struct short_text chip_show(const struct podsim_device *device)
 {
     const struct podsim_cpu *cpu = &device->cpu;
     const struct podsim_apple_silicon *apple = &device->apple;

@@ -8,6 +8,6 @@
 /* Leaves the name and the memory empty. */
 bool chip_read(struct field chip, struct podsim_device *out);
 
-struct shown chip_show(const struct podsim_device *device);
+struct short_text chip_show(const struct podsim_device *device);
 
 #endif

@@ -1,9 +1,9 @@
 #include "models/config.h"
 
 #include "models/built_in.h"
-#include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>

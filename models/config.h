@@ -51,7 +51,7 @@ struct config {
     struct field places[PLACES];
     json_t *preset;
     json_t *families;
-    struct shown name;
+    struct short_text name;
 };
 
 /* Close `out` even after a failure. */

@@ -2,9 +2,9 @@
 #include "models/slices.h"
 
 #include "models/slice_rules.h"
-#include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -44,9 +44,10 @@ static const struct slice_names *names_of_built_in(size_t index)
 {
     static LIST(struct slice_names) kept;
     while (kept.count <= index) {
-        struct model *model = checked(model_open(model_names()[kept.count], NULL));
+        struct device_model *model =
+            checked(device_model_open(device_model_names()[kept.count], NULL));
         APPEND(kept, model->slices->names);
-        model_destroy(model);
+        device_model_destroy(model);
     }
     return &kept.items[index];
 }
@@ -56,39 +57,39 @@ const char *slice_device(const char *text)
     struct name name;
     if (!split_name(text, &name))
         return NULL;
-    for (size_t i = 0; model_names()[i]; i++)
+    for (size_t i = 0; device_model_names()[i]; i++)
         if (has_prefix(names_of_built_in(i), name.prefix))
-            return model_names()[i];
+            return device_model_names()[i];
     return NULL;
 }
 
 /* What one chip adds to the number in a name. */
-static int count_per_chip(const struct model *model)
+static int count_per_chip(const struct device_model *model)
 {
     int cores = podsim_device_compute_units(&model->device);
     return model->slices->names.counts_cores && cores > 1 ? cores : 1;
 }
 
 /* The number in the name of this shape, or 0 if it is too small to have one. */
-static long long size_in_name(const struct model *model, const struct podsim_shape *shape)
+static long long size_in_name(const struct device_model *model, const struct podsim_shape *shape)
 {
     long long size = (long long)podsim_shape_volume(shape) * count_per_chip(model);
     return size >= model->slices->names.smallest ? size : 0;
 }
 
-struct shown slice_name(const struct model *model, const struct podsim_shape *shape)
+struct short_text slice_name(const struct device_model *model, const struct podsim_shape *shape)
 {
     const struct slice_names *names = &model->slices->names;
     if (names->count == 0 || size_in_name(model, shape) == 0)
-        return (struct shown){0};
+        return (struct short_text){0};
     struct podsim_shape usual = slice_at_least(model, podsim_shape_volume(shape));
     if (!is_rotation(shape, &usual))
-        return (struct shown){0};
+        return (struct short_text){0};
     return show_format("%s-%lld", names->prefixes[0], size_in_name(model, shape));
 }
 
-static bool parse_plain_shape(const struct model *model, const char *text, struct podsim_shape *out,
-                              struct podsim_error *err)
+static bool parse_plain_shape(const struct device_model *model, const char *text,
+                              struct podsim_shape *out, struct podsim_error *err)
 {
     if (!parse_shape(text, out, err))
         return false;
@@ -97,32 +98,33 @@ static bool parse_plain_shape(const struct model *model, const char *text, struc
     return true;
 }
 
-static bool shape_of_size(const struct model *model, const char *text, long long size,
+static bool shape_of_size(const struct device_model *model, const char *text, long long size,
                           struct podsim_shape *out, struct podsim_error *err)
 {
     long long rounded = (size + count_per_chip(model) - 1) / count_per_chip(model);
     int chips = rounded <= PODSIM_MAX_CHIPS ? (int)rounded : PODSIM_MAX_CHIPS + 1;
     struct podsim_shape shape = slice_at_least(model, chips);
     if (size_in_name(model, &shape) != size)
-        return slice_refuse(model, echo(text).text, chips, err);
+        return slice_refuse(model, sanitize(text).text, chips, err);
     *out = shape;
     return true;
 }
 
-static bool refuse_name(const struct model *model, const char *text, struct podsim_error *err)
+static bool refuse_name(const struct device_model *model, const char *text,
+                        struct podsim_error *err)
 {
     const char *owner = slice_device(text);
     if (owner && !same_name(owner, model->name))
         return podsim_fail(err, PODSIM_INVALID, "\"%s\" names a slice of %s, but the device is %s",
-                           echo(text).text, owner, model->name);
-    struct shown name = slice_name(model, &model->pod);
+                           sanitize(text).text, owner, model->name);
+    struct short_text name = slice_name(model, &model->pod);
     return podsim_fail(err, PODSIM_INVALID,
-                       "\"%s\" is not a slice of %s; write a shape such as %s%s%s", echo(text).text,
-                       model->name, show_shape(&model->pod).text,
+                       "\"%s\" is not a slice of %s; write a shape such as %s%s%s",
+                       sanitize(text).text, model->name, show_shape(&model->pod).text,
                        *name.text ? " or a name such as " : "", name.text);
 }
 
-bool slice_parse(const struct model *model, const char *text, struct podsim_shape *out,
+bool slice_parse(const struct device_model *model, const char *text, struct podsim_shape *out,
                  struct podsim_error *err)
 {
     if (!isalpha((unsigned char)text[strspn(text, " ")]))

@@ -30,14 +30,14 @@ bool slice_shapes_read(struct field field, struct slice_shapes *out)
     return true;
 }
 
-struct shown slice_shapes_show(const struct slice_shapes *shapes)
+struct short_text slice_shapes_show(const struct slice_shapes *shapes)
 {
     if (shapes->any)
         return show_format("any shape");
     if (shapes->count == 0)
         return show_format("%s", shapes->whole_cubes ? "whole cubes" : "the full pod");
 
-    struct shown listed = show_shape(&shapes->listed[0]);
+    struct short_text listed = show_shape(&shapes->listed[0]);
     if (shapes->count > 1)
         listed = show_format("%s to %s", listed.text,
                              show_shape(&shapes->listed[shapes->count - 1]).text);
@@ -86,7 +86,7 @@ bool slice_names_read(struct field field, struct slice_names *out)
     return field_int(field_key(&field, "smallest"), 1, PODSIM_MAX_CHIPS, &out->smallest);
 }
 
-struct shown slice_names_show(const struct slice_names *names)
+struct short_text slice_names_show(const struct slice_names *names)
 {
     if (names->count == 0)
         return show_format("none");

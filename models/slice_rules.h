@@ -2,7 +2,7 @@
 #ifndef MODELS_SLICE_RULES_H
 #define MODELS_SLICE_RULES_H
 
-#include "models/model.h"
+#include "models/device_model.h"
 
 enum { MAX_LISTED_SHAPES = 256, MAX_PREFIXES = 4, PREFIX_SIZE = 24 };
 
@@ -29,17 +29,17 @@ struct slice_rules {
 
 /* "any", or a list of shapes that may also hold "whole_cubes". */
 bool slice_shapes_read(struct field field, struct slice_shapes *out);
-struct shown slice_shapes_show(const struct slice_shapes *shapes);
+struct short_text slice_shapes_show(const struct slice_shapes *shapes);
 
 /* As in {"prefixes": ["v5p"], "counts": "cores", "smallest": 8}, or "none". */
 bool slice_names_read(struct field field, struct slice_names *out);
-struct shown slice_names_show(const struct slice_names *names);
+struct short_text slice_names_show(const struct slice_names *names);
 
 /* The usual shape of the smallest legal slice of at least `chips`. It has no axes if none is. */
-struct podsim_shape slice_at_least(const struct model *model, int chips);
+struct podsim_shape slice_at_least(const struct device_model *model, int chips);
 
 /* Fails because the device has no slice `asked`, and names those nearest in size to `chips`. */
-bool slice_refuse(const struct model *model, const char *asked, int chips,
+bool slice_refuse(const struct device_model *model, const char *asked, int chips,
                   struct podsim_error *err);
 
 #endif

@@ -16,8 +16,8 @@ static int divide_up(int amount, int each)
     return (amount + each - 1) / each;
 }
 
-static bool wraps(const struct model *model, enum wrap_rule rule, const struct podsim_shape *shape,
-                  int axis)
+static bool wraps(const struct device_model *model, enum wrap_rule rule,
+                  const struct podsim_shape *shape, int axis)
 {
     if (shape->size[axis] < SHORTEST_RING)
         return false;
@@ -26,7 +26,7 @@ static bool wraps(const struct model *model, enum wrap_rule rule, const struct p
     return rule == WRAP_ALWAYS || (rule == WRAP_WHOLE_CUBES && is_whole_cubes(shape));
 }
 
-enum fabric slice_fabric(const struct model *model, const struct podsim_shape *shape)
+enum fabric slice_fabric(const struct device_model *model, const struct podsim_shape *shape)
 {
     if (model->fabric == FABRIC_MESH || model->fabric == FABRIC_SWITCH)
         return model->fabric;
@@ -38,7 +38,7 @@ enum fabric slice_fabric(const struct model *model, const struct podsim_shape *s
     return model->wrap == WRAP_ALWAYS ? FABRIC_TORUS : FABRIC_MESH;
 }
 
-static enum wrap_rule wrap_rule_for(const struct model *model, const enum fabric *fabric)
+static enum wrap_rule wrap_rule_for(const struct device_model *model, const enum fabric *fabric)
 {
     if (!fabric)
         return model->fabric == FABRIC_MESH ? WRAP_NEVER : model->wrap;
@@ -47,7 +47,7 @@ static enum wrap_rule wrap_rule_for(const struct model *model, const enum fabric
     return *fabric == FABRIC_TORUS ? WRAP_ALWAYS : WRAP_NEVER;
 }
 
-static struct podsim_topology_spec switched_wiring(const struct model *model, int chips)
+static struct podsim_topology_spec switched_wiring(const struct device_model *model, int chips)
 {
     int on_host = least(podsim_shape_volume(&model->host), chips);
     return (struct podsim_topology_spec){
@@ -60,8 +60,9 @@ static struct podsim_topology_spec switched_wiring(const struct model *model, in
     };
 }
 
-struct podsim_topology_spec
-slice_wiring(const struct model *model, const struct podsim_shape *shape, const enum fabric *fabric)
+struct podsim_topology_spec slice_wiring(const struct device_model *model,
+                                         const struct podsim_shape *shape,
+                                         const enum fabric *fabric)
 {
     if ((fabric ? *fabric : model->fabric) == FABRIC_SWITCH)
         return switched_wiring(model, podsim_shape_volume(shape));
@@ -87,7 +88,8 @@ static int merit(const struct podsim_shape *block, const struct podsim_shape *gr
     return 2 * podsim_shape_volume(block) + tiles(block, grid);
 }
 
-struct podsim_shape slice_host_block(const struct model *model, const struct podsim_shape *shape)
+struct podsim_shape slice_host_block(const struct device_model *model,
+                                     const struct podsim_shape *shape)
 {
     static const int rotations[][PODSIM_AXES] = {{0, 1, 2}, {1, 0, 2}, {0, 2, 1},
                                                  {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};

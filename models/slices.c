@@ -56,7 +56,7 @@ static int count_cubes(const struct podsim_shape *shape)
 }
 
 /* The most cubes that a slice may have. */
-static int cube_limit(const struct model *model)
+static int cube_limit(const struct device_model *model)
 {
     const struct slice_shapes *shapes = &model->slices->shapes;
     if (shapes->any)
@@ -64,7 +64,7 @@ static int cube_limit(const struct model *model)
     return shapes->whole_cubes ? count_cubes(&model->pod) : 0;
 }
 
-static bool is_offered(const struct model *model, const struct podsim_shape *shape)
+static bool is_offered(const struct device_model *model, const struct podsim_shape *shape)
 {
     const struct slice_shapes *shapes = &model->slices->shapes;
     for (int i = 0; i < shapes->count; i++)
@@ -111,7 +111,7 @@ static struct podsim_shape smallest_of_any_shape(int chips, const struct podsim_
     return box;
 }
 
-static struct podsim_shape smallest_of_cubes(const struct model *model, int chips,
+static struct podsim_shape smallest_of_cubes(const struct device_model *model, int chips,
                                              const struct podsim_shape *within, bool any_cubes)
 {
     int needed = (chips + CUBE_CHIPS - 1) / CUBE_CHIPS;
@@ -148,7 +148,7 @@ static bool has_room(const struct podsim_shape *shape, const struct podsim_shape
            (any_cubes && is_whole_cubes(shape) && count_cubes(shape) <= count_cubes(within));
 }
 
-bool slice_round_up(const struct model *model, int chips, const struct podsim_shape *within,
+bool slice_round_up(const struct device_model *model, int chips, const struct podsim_shape *within,
                     bool any_cubes, struct podsim_shape *out)
 {
     if (chips > PODSIM_MAX_CHIPS)
@@ -170,7 +170,7 @@ bool slice_round_up(const struct model *model, int chips, const struct podsim_sh
     return search.best.axes > 0;
 }
 
-struct podsim_shape slice_at_least(const struct model *model, int chips)
+struct podsim_shape slice_at_least(const struct device_model *model, int chips)
 {
     const struct podsim_shape unbounded = {PODSIM_AXES,
                                            {PODSIM_MAX_CHIPS, PODSIM_MAX_CHIPS, PODSIM_MAX_CHIPS}};
@@ -180,7 +180,7 @@ struct podsim_shape slice_at_least(const struct model *model, int chips)
 }
 
 /* Halves the range of sizes, since rounding up never falls as the size rises. */
-static struct podsim_shape slice_at_most(const struct model *model, int chips)
+static struct podsim_shape slice_at_most(const struct device_model *model, int chips)
 {
     struct podsim_shape largest = none;
     for (int low = 1, high = chips; low <= high;) {
@@ -196,14 +196,16 @@ static struct podsim_shape slice_at_most(const struct model *model, int chips)
     return largest;
 }
 
-static struct shown show_slice(const struct model *model, const struct podsim_shape *shape)
+static struct short_text show_slice(const struct device_model *model,
+                                    const struct podsim_shape *shape)
 {
-    struct shown name = slice_name(model, shape);
+    struct short_text name = slice_name(model, shape);
     return *name.text ? show_format("%s (%s)", show_shape(shape).text, name.text)
                       : show_shape(shape);
 }
 
-bool slice_refuse(const struct model *model, const char *asked, int chips, struct podsim_error *err)
+bool slice_refuse(const struct device_model *model, const char *asked, int chips,
+                  struct podsim_error *err)
 {
     struct podsim_shape below = slice_at_most(model, chips);
     struct podsim_shape above = slice_at_least(model, chips);
@@ -216,7 +218,7 @@ bool slice_refuse(const struct model *model, const char *asked, int chips, struc
                        show_slice(model, above.axes > 0 ? &above : &below).text);
 }
 
-bool slice_check(const struct model *model, const struct podsim_shape *shape, bool twisted,
+bool slice_check(const struct device_model *model, const struct podsim_shape *shape, bool twisted,
                  struct podsim_error *err)
 {
     if (!is_offered(model, shape))

@@ -5,7 +5,7 @@
 #include "support/field.h"
 
 struct transformer {
-    struct shown name;
+    struct short_text name;
     int width;
     int layers;
     int vocabulary;

@@ -11,6 +11,7 @@ file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.c engine/*.cpp)
 add_library(podsim_engine STATIC ${engine_sources})
 target_link_libraries(podsim_engine PUBLIC podsim_support PRIVATE PkgConfig::SimGrid)
 
-file(GLOB sources CONFIGURE_DEPENDS scenario/*.c trace/*.c train/*.c cost/*.c fleet/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS graph/*.c network/*.c hardware/*.c workload/*.c metrics/*.c
+     cluster/*.c trace/*.c scenario/*.c)
 add_library(podsim_sim STATIC ${sources})
 target_link_libraries(podsim_sim PUBLIC podsim_engine podsim_verify podsim_models PkgConfig::GSL)

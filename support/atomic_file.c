@@ -1,9 +1,9 @@
 #include "support/atomic_file.h"
 
 #include "support/document.h"
-#include "support/echo.h"
 #include "support/memory.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,7 +79,7 @@ static void guard_process(void)
 
 static bool cannot_write(const char *path, const char *cause, struct podsim_error *err)
 {
-    return podsim_fail(err, PODSIM_IO, "cannot write %s: %s", echo_path(path).text, cause);
+    return podsim_fail(err, PODSIM_IO, "cannot write %s: %s", sanitize_path(path).text, cause);
 }
 
 static bool make_parents(char *path, struct podsim_error *err)
@@ -88,8 +88,8 @@ static bool make_parents(char *path, struct podsim_error *err)
     for (char *slash = strchr(path, '/'); made && slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         made = !*path || mkdir(path, 0777) == 0 || errno == EEXIST ||
-               podsim_fail(err, PODSIM_IO, "cannot make the folder %s: %s", echo_path(path).text,
-                           strerror(errno));
+               podsim_fail(err, PODSIM_IO, "cannot make the folder %s: %s",
+                           sanitize_path(path).text, strerror(errno));
         *slash = '/';
     }
     return made;

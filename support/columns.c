@@ -1,6 +1,6 @@
 #include "support/columns.h"
 
-#include "support/echo.h"
+#include "support/sanitize.h"
 #include "support/utf8.h"
 
 #include <stdarg.h>

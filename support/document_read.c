@@ -1,10 +1,10 @@
 /* From a file to bytes, to UTF-8, to JSON. */
 #include "support/document.h"
 
-#include "support/echo.h"
 #include "support/json_advice.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 #include "support/utf16.h"
 #include "support/utf8.h"
 
@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 /* A document in UTF-8, with a NUL after its end. */
-struct source {
+struct job_source {
     char *text;
     size_t length;
     const char *name;
@@ -25,16 +25,16 @@ struct source {
 
 static bool refuse_file(const char *name, const char *cause, struct podsim_error *err)
 {
-    return podsim_fail(err, PODSIM_INVALID, "%s: %s", echo_path(name).text, cause);
+    return podsim_fail(err, PODSIM_INVALID, "%s: %s", sanitize_path(name).text, cause);
 }
 
 static bool refuse_size(const char *name, struct podsim_error *err)
 {
     return podsim_fail(err, PODSIM_INVALID, "%s: is too large; the limit is %d MiB",
-                       echo_path(name).text, DOCUMENT_MAX_BYTES >> 20);
+                       sanitize_path(name).text, DOCUMENT_MAX_BYTES >> 20);
 }
 
-static bool refuse_at(const struct source *source, size_t offset, const char *cause)
+static bool refuse_at(const struct job_source *source, size_t offset, const char *cause)
 {
     size_t line = 1;
     size_t column = 1;
@@ -47,12 +47,12 @@ static bool refuse_at(const struct source *source, size_t offset, const char *ca
         }
     }
     podsim_fail(source->err, PODSIM_INVALID, "%s", cause);
-    return fail_at(source->err, "%s:%zu:%zu", echo_path(source->name).text, line, column);
+    return fail_at(source->err, "%s:%zu:%zu", sanitize_path(source->name).text, line, column);
 }
 
 /* Half a surrogate pair comes out as invalid UTF-8, for check_characters to find. */
 static void convert_utf16(const char *bytes, size_t length, enum encoding encoding,
-                          struct source *source)
+                          struct job_source *source)
 {
     source->text = allocate(length / 2 * 3 + 2, 1);
     for (size_t done = 0; done < length;) {
@@ -63,7 +63,7 @@ static void convert_utf16(const char *bytes, size_t length, enum encoding encodi
     }
 }
 
-static void convert(const char *bytes, size_t length, struct source *source)
+static void convert(const char *bytes, size_t length, struct job_source *source)
 {
     enum encoding encoding = encoding_of(bytes, length);
     if (encoding != UTF8) {
@@ -76,7 +76,7 @@ static void convert(const char *bytes, size_t length, struct source *source)
     memcpy(source->text, bytes + mark, source->length);
 }
 
-static bool check_characters(const struct source *source)
+static bool check_characters(const struct job_source *source)
 {
     if (strspn(source->text, JSON_SPACE) == source->length)
         return refuse_file(source->name, "is empty; it should hold JSON", source->err);
@@ -94,7 +94,7 @@ static bool check_characters(const struct source *source)
     return true;
 }
 
-static bool check_depth(const struct source *source)
+static bool check_depth(const struct job_source *source)
 {
     int depth = 0;
     bool quoted = false;
@@ -117,7 +117,7 @@ static bool check_depth(const struct source *source)
     return true;
 }
 
-static void explain(const struct source *source, const json_error_t *error)
+static void explain(const struct job_source *source, const json_error_t *error)
 {
     if (json_error_code(error) == json_error_out_of_memory) {
         podsim_out_of_memory(source->err);
@@ -136,7 +136,7 @@ json_t *document_parse(const char *bytes, size_t length, const char *name, struc
         refuse_size(name, err);
         return NULL;
     }
-    struct source source = {.name = name, .err = err};
+    struct job_source source = {.name = name, .err = err};
     convert(bytes, length, &source);
 
     json_t *json = NULL;

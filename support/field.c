@@ -1,8 +1,8 @@
 #include "support/field.h"
 
-#include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 #include "support/units.h"
 
 #include <ctype.h>
@@ -62,9 +62,9 @@ static void write_path(const struct field *field, char *path, size_t size)
     if (!field->key)
         snprintf(path + used, size - used, "[%zu]", field->index);
     else if (is_word(field->key))
-        snprintf(path + used, size - used, "%s%s", used > 0 ? "." : "", echo(field->key).text);
+        snprintf(path + used, size - used, "%s%s", used > 0 ? "." : "", sanitize(field->key).text);
     else
-        snprintf(path + used, size - used, "[\"%s\"]", echo(field->key).text);
+        snprintf(path + used, size - used, "[\"%s\"]", sanitize(field->key).text);
 }
 
 const char *field_file(const struct field *field)
@@ -83,9 +83,9 @@ static bool put_place(struct field field, long line)
         fail_at(field.err, "%s", path);
     const char *file = field_file(&field);
     if (line > 0)
-        fail_at(field.err, "%s:%ld", echo_path(file).text, line);
+        fail_at(field.err, "%s:%ld", sanitize_path(file).text, line);
     else if (file && *file)
-        fail_at(field.err, "%s", echo_path(file).text);
+        fail_at(field.err, "%s", sanitize_path(file).text);
     return false;
 }
 
@@ -125,7 +125,7 @@ bool field_is(struct field field, const char *name)
 }
 
 /* A string as it is, or a number as it would be typed, kept in `digits`. Otherwise NULL. */
-static const char *spelling_of(const json_t *json, struct shown *digits)
+static const char *spelling_of(const json_t *json, struct short_text *digits)
 {
     if (!json_is_number(json))
         return json_string_value(json);
@@ -136,10 +136,10 @@ static const char *spelling_of(const json_t *json, struct shown *digits)
 
 bool field_mistyped(struct field field, const char *wanted)
 {
-    struct shown digits;
+    struct short_text digits;
     const char *found = spelling_of(field.json, &digits);
     if (json_is_string(field.json))
-        return field_fail(field, "must be %s, not the text \"%s\"", wanted, echo(found).text);
+        return field_fail(field, "must be %s, not the text \"%s\"", wanted, sanitize(found).text);
     if (json_is_boolean(field.json))
         found = json_is_true(field.json) ? "true" : "false";
     else if (!found)
@@ -164,8 +164,8 @@ static bool check_key(struct field object, void *member, const char *const *keys
         return false;
     const char *twin = earlier_spelling(object.json, member, key);
     return !twin || podsim_fail(object.err, PODSIM_INVALID,
-                                "\"%s\" repeats the key \"%s\"; keep one of them", echo(key).text,
-                                echo(twin).text);
+                                "\"%s\" repeats the key \"%s\"; keep one of them",
+                                sanitize(key).text, sanitize(twin).text);
 }
 
 bool field_object(struct field field, const char *const *keys)
@@ -217,7 +217,7 @@ bool field_bool(struct field field, bool *out)
 
 bool field_integer(struct field field, long long min, long long max, long long *out)
 {
-    struct shown digits;
+    struct short_text digits;
     const char *text = spelling_of(field.json, &digits);
     if (!text)
         return !field.json || field_mistyped(field, "a whole number");
@@ -245,7 +245,7 @@ bool field_format(const struct field *object, int newest)
 
 bool field_number(struct field field, double min, double max, double *out)
 {
-    struct shown digits;
+    struct short_text digits;
     const char *text = spelling_of(field.json, &digits);
     if (!text)
         return !field.json || field_mistyped(field, "a number");
@@ -254,7 +254,7 @@ bool field_number(struct field field, double min, double max, double *out)
     if (!parse_number(text, &value, field.err))
         return field_blame(field);
     if (value < min || value > max)
-        return field_fail(field, "%s is out of range; it must be at %s %s", echo(text).text,
+        return field_fail(field, "%s is out of range; it must be at %s %s", sanitize(text).text,
                           value < min ? "least" : "most", show_exact(value < min ? min : max).text);
     *out = value;
     return true;
@@ -269,7 +269,7 @@ static bool lacks_quantity(struct field field, enum quantity kind)
 
 bool field_quantity(struct field field, enum quantity kind, double *out)
 {
-    struct shown digits;
+    struct short_text digits;
     const char *text = spelling_of(field.json, &digits);
     if (!text)
         return !field.json || lacks_quantity(field, kind);
@@ -278,7 +278,7 @@ bool field_quantity(struct field field, enum quantity kind, double *out)
 
 bool field_bytes(struct field field, uint64_t *out)
 {
-    struct shown digits;
+    struct short_text digits;
     const char *text = spelling_of(field.json, &digits);
     if (!text)
         return !field.json || lacks_quantity(field, QUANTITY_SIZE);
@@ -287,7 +287,7 @@ bool field_bytes(struct field field, uint64_t *out)
 
 bool field_shape(struct field field, struct podsim_shape *out)
 {
-    struct shown digits;
+    struct short_text digits;
     const char *text = spelling_of(field.json, &digits);
     if (!text)
         return !field.json || field_mistyped(field, "a shape such as \"4x4x8\"");

@@ -1,6 +1,6 @@
 #include "support/names.h"
 
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -134,13 +134,13 @@ bool choose_name(const char *const *names, const char *name, const char *what, i
     const char *nearest = nearest_name(names, name);
     if (nearest)
         return podsim_fail(err, PODSIM_INVALID, "unknown %s \"%s\"; did you mean \"%s\"?", what,
-                           echo(name).text, echo(nearest).text);
+                           sanitize(name).text, sanitize(nearest).text);
 
     char all[sizeof err->message] = "";
     char fitting[sizeof all * 3 / 4];
     list_names(names, all, sizeof all);
     copy_printable(fitting, sizeof fitting, all);
-    return podsim_fail(err, PODSIM_INVALID, "unknown %s \"%s\"%s%s", what, echo(name).text,
+    return podsim_fail(err, PODSIM_INVALID, "unknown %s \"%s\"%s%s", what, sanitize(name).text,
                        names[0] ? "; choose from " : "", fitting);
 }
 

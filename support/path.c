@@ -10,9 +10,9 @@ const char *path_file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-struct echo path_stem(const char *path)
+struct sanitized_text path_stem(const char *path)
 {
-    struct echo stem = echo(path_file_name(path));
+    struct sanitized_text stem = sanitize(path_file_name(path));
     char *dot = strrchr(stem.text, '.');
     if (dot && dot > stem.text)
         *dot = '\0';

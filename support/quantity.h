@@ -34,22 +34,22 @@ bool parse_integer(const char *text, long long min, long long max, long long *ou
 bool parse_shape(const char *text, struct podsim_shape *out, struct podsim_error *err);
 
 /* Short text returned by value, so that it can go straight into printf: show_time(t).text */
-struct shown {
+struct short_text {
     char text[48];
 };
 
 /* As printf, cut to fit. */
-struct shown show_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+struct short_text show_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* For people: three or four significant digits, a space and a unit, as in "41.8 ms", "1 GiB",
  * "45 GB/s", "2 h 30 min" and "97.5%". NaN and infinities are "-". */
-struct shown show_quantity(double value, enum quantity kind);
-struct shown show_time(double seconds);
-struct shown show_count(double count); /* whole, with separators: "8,960" */
-struct shown show_shape(const struct podsim_shape *shape);
+struct short_text show_quantity(double value, enum quantity kind);
+struct short_text show_time(double seconds);
+struct short_text show_count(double count); /* whole, with separators: "8,960" */
+struct short_text show_shape(const struct podsim_shape *shape);
 
 /* For files: the shortest decimal that reads back as the same double. Only numbers under 1e-6
  * or from 2^63 on have an exponent. */
-struct shown show_exact(double value);
+struct short_text show_exact(double value);
 
 #endif

@@ -49,16 +49,16 @@ static void write_fraction(char *out, double value)
     }
 }
 
-static struct shown show_with_exponent(double value)
+static struct short_text show_with_exponent(double value)
 {
     for (int digits = isnormal(value) ? DBL_DIG : 1;; digits++) {
-        struct shown shown = show_format("%.*g", digits, value);
+        struct short_text shown = show_format("%.*g", digits, value);
         if (digits == DBL_DECIMAL_DIG || strtod(shown.text, NULL) == value)
             return shown;
     }
 }
 
-struct shown show_exact(double value)
+struct short_text show_exact(double value)
 {
     /* From 2^63 on, JSON readers would refuse plain digits as too large an integer. */
     double size = fabs(value);
@@ -66,7 +66,7 @@ struct shown show_exact(double value)
     if (!plain)
         return show_with_exponent(value);
 
-    struct shown shown = {0};
+    struct short_text shown = {0};
     char *out = shown.text;
     if (value < 0)
         *out++ = '-';

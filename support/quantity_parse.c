@@ -1,7 +1,7 @@
 #include "support/quantity.h"
 
 #include "support/decimal.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 #include "support/units.h"
 #include "support/utf8.h"
 
@@ -75,7 +75,7 @@ __attribute__((format(printf, 3, 4))) static bool refuse(struct podsim_error *er
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return podsim_fail(err, PODSIM_INVALID, "\"%s\" %s", echo(text).text, cause);
+    return podsim_fail(err, PODSIM_INVALID, "\"%s\" %s", sanitize(text).text, cause);
 }
 
 /* A quantity is one term, a number and its unit. Only a time may have several. */

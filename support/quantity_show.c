@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-struct shown show_format(const char *format, ...)
+struct short_text show_format(const char *format, ...)
 {
-    struct shown shown;
+    struct short_text shown;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(shown.text, sizeof shown.text, format, arguments);
@@ -19,34 +19,34 @@ struct shown show_format(const char *format, ...)
 }
 
 /* Three significant digits, or four where that spares an exponent. */
-static struct shown show_digits(double value)
+static struct short_text show_digits(double value)
 {
     return show_format(value >= 999.5 && value < 9999.5 ? "%.0f" : "%.3g", value);
 }
 
 /* Each of the NULL-terminated `prefixes` is `step` times the one before. */
-static struct shown show_scaled(double value, double step, const char *const *prefixes,
-                                const char *unit)
+static struct short_text show_scaled(double value, double step, const char *const *prefixes,
+                                     const char *unit)
 {
     for (; round(value) >= step && prefixes[1]; prefixes++)
         value /= step;
     return show_format("%s %s%s", show_digits(value).text, *prefixes, unit);
 }
 
-static struct shown show_metric(double value, const char *unit)
+static struct short_text show_metric(double value, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E", "Z", "Y", NULL};
     return show_scaled(value, 1000, prefixes, unit);
 }
 
-static struct shown show_size(double bytes)
+static struct short_text show_size(double bytes)
 {
     static const char *const prefixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei", NULL};
     return show_scaled(bytes, 1024, prefixes, "B");
 }
 
 /* A minute or more, in two neighbouring units. */
-static struct shown show_long_time(double seconds)
+static struct short_text show_long_time(double seconds)
 {
     static const struct {
         const char *name;
@@ -66,7 +66,7 @@ static struct shown show_long_time(double seconds)
     return show_format("%.0f %s %.0f %s", whole, units[large].name, rest, units[large - 1].name);
 }
 
-static struct shown show_duration(double seconds)
+static struct short_text show_duration(double seconds)
 {
     static const char *const prefixes[] = {"n", "µ", "m", "", NULL};
     if (seconds == 0)
@@ -77,7 +77,7 @@ static struct shown show_duration(double seconds)
 }
 
 /* Nearly all and nearly none never look like all and none. */
-static struct shown show_percent(double fraction)
+static struct short_text show_percent(double fraction)
 {
     double percent = 100 * fraction;
     if (percent >= 99.95 && percent < 100 - 1e-9)
@@ -87,7 +87,7 @@ static struct shown show_percent(double fraction)
     return show_format("%s%%", show_digits(percent).text);
 }
 
-static struct shown show_magnitude(double value, enum quantity kind)
+static struct short_text show_magnitude(double value, enum quantity kind)
 {
     switch (kind) {
     case QUANTITY_TIME:
@@ -108,27 +108,27 @@ static struct shown show_magnitude(double value, enum quantity kind)
     return show_percent(value);
 }
 
-struct shown show_quantity(double value, enum quantity kind)
+struct short_text show_quantity(double value, enum quantity kind)
 {
     if (!isfinite(value))
         return show_format("-");
     return show_format("%s%s", value < 0 ? "-" : "", show_magnitude(fabs(value), kind).text);
 }
 
-struct shown show_time(double seconds)
+struct short_text show_time(double seconds)
 {
     return show_quantity(seconds, QUANTITY_TIME);
 }
 
-struct shown show_count(double count)
+struct short_text show_count(double count)
 {
     if (!isfinite(count))
         return show_format("-");
     if (fabs(count) >= 1e21)
         return show_format("%.3g", count);
 
-    struct shown digits = show_format("%.0f", round(fabs(count)));
-    struct shown shown = {0};
+    struct short_text digits = show_format("%.0f", round(fabs(count)));
+    struct short_text shown = {0};
     char *out = shown.text;
     if (round(count) < 0)
         *out++ = '-';
@@ -140,9 +140,9 @@ struct shown show_count(double count)
     return shown;
 }
 
-struct shown show_shape(const struct podsim_shape *shape)
+struct short_text show_shape(const struct podsim_shape *shape)
 {
-    struct shown shown = show_format("%d", shape->size[0]);
+    struct short_text shown = show_format("%d", shape->size[0]);
     for (int axis = 1; axis < shape->axes; axis++)
         shown = show_format("%sx%d", shown.text, shape->size[axis]);
     return shown;

@@ -1,8 +1,8 @@
 #include "support/text_file.h"
 
-#include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 #include "support/utf16.h"
 #include "support/utf8.h"
 
@@ -56,8 +56,8 @@ bool text_fail(struct text_file *file, long line, const char *format, ...)
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     podsim_fail(file->err, PODSIM_INVALID, "%s", cause);
-    return line > 0 ? fail_at(file->err, "%s:%ld", echo_path(file->path).text, line)
-                    : fail_at(file->err, "%s", echo_path(file->path).text);
+    return line > 0 ? fail_at(file->err, "%s:%ld", sanitize_path(file->path).text, line)
+                    : fail_at(file->err, "%s", sanitize_path(file->path).text);
 }
 
 /* zlib passes a file that is not gzipped through as it is. */

@@ -10,14 +10,14 @@
 #include <unistd.h>
 
 /* Returns its path. */
-static inline struct shown scratch_bytes(const void *bytes, size_t size)
+static inline struct short_text scratch_bytes(const void *bytes, size_t size)
 {
     int file = memfd_create("scratch", 0);
     ck_assert(file >= 0 && write(file, bytes, size) == (ssize_t)size);
     return show_format("/proc/self/fd/%d", file);
 }
 
-static inline struct shown scratch_file(const char *text)
+static inline struct short_text scratch_file(const char *text)
 {
     return scratch_bytes(text, strlen(text));
 }

@@ -3,10 +3,10 @@
 #include "analysis/calibration/calibration.h"
 
 #include "models/slices.h"
-#include "sim/cost/timing.h"
+#include "sim/network/internal/collective_timing.h"
 #include "support/document.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -42,28 +42,30 @@ static const struct {
 };
 
 struct bench {
-    const struct model *model;
-    struct prober *prober;
+    const struct device_model *model;
+    struct fork_server *fork_server;
     struct calibration *calibration;
     double start_s[COSTS];
 };
 
 static bool simulate(const struct bench *bench, const struct measurement *row,
-                     const double cost_s[COSTS], struct timing *out, struct podsim_error *err)
+                     const double cost_s[COSTS], struct collective_timing *out,
+                     struct podsim_error *err)
 {
     struct podsim_topology_spec spec = slice_wiring(bench->model, &row->shape, NULL);
     spec.link = (struct podsim_link_speed){1 / cost_s[COST_BYTE], cost_s[COST_HOP]};
-    struct site site = site_of_all_chips(&spec, bench->model->hbm_bandwidth, cost_s[COST_LAUNCH]);
-    bool timed = time_collective(bench->prober, &site, &row->collective, (struct timing_options){0},
-                                 out, err);
-    site_release(&site);
+    struct network_view view =
+        network_view_of_all_chips(&spec, bench->model->hbm_bandwidth, cost_s[COST_LAUNCH]);
+    bool timed = time_collective(bench->fork_server, &view, &row->collective,
+                                 (struct timing_options){0}, out, err);
+    network_view_release(&view);
     return timed;
 }
 
 static bool predict_or_skip(const struct bench *bench, struct measurement *row,
                             struct podsim_error *err)
 {
-    struct timing timing;
+    struct collective_timing timing;
     struct podsim_error why = {0};
     if (!simulate(bench, row, bench->start_s, &timing, &why)) {
         row->skipped = duplicate_text(why.message);
@@ -81,7 +83,7 @@ static bool predict_or_skip(const struct bench *bench, struct measurement *row,
 static bool linearise(const struct bench *bench, struct measurement row, const double cost_s[COSTS],
                       struct equation *out, struct podsim_error *err)
 {
-    struct timing here;
+    struct collective_timing here;
     if (!simulate(bench, &row, cost_s, &here, err))
         return false;
     row.collective.algorithm = here.algorithm; /* a change of choice would spoil the slopes */
@@ -91,7 +93,7 @@ static bool linearise(const struct bench *bench, struct measurement row, const d
         memcpy(nudged_s, cost_s, sizeof nudged_s);
         double step_s = nudge * (cost == COST_HOP ? fmax(cost_s[cost], 1e-6) : cost_s[cost]);
         nudged_s[cost] += step_s;
-        struct timing near;
+        struct collective_timing near;
         if (!simulate(bench, &row, nudged_s, &near, err))
             return false;
         out->times[cost] = fmax(0, near.time_s - here.time_s) / step_s;
@@ -168,7 +170,7 @@ static bool predict_again(const struct bench *bench, struct podsim_error *err)
         cost_s[cost] = convert(cost, calibration->figures[cost].value[AFTER_FIT]);
     for (size_t i = 0; i < calibration->predictions.count; i++) {
         struct prediction *prediction = &calibration->predictions.items[i];
-        struct timing timing;
+        struct collective_timing timing;
         if (!simulate(bench, prediction->row, cost_s, &timing, err))
             return fail_at(err, "line %ld", prediction->row->line);
         prediction->time_s[AFTER_FIT] = timing.time_s;
@@ -192,18 +194,18 @@ static bool run(const struct bench *bench, struct measurements *measurements,
     return predict_again(bench, err);
 }
 
-bool calibrate(const struct model *model, struct measurements *measurements,
+bool calibrate(const struct device_model *model, struct measurements *measurements,
                struct calibration *out, struct podsim_error *err)
 {
     *out = (struct calibration){0};
     const struct bench bench = {
         .model = model,
-        .prober = prober_create(err),
+        .fork_server = fork_server_create(err),
         .calibration = out,
         .start_s = {1 / model->link.bytes_per_s, model->link.latency_s, model->launch_overhead_s},
     };
-    bool done = bench.prober && run(&bench, measurements, err);
-    prober_destroy(bench.prober);
+    bool done = bench.fork_server && run(&bench, measurements, err);
+    fork_server_destroy(bench.fork_server);
     return done;
 }
 
@@ -227,7 +229,7 @@ double calibration_median_error(const struct calibration *calibration, enum fit_
     return median;
 }
 
-json_t *calibration_model(const struct calibration *calibration, const struct model *model,
+json_t *calibration_model(const struct calibration *calibration, const struct device_model *model,
                           const char *path)
 {
     json_t *document = checked(json_deep_copy(model->document));
@@ -238,7 +240,7 @@ json_t *calibration_model(const struct calibration *calibration, const struct mo
         double value = to_four_digits(figure->value[AFTER_FIT] / subjects[cost].unit_size);
         json_t *record =
             json_pack("{s:s+, s:s+}", "value", show_exact(value).text, subjects[cost].unit,
-                      "source", "fitted to ", echo_path(path).text);
+                      "source", "fitted to ", sanitize_path(path).text);
         put(document, figure->key, record);
     }
     return document;

@@ -31,7 +31,7 @@ struct calibration {
 
 /* Marks the rows that cannot be simulated as skipped. If none is left to set the figures, all are
  * held. Free `out->predictions.items` even after a failure. */
-bool calibrate(const struct model *model, struct measurements *measurements,
+bool calibrate(const struct device_model *model, struct measurements *measurements,
                struct calibration *out, struct podsim_error *err);
 
 /* Relative to the measured time, and positive when the prediction is longer. */
@@ -42,7 +42,7 @@ double calibration_median_error(const struct calibration *calibration, enum fit_
                                 bool large);
 
 /* A complete model file, whose fitted figures name the file at `path` as their source. */
-json_t *calibration_model(const struct calibration *calibration, const struct model *model,
+json_t *calibration_model(const struct calibration *calibration, const struct device_model *model,
                           const char *path);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "models/slices.h"
 #include "support/document.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 #include "support/sheet.h"
 
 #include <ctype.h>
@@ -43,7 +43,7 @@ static const char *const headings[ROLES][MAX_SPELLINGS] = {
 };
 
 struct reader {
-    const struct model *model;
+    const struct device_model *model;
     struct sheet sheet;
     int column[ROLES];  /* -1 if there is none */
     double unit[ROLES]; /* of a bare number; 0 if the cells must give their own */
@@ -56,7 +56,7 @@ static double unit_after(const char *heading, const char *name, enum role role)
     if ((role != ROLE_BYTES && role != ROLE_TIME) || strncasecmp(heading, name, length) != 0)
         return 0;
     const char *rest = heading + length + strspn(heading + length, "_- ([");
-    struct shown one = show_format("1 %.*s", (int)strcspn(rest, ")]"), rest);
+    struct short_text one = show_format("1 %.*s", (int)strcspn(rest, ")]"), rest);
     for (char *letter = one.text; role == ROLE_TIME && *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     double unit = 0;
@@ -89,13 +89,13 @@ static bool place_column(struct reader *reader, int column, struct measurements 
     enum role role = role_of(heading, &unit);
     if (role == ROLES) {
         if (*heading)
-            APPEND(out->ignored_columns, duplicate_text(echo(heading).text));
+            APPEND(out->ignored_columns, duplicate_text(sanitize(heading).text));
         return true;
     }
     if (reader->column[role] >= 0)
         return text_fail(sheet->file, sheet->line, "\"%s\" and \"%s\" both give the %s; keep one",
-                         echo(row_cell(&sheet->header, reader->column[role])).text,
-                         echo(heading).text, headings[role][0]);
+                         sanitize(row_cell(&sheet->header, reader->column[role])).text,
+                         sanitize(heading).text, headings[role][0]);
     reader->column[role] = column;
     reader->unit[role] = unit;
     return true;
@@ -129,7 +129,7 @@ static const char *cell(const struct reader *reader, enum role role)
 }
 
 /* By its name or a prefix of its slices' names, which a model keeps from its base. */
-static bool is_called(const struct model *model, const char *name)
+static bool is_called(const struct device_model *model, const char *name)
 {
     json_t *names = json_object_get(json_object_get(model->document, "slice_names"), "value");
     json_t *prefixes = json_object_get(names, "prefixes");
@@ -152,7 +152,7 @@ static bool check_relevant(const struct reader *reader, struct podsim_error *why
     const char *kind = cell(reader, ROLE_KIND);
     if (*kind && !same_name(kind, "collective"))
         return podsim_fail(why, PODSIM_INVALID, "is of kind \"%s\", not collective",
-                           echo(kind).text);
+                           sanitize(kind).text);
     for (enum role role = 0; role <= ROLE_TIME; role++)
         if (!*cell(reader, role) && role != ROLE_BYTES) /* a barrier has none */
             return podsim_fail(why, PODSIM_INVALID, "gives no %s", headings[role][0]);
@@ -195,7 +195,7 @@ static bool set_bytes(const struct reader *reader, json_t *object, struct podsim
     set_text(object, "bytes", show_format("%sB", show_exact(number * unit).text).text);
     return unit > 1 || number == floor(number) ||
            podsim_fail(why, PODSIM_INVALID, "bytes: %s is not whole; give its unit, as in 1.5MiB",
-                       echo(cell(reader, ROLE_BYTES)).text);
+                       sanitize(cell(reader, ROLE_BYTES)).text);
 }
 
 /* The length in "the 16-long axis" or "one axis of 4", which a remark in brackets may follow. */
@@ -252,7 +252,8 @@ static bool read_fit(const struct reader *reader, bool *sets_figures, struct pod
     const char *text = cell(reader, ROLE_FIT);
     *sets_figures = find_name(yes, text) >= 0;
     return *sets_figures || find_name(no, text) >= 0 ||
-           podsim_fail(why, PODSIM_INVALID, "fit: must be yes or no, not \"%s\"", echo(text).text);
+           podsim_fail(why, PODSIM_INVALID, "fit: must be yes or no, not \"%s\"",
+                       sanitize(text).text);
 }
 
 static struct measurement read_row(const struct reader *reader)
@@ -266,7 +267,7 @@ static struct measurement read_row(const struct reader *reader)
     return row;
 }
 
-bool measurements_read(const char *path, const struct model *model, struct measurements *out,
+bool measurements_read(const char *path, const struct device_model *model, struct measurements *out,
                        struct podsim_error *err)
 {
     *out = (struct measurements){0};

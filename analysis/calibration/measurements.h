@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_CALIBRATION_MEASUREMENTS_H
 #define ANALYSIS_CALIBRATION_MEASUREMENTS_H
 
-#include "models/model.h"
-#include "sim/scenario/collective.h"
+#include "models/device_model.h"
+#include "sim/graph/collective.h"
 #include "support/memory.h"
 
 enum { MAX_MEASUREMENTS = 10000 };
@@ -24,7 +24,7 @@ struct measurements {
 
 /* A row that is about another device, or cannot be read without guessing, is kept as skipped.
  * Release `out` even after a failure. */
-bool measurements_read(const char *path, const struct model *model, struct measurements *out,
+bool measurements_read(const char *path, const struct device_model *model, struct measurements *out,
                        struct podsim_error *err);
 void measurements_release(struct measurements *measurements);
 

@@ -2,7 +2,7 @@
 
 #include "analysis/study/estimates.h"
 #include "support/document.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -86,7 +86,7 @@ json_t *baseline_load(const char *path, bool may_be_absent, struct podsim_error 
                                  "scenarios"));
     if (is_absent) {
         podsim_fail(err, PODSIM_INVALID, "%s: there is no baseline yet; add --update to make it",
-                    echo_path(path).text);
+                    sanitize_path(path).text);
         return NULL;
     }
     json_t *baseline = document_load(path, err);

@@ -13,9 +13,9 @@ struct ruling {
     enum rule_kind kind;
     const char *subject; /* a metric's path, or a phrase; borrowed */
     bool met;
-    struct shown before; /* empty unless it is against a baseline; so too the change */
-    struct shown value;
-    struct shown change;
+    struct short_text before; /* empty unless it is against a baseline; so too the change */
+    struct short_text value;
+    struct short_text change;
     char limit[192];
     char *reason;         /* for a miss that the figures do not explain; otherwise NULL */
     bool lacks_tolerance; /* which a miss must say, since the scenario may never name the figure */

@@ -2,8 +2,8 @@
 
 #include "analysis/report/words.h"
 #include "support/columns.h"
-#include "support/echo.h"
 #include "support/markup.h"
+#include "support/sanitize.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -49,7 +49,7 @@ static void write_particulars(const struct hearing *hearing, FILE *stream)
                 json_string_value(json_array_get(hearing->changes, i)));
 }
 
-static struct shown show_outcome(const struct gate *gate)
+static struct short_text show_outcome(const struct gate *gate)
 {
     if (gate->misses == 0)
         return show_format("Passed: %s met", show_counted(gate->rulings, "check").text);
@@ -61,7 +61,7 @@ void print_gate(const struct gate *gate, FILE *stream)
 {
     for (size_t i = 0; i < gate->hearings.count; i++) {
         const struct hearing *hearing = &gate->hearings.items[i];
-        print_styled(stream, STYLE_BOLD, "%s  ", echo(hearing->point->name).text);
+        print_styled(stream, STYLE_BOLD, "%s  ", sanitize(hearing->point->name).text);
         write_particulars(hearing, stream);
         fputc('\n', stream);
         struct columns table = {.indent = 2};

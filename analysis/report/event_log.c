@@ -27,12 +27,12 @@ static void write_number(const char *key, double value, FILE *stream)
     fputs(show_exact(value).text, stream);
 }
 
-const char *log_value_key(enum verb verb)
+const char *log_value_key(enum fault_kind kind)
 {
-    static const char *const keys[DO_REPAIR + 1] = {
-        [DO_HEALTH] = "value",        [DO_DEGRADE] = "value", [DO_LOAD] = "value",
-        [DO_TRAFFIC] = "bytes_per_s", [DO_POWER] = "power_w", [DO_STATUS] = "status"};
-    return keys[verb];
+    static const char *const keys[FAULT_REPAIR + 1] = {
+        [FAULT_HEALTH] = "value",        [FAULT_DEGRADE] = "value", [FAULT_LOAD] = "value",
+        [FAULT_TRAFFIC] = "bytes_per_s", [FAULT_POWER] = "power_w", [FAULT_STATUS] = "status"};
+    return keys[kind];
 }
 
 const char *log_lasting_reason(const struct log_line *line, int nth)
@@ -50,32 +50,32 @@ static void describe_job(const struct scenario *scenario, const struct job_recor
     line->row = job->row;
     if (strcmp(line->what, "submit") != 0)
         return;
-    const struct podsim_request *request = job->variant->request;
+    const struct podsim_request *request = job->job_template->request;
     if (request->need == PODSIM_NEED_SLICE) {
         texts->slice = show_shape(&request->shape);
         line->slice = texts->slice.text;
     }
     line->size = job->chips;
-    line->user = scenario->users.items[job->variant->user];
-    line->priority = job->variant->priority;
+    line->user = scenario->users.items[job->job_template->user];
+    line->priority = job->job_template->priority;
 }
 
-struct log_line log_line_of(const struct scenario *scenario, const struct notice *notice,
+struct log_line log_line_of(const struct scenario *scenario, const struct log_record *record,
                             struct log_texts *texts)
 {
-    struct log_line line = {notice->time_s, notice->what, .chips = notice->chips,
-                            .lost_s = notice->lost_s, .reason = notice->reason};
-    const struct event *event = notice->event;
-    if (notice->job)
-        describe_job(scenario, notice->job, texts, &line);
+    struct log_line line = {record->time_s, record->what, .chips = record->chips,
+                            .lost_s = record->lost_s, .reason = record->reason};
+    const struct fault_spec *event = record->event;
+    if (record->job)
+        describe_job(scenario, record->job, texts, &line);
     if (event) {
         line.event = (int)(event - scenario->events.items);
         line.name = event->name;
-        line.target = notice->target;
-        line.occurrence = notice->occurrence;
-        line.verb = event->verb;
-        line.undoes = strcmp(notice->what, "undo") == 0;
-        line.value = log_value_key(event->verb) && !line.undoes ? event->value : 0;
+        line.target = record->target;
+        line.occurrence = record->occurrence;
+        line.kind = event->kind;
+        line.undoes = strcmp(record->what, "undo") == 0;
+        line.value = log_value_key(event->kind) && !line.undoes ? event->value : 0;
     }
     return line;
 }
@@ -103,10 +103,10 @@ static void write_event(const struct log_line *line, FILE *stream)
     write_text("target", show_target(&line->target).text, stream);
     if (line->occurrence > 0)
         write_number("occurrence", (double)line->occurrence, stream);
-    const char *key = log_value_key(line->verb);
+    const char *key = log_value_key(line->kind);
     if (line->undoes)
-        write_text("undoes", verb_names[line->verb], stream);
-    else if (line->verb == DO_STATUS)
+        write_text("undoes", fault_kind_names[line->kind], stream);
+    else if (line->kind == FAULT_STATUS)
         write_text(key, status_names[(int)line->value], stream);
     else if (key)
         write_number(key, line->value, stream);

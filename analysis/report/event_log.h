@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_EVENT_LOG_H
 #define ANALYSIS_REPORT_EVENT_LOG_H
 
-#include "sim/fleet/run.h"
+#include "sim/cluster/run.h"
 
 /* What a line says. Texts are borrowed, and NULL or empty where it has none. */
 struct log_line {
@@ -23,7 +23,7 @@ struct log_line {
     const char *name;
     struct target target;
     uint64_t occurrence;
-    enum verb verb;
+    enum fault_kind kind;
     bool undoes;
     double value; /* 0 for a verb that has none */
 };
@@ -31,14 +31,14 @@ struct log_line {
 /* Room for the texts that a notice lacks. */
 struct log_texts {
     struct job_name job;
-    struct shown slice;
+    struct short_text slice;
 };
 
-struct log_line log_line_of(const struct scenario *scenario, const struct notice *notice,
+struct log_line log_line_of(const struct scenario *scenario, const struct log_record *record,
                             struct log_texts *texts);
 
 /* The key of a verb's value, or NULL. */
-const char *log_value_key(enum verb verb);
+const char *log_value_key(enum fault_kind kind);
 
 /* Why a job waits from this line, the nth of its wait, until the next. The log follows only the
  * first changes, so the last of those stands for all the rest, and later lines give NULL. */

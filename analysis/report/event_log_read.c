@@ -1,8 +1,8 @@
 #include "analysis/report/event_log.h"
 
-#include "sim/scenario/limits.h"
-#include "support/echo.h"
+#include "support/limits.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <errno.h>
 #include <float.h>
@@ -35,11 +35,11 @@ static bool read_job(const struct field *root, struct log_line *line)
 
 static bool read_value(const struct field *root, struct log_line *line)
 {
-    const char *key = log_value_key(line->verb);
+    const char *key = log_value_key(line->kind);
     if (!key || line->undoes)
         return true;
     struct field field = key_of(root, key);
-    if (line->verb != DO_STATUS)
+    if (line->kind != FAULT_STATUS)
         return field_require(field) && field_number(field, 0, DBL_MAX, &line->value);
     int status = 0;
     bool read = field_require(field) && field_choice(field, status_names, "status", &status);
@@ -50,19 +50,19 @@ static bool read_value(const struct field *root, struct log_line *line)
 static bool read_event(const struct field *root, const struct pods *pods, struct log_line *line)
 {
     line->undoes = strcmp(line->what, "undo") == 0;
-    struct field verb_field = key_of(root, line->undoes ? "undoes" : "what");
+    struct field kind_field = key_of(root, line->undoes ? "undoes" : "what");
     struct field target_field = key_of(root, "target");
     const char *target = "";
-    int verb = 0;
+    int kind = 0;
     long long occurrence = 0;
-    bool read = field_require(verb_field) &&
-                field_choice(verb_field, verb_names, "effect", &verb) &&
+    bool read = field_require(kind_field) &&
+                field_choice(kind_field, fault_kind_names, "effect", &kind) &&
                 field_require(target_field) && field_text(target_field, &target) &&
                 (target_parse(pods, target, false, &line->target, root->err) ||
                  field_blame(target_field)) &&
                 field_text(key_of(root, "name"), &line->name) &&
                 field_integer(key_of(root, "occurrence"), 1, LLONG_MAX, &occurrence);
-    line->verb = (enum verb)verb;
+    line->kind = (enum fault_kind)kind;
     line->occurrence = occurrence;
     return read && read_value(root, line);
 }
@@ -92,7 +92,7 @@ static bool take_text(const char *text, const struct pods *pods, log_taker *take
     json_t *json = json_loads(text, 0, &error);
     struct log_line line;
     bool taken = json ? read_line(json, pods, &line, err) && take(context, &line, err)
-                      : podsim_fail(err, PODSIM_INVALID, "%s", echo(error.text).text);
+                      : podsim_fail(err, PODSIM_INVALID, "%s", sanitize(error.text).text);
     json_decref(json);
     return taken;
 }
@@ -102,14 +102,16 @@ bool read_log(const char *path, const struct pods *pods, log_taker *take, void *
 {
     FILE *file = fopen(path, "re");
     if (!file)
-        return podsim_fail(err, PODSIM_INVALID, "%s: %s", echo_path(path).text, strerror(errno));
+        return podsim_fail(err, PODSIM_INVALID, "%s: %s", sanitize_path(path).text,
+                           strerror(errno));
     char *text = allocate(MAX_LINE, 1);
     bool read = true;
     for (long line = 1; read && fgets(text, MAX_LINE, file); line++)
         read = take_text(text, pods, take, context, err) ||
-               fail_at(err, "%s:%ld", echo_path(path).text, line);
+               fail_at(err, "%s:%ld", sanitize_path(path).text, line);
     if (read && ferror(file))
-        read = podsim_fail(err, PODSIM_INVALID, "%s: %s", echo_path(path).text, strerror(errno));
+        read =
+            podsim_fail(err, PODSIM_INVALID, "%s: %s", sanitize_path(path).text, strerror(errno));
     free(text);
     fclose(file);
     return read;

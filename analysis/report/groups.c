@@ -74,7 +74,7 @@ static void divide_by_user(const struct scenario *scenario, const struct outcome
     for (size_t i = 0; i < division->groups.count; i++)
         division->groups.items[i].name = scenario->users.items[i + 1];
     for (size_t i = 0; i < outcome->jobs.count; i++) {
-        int user = outcome->jobs.items[i]->variant->user;
+        int user = outcome->jobs.items[i]->job_template->user;
         division->group_of[i] = user > 0 ? user - 1 : NO_GROUP;
     }
 }
@@ -86,7 +86,7 @@ static void divide_by_number(const struct outcome *outcome, enum grouping groupi
     struct int_list numbers = {0};
     for (size_t i = 0; i < outcome->jobs.count; i++) {
         const struct job_record *job = outcome->jobs.items[i];
-        of[i] = grouping == BY_SIZE ? job->chips : job->variant->priority;
+        of[i] = grouping == BY_SIZE ? job->chips : job->job_template->priority;
         if (i == 0 || of[i] != of[i - 1])
             APPEND(numbers, of[i]);
     }
@@ -152,7 +152,7 @@ static void deal(const struct sample *sorted, size_t count, enum measure measure
                  const struct division *division, double *values)
 {
     const struct group_list *groups = &division->groups;
-    struct stretch {
+    struct work_span {
         size_t start;
         size_t count;
     } *stretches = allocate(groups->count, sizeof *stretches);

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_GROUPS_H
 #define ANALYSIS_REPORT_GROUPS_H
 
-#include "sim/fleet/run.h"
+#include "sim/cluster/run.h"
 
 enum measure { WAIT, FIRST_WAIT, TURNAROUND, SLOWDOWN, MEASURES };
 enum grouping { BY_JOB, BY_SIZE, BY_PRIORITY, BY_USER, GROUPINGS };

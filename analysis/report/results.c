@@ -7,8 +7,8 @@
 #include "analysis/report/perfetto/tracks.h"
 #include "analysis/report/tables.h"
 #include "support/document.h"
-#include "support/echo.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -46,15 +46,15 @@ bool results_add_trace(struct results *results, struct podsim_error *err)
     return results->trace;
 }
 
-void results_note(struct results *results, const struct notice *notice)
+void results_note(struct results *results, const struct log_record *record)
 {
     struct log_texts texts;
-    const struct log_line line = log_line_of(results->scenario, notice, &texts);
+    const struct log_line line = log_line_of(results->scenario, record, &texts);
     write_log_line(&line, results->streams[EVENTS_JSONL]);
     if (results->flaw.status == PODSIM_OK)
         chronicle_add(&results->chronicle, &line, &results->flaw);
-    if (results->trace && notice->job)
-        run_trace_note(results->trace, notice->job, &line);
+    if (results->trace && record->job)
+        run_trace_note(results->trace, record->job, &line);
 }
 
 /* A file of that name that podsim did not write is the user's, and perhaps this run's input. */
@@ -65,7 +65,7 @@ static bool remove_stale_trace(const struct results *results, struct podsim_erro
     bool is_stale = stat(path, &status) == 0 && S_ISREG(status.st_mode) && perfetto_is_ours(path);
     bool done = !is_stale || unlink(path) == 0 ||
                 podsim_fail(err, PODSIM_IO, "cannot remove %s, which is from an earlier run: %s",
-                            echo_path(path).text, strerror(errno));
+                            sanitize_path(path).text, strerror(errno));
     free(path);
     return done;
 }

@@ -38,7 +38,7 @@ bool results_open(const char *folder, const struct scenario *scenario, struct re
 /* Adds trace.json. Without it, saving removes that of an earlier run. */
 bool results_add_trace(struct results *results, struct podsim_error *err);
 
-void results_note(struct results *results, const struct notice *notice);
+void results_note(struct results *results, const struct log_record *record);
 
 /* The outcome must have its details. */
 bool results_save(struct results *results, const struct outcome *outcome, json_t *summary,

@@ -131,7 +131,7 @@ static json_t *grouping_document(const struct groups *groups, enum grouping grou
     json_t *object = checked(json_object());
     for (size_t i = 0; i < groups->by[grouping].count; i++) {
         const struct group *group = &groups->by[grouping].items[i];
-        struct shown number = show_format("%d", group->number);
+        struct short_text number = show_format("%d", group->number);
         put(object, group->name ? group->name : number.text, group_document(group, grouping));
     }
     return object;

@@ -47,13 +47,13 @@ static const char *const own_columns[] = {"slice",       "restarts",     "step_t
 static void write_own_cells(struct csv *csv, const struct scenario *scenario,
                             const struct job_record *job)
 {
-    const struct podsim_request *request = job->variant->request;
+    const struct podsim_request *request = job->job_template->request;
     csv_text(csv, request->need == PODSIM_NEED_SLICE ? show_shape(&request->shape).text : NULL);
     csv_number(csv, job->restarts);
     csv_number(csv, job->step_s);
     csv_text(csv, job->reason);
-    csv_number(csv, job->variant->priority);
-    csv_text(csv, scenario->users.items[job->variant->user]);
+    csv_number(csv, job->job_template->priority);
+    csv_text(csv, scenario->users.items[job->job_template->user]);
     csv_number(csv, job->preemptions);
     csv_number(csv, job->wait_s);
     for (int account = 0; account < HELD_ACCOUNTS; account++)
@@ -107,7 +107,7 @@ void write_timeline(const struct outcome *outcome, FILE *stream)
     csv_texts(&csv, timeline_columns);
     csv_end_row(&csv);
     for (size_t i = 0; i < outcome->timeline.count; i++) {
-        const struct moment *moment = &outcome->timeline.items[i];
+        const struct timeline_sample *moment = &outcome->timeline.items[i];
         csv_number(&csv, moment->time_s);
         csv_number(&csv, moment->queued_jobs);
         csv_number(&csv, moment->running_jobs);

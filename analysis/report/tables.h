@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_TABLES_H
 #define ANALYSIS_REPORT_TABLES_H
 
-#include "sim/fleet/run.h"
+#include "sim/cluster/run.h"
 
 /* NULL-terminated. */
 extern const char *const timeline_columns[];

@@ -3,7 +3,7 @@
 #include "analysis/report/traces.h"
 #include "analysis/report/words.h"
 #include "support/columns.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,28 +28,28 @@ static const char *const endings[END_REASONS] = {
 };
 
 /* Three or four significant digits, or a whole number with separators. */
-static struct shown show_amount(double amount)
+static struct short_text show_amount(double amount)
 {
     return isfinite(amount) && amount < 99.95 ? show_format("%.3g", amount) : show_count(amount);
 }
 
-static struct shown show_energy(double joules)
+static struct short_text show_energy(double joules)
 {
     return show_format("%sh", show_quantity(joules / 3600, QUANTITY_POWER).text);
 }
 
-static struct shown show_name(const char *name)
+static struct short_text show_name(const char *name)
 {
-    struct shown shown;
+    struct short_text shown;
     copy_printable(shown.text, NAME_BYTES, name);
     return shown;
 }
 
 /* After `joint`, or nothing at all for a count of zero. */
-static struct shown show_if_any(const char *joint, size_t count, const char *words)
+static struct short_text show_if_any(const char *joint, size_t count, const char *words)
 {
     return count > 0 ? show_format("%s%s %s", joint, show_count((double)count).text, words)
-                     : (struct shown){0};
+                     : (struct short_text){0};
 }
 
 static void print_heading(const char *heading, FILE *stream)
@@ -70,8 +70,8 @@ static void add_pods(struct columns *table, const struct pods *pods)
     for (int i = 0; i < pods->kind_count; i++) {
         const struct pod_kind *kind = &pods->kinds[i];
         const char *label = pods->total[UNIT_POD] > 1 ? "Pods" : "Pod";
-        struct shown copies =
-            kind->count > 1 ? show_format("%d of ", kind->count) : (struct shown){0};
+        struct short_text copies =
+            kind->count > 1 ? show_format("%d of ", kind->count) : (struct short_text){0};
         int chips = kind->count * kind->each[UNIT_CHIP];
         int hosts = kind->count * kind->each[UNIT_HOST];
         ROW(table, STYLE_PLAIN, i == 0 ? label : "");
@@ -84,7 +84,7 @@ static void add_pods(struct columns *table, const struct pods *pods)
 static void print_overview(const struct summary *summary, FILE *stream)
 {
     const struct group *all = &summary->groups.all;
-    print_styled(stream, STYLE_BOLD, "%s", echo(summary->scenario->name).text);
+    print_styled(stream, STYLE_BOLD, "%s", sanitize(summary->scenario->name).text);
     print_styled(stream, STYLE_DIM, "  seed %llu\n", (unsigned long long)summary->scenario->seed);
     struct columns table = {.indent = INDENT};
     add_pods(&table, &summary->scenario->pods);
@@ -102,7 +102,7 @@ static void print_overview(const struct summary *summary, FILE *stream)
 }
 
 static void add_statistic(struct columns *table, const char *label, const struct statistic *it,
-                          struct shown (*show)(double))
+                          struct short_text (*show)(double))
 {
     if (!isnan(it->mean))
         ROW(table, STYLE_PLAIN, label, show(it->mean).text, show(it->p50).text, show(it->p95).text,

@@ -7,15 +7,15 @@
 
 #include <string.h>
 
-struct echo trace_file_name(const struct trace *trace)
+struct sanitized_text trace_file_name(const struct trace *trace)
 {
-    return echo_path(path_file_name(trace->path));
+    return sanitize_path(path_file_name(trace->path));
 }
 
-struct echo show_mapping(const struct event *event)
+struct sanitized_text show_mapping(const struct fault_spec *event)
 {
     const struct fault_replay *replay = event->replay;
-    struct echo rule;
+    struct sanitized_text rule;
     snprintf(rule.text, sizeof rule.text, "%s %s %s",
              show_counted(replay->trace->nodes.count, "node").text,
              replay->keeps_numbers ? "placed by the numbers in their names, from 0, on"
@@ -90,7 +90,7 @@ static json_t *replay_document(const char *name, const struct trace *trace)
     return object;
 }
 
-static json_t *job_replay_document(const struct source *source, struct replay_figures figures)
+static json_t *job_replay_document(const struct job_source *source, struct replay_figures figures)
 {
     json_t *object = replay_document(source->name, source->trace);
     put(object, "chips_per_node", json_integer(source->chips_per_node));
@@ -102,7 +102,7 @@ static json_t *job_replay_document(const struct source *source, struct replay_fi
     return object;
 }
 
-static json_t *fault_replay_document(const struct event *event)
+static json_t *fault_replay_document(const struct fault_spec *event)
 {
     json_t *object = replay_document(event->name, event->replay->trace);
     put(object, "mapping", json_string(show_mapping(event).text));
@@ -114,7 +114,7 @@ json_t *replays_document(const struct scenario *scenario, const struct outcome *
 {
     json_t *list = checked(json_array());
     for (size_t i = 0; i < scenario->sources.count; i++) {
-        const struct source *source = &scenario->sources.items[i];
+        const struct job_source *source = &scenario->sources.items[i];
         if (source->trace)
             json_array_append_new(
                 list, job_replay_document(source, measure_replay(scenario, source, outcome)));

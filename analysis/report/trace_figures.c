@@ -42,7 +42,7 @@ static double rounded_chips(const struct pods *pods, const struct podsim_request
                : request->chips;
 }
 
-static void compare_waits(const struct source *source, const struct outcome *outcome,
+static void compare_waits(const struct job_source *source, const struct outcome *outcome,
                           struct replay_figures *figures)
 {
     double *recorded = allocate(source->trace->jobs.count, sizeof *recorded);
@@ -64,17 +64,18 @@ static void compare_waits(const struct source *source, const struct outcome *out
     free(simulated);
 }
 
-struct replay_figures measure_replay(const struct scenario *scenario, const struct source *source,
-                                     const struct outcome *outcome)
+struct replay_figures measure_replay(const struct scenario *scenario,
+                                     const struct job_source *source, const struct outcome *outcome)
 {
     struct replay_figures figures = {0};
     for (size_t i = 0; i < source->trace->jobs.count; i++) {
         const struct trace_job *job = &source->trace->jobs.items[i];
-        const struct variant *variant = &source->variants[job->class];
-        double chips = rounded_chips(&scenario->pods, variant->request);
+        const struct job_template *job_template = &source->job_templates[job->class];
+        double chips = rounded_chips(&scenario->pods, job_template->request);
         figures.rounded_chip_s += chips * job->duration_s;
         figures.asked_chip_s +=
-            (variant->unpadded_chips > 0 ? variant->unpadded_chips : chips) * job->duration_s;
+            (job_template->unpadded_chips > 0 ? job_template->unpadded_chips : chips) *
+            job->duration_s;
     }
     compare_waits(source, outcome, &figures);
     return figures;

@@ -25,7 +25,8 @@ struct replay_figures {
     struct statistic simulated_wait; /* until the first start */
 };
 
-struct replay_figures measure_replay(const struct scenario *scenario, const struct source *source,
+struct replay_figures measure_replay(const struct scenario *scenario,
+                                     const struct job_source *source,
                                      const struct outcome *outcome);
 
 #endif

@@ -8,7 +8,7 @@
 enum { INDENT = 2 };
 
 /* In seconds while it is little. */
-static struct shown show_unit_time(double unit_s, const char *unit)
+static struct short_text show_unit_time(double unit_s, const char *unit)
 {
     const double hour_s = 3600;
     bool in_hours = unit_s >= 100 * hour_s;
@@ -16,9 +16,9 @@ static struct shown show_unit_time(double unit_s, const char *unit)
                        in_hours ? "hours" : "seconds");
 }
 
-static struct echo show_lines(const struct tally *tally)
+static struct sanitized_text show_lines(const struct tally *tally)
 {
-    struct echo lines;
+    struct sanitized_text lines;
     int used = snprintf(lines.text, sizeof lines.text, tally->count > 1 ? "lines" : "line");
     for (size_t i = 0; i < tally->count && i < TALLY_LINES; i++)
         used += snprintf(lines.text + used, sizeof lines.text - used, "%s %ld", i > 0 ? "," : "",
@@ -108,7 +108,7 @@ static void add_waits(struct columns *table, const char *label, const struct sta
         show_time(waits->p95).text, show_time(waits->p99).text, show_time(waits->max).text);
 }
 
-static void print_job_replay(const struct source *source, struct replay_figures figures,
+static void print_job_replay(const struct job_source *source, struct replay_figures figures,
                              FILE *stream)
 {
     struct columns table = describe(source->trace, stream);
@@ -137,7 +137,7 @@ static void print_job_replay(const struct source *source, struct replay_figures 
     columns_print(&table, stream);
 }
 
-static void print_fault_replay(const struct event *event, FILE *stream)
+static void print_fault_replay(const struct fault_spec *event, FILE *stream)
 {
     const struct fault_replay *replay = event->replay;
     struct columns table = describe(replay->trace, stream);
@@ -157,7 +157,7 @@ static void print_fault_replay(const struct event *event, FILE *stream)
 void print_replays(const struct scenario *scenario, const struct outcome *outcome, FILE *stream)
 {
     for (size_t i = 0; i < scenario->sources.count; i++) {
-        const struct source *source = &scenario->sources.items[i];
+        const struct job_source *source = &scenario->sources.items[i];
         if (!source->trace)
             continue;
         fputc('\n', stream);

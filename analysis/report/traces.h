@@ -4,7 +4,7 @@
 #define ANALYSIS_REPORT_TRACES_H
 
 #include "analysis/report/trace_figures.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <stdio.h>
 
@@ -13,10 +13,10 @@ json_t *trace_document(const struct trace *trace);
 json_t *replays_document(const struct scenario *scenario, const struct outcome *outcome);
 
 /* Without its folder, so that results do not depend on where they were made. */
-struct echo trace_file_name(const struct trace *trace);
+struct sanitized_text trace_file_name(const struct trace *trace);
 
 /* The rule that gave the log's nodes their units. */
-struct echo show_mapping(const struct event *event);
+struct sanitized_text show_mapping(const struct fault_spec *event);
 
 /* trace_terminal.c */
 void print_trace(const struct trace *trace, FILE *stream);

@@ -2,17 +2,17 @@
 
 #include <math.h>
 
-struct shown show_counted(size_t count, const char *noun)
+struct short_text show_counted(size_t count, const char *noun)
 {
     return show_format("%s %s%s", show_count((double)count).text, noun, count == 1 ? "" : "s");
 }
 
-struct shown show_share(double fraction)
+struct short_text show_share(double fraction)
 {
     return show_quantity(fraction, QUANTITY_FRACTION);
 }
 
-struct shown show_part(double fraction)
+struct short_text show_part(double fraction)
 {
     if (isnan(fraction))
         return show_format("-");
@@ -20,7 +20,7 @@ struct shown show_part(double fraction)
                                              : show_format("%.1f%%", 100 * fraction);
 }
 
-struct shown show_dollars(double usd)
+struct short_text show_dollars(double usd)
 {
     if (isnan(usd))
         return show_format("-");

@@ -7,14 +7,14 @@
 #include <stddef.h>
 
 /* "1 chip", "8,960 chips". */
-struct shown show_counted(size_t count, const char *noun);
+struct short_text show_counted(size_t count, const char *noun);
 
-struct shown show_share(double fraction);
+struct short_text show_share(double fraction);
 
 /* A share with one decimal, so that a column lines up. */
-struct shown show_part(double fraction);
+struct short_text show_part(double fraction);
 
 /* "$0.0125", "$5.50", "$43,008" */
-struct shown show_dollars(double usd);
+struct short_text show_dollars(double usd);
 
 #endif

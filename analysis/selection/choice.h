@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SELECTION_CHOICE_H
 #define ANALYSIS_SELECTION_CHOICE_H
 
-#include "sim/fleet/run.h"
+#include "sim/cluster/run.h"
 
 enum verdict {
     CHOSEN,

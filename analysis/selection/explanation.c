@@ -63,7 +63,7 @@ json_t *choice_document(const struct choice *choice, bool explain)
     return document;
 }
 
-static struct shown show_range(int first, int last)
+static struct short_text show_range(int first, int last)
 {
     return first == last ? show_format("%d", first) : show_format("%d-%d", first, last);
 }

@@ -3,7 +3,7 @@
 #define ANALYSIS_STEP_APPRAISAL_H
 
 #include "analysis/step/search.h"
-#include "sim/fleet/outlook.h"
+#include "sim/cluster/outlook.h"
 
 #include <stdio.h>
 
@@ -14,10 +14,10 @@ struct step_question {
 };
 
 struct appraisal {
-    const struct variant *variant;
+    const struct job_template *job_template;
     char *name;
     char *path; /* of its entry, as --set takes it */
-    struct seat seat;
+    struct trial_placement placed;
     double steps;
     struct breakdown healthy; /* only if it runs */
     struct breakdown current; /* only if events were played, and it still advances */
@@ -25,18 +25,18 @@ struct appraisal {
 };
 
 /* Release `out` even after a failure. */
-bool appraise(struct outlook *outlook, const struct step_question *question, size_t source,
-              int variant, struct appraisal *out, struct podsim_error *err);
+bool appraise(struct dry_run *dry_run, const struct step_question *question, size_t source,
+              int job_template, struct appraisal *out, struct podsim_error *err);
 void appraisal_release(struct appraisal *appraisal);
 
 static inline bool appraisal_runs(const struct appraisal *appraisal)
 {
-    return appraisal->seat.rejection.status == PODSIM_OK;
+    return appraisal->placed.rejection.status == PODSIM_OK;
 }
 
-static inline bool seat_advances(const struct seat *seat)
+static inline bool trial_placement_advances(const struct trial_placement *placed)
 {
-    return seat->kind && !seat->is_broken && seat->speed > 1e-30;
+    return placed->kind && !placed->is_broken && placed->speed > 1e-30;
 }
 
 /* What follows from a step time. Figures of tokens are NaN without `train`. */

@@ -1,28 +1,29 @@
 #include "analysis/step/breakdown.h"
 
-#include "sim/cost/pace.h"
+#include "sim/network/step_timing.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Release `out` even after a failure. */
-static bool pace_trial(const struct trial *trial, struct pace *out, struct podsim_error *err)
+static bool time_phases(const struct trial *trial, struct step_timing *out,
+                        struct podsim_error *err)
 {
     struct footprint footprint = {0};
-    *out = pace_of_steps(trial->step, 1, trial->device->flops);
-    bool quoted = pace_quote(out, trial->quotes, trial->site, &footprint, err);
-    pace_set_speed(out, trial->speed);
+    *out = step_timing_of(trial->step, 1, trial->device->flops);
+    bool quoted = pace_quote(out, trial->cache, trial->view, &footprint, err);
+    step_timing_set_speed(out, trial->speed);
     free(footprint.items);
     return quoted;
 }
 
 bool time_trial(const struct trial *trial, double *step_s, struct podsim_error *err)
 {
-    struct pace pace;
-    bool timed = pace_trial(trial, &pace, err);
-    *step_s = pace.current_step_s;
-    pace_release(&pace);
+    struct step_timing timing;
+    bool timed = time_phases(trial, &timing, err);
+    *step_s = timing.current_step_s;
+    step_timing_release(&timing);
     return timed;
 }
 
@@ -50,9 +51,9 @@ static bool add_collectives(const struct trial *trial, const struct phase *phase
 {
     struct step_part *longest = NULL;
     double longest_s = 0;
-    for (int i = 0; i < phase->strand_count; i++) {
-        struct strand strand = phase->strands[i];
-        struct phase alone = {.repeat = phase->repeat, .strands = &strand, .strand_count = 1};
+    for (int i = 0; i < phase->stream_count; i++) {
+        struct comm_stream stream = phase->streams[i];
+        struct phase alone = {.repeat = phase->repeat, .streams = &stream, .stream_count = 1};
         struct trial solo = *trial;
         solo.step = &(struct step){&alone, 1};
         double time_s = 0;
@@ -60,7 +61,7 @@ static bool add_collectives(const struct trial *trial, const struct phase *phase
             return false;
         struct step_part *part = part_named(
             breakdown,
-            strand.purpose ? strand.purpose : podsim_operation_name(strand.collective->operation));
+            stream.purpose ? stream.purpose : podsim_operation_name(stream.collective->operation));
         part->busy_s = fmax(part->busy_s, 0) + time_s;
         if (!longest || time_s > longest_s) {
             longest = part;
@@ -93,24 +94,26 @@ static const char *limit_of(const struct breakdown *breakdown, double memory_bou
 
 bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_error *err)
 {
-    struct pace pace;
-    bool timed = pace_trial(trial, &pace, err);
-    *out = (struct breakdown){.step_s = pace.current_step_s};
-    const struct effort *effort = trial->effort;
-    for (int labour = 0; effort && labour < LABOURS; labour++)
-        add_computing(out, labour_names[labour], effort->by_labour_s[labour] / trial->speed);
-    for (const struct phase_pace *it = pace.phases; timed && it < pace.phases + pace.count; it++) {
+    struct step_timing timing;
+    bool timed = time_phases(trial, &timing, err);
+    *out = (struct breakdown){.step_s = timing.current_step_s};
+    const struct compute_cost *compute = trial->compute;
+    for (int category = 0; compute && category < OP_CATEGORIES; category++)
+        add_computing(out, op_category_names[category],
+                      compute->by_category_s[category] / trial->speed);
+    for (const struct phase_timing *it = timing.phases; timed && it < timing.phases + timing.count;
+         it++) {
         const struct phase *phase = it->phase;
         double compute_s = it->compute_s / trial->speed;
         if (phase->purpose) {
             part_named(out, phase->purpose)->time_s += phase->repeat * it->current_s;
             continue;
         }
-        add_computing(out, "compute", effort ? 0 : phase->repeat * compute_s);
+        add_computing(out, "compute", compute ? 0 : phase->repeat * compute_s);
         timed =
             add_collectives(trial, phase, phase->repeat * (it->current_s - compute_s), out, err);
     }
-    out->limit = limit_of(out, effort ? effort->memory_bound_s / trial->speed : 0);
-    pace_release(&pace);
+    out->limit = limit_of(out, compute ? compute->memory_bound_s / trial->speed : 0);
+    step_timing_release(&timing);
     return timed;
 }

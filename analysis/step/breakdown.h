@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_STEP_BREAKDOWN_H
 #define ANALYSIS_STEP_BREAKDOWN_H
 
-#include "sim/cost/quote.h"
-#include "sim/train/portion.h"
+#include "sim/network/internal/cost_cache.h"
+#include "sim/workload/training/layer_shard.h"
 
 struct step_part {
     const char *name;
@@ -21,11 +21,11 @@ struct breakdown {
 
 /* A step on some chips. */
 struct trial {
-    struct quotes *quotes;
+    struct cost_cache *cache;
     const struct step *step;
-    const struct effort *effort; /* of a train job; otherwise NULL */
-    const struct model *device;
-    const struct site *site;
+    const struct compute_cost *compute; /* of a train job; otherwise NULL */
+    const struct device_model *device;
+    const struct network_view *view;
     double speed; /* of the slowest chip, above 0 */
 };
 

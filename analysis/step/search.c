@@ -1,9 +1,9 @@
 /* Candidates are simulated in the order of their lower bounds, until no other could rank. */
 #include "analysis/step/search.h"
 
-#include "sim/cost/stage.h"
-#include "sim/train/memory.h"
-#include "sim/train/phases.h"
+#include "sim/network/internal/compiled_collectives.h"
+#include "sim/workload/training/memory.h"
+#include "sim/workload/training/step_graph.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@ static const double messages_a_place = 100000;
 struct search {
     const struct train_job *job;
     const struct trial *chips;
-    struct stage stage; /* for its layout */
+    struct compiled_collectives compiled; /* for its layout */
     struct table collectives;
     struct table bounds; /* by collective */
     LIST(struct candidate) candidates;
@@ -25,9 +25,9 @@ static double collective_bound_s(struct search *search, const struct collective 
 {
     void **place = table_place(&search->bounds, &collective, sizeof(void *));
     if (!*place) {
-        struct podsim_call call = collective_call(collective, &search->stage.layout.group);
-        double bound_s =
-            search->stage.site.launch_overhead_s + podsim_lower_bound(&call, &search->stage.layout);
+        struct podsim_call call = collective_call(collective, &search->compiled.layout.group);
+        double bound_s = search->compiled.view.launch_overhead_s +
+                         podsim_lower_bound(&call, &search->compiled.layout);
         *place = duplicate(&bound_s, 1, sizeof bound_s);
         collective_call_release(&call);
     }
@@ -44,8 +44,8 @@ static struct step step_of(struct search *search, const struct candidate *candid
 static double phase_bound_s(struct search *search, const struct phase *phase)
 {
     double longest_s = phase->compute_s / search->chips->speed;
-    for (int i = 0; i < phase->strand_count; i++)
-        longest_s = fmax(longest_s, collective_bound_s(search, phase->strands[i].collective));
+    for (int i = 0; i < phase->stream_count; i++)
+        longest_s = fmax(longest_s, collective_bound_s(search, phase->streams[i].collective));
     return phase->repeat * longest_s;
 }
 
@@ -63,7 +63,7 @@ static double step_bound_s(struct search *search, const struct candidate *candid
 static bool weigh(struct search *search, const struct training *training, struct candidate *best)
 {
     struct candidate it = {.training = *training};
-    if (!sharding_find(training, &search->job->allotment, &it.sharding, NULL))
+    if (!sharding_find(training, &search->job->mesh, &it.sharding, NULL))
         return false;
     it.memory_bytes = memory_use_of(training, &it.sharding).total;
     if (it.memory_bytes > (double)search->chips->device->hbm)
@@ -78,10 +78,11 @@ static void weigh_microbatches(struct search *search, struct training training,
                                struct candidate *best)
 {
     const int *degrees = training.degrees;
-    int sequences = (training.batch - 1) / batch_takers(degrees) + 1;
+    int sequences = (training.batch - 1) / batch_shards(degrees) + 1;
     for (int count = 1; count <= sequences && count <= MAX_MICROBATCHES; count++) {
         training.microbatches = count;
-        if (sequences % count == 0 && weigh(search, &training, best) && degrees[BY_PIPELINE] == 1)
+        if (sequences % count == 0 && weigh(search, &training, best) &&
+            degrees[PARALLEL_PIPELINE] == 1)
             return;
     }
 }
@@ -90,7 +91,7 @@ static void weigh_microbatches(struct search *search, struct training training,
 static void consider(struct search *search, struct training training)
 {
     struct candidate best = {.bound_s = INFINITY};
-    if (!sharding_find(&training, &search->job->allotment, &best.sharding, NULL))
+    if (!sharding_find(&training, &search->job->mesh, &best.sharding, NULL))
         return;
     search->ranking->shardings++;
     for (training.remat = 0; training.remat < REMATS; training.remat++) {
@@ -105,17 +106,18 @@ static void consider(struct search *search, struct training training)
         APPEND(search->candidates, best);
 }
 
-static void share_out(struct search *search, struct training *training, enum way way, int chips)
+static void share_out(struct search *search, struct training *training,
+                      enum parallelism_axis parallelism, int chips)
 {
-    if (way == WAYS - 1) {
-        training->degrees[way] = chips;
+    if (parallelism == PARALLELISM_AXES - 1) {
+        training->degrees[parallelism] = chips;
         consider(search, *training);
         return;
     }
     for (int degree = 1; degree <= chips; degree++) {
-        training->degrees[way] = degree;
+        training->degrees[parallelism] = degree;
         if (chips % degree == 0)
-            share_out(search, training, way + 1, chips / degree);
+            share_out(search, training, parallelism + 1, chips / degree);
     }
 }
 
@@ -128,8 +130,9 @@ static int compare(double first_s, double second_s, const struct candidate *firs
     if (first->memory_bytes != second->memory_bytes)
         return first->memory_bytes < second->memory_bytes ? -1 : 1;
     int order = 0;
-    for (int way = 0; order == 0 && way < WAYS; way++)
-        order = compare_ints(&first->sharding.degrees[way], &second->sharding.degrees[way]);
+    for (int parallelism = 0; order == 0 && parallelism < PARALLELISM_AXES; parallelism++)
+        order = compare_ints(&first->sharding.degrees[parallelism],
+                             &second->sharding.degrees[parallelism]);
     return order;
 }
 
@@ -198,21 +201,21 @@ bool rank_shardings(const struct train_job *job, const struct trial *chips, int 
 {
     *out = (struct ranking){0};
     struct search search = {job, chips, .ranking = out};
-    bool sound = stage_open(&search.stage, site_copy(chips->site), err);
+    bool sound = compiled_open(&search.compiled, network_view_copy(chips->view), err);
     struct training training = job->training;
     if (sound)
-        share_out(&search, &training, 0, allotted_chips(&job->allotment));
+        share_out(&search, &training, 0, device_mesh_chips(&job->mesh));
     out->fitting = (int)search.candidates.count;
     if (out->fitting > 0)
         qsort(search.candidates.items, search.candidates.count, sizeof(struct candidate), by_bound);
-    double last_message = chips->quotes->played_messages + messages_a_place * fmax(places, 10);
+    double last_message = chips->cache->played_messages + messages_a_place * fmax(places, 10);
     for (int i = 0; sound && i < out->fitting; i++) {
         struct candidate *it = &search.candidates.items[i];
         double to_beat_s =
             out->best.count == (size_t)places ? out->best.items[places - 1].step_s : INFINITY;
         if (it->bound_s >= to_beat_s)
             break;
-        if (chips->quotes->played_messages > last_message && out->best.count > 0)
+        if (chips->cache->played_messages > last_message && out->best.count > 0)
             out->left_out++;
         else if (isinf(to_beat_s) || !is_slower_than(&search, it, to_beat_s))
             sound = simulate(&search, it, places, err);
@@ -220,6 +223,6 @@ bool rank_shardings(const struct train_job *job, const struct trial *chips, int 
     free(search.candidates.items);
     table_release(&search.bounds, free);
     known_collectives_release(&search.collectives);
-    stage_release(&search.stage);
+    compiled_release(&search.compiled);
     return sound;
 }

@@ -3,7 +3,7 @@
 #define ANALYSIS_STEP_SEARCH_H
 
 #include "analysis/step/breakdown.h"
-#include "sim/scenario/train.h"
+#include "sim/workload/training/train_job.h"
 
 struct candidate {
     struct training training;

@@ -2,9 +2,9 @@
 #include "analysis/step/appraisal.h"
 
 #include "analysis/report/words.h"
-#include "sim/train/memory.h"
+#include "sim/workload/training/memory.h"
 #include "support/columns.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,13 +32,13 @@ static const char *meaning_of(const char *name)
     return "";
 }
 
-static struct shown show_size(double bytes)
+static struct short_text show_size(double bytes)
 {
     return show_quantity(bytes, QUANTITY_SIZE);
 }
 
 /* As the field writes them: 70.6B, 15T. */
-static struct shown show_many(double count)
+static struct short_text show_many(double count)
 {
     static const char *const suffixes[] = {"", "K", "M", "B", "T"};
     size_t power = 0;
@@ -50,14 +50,15 @@ static struct shown show_many(double count)
 static void print_layout(const struct train_job *train, FILE *stream)
 {
     const struct sharding *sharding = &train->sharding;
-    unsigned named_axes = ((1U << train->allotment.shape.axes) - 1) | PODSIM_AXIS_ISLANDS;
+    unsigned named_axes = ((1U << train->mesh.shape.axes) - 1) | PODSIM_AXIS_ISLANDS;
     const char *joint = "  ";
-    for (int way = WAYS - 1; way >= 0; way--) {
-        const struct team *team = &sharding->teams[way];
-        if (sharding->degrees[way] == 1)
+    for (int parallelism = PARALLELISM_AXES - 1; parallelism >= 0; parallelism--) {
+        const struct team *team = &sharding->teams[parallelism];
+        if (sharding->degrees[parallelism] == 1)
             continue;
-        fprintf(stream, "%s%s %d", joint, way_names[way], sharding->degrees[way]);
-        if (train->allotment.is_slice)
+        fprintf(stream, "%s%s %d", joint, parallelism_names[parallelism],
+                sharding->degrees[parallelism]);
+        if (train->mesh.is_slice)
             fprintf(stream, " on %s%s%s", team->part.size > 0 ? "part of " : "",
                     show_axes(team->axes & named_axes).text, team->axes ? "" : " axes");
         joint = ", ";
@@ -70,12 +71,12 @@ static void print_layout(const struct train_job *train, FILE *stream)
 
 static void print_heading(const struct appraisal *appraisal, FILE *stream)
 {
-    const struct train_job *train = appraisal->variant->train;
-    const struct podsim_request *request = appraisal->variant->request;
-    print_styled(stream, STYLE_BOLD, "%s", echo(appraisal->name).text);
-    if (appraisal->seat.kind)
-        fprintf(stream, " on %s of %s", show_counted(appraisal->seat.chips, "chip").text,
-                appraisal->seat.kind->model->name);
+    const struct train_job *train = appraisal->job_template->train;
+    const struct podsim_request *request = appraisal->job_template->request;
+    print_styled(stream, STYLE_BOLD, "%s", sanitize(appraisal->name).text);
+    if (appraisal->placed.kind)
+        fprintf(stream, " on %s of %s", show_counted(appraisal->placed.chips, "chip").text,
+                appraisal->placed.kind->model->name);
     if (request->need == PODSIM_NEED_SLICE)
         fprintf(stream, ", %s of %s", show_counted(request->slices, "slice").text,
                 show_shape(&request->shape).text);
@@ -119,7 +120,7 @@ static void print_yield(const struct appraisal *appraisal, double step_s, FILE *
 {
     struct yield yield = yield_of(appraisal, step_s);
     fputc('\n', stream);
-    if (appraisal->variant->train)
+    if (appraisal->job_template->train)
         fprintf(stream, "  MFU %s: %s a chip, and %s tokens a second\n  %s tokens in",
                 show_share(yield.mfu).text,
                 show_quantity(yield.flop_per_s, QUANTITY_FLOP_RATE).text,
@@ -133,20 +134,20 @@ static void print_yield(const struct appraisal *appraisal, double step_s, FILE *
 
 static void print_memory(const struct appraisal *appraisal, FILE *stream)
 {
-    const struct train_job *train = appraisal->variant->train;
+    const struct train_job *train = appraisal->job_template->train;
     struct memory_use use = memory_use_of(&train->training, &train->sharding);
     print_styled(stream, STYLE_BOLD, "\nEach chip holds %s", show_size(use.total).text);
-    if (appraisal->seat.kind)
-        fprintf(stream, ", and has %s", show_size((double)appraisal->seat.kind->model->hbm).text);
+    if (appraisal->placed.kind)
+        fprintf(stream, ", and has %s", show_size((double)appraisal->placed.kind->model->hbm).text);
     fputc('\n', stream);
     struct columns table = {.alignment = "lrrl", .indent = 2};
-    for (int holding = 0; holding < HOLDINGS; holding++)
-        ROW(&table, STYLE_PLAIN, holding_names[holding], show_size(use.parts[holding]).text,
-            show_part(use.parts[holding] / use.total).text);
+    for (int part = 0; part < MEMORY_PARTS; part++)
+        ROW(&table, STYLE_PLAIN, memory_part_names[part], show_size(use.parts[part]).text,
+            show_part(use.parts[part] / use.total).text);
     columns_print(&table, stream);
     if (use.on_host > 0)
         fprintf(stream, "  Its host keeps %s for it.\n", show_size(use.on_host).text);
-    const struct checkpointing *checkpoint = &appraisal->variant->checkpoint;
+    const struct checkpointing *checkpoint = &appraisal->job_template->checkpoint;
     fprintf(stream, "  A checkpoint is %s", show_size(checkpoint_bytes_of(&train->training)).text);
     if (checkpoint->save_s + checkpoint->restore_s > 0)
         fprintf(stream, ": %s to save, and %s to restore", show_time(checkpoint->save_s).text,
@@ -156,11 +157,11 @@ static void print_memory(const struct appraisal *appraisal, FILE *stream)
 
 static void print_after_events(const struct appraisal *appraisal, double time_s, FILE *stream)
 {
-    const struct seat *seat = &appraisal->seat;
-    if (!seat_advances(seat)) {
+    const struct trial_placement *placed = &appraisal->placed;
+    if (!trial_placement_advances(placed)) {
         fprintf(stream, "\nAt %s it %s.\n", show_time(time_s).text,
-                seat->is_broken ? "is broken: a chip has failed, or links have cut it in two"
-                                : "stands still: one of its chips has no speed");
+                placed->is_broken ? "is broken: a chip has failed, or links have cut it in two"
+                                  : "stands still: one of its chips has no speed");
         return;
     }
     double slowdown = appraisal->current.step_s / appraisal->healthy.step_s - 1;
@@ -171,9 +172,9 @@ static void print_after_events(const struct appraisal *appraisal, double time_s,
     print_breakdown(&appraisal->current, show_format("At %s a step", show_time(time_s).text).text,
                     stream);
     fprintf(stream, "\n  That is %s longer.", show_share(slowdown).text);
-    if (seat->speed < 1)
-        fprintf(stream, " Chip %d sets the pace, at %s of full speed.", seat->slowest_chip,
-                show_share(seat->speed).text);
+    if (placed->speed < 1)
+        fprintf(stream, " Chip %d sets the pace, at %s of full speed.", placed->slowest_chip,
+                show_share(placed->speed).text);
     double from_s = moving_pays_from_s(appraisal);
     if (isnan(from_s))
         fputs("\n  It never saves, so a move would undo all its work.\n", stream);
@@ -189,8 +190,8 @@ static void add_candidate(struct columns *table, const struct appraisal *apprais
     struct yield yield = yield_of(appraisal, it->step_s);
     ROW(table, STYLE_PLAIN, show_format("%#.4g s", it->step_s).text, show_part(yield.mfu).text,
         show_size(it->memory_bytes).text, show_dollars(yield.cost_usd).text);
-    for (int way = WAYS - 1; way >= 0; way--)
-        columns_append(table, "%d", it->sharding.degrees[way]);
+    for (int parallelism = PARALLELISM_AXES - 1; parallelism >= 0; parallelism--)
+        columns_append(table, "%d", it->sharding.degrees[parallelism]);
     columns_append(table, "%d", it->sharding.microbatches);
     columns_append(table, "%s", remat_names[it->training.remat]);
 }
@@ -214,9 +215,9 @@ static void print_ranking(const struct appraisal *appraisal, FILE *stream)
 
     const struct candidate *best = ranking->best.items;
     fprintf(stream, "\nTo take the first:\n  --set '%s.train.parallel=", appraisal->path);
-    for (int way = 0; way < WAYS; way++)
-        fprintf(stream, "%c\"%s\":%d", way == 0 ? '{' : ',', way_names[way],
-                best->sharding.degrees[way]);
+    for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
+        fprintf(stream, "%c\"%s\":%d", parallelism == 0 ? '{' : ',', parallelism_names[parallelism],
+                best->sharding.degrees[parallelism]);
     fprintf(stream, "}' \\\n  --set '%s.train.remat=%s' --set '%s.train.microbatches=%d'\n",
             appraisal->path, remat_names[best->training.remat], appraisal->path,
             best->sharding.microbatches);
@@ -230,15 +231,15 @@ void print_appraisal(const struct appraisal *appraisal, const struct step_questi
         print_breakdown(&appraisal->healthy, "A step", stream);
         print_yield(appraisal, appraisal->healthy.step_s, stream);
     } else {
-        fprintf(stream, "\nIt would be rejected: %s\n", appraisal->seat.rejection.message);
+        fprintf(stream, "\nIt would be rejected: %s\n", appraisal->placed.rejection.message);
     }
-    if (appraisal->variant->train)
+    if (appraisal->job_template->train)
         print_memory(appraisal, stream);
     if (appraisal_runs(appraisal) && !isnan(question->time_s))
         print_after_events(appraisal, question->time_s, stream);
-    if (!appraisal->variant->train || question->places == 0)
+    if (!appraisal->job_template->train || question->places == 0)
         return;
-    if (seat_advances(&appraisal->seat))
+    if (trial_placement_advances(&appraisal->placed))
         print_ranking(appraisal, stream);
     else
         fputs("\nNo sharding is tried, since it has no working chips.\n", stream);

@@ -5,7 +5,7 @@
 #include "analysis/study/precision.h"
 #include "analysis/study/store.h"
 #include "analysis/study/workers.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 
@@ -26,11 +26,11 @@ static bool check_code(const struct code *code, struct podsim_error *err)
     const struct code_file *changed = code_changed(code);
     return !changed || !changed->is_program ||
            podsim_fail(err, PODSIM_INVALID, "%s changed during the study; run it again",
-                       echo_path(changed->path).text);
+                       sanitize_path(changed->path).text);
 }
 
 /* In a worker, which also stores the record: its parent may be killed at any time. */
-static bool replicate(void *context, struct parcel *reply, struct podsim_error *err)
+static bool replicate(void *context, struct byte_buffer *reply, struct podsim_error *err)
 {
     const struct task *task = context;
     const struct study *study = task->study;

@@ -164,7 +164,7 @@ static bool is_near_miss(const struct expectation *it)
                               figure_show(&it->figure, limit).text) == 0;
 }
 
-static struct shown show_value(const struct expectation *it, double value)
+static struct short_text show_value(const struct expectation *it, double value)
 {
     if (isnan(value))
         return show_format("null");
@@ -176,8 +176,8 @@ static struct shown show_value(const struct expectation *it, double value)
 struct expectation_words expectation_show(const struct expectation *expectation)
 {
     struct expectation_words words = {.value = show_value(expectation, expectation->value)};
-    struct shown min = show_value(expectation, expectation->min);
-    struct shown max = show_value(expectation, expectation->max);
+    struct short_text min = show_value(expectation, expectation->min);
+    struct short_text max = show_value(expectation, expectation->max);
     if (expectation->min == expectation->max)
         snprintf(words.limits, sizeof words.limits, "exactly %s", min.text);
     else if (isinf(expectation->max))

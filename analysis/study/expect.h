@@ -46,7 +46,7 @@ bool expectations_judge(struct expectations *expectations, json_t *summary);
 
 /* A judged expectation for people, with enough digits to tell a miss from its limit. */
 struct expectation_words {
-    struct shown value;
+    struct short_text value;
     char limits[128]; /* "at least 90%", "from 1 h to 2 h" */
 };
 

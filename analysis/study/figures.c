@@ -2,8 +2,8 @@
 #include "analysis/study/figures.h"
 
 #include "analysis/report/summary.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,10 +64,11 @@ static void add_group(struct catalogue *catalogue, enum grouping grouping, const
 static void list_groups(struct catalogue *catalogue, const struct scenario *scenario)
 {
     for (size_t i = 0; i < scenario->sources.count; i++) {
-        const struct source *source = &scenario->sources.items[i];
+        const struct job_source *source = &scenario->sources.items[i];
         add_group(catalogue, BY_JOB, source->name);
-        for (int j = 0; j < source->variant_count; j++)
-            add_group(catalogue, BY_PRIORITY, show_format("%d", source->variants[j].priority).text);
+        for (int j = 0; j < source->template_count; j++)
+            add_group(catalogue, BY_PRIORITY,
+                      show_format("%d", source->job_templates[j].priority).text);
     }
     for (size_t i = 1; i < scenario->users.count; i++)
         add_group(catalogue, BY_USER, scenario->users.items[i]);
@@ -141,8 +142,8 @@ static bool no_such_group(const struct catalogue *catalogue, enum grouping group
     const char *nearest = nearest_name(catalogue->groups[grouping].items, name);
     if (nearest)
         return podsim_fail(err, PODSIM_INVALID, "%s \"%s\"; did you mean \"%s\"?",
-                           complaints[grouping], echo(name).text, echo(nearest).text);
-    return podsim_fail(err, PODSIM_INVALID, "%s \"%s\"", complaints[grouping], echo(name).text);
+                           complaints[grouping], sanitize(name).text, sanitize(nearest).text);
+    return podsim_fail(err, PODSIM_INVALID, "%s \"%s\"", complaints[grouping], sanitize(name).text);
 }
 
 /* The dot that ends the group's name in NAME.FIGURE, where both may hold dots. It comes before a
@@ -167,7 +168,7 @@ static bool find_in_group(const struct catalogue *catalogue, const char *text, s
     const char *dot = end_of_group(catalogue, out->grouping, text);
     if (!dot)
         return podsim_fail(err, PODSIM_INVALID, "needs a group and a figure, as in %s.%s.completed",
-                           grouping_names[out->grouping], *text ? echo(text).text : "NAME");
+                           grouping_names[out->grouping], *text ? sanitize(text).text : "NAME");
     out->group = checked(strndup(text, dot - text));
     if (!is_group(catalogue, out->grouping, out->group, strlen(out->group)))
         return no_such_group(catalogue, out->grouping, out->group, err);
@@ -241,12 +242,12 @@ double figure_value(const struct figure *figure, const json_t *summary)
     return json_is_number(json) ? json_number_value(json) : NAN;
 }
 
-static struct shown show_plain(double value)
+static struct short_text show_plain(double value)
 {
     return fabs(value) < 1000 ? show_format("%.4g", value) : show_count(value);
 }
 
-struct shown figure_show(const struct figure *figure, double value)
+struct short_text figure_show(const struct figure *figure, double value)
 {
     if (figure->kind == FIGURE_TIME || !isfinite(value))
         return show_time(value);
@@ -257,7 +258,7 @@ struct shown figure_show(const struct figure *figure, double value)
     return show_plain(value);
 }
 
-struct shown figure_show_fully(const struct figure *figure, double value)
+struct short_text figure_show_fully(const struct figure *figure, double value)
 {
     static const char *const units[FIGURE_FRACTION + 1] = {"", " s", " chip-s", ""};
     return show_format("%.10g%s", value, units[figure->kind]);

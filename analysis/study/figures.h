@@ -34,10 +34,10 @@ void figure_release(struct figure *figure);
 double figure_value(const struct figure *figure, const json_t *summary);
 
 /* A value of the figure, for people. */
-struct shown figure_show(const struct figure *figure, double value);
+struct short_text figure_show(const struct figure *figure, double value);
 
 /* With enough digits to tell a miss from its limit. */
-struct shown figure_show_fully(const struct figure *figure, double value);
+struct short_text figure_show_fully(const struct figure *figure, double value);
 
 enum direction { BETTER_LOWER, BETTER_HIGHER, BETTER_NEITHER };
 

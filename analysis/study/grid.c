@@ -1,9 +1,9 @@
 #include "analysis/study/grid.h"
 
 #include "sim/scenario/scenario.h"
-#include "support/echo.h"
 #include "support/names.h"
 #include "support/quantity.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +38,7 @@ static bool add_value(const char *text, struct texts *values, struct podsim_erro
         return podsim_fail(err, PODSIM_INVALID, "a value is empty; null removes a key");
     if (is_range(text))
         return range_expand(text, MAX_POINTS, values, err) ||
-               fail_at(err, "the range %s", echo(text).text);
+               fail_at(err, "the range %s", sanitize(text).text);
     APPEND(*values, duplicate_text(text));
     return true;
 }

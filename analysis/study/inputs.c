@@ -2,9 +2,9 @@
 
 #include "analysis/study/shell.h"
 #include "support/document.h"
-#include "support/echo.h"
 #include "support/names.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct shown show_hash(uint64_t hash)
+struct short_text show_hash(uint64_t hash)
 {
     return show_format("%016" PRIx64, hash);
 }
@@ -94,9 +94,10 @@ const struct code_file *code_changed(const struct code *code)
 
 static void list_file(json_t *list, const char *path, uint64_t hash)
 {
-    json_array_append_new(list, checked(json_pack("{s:o, s:s}", "file",
-                                                  json_string(echo_path(path_file_name(path)).text),
-                                                  "hash", show_hash(hash).text)));
+    json_array_append_new(list,
+                          checked(json_pack("{s:o, s:s}", "file",
+                                            json_string(sanitize_path(path_file_name(path)).text),
+                                            "hash", show_hash(hash).text)));
 }
 
 /* Lists the trace of an entry, which then holds its place in the list instead of a path. */
@@ -133,9 +134,10 @@ static json_t *command_document(const struct code *code)
 {
     if (!code->command)
         return json_null();
-    struct shown hash = show_hash(hash_bytes(0, code->command, strlen(code->command)));
-    return checked(json_pack("{s:s, s:s, s:o}", "text", echo(code->command).text, "hash", hash.text,
-                             "files", list_code(code, code->plugin_count, code->files.count)));
+    struct short_text hash = show_hash(hash_bytes(0, code->command, strlen(code->command)));
+    return checked(json_pack("{s:s, s:s, s:o}", "text", sanitize(code->command).text, "hash",
+                             hash.text, "files",
+                             list_code(code, code->plugin_count, code->files.count)));
 }
 
 json_t *inputs_document(const struct scenario *scenario, const struct code *code, bool exact)

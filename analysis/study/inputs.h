@@ -33,6 +33,6 @@ json_t *inputs_document(const struct scenario *scenario, const struct code *code
 /* Of those inputs, the seed and this very build of podsim. */
 uint64_t inputs_key(const json_t *inputs, uint64_t seed);
 
-struct shown show_hash(uint64_t hash);
+struct short_text show_hash(uint64_t hash);
 
 #endif

@@ -1,8 +1,8 @@
 #include "analysis/study/range.h"
 
-#include "support/echo.h"
 #include "support/memory.h"
 #include "support/quantity.h"
+#include "support/sanitize.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -47,7 +47,7 @@ static bool read_term(const char *text, struct term *out, struct podsim_error *e
     out->unit = text + strlen(text);
     while (out->unit > text && !isdigit((unsigned char)out->unit[-1]))
         out->unit--;
-    struct shown one = show_format("1%s", out->unit);
+    struct short_text one = show_format("1%s", out->unit);
     for (out->kind = QUANTITY_TIME; out->kind <= QUANTITY_FRACTION; out->kind++)
         if (parse_quantity(text, out->kind, &out->value, &ignored) &&
             parse_quantity(one.text, out->kind, &out->unit_size, &ignored))
@@ -55,7 +55,7 @@ static bool read_term(const char *text, struct term *out, struct podsim_error *e
     return podsim_fail(err, PODSIM_INVALID,
                        "\"%s\" is neither a number nor a quantity; write a range such as 1..8, "
                        "10min..1h:10min or 1..64:x2, or a list with commas",
-                       echo(text).text);
+                       sanitize(text).text);
 }
 
 /* Cuts `text` up, and borrows it. */
@@ -135,7 +135,7 @@ static double value_at(const struct range *range, int index)
 }
 
 /* Drops the last bits, so that three tenths are 0.3. */
-static struct shown show_rounded(double value)
+static struct short_text show_rounded(double value)
 {
     return show_exact(value == floor(value) ? value
                                             : strtod(show_format("%.13g", value).text, NULL));
@@ -152,7 +152,7 @@ bool range_expand(const char *text, size_t limit, struct texts *out, struct pods
         (count_values(&range) <= (double)limit ||
          podsim_fail(err, PODSIM_INVALID, "has over %s values", show_count((double)limit).text));
     for (int i = 0; valid && i < count_values(&range); i++) {
-        struct shown number = show_rounded(value_at(&range, i) / unit.unit_size);
+        struct short_text number = show_rounded(value_at(&range, i) / unit.unit_size);
         APPEND(*out, duplicate_text(show_format("%s%s", number.text, unit.unit).text));
     }
     free(copy);

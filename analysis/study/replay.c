@@ -29,13 +29,13 @@ static struct scenario *own_scenario(const struct replay *replay)
     return point_enter(&replay->study->points.items[replay->side], replay->replication);
 }
 
-static bool record_side(void *context, struct parcel *reply, struct podsim_error *err)
+static bool record_side(void *context, struct byte_buffer *reply, struct podsim_error *err)
 {
     const struct replay *replay = context;
     return transcript_record(own_scenario(replay), replay->study->options.exact, reply, err);
 }
 
-static bool explain_side(void *context, struct parcel *reply, struct podsim_error *err)
+static bool explain_side(void *context, struct byte_buffer *reply, struct podsim_error *err)
 {
     const struct replay *replay = context;
     json_t *choice = transcript_explain(own_scenario(replay), replay->study->options.exact,
@@ -46,8 +46,8 @@ static bool explain_side(void *context, struct parcel *reply, struct podsim_erro
 }
 
 /* The caller frees the replies, even after a failure. */
-static bool ask_both_sides(struct replay *replay, task_function *task, struct parcel replies[SIDES],
-                           struct podsim_error *err)
+static bool ask_both_sides(struct replay *replay, task_function *task,
+                           struct byte_buffer replies[SIDES], struct podsim_error *err)
 {
     struct study *study = replay->study;
     struct workers workers = {0};
@@ -118,7 +118,7 @@ static bool put_divergence(struct replay *replay, json_t *document, struct podsi
     if (!parting)
         return true;
     replay->parting = *parting;
-    struct parcel replies[SIDES] = {0};
+    struct byte_buffer replies[SIDES] = {0};
     bool explained = ask_both_sides(replay, explain_side, replies, err);
     json_t *divergence = checked(json_pack("{s:f, s:I, s:n}", "time_s", parting->time_s,
                                            "replication", (json_int_t)replay->replication, "job"));
@@ -257,7 +257,7 @@ bool replay_comparison(struct study *study, json_t *document, struct podsim_erro
     put(document, "replay", json_null());
     if (!choose_replication(study, &replay.replication))
         return true;
-    struct parcel replies[SIDES] = {0};
+    struct byte_buffer replies[SIDES] = {0};
     bool done = ask_both_sides(&replay, record_side, replies, err);
     for (int side = 0; side < SIDES; side++) {
         if (done)

@@ -3,7 +3,7 @@
 #include "analysis/report/summary.h"
 #include "analysis/study/inputs.h"
 #include "sim/plugin/catalog.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,11 +14,11 @@ uint64_t replication_seed(uint64_t seed, size_t index)
     return hash_mix(hash_mix(seed + 1) + index) >> 16;
 }
 
-static bool source_is_random(const struct source *source)
+static bool source_is_random(const struct job_source *source)
 {
     bool is_random = source->gap.distribution != FIXED;
-    for (int i = 0; !source->trace && i < source->variant_count; i++)
-        is_random |= i > 0 || source->variants[i].duration.distribution != FIXED;
+    for (int i = 0; !source->trace && i < source->template_count; i++)
+        is_random |= i > 0 || source->job_templates[i].duration.distribution != FIXED;
     return is_random;
 }
 
@@ -33,9 +33,9 @@ bool scenario_is_random(const struct scenario *scenario)
     return is_random;
 }
 
-bool is_decision(const struct notice *notice)
+bool is_decision(const struct log_record *record)
 {
-    return notice->job && strcmp(notice->what, "submit") != 0 && strcmp(notice->what, "wait") != 0;
+    return record->job && strcmp(record->what, "submit") != 0 && strcmp(record->what, "wait") != 0;
 }
 
 bool require_jobs(const struct scenario *scenario, struct podsim_error *err)
@@ -51,18 +51,18 @@ bool require_arrivals(const struct scenario *scenario, const struct outcome *out
 {
     return outcome->jobs.count > 0 ||
            podsim_fail(err, PODSIM_INVALID, "%s: jobs: none is submitted before the run ends",
-                       echo_path(scenario->file).text);
+                       sanitize_path(scenario->file).text);
 }
 
 /* A sum, so that the order within an instant does not count. */
-static void hash_decision(void *context, const struct notice *notice)
+static void hash_decision(void *context, const struct log_record *record)
 {
-    if (!is_decision(notice))
+    if (!is_decision(record))
         return;
-    const char *name = notice->job->source->name;
-    uint64_t hash = hash_bytes(notice->job->serial, name, strlen(name));
-    hash = hash_bytes(hash, notice->what, strlen(notice->what));
-    *(uint64_t *)context += hash_bytes(hash, &notice->time_s, sizeof notice->time_s);
+    const char *name = record->job->source->name;
+    uint64_t hash = hash_bytes(record->job->serial, name, strlen(name));
+    hash = hash_bytes(hash, record->what, strlen(record->what));
+    *(uint64_t *)context += hash_bytes(hash, &record->time_s, sizeof record->time_s);
 }
 
 static bool never_started(const struct job_record *job)
@@ -103,7 +103,7 @@ json_t *replication_run(const struct scenario *scenario, bool exact, struct pods
 {
     uint64_t decisions = 0;
     const struct run_options options = {
-        .exact = exact, .context = &decisions, .notice = hash_decision};
+        .exact = exact, .context = &decisions, .record = hash_decision};
     struct outcome outcome;
     json_t *record = NULL;
     if (run_scenario(scenario, &options, &outcome, err) &&

@@ -24,7 +24,7 @@ uint64_t replication_seed(uint64_t seed, size_t index);
 bool scenario_is_random(const struct scenario *scenario);
 
 /* Whether a notice tells of a job's fate, and not only of its arrival or its reason to wait. */
-bool is_decision(const struct notice *notice);
+bool is_decision(const struct log_record *record);
 
 /* Fails for a scenario that has no job. */
 bool require_jobs(const struct scenario *scenario, struct podsim_error *err);

@@ -1,8 +1,8 @@
 /* Opens a study's points, and keeps their scenarios. */
 #include "analysis/study/study.h"
 
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,15 +33,16 @@ struct opening {
 /* The label may be empty, or be the file that the error names. */
 static bool fail_at_point(const struct point *point, struct podsim_error *err)
 {
-    return !starts_with(err->message, point->label) && fail_at(err, "%s", echo(point->label).text);
+    return !starts_with(err->message, point->label) &&
+           fail_at(err, "%s", sanitize(point->label).text);
 }
 
-struct echo show_points(const struct point *first, size_t count)
+struct sanitized_text show_points(const struct point *first, size_t count)
 {
-    struct echo where = {0};
-    struct shown others = show_format(" and %zu more", count - 1);
+    struct sanitized_text where = {0};
+    struct short_text others = show_format(" and %zu more", count - 1);
     if (*first->label)
-        snprintf(where.text, sizeof where.text, "%s%s: ", echo(first->label).text,
+        snprintf(where.text, sizeof where.text, "%s%s: ", sanitize(first->label).text,
                  count > 1 ? others.text : "");
     return where;
 }
@@ -224,7 +225,7 @@ struct scenario *study_scenario(struct study *study, struct point *point, struct
         point_unload(point);
         podsim_fail(err, PODSIM_INVALID,
                     "%s, or a file that it names, changed during the study; run it again",
-                    echo_path(point->file).text);
+                    sanitize_path(point->file).text);
     }
     json_decref(inputs);
     return point->scenario;

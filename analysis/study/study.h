@@ -6,7 +6,7 @@
 #include "analysis/study/expect.h"
 #include "analysis/study/inputs.h"
 #include "analysis/study/replication.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 enum { STUDY_FORMAT = 1, DEFAULT_REPLICATIONS = 10, MAX_RUNS = 1000000 };
 
@@ -93,6 +93,6 @@ void point_unload(struct point *point);
 struct scenario *point_enter(const struct point *point, size_t replication);
 
 /* "pod.count=3 and 2 more: ", or nothing for a point without a label. */
-struct echo show_points(const struct point *first, size_t count);
+struct sanitized_text show_points(const struct point *first, size_t count);
 
 #endif

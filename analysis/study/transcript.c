@@ -16,39 +16,39 @@ static uint64_t hash_text(uint64_t seed, const char *text)
     return hash_bytes(seed, text, text ? strlen(text) : 0);
 }
 
-static struct decision decision_of(const struct notice *notice)
+static struct decision decision_of(const struct log_record *record)
 {
-    return (struct decision){notice->time_s, hash_text(0, job_name(notice->job).text),
-                             hash_text(hash_text(0, notice->what), notice->chips)};
+    return (struct decision){record->time_s, hash_text(0, job_name(record->job).text),
+                             hash_text(hash_text(0, record->what), record->chips)};
 }
 
-static bool says(const struct notice *notice, const char *what)
+static bool says(const struct log_record *record, const char *what)
 {
-    return strcmp(notice->what, what) == 0;
+    return strcmp(record->what, what) == 0;
 }
 
-static void count_backlog(struct transcript *transcript, const struct notice *notice)
+static void count_backlog(struct transcript *transcript, const struct log_record *record)
 {
-    int change = says(notice, "submit") + says(notice, "requeue") - says(notice, "reject") -
-                 says(notice, "start");
+    int change = says(record, "submit") + says(record, "requeue") - says(record, "reject") -
+                 says(record, "start");
     struct backlog last = transcript->backlogs.items[transcript->backlogs.count - 1];
     if (change == 0)
         return;
-    if (last.time_s == notice->time_s)
+    if (last.time_s == record->time_s)
         transcript->backlogs.count--;
-    APPEND(transcript->backlogs, (struct backlog){notice->time_s, last.jobs + change});
+    APPEND(transcript->backlogs, (struct backlog){record->time_s, last.jobs + change});
 }
 
-static void transcribe(void *context, const struct notice *notice)
+static void transcribe(void *context, const struct log_record *record)
 {
     struct transcript *transcript = context;
-    count_backlog(transcript, notice);
-    if (says(notice, "submit"))
+    count_backlog(transcript, record);
+    if (says(record, "submit"))
         APPEND(transcript->fates, (struct fate){0});
-    if (says(notice, "break"))
-        transcript->fates.items[notice->job->row].figures[FATE_BREAKS]++;
-    if (is_decision(notice))
-        APPEND(transcript->decisions, decision_of(notice));
+    if (says(record, "break"))
+        transcript->fates.items[record->job->row].figures[FATE_BREAKS]++;
+    if (is_decision(record))
+        APPEND(transcript->decisions, decision_of(record));
 }
 
 static void complete_fate(struct transcript *transcript, const struct job_record *job)
@@ -68,18 +68,18 @@ static void complete_fate(struct transcript *transcript, const struct job_record
         APPEND(transcript->names, name.text[i]);
 }
 
-#define PUT_LIST(parcel, list)                                                                     \
-    parcel_put_array(parcel, (list).items, (list).count, sizeof *(list).items)
-#define TAKE_LIST(parcel, list)                                                                    \
-    ((list).items = parcel_take_array(parcel, &(list).count, sizeof *(list).items))
+#define PUT_LIST(buffer, list)                                                                     \
+    byte_buffer_put_array(buffer, (list).items, (list).count, sizeof *(list).items)
+#define TAKE_LIST(buffer, list)                                                                    \
+    ((list).items = byte_buffer_take_array(buffer, &(list).count, sizeof *(list).items))
 
-bool transcript_record(const struct scenario *scenario, bool exact, struct parcel *out,
+bool transcript_record(const struct scenario *scenario, bool exact, struct byte_buffer *out,
                        struct podsim_error *err)
 {
     struct transcript transcript = {0};
     APPEND(transcript.backlogs, (struct backlog){0});
     const struct run_options options = {
-        .exact = exact, .details = true, .context = &transcript, .notice = transcribe};
+        .exact = exact, .details = true, .context = &transcript, .record = transcribe};
     struct outcome outcome;
     bool ran = run_scenario(scenario, &options, &outcome, err);
     for (size_t i = 0; ran && i < outcome.jobs.count; i++)
@@ -93,13 +93,13 @@ bool transcript_record(const struct scenario *scenario, bool exact, struct parce
     return ran;
 }
 
-struct transcript transcript_unpack(struct parcel *parcel)
+struct transcript transcript_unpack(struct byte_buffer *buffer)
 {
     struct transcript transcript = {0};
-    TAKE_LIST(parcel, transcript.decisions);
-    TAKE_LIST(parcel, transcript.backlogs);
-    TAKE_LIST(parcel, transcript.fates);
-    TAKE_LIST(parcel, transcript.names);
+    TAKE_LIST(buffer, transcript.decisions);
+    TAKE_LIST(buffer, transcript.backlogs);
+    TAKE_LIST(buffer, transcript.fates);
+    TAKE_LIST(buffer, transcript.names);
     return transcript;
 }
 
@@ -126,22 +126,22 @@ static json_t *choice_document(const char *what, const char *chips, const char *
                              json_string_nocheck(reason && *reason ? reason : "its work is done")));
 }
 
-static void watch_job(void *context, const struct notice *notice)
+static void watch_job(void *context, const struct log_record *record)
 {
     struct watcher *watcher = context;
-    if (!notice->job || (watcher->job && watcher->job != notice->job))
+    if (!record->job || (watcher->job && watcher->job != record->job))
         return;
-    struct decision decision = decision_of(notice);
+    struct decision decision = decision_of(record);
     if (decision.job != watcher->decision.job)
         return;
-    watcher->job = notice->job;
-    if (!is_decision(notice) || decision.time_s != watcher->decision.time_s || watcher->is_the_one)
+    watcher->job = record->job;
+    if (!is_decision(record) || decision.time_s != watcher->decision.time_s || watcher->is_the_one)
         return;
     watcher->is_the_one = decision.deed == watcher->decision.deed;
     json_decref(watcher->choice);
     watcher->choice =
-        choice_document(notice->what, notice->chips,
-                        says(notice, "requeue") ? "its fault is detected" : notice->reason);
+        choice_document(record->what, record->chips,
+                        says(record, "requeue") ? "its fault is detected" : record->reason);
 }
 
 /* For a job about which this side decided nothing, or which it left waiting after all. */
@@ -158,7 +158,7 @@ static json_t *state_document(const struct job_record *job)
 
 static void put_fleet(json_t *object, const struct outcome *outcome)
 {
-    const struct moment *last = &outcome->timeline.items[outcome->timeline.count - 1];
+    const struct timeline_sample *last = &outcome->timeline.items[outcome->timeline.count - 1];
     put(object, "queued_jobs", json_integer(last->queued_jobs));
     put(object, "healthy_chips", json_integer(last->healthy_chips));
     put(object, "busy_chips", json_integer(last->busy_chips));
@@ -172,7 +172,7 @@ json_t *transcript_explain(struct scenario *scenario, bool exact, struct decisio
     scenario->until_s = fmin(scenario->until_s, decision.time_s * (1 + 1e-12) + 1e-12);
     struct watcher watcher = {.decision = decision};
     const struct run_options options = {
-        .exact = exact, .details = true, .context = &watcher, .notice = watch_job};
+        .exact = exact, .details = true, .context = &watcher, .record = watch_job};
     struct outcome outcome;
     json_t *choice = NULL;
     if (run_scenario(scenario, &options, &outcome, err)) {

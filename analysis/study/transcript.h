@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_STUDY_TRANSCRIPT_H
 #define ANALYSIS_STUDY_TRANSCRIPT_H
 
-#include "sim/fleet/run.h"
-#include "support/parcel.h"
+#include "sim/cluster/run.h"
+#include "support/byte_buffer.h"
 
 /* Reasons are left out, since they name the policy even where it decides as another would. */
 struct decision {
@@ -45,10 +45,10 @@ struct transcript {
 };
 
 /* Runs the scenario, which uses up this process's engine, and packs its transcript. */
-bool transcript_record(const struct scenario *scenario, bool exact, struct parcel *out,
+bool transcript_record(const struct scenario *scenario, bool exact, struct byte_buffer *out,
                        struct podsim_error *err);
 
-struct transcript transcript_unpack(struct parcel *parcel);
+struct transcript transcript_unpack(struct byte_buffer *buffer);
 void transcript_release(struct transcript *transcript);
 
 /* Likewise runs it, but only to the end of a decision's instant. Returns what was then done with

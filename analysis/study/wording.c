@@ -9,7 +9,7 @@ static double round_margin(double margin)
     return round(margin / unit) * unit;
 }
 
-static struct shown show_margin(const struct figure *figure, double margin)
+static struct short_text show_margin(const struct figure *figure, double margin)
 {
     if (figure->kind == FIGURE_CHIP_TIME) {
         struct figure plain = {.kind = FIGURE_NUMBER};
@@ -25,8 +25,8 @@ static struct shown show_margin(const struct figure *figure, double margin)
                               : show_format("%g d", round_margin(margin / 86400));
 }
 
-struct shown show_with_margin(struct shown mean, const struct figure *figure,
-                              struct estimate estimate)
+struct short_text show_with_margin(struct short_text mean, const struct figure *figure,
+                                   struct estimate estimate)
 {
     double margin = half_width(estimate);
     if (isnan(margin) || margin <= FIGURE_ROUNDING * fabs(estimate.mean))
@@ -34,24 +34,24 @@ struct shown show_with_margin(struct shown mean, const struct figure *figure,
     return show_format("%s ± %s", mean.text, show_margin(figure, margin).text);
 }
 
-struct shown show_estimate(const struct figure *figure, struct estimate estimate)
+struct short_text show_estimate(const struct figure *figure, struct estimate estimate)
 {
     return show_with_margin(figure_show(figure, estimate.mean), figure, estimate);
 }
 
-struct shown show_change(const struct figure *figure, struct estimate change)
+struct short_text show_change(const struct figure *figure, struct estimate change)
 {
     /* Differences that cancel leave only their rounding. */
     if (fabs(change.mean) < FIGURE_ROUNDING * half_width(change))
         change.mean = 0;
-    struct shown size = figure->kind == FIGURE_FRACTION && !isnan(change.mean)
-                            ? show_format("%.3g pt", 100 * change.mean)
-                            : figure_show(figure, change.mean);
+    struct short_text size = figure->kind == FIGURE_FRACTION && !isnan(change.mean)
+                                 ? show_format("%.3g pt", 100 * change.mean)
+                                 : figure_show(figure, change.mean);
     return show_with_margin(show_format("%s%s", change.mean > 0 ? "+" : "", size.text), figure,
                             change);
 }
 
-struct shown show_chance(struct estimate chance)
+struct short_text show_chance(struct estimate chance)
 {
     if (chance.count == 0 || chance.low == chance.high)
         return show_share(chance.mean);
@@ -63,7 +63,7 @@ struct demand_words show_demand(const struct expectation *expectation,
                                 struct expectation_words words)
 {
     struct demand_words demand;
-    struct shown share = show_format(" in %s of runs", show_share(expectation->chance).text);
+    struct short_text share = show_format(" in %s of runs", show_share(expectation->chance).text);
     snprintf(demand.text, sizeof demand.text, "%s%s", words.limits,
              isnan(expectation->chance) ? "" : share.text);
     return demand;

@@ -7,17 +7,17 @@
 #include "analysis/study/statistics.h"
 
 /* "53.3 s ± 2.1 s". An interval of no width, or none at all, is left out. */
-struct shown show_estimate(const struct figure *figure, struct estimate estimate);
+struct short_text show_estimate(const struct figure *figure, struct estimate estimate);
 
 /* The same, for a mean that is already in words. */
-struct shown show_with_margin(struct shown mean, const struct figure *figure,
-                              struct estimate estimate);
+struct short_text show_with_margin(struct short_text mean, const struct figure *figure,
+                                   struct estimate estimate);
 
 /* The same for a difference, with its sign. That of two percentages is in points. */
-struct shown show_change(const struct figure *figure, struct estimate change);
+struct short_text show_change(const struct figure *figure, struct estimate change);
 
 /* "90% (55.5% to 99.7%)" */
-struct shown show_chance(struct estimate chance);
+struct short_text show_chance(struct estimate chance);
 
 /* "at most 2 h", or "at most 2 h in 95% of runs". */
 struct demand_words {

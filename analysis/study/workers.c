@@ -21,7 +21,7 @@ struct worker {
     pid_t process;
     int pipe;
     size_t tag;
-    struct parcel received;
+    struct byte_buffer received;
 };
 
 /* Follows the reply, and shows that it is whole. */
@@ -30,14 +30,14 @@ struct trailer {
     size_t reply_size;
 };
 
-void reply_with_document(struct parcel *reply, const json_t *document)
+void reply_with_document(struct byte_buffer *reply, const json_t *document)
 {
     size_t size = 0;
     char *text = document_text(document, &size);
-    *reply = (struct parcel){(unsigned char *)text, size, .capacity = size};
+    *reply = (struct byte_buffer){(unsigned char *)text, size, .capacity = size};
 }
 
-json_t *document_in_reply(const struct parcel *reply)
+json_t *document_in_reply(const struct byte_buffer *reply)
 {
     return json_loadb((const char *)reply->bytes, reply->size, 0, NULL);
 }
@@ -72,7 +72,7 @@ static _Noreturn void work(task_function *task, void *context, int pipe)
 {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     watch_report_to(reply_for_plugin, &pipe);
-    struct parcel reply = {0};
+    struct byte_buffer reply = {0};
     struct trailer trailer = {0};
     if (task(context, &reply, &trailer.err))
         trailer.err.status = PODSIM_OK;
@@ -115,7 +115,7 @@ static int reap(const struct worker *worker)
     return wait_for_child(worker->process);
 }
 
-static bool take_trailer(struct parcel *reply, struct podsim_error *err)
+static bool take_trailer(struct byte_buffer *reply, struct podsim_error *err)
 {
     struct trailer trailer;
     if (reply->size < sizeof trailer)
@@ -146,11 +146,11 @@ static void explain_death(int status, struct podsim_error *err)
 /* False at the end of the reply. */
 static bool receive(struct worker *worker)
 {
-    struct parcel *parcel = &worker->received;
-    parcel->bytes = reserve(parcel->bytes, &parcel->capacity, parcel->size + READ_BYTES, 1);
-    ssize_t size = read(worker->pipe, parcel->bytes + parcel->size, READ_BYTES);
+    struct byte_buffer *buffer = &worker->received;
+    buffer->bytes = reserve(buffer->bytes, &buffer->capacity, buffer->size + READ_BYTES, 1);
+    ssize_t size = read(worker->pipe, buffer->bytes + buffer->size, READ_BYTES);
     if (size > 0)
-        parcel->size += size;
+        buffer->size += size;
     return size > 0 || (size < 0 && errno == EINTR);
 }
 

@@ -4,15 +4,15 @@
 #define ANALYSIS_STUDY_WORKERS_H
 
 #include "podsim/error.h"
+#include "support/byte_buffer.h"
 #include "support/memory.h"
-#include "support/parcel.h"
 
 #include <jansson.h>
 
 enum { MAX_WORKERS = 1024 };
 
 /* Runs in the worker, whose memory goes with it. What it prints goes to standard error. */
-typedef bool task_function(void *context, struct parcel *reply, struct podsim_error *err);
+typedef bool task_function(void *context, struct byte_buffer *reply, struct podsim_error *err);
 
 /* Start from all zeroes. */
 struct workers {
@@ -22,13 +22,13 @@ struct workers {
 /* What became of a task. */
 struct ending {
     size_t tag;
-    struct podsim_error err; /* PODSIM_OK if it succeeded */
-    struct parcel reply;     /* the caller frees its bytes */
+    struct podsim_error err;  /* PODSIM_OK if it succeeded */
+    struct byte_buffer reply; /* the caller frees its bytes */
 };
 
 /* For a reply that is one JSON document. The second gives NULL if it is none. */
-void reply_with_document(struct parcel *reply, const json_t *document);
-json_t *document_in_reply(const struct parcel *reply);
+void reply_with_document(struct byte_buffer *reply, const json_t *document);
+json_t *document_in_reply(const struct byte_buffer *reply);
 
 /* The cores that this process may use. */
 int available_cores(void);

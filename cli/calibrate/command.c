@@ -3,20 +3,20 @@
 #include "cli/calibrate/report.h"
 #include "cli/publish.h"
 #include "support/atomic_file.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 
 static bool investigate(const char *device, struct findings *findings, struct podsim_error *err)
 {
-    findings->model = model_open(device, err);
+    findings->model = device_model_open(device, err);
     if (!findings->model)
         return fail_at(err, "--device");
     if (!measurements_read(findings->path, findings->model, &findings->measurements, err))
         return false;
     return calibrate(findings->model, &findings->measurements, &findings->calibration, err) ||
-           fail_at(err, "%s", echo_path(findings->path).text);
+           fail_at(err, "%s", sanitize_path(findings->path).text);
 }
 
 static bool check_any_usable(const struct findings *findings, struct podsim_error *err)
@@ -25,7 +25,7 @@ static bool check_any_usable(const struct findings *findings, struct podsim_erro
         return true;
     findings_print_unused(findings, stderr);
     return podsim_fail(err, PODSIM_INVALID, "%s: has no usable row for %s",
-                       echo_path(findings->path).text, findings->model->name);
+                       sanitize_path(findings->path).text, findings->model->name);
 }
 
 static bool save_model(const char *path, const struct findings *findings, struct podsim_error *err)
@@ -48,7 +48,7 @@ static bool report(const struct arguments *arguments, const struct findings *fin
     }
     findings_print(findings, stdout);
     if (out)
-        printf("Wrote %s: give it as --device, or as a pod's device.\n", echo_path(out).text);
+        printf("Wrote %s: give it as --device, or as a pod's device.\n", sanitize_path(out).text);
     else
         puts("Add --out MODEL.json to keep these figures.");
     return true;
@@ -67,7 +67,7 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
                 report(arguments, &findings, err);
     free(findings.calibration.predictions.items);
     measurements_release(&findings.measurements);
-    model_destroy(findings.model);
+    device_model_destroy(findings.model);
     return exit_status_of(done, err);
 }
 

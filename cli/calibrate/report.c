@@ -2,7 +2,7 @@
 
 #include "support/columns.h"
 #include "support/document.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -194,7 +194,7 @@ void findings_print(const struct findings *findings, FILE *stream)
 {
     const struct calibration *calibration = &findings->calibration;
     print_styled(stream, STYLE_BOLD, "%s", findings->model->name);
-    fprintf(stream, " against %s: %zu of %zu rows used\n\n", echo_path(findings->path).text,
+    fprintf(stream, " against %s: %zu of %zu rows used\n\n", sanitize_path(findings->path).text,
             calibration->predictions.count, findings->measurements.rows.count);
     print_predictions(calibration, stream);
     fputc('\n', stream);

@@ -8,7 +8,7 @@
 
 struct findings {
     const char *path; /* of the measurements */
-    struct model *model;
+    struct device_model *model;
     struct measurements measurements;
     struct calibration calibration;
 };

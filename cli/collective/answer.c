@@ -1,33 +1,33 @@
 /* Times the collective at each size, by each algorithm that was asked for. */
 #include "cli/collective/inquiry.h"
-#include "sim/cost/stage.h"
+#include "sim/network/internal/compiled_collectives.h"
 #include "sim/verify/real_run.h"
 
 #include <math.h>
 
 static bool run_for_real(const struct inquiry *inquiry, const struct collective *collective,
-                         struct timing *timing, struct podsim_error *err)
+                         struct collective_timing *timing, struct podsim_error *err)
 {
-    struct stage stage;
-    bool done = stage_open(&stage, site_copy(&inquiry->slice.site), err);
+    struct compiled_collectives compiled;
+    bool done = compiled_open(&compiled, network_view_copy(&inquiry->slice.view), err);
     if (done) {
-        struct podsim_call call = collective_call(collective, &stage.layout.group);
+        struct podsim_call call = collective_call(collective, &compiled.layout.group);
         done = real_run(inquiry->backend == BACKEND_TCP ? TRANSPORT_TCP : TRANSPORT_THREADS,
-                        timing->algorithm, &call, &stage.layout.group, &timing->time_s,
+                        timing->algorithm, &call, &compiled.layout.group, &timing->time_s,
                         &timing->verdict, err);
         collective_call_release(&call);
     }
-    stage_release(&stage);
+    compiled_release(&compiled);
     timing->bound_s = NAN;
     return done;
 }
 
-static bool add_result(struct inquiry *inquiry, struct prober *prober,
+static bool add_result(struct inquiry *inquiry, struct fork_server *fork_server,
                        const struct collective *collective, struct podsim_error *err)
 {
     struct result result = {.bytes = collective->bytes};
-    if (!time_collective(prober, &inquiry->slice.site, collective, inquiry->options, &result.timing,
-                         err) ||
+    if (!time_collective(fork_server, &inquiry->slice.view, collective, inquiry->options,
+                         &result.timing, err) ||
         (inquiry->backend != BACKEND_SIM &&
          !run_for_real(inquiry, collective, &result.timing, err)))
         return false;
@@ -45,7 +45,7 @@ static void omit(struct inquiry *inquiry, struct omission omission)
 }
 
 /* Fails with the first refusal if all refuse. */
-static bool try_every_algorithm(struct inquiry *inquiry, struct prober *prober,
+static bool try_every_algorithm(struct inquiry *inquiry, struct fork_server *fork_server,
                                 struct collective collective, struct podsim_error *err)
 {
     size_t results_before = inquiry->results.count;
@@ -55,7 +55,7 @@ static bool try_every_algorithm(struct inquiry *inquiry, struct prober *prober,
         if (!(collective.algorithm->operations & (1U << collective.operation)))
             podsim_fail(&omission.reason, PODSIM_INVALID, "%s cannot do %s",
                         collective.algorithm->name, podsim_operation_name(collective.operation));
-        else if (add_result(inquiry, prober, &collective, &omission.reason))
+        else if (add_result(inquiry, fork_server, &collective, &omission.reason))
             continue;
         if (omission.reason.status != PODSIM_INVALID)
             return podsim_fail(err, omission.reason.status, "%s", omission.reason.message);
@@ -69,7 +69,7 @@ static bool try_every_algorithm(struct inquiry *inquiry, struct prober *prober,
 
 static bool check_whole(const struct slice *slice, struct podsim_error *err)
 {
-    for (int chip = 0; chip < slice->site.spec.chips; chip++)
+    for (int chip = 0; chip < slice->view.spec.chips; chip++)
         if (slice->parts[chip] != slice->parts[0])
             return podsim_fail(err, PODSIM_UNREACHABLE,
                                "failed links cut the slice into %d parts: chip 0 cannot reach "
@@ -86,12 +86,13 @@ static uint64_t next_size(const struct collective *collective, uint64_t last)
     return doubled < last ? doubled : last;
 }
 
-static bool try_every_size(struct inquiry *inquiry, struct prober *prober, struct podsim_error *err)
+static bool try_every_size(struct inquiry *inquiry, struct fork_server *fork_server,
+                           struct podsim_error *err)
 {
     for (struct collective collective = inquiry->collective;;
          collective.bytes = next_size(&collective, inquiry->last_bytes)) {
-        if (!(inquiry->every_algorithm ? try_every_algorithm(inquiry, prober, collective, err)
-                                       : add_result(inquiry, prober, &collective, err)))
+        if (!(inquiry->every_algorithm ? try_every_algorithm(inquiry, fork_server, collective, err)
+                                       : add_result(inquiry, fork_server, &collective, err)))
             return false;
         if (collective.bytes == inquiry->last_bytes)
             return true;
@@ -102,12 +103,12 @@ bool inquiry_answer(struct inquiry *inquiry, struct podsim_error *err)
 {
     if (!check_whole(&inquiry->slice, err))
         return false;
-    struct prober *prober = prober_create(err);
+    struct fork_server *fork_server = fork_server_create(err);
     bool answered =
-        prober &&
-        (!inquiry->records || record_collective(prober, &inquiry->slice.site, &inquiry->collective,
-                                                &inquiry->recording, err)) &&
-        try_every_size(inquiry, prober, err);
-    prober_destroy(prober);
+        fork_server &&
+        (!inquiry->records || record_collective(fork_server, &inquiry->slice.view,
+                                                &inquiry->collective, &inquiry->recording, err)) &&
+        try_every_size(inquiry, fork_server, err);
+    fork_server_destroy(fork_server);
     return answered;
 }

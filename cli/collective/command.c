@@ -30,7 +30,7 @@ static void warn_of_second_choice(const struct inquiry *inquiry)
 static bool check_data(const struct inquiry *inquiry, struct podsim_error *err)
 {
     for (size_t i = 0; inquiry->options.verify && i < inquiry->results.count; i++) {
-        const struct timing *timing = &inquiry->results.items[i].timing;
+        const struct collective_timing *timing = &inquiry->results.items[i].timing;
         if (!timing->verdict.verified)
             return podsim_fail(err,
                                catalog_addition_of(timing->algorithm) ? PODSIM_ILLEGAL_DECISION

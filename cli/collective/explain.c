@@ -4,17 +4,17 @@
 #include "support/document.h"
 
 /* A team of one launches nothing. */
-static double launch_s(const struct inquiry *inquiry, const struct timing *timing)
+static double launch_s(const struct inquiry *inquiry, const struct collective_timing *timing)
 {
-    return timing->ranks > 1 ? inquiry->slice.site.launch_overhead_s : 0;
+    return timing->ranks > 1 ? inquiry->slice.view.launch_overhead_s : 0;
 }
 
-static double busiest_s(const struct timing *timing)
+static double busiest_s(const struct collective_timing *timing)
 {
     return timing->busiest_bytes / timing->busiest_bytes_per_s;
 }
 
-static json_t *busiest_json(const struct inquiry *inquiry, const struct timing *timing)
+static json_t *busiest_json(const struct inquiry *inquiry, const struct collective_timing *timing)
 {
     int channel = timing->busiest_channel;
     if (channel < 0)
@@ -30,7 +30,7 @@ static json_t *busiest_json(const struct inquiry *inquiry, const struct timing *
 
 json_t *explanation_json(const struct inquiry *inquiry, const struct result *result)
 {
-    const struct timing *timing = &result->timing;
+    const struct collective_timing *timing = &result->timing;
     const struct podsim_estimate *estimate = &timing->estimate;
     json_t *json = checked(json_object());
     put(json, "launch_s", json_figure(launch_s(inquiry, timing)));
@@ -70,7 +70,7 @@ static void add_formula(struct columns *table, double launch, const struct podsi
 
 void explanation_print(const struct inquiry *inquiry, const struct result *result, FILE *stream)
 {
-    const struct timing *timing = &result->timing;
+    const struct collective_timing *timing = &result->timing;
     print_styled(stream, STYLE_BOLD, "\n%s by %s",
                  show_quantity((double)result->bytes, QUANTITY_SIZE).text, timing->algorithm->name);
     fprintf(stream, ": %s\n", timing->algorithm->summary);
@@ -80,7 +80,7 @@ void explanation_print(const struct inquiry *inquiry, const struct result *resul
     ROW(&table, STYLE_BOLD, "  simulated", show_time(timing->time_s).text);
     columns_append(
         &table, "playing %s of %s ranks, and %s messages", show_count(timing->ranks_played).text,
-        show_count(inquiry->slice.site.spec.chips).text, show_count(timing->messages_played).text);
+        show_count(inquiry->slice.view.spec.chips).text, show_count(timing->messages_played).text);
     ROW(&table, STYLE_PLAIN, "  bound", show_time(timing->bound_s).text,
         "which no algorithm can beat");
     int channel = timing->busiest_channel;

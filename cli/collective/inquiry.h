@@ -4,8 +4,8 @@
 
 #include "cli/own_code.h"
 #include "cli/slice.h"
-#include "sim/cost/recording.h"
-#include "sim/cost/timing.h"
+#include "sim/network/internal/collective_timing.h"
+#include "sim/network/internal/recording.h"
 
 enum backend { BACKEND_SIM, BACKEND_THREADS, BACKEND_TCP };
 
@@ -15,7 +15,8 @@ extern const char *const backend_names[];
 struct result {
     uint64_t bytes;
     uint64_t rounded_bytes; /* up to whole elements for each rank */
-    struct timing timing;   /* on a real back end, the time is the wall clock's and has no bound */
+    struct collective_timing
+        timing; /* on a real back end, the time is the wall clock's and has no bound */
 };
 
 /* An algorithm that `--algorithm all` left out, and the first reason why. */

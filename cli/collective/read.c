@@ -29,7 +29,7 @@ static json_t *split_at_commas(const char *text)
 /* Reads the collective at each end of a range of sizes, and keeps it at the first. */
 static bool read_sizes(const char *sizes, const struct field *object, struct inquiry *inquiry)
 {
-    const struct podsim_shape *shape = &inquiry->slice.site.spec.shape;
+    const struct podsim_shape *shape = &inquiry->slice.view.spec.shape;
     struct collective *collective = &inquiry->collective;
     const char *dots = sizes ? strstr(sizes, "..") : NULL;
     if (dots)
@@ -72,7 +72,7 @@ static bool read_collective(const struct arguments *arguments, struct inquiry *i
 static bool check_team(const struct inquiry *inquiry, struct podsim_error *err)
 {
     const struct collective *collective = &inquiry->collective;
-    if (collective->axes && inquiry->slice.site.chips.count > 0)
+    if (collective->axes && inquiry->slice.view.chips.count > 0)
         return podsim_fail(err, PODSIM_INVALID, "--axes: needs hosts that are all full");
     struct podsim_group group = podsim_group_whole(inquiry->slice.topology);
     struct podsim_group team = collective_team(collective, &group);

@@ -23,7 +23,7 @@ static double bus_bandwidth(enum podsim_operation operation, const struct result
 static json_t *result_json(const struct inquiry *inquiry, const struct result *result)
 {
     enum podsim_operation operation = inquiry->collective.operation;
-    const struct timing *timing = &result->timing;
+    const struct collective_timing *timing = &result->timing;
     json_t *json = checked(json_object());
     put(json, "op", json_string(podsim_operation_name(operation)));
     put(json, "algorithm", json_string(timing->algorithm->name));
@@ -66,7 +66,7 @@ static void print_title(const struct inquiry *inquiry, FILE *stream)
     fputs(" on ", stream);
     slice_print_title(&inquiry->slice, stream);
     int ranks = inquiry->results.items[0].timing.ranks;
-    if (ranks < inquiry->slice.site.spec.chips)
+    if (ranks < inquiry->slice.view.spec.chips)
         fprintf(stream, ", in teams of %s", show_count(ranks).text);
     fputs("\n\n", stream);
 }
@@ -85,7 +85,7 @@ static bool is_fastest(const struct inquiry *inquiry, const struct result *resul
 static void add_row(const struct inquiry *inquiry, const struct result *result,
                     struct columns *table)
 {
-    const struct timing *timing = &result->timing;
+    const struct collective_timing *timing = &result->timing;
     bool wins = inquiry->every_algorithm && is_fastest(inquiry, result);
     ROW(table, wins ? STYLE_BOLD : STYLE_PLAIN,
         show_quantity((double)result->bytes, QUANTITY_SIZE).text, timing->algorithm->name,

@@ -20,7 +20,7 @@ static bool check_showable(const struct arguments *arguments, const struct inqui
 bool showing_read(const struct arguments *arguments, struct inquiry *inquiry,
                   struct podsim_error *err)
 {
-    int chips = inquiry->slice.site.spec.chips;
+    int chips = inquiry->slice.view.spec.chips;
     inquiry->records = option_given(arguments, "trace") || option_given(arguments, "report");
     return check_showable(arguments, inquiry, "trace", err) &&
            check_showable(arguments, inquiry, "report", err) &&
@@ -48,10 +48,10 @@ bool showing_save(const struct arguments *arguments, const struct inquiry *inqui
         return false;
     }
     if (trace)
-        write_collective_trace(&inquiry->recording, slice->site.spec.chips, inquiry_json(inquiry),
+        write_collective_trace(&inquiry->recording, slice->view.spec.chips, inquiry_json(inquiry),
                                trace);
     if (page)
-        write_collective_page(&inquiry->recording, &slice->site, slice->topology,
+        write_collective_page(&inquiry->recording, &slice->view, slice->topology,
                               inquiry_json(inquiry), page);
     return atomic_files_commit(&files, err);
 }

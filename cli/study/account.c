@@ -5,7 +5,7 @@
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"
 #include "analysis/study/wording.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +45,7 @@ static bool is_anecdote(const struct point *point)
 static void tell_of_store(const struct session *session)
 {
     const struct study *study = &session->study;
-    struct echo folder = echo_path(study->options.folder);
+    struct sanitized_text folder = sanitize_path(study->options.folder);
     if (study->reused > 0)
         fprintf(stderr, "podsim: %s of %s were already in %s\n",
                 show_count((double)study->reused).text, show_counted(study->wanted, "run").text,
@@ -61,7 +61,7 @@ static void tell_of_store(const struct session *session)
         const struct code_file *changed = code_changed(session->codes.items[i]);
         if (changed)
             warn("%s changed during the study, so the runs since are not kept",
-                 echo_path(changed->path).text);
+                 sanitize_path(changed->path).text);
     }
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/study/sheets.h"
 #include "cli/study/save.h"
 #include "support/document.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,8 +55,8 @@ static bool check_names(const struct study *study, struct podsim_error *err)
             distinct = podsim_fail(err, PODSIM_INVALID,
                                    "%s and %s are both named \"%s\"; a baseline needs each to have "
                                    "a `name` of its own",
-                                   echo_path(((struct point *)*place)->file).text,
-                                   echo_path(point->file).text, echo(point->name).text);
+                                   sanitize_path(((struct point *)*place)->file).text,
+                                   sanitize_path(point->file).text, sanitize(point->name).text);
         *place = point;
     }
     table_release(&named, NULL);
@@ -76,7 +76,7 @@ static bool follow_baseline(struct check *check, struct point *point, struct pod
            podsim_fail(err, PODSIM_INVALID,
                        "%s: %s was recorded with seed %llu, not %llu, so any difference could be "
                        "luck; use that seed, or --update",
-                       echo_path(check->baseline_path).text, echo(point->name).text,
+                       sanitize_path(check->baseline_path).text, sanitize(point->name).text,
                        (unsigned long long)entry_seed(entry), (unsigned long long)point->seed);
 }
 
@@ -86,12 +86,12 @@ static void warn_without_baseline(const struct point *point)
     if (expectations->tolerances.count == 0)
         warn("%s has no `expect` and no --baseline, so it is checked only for jobs that are "
              "rejected or starve",
-             echo_path(point->file).text);
+             sanitize_path(point->file).text);
     for (size_t i = 0; i < expectations->tolerances.count; i++) {
         if (!expectations->tolerances.items[i].is_stated)
             continue;
         warn("%s: worse_by, worse_by_abs and better have no effect without --baseline",
-             echo_path(point->file).text);
+             sanitize_path(point->file).text);
         return;
     }
 }
@@ -125,7 +125,7 @@ static void warn_of_changes(const struct hearing *hearing)
             continue;
         warn("%s: its pods, jobs, events or traces have changed since the baseline, which still "
              "applies; --update records them",
-             echo_path(hearing->point->file).text);
+             sanitize_path(hearing->point->file).text);
         return;
     }
 }
@@ -189,8 +189,8 @@ static void name_misses(const struct gate *gate)
             if (it->met || it->kind == RULE_RUNS)
                 continue;
             char *complaint = ruling_complaint(it);
-            fprintf(stderr, "podsim: %s: %s\n", echo_path(hearing->point->file).text,
-                    echo_path(complaint).text);
+            fprintf(stderr, "podsim: %s: %s\n", sanitize_path(hearing->point->file).text,
+                    sanitize_path(complaint).text);
             free(complaint);
         }
     }
@@ -208,7 +208,7 @@ static enum exit_status report(struct check *check, struct podsim_error *err)
         print_gate(&check->gate, stdout);
     json_decref(document);
     if (saved && check->updates && !as_json)
-        printf("The baseline is in %s\n", echo_path(check->baseline_path).text);
+        printf("The baseline is in %s\n", sanitize_path(check->baseline_path).text);
     if (saved)
         print_folder(&check->session, false);
     enum exit_status status = session_account(&check->session);

@@ -3,8 +3,8 @@
 #include "cli/study/save.h"
 #include "cli/study/views.h"
 #include "sim/plugin/catalog.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ static bool read_other(const struct arguments *arguments, struct origin *other,
         else if (other->file)
             return podsim_fail(err, PODSIM_INVALID,
                                "unexpected \"%s\"; compare takes two scenarios, and sweep more",
-                               echo(word).text);
+                               sanitize(word).text);
         else
             other->file = word;
     }
@@ -70,7 +70,7 @@ static void share_seed(struct session *session)
     struct origin *origin = &session->origins.items[1];
     if (a->seed == b->seed || has_assignment(origin, "seed"))
         return;
-    warn("%s has another seed; both sides use %llu, to be paired", echo_path(b->file).text,
+    warn("%s has another seed; both sides use %llu, to be paired", sanitize_path(b->file).text,
          (unsigned long long)a->seed);
     APPEND(origin->assignments, format_text("seed=%llu", (unsigned long long)a->seed));
     b->seed = a->seed;

@@ -4,8 +4,8 @@
 #include "analysis/study/transcript.h"
 #include "analysis/study/wording.h"
 #include "support/columns.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 
@@ -94,7 +94,7 @@ static void add_choice(struct columns *table, const char *side, const json_t *ch
     const char *chips = text_at(choice, "chips");
     ROW(table, STYLE_PLAIN, side);
     columns_append(table, "%s%s%s (%s)", text_at(choice, "what"), *chips ? " on chips " : "",
-                   echo(chips).text, text_at(choice, "reason"));
+                   sanitize(chips).text, text_at(choice, "reason"));
     ROW(table, STYLE_DIM, "");
     columns_append(table, "then %s queued, %s chips held, %s healthy, largest free slice %s",
                    show_count(number_at(choice, "queued_jobs")).text,
@@ -111,7 +111,7 @@ static void print_divergence(const json_t *divergence)
     }
     double time_s = number_at(divergence, "time_s");
     print_heading("First decision that differs");
-    printf("  job %s, at %s%s in replication %.0f\n", echo(text_at(divergence, "job")).text,
+    printf("  job %s, at %s%s in replication %.0f\n", sanitize(text_at(divergence, "job")).text,
            show_time(time_s).text, time_s >= 60 ? show_format(" (%.10g s)", time_s).text : "",
            number_at(divergence, "replication"));
     struct columns table = {.indent = INDENT};
@@ -122,7 +122,7 @@ static void print_divergence(const json_t *divergence)
 
 static void add_job(struct columns *table, const json_t *job)
 {
-    ROW(table, STYLE_PLAIN, echo(text_at(job, "job")).text);
+    ROW(table, STYLE_PLAIN, sanitize(text_at(job, "job")).text);
     for (int i = 0; i < FATE_FIGURES; i++) {
         double a = number_at(json_object_get(job, "a"), fate_names[i]);
         double b = number_at(json_object_get(job, "b"), fate_names[i]);

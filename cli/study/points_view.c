@@ -3,7 +3,7 @@
 #include "analysis/study/verdict.h"
 #include "analysis/study/wording.h"
 #include "support/columns.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,8 +25,8 @@ void print_title(const struct study *study)
 {
     const struct study_options *options = &study->options;
     const struct point *first = study->points.items;
-    print_styled(stdout, STYLE_BOLD, "%s", echo(first->name).text);
-    struct shown count =
+    print_styled(stdout, STYLE_BOLD, "%s", sanitize(first->name).text);
+    struct short_text count =
         options->precision > 0 && !study->is_paired
             ? show_format("replications to ±%s", show_share(options->precision).text)
             : show_counted(first->runs.count,
@@ -81,7 +81,7 @@ static char *verdict_text(const struct study *study, const struct point *point)
         return duplicate_text(verdict_names[worst]);
     char *text = duplicate_text("");
     for (enum study_verdict verdict = worst; verdict > VERDICT_MET; verdict--) {
-        struct shown joint = show_format("%s%s:", *text ? "; " : "", verdict_names[verdict]);
+        struct short_text joint = show_format("%s%s:", *text ? "; " : "", verdict_names[verdict]);
         for (size_t i = 0; i < all->count; i++) {
             if (judge_expectation(study, point, &all->items[i]).verdict != verdict)
                 continue;
@@ -102,8 +102,8 @@ static void add_point(struct layout *layout, size_t index)
     size_t failures = point_failures(point);
     for (size_t i = 0; i < layout->grid->variations.count; i++)
         add_cell(layout, layout->grid->variations.items[i].path,
-                 echo(grid_value(layout->grid, index, i)).text);
-    struct shown failed = show_format(" and %zu failed", failures);
+                 sanitize(grid_value(layout->grid, index, i)).text);
+    struct short_text failed = show_format(" and %zu failed", failures);
     if (layout->with_runs)
         add_cell(
             layout, "runs",
@@ -191,18 +191,18 @@ static void print_answer(const struct study *study, const struct grid *grid, siz
 {
     size_t line = grid_line(grid);
     const struct point *answer = first_met(study, first, line);
-    print_styled(stdout, STYLE_BOLD, "Answer: %s", answer ? echo(answer->label).text : "none");
+    print_styled(stdout, STYLE_BOLD, "Answer: %s", answer ? sanitize(answer->label).text : "none");
     for (size_t i = 0; !answer && i + 1 < grid->variations.count; i++)
-        printf("%s%s=%s", i == 0 ? " at " : " ", echo(grid->variations.items[i].path).text,
-               echo(grid_value(grid, first, i)).text);
+        printf("%s%s=%s", i == 0 ? " at " : " ", sanitize(grid->variations.items[i].path).text,
+               sanitize(grid_value(grid, first, i)).text);
     const struct point *point = &study->points.items[first];
     const struct point *end = answer ? answer : point + line;
     while (point < end && judge_point(study, point) != VERDICT_UNSURE)
         point++;
     if (point < end)
-        printf(
-            "; more replications may show that %s will do",
-            echo(grid_value(grid, point - study->points.items, grid->variations.count - 1)).text);
+        printf("; more replications may show that %s will do",
+               sanitize(grid_value(grid, point - study->points.items, grid->variations.count - 1))
+                   .text);
     putchar('\n');
 }
 

@@ -4,7 +4,7 @@
 #include "analysis/report/page/study_page.h"
 #include "analysis/study/sheets.h"
 #include "support/document.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -60,6 +60,6 @@ void print_folder(const struct session *session, bool has_page)
 {
     const char *folder = session->study.options.folder;
     if (folder && !option_given(session->arguments, "json"))
-        printf("\nThe results are in %s%s\n", echo_path(folder).text,
+        printf("\nThe results are in %s%s\n", sanitize_path(folder).text,
                has_page ? "; open report.html there in a browser" : "");
 }

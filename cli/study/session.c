@@ -4,8 +4,8 @@
 #include "analysis/study/store.h"
 #include "analysis/study/workers.h"
 #include "cli/spare.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -25,7 +25,7 @@ static bool read_share(const struct arguments *arguments, const char *name, cons
     const char *text = option_value(arguments, name);
     return !text || (parse_quantity(text, QUANTITY_FRACTION, out, err) && *out > 0 && *out < 1) ||
            podsim_fail(err, PODSIM_INVALID, "--%s: must be between 0 and 1, as in %s, not \"%s\"",
-                       name, example, echo(text).text);
+                       name, example, sanitize(text).text);
 }
 
 static bool read_replications(const struct arguments *arguments, struct study_options *options,
@@ -141,7 +141,7 @@ static bool check_rereadable(const char *file, struct podsim_error *err)
     return stat(file, &status) != 0 || !S_ISFIFO(status.st_mode) ||
            podsim_fail(err, PODSIM_INVALID,
                        "%s: a study reads it more than once, so save it to a file first",
-                       echo_path(file).text);
+                       sanitize_path(file).text);
 }
 
 bool session_open(struct session *session, struct podsim_error *err)

@@ -4,9 +4,9 @@
 #include "analysis/study/store.h"
 #include "analysis/study/wording.h"
 #include "support/atomic_file.h"
-#include "support/echo.h"
 #include "support/names.h"
 #include "support/process.h"
+#include "support/sanitize.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,8 +29,8 @@ struct array {
     char *script;
     pid_t sbatch;
     int output;
-    char printed[256]; /* by sbatch, so far */
-    struct shown id;   /* empty until Slurm has accepted it */
+    char printed[256];    /* by sbatch, so far */
+    struct short_text id; /* empty until Slurm has accepted it */
 };
 
 static volatile sig_atomic_t interruption;
@@ -141,7 +141,7 @@ static bool submit(struct array *array, struct podsim_error *err)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return podsim_fail(err, PODSIM_IO, "cannot open a pipe: %s", strerror(errno));
-    struct shown range = show_format("--array=0-%zu", array->tasks - 1);
+    struct short_text range = show_format("--array=0-%zu", array->tasks - 1);
     char *output = output_option(array->folder);
     const char *const first[] = {"sbatch", "--job-name=podsim", output, "--open-mode=append"};
     const char *const last[] = {"--parsable", "--wait", range.text, array->script, NULL};
@@ -182,7 +182,7 @@ static bool listen_to_sbatch(struct array *array)
         progress_end(&array->session->progress);
         fprintf(stderr, "podsim: submitted Slurm job %s, of %s; its logs go to %s\n",
                 array->id.text, show_counted(array->tasks, "task").text,
-                echo_path(array->folder).text);
+                sanitize_path(array->folder).text);
     }
     return true;
 }
@@ -237,7 +237,7 @@ static bool join(struct array *array, int status, struct podsim_error *err)
         return podsim_fail(err, PODSIM_IO, "sbatch did not accept the job array");
     struct podsim_error lost;
     podsim_fail(&lost, PODSIM_IO, "no task of Slurm job %s delivered it; see the logs in %s",
-                array->id.text, echo_path(array->folder).text);
+                array->id.text, sanitize_path(array->folder).text);
     return study_gather(study, &lost);
 }
 

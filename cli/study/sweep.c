@@ -5,8 +5,8 @@
 #include "cli/study/save.h"
 #include "cli/study/slurm.h"
 #include "cli/study/views.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static bool read_shard(const struct arguments *arguments, struct study_options *
     if (!read)
         return podsim_fail(err, PODSIM_INVALID,
                            "--shard: write I/N with I from 0 to N - 1, as in 0/4, not \"%s\"",
-                           echo(text).text);
+                           sanitize(text).text);
     return options->folder ||
            podsim_fail(err, PODSIM_INVALID, "--shard needs --out, where the shards are joined");
 }
@@ -47,7 +47,7 @@ static bool read_grid(const struct arguments *arguments, struct sweep *sweep,
     struct words variations = option_values(arguments, "vary");
     for (size_t i = 0; i < variations.count; i++)
         if (!grid_add(&sweep->grid, variations.items[i], err))
-            return fail_at(err, "--vary %s", echo(variations.items[i]).text);
+            return fail_at(err, "--vary %s", sanitize(variations.items[i]).text);
     return variations.count > 0 || !sweep->is_plan ||
            podsim_fail(err, PODSIM_INVALID,
                        "plan needs values to try, as in --vary pod.count=1..8");
@@ -56,8 +56,8 @@ static bool read_grid(const struct arguments *arguments, struct sweep *sweep,
 static void warn_if_replaced(const char *flag, const char *assignment, const char *path)
 {
     if (assigns(assignment, path))
-        warn("%s %s has no effect: --vary %s replaces it", flag, echo(assignment).text,
-             echo(path).text);
+        warn("%s %s has no effect: --vary %s replaces it", flag, sanitize(assignment).text,
+             sanitize(path).text);
 }
 
 static void warn_of_replaced_settings(const struct sweep *sweep)
@@ -92,7 +92,7 @@ static void warn_of_weak_evidence(const struct study *study, const struct point 
             continue;
         double needed = trials_to_show(it->chance, study->options.confidence);
         warn("every replication met %s, but %zu show only a chance of %s or more%s",
-             echo_path(it->figure.path).text, answer->runs.count,
+             sanitize_path(it->figure.path).text, answer->runs.count,
              show_share(judge_expectation(study, answer, it).chance.low).text,
              isinf(needed) ? "" : show_format("; use --replications %.0f", needed).text);
     }
@@ -153,7 +153,7 @@ static bool prepare(struct sweep *sweep, const struct arguments *arguments,
     const struct point *first = session->study.points.items;
     if (sweep->is_plan && first->expectations.items[0].is_implied)
         warn("%s has no min or max in `expect`, so the plan asks only that no job is rejected",
-             echo_path(first->file).text);
+             sanitize_path(first->file).text);
     return true;
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/report/words.h"
 #include "cli/publish.h"
 #include "cli/topology/views.h"
-#include "sim/scenario/target.h"
+#include "sim/hardware/target.h"
 #include "support/columns.h"
 #include "support/document.h"
 #include "support/names.h"
@@ -24,12 +24,12 @@ static bool check_views(const struct arguments *arguments, const struct slice *s
         if (option_given(arguments, rivals[i]))
             return podsim_fail(err, PODSIM_INVALID,
                                "--dot prints only a graph, so it cannot go with --%s", rivals[i]);
-    if (option_given(arguments, "matrix") && slice->site.spec.chips > MAX_MATRIX_CHIPS)
+    if (option_given(arguments, "matrix") && slice->view.spec.chips > MAX_MATRIX_CHIPS)
         return podsim_fail(err, PODSIM_INVALID,
                            "--matrix: the limit is %s chips, and the slice has %s; --route shows "
                            "any one pair",
                            show_count(MAX_MATRIX_CHIPS).text,
-                           show_count(slice->site.spec.chips).text);
+                           show_count(slice->view.spec.chips).text);
     return true;
 }
 
@@ -66,9 +66,9 @@ static void write_json(void *context, FILE *stream)
     json_decref(json);
 }
 
-static struct shown show_wrap(const struct podsim_topology_spec *spec)
+static struct short_text show_wrap(const struct podsim_topology_spec *spec)
 {
-    struct shown axes = {""};
+    struct short_text axes = {""};
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         if (spec->wrap[axis])
             axes = show_format("%s%s%c", axes.text, *axes.text ? ", " : "", 'x' + axis);
@@ -84,7 +84,7 @@ static void add_speed(struct columns *table, const char *name, struct podsim_lin
 static void print_summary(const struct survey *survey, FILE *stream)
 {
     const struct podsim_topology_properties *properties = &survey->properties;
-    const struct podsim_topology_spec *spec = &survey->slice.site.spec;
+    const struct podsim_topology_spec *spec = &survey->slice.view.spec;
     slice_print_title(&survey->slice, stream);
     fputs("\n\n", stream);
 

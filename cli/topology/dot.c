@@ -1,9 +1,9 @@
 /* The slice as a Graphviz graph, with each cable once. */
 #include "cli/topology/views.h"
 
-static struct shown far_end(const struct slice *slice, int link)
+static struct short_text far_end(const struct slice *slice, int link)
 {
-    int island = podsim_link_chip(link) / podsim_shape_volume(&slice->site.spec.shape);
+    int island = podsim_link_chip(link) / podsim_shape_volume(&slice->view.spec.shape);
     if (podsim_link_port(link) == PODSIM_PORT_SWITCH)
         return show_format("switch%d", island);
     if (podsim_link_port(link) == PODSIM_PORT_NETWORK)
@@ -28,7 +28,7 @@ static void print_chip(const struct podsim_topology_spec *spec, int chip, FILE *
 static void print_link(const struct slice *slice, int link, FILE *stream)
 {
     fprintf(stream, "  %d -- %s", podsim_link_chip(link), far_end(slice, link).text);
-    const struct impairment *impairment = site_impairment(&slice->site, link);
+    const struct impairment *impairment = network_view_impairment(&slice->view, link);
     if (impairment && impairment->share == 0)
         fputs(" [color=red, style=dashed, label=\"failed\"]", stream);
     else if (impairment)
@@ -39,7 +39,7 @@ static void print_link(const struct slice *slice, int link, FILE *stream)
 
 void dot_print(const struct slice *slice, FILE *stream)
 {
-    const struct podsim_topology_spec *spec = &slice->site.spec;
+    const struct podsim_topology_spec *spec = &slice->view.spec;
     fputs("graph slice {\n  layout=neato;\n  overlap=false;\n  node [shape=box];\n", stream);
     for (int chip = 0; chip < spec->chips; chip++)
         print_chip(spec, chip, stream);

@@ -36,7 +36,7 @@ static void for_each_matrix(const struct slice *slice, void (*write)(const struc
 {
     struct podsim_router *router = checked(podsim_router_create(slice->topology, NULL));
     for (size_t i = 0; i < LENGTH(measures); i++)
-        write(&(struct matrix){slice, &measures[i], router, slice->site.spec.chips}, stream);
+        write(&(struct matrix){slice, &measures[i], router, slice->view.spec.chips}, stream);
     podsim_router_destroy(router);
 }
 

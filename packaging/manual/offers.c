@@ -1,7 +1,7 @@
 /* What a value may be, going by the word that stands for it in the help. */
 #include "cli/bundle.h"
 #include "cli/collective/inquiry.h"
-#include "models/model.h"
+#include "models/device_model.h"
 #include "packaging/manual/manual.h"
 #include "podsim/collective.h"
 #include "support/names.h"
@@ -48,7 +48,7 @@ struct offer offer_for_option(const struct option *option)
     const char *name = option->name;
     struct offer offer = offer_for_placeholder(option->value ? option->value : "");
     if (strcmp(name, "device") == 0)
-        add_words(&offer, model_names());
+        add_words(&offer, device_model_names());
     if (strcmp(name, "backend") == 0)
         add_words(&offer, backend_names);
     if (strcmp(name, "fabric") == 0)
@@ -68,7 +68,7 @@ struct offer offer_for_operands(const struct command *command)
 {
     struct offer offer = offer_for_placeholder(command->usage);
     if (strcmp(command->name, "devices") == 0)
-        add_words(&offer, model_names());
+        add_words(&offer, device_model_names());
     return offer;
 }
 

@@ -32,9 +32,9 @@ struct execution {
     struct int_list ready;
 
     LIST(struct transfer *) transfers;
-    LIST(struct transfer *) spare_transfers;
+    LIST(struct transfer *) free_transfers;
     LIST(struct landing *) landings;
-    LIST(struct landing *) spare_landings;
+    LIST(struct landing *) free_landings;
     struct landing *last_landing;
 };
 
@@ -47,9 +47,9 @@ void execution_destroy(struct execution *execution)
         free(execution->landings.items[i]);
     }
     free(execution->transfers.items);
-    free(execution->spare_transfers.items);
+    free(execution->free_transfers.items);
     free(execution->landings.items);
-    free(execution->spare_landings.items);
+    free(execution->free_landings.items);
     free(execution->ready.items);
     free(execution->pending);
     free(execution);
@@ -69,8 +69,8 @@ static struct landing *landing_at(struct execution *execution, double time_s)
     struct landing *landing = execution->last_landing;
     if (landing && landing->timer && landing->time_s == time_s)
         return landing;
-    if (execution->spare_landings.count > 0) {
-        landing = execution->spare_landings.items[--execution->spare_landings.count];
+    if (execution->free_landings.count > 0) {
+        landing = execution->free_landings.items[--execution->free_landings.count];
     } else {
         landing = allocate(1, sizeof *landing);
         APPEND(execution->landings, landing);
@@ -101,8 +101,8 @@ static void finish_node(struct execution *execution, int index)
 static struct transfer *new_transfer(struct execution *execution, int node)
 {
     struct transfer *transfer;
-    if (execution->spare_transfers.count > 0) {
-        transfer = execution->spare_transfers.items[--execution->spare_transfers.count];
+    if (execution->free_transfers.count > 0) {
+        transfer = execution->free_transfers.items[--execution->free_transfers.count];
     } else {
         transfer = allocate(1, sizeof *transfer);
         APPEND(execution->transfers, transfer);
@@ -159,7 +159,7 @@ static void land(void *context)
         release(execution, landing->nodes.items[i]);
     landing->nodes.count = 0;
     landing->timer = NULL;
-    APPEND(execution->spare_landings, landing);
+    APPEND(execution->free_landings, landing);
     proceed(execution);
 }
 
@@ -176,7 +176,7 @@ static void end_transfer(void *context)
     struct execution *execution = transfer->execution;
     execution->sent_bytes += bytes_of(transfer);
     transfer->flow = NULL;
-    APPEND(execution->spare_transfers, transfer);
+    APPEND(execution->free_transfers, transfer);
     finish_node(execution, transfer->node);
     proceed(execution);
 }

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-void program_bind(struct program *program, struct network *network)
+void program_bind(struct program *program, struct link_table *network)
 {
     struct engine_link **links = allocate(program->links.count, sizeof(struct engine_link *));
     for (size_t i = 0; i < program->links.count; i++)
-        links[i] = network_link(network, &program->links.items[i]);
+        links[i] = link_table_find(network, &program->links.items[i]);
     free(program->bound);
     program->bound = allocate(program->route_links.count, sizeof(struct engine_link *));
     for (size_t i = 0; i < program->route_links.count; i++)

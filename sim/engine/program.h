@@ -2,7 +2,7 @@
 #ifndef SIM_ENGINE_PROGRAM_H
 #define SIM_ENGINE_PROGRAM_H
 
-#include "sim/engine/network.h"
+#include "sim/engine/link_table.h"
 #include "support/memory.h"
 
 #include <stdbool.h>
@@ -39,7 +39,7 @@ struct program {
 };
 
 /* Finds or makes the program's links, and brings them up to date. */
-void program_bind(struct program *program, struct network *network);
+void program_bind(struct program *program, struct link_table *network);
 
 void program_release(struct program *program);
 

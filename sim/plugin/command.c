@@ -2,8 +2,8 @@
 
 #include "sim/plugin/catalog.h"
 #include "sim/plugin/dialogue.h"
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static json_t *hear(struct dialogue *dialogue, const char **line, struct podsim_
         return json;
     json_decref(json);
     podsim_fail(err, PODSIM_ILLEGAL_DECISION, "wrote a line that is not one JSON object: %s; %s",
-                echo(*line).text,
+                sanitize(*line).text,
                 (*line)[skip] == '{' ? cause.text : "other output belongs on standard error");
     return NULL;
 }
@@ -44,7 +44,7 @@ static json_t *hear(struct dialogue *dialogue, const char **line, struct podsim_
 static bool blame_line(const char *line, struct podsim_error *err)
 {
     err->status = PODSIM_ILLEGAL_DECISION;
-    return fail_at(err, "wrote %s", echo(line).text);
+    return fail_at(err, "wrote %s", sanitize(line).text);
 }
 
 static bool read_greeting(const struct field *greeting, const char *line)
@@ -82,7 +82,7 @@ static bool dismiss(struct dialogue *dialogue, struct podsim_error *err)
 {
     child_destroy(dialogue->child);
     dialogue->child = NULL;
-    return fail_at(err, "%s", echo_path(dialogue->command).text);
+    return fail_at(err, "%s", sanitize_path(dialogue->command).text);
 }
 
 static void destroy_dialogue(struct dialogue *dialogue, const struct podsim_scheduler *scheduler)

@@ -3,9 +3,9 @@
 #include "collective/build.h"
 #include "sim/plugin/proxy.h"
 #include "sim/plugin/watch.h"
-#include "support/echo.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -74,9 +74,10 @@ static bool add(const char *file, enum algorithm_kind kind, union any_algorithm 
     const char *flaw = flaw_of(kind, &own);
     if (flaw)
         return podsim_fail(err, PODSIM_INVALID, "%s \"%s\" %s", algorithm_kind_name(kind),
-                           echo(name ? name : "").text, flaw);
+                           sanitize(name ? name : "").text, flaw);
     /* Every kind has its summary in the same place. */
-    char *summary = duplicate_text(echo_path(own.policy.summary ? own.policy.summary : name).text);
+    char *summary =
+        duplicate_text(sanitize_path(own.policy.summary ? own.policy.summary : name).text);
     own.policy.summary = summary;
     char *title = format_text("%s %s of %s", algorithm_kind_name(kind), name, file);
     struct addition *addition = allocate(1, sizeof *addition);
@@ -193,7 +194,7 @@ static bool open_plugin(const char *path, const char *file, struct podsim_error 
 
 bool plugin_load(const char *path, struct podsim_error *err)
 {
-    struct echo file = echo_path(path);
+    struct sanitized_text file = sanitize_path(path);
     return (check_file(path, err) && open_plugin(path, file.text, err)) ||
            fail_at(err, "%s", file.text);
 }

@@ -4,7 +4,7 @@
 #include "collective/steps.h"
 #include "queue/scheduler.h"
 #include "sim/plugin/watch.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <pthread.h>
 
@@ -122,7 +122,7 @@ static void end_turn(struct watch outer)
 
 static const char *objection(const struct podsim_task *task)
 {
-    static _Thread_local struct echo kept;
+    static _Thread_local struct sanitized_text kept;
     const struct addition *addition = task->context;
     struct podsim_task view;
     struct watch outer = take_turn(task, &view);

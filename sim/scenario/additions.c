@@ -6,8 +6,8 @@
 static bool step_names(const struct step *step, const void *algorithm)
 {
     for (int i = 0; i < step->count; i++)
-        for (int j = 0; j < step->phases[i].strand_count; j++)
-            if (step->phases[i].strands[j].collective->algorithm == algorithm)
+        for (int j = 0; j < step->phases[i].stream_count; j++)
+            if (step->phases[i].streams[j].collective->algorithm == algorithm)
                 return true;
     return false;
 }
@@ -18,8 +18,8 @@ static bool is_used(const struct scenario *scenario, const void *algorithm)
     if (set->selection == algorithm || set->placement == algorithm || set->queue == algorithm)
         return true;
     for (size_t i = 0; i < scenario->sources.count; i++)
-        for (int j = 0; j < scenario->sources.items[i].variant_count; j++)
-            if (step_names(&scenario->sources.items[i].variants[j].step, algorithm))
+        for (int j = 0; j < scenario->sources.items[i].template_count; j++)
+            if (step_names(&scenario->sources.items[i].job_templates[j].step, algorithm))
                 return true;
     return false;
 }
@@ -36,7 +36,7 @@ void find_idle_additions(struct scenario *scenario)
     for (size_t i = 0; (addition = catalog_addition_at(i)); i++)
         if (!is_used(scenario, &addition->offered))
             APPEND(scenario->warnings,
-                   format_text("%s: %s has no effect: %s%s", echo_path(scenario->file).text,
+                   format_text("%s: %s has no effect: %s%s", sanitize_path(scenario->file).text,
                                addition->title, advice[addition->kind],
                                algorithm_name(&addition->offered)));
 }

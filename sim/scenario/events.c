@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const verb_names[] = {"fail",    "drain", "health", "degrade", "load",
-                                  "traffic", "power", "status", "repair",  NULL};
+const char *const fault_kind_names[] = {"fail",    "drain", "health", "degrade", "load",
+                                        "traffic", "power", "status", "repair",  NULL};
 const char *const status_names[] = {"available", "busy", "maintenance", "error", "offline", NULL};
 
 /* A link slower than this would never finish anything, and is better failed. */
@@ -23,7 +23,8 @@ struct reader {
     double occurrences;
 };
 
-static bool read_target(const struct field *object, const struct pods *pods, struct event *event)
+static bool read_target(const struct field *object, const struct pods *pods,
+                        struct fault_spec *event)
 {
     struct field target = field_key(object, "target");
     struct field each = field_key(object, "each");
@@ -45,56 +46,56 @@ static bool read_target(const struct field *object, const struct pods *pods, str
         return field_blame(field);
     event->each = each.json || stagger.json;
     if (stagger.json && target.json && event->target.count == 1)
-        return field_fail(stagger, "spaces out several units, and %s is one", echo(text).text);
+        return field_fail(stagger, "spaces out several units, and %s is one", sanitize(text).text);
     return read_time(stagger, &event->stagger_s);
 }
 
-static bool read_value(struct field field, struct event *event)
+static bool read_value(struct field field, struct fault_spec *event)
 {
-    enum verb verb = event->verb;
-    if (verb == DO_FAIL || verb == DO_DRAIN || verb == DO_REPAIR) {
+    enum fault_kind kind = event->kind;
+    if (kind == FAULT_FAIL || kind == FAULT_DRAIN || kind == FAULT_REPAIR) {
         event->value = 1;
-        return !field.json || field_fail(field, "%s takes no value", verb_names[verb]);
+        return !field.json || field_fail(field, "%s takes no value", fault_kind_names[kind]);
     }
     if (!field_require(field))
         return false;
-    if (verb == DO_STATUS) {
+    if (kind == FAULT_STATUS) {
         int status = 0;
         bool read = field_choice(field, status_names, "status", &status);
         event->value = status;
         return read;
     }
-    if (verb == DO_POWER)
+    if (kind == FAULT_POWER)
         return field_quantity(field, QUANTITY_POWER, &event->value);
-    if (verb == DO_TRAFFIC)
+    if (kind == FAULT_TRAFFIC)
         return field_quantity(field, QUANTITY_RATE, &event->value) &&
                (event->value == 0 ||
                 (event->value >= 1 && event->value <= most_traffic_bytes_per_s) ||
                 field_fail(field, "must be zero, or from 1 B/s to 1 EB/s"));
     if (!field_quantity(field, QUANTITY_FRACTION, &event->value))
         return false;
-    return verb != DO_DEGRADE || event->value == 0 || event->value >= least_share ||
+    return kind != FAULT_DEGRADE || event->value == 0 || event->value >= least_share ||
            field_fail(field, "must be zero, or at least %g", least_share);
 }
 
-static bool read_effect(const struct field *object, struct event *event)
+static bool read_effect(const struct field *object, struct fault_spec *event)
 {
-    struct field verb = field_key(object, "do");
+    struct field kind = field_key(object, "do");
     struct field lasts = field_key(object, "for");
     struct field grace = field_key(object, "grace");
-    int index = DO_FAIL;
-    if (!(field_key(object, "trace").json || field_require(verb)) ||
-        !field_choice(verb, verb_names, "action", &index))
+    int index = FAULT_FAIL;
+    if (!(field_key(object, "trace").json || field_require(kind)) ||
+        !field_choice(kind, fault_kind_names, "action", &index))
         return false;
-    event->verb = (enum verb)index;
-    bool suits_links =
-        index == DO_FAIL || index == DO_REPAIR || index == DO_DEGRADE || index == DO_TRAFFIC;
+    event->kind = (enum fault_kind)index;
+    bool suits_links = index == FAULT_FAIL || index == FAULT_REPAIR || index == FAULT_DEGRADE ||
+                       index == FAULT_TRAFFIC;
     if (!suits_links && !is_made_of_chips(event->target.unit))
-        return field_fail(verb, "%s applies to chips; a %s takes fail, repair, degrade or traffic",
-                          verb_names[index], unit_names[event->target.unit]);
-    if (lasts.json && event->verb == DO_REPAIR)
+        return field_fail(kind, "%s applies to chips; a %s takes fail, repair, degrade or traffic",
+                          fault_kind_names[index], unit_names[event->target.unit]);
+    if (lasts.json && event->kind == FAULT_REPAIR)
         return field_fail(lasts, "a repair cannot be undone");
-    if (grace.json && event->verb != DO_DRAIN)
+    if (grace.json && event->kind != FAULT_DRAIN)
         return field_fail(grace, "applies only to drain");
     event->is_undone = lasts.json;
     event->grace_s = INFINITY;
@@ -102,7 +103,7 @@ static bool read_effect(const struct field *object, struct event *event)
            random_time_read(lasts, &event->lasts) && read_time(grace, &event->grace_s);
 }
 
-static bool read_timing(const struct field *object, struct event *event)
+static bool read_timing(const struct field *object, struct fault_spec *event)
 {
     struct field at = field_key(object, "at");
     struct field every = field_key(object, "every");
@@ -126,7 +127,7 @@ static bool read_timing(const struct field *object, struct event *event)
 }
 
 static bool check_limits(struct reader *reader, const struct field *object,
-                         const struct event *event)
+                         const struct fault_spec *event)
 {
     const struct target *target = &event->target;
     bool lists_every_port = target->unit == UNIT_LINK && target->stride == 1 && target->count > 1;
@@ -142,14 +143,14 @@ static bool check_limits(struct reader *reader, const struct field *object,
                          (event->gap.distribution == FIXED ? 0 : random_time_mean(&event->lasts));
         reader->occurrences += units * fmax(0, until_s - fmax(event->at_s, 0)) / cycle_s;
     }
-    if (2 * reader->occurrences > MAX_HAPPENINGS)
+    if (2 * reader->occurrences > MAX_RUN_EVENTS)
         return field_fail(field_key(object, "every"), "makes about %s events; the limit is %s",
                           show_count(reader->occurrences).text,
-                          show_count(MAX_HAPPENINGS / 2.0).text);
+                          show_count(MAX_RUN_EVENTS / 2.0).text);
     return true;
 }
 
-static uint64_t content_key(const struct event *event)
+static uint64_t content_key(const struct fault_spec *event)
 {
     const struct target *target = &event->target;
     /* Not the count of `each`, so that a larger fleet keeps the faults of a smaller one. */
@@ -157,7 +158,7 @@ static uint64_t content_key(const struct event *event)
         target->unit,
         target->first,
         event->each ? 0 : target->count,
-        event->verb,
+        event->kind,
         event->value,
         fmax(event->at_s, -1),
         event->gap.distribution,
@@ -170,7 +171,7 @@ static uint64_t content_key(const struct event *event)
     return hash_bytes(0, facts, sizeof facts);
 }
 
-static bool name_event(struct reader *reader, struct field field, struct event *event)
+static bool name_event(struct reader *reader, struct field field, struct fault_spec *event)
 {
     if (!read_name(field, &event->name))
         return false;
@@ -181,12 +182,12 @@ static bool name_event(struct reader *reader, struct field field, struct event *
         return true;
     void **place = table_place(&reader->names, name, strlen(name));
     if (*place)
-        return field_fail(field, "another event is named \"%s\" too", echo(name).text);
+        return field_fail(field, "another event is named \"%s\" too", sanitize(name).text);
     *place = field.json;
     return true;
 }
 
-static bool read_event(struct reader *reader, const struct field *object, struct event *event)
+static bool read_event(struct reader *reader, const struct field *object, struct fault_spec *event)
 {
     static const char *const keys[] = {EVENT_KEYS, "stagger", "every", NULL};
     static const char *const trace_keys[] = {EVENT_KEYS, TRACE_KEYS, NULL};
@@ -205,7 +206,7 @@ bool read_events(const struct field *root, struct scenario *scenario)
     bool read = field_array(events, MAX_EVENTS);
     for (size_t i = 0; read && i < json_array_size(events.json); i++) {
         struct field object = field_item(&events, i);
-        struct event event = {0};
+        struct fault_spec event = {0};
         read = read_event(&reader, &object, &event);
         APPEND(scenario->events, event);
     }

@@ -55,8 +55,8 @@ static void place_evenly(const struct trace *trace, size_t count, size_t *places
 }
 
 /* The first log of jobs whose dates overlap the faults', or NULL. */
-static const struct source *find_contemporary(const struct scenario *scenario,
-                                              const struct trace *faults)
+static const struct job_source *find_contemporary(const struct scenario *scenario,
+                                                  const struct trace *faults)
 {
     for (size_t i = 0; faults->is_dated && i < scenario->sources.count; i++) {
         const struct trace *jobs = scenario->sources.items[i].trace;
@@ -80,7 +80,7 @@ static void list_outages(struct fault_replay *replay, const int *units, const si
     }
 }
 
-static bool place_faults(struct field field, const struct pods *pods, struct event *event)
+static bool place_faults(struct field field, const struct pods *pods, struct fault_spec *event)
 {
     struct fault_replay *replay = event->replay;
     const struct trace *trace = replay->trace;
@@ -103,12 +103,13 @@ static bool place_faults(struct field field, const struct pods *pods, struct eve
                              unit_names[event->target.unit], show_count((double)units.count).text);
 }
 
-bool read_fault_trace(const struct field *object, struct scenario *scenario, struct event *event)
+bool read_fault_trace(const struct field *object, struct scenario *scenario,
+                      struct fault_spec *event)
 {
     struct field path = field_key(object, "trace");
     struct trace_options options;
     event->at_s = NAN;
-    if (event->verb == DO_REPAIR)
+    if (event->kind == FAULT_REPAIR)
         return field_fail(field_key(object, "do"), "a log's faults end by themselves");
     if (!read_time(field_key(object, "at"), &event->at_s) ||
         !trace_options_read(object, SUBJECT_FAULTS, &options))
@@ -118,7 +119,7 @@ bool read_fault_trace(const struct field *object, struct scenario *scenario, str
     if (!trace)
         return false;
 
-    const struct source *jobs = isnan(event->at_s) ? find_contemporary(scenario, trace) : NULL;
+    const struct job_source *jobs = isnan(event->at_s) ? find_contemporary(scenario, trace) : NULL;
     const struct fault_replay replay = {
         .trace = trace,
         .keeps_lengths = !event->is_undone,

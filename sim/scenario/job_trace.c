@@ -22,7 +22,7 @@ static const struct pod_kind *kind_for(const struct pods *pods, struct field dev
     return pods->kinds;
 }
 
-static bool rounds_by_default(const struct model *model)
+static bool rounds_by_default(const struct device_model *model)
 {
     return model->device.kind == PODSIM_DEVICE_TPU && strcmp(model->name, "ideal") != 0;
 }
@@ -51,23 +51,23 @@ static json_t *class_keys(const struct replay *replay, const struct job_class *c
 }
 
 static bool read_class(const struct replay *replay, const struct job_class *class,
-                       struct variant *variant)
+                       struct job_template *job_template)
 {
     json_t *keys = class_keys(replay, class);
     struct field job = *replay->job;
     job.json = merge_jobs(job.json, keys);
-    bool read = read_variant(replay->reader, &job, variant);
+    bool read = read_template(replay->reader, &job, job_template);
     /* What is left can be copied: it has no phases, and borrows nothing from `job`. */
-    step_release(&variant->step);
-    variant->name = NULL;
+    step_release(&job_template->step);
+    job_template->name = NULL;
     json_decref(job.json);
     json_decref(keys);
     return read;
 }
 
 /* Classes that differ only in user and priority may be very many, so each need is read once. */
-static bool make_variant(struct replay *replay, const struct job_class *class,
-                         struct variant *variant)
+static bool make_template(struct replay *replay, const struct job_class *class,
+                          struct job_template *job_template)
 {
     struct job_class need = *class;
     need.texts[ROLE_USER] = NULL;
@@ -75,34 +75,34 @@ static bool make_variant(struct replay *replay, const struct job_class *class,
     struct class_key key = class_key(&need);
     void **place = table_place(&replay->needs, &key, sizeof key);
     if (!*place) {
-        *place = allocate(1, sizeof *variant);
+        *place = allocate(1, sizeof *job_template);
         if (!read_class(replay, class, *place))
             return false;
     }
-    *variant = *(const struct variant *)*place;
-    if (variant->objection)
-        variant->objection = duplicate_text(variant->objection);
+    *job_template = *(const struct job_template *)*place;
+    if (job_template->objection)
+        job_template->objection = duplicate_text(job_template->objection);
     if (class->has_priority)
-        variant->priority = class->priority;
+        job_template->priority = class->priority;
     if (class->texts[ROLE_USER])
-        variant->user = user_number(replay->reader, class->texts[ROLE_USER]);
+        job_template->user = user_number(replay->reader, class->texts[ROLE_USER]);
     return true;
 }
 
-static void release_need(void *variant)
+static void release_need(void *job_template)
 {
-    free(((struct variant *)variant)->objection);
-    free(variant);
+    free(((struct job_template *)job_template)->objection);
+    free(job_template);
 }
 
-static bool make_variants(struct replay *replay, struct source *source)
+static bool make_templates(struct replay *replay, struct job_source *source)
 {
     const struct trace *trace = source->trace;
-    source->variants = allocate(trace->classes.count, sizeof *source->variants);
+    source->job_templates = allocate(trace->classes.count, sizeof *source->job_templates);
     for (size_t i = 0; i < trace->classes.count; i++)
-        if (!make_variant(replay, &trace->classes.items[i],
-                          &source->variants[source->variant_count++]))
-            return fail_at(replay->job->err, "%s:%ld", echo_path(trace->path).text,
+        if (!make_template(replay, &trace->classes.items[i],
+                           &source->job_templates[source->template_count++]))
+            return fail_at(replay->job->err, "%s:%ld", sanitize_path(trace->path).text,
                            trace->classes.items[i].line);
     return true;
 }
@@ -119,7 +119,7 @@ static void overrule_columns(const struct field *entry, struct trace_options *op
 }
 
 bool read_job_trace(struct job_reader *reader, const struct field *entry, const struct field *job,
-                    struct scenario *scenario, struct source *source)
+                    struct scenario *scenario, struct job_source *source)
 {
     struct trace_options options;
     if (!read_time(field_key(job, "submit"), &source->submit_s) ||
@@ -135,7 +135,7 @@ bool read_job_trace(struct job_reader *reader, const struct field *entry, const 
     struct replay replay = {reader, job,
                             .kind = kind_for(&scenario->pods, field_key(job, "device"))};
     source->chips_per_node = podsim_shape_volume(&replay.kind->host);
-    bool made = make_variants(&replay, source);
+    bool made = make_templates(&replay, source);
     table_release(&replay.needs, release_need);
     return made;
 }

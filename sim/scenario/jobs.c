@@ -1,7 +1,7 @@
 /* Reads `defaults` and `jobs`. */
 #include "sim/scenario/readers.h"
 
-#include "sim/train/memory.h"
+#include "sim/workload/training/memory.h"
 #include "support/document.h"
 
 #include <math.h>
@@ -30,24 +30,24 @@ struct job_reader {
 };
 
 /* The settings that make sense on their own. */
-static bool read_plain_settings(const struct field *job, struct variant *variant)
+static bool read_plain_settings(const struct field *job, struct job_template *job_template)
 {
-    variant->estimate_s = NAN;
+    job_template->estimate_s = NAN;
     long long steps = 0;
-    bool read =
-        field_int(field_key(job, "priority"), -MAX_PRIORITY, MAX_PRIORITY, &variant->priority) &&
-        random_time_read(field_key(job, "duration"), &variant->duration) &&
-        field_integer(field_key(job, "steps"), 0, MAX_STEPS, &steps) &&
-        read_time(field_key(job, "estimate"), &variant->estimate_s) &&
-        read_time(field_key(job, "startup"), &variant->startup_s);
-    variant->steps = (double)steps;
+    bool read = field_int(field_key(job, "priority"), -MAX_PRIORITY, MAX_PRIORITY,
+                          &job_template->priority) &&
+                random_time_read(field_key(job, "duration"), &job_template->duration) &&
+                field_integer(field_key(job, "steps"), 0, MAX_STEPS, &steps) &&
+                read_time(field_key(job, "estimate"), &job_template->estimate_s) &&
+                read_time(field_key(job, "startup"), &job_template->startup_s);
+    job_template->steps = (double)steps;
     return read;
 }
 
 /* Reports a mistake in `defaults`, or in a job with a mix, there and not in the first heir. */
 static bool check_inherited(const struct field *object)
 {
-    return read_plain_settings(object, &(struct variant){0}) &&
+    return read_plain_settings(object, &(struct job_template){0}) &&
            read_checkpoint(field_key(object, "checkpoint"), 0, &(struct checkpointing){0}) &&
            read_name(field_key(object, "user"), &(const char *){NULL}) &&
            field_bytes(field_key(object, "memory"), &(uint64_t){0}) &&
@@ -102,7 +102,8 @@ static bool check_collective(const struct pods *pods, const struct podsim_reques
     return applies;
 }
 
-static bool read_work(struct job_reader *reader, const struct field *job, struct variant *variant)
+static bool read_work(struct job_reader *reader, const struct field *job,
+                      struct job_template *job_template)
 {
     struct field duration = field_key(job, "duration");
     struct field steps = field_key(job, "steps");
@@ -113,42 +114,44 @@ static bool read_work(struct job_reader *reader, const struct field *job, struct
         return field_fail(*job,
                           "a job's work is either a duration, or steps with one of step and train");
     if (train.json)
-        return read_train(job, reader->scenario, variant);
-    const struct podsim_request *request = variant->request;
+        return read_train(job, reader->scenario, job_template);
+    const struct podsim_request *request = job_template->request;
     if (!step_read(step, request->need == PODSIM_NEED_SLICE ? &request->shape : NULL,
-                   &reader->scenario->collectives, &variant->step))
+                   &reader->scenario->collectives, &job_template->step))
         return false;
-    for (int i = 0; i < variant->step.count; i++) {
-        const struct phase *phase = &variant->step.phases[i];
-        for (int j = 0; j < phase->strand_count; j++)
-            if (!check_collective(&reader->scenario->pods, request, *phase->strands[j].collective,
+    for (int i = 0; i < job_template->step.count; i++) {
+        const struct phase *phase = &job_template->step.phases[i];
+        for (int j = 0; j < phase->stream_count; j++)
+            if (!check_collective(&reader->scenario->pods, request, *phase->streams[j].collective,
                                   job->err))
                 return field_blame(step);
     }
     return true;
 }
 
-static bool read_saving(struct field object, struct variant *variant)
+static bool read_saving(struct field object, struct job_template *job_template)
 {
-    double bytes = variant->train ? checkpoint_bytes_of(&variant->train->training) : NAN;
-    return read_checkpoint(object, bytes, &variant->checkpoint) &&
-           (!variant->checkpoint.automatic || variant->checkpoint.save_s > 0 ||
+    double bytes = job_template->train ? checkpoint_bytes_of(&job_template->train->training) : NAN;
+    return read_checkpoint(object, bytes, &job_template->checkpoint) &&
+           (!job_template->checkpoint.automatic || job_template->checkpoint.save_s > 0 ||
             field_fail(field_key(&object, "every"),
                        "auto weighs the time of a save against failures, so it needs save"));
 }
 
-bool read_variant(struct job_reader *reader, const struct field *job, struct variant *variant)
+bool read_template(struct job_reader *reader, const struct field *job,
+                   struct job_template *job_template)
 {
-    variant->weight = 1;
+    job_template->weight = 1;
     json_t *checkpoint = field_key(job, "checkpoint").json;
     if (checkpoint)
         json_array_append(reader->scenario->checkpoints, checkpoint);
-    return read_name(field_key(job, "name"), &variant->name) &&
-           field_number(field_key(job, "weight"), 0, 1e15, &variant->weight) &&
-           read_plain_settings(job, variant) &&
-           read_user(reader, field_key(job, "user"), &variant->user) &&
-           read_request(job, reader->scenario, variant) && read_work(reader, job, variant) &&
-           read_saving(field_key(job, "checkpoint"), variant);
+    return read_name(field_key(job, "name"), &job_template->name) &&
+           field_number(field_key(job, "weight"), 0, 1e15, &job_template->weight) &&
+           read_plain_settings(job, job_template) &&
+           read_user(reader, field_key(job, "user"), &job_template->user) &&
+           read_request(job, reader->scenario, job_template) &&
+           read_work(reader, job, job_template) &&
+           read_saving(field_key(job, "checkpoint"), job_template);
 }
 
 /* Checks the keys of `field`, and lays it over `under`. */
@@ -162,25 +165,26 @@ static bool lay_over(struct job_reader *reader, json_t *under, const char *const
     return true;
 }
 
-static bool read_variants(struct job_reader *reader, const struct field *job, struct source *source)
+static bool read_templates(struct job_reader *reader, const struct field *job,
+                           struct job_source *source)
 {
     struct field mix = field_key(job, "mix");
-    if (!field_array(mix, MAX_VARIANTS))
+    if (!field_array(mix, MAX_MIX))
         return false;
-    source->variants = allocate(json_array_size(mix.json), sizeof *source->variants);
+    source->job_templates = allocate(json_array_size(mix.json), sizeof *source->job_templates);
     if (!mix.json)
-        return read_variant(reader, job, &source->variants[source->variant_count++]);
+        return read_template(reader, job, &source->job_templates[source->template_count++]);
 
     if (!check_inherited(job))
         return false;
     double total = 0;
     for (size_t i = 0; i < json_array_size(mix.json); i++) {
         struct field item = field_item(&mix, i);
-        struct variant *variant = &source->variants[source->variant_count++];
+        struct job_template *job_template = &source->job_templates[source->template_count++];
         if (!lay_over(reader, job->json, variant_keys, &item) ||
-            !read_variant(reader, &item, variant))
+            !read_template(reader, &item, job_template))
             return false;
-        total += variant->weight;
+        total += job_template->weight;
     }
     return total > 0 || field_fail(mix, "needs a variant with a weight above zero");
 }
@@ -192,7 +196,8 @@ static bool expect_jobs(struct job_reader *reader, double count, struct field ca
            field_fail(cause, "makes more jobs than the limit of %s", show_count(MAX_JOBS).text);
 }
 
-static bool read_arrivals(struct job_reader *reader, const struct field *job, struct source *source)
+static bool read_arrivals(struct job_reader *reader, const struct field *job,
+                          struct job_source *source)
 {
     struct field every = field_key(job, "every");
     struct field count = field_key(job, "count");
@@ -225,7 +230,8 @@ static uint64_t content_key(const struct field *job)
     return key;
 }
 
-static bool name_source(struct job_reader *reader, const struct field *job, struct source *source)
+static bool name_source(struct job_reader *reader, const struct field *job,
+                        struct job_source *source)
 {
     struct field field = field_key(job, "name");
     const char *name = NULL;
@@ -238,7 +244,7 @@ static bool name_source(struct job_reader *reader, const struct field *job, stru
     source->name = duplicate_text(name);
     void **place = table_place(&reader->names, name, strlen(name));
     if (*place)
-        return field_fail(field, "another job is named \"%s\" too", echo(name).text);
+        return field_fail(field, "another job is named \"%s\" too", sanitize(name).text);
     *place = source->name;
     return true;
 }
@@ -247,8 +253,8 @@ static bool name_source(struct job_reader *reader, const struct field *job, stru
 static void name_the_unnamed(struct job_reader *reader)
 {
     for (size_t i = 0; i < reader->scenario->sources.count; i++) {
-        struct source *source = &reader->scenario->sources.items[i];
-        struct shown name = show_format("job%zu", i);
+        struct job_source *source = &reader->scenario->sources.items[i];
+        struct short_text name = show_format("job%zu", i);
         for (int attempt = 2; table_find(&reader->names, name.text, strlen(name.text)); attempt++)
             name = show_format("job%zu_%d", i, attempt);
         if (!source->name)
@@ -268,7 +274,7 @@ static bool read_defaults(struct job_reader *reader, struct field defaults)
            check_inherited(&defaults);
 }
 
-static bool read_traced(struct job_reader *reader, struct field entry, struct source *source)
+static bool read_traced(struct job_reader *reader, struct field entry, struct job_source *source)
 {
     for (const char *const *key = default_keys; *key; key++)
         if (find_name(trace_keys, *key) < 0 && field_key(&entry, *key).json)
@@ -282,13 +288,13 @@ static bool read_traced(struct job_reader *reader, struct field entry, struct so
     return expect_jobs(reader, (double)source->count, field_key(&job, "trace"));
 }
 
-static bool read_source(struct job_reader *reader, struct field job, struct source *source)
+static bool read_source(struct job_reader *reader, struct field job, struct job_source *source)
 {
     if (field_key(&job, "trace").json)
         return read_traced(reader, job, source);
     return lay_over(reader, reader->defaults, job_keys, &job) &&
            name_source(reader, &job, source) && read_arrivals(reader, &job, source) &&
-           read_variants(reader, &job, source);
+           read_templates(reader, &job, source);
 }
 
 bool read_jobs(const struct field *root, struct scenario *scenario)
@@ -298,7 +304,7 @@ bool read_jobs(const struct field *root, struct scenario *scenario)
     struct field jobs = field_key(root, "jobs");
     bool read = read_defaults(&reader, field_key(root, "defaults")) && field_array(jobs, MAX_JOBS);
     for (size_t i = 0; read && i < json_array_size(jobs.json); i++) {
-        APPEND(scenario->sources, (struct source){0});
+        APPEND(scenario->sources, (struct job_source){0});
         read = read_source(&reader, field_item(&jobs, i), &scenario->sources.items[i]);
     }
     name_the_unnamed(&reader);

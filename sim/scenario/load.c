@@ -70,7 +70,7 @@ static bool read_pods(struct field field, struct scenario *scenario)
     bool read = pods_read(field, dirname(path), &scenario->pods);
     free(path);
     for (int i = 0; read && i < scenario->pods.kind_count; i++) {
-        const struct model *model = scenario->pods.kinds[i].model;
+        const struct device_model *model = scenario->pods.kinds[i].model;
         if (model->path)
             APPEND(scenario->named_files, duplicate_text(model->path));
     }
@@ -118,14 +118,14 @@ struct scenario *scenario_load(const char *path, const struct settings *settings
     return document ? scenario_read(document, path, settings, err) : NULL;
 }
 
-static void release_source(struct source *source)
+static void release_source(struct job_source *source)
 {
-    for (int i = 0; i < source->variant_count; i++) {
-        step_release(&source->variants[i].step);
-        train_job_destroy(source->variants[i].train);
-        free(source->variants[i].objection);
+    for (int i = 0; i < source->template_count; i++) {
+        step_release(&source->job_templates[i].step);
+        train_job_destroy(source->job_templates[i].train);
+        free(source->job_templates[i].objection);
     }
-    free(source->variants);
+    free(source->job_templates);
     trace_destroy(source->trace);
     free(source->name);
 }
@@ -170,17 +170,17 @@ void scenario_destroy(struct scenario *scenario)
     free(scenario);
 }
 
-static bool variant_communicates(const struct variant *variant)
+static bool template_communicates(const struct job_template *job_template)
 {
-    return variant->train ? allotted_chips(&variant->train->allotment) > 1
-                          : step_communicates(&variant->step);
+    return job_template->train ? device_mesh_chips(&job_template->train->mesh) > 1
+                               : step_communicates(&job_template->step);
 }
 
 bool scenario_communicates(const struct scenario *scenario)
 {
     for (size_t i = 0; i < scenario->sources.count; i++)
-        for (int j = 0; j < scenario->sources.items[i].variant_count; j++)
-            if (variant_communicates(&scenario->sources.items[i].variants[j]))
+        for (int j = 0; j < scenario->sources.items[i].template_count; j++)
+            if (template_communicates(&scenario->sources.items[i].job_templates[j]))
                 return true;
     return false;
 }

@@ -1,8 +1,8 @@
 /* Reads `pod`. */
-#include "sim/scenario/pods.h"
+#include "sim/hardware/pods.h"
 
 #include "models/slices.h"
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ static bool read_model(const struct field *object, const char *folder, struct po
     if (!device.json && shape && slice_device(shape))
         device.json = implied = checked(json_string(slice_device(shape)));
     if (field_require(device))
-        kind->model = model_load(device, field_key(object, "override"), folder);
+        kind->model = device_model_load(device, field_key(object, "override"), folder);
     json_decref(implied);
     return kind->model;
 }
@@ -168,7 +168,7 @@ bool pods_read(struct field field, const char *folder, struct pods *out)
 void pods_release(struct pods *pods)
 {
     for (int i = 0; i < pods->kind_count; i++) {
-        model_destroy(pods->kinds[i].model);
+        device_model_destroy(pods->kinds[i].model);
         podsim_topology_destroy(pods->kinds[i].wiring);
     }
     free(pods->kinds);

@@ -2,40 +2,44 @@
 #ifndef SIM_SCENARIO_READERS_H
 #define SIM_SCENARIO_READERS_H
 
-#include "sim/scenario/limits.h"
 #include "sim/scenario/scenario.h"
-#include "support/echo.h"
+#include "support/limits.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 /* jobs.c */
 struct job_reader;
 bool read_jobs(const struct field *root, struct scenario *scenario);
 
 /* `job` has the defaults merged in, and its keys are checked. */
-bool read_variant(struct job_reader *reader, const struct field *job, struct variant *variant);
+bool read_template(struct job_reader *reader, const struct field *job,
+                   struct job_template *job_template);
 
 /* The name's index in the scenario's users, where a new one is added. */
 int user_number(struct job_reader *reader, const char *name);
 
 /* job_trace.c: `job` is `entry` with the defaults merged in. */
 bool read_job_trace(struct job_reader *reader, const struct field *entry, const struct field *job,
-                    struct scenario *scenario, struct source *source);
+                    struct scenario *scenario, struct job_source *source);
 
 /* fault_trace.c: gives its times to an event whose target and effect have been read. */
-bool read_fault_trace(const struct field *object, struct scenario *scenario, struct event *event);
+bool read_fault_trace(const struct field *object, struct scenario *scenario,
+                      struct fault_spec *event);
 
 /* merge.c: a new object with `over` laid on `under`, key by key. `under` may be NULL. */
 json_t *merge_jobs(json_t *under, json_t *over);
 
 /* request.c: reads what a job needs. */
-bool read_request(const struct field *job, struct scenario *scenario, struct variant *variant);
+bool read_request(const struct field *job, struct scenario *scenario,
+                  struct job_template *job_template);
 
 /* The same request, kept from one more kind of pod. `known` is the scenario's `requests`. */
 const struct podsim_request *request_barring(const struct podsim_request *request, int kind,
                                              struct table *known);
 
 /* train.c: comes after the request, which it may narrow. */
-bool read_train(const struct field *job, struct scenario *scenario, struct variant *variant);
+bool read_train(const struct field *job, struct scenario *scenario,
+                struct job_template *job_template);
 
 /* train_model.c */
 bool read_train_model(struct field model, struct scenario *scenario, struct transformer *out);

@@ -2,7 +2,7 @@
 #include "sim/scenario/readers.h"
 
 #include "models/slices.h"
-#include "support/parcel.h"
+#include "support/byte_buffer.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 struct reader {
     const struct field *job;
     const struct pods *pods;
-    struct variant *variant;
+    struct job_template *job_template;
     struct podsim_request request;
     struct int_list on;
 };
@@ -41,7 +41,7 @@ static bool keep_to_device(struct reader *reader, struct field field, const char
         if (!same_name(reader->pods->kinds[kind].model->name, device))
             bar(reader, kind);
     return first_allowed(reader) ||
-           field_fail(field, "no pod has the device %s", echo(device).text);
+           field_fail(field, "no pod has the device %s", sanitize(device).text);
 }
 
 /* Bars the pods that do not offer the slice. If that is all of them, the job will be rejected. */
@@ -54,7 +54,7 @@ static void keep_to_legal(struct reader *reader)
                          reader->request.twisted, &why))
             bar(reader, kind);
     if (!first_allowed(reader))
-        reader->variant->objection = duplicate_text(why.message);
+        reader->job_template->objection = duplicate_text(why.message);
 }
 
 static bool only_switches_allowed(const struct reader *reader)
@@ -132,7 +132,7 @@ static bool round_up(struct reader *reader)
         return read_slice_options(reader);
     if (!keep_to_device(reader, *reader->job, kind->model->name) || !read_slice_options(reader))
         return false;
-    reader->variant->unpadded_chips = (int)chips * request->slices;
+    reader->job_template->unpadded_chips = (int)chips * request->slices;
     return true;
 }
 
@@ -233,9 +233,9 @@ static const struct podsim_request *share(const struct podsim_request *request, 
         request->need,    request->memory_bytes, request->chips, request->slices,
         request->twisted, request->barred_kinds, size[0],        size[1],
         size[2],          request->shape.axes};
-    struct parcel key = {0};
+    struct byte_buffer key = {0};
     PUT(&key, facts);
-    parcel_put(&key, request->on, named_bytes);
+    byte_buffer_put(&key, request->on, named_bytes);
     void **place = table_place(known, key.bytes, key.size);
     if (!*place) {
         struct podsim_request *copy = allocate(1, sizeof *copy + named_bytes);
@@ -255,12 +255,13 @@ const struct podsim_request *request_barring(const struct podsim_request *reques
     return share(&narrower, known);
 }
 
-bool read_request(const struct field *job, struct scenario *scenario, struct variant *variant)
+bool read_request(const struct field *job, struct scenario *scenario,
+                  struct job_template *job_template)
 {
-    struct reader reader = {.job = job, .pods = &scenario->pods, .variant = variant};
+    struct reader reader = {.job = job, .pods = &scenario->pods, .job_template = job_template};
     bool read = read_need(&reader);
     if (read)
-        variant->request = share(&reader.request, &scenario->requests);
+        job_template->request = share(&reader.request, &scenario->requests);
     free(reader.on.items);
     return read;
 }

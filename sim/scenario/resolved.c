@@ -34,11 +34,11 @@ static void write_in_configs(const struct scenario *scenario, json_t *document)
         write_in_config(scenario->configs, json_array_get(jobs, i));
 }
 
-static void write_in_model(json_t *pod, const struct model *model)
+static void write_in_model(json_t *pod, const struct device_model *model)
 {
     const char *key = field_spelling(pod, "device");
     const char *device = json_string_value(json_object_get(pod, key));
-    if (device && !model_is_built_in(device))
+    if (device && !device_model_is_built_in(device))
         json_object_set(pod, key, model->document);
 }
 

@@ -3,11 +3,11 @@
 #define SIM_SCENARIO_SCENARIO_H
 
 #include "queue/scheduler.h"
-#include "sim/scenario/random_time.h"
-#include "sim/scenario/step.h"
-#include "sim/scenario/target.h"
-#include "sim/scenario/train.h"
+#include "sim/graph/step.h"
+#include "sim/hardware/target.h"
 #include "sim/trace/trace.h"
+#include "sim/workload/training/train_job.h"
+#include "support/random_time.h"
 
 enum { SCENARIO_FORMAT = 1 };
 
@@ -19,7 +19,7 @@ struct checkpointing {
 };
 
 /* One kind of job: a plain entry of `jobs`, one variant of a mix, or one class of a trace. */
-struct variant {
+struct job_template {
     const char *name;
     double weight;
     const struct podsim_request *request; /* like variants share one */
@@ -30,7 +30,7 @@ struct variant {
 
     struct random_time duration; /* when it has no steps */
     double steps;
-    struct step step;        /* see variant_step */
+    struct step step;        /* see template_step */
     struct train_job *train; /* or NULL */
     double estimate_s;       /* NaN to use the true time */
     double startup_s;
@@ -38,33 +38,33 @@ struct variant {
 };
 
 /* One entry of `jobs`. */
-struct source {
+struct job_source {
     char *name;
     uint64_t key; /* of its random streams */
     double submit_s;
     bool is_stream;
     struct random_time gap;
     long long count; /* -1 to go on until the end */
-    struct variant *variants;
-    int variant_count;
+    struct job_template *job_templates;
+    int template_count;
     struct trace *trace; /* or NULL; with a variant for each of its classes */
     int chips_per_node;  /* of the trace */
 };
 
-enum verb {
-    DO_FAIL,
-    DO_DRAIN,
-    DO_HEALTH,
-    DO_DEGRADE,
-    DO_LOAD,
-    DO_TRAFFIC,
-    DO_POWER,
-    DO_STATUS,
-    DO_REPAIR,
+enum fault_kind {
+    FAULT_FAIL,
+    FAULT_DRAIN,
+    FAULT_HEALTH,
+    FAULT_DEGRADE,
+    FAULT_LOAD,
+    FAULT_TRAFFIC,
+    FAULT_POWER,
+    FAULT_STATUS,
+    FAULT_REPAIR,
 };
 
 /* Both NULL-terminated, in the order of their enums. */
-extern const char *const verb_names[];
+extern const char *const fault_kind_names[];
 extern const char *const status_names[];
 
 struct outage {
@@ -76,21 +76,21 @@ struct outage {
 /* A log of faults, laid on the fleet and on the run's clock. */
 struct fault_replay {
     struct trace *trace;
-    LIST(struct outage) outages;   /* in order of time */
-    size_t unit_count;             /* that its nodes could go to */
-    bool keeps_numbers;            /* of its nodes, which are otherwise spread evenly */
-    bool keeps_lengths;            /* of its faults, which otherwise last as the event says */
-    double offset_s;               /* when the log's zero comes */
-    const struct source *calendar; /* the log of jobs whose dates set that time, or NULL */
+    LIST(struct outage) outages;       /* in order of time */
+    size_t unit_count;                 /* that its nodes could go to */
+    bool keeps_numbers;                /* of its nodes, which are otherwise spread evenly */
+    bool keeps_lengths;                /* of its faults, which otherwise last as the event says */
+    double offset_s;                   /* when the log's zero comes */
+    const struct job_source *calendar; /* the log of jobs whose dates set that time, or NULL */
 };
 
 /* One entry of `events`. */
-struct event {
+struct fault_spec {
     const char *name; /* or NULL */
     uint64_t key;     /* of its random streams */
     struct target target;
     bool each; /* its units are struck separately */
-    enum verb verb;
+    enum fault_kind kind;
     double value;
     double at_s; /* NaN for one that repeats without saying from when */
     bool repeats;
@@ -123,8 +123,8 @@ struct scenario {
     double until_s; /* infinite if it is not given */
     struct pods pods;
     struct scheduling scheduling;
-    LIST(struct source) sources;
-    LIST(struct event) events;
+    LIST(struct job_source) sources;
+    LIST(struct fault_spec) events;
     LIST(char *) users;
     LIST(char *) warnings;
     LIST(char *) named_files; /* the paths of its logs, device models and configs */
@@ -138,11 +138,12 @@ struct scenario {
 };
 
 /* What a job does in each step on a pod of this kind. */
-static inline const struct step *variant_step(const struct scenario *scenario,
-                                              const struct variant *variant,
-                                              const struct pod_kind *kind)
+static inline const struct step *template_step(const struct scenario *scenario,
+                                               const struct job_template *job_template,
+                                               const struct pod_kind *kind)
 {
-    return variant->train ? &variant->train->steps[kind - scenario->pods.kinds] : &variant->step;
+    return job_template->train ? &job_template->train->steps[kind - scenario->pods.kinds]
+                               : &job_template->step;
 }
 
 /* Changes from the command line. */

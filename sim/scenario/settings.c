@@ -106,11 +106,11 @@ static bool find_item(json_t *list, const struct segment *segment, size_t *index
     if (near)
         return podsim_fail(err, PODSIM_INVALID,
                            "nothing there is named \"%s\"; did you mean \"%s\"?",
-                           echo(segment->key).text, echo(near).text);
+                           sanitize(segment->key).text, sanitize(near).text);
     return *index < count ||
            podsim_fail(err, PODSIM_INVALID,
                        "nothing there is named \"%s\"; an index such as [0] works too",
-                       echo(segment->key).text);
+                       sanitize(segment->key).text);
 }
 
 /* Takes over `value`. Objects that are missing on the way are made. */
@@ -147,7 +147,7 @@ json_t *setting_value(const char *text, struct podsim_error *err)
     json_error_t cause;
     json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &cause);
     if (!value && (*text == '{' || *text == '['))
-        podsim_fail(err, PODSIM_INVALID, "the value is not JSON: %s", echo(cause.text).text);
+        podsim_fail(err, PODSIM_INVALID, "the value is not JSON: %s", sanitize(cause.text).text);
     else if (!value && !(value = json_string(text)))
         podsim_fail(err, PODSIM_INVALID, "the value is not valid UTF-8");
     return value;
@@ -159,8 +159,8 @@ bool apply_setting(json_t *document, const char *assignment, struct podsim_error
     if (!scan_path(assignment, &path))
         return podsim_fail(err, PODSIM_INVALID,
                            "--set %s: write PATH=VALUE, as in pod.count=2 or jobs[0].steps=5",
-                           echo(assignment).text);
+                           sanitize(assignment).text);
     json_t *value = setting_value(path.value, err);
     return (value && assign(document, path.segments, path.count, value, err)) ||
-           fail_at(err, "--set %s", echo(assignment).text);
+           fail_at(err, "--set %s", sanitize(assignment).text);
 }

@@ -14,7 +14,7 @@ enum { MAX_WARNINGS = 20 };
 /* What the jobs and events hold, all together. */
 struct census {
     unsigned needs; /* a bit for each podsim_need */
-    unsigned verbs;
+    unsigned fault_kinds_used;
     bool priorities_differ;
     bool several_islands;
     bool chips_fail_repeatedly;
@@ -22,31 +22,31 @@ struct census {
     bool communicates;
     bool counts_flop;
     bool trains;
-    const struct variant *first;
+    const struct job_template *first;
 };
 
-static void count_variant(struct census *census, const struct variant *variant)
+static void count_template(struct census *census, const struct job_template *job_template)
 {
-    census->needs |= 1U << variant->request->need;
-    census->first = census->first ? census->first : variant;
-    census->priorities_differ |= variant->priority != census->first->priority;
-    census->several_islands |= variant->request->slices > 1;
-    census->trains |= variant->train != NULL;
-    for (int i = 0; i < variant->step.count; i++)
-        census->counts_flop |= variant->step.phases[i].compute_flop > 0;
+    census->needs |= 1U << job_template->request->need;
+    census->first = census->first ? census->first : job_template;
+    census->priorities_differ |= job_template->priority != census->first->priority;
+    census->several_islands |= job_template->request->slices > 1;
+    census->trains |= job_template->train != NULL;
+    for (int i = 0; i < job_template->step.count; i++)
+        census->counts_flop |= job_template->step.phases[i].compute_flop > 0;
 }
 
 static struct census take_census(const struct scenario *scenario)
 {
     struct census census = {.communicates = scenario_communicates(scenario)};
     for (size_t i = 0; i < scenario->sources.count; i++)
-        for (int j = 0; j < scenario->sources.items[i].variant_count; j++)
-            count_variant(&census, &scenario->sources.items[i].variants[j]);
+        for (int j = 0; j < scenario->sources.items[i].template_count; j++)
+            count_template(&census, &scenario->sources.items[i].job_templates[j]);
     for (size_t i = 0; i < scenario->events.count; i++) {
-        const struct event *event = &scenario->events.items[i];
-        census.verbs |= 1U << event->verb;
-        census.links_can_fail |= event->verb == DO_DEGRADE && event->value == 0;
-        census.chips_fail_repeatedly |= event->verb == DO_FAIL &&
+        const struct fault_spec *event = &scenario->events.items[i];
+        census.fault_kinds_used |= 1U << event->kind;
+        census.links_can_fail |= event->kind == FAULT_DEGRADE && event->value == 0;
+        census.chips_fail_repeatedly |= event->kind == FAULT_FAIL &&
                                         (event->repeats || event->replay) &&
                                         is_made_of_chips(event->target.unit);
     }
@@ -140,7 +140,7 @@ static void check_scheduler(struct field object, const struct census *census,
 {
     const struct scheduling *set = &scenario->scheduling;
     const unsigned loose = 1U << PODSIM_NEED_MEMORY | 1U << PODSIM_NEED_CHIPS;
-    bool breaks = census->verbs & 1U << DO_FAIL || census->links_can_fail;
+    bool breaks = census->fault_kinds_used & 1U << FAULT_FAIL || census->links_can_fail;
     bool built_in = !catalog_addition_of(set->queue);
     const struct {
         const char *key;
@@ -155,7 +155,7 @@ static void check_scheduler(struct field object, const struct census *census,
         {"preemption", set->preemption && built_in && !census->priorities_differ,
          "has no effect: all jobs have the same priority"},
         {"detect", set->detect_s > 0 && !breaks, "has no effect: nothing fails"},
-        {"move_below", set->move_below > 0 && !(census->verbs & 1U << DO_HEALTH),
+        {"move_below", set->move_below > 0 && !(census->fault_kinds_used & 1U << FAULT_HEALTH),
          "has no effect: no event changes health"},
         {"backfill_depth",
          built_in && !queue_is(scenario, "easy") && !queue_is(scenario, "conservative"),
@@ -196,25 +196,26 @@ static void check_override(struct field pod, const struct census *census, struct
             "has no effect: no job gives its computing in FLOP");
 }
 
-static void check_job(struct field job, const struct source *source, const struct census *census,
-                      struct scenario *scenario)
+static void check_job(struct field job, const struct job_source *source,
+                      const struct census *census, struct scenario *scenario)
 {
     warn_if(source->submit_s >= scenario->until_s, scenario, job,
             "has no effect: the run ends before it is submitted");
-    for (int i = 0; i < source->variant_count; i++) {
-        const struct variant *variant = &source->variants[i];
-        if (variant->objection)
-            scenario_warn(scenario, job, "will be rejected: %s", variant->objection);
-        else if (variant->train && variant->train->sharding.padding > 0.01)
-            scenario_warn(scenario, job,
-                          "its batch does not divide evenly among its chips and microbatches, "
-                          "which wastes %s of their work",
-                          show_quantity(variant->train->sharding.padding, QUANTITY_FRACTION).text);
+    for (int i = 0; i < source->template_count; i++) {
+        const struct job_template *job_template = &source->job_templates[i];
+        if (job_template->objection)
+            scenario_warn(scenario, job, "will be rejected: %s", job_template->objection);
+        else if (job_template->train && job_template->train->sharding.padding > 0.01)
+            scenario_warn(
+                scenario, job,
+                "its batch does not divide evenly among its chips and microbatches, "
+                "which wastes %s of their work",
+                show_quantity(job_template->train->sharding.padding, QUANTITY_FRACTION).text);
     }
-    const struct variant *variant = source->variants;
-    const struct checkpointing *checkpoint = &variant->checkpoint;
-    warn_if(!isnan(variant->estimate_s) && !scenario->scheduling.queue->uses_estimates, scenario,
-            job, "its estimate has no effect: the queue policy uses none");
+    const struct job_template *job_template = source->job_templates;
+    const struct checkpointing *checkpoint = &job_template->checkpoint;
+    warn_if(!isnan(job_template->estimate_s) && !scenario->scheduling.queue->uses_estimates,
+            scenario, job, "its estimate has no effect: the queue policy uses none");
     warn_if(checkpoint->automatic && !census->chips_fail_repeatedly, scenario, job,
             "will never save: checkpoint.every is auto, and no event fails chips repeatedly");
     warn_if(isinf(checkpoint->every_s) && !checkpoint->automatic &&
@@ -251,18 +252,18 @@ static bool runs_own_scheduling(const struct scenario *scenario)
            catalog_addition_of(set->queue);
 }
 
-static void check_event(struct field object, const struct event *event, const struct census *census,
-                        struct scenario *scenario)
+static void check_event(struct field object, const struct fault_spec *event,
+                        const struct census *census, struct scenario *scenario)
 {
     bool only_slows_links =
-        event->verb == DO_TRAFFIC || (event->verb == DO_DEGRADE && !census->links_can_fail);
+        event->kind == FAULT_TRAFFIC || (event->kind == FAULT_DEGRADE && !census->links_can_fail);
     warn_if(event->at_s >= scenario->until_s, scenario, object,
             "has no effect: the run ends before it happens");
     warn_if(only_slows_links && !census->communicates, scenario, object,
             "has no effect: no job has a collective in its step");
     warn_if(event->target.unit == UNIT_DCN && !census->several_islands, scenario, object,
             "has no effect: only jobs of several slices, and switch fabrics, use the DCN");
-    warn_if(event->verb == DO_POWER && !runs_own_scheduling(scenario) &&
+    warn_if(event->kind == FAULT_POWER && !runs_own_scheduling(scenario) &&
                 strcmp(scenario->scheduling.selection->name, "power_aware") != 0,
             scenario, object, "has no effect: only power_aware selection looks at power");
 }

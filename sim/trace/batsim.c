@@ -1,9 +1,9 @@
 /* Batsim's workloads: a list of jobs, each naming a profile that gives its run time. */
 #include "sim/trace/reading.h"
 
-#include "sim/scenario/limits.h"
 #include "sim/trace/json_member.h"
 #include "support/json_walk.h"
+#include "support/limits.h"
 #include "support/names.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "sim/trace/log_table.h"
 
 #include "models/slices.h"
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,7 +42,7 @@ static bool read_in_unit(const struct log_table *table, enum role role, double *
 static void sight(struct sighting *sighting, const struct log_table *table, const char *text)
 {
     if (!sighting->line)
-        *sighting = (struct sighting){table->sheet.line, echo(text)};
+        *sighting = (struct sighting){table->sheet.line, sanitize(text)};
 }
 
 static bool read_date(struct log_table *table, enum role role, double *out)
@@ -162,10 +162,10 @@ static int count_slice_chips(const char *text)
     struct podsim_error ignored;
     struct podsim_shape shape;
     const char *device = slice_device(text);
-    struct model *model = device ? model_open(device, &ignored) : NULL;
+    struct device_model *model = device ? device_model_open(device, &ignored) : NULL;
     bool is_slice =
         model ? slice_parse(model, text, &shape, &ignored) : parse_shape(text, &shape, NULL);
-    model_destroy(model);
+    device_model_destroy(model);
     return is_slice ? podsim_shape_volume(&shape) : 0;
 }
 

@@ -1,7 +1,7 @@
 /* Takes in the rows that the readers find, or counts them under a reason. */
 #include "sim/trace/reading.h"
 
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 
 #include <math.h>
 #include <string.h>

@@ -45,13 +45,13 @@ static const char *heading_of(const struct log_table *table, int column)
 
 /* A heading such as duration_min or "Duration (h)", in its two parts. */
 struct timed_heading {
-    struct echo stem;
+    struct sanitized_text stem;
     double unit_s; /* 0 if it ends in no unit */
 };
 
 static struct timed_heading split_unit(const char *heading)
 {
-    struct timed_heading split = {echo(heading), 0};
+    struct timed_heading split = {sanitize(heading), 0};
     char *text = split.stem.text;
     size_t end = strlen(text);
     while (end > 0 && !isalnum((unsigned char)text[end - 1]))
@@ -123,9 +123,9 @@ static bool is_open(const struct log_table *table, enum role role)
 }
 
 /* The headings with commas between them, cut to fit. */
-static struct echo show_header(const struct log_table *table)
+static struct sanitized_text show_header(const struct log_table *table)
 {
-    struct echo shown;
+    struct sanitized_text shown;
     char all[2 * sizeof shown.text] = "";
     for (size_t i = 0, used = 0; i < table->sheet.header.cells.count && used < sizeof all; i++)
         used += snprintf(all + used, sizeof all - used, "%s%s", i > 0 ? ", " : "",
@@ -167,7 +167,7 @@ static bool take_chosen(struct log_table *table, enum role role)
         return true;
     struct podsim_error cause;
     podsim_fail(&cause, PODSIM_INVALID, "columns.%s: there is no column %s", role_names[role],
-                choice->heading ? echo(choice->heading).text : show_count(choice->number).text);
+                choice->heading ? sanitize(choice->heading).text : show_count(choice->number).text);
     return refuse_header(table, cause.message);
 }
 
@@ -188,8 +188,8 @@ struct candidate {
 
 static bool refuse_rivals(const struct log_table *table, struct candidate a, struct candidate b)
 {
-    struct echo first = echo(heading_of(table, a.column));
-    struct echo second = echo(heading_of(table, b.column));
+    struct sanitized_text first = sanitize(heading_of(table, a.column));
+    struct sanitized_text second = sanitize(heading_of(table, b.column));
     bool are_twins = same_heading(first.text, second.text);
     return text_fail(table->sheet.file, table->sheet.line,
                      "\"%s\" and \"%s\" could both be the %s; set columns.%s=%s or columns.%s=%s",
@@ -308,7 +308,7 @@ static void record_columns(struct log_table *table)
         if (!has_column(table, role))
             continue;
         const char *heading = heading_of(table, table->columns[role]);
-        reading->trace->headings[role] = duplicate_text(echo(heading).text);
+        reading->trace->headings[role] = duplicate_text(sanitize(heading).text);
         if (split_unit(heading).unit_s > 0) {
             table->unit_s[role] = split_unit(heading).unit_s;
         } else if (reading->options->unit_s[role] > 0) {

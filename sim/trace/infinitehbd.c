@@ -1,10 +1,10 @@
 /* InfiniteHBD's log: a list of events, each the start or the end of one type of fault on a node. */
 #include "sim/trace/reading.h"
 
-#include "sim/scenario/limits.h"
 #include "sim/trace/json_member.h"
 #include "support/document.h"
 #include "support/json_walk.h"
+#include "support/limits.h"
 #include "support/names.h"
 
 #include <math.h>
@@ -29,7 +29,7 @@ static void read_edge(struct reading *reading, json_t *event, long line, struct 
 {
     const double day_s = 86400;
     double unit_s = reading->options->unit_s[ROLE_START];
-    struct echo kind = member_name(event, "event_type");
+    struct sanitized_text kind = member_name(event, "event_type");
     const struct edge edge = {
         .node = intern(reading->trace, member_name(event, "node_id").text),
         .type = document_hash(0, member(event, "fault_type")),

@@ -20,12 +20,12 @@ double member_number(json_t *object, const char *key)
     return number;
 }
 
-struct echo member_name(json_t *object, const char *key)
+struct sanitized_text member_name(json_t *object, const char *key)
 {
     json_t *value = member(object, key);
     if (json_is_integer(value))
-        return echo(show_format("%" JSON_INTEGER_FORMAT, json_integer_value(value)).text);
+        return sanitize(show_format("%" JSON_INTEGER_FORMAT, json_integer_value(value)).text);
     if (json_is_real(value))
-        return echo(show_exact(json_real_value(value)).text);
-    return echo(json_is_string(value) ? json_string_value(value) : "");
+        return sanitize(show_exact(json_real_value(value)).text);
+    return sanitize(json_is_string(value) ? json_string_value(value) : "");
 }

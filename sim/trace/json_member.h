@@ -2,7 +2,7 @@
 #ifndef SIM_TRACE_JSON_MEMBER_H
 #define SIM_TRACE_JSON_MEMBER_H
 
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <jansson.h>
 
@@ -12,6 +12,6 @@ json_t *member(json_t *object, const char *key);
 double member_number(json_t *object, const char *key);
 
 /* A member that names something, by text or a number. Empty if there is none. */
-struct echo member_name(json_t *object, const char *key);
+struct sanitized_text member_name(json_t *object, const char *key);
 
 #endif

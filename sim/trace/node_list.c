@@ -1,7 +1,7 @@
 /* Expands Slurm's lists of nodes. */
 #include "sim/trace/reading.h"
 
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "sim/trace/options.h"
 
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 enum { MAX_COLUMNS = 10000 };
 
@@ -57,7 +57,7 @@ static bool read_unit(struct field field, double *unit_s)
     *unit_s = time_unit_named(text);
     return *unit_s > 0 || (parse_quantity(text, QUANTITY_TIME, unit_s, NULL) && *unit_s > 0) ||
            field_fail(field, "\"%s\" is no unit of time; write ns, us, ms, s, min, h or d",
-                      echo(text).text);
+                      sanitize(text).text);
 }
 
 /* One unit for all, or an object with one for each column that needs it. */

@@ -4,13 +4,13 @@
 #define SIM_TRACE_READING_H
 
 #include "sim/trace/trace.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 #include "support/text_file.h"
 
 /* A date, and where it stands. Line 0 means that none was seen. */
 struct sighting {
     long line;
-    struct echo text;
+    struct sanitized_text text;
 };
 
 /* A time past this is a date. As an offset it would be ten years. */

@@ -1,7 +1,7 @@
 /* Makes a job or a fault of one row. */
 #include "sim/trace/log_table.h"
 
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 
 #include <math.h>
 #include <stdio.h>

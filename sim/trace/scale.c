@@ -2,7 +2,7 @@
  * that a smaller one has, so a sweep over it moves one way. */
 #include "sim/trace/reading.h"
 
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 
 #include <math.h>
 #include <stdlib.h>

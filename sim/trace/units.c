@@ -1,7 +1,7 @@
 /* Refuses bare times that are likely to be misread. */
 #include "sim/trace/reading.h"
 
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 
 #include <math.h>
 

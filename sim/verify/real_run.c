@@ -1,6 +1,6 @@
 #include "sim/verify/real_run.h"
 
-#include "sim/verify/crew.h"
+#include "sim/verify/rank_launcher.h"
 #include "sim/verify/shared_memory.h"
 #include "support/memory.h"
 
@@ -41,9 +41,9 @@ static bool all_succeeded(const struct podsim_error *outcomes, int ranks, struct
 
 static bool run_job(enum transport transport, int ranks, struct job *job, struct podsim_error *err)
 {
-    struct crew crew = {transport, ranks, {.timeout_s = TIMEOUT_S}, run_rank, job};
+    struct rank_launcher launcher = {transport, ranks, {.timeout_s = TIMEOUT_S}, run_rank, job};
     struct podsim_error *outcomes = allocate(ranks, sizeof *outcomes);
-    bool done = crew_run(&crew, outcomes, err) && all_succeeded(outcomes, ranks, err);
+    bool done = rank_launcher_run(&launcher, outcomes, err) && all_succeeded(outcomes, ranks, err);
     free(outcomes);
     return done;
 }
@@ -61,7 +61,7 @@ bool real_run(enum transport transport, const struct podsim_algorithm *algorithm
               struct verdict *verdict, struct podsim_error *err)
 {
     int ranks = podsim_group_ranks(group);
-    if (!crew_fits(transport, ranks, err) || !sample_fits(algorithm, call, group, err))
+    if (!rank_launcher_fits(transport, ranks, err) || !sample_fits(algorithm, call, group, err))
         return false;
     struct job job = {
         .algorithm = algorithm,

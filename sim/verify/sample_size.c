@@ -91,7 +91,7 @@ static bool check_size(const struct survey *survey, struct podsim_error *err)
     if (needed <= LIMIT_BYTES)
         return true;
 
-    struct shown limit = show_quantity(LIMIT_BYTES, QUANTITY_SIZE);
+    struct short_text limit = show_quantity(LIMIT_BYTES, QUANTITY_SIZE);
     double size = total->size_bytes * (LIMIT_BYTES - total->step_bytes) / total->data_bytes;
     if (total->step_bytes >= LIMIT_BYTES || size < 1)
         return podsim_fail(err, PODSIM_INVALID,

@@ -1,5 +1,5 @@
 /* Check gives each test a process of its own, and so an engine of its own. */
-#include "sim/engine/network.h"
+#include "sim/engine/link_table.h"
 #include "suite.h"
 
 #include <math.h>
@@ -142,13 +142,13 @@ END_TEST
 static double time_beside_traffic(double traffic_bytes_per_s)
 {
     double end_s;
-    struct network network = {0};
+    struct link_table network = {0};
     engine_start();
-    send(network_link(&network, &(struct link_spec){{0, 0}, rate, traffic_bytes_per_s}), 3e9,
+    send(link_table_find(&network, &(struct link_spec){{0, 0}, rate, traffic_bytes_per_s}), 3e9,
          &end_s);
     engine_timer_set(100, stop, NULL);
     engine_run();
-    network_release(&network);
+    link_table_release(&network);
     return end_s;
 }
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 static struct program program;
-static struct network network;
+static struct link_table network;
 static double end_s = NAN;
 
 static void note_end(void *context)
@@ -33,7 +33,7 @@ static void run(void)
 {
     engine_run();
     program_release(&program);
-    network_release(&network);
+    link_table_release(&network);
 }
 
 START_TEST(a_message_pays_launch_transfer_and_latency)

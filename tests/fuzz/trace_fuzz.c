@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "analysis/report/traces.h"
-#include "sim/scenario/limits.h"
+#include "support/limits.h"
 
 #include <math.h>
 #include <sys/mman.h>

@@ -5,23 +5,23 @@
 
 #include <stdlib.h>
 
-static const struct model *keep(struct model *model)
+static const struct device_model *keep(struct device_model *model)
 {
-    static struct model *kept;
-    model_destroy(kept);
+    static struct device_model *kept;
+    device_model_destroy(kept);
     kept = model;
     return model;
 }
 
-const struct model *built_in(const char *name)
+const struct device_model *built_in(const char *name)
 {
     struct podsim_error err;
-    const struct model *model = keep(model_open(name, &err));
+    const struct device_model *model = keep(device_model_open(name, &err));
     ck_assert_msg(model, "%s", err.message);
     return model;
 }
 
-const struct model *try_pod(const char *pod, struct podsim_error *err)
+const struct device_model *try_pod(const char *pod, struct podsim_error *err)
 {
     char *text = duplicate_text(pod);
     for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\''))
@@ -30,16 +30,16 @@ const struct model *try_pod(const char *pod, struct podsim_error *err)
     free(text);
     ck_assert_msg(root.json, "not JSON: %s", pod);
 
-    struct model *model =
-        model_load(field_key(&root, "device"), field_key(&root, "override"), TESTS_DIR "/models");
+    struct device_model *model = device_model_load(
+        field_key(&root, "device"), field_key(&root, "override"), TESTS_DIR "/models");
     json_decref(root.json);
     return keep(model);
 }
 
-const struct model *pod_model(const char *pod)
+const struct device_model *pod_model(const char *pod)
 {
     struct podsim_error err;
-    const struct model *model = try_pod(pod, &err);
+    const struct device_model *model = try_pod(pod, &err);
     ck_assert_msg(model, "%s", err.message);
     return model;
 }
@@ -53,6 +53,6 @@ struct podsim_shape shape_of(const char *text)
 
 void is_shape(struct podsim_shape shape, const char *expected)
 {
-    struct shown shown = show_shape(&shape);
+    struct short_text shown = show_shape(&shape);
     ck_assert_str_eq(shown.text, expected);
 }

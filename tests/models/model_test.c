@@ -4,20 +4,20 @@
 
 #include <math.h>
 
-static struct model_figure figure_of(const struct model *model, const char *key)
+static struct device_parameter figure_of(const struct device_model *model, const char *key)
 {
-    struct model_figure figure;
-    for (size_t i = 0; model_figure_at(model, i, &figure); i++)
+    struct device_parameter figure;
+    for (size_t i = 0; device_parameter_at(model, i, &figure); i++)
         if (strcmp(figure.key, key) == 0)
             return figure;
     ck_abort_msg("no figure %s", key);
     return figure;
 }
 
-static void has_figure(const struct model *model, const char *key, const char *shown,
+static void has_figure(const struct device_model *model, const char *key, const char *shown,
                        const char *source)
 {
-    struct model_figure figure = figure_of(model, key);
+    struct device_parameter figure = figure_of(model, key);
     ck_assert_str_eq(figure.shown.text, shown);
     assert_contains(figure.source, source);
 }
@@ -32,11 +32,11 @@ static void refuses(const char *pod, const char *saying)
 
 START_TEST(every_built_in_figure_has_a_source)
 {
-    for (const char *const *name = model_names(); *name; name++) {
-        const struct model *model = built_in(*name);
+    for (const char *const *name = device_model_names(); *name; name++) {
+        const struct device_model *model = built_in(*name);
         ck_assert_str_eq(model->name, *name);
-        struct model_figure figure;
-        for (size_t i = 0; model_figure_at(model, i, &figure); i++)
+        struct device_parameter figure;
+        for (size_t i = 0; device_parameter_at(model, i, &figure); i++)
             ck_assert_msg(figure.source && strcmp(figure.source, "no source") != 0, "%s of %s",
                           figure.key, *name);
     }
@@ -46,8 +46,8 @@ END_TEST
 START_TEST(built_in_figures_agree_with_each_other)
 {
     bool seen[PODSIM_DEVICE_KINDS] = {false};
-    for (const char *const *name = model_names(); *name; name++) {
-        const struct model *model = built_in(*name);
+    for (const char *const *name = device_model_names(); *name; name++) {
+        const struct device_model *model = built_in(*name);
         ck_assert_double_le(model->flops, model->peak_flops);
         ck_assert_double_le(model->dcn.bytes_per_s, model->link.bytes_per_s);
         ck_assert_double_lt(model->idle_power_w, model->busy_power_w);
@@ -61,7 +61,7 @@ END_TEST
 
 START_TEST(ideal_has_round_figures_and_no_overheads)
 {
-    const struct model *ideal = built_in("Ideal");
+    const struct device_model *ideal = built_in("Ideal");
     ck_assert_uint_eq(ideal->hbm, UINT64_C(16) << 30);
     ck_assert_double_eq(ideal->flops, 100e12);
     ck_assert(ideal->link.bytes_per_s == 45e9 && ideal->link.latency_s == 1e-6);
@@ -88,7 +88,7 @@ END_TEST
 
 START_TEST(an_override_replaces_only_its_figures)
 {
-    const struct model *model =
+    const struct device_model *model =
         pod_model("{'device': 'v4', 'override': {'hbm': '1B', 'price': '2'}}");
     has_figure(model, "hbm", "1 B", "override");
     has_figure(model, "peak_flops", "275 TFLOP/s", "docs.cloud.google.com");
@@ -99,7 +99,7 @@ END_TEST
 
 START_TEST(a_file_may_start_from_a_built_in)
 {
-    const struct model *model = pod_model("{'device': 'small.json'}");
+    const struct device_model *model = pod_model("{'device': 'small.json'}");
     ck_assert_str_eq(model->name, "small");
     has_figure(model, "hbm", "48 GiB", "small.json");
     has_figure(model, "link_bandwidth", "70 GB/s", "our own benchmark");
@@ -109,13 +109,13 @@ END_TEST
 
 START_TEST(three_figures_make_a_model)
 {
-    const struct model *model =
+    const struct device_model *model =
         pod_model("{'device': {'hbm': '1GB', 'flops': '1TFLOPS', 'link_bandwidth': '8Gbps'}}");
     has_figure(model, "peak_flops", "1 TFLOP/s", "default");
     has_figure(model, "dcn_bandwidth", "1 GB/s", "default");
     has_figure(model, "dcn_oversubscription", "1", "default");
-    struct model_figure figure;
-    for (size_t i = 0; model_figure_at(model, i, &figure); i++)
+    struct device_parameter figure;
+    for (size_t i = 0; device_parameter_at(model, i, &figure); i++)
         ck_assert_msg(figure.source, "%s has no default", figure.key);
     refuses("{'device': {'hbm': '1GB', 'flops': '1TFLOPS'}}", "needs \"link_bandwidth\"");
 }
@@ -123,14 +123,15 @@ END_TEST
 
 START_TEST(the_document_alone_gives_the_same_model)
 {
-    const struct model *model = pod_model("{'device': 'small.json', 'override': {'price': 9}}");
+    const struct device_model *model =
+        pod_model("{'device': 'small.json', 'override': {'price': 9}}");
     struct podsim_error err;
-    struct model *again =
-        model_load(field_root(model->document, "again", &err), (struct field){0}, NULL);
+    struct device_model *again =
+        device_model_load(field_root(model->document, "again", &err), (struct field){0}, NULL);
     ck_assert_msg(again, "%s", err.message);
     ck_assert(json_equal(again->document, model->document));
     ck_assert_double_eq(again->price, 9);
-    model_destroy(again);
+    device_model_destroy(again);
 }
 END_TEST
 

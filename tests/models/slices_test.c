@@ -16,7 +16,7 @@ static void means(const char *name, const char *expected)
 static void is_named(const char *device, const char *text, const char *expected)
 {
     struct podsim_shape shape = shape_of(text);
-    struct shown name = slice_name(built_in(device), &shape);
+    struct short_text name = slice_name(built_in(device), &shape);
     ck_assert_str_eq(name.text, expected);
 }
 
@@ -24,7 +24,7 @@ static void is_named(const char *device, const char *text, const char *expected)
 static const char *objection(const char *device, const char *text, bool twisted)
 {
     static struct podsim_error err;
-    const struct model *model = built_in(device);
+    const struct device_model *model = built_in(device);
     struct podsim_shape shape;
     bool legal =
         slice_parse(model, text, &shape, &err) && slice_check(model, &shape, twisted, &err);

@@ -21,7 +21,7 @@ static enum fabric fabric_of(const char *device, const char *text)
 
 static void has_hosts(const char *device, const char *text, const char *block)
 {
-    const struct model *model = built_in(device);
+    const struct device_model *model = built_in(device);
     struct podsim_shape shape = shape_of(text);
     is_shape(slice_host_block(model, &shape), block);
 }
@@ -60,7 +60,7 @@ END_TEST
 
 START_TEST(on_a_switch_each_host_is_an_island)
 {
-    const struct model *h100 = built_in("h100");
+    const struct device_model *h100 = built_in("h100");
     struct podsim_shape shape = shape_of("4x5");
     struct podsim_topology_spec spec = slice_wiring(h100, &shape, NULL);
     ck_assert(spec.switched && spec.islands == 3 && spec.chips == 20);

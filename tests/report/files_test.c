@@ -37,15 +37,15 @@ END_TEST
 START_TEST(a_notice_is_one_line_with_only_the_keys_that_apply)
 {
     struct sample *sample = sample_create();
-    const struct event *event = sample->scenario->events.items;
-    const struct notice notices[] = {
+    const struct fault_spec *event = sample->scenario->events.items;
+    const struct log_record records[] = {
         {0.5, "start", .job = &sample->jobs[4], .chips = "0-3", .reason = "\"first\"\n"},
         {1, "health", .event = event, .target = target_part(&event->target, 2)},
         {2, "undo", .event = event, .target = event->target, .occurrence = 7},
     };
-    for (size_t i = 0; i < LENGTH(notices); i++) {
+    for (size_t i = 0; i < LENGTH(records); i++) {
         struct log_texts texts;
-        const struct log_line line = log_line_of(sample->scenario, &notices[i], &texts);
+        const struct log_line line = log_line_of(sample->scenario, &records[i], &texts);
         write_log_line(&line, sample->stream);
     }
     fflush(sample->stream);

@@ -21,15 +21,21 @@ static struct scenario *read_scenario(void)
     return scenario;
 }
 
-static struct job_record unstarted(const struct source *source, enum job_state state, int chips,
+static struct job_record unstarted(const struct job_source *source, enum job_state state, int chips,
                                    const char *reason)
 {
-    return (struct job_record){
-        source,          source->variants,  .state = state, .chips = chips,  .first_start_s = NAN,
-        .finish_s = NAN, .estimate_s = NAN, .step_s = NAN,  .reason = reason};
+    return (struct job_record){source,
+                               source->job_templates,
+                               .state = state,
+                               .chips = chips,
+                               .first_start_s = NAN,
+                               .finish_s = NAN,
+                               .estimate_s = NAN,
+                               .step_s = NAN,
+                               .reason = reason};
 }
 
-static struct job_record completed(const struct source *source, int serial, double wait_s)
+static struct job_record completed(const struct job_source *source, int serial, double wait_s)
 {
     static char chips[] = "0";
     struct job_record job = unstarted(source, JOB_COMPLETED, 1, "");
@@ -46,7 +52,7 @@ struct sample *sample_create(void)
 {
     struct sample *sample = allocate(1, sizeof *sample);
     sample->scenario = read_scenario();
-    const struct source *sources = sample->scenario->sources.items;
+    const struct job_source *sources = sample->scenario->sources.items;
     sample->jobs[0] = completed(&sources[0], 0, 40);
     sample->jobs[1] = completed(&sources[0], 1, 0);
     sample->jobs[2] = completed(&sources[0], 2, 10);

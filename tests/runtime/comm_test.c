@@ -39,8 +39,8 @@ static bool sum_again_and_again(struct podsim_comm *comm, void *context, struct 
 
 START_TEST(successive_collectives_do_not_mix)
 {
-    assert_all_succeed((struct crew){.ranks = 1, .work = sum_again_and_again});
-    assert_all_succeed((struct crew){.ranks = 5, .work = sum_again_and_again});
+    assert_all_succeed((struct rank_launcher){.ranks = 1, .work = sum_again_and_again});
+    assert_all_succeed((struct rank_launcher){.ranks = 5, .work = sum_again_and_again});
 }
 END_TEST
 
@@ -56,7 +56,7 @@ static bool receive_out_of_order(struct podsim_comm *comm, void *context, struct
 
 START_TEST(messages_match_by_tag_then_age_and_outlast_a_collective)
 {
-    assert_all_succeed((struct crew){.ranks = 2, .work = receive_out_of_order});
+    assert_all_succeed((struct rank_launcher){.ranks = 2, .work = receive_out_of_order});
 }
 END_TEST
 
@@ -81,7 +81,7 @@ static bool report_to_rank_0(struct podsim_comm *comm, void *context, struct pod
 
 START_TEST(a_receive_from_any_rank_names_the_sender_even_if_it_has_left)
 {
-    assert_all_succeed((struct crew){.ranks = 4, .work = report_to_rank_0});
+    assert_all_succeed((struct rank_launcher){.ranks = 4, .work = report_to_rank_0});
 }
 END_TEST
 
@@ -107,7 +107,8 @@ START_TEST(two_ranks_can_both_send_first_whatever_the_size)
     uint64_t frame = PODSIM_MAX_FRAME_BYTES / sizeof(uint32_t);
     uint64_t lengths[] = {0, frame, 2 * frame + 1};
     for (size_t i = 0; i < LENGTH(lengths); i++)
-        assert_all_succeed((struct crew){.ranks = 2, .work = swap, .context = &lengths[i]});
+        assert_all_succeed(
+            (struct rank_launcher){.ranks = 2, .work = swap, .context = &lengths[i]});
 }
 END_TEST
 
@@ -140,7 +141,7 @@ static bool answer_first(struct podsim_comm *comm, void *context, struct podsim_
 
 START_TEST(steps_run_when_they_can_and_not_in_their_order)
 {
-    assert_all_succeed((struct crew){.ranks = 2, .work = answer_first});
+    assert_all_succeed((struct rank_launcher){.ranks = 2, .work = answer_first});
 }
 END_TEST
 
@@ -160,7 +161,7 @@ static bool count_a_ring(struct podsim_comm *comm, void *context, struct podsim_
 
 START_TEST(statistics_count_the_bytes_and_folds_of_a_ring)
 {
-    assert_all_succeed((struct crew){.ranks = 4, .work = count_a_ring});
+    assert_all_succeed((struct rank_launcher){.ranks = 4, .work = count_a_ring});
 }
 END_TEST
 

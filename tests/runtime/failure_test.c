@@ -34,8 +34,8 @@ static bool one_differs(struct podsim_comm *comm, void *odd_request, struct pods
 /* Puts `odd` back to the usual request for the next case. */
 static void assert_noticed(struct request *odd, enum podsim_status status, const char *text)
 {
-    assert_all_fail((struct crew){.ranks = RANKS, .work = one_differs, .context = odd}, status,
-                    text);
+    assert_all_fail((struct rank_launcher){.ranks = RANKS, .work = one_differs, .context = odd},
+                    status, text);
     *odd = usual_request();
 }
 
@@ -87,7 +87,7 @@ static bool count_privately(struct podsim_comm *comm, void *context, struct pods
 
 START_TEST(a_message_of_the_wrong_length_is_a_mismatch)
 {
-    assert_all_fail((struct crew){.ranks = 2, .work = count_privately}, PODSIM_MISMATCH,
+    assert_all_fail((struct rank_launcher){.ranks = 2, .work = count_privately}, PODSIM_MISMATCH,
                     "rank 0 sent 2 bytes, but 1 were expected");
 }
 END_TEST
@@ -105,7 +105,7 @@ static bool send_own_type(struct podsim_comm *comm, void *context, struct podsim
 
 START_TEST(a_message_of_the_wrong_type_is_a_mismatch)
 {
-    assert_all_fail((struct crew){.ranks = 2, .work = send_own_type}, PODSIM_MISMATCH,
+    assert_all_fail((struct rank_launcher){.ranks = 2, .work = send_own_type}, PODSIM_MISMATCH,
                     "rank 0 sent 4 bytes of u32");
 }
 END_TEST
@@ -121,7 +121,7 @@ static bool one_aborts(struct podsim_comm *comm, void *context, struct podsim_er
 
 START_TEST(an_abort_gives_all_its_reason_and_lasts)
 {
-    assert_all_fail((struct crew){.ranks = RANKS, .work = one_aborts}, PODSIM_REMOTE_ABORT,
+    assert_all_fail((struct rank_launcher){.ranks = RANKS, .work = one_aborts}, PODSIM_REMOTE_ABORT,
                     "rank 2 gave up: the loss is NaN");
 }
 END_TEST
@@ -136,7 +136,7 @@ static bool one_leaves(struct podsim_comm *comm, void *context, struct podsim_er
 
 START_TEST(nobody_waits_for_a_rank_that_has_left)
 {
-    assert_all_fail((struct crew){.ranks = RANKS, .work = one_leaves}, PODSIM_REMOTE_ABORT,
+    assert_all_fail((struct rank_launcher){.ranks = RANKS, .work = one_leaves}, PODSIM_REMOTE_ABORT,
                     "rank 2 left");
 }
 END_TEST
@@ -153,8 +153,8 @@ static bool one_is_killed(struct podsim_comm *comm, void *context, struct podsim
 
 START_TEST(every_survivor_names_a_killed_rank)
 {
-    struct outcomes outcomes =
-        run_ranks((struct crew){.transport = TRANSPORT_TCP, .ranks = RANKS, .work = one_is_killed});
+    struct outcomes outcomes = run_ranks(
+        (struct rank_launcher){.transport = TRANSPORT_TCP, .ranks = RANKS, .work = one_is_killed});
 
     for (int rank = 0; rank < RANKS; rank++) {
         ck_assert_int_eq(outcomes.of[rank].status,

@@ -2,33 +2,35 @@
 
 #include "suite.h"
 
-struct outcomes run_ranks(struct crew crew)
+struct outcomes run_ranks(struct rank_launcher launcher)
 {
     struct outcomes outcomes = {0};
     struct podsim_error err = {0};
-    if (crew.options.timeout_s == 0)
-        crew.options.timeout_s = 40;
-    ck_assert_int_le(crew.ranks, MAX_TEST_RANKS);
-    ck_assert_msg(crew_run(&crew, outcomes.of, &err), "%s", err.message);
+    if (launcher.options.timeout_s == 0)
+        launcher.options.timeout_s = 40;
+    ck_assert_int_le(launcher.ranks, MAX_TEST_RANKS);
+    ck_assert_msg(rank_launcher_run(&launcher, outcomes.of, &err), "%s", err.message);
     return outcomes;
 }
 
-void assert_all_succeed(struct crew crew)
+void assert_all_succeed(struct rank_launcher launcher)
 {
-    for (crew.transport = TRANSPORT_THREADS; crew.transport <= TRANSPORT_TCP; crew.transport++) {
-        struct outcomes outcomes = run_ranks(crew);
-        for (int rank = 0; rank < crew.ranks; rank++)
+    for (launcher.transport = TRANSPORT_THREADS; launcher.transport <= TRANSPORT_TCP;
+         launcher.transport++) {
+        struct outcomes outcomes = run_ranks(launcher);
+        for (int rank = 0; rank < launcher.ranks; rank++)
             ck_assert_msg(outcomes.of[rank].status == PODSIM_OK, "transport %d, rank %d: %s",
-                          crew.transport, rank, outcomes.of[rank].message);
+                          launcher.transport, rank, outcomes.of[rank].message);
     }
 }
 
-void assert_all_fail(struct crew crew, enum podsim_status status, const char *text)
+void assert_all_fail(struct rank_launcher launcher, enum podsim_status status, const char *text)
 {
-    for (crew.transport = TRANSPORT_THREADS; crew.transport <= TRANSPORT_TCP; crew.transport++) {
-        struct outcomes outcomes = run_ranks(crew);
+    for (launcher.transport = TRANSPORT_THREADS; launcher.transport <= TRANSPORT_TCP;
+         launcher.transport++) {
+        struct outcomes outcomes = run_ranks(launcher);
         int witnesses = 0;
-        for (int rank = 0; rank < crew.ranks; rank++) {
+        for (int rank = 0; rank < launcher.ranks; rank++) {
             const struct podsim_error *outcome = &outcomes.of[rank];
             ck_assert_msg(outcome->status == status || outcome->status == PODSIM_REMOTE_ABORT,
                           "rank %d ended with status %d", rank, outcome->status);

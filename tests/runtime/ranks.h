@@ -3,7 +3,7 @@
 #ifndef TESTS_RUNTIME_RANKS_H
 #define TESTS_RUNTIME_RANKS_H
 
-#include "sim/verify/crew.h"
+#include "sim/verify/rank_launcher.h"
 
 enum { MAX_TEST_RANKS = 8 };
 
@@ -15,12 +15,12 @@ struct outcomes {
 };
 
 /* Unless the crew says otherwise, its timeout is one that only a hang reaches. */
-struct outcomes run_ranks(struct crew crew);
+struct outcomes run_ranks(struct rank_launcher launcher);
 
 /* These two run the crew on each transport in turn. */
-void assert_all_succeed(struct crew crew);
+void assert_all_succeed(struct rank_launcher launcher);
 /* Every rank's error holds `text`. Some have `status`, and the rest are remote aborts. */
-void assert_all_fail(struct crew crew, enum podsim_status status, const char *text);
+void assert_all_fail(struct rank_launcher launcher, enum podsim_status status, const char *text);
 
 bool barrier(struct podsim_comm *comm, struct podsim_error *err);
 

@@ -58,7 +58,8 @@ static bool exchange(struct podsim_comm *comm, void *context, struct podsim_erro
 
 static void assert_exchanged(struct traffic traffic)
 {
-    assert_all_succeed((struct crew){.ranks = RANKS, .work = exchange, .context = &traffic});
+    assert_all_succeed(
+        (struct rank_launcher){.ranks = RANKS, .work = exchange, .context = &traffic});
 }
 
 START_TEST(rows_arrive_by_source_and_in_order)
@@ -109,7 +110,8 @@ static bool make_offer(struct podsim_comm *comm, void *context, struct podsim_er
 
 static void assert_refused(struct offer offer, enum podsim_status status, const char *text)
 {
-    assert_all_fail((struct crew){.ranks = 2, .work = make_offer, .context = &offer}, status, text);
+    assert_all_fail((struct rank_launcher){.ranks = 2, .work = make_offer, .context = &offer},
+                    status, text);
 }
 
 /* The offer starts with every fault, and loses one at a time. */

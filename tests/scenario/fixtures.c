@@ -38,7 +38,7 @@ void assert_refused(const char *text, const char *assignment, const char *saying
     assert_contains(err.message, saying);
 }
 
-const struct variant *variant_of(const struct scenario *scenario, int job, int variant)
+const struct job_template *template_of(const struct scenario *scenario, int job, int job_template)
 {
-    return &scenario->sources.items[job].variants[variant];
+    return &scenario->sources.items[job].job_templates[job_template];
 }

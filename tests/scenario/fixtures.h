@@ -15,6 +15,6 @@ struct scenario *try_scenario(const char *text, const char *assignment, struct p
 struct scenario *scenario_of(const char *text);
 void assert_refused(const char *text, const char *assignment, const char *saying);
 
-const struct variant *variant_of(const struct scenario *scenario, int job, int variant);
+const struct job_template *template_of(const struct scenario *scenario, int job, int job_template);
 
 #endif

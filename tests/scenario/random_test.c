@@ -21,7 +21,7 @@ static void assert_follows(const char *text, double mean_s, double share, double
 {
     struct random_time time = time_of(text);
     ck_assert_double_eq_tol(random_time_mean(&time), mean_s, 1e-9 * mean_s);
-    struct stream stream = stream_open(1, 2, 3);
+    struct rng_stream stream = rng_stream_open(1, 2, 3);
     double sum_s = 0;
     double below = 0;
     for (int i = 0; i < DRAWS; i++) {
@@ -61,13 +61,13 @@ START_TEST(streams_of_neighbouring_units_are_unrelated)
     /* Independent fractions have a mean product of 1/4; equal ones, of 1/3. */
     double sum = 0;
     for (uint64_t unit = 0; unit < DRAWS; unit++) {
-        struct stream one = stream_open(1, 7, unit);
-        struct stream next = stream_open(1, 7, unit + 1);
-        sum += stream_uniform(&one) * stream_uniform(&next);
+        struct rng_stream one = rng_stream_open(1, 7, unit);
+        struct rng_stream next = rng_stream_open(1, 7, unit + 1);
+        sum += rng_stream_uniform(&one) * rng_stream_uniform(&next);
     }
     ck_assert_double_eq_tol(sum / DRAWS, 0.25, 0.005);
-    ck_assert_uint_ne(stream_open(1, 7, 0).state, stream_open(2, 7, 0).state);
-    ck_assert_uint_ne(stream_open(1, 7, 0).state, stream_open(1, 0, 7).state);
+    ck_assert_uint_ne(rng_stream_open(1, 7, 0).state, rng_stream_open(2, 7, 0).state);
+    ck_assert_uint_ne(rng_stream_open(1, 7, 0).state, rng_stream_open(1, 0, 7).state);
 }
 END_TEST
 

@@ -32,12 +32,12 @@ START_TEST(each_kind_of_need_becomes_its_request)
     struct scenario *scenario =
         scenario_of("{" IDEAL_POD ", 'defaults': {'duration': '1h'}, 'jobs': [{'memory': '1GiB'},"
                     "{'chips': 3}, {'slice': '2x4', 'slices': 2}, {'on': [5, 1]}, {'chips': 3}]}");
-    ck_assert_uint_eq(variant_of(scenario, 0, 0)->request->memory_bytes, 1U << 30);
-    ck_assert_int_eq(variant_of(scenario, 1, 0)->request->chips, 3);
-    ck_assert_int_eq(variant_of(scenario, 2, 0)->request->shape.size[1], 4);
-    ck_assert_int_eq(variant_of(scenario, 2, 0)->request->slices, 2);
-    ck_assert_mem_eq(variant_of(scenario, 3, 0)->request->on, ((int[]){5, 1}), 2 * sizeof(int));
-    ck_assert_ptr_eq(variant_of(scenario, 4, 0)->request, variant_of(scenario, 1, 0)->request);
+    ck_assert_uint_eq(template_of(scenario, 0, 0)->request->memory_bytes, 1U << 30);
+    ck_assert_int_eq(template_of(scenario, 1, 0)->request->chips, 3);
+    ck_assert_int_eq(template_of(scenario, 2, 0)->request->shape.size[1], 4);
+    ck_assert_int_eq(template_of(scenario, 2, 0)->request->slices, 2);
+    ck_assert_mem_eq(template_of(scenario, 3, 0)->request->on, ((int[]){5, 1}), 2 * sizeof(int));
+    ck_assert_ptr_eq(template_of(scenario, 4, 0)->request, template_of(scenario, 1, 0)->request);
     scenario_destroy(scenario);
 }
 END_TEST
@@ -46,9 +46,9 @@ START_TEST(as_slice_rounds_up_to_a_legal_shape)
 {
     struct scenario *scenario = scenario_of(
         "{'pod': {'device': 'v5p'}, 'jobs': [{'chips': 50, 'as': 'slice', 'duration': '1h'}]}");
-    const struct variant *variant = variant_of(scenario, 0, 0);
-    ck_assert_str_eq(show_shape(&variant->request->shape).text, "4x4x4");
-    ck_assert_int_eq(variant->unpadded_chips, 50);
+    const struct job_template *job_template = template_of(scenario, 0, 0);
+    ck_assert_str_eq(show_shape(&job_template->request->shape).text, "4x4x4");
+    ck_assert_int_eq(job_template->unpadded_chips, 50);
     scenario_destroy(scenario);
 }
 END_TEST
@@ -59,8 +59,8 @@ START_TEST(slices_count_even_where_nothing_can_be_rounded_to)
         scenario_of("{'pod': [{'device': 'h100'}, {'device': 'v5p', 'shape': '4x4x6'}],"
                     "'defaults': {'chips': 80, 'as': 'slice', 'slices': 2, 'duration': '1h'},"
                     "'jobs': [{'device': 'h100'}, {'device': 'v5p'}]}");
-    ck_assert_int_eq(variant_of(scenario, 0, 0)->request->chips, 160);
-    assert_contains(variant_of(scenario, 1, 0)->objection, "v5p has no slice 80");
+    ck_assert_int_eq(template_of(scenario, 0, 0)->request->chips, 160);
+    assert_contains(template_of(scenario, 1, 0)->objection, "v5p has no slice 80");
     scenario_destroy(scenario);
 }
 END_TEST
@@ -70,8 +70,8 @@ START_TEST(one_slice_is_the_default_even_where_nothing_can_be_rounded_to)
     struct scenario *scenario =
         scenario_of("{'pod': {'device': 'v5p', 'shape': '4x4x6'},"
                     "'jobs': [{'chips': 80, 'as': 'slice', 'slices': 1, 'duration': '1h'}]}");
-    ck_assert_ptr_null(variant_of(scenario, 0, 0)->objection);
-    ck_assert_int_eq(variant_of(scenario, 0, 0)->request->chips, 80);
+    ck_assert_ptr_null(template_of(scenario, 0, 0)->objection);
+    ck_assert_int_eq(template_of(scenario, 0, 0)->request->chips, 80);
     scenario_destroy(scenario);
 }
 END_TEST
@@ -80,7 +80,7 @@ START_TEST(a_slice_that_no_pod_offers_is_a_warning_and_no_error)
 {
     struct scenario *scenario =
         scenario_of("{'pod': {'device': 'v5p'}, 'jobs': [{'slice': '3x3x3', 'duration': '1h'}]}");
-    ck_assert_ptr_nonnull(variant_of(scenario, 0, 0)->objection);
+    ck_assert_ptr_nonnull(template_of(scenario, 0, 0)->objection);
     assert_contains(scenario->warnings.items[0], "s.json: jobs[0]: will be rejected");
     scenario_destroy(scenario);
 }
@@ -92,9 +92,9 @@ START_TEST(a_jobs_device_bars_the_other_pods)
         "{'pod': [{'device': 'v4', 'shape': '4x4x4'}, {'device': 'v5e', 'shape': '4x4'}],"
         "'defaults': {'duration': '1h'},"
         "'jobs': [{'chips': 1}, {'chips': 1, 'device': 'v4'}, {'slice': 'v5litepod-16'}]}");
-    ck_assert_uint_eq(variant_of(scenario, 0, 0)->request->barred_kinds, 0);
-    ck_assert_uint_eq(variant_of(scenario, 1, 0)->request->barred_kinds, 2);
-    ck_assert_uint_eq(variant_of(scenario, 2, 0)->request->barred_kinds, 1);
+    ck_assert_uint_eq(template_of(scenario, 0, 0)->request->barred_kinds, 0);
+    ck_assert_uint_eq(template_of(scenario, 1, 0)->request->barred_kinds, 2);
+    ck_assert_uint_eq(template_of(scenario, 2, 0)->request->barred_kinds, 1);
     scenario_destroy(scenario);
 }
 END_TEST
@@ -117,14 +117,14 @@ START_TEST(an_overlap_is_one_phase_and_like_collectives_are_one)
         "{'collective': 'all_reduce', 'bytes': '1MiB'}, {'compute': '9s', 'repeat': 0},"
         "{'repeat': 3, 'overlap': [{'compute': '2s', 'repeat': 2}, {'compute': '1TFLOP'},"
         "  {'collective': 'AllReduce', 'bytes': '1024KiB', 'repeat': 4}]}]}]}");
-    const struct step *step = &variant_of(scenario, 0, 0)->step;
+    const struct step *step = &template_of(scenario, 0, 0)->step;
     ck_assert_int_eq(step->count, 2);
     const struct phase *overlap = &step->phases[1];
     ck_assert_double_eq(overlap->repeat, 3);
     ck_assert_double_eq(overlap->compute_s, 4);
     ck_assert_double_eq(overlap->compute_flop, 1e12);
-    ck_assert_double_eq(overlap->strands[0].repeat, 4);
-    ck_assert_ptr_eq(overlap->strands[0].collective, step->phases[0].strands[0].collective);
+    ck_assert_double_eq(overlap->streams[0].repeat, 4);
+    ck_assert_ptr_eq(overlap->streams[0].collective, step->phases[0].streams[0].collective);
     scenario_destroy(scenario);
 }
 END_TEST
@@ -136,10 +136,10 @@ START_TEST(an_event_keeps_its_timing_and_its_effect)
         "'grace': '1min', 'stagger': '10s'},"
         "{'each': 'chip', 'every': {'exponential': '1d'}, 'do': 'health', 'value': 0.6, 'for': "
         "'3h'}]}");
-    const struct event *drain = &scenario->events.items[0];
+    const struct fault_spec *drain = &scenario->events.items[0];
     ck_assert(drain->each && !drain->repeats && !drain->is_undone);
     ck_assert(drain->at_s == 3600 && drain->grace_s == 60 && drain->stagger_s == 10);
-    const struct event *health = &scenario->events.items[1];
+    const struct fault_spec *health = &scenario->events.items[1];
     ck_assert(health->each && health->repeats && health->is_undone && isnan(health->at_s));
     ck_assert(health->target.count == 16 && health->value == 0.6);
     ck_assert(health->gap.scale_s == 86400 && health->lasts.scale_s == 10800);

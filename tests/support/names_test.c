@@ -1,7 +1,7 @@
 #include "suite.h"
 
-#include "support/echo.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 #include "support/utf8.h"
 
 static const char *const names[] = {"duration", "least_loaded", "v2", "v5e", "checkpoint", NULL};
@@ -72,7 +72,7 @@ END_TEST
 
 START_TEST(an_echo_has_no_control_characters_or_broken_bytes)
 {
-    ck_assert_str_eq(echo("a\x1b[2J\nb\xe9µ\xc2\x9b").text, "a?[2J?b?µ?");
+    ck_assert_str_eq(sanitize("a\x1b[2J\nb\xe9µ\xc2\x9b").text, "a?[2J?b?µ?");
 }
 END_TEST
 
@@ -80,9 +80,9 @@ START_TEST(long_text_is_cut_between_characters)
 {
     char text[3000];
     fill_with_euros(text, sizeof text);
-    ck_assert_uint_lt(strlen(echo(text).text), 100);
-    assert_contains(echo(text).text, "€...");
-    ck_assert(is_utf8(echo_path(text).text));
+    ck_assert_uint_lt(strlen(sanitize(text).text), 100);
+    assert_contains(sanitize(text).text, "€...");
+    ck_assert(is_utf8(sanitize_path(text).text));
 
     struct podsim_error err;
     podsim_fail(&err, PODSIM_INVALID, "%s", text);

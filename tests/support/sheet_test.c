@@ -9,7 +9,7 @@
 /* The sum of the column "run time"; NaN if a cell is no number. */
 static double total_of(const char *text)
 {
-    struct shown path = scratch_file(text);
+    struct short_text path = scratch_file(text);
     struct sheet sheet;
     sheet_begin(&sheet, text_open(path.text, NULL), (const char *[]){"name", "run_time", NULL});
     double total = 0;
@@ -56,7 +56,7 @@ END_TEST
 
 START_TEST(a_row_knows_its_line_in_the_file)
 {
-    struct shown path = scratch_file("title\n\na,b\n\"x\n\"\"y\"\"\",1\n\nz,2\n");
+    struct short_text path = scratch_file("title\n\na,b\n\"x\n\"\"y\"\"\",1\n\nz,2\n");
     struct sheet sheet;
     sheet_begin(&sheet, text_open(path.text, NULL), (const char *[]){NULL});
     ck_assert_int_eq(sheet.line, 3);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* ck_assert_str_eq would keep a pointer into a temporary. */
-static void is(struct shown shown, const char *expected)
+static void is(struct short_text shown, const char *expected)
 {
     ck_assert_str_eq(shown.text, expected);
 }
@@ -84,7 +84,7 @@ static int significant_digits(const char *text)
 
 static bool is_exact_and_shortest(double value)
 {
-    struct shown shown = show_exact(value);
+    struct short_text shown = show_exact(value);
     int digits = significant_digits(shown.text);
     bool could_be_shorter = value != floor(value) && digits > 1 &&
                             strtod(show_format("%.*g", digits - 1, value).text, NULL) == value;

@@ -9,7 +9,7 @@
 static void assert_reads_as(const char *bytes, size_t size, const char *text)
 {
     struct podsim_error err;
-    struct shown path = scratch_bytes(bytes, size);
+    struct short_text path = scratch_bytes(bytes, size);
     struct text_file *file = text_open(path.text, &err);
     ck_assert_msg(file, "%s", err.message);
     ck_assert_str_eq(text_ahead(file), text);
@@ -48,7 +48,7 @@ START_TEST(a_file_longer_than_the_window_arrives_whole)
     char *bytes = allocate(LINES, sizeof line);
     for (size_t i = 0; i < LINES; i++)
         memcpy(bytes + i * sizeof line, line, sizeof line);
-    struct shown path = scratch_bytes(bytes, LINES * sizeof line);
+    struct short_text path = scratch_bytes(bytes, LINES * sizeof line);
     free(bytes);
 
     struct text_file *file = text_open(path.text, NULL);
@@ -63,7 +63,7 @@ END_TEST
 START_TEST(the_first_failure_ends_the_reading)
 {
     struct podsim_error err;
-    struct shown path = scratch_file("a\nb\n");
+    struct short_text path = scratch_file("a\nb\n");
     struct text_file *file = text_open(path.text, &err);
     text_fail(file, 2, "first");
     text_fail(file, 3, "second");

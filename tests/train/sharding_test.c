@@ -1,7 +1,7 @@
 #include "property.h"
 
 #include "collective/team.h"
-#include "sim/train/training.h"
+#include "sim/workload/training/training.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -12,16 +12,17 @@ static const struct transformer accommodating = {
 
 static struct training training_by(int tensor, int fsdp, int data)
 {
-    return (struct training){accommodating, 8, 4096,
-                             .degrees = {[BY_TENSOR] = tensor, [BY_FSDP] = fsdp, [BY_DATA] = data}};
+    return (struct training){
+        accommodating, 8, 4096,
+        .degrees = {[PARALLEL_TENSOR] = tensor, [PARALLEL_FSDP] = fsdp, [PARALLEL_DATA] = data}};
 }
 
 static struct sharding shard(struct training training, int x, int y, int z, int slices)
 {
     struct sharding sharding;
     struct podsim_error err = {0};
-    const struct allotment allotment = {{3, {x, y, z}}, slices, true};
-    ck_assert_msg(sharding_find(&training, &allotment, &sharding, &err), "%s", err.message);
+    const struct device_mesh mesh = {{3, {x, y, z}}, slices, true};
+    ck_assert_msg(sharding_find(&training, &mesh, &sharding, &err), "%s", err.message);
     return sharding;
 }
 
@@ -33,20 +34,22 @@ START_TEST(slices_are_replicas_unless_the_degrees_count_them)
                  {8, 2, 8, 4},  {0, 4, 8, 4},   {32, 0, 32, 1}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
         struct sharding found = shard(training_by(4, cases[i].fsdp, cases[i].data), 4, 4, 4, 2);
-        ck_assert_int_eq(found.degrees[BY_FSDP], cases[i].fsdp_found);
-        ck_assert_int_eq(found.degrees[BY_DATA], cases[i].data_found);
+        ck_assert_int_eq(found.degrees[PARALLEL_FSDP], cases[i].fsdp_found);
+        ck_assert_int_eq(found.degrees[PARALLEL_DATA], cases[i].data_found);
     }
 }
 END_TEST
 
-START_TEST(a_way_takes_whole_axes_if_it_can_and_else_the_nearest_chips)
+START_TEST(a_parallelism_takes_whole_axes_if_it_can_and_else_the_nearest_chips)
 {
     struct sharding whole = shard(training_by(4, 0, 0), 4, 8, 8, 1);
-    ck_assert_uint_eq(whole.teams[BY_TENSOR].axes, PODSIM_AXIS_X);
-    ck_assert_uint_eq(whole.teams[BY_FSDP].axes, PODSIM_AXIS_Y | PODSIM_AXIS_Z);
+    ck_assert_uint_eq(whole.teams[PARALLEL_TENSOR].axes, PODSIM_AXIS_X);
+    ck_assert_uint_eq(whole.teams[PARALLEL_FSDP].axes, PODSIM_AXIS_Y | PODSIM_AXIS_Z);
     struct sharding split = shard(training_by(4, 0, 0), 8, 8, 8, 1);
-    ck_assert(split.teams[BY_TENSOR].part.stride == 1 && split.teams[BY_TENSOR].part.size == 4);
-    ck_assert(split.teams[BY_FSDP].part.stride == 4 && split.teams[BY_FSDP].part.size == 128);
+    ck_assert(split.teams[PARALLEL_TENSOR].part.stride == 1 &&
+              split.teams[PARALLEL_TENSOR].part.size == 4);
+    ck_assert(split.teams[PARALLEL_FSDP].part.stride == 4 &&
+              split.teams[PARALLEL_FSDP].part.size == 128);
 }
 END_TEST
 
@@ -62,13 +65,13 @@ START_TEST(a_small_batch_splits_sequences_and_an_uneven_one_is_padded)
 }
 END_TEST
 
-static void draw_degrees(uint64_t *seed, int chips, int degrees[WAYS])
+static void draw_degrees(uint64_t *seed, int chips, int degrees[PARALLELISM_AXES])
 {
-    for (int way = 0; way < WAYS; way++)
-        degrees[way] = 1;
+    for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
+        degrees[parallelism] = 1;
     for (int factor = 2; chips > 1; factor += chips % factor != 0) {
         if (chips % factor == 0) {
-            degrees[draw(seed, 0, WAYS - 1)] *= factor;
+            degrees[draw(seed, 0, PARALLELISM_AXES - 1)] *= factor;
             chips /= factor;
         }
     }
@@ -78,15 +81,18 @@ static void draw_degrees(uint64_t *seed, int chips, int degrees[WAYS])
 static int address_of(const struct podsim_group *group, const struct sharding *sharding, int rank)
 {
     int address = 0;
-    for (int way = 0; way < WAYS; way++) {
-        const struct podsim_call call = {.axes = sharding->teams[way].axes,
-                                         .part = sharding->teams[way].part};
-        if (sharding->degrees[way] == 1)
+    for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++) {
+        const struct podsim_call call = {.axes = sharding->teams[parallelism].axes,
+                                         .part = sharding->teams[parallelism].part};
+        if (sharding->degrees[parallelism] == 1)
             continue;
         struct podsim_group team = podsim_team(group, &call);
-        require(podsim_group_ranks(&team) == sharding->degrees[way], "a team has the wrong size");
-        require(way == (int)sharding->across || team.islands == 1, "a team leaves its slice");
-        address = address * sharding->degrees[way] + podsim_team_position(group, &call, rank);
+        require(podsim_group_ranks(&team) == sharding->degrees[parallelism],
+                "a team has the wrong size");
+        require(parallelism == (int)sharding->across || team.islands == 1,
+                "a team leaves its slice");
+        address =
+            address * sharding->degrees[parallelism] + podsim_team_position(group, &call, rank);
     }
     return address;
 }
@@ -96,18 +102,17 @@ START_TEST(no_two_chips_have_the_same_place_in_all_their_teams)
     int laid_out = 0;
     for (uint64_t number = 0; number < 300; number++) {
         uint64_t seed = number;
-        struct allotment allotment = {
-            .shape.axes = 3, .slices = draw(&seed, 1, 3), .is_slice = true};
+        struct device_mesh mesh = {.shape.axes = 3, .slices = draw(&seed, 1, 3), .is_slice = true};
         for (int axis = 0; axis < PODSIM_AXES; axis++)
-            allotment.shape.size[axis] = draw(&seed, 1, 6);
-        int chips = allotted_chips(&allotment);
+            mesh.shape.size[axis] = draw(&seed, 1, 6);
+        int chips = device_mesh_chips(&mesh);
         struct training training = training_by(0, 0, 0);
         draw_degrees(&seed, chips, training.degrees);
         struct sharding sharding;
-        if (!sharding_find(&training, &allotment, &sharding, NULL))
+        if (!sharding_find(&training, &mesh, &sharding, NULL))
             continue;
         laid_out++;
-        const struct podsim_group group = {allotment.shape, .islands = allotment.slices};
+        const struct podsim_group group = {mesh.shape, .islands = mesh.slices};
         bool *taken = allocate(chips, sizeof *taken);
         for (int rank = 0; rank < chips; rank++) {
             int address = address_of(&group, &sharding, rank);
@@ -121,6 +126,6 @@ START_TEST(no_two_chips_have_the_same_place_in_all_their_teams)
 END_TEST
 
 SUITE(slices_are_replicas_unless_the_degrees_count_them,
-      a_way_takes_whole_axes_if_it_can_and_else_the_nearest_chips,
+      a_parallelism_takes_whole_axes_if_it_can_and_else_the_nearest_chips,
       a_small_batch_splits_sequences_and_an_uneven_one_is_padded,
       no_two_chips_have_the_same_place_in_all_their_teams)

@@ -1,5 +1,5 @@
 #include "collective/algorithms.h"
-#include "sim/verify/crew.h"
+#include "sim/verify/rank_launcher.h"
 #include "suite.h"
 
 static const struct podsim_call sum = {

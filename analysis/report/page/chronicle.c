@@ -1,7 +1,7 @@
 /* Follows each job through the log. */
 #include "analysis/report/page/chronicle.h"
 
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -73,7 +73,7 @@ static bool start(struct chronicle *chronicle, const struct log_line *line,
     const char *chips = line->chips ? line->chips : "";
     if (!unit_set_parse(&chronicle->sets, chips, &chapter->chips))
         return podsim_fail(err, PODSIM_INVALID, "chips: \"%s\" are not chips of this fleet",
-                           echo(chips).text);
+                           sanitize(chips).text);
     chapter->start_s = line->time_s;
     chapter->why_started = phrase_of(&chronicle->wordings, line->reason);
     chronicle->lives.items[line->row].size = chapter->chips.count;
@@ -106,7 +106,7 @@ static bool says(const struct log_line *line, const char *what)
 static bool cannot_follow(const struct log_line *line, struct podsim_error *err)
 {
     return podsim_fail(err, PODSIM_INVALID, "\"%s\" cannot come next for the job %s",
-                       echo(line->what).text, echo(line->job).text);
+                       sanitize(line->what).text, sanitize(line->job).text);
 }
 
 static bool add_to_queued(struct chronicle *chronicle, const struct log_line *line,

@@ -60,7 +60,7 @@ struct fault {
     double from_s;
     double to_s; /* infinite while it lasts */
     double value;
-    enum verb verb;
+    enum fault_kind kind;
     enum scope scope;
     struct phrase name;
     struct phrase target;

@@ -2,7 +2,7 @@
  * the fleet's own rules for effects are played again. */
 #include "analysis/report/page/chronicle.h"
 
-#include "sim/fleet/effects.h"
+#include "sim/hardware/fault_state.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,8 +16,8 @@ static enum scope scope_of(const struct log_line *line)
 {
     if (line->target.unit == UNIT_DCN)
         return ON_DCN;
-    bool only_links = !is_made_of_chips(line->target.unit) || line->verb == DO_DEGRADE ||
-                      line->verb == DO_TRAFFIC;
+    bool only_links = !is_made_of_chips(line->target.unit) || line->kind == FAULT_DEGRADE ||
+                      line->kind == FAULT_TRAFFIC;
     return only_links ? ON_LINKS : ON_CHIPS;
 }
 
@@ -41,7 +41,7 @@ static int fault_in(const struct effect *effect)
 }
 
 /* Adds the effect to one unit, and lists the faults that this takes off it. */
-static void supersede(struct chronicle *chronicle, struct effect **list, enum verb verb,
+static void supersede(struct chronicle *chronicle, struct effect **list, enum fault_kind kind,
                       uint64_t occurrence)
 {
     struct int_list *touched = &chronicle->touched;
@@ -49,10 +49,10 @@ static void supersede(struct chronicle *chronicle, struct effect **list, enum ve
     for (const struct effect *effect = *list; effect; effect = effect->next)
         APPEND(*touched, fault_in(effect));
     size_t end = touched->count;
-    effects_add(list, verb, 0, occurrence);
+    effects_add(list, kind, 0, occurrence);
 
     /* Those that are left keep their order, behind the new one. */
-    const struct effect *left = verb == DO_REPAIR ? *list : (*list)->next;
+    const struct effect *left = kind == FAULT_REPAIR ? *list : (*list)->next;
     touched->count = first;
     for (size_t i = first; i < end; i++) {
         int fault = touched->items[i];
@@ -91,9 +91,9 @@ static struct unit_set strike(struct chronicle *chronicle, const struct log_line
     for (size_t i = 0; i < chronicle->struck.count; i++) {
         struct effect **list = &chronicle->effects[scope][chronicle->struck.items[i]];
         if (line->occurrence > 0)
-            effects_add(list, line->verb, 0, fault);
+            effects_add(list, line->kind, 0, fault);
         else
-            supersede(chronicle, list, line->verb, fault | LASTING);
+            supersede(chronicle, list, line->kind, fault | LASTING);
     }
     struct unit_set units = unit_set_of(&chronicle->sets, &chronicle->struck, scope == ON_CHIPS);
     mend_touched(chronicle, units);
@@ -102,22 +102,22 @@ static struct unit_set strike(struct chronicle *chronicle, const struct log_line
 
 static bool is_return_to_normal(const struct log_line *line)
 {
-    if (line->verb == DO_REPAIR)
+    if (line->kind == FAULT_REPAIR)
         return true;
-    return line->occurrence == 0 && log_value_key(line->verb) &&
-           line->value == effects_value(NULL, line->verb);
+    return line->occurrence == 0 && log_value_key(line->kind) &&
+           line->value == effects_value(NULL, line->kind);
 }
 
 static void begin(struct chronicle *chronicle, const struct log_line *line)
 {
     struct fault fault = {line->time_s,   is_return_to_normal(line) ? line->time_s : INFINITY,
-                          line->value,    line->verb,
+                          line->value,    line->kind,
                           scope_of(line), .last_mending = -1};
     fault.name = phrase_of(&chronicle->wordings, line->name);
     fault.target = phrase_of(&chronicle->wordings, show_target(&line->target).text);
     fault.units = strike(chronicle, line, fault.scope);
     fault.held_units = fault.units.count;
-    if (line->verb == DO_REPAIR && fault.scope == ON_CHIPS && chronicle->effects[ON_LINKS])
+    if (line->kind == FAULT_REPAIR && fault.scope == ON_CHIPS && chronicle->effects[ON_LINKS])
         strike(chronicle, line, ON_LINKS);
     APPEND(chronicle->faults, fault);
 }

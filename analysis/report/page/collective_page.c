@@ -8,14 +8,14 @@
 #include <stdlib.h>
 
 /* Each is its number, the chip at its far end or -1, its bandwidth, and the share that is left. */
-static json_t *links_json(const struct site *site, const struct podsim_topology *topology)
+static json_t *links_json(const struct network_view *view, const struct podsim_topology *topology)
 {
     const struct podsim_topology_spec *spec = podsim_topology_spec(topology);
     json_t *list = checked(json_array());
     for (int link = 0; link < spec->chips * PODSIM_PORTS; link++) {
         if (!podsim_topology_has_link(topology, link))
             continue;
-        const struct impairment *impairment = site_impairment(site, link);
+        const struct impairment *impairment = network_view_impairment(view, link);
         json_array_append_new(list,
                               json_pack("[i, i, f, f]", link,
                                         podsim_channel_end(topology, podsim_channel(link, false)),
@@ -109,7 +109,7 @@ static json_t *steps_json(const struct recording *recording, struct clock clock,
     return packed_json(&packer.packed);
 }
 
-void write_collective_page(const struct recording *recording, const struct site *site,
+void write_collective_page(const struct recording *recording, const struct network_view *view,
                            const struct podsim_topology *topology, json_t *about, FILE *stream)
 {
     const struct podsim_topology_spec *spec = podsim_topology_spec(topology);
@@ -124,7 +124,7 @@ void write_collective_page(const struct recording *recording, const struct site 
         json_string_nocheck(recording->algorithm->summary ? recording->algorithm->summary : ""),
         "shape", size[0], size[1], size[2], "wrap", spec->wrap[0], spec->wrap[1], spec->wrap[2],
         "switched", spec->switched, "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end,
-        "links", links_json(site, topology), "steps", steps_json(recording, clock, spec->chips)));
+        "links", links_json(view, topology), "steps", steps_json(recording, clock, spec->chips)));
     page_write(&collective_page, title, data, stream);
     free(title);
 }

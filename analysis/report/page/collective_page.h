@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_PAGE_COLLECTIVE_PAGE_H
 #define ANALYSIS_REPORT_PAGE_COLLECTIVE_PAGE_H
 
-#include "sim/cost/recording.h"
+#include "sim/network/internal/recording.h"
 
 #include <stdio.h>
 
@@ -10,7 +10,7 @@ enum { MAX_PICTURED_CHIPS = 1024 };
 
 /* Takes over `about`: the document of `podsim collective --json`, with one result. The caller
  * checks the stream for errors. */
-void write_collective_page(const struct recording *recording, const struct site *site,
+void write_collective_page(const struct recording *recording, const struct network_view *view,
                            const struct podsim_topology *topology, json_t *about, FILE *stream);
 
 #endif

@@ -1,9 +1,9 @@
 #include "analysis/report/page/digest.h"
 
-#include "support/echo.h"
 #include "support/field.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/sanitize.h"
 
 #include <string.h>
 

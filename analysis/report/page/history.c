@@ -160,11 +160,11 @@ static void pack_fault(const struct history *history, const struct fault *fault,
 {
     const struct chronicle *chronicle = history->chronicle;
     const struct mending *mendings = chronicle->mendings.items;
-    bool is_fraction = fault->verb >= DO_HEALTH && fault->verb <= DO_LOAD;
+    bool is_fraction = fault->kind >= FAULT_HEALTH && fault->kind <= FAULT_LOAD;
     int64_t from = ticks(history, fault->from_s);
     pack_whole(out, from - since);
     pack_whole(out, isinf(fault->to_s) ? 0 : 1 + ticks(history, fault->to_s) - from);
-    pack_whole(out, fault->verb * (ON_DCN + 1) + fault->scope);
+    pack_whole(out, fault->kind * (ON_DCN + 1) + fault->scope);
     pack_whole(out,
                (uint64_t)fmin(is_fraction ? ceil(fault->value * 1e4 - 1e-9) : fault->value, 1e15));
     pack_phrase(out, &chronicle->wordings, fault->name);

@@ -1,9 +1,9 @@
 #include "analysis/report/page/page.h"
 
 #include "support/document.h"
-#include "support/echo.h"
 #include "support/markup.h"
 #include "support/memory.h"
+#include "support/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +34,7 @@ static void write_data(const json_t *data, FILE *stream)
 void page_write(const struct page *page, const char *title, json_t *data, FILE *stream)
 {
     write_pieces(page->before_title, stream);
-    write_xml_text(echo(title).text, stream);
+    write_xml_text(sanitize(title).text, stream);
     write_pieces(page->before_data, stream);
     write_data(data, stream);
     write_pieces(page->after_data, stream);

@@ -35,8 +35,8 @@ static json_t *timeline_json(const struct run_story *story, const struct clock *
 {
     struct packed packed = {0};
     int64_t since = 0;
-    for (const struct moment *it = story->moments; it < story->moments + story->moment_count;
-         it++) {
+    for (const struct timeline_sample *it = story->moments;
+         it < story->moments + story->moment_count; it++) {
         pack_whole(&packed, clock_ticks(clock, it->time_s) - since);
         since = clock_ticks(clock, it->time_s);
         const int figures[] = {it->queued_jobs, it->running_jobs, it->healthy_chips, it->busy_chips,

@@ -9,7 +9,7 @@ struct run_story {
     json_t *summary; /* its digest */
     json_t *scenario;
     struct chronicle *chronicle;
-    const struct moment *moments;
+    const struct timeline_sample *moments;
     size_t moment_count;
 };
 

@@ -6,11 +6,11 @@
 #include "analysis/report/results.h"
 #include "analysis/report/summary.h"
 #include "analysis/report/tables.h"
-#include "sim/scenario/limits.h"
-#include "support/echo.h"
 #include "support/json_walk.h"
+#include "support/limits.h"
 #include "support/names.h"
 #include "support/path.h"
+#include "support/sanitize.h"
 #include "support/sheet.h"
 
 #include <limits.h>
@@ -27,7 +27,7 @@ struct stored {
     int chips, submitted, completed;
     struct pods pods;
     struct chronicle chronicle;
-    LIST(struct moment) moments;
+    LIST(struct timeline_sample) moments;
 };
 
 static void read_list_entry(void *context, struct text_file *file, const char *name)
@@ -90,7 +90,8 @@ static bool disagree(const struct stored *stored, const char *path, const char *
 {
     return podsim_fail(stored->err, PODSIM_INVALID,
                        "%s: has %s %s, and summary.json %s; it is damaged, or from another run",
-                       echo_path(path).text, show_exact(here).text, what, show_exact(there).text);
+                       sanitize_path(path).text, show_exact(here).text, what,
+                       show_exact(there).text);
 }
 
 static bool read_scenario(struct stored *stored, const char *path)
@@ -139,8 +140,8 @@ static void read_moment(struct stored *stored, const struct sheet *sheet)
     }
     if (count == MAX_ROWS)
         text_fail(sheet->file, sheet->line, "has more rows than a run writes");
-    APPEND(stored->moments, (struct moment){cells[0], (int)cells[1], (int)cells[2], (int)cells[3],
-                                            (int)cells[4], (int)cells[5]});
+    APPEND(stored->moments, (struct timeline_sample){cells[0], (int)cells[1], (int)cells[2],
+                                                     (int)cells[3], (int)cells[4], (int)cells[5]});
 }
 
 static bool read_timeline(struct stored *stored, const char *path)

@@ -5,7 +5,7 @@
 
 #include "analysis/report/page/packed.h"
 #include "analysis/report/page/pool.h"
-#include "sim/scenario/pods.h"
+#include "sim/hardware/pods.h"
 
 /* All zeroes is no set. */
 struct unit_set {

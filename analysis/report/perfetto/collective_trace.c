@@ -32,7 +32,7 @@ static void put_on_row(struct tracer *tracer, struct lanes *lanes, int chip, lon
 static void write_message(struct tracer *tracer, const struct recording *recording,
                           const struct message *message, struct lanes *lanes)
 {
-    struct shown name = show_format("to chip %d", message->to);
+    struct short_text name = show_format("to chip %d", message->to);
     char *args = format_text(
         "\"step\":%d,\"from\":%d,\"to\":%d,\"bytes\":%.0f,\"links\":%d,\"latency_s\":%s",
         message->step + 1, message->from, message->to, message->bytes,
@@ -70,7 +70,7 @@ static void write_reductions(struct tracer *tracer, const struct recording *reco
         qsort(slow.items, slow.count, sizeof(struct message *), by_taking);
     for (size_t i = 0; i < slow.count; i++) {
         const struct message *message = slow.items[i];
-        struct shown name =
+        struct short_text name =
             show_format("%s from chip %d", message->is_reduced ? "reduce" : "store", message->from);
         put_on_row(tracer, &lanes[message->to], message->to, MAX_RECORDED_MESSAGES,
                    &(struct slice_event){.category = "memory",

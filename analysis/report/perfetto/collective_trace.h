@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_PERFETTO_COLLECTIVE_TRACE_H
 #define ANALYSIS_REPORT_PERFETTO_COLLECTIVE_TRACE_H
 
-#include "sim/cost/recording.h"
+#include "sim/network/internal/recording.h"
 
 #include <stdio.h>
 

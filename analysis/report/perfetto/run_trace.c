@@ -1,7 +1,7 @@
 #include "analysis/report/perfetto/run_trace.h"
 
 #include "analysis/report/perfetto/steps.h"
-#include "support/echo.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -102,7 +102,7 @@ static void note_wait(struct run_trace *trace, struct traced *traced, const stru
 static void note_start(struct run_trace *trace, struct traced *traced, const struct log_line *line)
 {
     /* jobs.csv and the log have a long list in full. */
-    char *chips = perfetto_text_arg("chips", echo(line->chips).text);
+    char *chips = perfetto_text_arg("chips", sanitize(line->chips).text);
     char *reason = perfetto_text_arg("reason", line->reason);
     nest_open(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s, duplicate_text("running"),
               format_text("%s,%s", chips, reason));
@@ -172,10 +172,10 @@ void run_trace_took_up(struct run_trace *trace, const struct job_record *job,
         nest_open(&trace->nests, &traced->nest, DEPTH_ACTIVITY, time_s, duplicate_text(name), NULL);
 }
 
-void run_trace_worked(struct run_trace *trace, const struct stretch *stretch)
+void run_trace_worked(struct run_trace *trace, const struct work_span *stretch)
 {
     struct traced *traced = trace->jobs.items[stretch->job->row];
-    if (traced && traced->nest.height > DEPTH_ACTIVITY && stretch->job->variant->steps > 0 &&
+    if (traced && traced->nest.height > DEPTH_ACTIVITY && stretch->job->job_template->steps > 0 &&
         stretch->to_s > stretch->from_s)
         stepper_draw(&traced->stepper, stretch, &trace->nests, &traced->nest);
 }
@@ -185,12 +185,12 @@ static void write_fault(const struct chronicle *chronicle, const struct fault *f
 {
     char *target = phrase_text(&chronicle->wordings, fault->target);
     char *own_name = phrase_text(&chronicle->wordings, fault->name);
-    char *name = format_text("%s %s", verb_names[fault->verb], target);
+    char *name = format_text("%s %s", fault_kind_names[fault->kind], target);
     char *named = perfetto_text_arg("event", own_name);
-    const char *key = log_value_key(fault->verb);
-    struct shown value = fault->verb == DO_STATUS
-                             ? show_format("\"%s\"", status_names[(int)fault->value])
-                             : show_exact(fault->value);
+    const char *key = log_value_key(fault->kind);
+    struct short_text value = fault->kind == FAULT_STATUS
+                                  ? show_format("\"%s\"", status_names[(int)fault->value])
+                                  : show_exact(fault->value);
     char *args = key ? format_text("%s,\"%s\":%s", named, key, value.text) : duplicate_text(named);
     event.name = name;
     event.args = args;
@@ -202,7 +202,7 @@ static void write_fault(const struct chronicle *chronicle, const struct fault *f
 
 static void write_faults(struct run_trace *trace, const struct chronicle *chronicle, double end_s)
 {
-    struct lanes lanes[DO_REPAIR + 1] = {0};
+    struct lanes lanes[FAULT_REPAIR + 1] = {0};
     if (chronicle->faults.count > 0)
         perfetto_name_group(FAULTS, "Faults", trace->stream);
     for (size_t i = 0; i < chronicle->faults.count && i < MAX_FAULTS; i++) {
@@ -210,11 +210,12 @@ static void write_faults(struct run_trace *trace, const struct chronicle *chroni
         struct slice_event event = {.category = "fault",
                                     .from_us = nest_time(fault->from_s),
                                     .to_us = nest_time(fmin(fault->to_s, end_s))};
-        int row = lanes_take(&lanes[fault->verb], event.from_us, event.to_us, trace->rows + 1);
+        int row = lanes_take(&lanes[fault->kind], event.from_us, event.to_us, trace->rows + 1);
         event.track = (struct track){FAULTS, row};
         if (row > trace->rows) {
             trace->rows = row;
-            perfetto_name_row(event.track, verb_names[fault->verb], fault->verb, trace->stream);
+            perfetto_name_row(event.track, fault_kind_names[fault->kind], fault->kind,
+                              trace->stream);
         }
         write_fault(chronicle, fault, event, trace->stream);
     }
@@ -226,7 +227,7 @@ static void write_counters(const struct outcome *outcome, FILE *stream)
 {
     perfetto_name_group(FLEET, "Fleet", stream);
     for (size_t i = 0; i < outcome->timeline.count; i++) {
-        const struct moment *moment = &outcome->timeline.items[i];
+        const struct timeline_sample *moment = &outcome->timeline.items[i];
         double time_us = nest_time(moment->time_s);
         perfetto_counter(FLEET, "queued jobs", time_us, moment->queued_jobs, stream);
         perfetto_counter(FLEET, "busy chips", time_us, moment->busy_chips, stream);

@@ -15,7 +15,7 @@ void run_trace_note(struct run_trace *trace, const struct job_record *job,
                     const struct log_line *line);
 void run_trace_took_up(struct run_trace *trace, const struct job_record *job,
                        enum activity activity, double time_s);
-void run_trace_worked(struct run_trace *trace, const struct stretch *stretch);
+void run_trace_worked(struct run_trace *trace, const struct work_span *stretch);
 
 /* Returns whether the limits left nothing out. */
 bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,

@@ -6,89 +6,89 @@
 enum {
     FIRST_JOBS = 100, /* each begin with FIRST_SLICES of steps and phases */
     FIRST_SLICES = 1000,
-    STEPS_A_PACE = 2, /* drawn in full after each change of pace */
+    STEPS_A_CHANGE = 2, /* drawn in full after each change of pace */
     MAX_JOB_SLICES = 10000,
 };
 
-static char *name_of_phase(const struct phase_pace *pace)
+static char *name_of_phase(const struct phase_timing *timing)
 {
-    const struct phase *phase = pace->phase;
+    const struct phase *phase = timing->phase;
     if (phase->purpose)
         return duplicate_text(phase->purpose);
     char *name = NULL;
     size_t size = 0;
-    FILE *stream = checked(open_memstream(&name, &size));
-    bool computes = pace->compute_s > 0 || phase->strand_count == 0;
-    fputs(computes ? "compute" : "", stream);
-    for (int i = 0; i < phase->strand_count; i++) {
-        const struct strand *strand = &phase->strands[i];
-        fprintf(stream, "%s%s", computes || i > 0 ? " + " : "",
-                podsim_operation_name(strand->collective->operation));
-        if (strand->purpose)
-            fprintf(stream, " (%s)", strand->purpose);
+    FILE *text = checked(open_memstream(&name, &size));
+    bool computes = timing->compute_s > 0 || phase->stream_count == 0;
+    fputs(computes ? "compute" : "", text);
+    for (int i = 0; i < phase->stream_count; i++) {
+        const struct comm_stream *stream = &phase->streams[i];
+        fprintf(text, "%s%s", computes || i > 0 ? " + " : "",
+                podsim_operation_name(stream->collective->operation));
+        if (stream->purpose)
+            fprintf(text, " (%s)", stream->purpose);
     }
-    fclose(stream);
+    fclose(text);
     return checked(name);
 }
 
-static char *args_of_phase(const struct phase_pace *pace)
+static char *args_of_phase(const struct phase_timing *timing)
 {
-    const struct phase *phase = pace->phase;
-    struct shown repeat = show_exact(phase->repeat);
-    if (phase->strand_count != 1 || !pace->quote)
+    const struct phase *phase = timing->phase;
+    struct short_text repeat = show_exact(phase->repeat);
+    if (phase->stream_count != 1 || !timing->cost)
         return format_text("\"repeat\":%s", repeat.text);
-    char *algorithm = perfetto_text_arg("algorithm", pace->quote->algorithms[0]->name);
+    char *algorithm = perfetto_text_arg("algorithm", timing->cost->algorithms[0]->name);
     char *args = format_text("\"repeat\":%s,\"bytes\":%llu,%s", repeat.text,
-                             (unsigned long long)phase->strands[0].collective->bytes, algorithm);
+                             (unsigned long long)phase->streams[0].collective->bytes, algorithm);
     free(algorithm);
     return args;
 }
 
 /* When the stretch reaches a place. With --exact it may be slower than its pace, but it then lies
  * within one phase. */
-static double time_of(const struct stretch *stretch, struct cursor cursor)
+static double time_of(const struct work_span *span, struct cursor cursor)
 {
-    const struct pace *pace = stretch->pace;
-    double ahead_s =
-        pace_time_at(pace, pace_position_of(pace, cursor)) - pace_time_at(pace, stretch->from);
-    return fmin(stretch->from_s + fmax(ahead_s, 0), stretch->to_s);
+    const struct step_timing *timing = span->timing;
+    double ahead_s = step_timing_time_at(timing, step_timing_progress_of(timing, cursor)) -
+                     step_timing_time_at(timing, span->from);
+    return fmin(span->from_s + fmax(ahead_s, 0), span->to_s);
 }
 
 /* A position on the border of two phases may be rounded to either side, so look a little within. */
-static struct cursor cursor_near(const struct stretch *stretch, double position, int side)
+static struct cursor cursor_near(const struct work_span *span, double progress, int side)
 {
-    double nudge = fmin(1e-12 * (position + 1), (stretch->to - stretch->from) / 2);
-    return pace_cursor_at(stretch->pace, fmax(position + side * fmax(nudge, 0), 0));
+    double nudge = fmin(1e-12 * (progress + 1), (span->to - span->from) / 2);
+    return step_timing_cursor_at(span->timing, fmax(progress + side * fmax(nudge, 0), 0));
 }
 
-static void note_pace(struct stepper *stepper, const struct stretch *stretch)
+static void note_step_time(struct stepper *stepper, const struct work_span *span)
 {
-    const struct pace *pace = stretch->pace;
-    if (stepper->step_s == 0 && stretch->job->row < FIRST_JOBS)
-        stepper->steps_owed = floor((double)FIRST_SLICES / (pace->count + 1));
-    if (fabs(pace->current_step_s - stepper->step_s) > 1e-6 * pace->current_step_s)
-        stepper->steps_owed = fmax(stepper->steps_owed, STEPS_A_PACE);
+    const struct step_timing *timing = span->timing;
+    if (stepper->step_s == 0 && span->job->row < FIRST_JOBS)
+        stepper->steps_owed = floor((double)FIRST_SLICES / (timing->count + 1));
+    if (fabs(timing->current_step_s - stepper->step_s) > 1e-6 * timing->current_step_s)
+        stepper->steps_owed = fmax(stepper->steps_owed, STEPS_A_CHANGE);
     if (stepper->slices >= MAX_JOB_SLICES)
         stepper->steps_owed = 0;
-    stepper->step_s = pace->current_step_s;
+    stepper->step_s = timing->current_step_s;
 }
 
-static void draw_phases(struct stepper *stepper, const struct stretch *stretch, struct cursor from,
+static void draw_phases(struct stepper *stepper, const struct work_span *span, struct cursor from,
                         struct cursor last, struct nests *nests, struct nest *nest)
 {
-    int end = from.step < last.step ? stretch->pace->count : last.phase + 1;
+    int end = from.step < last.step ? span->timing->count : last.phase + 1;
     for (int i = from.phase; i < end; i++) {
-        const struct phase_pace *phase = &stretch->pace->phases[i];
+        const struct phase_timing *phase = &span->timing->phases[i];
         if (nest->height > DEPTH_PHASE && stepper->phase == i)
             continue;
-        nest_open(nests, nest, DEPTH_PHASE, time_of(stretch, (struct cursor){from.step, i, 0}),
+        nest_open(nests, nest, DEPTH_PHASE, time_of(span, (struct cursor){from.step, i, 0}),
                   name_of_phase(phase), args_of_phase(phase));
         stepper->phase = i;
         stepper->slices++;
     }
 }
 
-static struct shown name_of_steps(double first, double last)
+static struct short_text name_of_steps(double first, double last)
 {
     return first == last ? show_format("step %s", show_count(first + 1).text)
                          : show_format("steps %s to %s", show_count(first + 1).text,
@@ -96,7 +96,7 @@ static struct shown name_of_steps(double first, double last)
 }
 
 /* Goes on with the open slice if it can. False if the trace has no room for another. */
-static bool begin_step(struct stepper *stepper, const struct stretch *stretch, double step,
+static bool begin_step(struct stepper *stepper, const struct work_span *span, double step,
                        struct nests *nests, struct nest *nest)
 {
     bool in_full = stepper->steps_owed > 0;
@@ -105,24 +105,24 @@ static bool begin_step(struct stepper *stepper, const struct stretch *stretch, d
     stepper->is_in_full = in_full;
     stepper->first_step = step;
     stepper->steps_owed -= in_full;
-    return nest_open(nests, nest, DEPTH_STEP, time_of(stretch, (struct cursor){step, 0, 0}),
+    return nest_open(nests, nest, DEPTH_STEP, time_of(span, (struct cursor){step, 0, 0}),
                      duplicate_text(name_of_steps(step, step).text), NULL);
 }
 
-void stepper_draw(struct stepper *stepper, const struct stretch *stretch, struct nests *nests,
+void stepper_draw(struct stepper *stepper, const struct work_span *span, struct nests *nests,
                   struct nest *nest)
 {
-    note_pace(stepper, stretch);
-    struct cursor last = cursor_near(stretch, stretch->to, -1);
-    last.step = fmin(last.step, stretch->pace->steps - 1);
-    for (struct cursor at = cursor_near(stretch, stretch->from, 1);
-         at.step <= last.step && begin_step(stepper, stretch, at.step, nests, nest);
+    note_step_time(stepper, span);
+    struct cursor last = cursor_near(span, span->to, -1);
+    last.step = fmin(last.step, span->timing->steps - 1);
+    for (struct cursor at = cursor_near(span, span->from, 1);
+         at.step <= last.step && begin_step(stepper, span, at.step, nests, nest);
          at = (struct cursor){at.step + 1, 0, 0}) {
         if (!stepper->is_in_full) {
             nest_rename(nests, nest, DEPTH_STEP,
                         name_of_steps(stepper->first_step, last.step).text);
             break;
         }
-        draw_phases(stepper, stretch, at, last, nests, nest);
+        draw_phases(stepper, span, at, last, nests, nest);
     }
 }

@@ -4,7 +4,7 @@
 #define ANALYSIS_REPORT_PERFETTO_STEPS_H
 
 #include "analysis/report/perfetto/nest.h"
-#include "sim/fleet/run.h"
+#include "sim/cluster/run.h"
 
 /* Start from all zeroes, for each job. */
 struct stepper {
@@ -16,7 +16,7 @@ struct stepper {
     int phase;         /* that is open in it */
 };
 
-void stepper_draw(struct stepper *stepper, const struct stretch *stretch, struct nests *nests,
+void stepper_draw(struct stepper *stepper, const struct work_span *stretch, struct nests *nests,
                   struct nest *nest);
 
 #endif

@@ -1,0 +1,170 @@
+/* A model is read in layers, each replacing figures of the one before: its base, its own file,
+ * defaults for what is still missing, and the override. */
+#include "models/device_model.h"
+
+#include "models/built_in.h"
+#include "models/parameters.h"
+#include "models/slice_rules.h"
+#include "support/document.h"
+#include "support/memory.h"
+#include "support/names.h"
+#include "support/path.h"
+#include "support/sanitize.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MODEL_FORMAT = 1 };
+
+const char *const *device_model_names(void)
+{
+    return built_in_names;
+}
+
+bool device_model_is_built_in(const char *name)
+{
+    return find_name(built_in_names, name) >= 0;
+}
+
+/* `text` must be valid UTF-8. */
+static const char *set_text(struct device_model *model, const char *key, const char *text)
+{
+    json_t *string = checked(json_string(text));
+    json_object_set_new(model->document, key, string);
+    return json_string_value(string);
+}
+
+static struct device_model *device_model_create(void)
+{
+    struct device_model *model = allocate(1, sizeof *model);
+    model->slices = allocate(1, sizeof *model->slices);
+    model->document = checked(json_pack("{s:i}", "format", MODEL_FORMAT));
+    return model;
+}
+
+void device_model_destroy(struct device_model *model)
+{
+    if (!model)
+        return;
+    json_decref(model->document);
+    free(model->path);
+    free(model->slices);
+    free(model);
+}
+
+static bool check_keys(struct field object)
+{
+    const char *keys[FIGURES + 6] = {
+        [FIGURES] = "format", "name", "description", "base", "$schema"};
+    parameters_keys(keys);
+    return field_format(&object, MODEL_FORMAT) && field_object(object, keys);
+}
+
+static bool read_labels(struct device_model *model, struct field object, const char *name)
+{
+    const char *description = "A user's own model";
+    if (!field_text(field_key(&object, "name"), &name) ||
+        !field_text(field_key(&object, "description"), &description))
+        return false;
+    model->name = set_text(model, "name", sanitize(name).text);
+    model->description = set_text(model, "description", description);
+    return true;
+}
+
+/* `source` is for the figures that name none. */
+static bool read_layer(struct device_model *model, struct field object, const char *name,
+                       const char *source)
+{
+    return read_labels(model, object, name) && parameters_read(model, object, source);
+}
+
+static bool read_built_in(struct device_model *model, int index, struct podsim_error *err)
+{
+    const char *name = built_in_names[index];
+    json_t *json = document_parse(built_in_texts[index], strlen(built_in_texts[index]), name, err);
+    struct field object = field_root(json, name, err);
+    bool read = json && check_keys(object) && read_layer(model, object, name, "no source");
+    json_decref(json);
+    return read;
+}
+
+static bool read_own(struct device_model *model, struct field object, const char *name,
+                     const char *source)
+{
+    int base = -1;
+    if (!check_keys(object) ||
+        !field_choice(field_key(&object, "base"), built_in_names, "built-in device", &base))
+        return false;
+    if (base >= 0 && !read_built_in(model, base, object.err))
+        return false;
+    return read_layer(model, object, name, source) && parameters_complete(model, object);
+}
+
+/* A file's model is named after it, unless it says otherwise. */
+static bool read_file(struct device_model *model, const char *path, struct podsim_error *err)
+{
+    model->path = duplicate_text(path);
+    json_t *json = document_load(path, err);
+    bool read = json && read_own(model, field_root(json, path, err), path_stem(path).text,
+                                 sanitize(path_file_name(path)).text);
+    json_decref(json);
+    return read;
+}
+
+static bool read_named(struct device_model *model, const char *name, const char *folder,
+                       struct podsim_error *err)
+{
+    char *path = path_within(folder, name);
+    bool is_path =
+        !device_model_is_built_in(name) && (strpbrk(name, "/.") || access(path, F_OK) == 0);
+    int index;
+    bool read = is_path ? read_file(model, path, err)
+                        : choose_name(built_in_names, name, "device", &index, err) &&
+                              read_built_in(model, index, err);
+    free(path);
+    return read;
+}
+
+static bool read_device(struct device_model *model, struct field device, const char *folder)
+{
+    if (json_is_object(device.json))
+        return read_own(model, device, "custom", "given in place");
+    const char *name = "";
+    if (!field_require(device) || !field_text(device, &name))
+        return false;
+    return read_named(model, name, folder, device.err) || field_blame(device);
+}
+
+static bool read_override(struct device_model *model, struct field override)
+{
+    const char *keys[FIGURES + 1] = {0};
+    parameters_keys(keys);
+    return field_object(override, keys) && parameters_read(model, override, "override");
+}
+
+/* Takes `model`, and returns it or NULL. */
+static struct device_model *finish(struct device_model *model, bool read)
+{
+    if (!read) {
+        device_model_destroy(model);
+        return NULL;
+    }
+    copy_printable(model->device.name, sizeof model->device.name, model->name);
+    model->device.memory_bytes = model->hbm;
+    return model;
+}
+
+struct device_model *device_model_load(struct field device, struct field override,
+                                       const char *folder)
+{
+    struct device_model *model = device_model_create();
+    override.err = device.err;
+    return finish(model, read_device(model, device, folder) && read_override(model, override));
+}
+
+struct device_model *device_model_open(const char *name, struct podsim_error *err)
+{
+    struct device_model *model = device_model_create();
+    return finish(model, read_named(model, name, NULL, err));
+}

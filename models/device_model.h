@@ -1,0 +1,103 @@
+/* Device models: the figures of one kind of chip, from a built-in or a user's JSON file. */
+#ifndef MODELS_DEVICE_MODEL_H
+#define MODELS_DEVICE_MODEL_H
+
+#include "device/kinds.h"
+#include "support/field.h"
+#include "topology/links.h"
+
+enum { CUBE_EDGE = 4, CUBE_CHIPS = 64 };
+
+enum fabric { FABRIC_MESH, FABRIC_TORUS, FABRIC_OCS, FABRIC_SWITCH };
+
+/* NULL-terminated, in the order of the enum. */
+extern const char *const fabric_names[];
+
+/* Which axes of a slice wrap on the real machine. */
+enum wrap_rule {
+    WRAP_NEVER,
+    WRAP_ALWAYS,
+    WRAP_FULL_AXES,   /* those at least as long as the full pod's */
+    WRAP_WHOLE_CUBES, /* all, if the slice is made of whole cubes; otherwise none */
+};
+
+struct slice_rules; /* legal shapes and their names: see slices.h */
+
+/* What only `train` jobs depend on. */
+struct training_parameters {
+    /* Shares of `flops`. */
+    double matmul_efficiency;
+    double attention_efficiency;
+    double expert_efficiency;
+    double attention_tile; /* in tokens: the kernel computes whole tiles, however much is masked */
+    double overlap;        /* the share of a collective that can hide behind computing */
+    /* Of matmuls, over bf16; 0 if the chip lacks the type. */
+    double int8_speedup;
+    double fp8_speedup;
+    double host_bandwidth; /* 0 makes offloading free */
+    double dcn_jitter_s;   /* that a layer waits for one other slice */
+};
+
+/* Figures are for one chip, in base units. */
+struct device_model {
+    json_t *document; /* owned, overrides included; the texts below point into it */
+    char *path;       /* of the file that it was read from, or NULL */
+    const char *name;
+    const char *description;
+    struct podsim_device device; /* kind, cores and memory, as libpodsim describes hardware */
+
+    uint64_t hbm;
+    double hbm_bandwidth; /* achieved; 0 makes reductions and copies free */
+    double peak_flops;    /* bf16, as advertised */
+    double flops;         /* achieved: what `compute` work is divided by */
+
+    struct podsim_link_speed link; /* achieved, one way */
+    struct podsim_link_speed dcn;  /* a chip, one way */
+    double dcn_oversubscription;   /* a pod's chips together get 1/this of their DCN bandwidth */
+    double launch_overhead_s;      /* paid once by each collective */
+
+    struct training_parameters training;
+
+    struct podsim_shape host; /* the block of chips on one host */
+    struct podsim_shape pod;  /* the full pod */
+    enum fabric fabric;       /* of the full pod */
+    enum wrap_rule wrap;
+    bool twistable;
+    struct slice_rules *slices;
+
+    double idle_power_w;
+    double busy_power_w;
+    double price; /* USD a chip-hour */
+};
+
+/* NULL-terminated. */
+const char *const *device_model_names(void);
+
+/* `device` holds a built-in model's name, the path of a model file (relative to `folder`, which may
+ * be NULL), or a model itself. `override` may be absent, and otherwise replaces figures. Errors go
+ * to device.err. */
+struct device_model *device_model_load(struct field device, struct field override,
+                                       const char *folder);
+
+/* The same for a name or a path alone. */
+struct device_model *device_model_open(const char *name, struct podsim_error *err);
+
+void device_model_destroy(struct device_model *model);
+
+bool device_model_is_built_in(const char *name);
+
+/* One line of `podsim devices NAME`. */
+struct device_parameter {
+    const char *key;         /* as in the file and in `override` */
+    const char *meaning;     /* a few words */
+    struct short_text shown; /* the value with its unit */
+    const char *source;      /* where it comes from, or that it is an estimate */
+    const char *json_key;    /* the key with its base unit, as in "link_bytes_per_s" */
+    double value;            /* in that unit; NaN for a figure that is no number */
+};
+
+/* False past the last figure. */
+bool device_parameter_at(const struct device_model *model, size_t index,
+                         struct device_parameter *out);
+
+#endif

@@ -1,0 +1,93 @@
+/* The fleet's chips and links as events have left them, kept in the forms that libpodsim reads. It
+ * knows nothing of time or of jobs. */
+#ifndef SIM_HARDWARE_HARDWARE_H
+#define SIM_HARDWARE_HARDWARE_H
+
+#include "sim/hardware/fault_state.h"
+#include "sim/network/footprint.h"
+#include "topology/route.h"
+
+enum chip_availability { CHIP_USABLE, CHIP_DRAINED, CHIP_DOWN, AVAILABILITIES };
+
+struct chip {
+    struct effect *effects;
+    enum chip_availability availability;
+    bool failed;
+    int slow_place; /* in `slow_chips` */
+    double health;
+    double speed;       /* what health and background load leave */
+    double shared_load; /* the share of its memory that jobs sharing it use */
+};
+
+struct link {
+    struct effect *effects;
+    bool impaired;
+    double share;
+    double traffic_bytes_per_s;
+};
+
+struct pod {
+    const struct pod_kind *kind;
+    int first_chip;
+    struct podsim_topology *topology;
+    struct podsim_roster *roster;
+    struct podsim_router *router;
+    int *parts;
+    bool may_be_cut; /* since `parts` was last worked out */
+    int impaired_links;
+};
+
+struct chip_change {
+    int chip;
+    struct chip before;
+};
+
+struct hardware {
+    const struct scenario *scenario;
+    struct pod *pods;
+    struct podsim_pod *views; /* of the same pods */
+    struct podsim_fleet fleet;
+    struct podsim_space *space;
+    struct chip *chips;
+    struct link *links; /* NULL until one is struck */
+    struct link dcn;
+    struct int_list slow_chips; /* whose speed is below 1, in no order */
+
+    /* What the last call changed. */
+    LIST(struct chip_change) changed_chips;
+    struct int_list changed_links;
+    bool dcn_changed;
+    bool routes_changed; /* a link failed or came back */
+
+    struct int_list struck; /* scratch */
+};
+
+struct hardware *hardware_create(const struct scenario *scenario);
+void hardware_destroy(struct hardware *hardware);
+
+void hardware_inject(struct hardware *hardware, const struct target *target, enum fault_kind kind,
+                     double value, uint64_t occurrence);
+void hardware_undo(struct hardware *hardware, const struct target *target, enum fault_kind kind,
+                   uint64_t occurrence);
+
+/* Like a lasting strike, but only where it makes things better. */
+void hardware_improve(struct hardware *hardware, const struct target *target, enum fault_kind kind,
+                      double value);
+
+/* The same hardware once everything temporary has been undone. */
+struct hardware *hardware_at_rest(const struct hardware *hardware);
+
+void hardware_add_shared_load(struct hardware *hardware, int chip, double load);
+
+struct pod *hardware_pod_of(const struct hardware *hardware, int chip);
+
+/* Whether any of the channels is impaired, by its own link or by the DCN. */
+bool hardware_impairs_any(const struct hardware *hardware, const struct footprint *footprint);
+
+/* NULL for a link in good order. */
+static inline const struct link *hardware_impairment(const struct hardware *hardware, int link)
+{
+    return hardware->links && hardware->links[link].impaired ? &hardware->links[link] : NULL;
+}
+
+#endif

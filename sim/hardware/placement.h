@@ -1,0 +1,40 @@
+/* How a job's chips lie in the hardware, and so which site its collectives run on. */
+#ifndef SIM_HARDWARE_PLACEMENT_H
+#define SIM_HARDWARE_PLACEMENT_H
+
+#include "sim/hardware/hardware.h"
+#include "sim/network/network_view.h"
+
+struct placement {
+    const struct hardware *hardware;
+    const struct podsim_request *request;
+    const int *chips; /* the fleet's, by rank; borrowed */
+    int count;
+    const struct pod *pod; /* of the first chip */
+
+    /* A slice, or a box that no route leaves, is a topology of its own. Any other job roams the
+     * links of its whole pod. */
+    bool is_isolated;
+    struct podsim_topology_spec spec;
+    int (*pod_axes)[PODSIM_AXES]; /* for each slice; NULL unless the job asked for slices */
+};
+
+struct placement placement_open(const struct hardware *hardware,
+                                const struct podsim_request *request,
+                                const struct podsim_allocation *allocation);
+void placement_release(struct placement *placement);
+
+/* Whether failed links leave some of the chips unable to reach the others. */
+bool placement_is_cut(const struct placement *placement);
+
+/* The site with all links in good order, and with the links as they are. */
+struct network_view placement_healthy_view(const struct placement *placement);
+struct network_view placement_view(const struct placement *placement);
+
+/* Gives a site of this berth the fleet's numbers for its links, so that jobs can meet on them. */
+void placement_number_links(const struct placement *placement, struct network_view *view);
+
+/* An enclosed job is taken to fill every channel of its berth. Uses the fleet's numbers. */
+void placement_fill_footprint(const struct placement *placement, struct footprint *footprint);
+
+#endif

@@ -1,0 +1,74 @@
+/* The pods of a scenario, and how the units in them are numbered. */
+#ifndef SIM_HARDWARE_PODS_H
+#define SIM_HARDWARE_PODS_H
+
+#include "models/device_model.h"
+#include "support/memory.h"
+
+/* Each kind of unit is numbered on through the pods. A link's number is podsim_link of its chip's,
+ * so not every number is a link. */
+enum unit {
+    UNIT_CHIP,
+    UNIT_HOST,
+    UNIT_CUBE,
+    UNIT_POD,
+    UNIT_OCS,
+    UNIT_LINK,
+    UNIT_DCN,
+    UNITS,
+};
+
+/* NULL-terminated. */
+extern const char *const unit_names[];
+
+static inline bool is_made_of_chips(enum unit unit)
+{
+    return unit <= UNIT_POD;
+}
+
+/* One entry of `pod`: so many pods, all alike. */
+struct pod_kind {
+    struct device_model *model;
+    struct podsim_shape shape;
+    enum fabric fabric;
+    struct podsim_topology *wiring; /* of a healthy pod */
+    struct podsim_shape host;       /* a host's block of chips */
+    int count;
+    int each[UNITS];  /* how many a pod has */
+    int first[UNITS]; /* the fleet's number for the kind's first */
+};
+
+struct pods {
+    struct pod_kind *kinds;
+    int kind_count;
+    int total[UNITS];
+};
+
+/* Reads one object or a list. Model files are relative to `folder`. Release `out` even after a
+ * failure. */
+bool pods_read(struct field field, const char *folder, struct pods *out);
+void pods_release(struct pods *pods);
+
+/* Where a unit lies. */
+struct whereabouts {
+    const struct pod_kind *kind;
+    int pod;        /* in the fleet */
+    int first_chip; /* of that pod */
+    int number;     /* within the pod */
+};
+
+struct whereabouts pods_find(const struct pods *pods, enum unit unit, int number);
+
+/* The fleet's number for the host that holds a chip. */
+int pods_host_of(const struct pods *pods, int chip);
+
+bool pods_have_link(const struct pods *pods, int link);
+
+/* Appends the chips of a unit that is made of chips. */
+void pods_list_chips(const struct pods *pods, enum unit unit, int number, struct int_list *chips);
+
+/* Appends the links of a link or an optical switch, or all that touch a unit made of chips. Some
+ * may come twice. */
+void pods_list_links(const struct pods *pods, enum unit unit, int number, struct int_list *links);
+
+#endif

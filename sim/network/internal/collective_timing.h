@@ -1,0 +1,40 @@
+/* Times one collective on its own, for `podsim collective` and for fitting models. */
+#ifndef SIM_NETWORK_INTERNAL_COLLECTIVE_TIMING_H
+#define SIM_NETWORK_INTERNAL_COLLECTIVE_TIMING_H
+
+#include "collective/estimate.h"
+#include "sim/graph/collective.h"
+#include "sim/network/internal/fork_server.h"
+#include "sim/network/network_view.h"
+#include "sim/verify/sample.h"
+
+struct timing_options {
+    bool exact;       /* play every rank, without folding */
+    bool verify;      /* move real data too, which implies `exact` */
+    bool explain;     /* fill in the estimate and the busiest link */
+    bool choose_only; /* settle the algorithm, the ranks and the bound, and simulate nothing */
+};
+
+struct collective_timing {
+    const struct podsim_algorithm *algorithm;
+    int ranks; /* of a team */
+    double time_s;
+    double bound_s; /* what no algorithm can beat, the launch included */
+    struct verdict verdict;
+    const struct podsim_algorithm *passed_over; /* as in stage.h */
+
+    struct podsim_estimate estimate; /* the launch is not included */
+    int ranks_played;                /* after folding */
+    double messages_played;
+    int busiest_channel; /* the one that is busy longest; -1 if none is used */
+    double busiest_bytes;
+    double busiest_bytes_per_s;
+};
+
+/* Fails with PODSIM_UNREACHABLE if failed links cut the ranks apart, and with PODSIM_INVALID if the
+ * algorithm does not apply or the work is too large. `collective` need not outlive the prober. */
+bool time_collective(struct fork_server *fork_server, const struct network_view *view,
+                     const struct collective *collective, struct timing_options options,
+                     struct collective_timing *out, struct podsim_error *err);
+
+#endif

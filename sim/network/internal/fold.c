@@ -1,0 +1,236 @@
+#include "sim/network/internal/fold.h"
+
+#include "collective/team.h"
+#include "support/table.h"
+
+#include <stdlib.h>
+
+/* The islands are one more axis. */
+enum { ISLANDS = PODSIM_AXES };
+
+struct finder {
+    const struct network_view *view;
+    const struct podsim_layout *layout;
+    const struct podsim_topology_spec *spec;
+    const struct podsim_algorithm *algorithm;
+    const struct podsim_call *call;
+    struct podsim_plan plan;
+    struct podsim_error *err;
+    bool failed;
+};
+
+static int *component(struct shift *shift, int axis)
+{
+    return axis == ISLANDS ? &shift->islands : &shift->along[axis];
+}
+
+struct fold fold_none(const struct podsim_topology_spec *spec)
+{
+    const int *size = spec->shape.size;
+    return (struct fold){{spec->islands, {size[0], size[1], size[2]}}};
+}
+
+struct fold fold_common(struct fold a, struct fold b)
+{
+    for (int axis = 0; axis <= ISLANDS; axis++) {
+        int *period = component(&a.period, axis);
+        int step = *period;
+        while (*period % *component(&b.period, axis) != 0)
+            *period += step;
+    }
+    return a;
+}
+
+int fold_multiplicity(const struct fold *fold, const struct podsim_topology_spec *spec)
+{
+    const int *period = fold->period.along;
+    return spec->islands / fold->period.islands *
+           (podsim_shape_volume(&spec->shape) / (period[0] * period[1] * period[2]));
+}
+
+struct shift fold_shift(const struct fold *fold, const struct podsim_topology_spec *spec, int chip)
+{
+    struct shift shift = shift_to(spec, chip);
+    shift.islands = shift.islands % fold->period.islands - shift.islands;
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        shift.along[axis] = shift.along[axis] % fold->period.along[axis] - shift.along[axis];
+    return shift;
+}
+
+uint64_t plan_signature(const struct podsim_plan *plan)
+{
+    uint64_t *hashes = allocate(plan->count, sizeof *hashes);
+    uint64_t signature = 0;
+    for (int i = 0; i < plan->count; i++) {
+        const struct podsim_step *step = &plan->steps[i];
+        for (int j = 0; j < 2; j++)
+            hashes[i] += step->after[j] == PODSIM_AT_ONCE ? 0 : hashes[step->after[j]];
+        if (step->action == PODSIM_JOIN)
+            continue;
+        const uint64_t facts[] = {
+            step->action,
+            podsim_step_has_peer(step) ? step->peer : 0,
+            step->tag.lane,
+            step->tag.round,
+            podsim_range_elements(&step->from),
+            podsim_range_elements(&step->to),
+        };
+        hashes[i] = hash_bytes(hashes[i], facts, sizeof facts);
+        signature += hashes[i];
+    }
+    free(hashes);
+    return signature;
+}
+
+/* Of what a rank does, as seen from itself. */
+static uint64_t signature_of(struct finder *finder, int rank)
+{
+    struct podsim_plan *plan = &finder->plan;
+    finder->failed =
+        finder->failed || !podsim_plan_build(finder->algorithm, finder->call,
+                                             &finder->layout->group, rank, plan, finder->err);
+    if (finder->failed)
+        return 0;
+    struct shift home = shift_reversed(shift_to(finder->spec, rank));
+    for (int i = 0; i < plan->count; i++)
+        if (podsim_step_has_peer(&plan->steps[i]))
+            plan->steps[i].peer = shifted_chip(finder->spec, plan->steps[i].peer, home);
+    return plan_signature(plan);
+}
+
+/* Compares a rank with its images one period ahead and one behind. */
+static bool plans_repeat(struct finder *finder, struct shift period)
+{
+    uint64_t own = signature_of(finder, 0);
+    return own == signature_of(finder, shifted_chip(finder->spec, 0, period)) &&
+           own == signature_of(finder, shifted_chip(finder->spec, 0, shift_reversed(period)));
+}
+
+static bool impairments_repeat(const struct finder *finder, struct shift period)
+{
+    const struct network_view *view = finder->view;
+    for (size_t i = 0; i < view->impairments.count; i++) {
+        const struct impairment *own = &view->impairments.items[i];
+        const struct impairment *image =
+            network_view_impairment(view, shifted_link(finder->spec, (int)own->link, period));
+        if (!image || image->share != own->share ||
+            image->traffic_bytes_per_s != own->traffic_bytes_per_s)
+            return false;
+    }
+    return true;
+}
+
+static bool any_link_failed(const struct network_view *view)
+{
+    for (size_t i = 0; i < view->impairments.count; i++)
+        if (view->impairments.items[i].share == 0)
+            return true;
+    return false;
+}
+
+static bool may_fold(const struct finder *finder, int axis, bool teams_span_it)
+{
+    const struct podsim_topology_spec *spec = finder->spec;
+    if (axis == ISLANDS && finder->view->island_pods.count > 0)
+        return false;
+    bool is_closed = axis == ISLANDS || spec->switched || spec->wrap[axis];
+    /* Detours are found in an order that only a single torus repeats. */
+    if (any_link_failed(finder->view) && (spec->islands > 1 || spec->switched || !is_closed))
+        return false;
+    if (!teams_span_it)
+        return true; /* teams side by side do the same, whatever that is */
+    enum podsim_symmetry symmetry = podsim_call_symmetry(finder->algorithm, finder->call);
+    bool ring_follows_axis =
+        axis == ISLANDS || podsim_shape_volume(&spec->shape) == spec->shape.size[axis];
+    return is_closed && (symmetry == PODSIM_SAME_ALONG_AXES ||
+                         (symmetry == PODSIM_SAME_ALONG_RING && ring_follows_axis));
+}
+
+static struct shift along(int axis, int distance)
+{
+    struct shift shift = {0};
+    *component(&shift, axis) = distance;
+    return shift;
+}
+
+static int shortest_period(struct finder *finder, int axis, int length)
+{
+    struct podsim_part lie[TEAM_AXES];
+    if (!podsim_team_lie(&finder->layout->group, finder->call, lie))
+        return length;
+    int reach = lie[axis].stride * lie[axis].size;
+    bool teams_span_it = reach == length;
+    int step = teams_span_it ? 1 : reach;
+    for (int period = step; period <= length / 2 && may_fold(finder, axis, teams_span_it);
+         period += step) {
+        if (length % period != 0 || !impairments_repeat(finder, along(axis, period)))
+            continue;
+        struct shift within_team = along(axis, period * lie[axis].stride % length);
+        return !teams_span_it || plans_repeat(finder, within_team) ? period : length;
+    }
+    return length;
+}
+
+/* Whether moving along the axis moves along no other. */
+static bool is_plain(const struct network_view *view, int axis)
+{
+    return !view->spec.twisted || (view->impairments.count == 0 &&
+                                   (axis == ISLANDS || is_long_axis(&view->spec.shape, axis)));
+}
+
+/* Twists tie the axes together, so the short ones fold only if one rank stands for all. */
+static bool twisted_folds(struct finder *finder)
+{
+    if (finder->view->impairments.count > 0 || !podsim_call_is_whole(finder->call) ||
+        finder->spec->islands > 1)
+        return false;
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        if (shortest_period(finder, axis, finder->spec->shape.size[axis]) > 1)
+            return false;
+    return true;
+}
+
+static bool fills_its_topology(const struct network_view *view,
+                               const struct podsim_topology_spec *spec)
+{
+    return view->chips.count == 0 &&
+           spec->chips == spec->islands * podsim_shape_volume(&spec->shape);
+}
+
+bool fold_find(const struct network_view *view, const struct podsim_layout *layout,
+               const struct podsim_algorithm *algorithm, const struct podsim_call *call,
+               struct fold *out, struct podsim_error *err)
+{
+    const struct podsim_topology_spec *spec = podsim_topology_spec(layout->topology);
+    *out = fold_none(spec);
+    if (!fills_its_topology(view, spec))
+        return true;
+    struct finder finder = {view, layout, spec, algorithm, call, .err = err};
+    if (spec->twisted && twisted_folds(&finder))
+        *out = (struct fold){{1, {1, 1, 1}}};
+    else
+        for (int axis = 0; axis <= ISLANDS; axis++) {
+            int *period = component(&out->period, axis);
+            *period = is_plain(view, axis) ? shortest_period(&finder, axis, *period) : *period;
+        }
+    podsim_plan_release(&finder.plan);
+    return !finder.failed;
+}
+
+bool is_perfect_ring(const struct network_view *view, const struct podsim_layout *layout,
+                     const struct podsim_call *call)
+{
+    const struct podsim_topology_spec *spec = podsim_topology_spec(layout->topology);
+    int ranks = podsim_group_ranks(&layout->group);
+    if (view->impairments.count > 0 || !podsim_call_is_whole(call) || spec->islands > 1 ||
+        spec->switched || ranks < 3)
+        return false;
+    int previous = podsim_layout_chip(layout, podsim_ring_rank(&layout->group, ranks - 1));
+    for (int position = 0; position < ranks; position++) {
+        int chip = podsim_layout_chip(layout, podsim_ring_rank(&layout->group, position));
+        if (podsim_topology_distance(layout->topology, previous, chip) != 1)
+            return false;
+        previous = chip;
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+/* Folding symmetry. When ranks so far apart along an axis do the same thing over like links, the
+ * ranks within one such period stand for all, and their links carry everyone's flows. */
+#ifndef SIM_NETWORK_INTERNAL_FOLD_H
+#define SIM_NETWORK_INTERNAL_FOLD_H
+
+#include "collective/estimate.h"
+#include "sim/network/network_view.h"
+
+/* Chip c stands for itself and for c moved by any multiples of the periods. */
+struct fold {
+    struct shift period;
+};
+
+/* Periods as long as the axes: every chip stands for itself alone. */
+struct fold fold_none(const struct podsim_topology_spec *spec);
+
+/* The shortest periods that the site, the algorithm's promise and a check of a few plans allow. */
+bool fold_find(const struct network_view *view, const struct podsim_layout *layout,
+               const struct podsim_algorithm *algorithm, const struct podsim_call *call,
+               struct fold *out, struct podsim_error *err);
+
+/* A hash of all that affects a plan's time. The order of steps and joins does not count. */
+uint64_t plan_signature(const struct podsim_plan *plan);
+
+/* The fold that suits both. */
+struct fold fold_common(struct fold a, struct fold b);
+
+/* How many chips each one stands for. */
+int fold_multiplicity(const struct fold *fold, const struct podsim_topology_spec *spec);
+
+/* The translation that takes a chip to the one that stands for it. */
+struct shift fold_shift(const struct fold *fold, const struct podsim_topology_spec *spec, int chip);
+
+/* Whether the team's ring is one hop at each step over healthy links. Talking along it is then the
+ * same as on a one-axis torus, which folds to a single rank. */
+bool is_perfect_ring(const struct network_view *view, const struct podsim_layout *layout,
+                     const struct podsim_call *call);
+
+#endif

@@ -1,0 +1,145 @@
+/* What this allocates lasts until the probe's process ends. */
+#include "sim/network/internal/joint_simulation.h"
+
+#include "sim/network/internal/fluid_model.h"
+#include "sim/network/internal/step_executor.h"
+
+#include <math.h>
+
+struct member {
+    struct joint_simulation *joint;
+    struct phase_spec *specs;
+    struct compiled_collectives compiled;
+    struct step_executor executor;
+};
+
+struct joint_simulation {
+    struct member *members;
+    size_t count;
+    double steps;
+    size_t short_of_steps;
+    struct link_table network;
+};
+
+static void end_simulation(struct joint_simulation *joint)
+{
+    for (size_t i = 0; i < joint->count; i++)
+        step_executor_stop(&joint->members[i].executor);
+    engine_stop();
+}
+
+/* The crowd changes when a member finishes, so the rest does not matter. */
+static void on_finish(void *context)
+{
+    end_simulation(((struct member *)context)->joint);
+}
+
+static void on_step(void *context)
+{
+    struct member *member = context;
+    struct joint_simulation *joint = member->joint;
+    if (member->executor.cursor.step == joint->steps && --joint->short_of_steps == 0)
+        end_simulation(joint);
+}
+
+static void take_phase_specs(struct member *member, struct byte_buffer *request)
+{
+    size_t count;
+    member->specs = byte_buffer_take_array(request, &count, sizeof *member->specs);
+    member->executor = (struct step_executor){
+        .compiled = &member->compiled,
+        .phases = allocate(count, sizeof(struct phase_state)),
+        .phase_count = (int)count,
+        .context = member,
+        .stepped = on_step,
+        .finished = on_finish,
+    };
+    for (size_t i = 0; i < count; i++) {
+        const struct phase_spec *spec = &member->specs[i];
+        member->executor.phases[i] =
+            (struct phase_state){spec->phase, spec->repeat, spec->compute_s, .scale = spec->scale,
+                                 .most_repeats = MOST_REPEATS};
+    }
+}
+
+static bool compile_in_full(struct member *member, int family, struct byte_buffer *request,
+                            struct podsim_error *err)
+{
+    bool folds;
+    TAKE(request, folds);
+    bool ready = compiled_open(&member->compiled, network_view_unpack(request), err);
+    for (int i = 0; i < member->executor.phase_count; i++) {
+        const struct phase_spec *spec = &member->specs[i];
+        for (int j = 0; ready && j < spec->phase->stream_count; j++)
+            ready = compiled_add(&member->compiled, spec->phase->streams[j].collective,
+                                 spec->algorithms[j], err);
+    }
+    return ready && compiled_build(&member->compiled, folds ? family : FAMILY_CHANNELS,
+                                   &member->joint->network, err);
+}
+
+/* All the strands of a phase become one. */
+static void compile_fluid(struct member *member, int family, struct byte_buffer *request)
+{
+    struct int_list crossings;
+    crossings.items = byte_buffer_take_array(request, &crossings.count, sizeof(int));
+    for (int i = 0; i < member->executor.phase_count; i++) {
+        if (member->specs[i].phase->stream_count == 0)
+            continue;
+        struct fluid_phase {
+            struct phase phase;
+            struct comm_stream stream;
+            struct collective collective;
+        } *own = allocate(1, sizeof *own);
+        own->phase = (struct phase){.streams = &own->stream, .stream_count = 1};
+        own->stream = (struct comm_stream){&own->collective, .repeat = 1};
+        member->executor.phases[i].phase = &own->phase;
+        APPEND(member->compiled.list,
+               (struct compiled_collective){
+                   &own->collective,
+                   .program = fluid_program(&crossings, member->specs[i].communication_s, family,
+                                            &member->joint->network)});
+    }
+}
+
+bool simulate_jointly(struct byte_buffer *request, struct byte_buffer *answer,
+                      struct podsim_error *err)
+{
+    static struct joint_simulation joint;
+    bool is_fluid;
+    TAKE(request, joint.count);
+    TAKE(request, joint.steps);
+    TAKE(request, is_fluid);
+    joint.short_of_steps = joint.count;
+    joint.members = allocate(joint.count, sizeof *joint.members);
+    for (size_t i = 0; i < joint.count; i++) {
+        struct member *member = &joint.members[i];
+        member->joint = &joint;
+        take_phase_specs(member, request);
+        int family = FIRST_PRIVATE_FAMILY + (int)i;
+        if (is_fluid)
+            compile_fluid(member, family, request);
+        else if (!compile_in_full(member, family, request, err))
+            return false;
+    }
+    for (size_t i = 0; i < joint.count; i++) {
+        struct start_offset offset;
+        TAKE(request, offset);
+        struct step_executor *executor = &joint.members[i].executor;
+        executor->cursor = (struct cursor){0, (int)offset.phase, offset.repeats};
+        executor->steps = offset.steps;
+        step_executor_start(executor);
+    }
+    engine_run();
+
+    for (size_t i = 0; i < joint.count; i++) {
+        const struct step_executor *executor = &joint.members[i].executor;
+        for (const struct phase_state *state = executor->phases;
+             state < executor->phases + executor->phase_count; state++) {
+            double mean_s =
+                state->repeats_played > 0 ? state->spent_s / state->repeats_played : NAN;
+            PUT(answer, mean_s);
+        }
+    }
+    return true;
+}

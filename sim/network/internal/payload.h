@@ -1,0 +1,14 @@
+/* Plays a collective with real buffers, which move in the order in which the simulation reaches
+ * each step. */
+#ifndef SIM_NETWORK_INTERNAL_PAYLOAD_H
+#define SIM_NETWORK_INTERNAL_PAYLOAD_H
+
+#include "sim/network/internal/compiled_collectives.h"
+#include "sim/verify/sample.h"
+
+/* Like single_collective_play, for a stage that was built rank by rank. It frees nothing, as befits
+ * a probe. */
+bool payload_play(const struct compiled_collectives *compiled, double *time_s,
+                  struct verdict *verdict, struct podsim_error *err);
+
+#endif

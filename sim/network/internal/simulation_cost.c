@@ -1,0 +1,105 @@
+/* Whenever a flow ends, SimGrid shares out again all the links of its crowd: the flows joined to it
+ * by links in common. So the cost can grow with the square of the flows, unless many end together.
+ * The figures are fitted to runs on SimGrid 3.32, and lean to the slow side. */
+#include "sim/network/internal/simulation_cost.h"
+
+#include <math.h>
+
+static const double max_cpu_s = 60;
+static const double max_memory_bytes = 1.5 * 0x1p30;
+
+static const double flow_s = 6e-6;
+static const double hop_s = 300e-9;
+static const double fellow_s = 30e-9; /* for each other flow on a flow's busiest link */
+
+static const double flow_bytes = 140;
+static const double hop_bytes = 30;
+static const double moving_flow_bytes = 1700;
+static const double moving_hop_bytes = 100;
+
+static bool is_closed(const struct podsim_group *group)
+{
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        if (group->shape.size[axis] > 2 && !group->wrap[axis])
+            return false;
+    return true;
+}
+
+/* What each hop of each flow in a crowd adds when one ends. The more alike the flows, the more of
+ * them end at one instant and share the work. */
+static double sharing_s(const struct collective_instance *instance, bool one_round)
+{
+    const struct network_view *view = instance->view;
+    const struct podsim_group *group = &instance->layout->group;
+    bool uneven = instance->call->operation == PODSIM_ALL_TO_ALL_V;
+    if (view->spec.switched)
+        return uneven ? 1.5e-9 : 0.03e-9;
+    if (uneven && one_round)
+        return 50e-9;
+    bool scattered = view->chips.count > 0 && group->shape.axes < view->spec.shape.axes;
+    if (view->impairments.count > 0 || scattered)
+        return 15e-9;
+    if (is_closed(group) &&
+        podsim_call_symmetry(instance->algorithm, instance->call) != PODSIM_ASYMMETRIC)
+        return 0.03e-9;
+    return one_round ? 0.6e-9 : 15e-9;
+}
+
+/* Flows that keep to one axis meet only those of their own line. At a switch, each of a port's
+ * flows may lead to a port with as many. */
+static double coupled_flows(const struct podsim_topology_spec *spec,
+                            const struct podsim_estimate *estimate, double at_once)
+{
+    bool has_hubs = spec->switched || spec->islands > 1;
+    double nearby = estimate->most_flows * (has_hubs ? fmax(estimate->most_flows, 4) : 4);
+    return fmin(at_once, fmax(nearby, estimate->turning_share * at_once));
+}
+
+/* Over many rounds, turning flows drift apart and meet many bottlenecks, each a pass of its own. */
+static double drift_of(const struct podsim_estimate *estimate, double coupled_hops)
+{
+    bool drifts = estimate->rounds > 1 && estimate->turning_share > 0.1;
+    return drifts ? fmax(2, coupled_hops / 4000) : 1;
+}
+
+struct simulation_cost simulation_cost_of(const struct collective_instance *instance,
+                                          const struct podsim_estimate *estimate, int multiplicity)
+{
+    double ranks = podsim_group_ranks(&instance->layout->group) / (double)multiplicity;
+    double flows = estimate->messages * estimate->mean_paths / multiplicity;
+    double hops = estimate->mean_hops;
+    double at_once = flows / fmax(estimate->rounds, 1);
+    /* Rounds can be uneven, and the fullest may keep every port busy. */
+    double most_at_once = fmax(at_once, fmin(flows, 2 * PODSIM_AXES * ranks));
+    struct simulation_cost cost = {
+        .cpu_s = flows * (flow_s + hops * hop_s),
+        .memory_bytes = flows * (flow_bytes + hops * hop_bytes) + most_at_once * moving_flow_bytes,
+        .simulated_s = estimate->time_s,
+    };
+    if (ranks == 1)
+        return cost; /* its few links are quickly shared */
+
+    double coupled_hops = hops * coupled_flows(&instance->view->spec, estimate, at_once);
+    cost.cpu_s += flows * fmin(estimate->most_flows, at_once) * fellow_s;
+    cost.cpu_s += flows * coupled_hops * sharing_s(instance, estimate->rounds == 1) *
+                  drift_of(estimate, coupled_hops);
+    cost.memory_bytes += at_once * hops * moving_hop_bytes;
+    return cost;
+}
+
+bool simulation_is_affordable(struct simulation_cost cost)
+{
+    return cost.cpu_s <= max_cpu_s && cost.memory_bytes <= max_memory_bytes;
+}
+
+struct short_text show_excess(struct simulation_cost cost)
+{
+    if (cost.cpu_s > 86400)
+        return show_format("over a day, and the limit is %s", show_time(max_cpu_s).text);
+    if (cost.cpu_s > max_cpu_s)
+        return show_format("about %s, and the limit is %s", show_time(cost.cpu_s).text,
+                           show_time(max_cpu_s).text);
+    return show_format("about %s, and the limit is %s",
+                       show_quantity(cost.memory_bytes, QUANTITY_SIZE).text,
+                       show_quantity(max_memory_bytes, QUANTITY_SIZE).text);
+}

@@ -1,0 +1,50 @@
+#include "sim/network/internal/single_collective.h"
+
+#include <math.h>
+
+/* A probe plays only once. */
+static double finished_s = NAN;
+
+void single_collective_pack(struct byte_buffer *request, const struct network_view *view,
+                            const struct collective *collective)
+{
+    PUT(request, *collective);
+    byte_buffer_put_array(request, collective->weights, collective->weight_count, sizeof(double));
+    network_view_pack(view, request);
+}
+
+struct compiled_collectives *single_collective_open(struct byte_buffer *request, bool moves_data,
+                                                    struct podsim_error *err)
+{
+    static struct compiled_collectives compiled;
+    static struct collective collective;
+    TAKE(request, collective);
+    collective.weights = byte_buffer_take_array(request, &collective.weight_count, sizeof(double));
+    if (!compiled_open(&compiled, network_view_unpack(request), err))
+        return NULL;
+    compiled.moves_data = moves_data;
+    return compiled_add(&compiled, &collective, NULL, err) ? &compiled : NULL;
+}
+
+static void note_finish(void *context)
+{
+    (void)context;
+    finished_s = engine_now();
+    engine_stop();
+}
+
+bool single_collective_play(const struct compiled_collective *item, struct execution_hooks hooks,
+                            double *time_s, struct podsim_error *err)
+{
+    hooks.finished = note_finish;
+    execution_start(&item->program, 1, hooks);
+    engine_run();
+    *time_s = finished_s;
+    return !isnan(finished_s) || fail_for_deadlock(item->algorithm, err);
+}
+
+bool fail_for_deadlock(const struct podsim_algorithm *algorithm, struct podsim_error *err)
+{
+    return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "%s: its ranks wait for each other for ever",
+                       algorithm->name);
+}

@@ -1,0 +1,178 @@
+#include "sim/network/network_view.h"
+
+#include <stdlib.h>
+
+static void put_ints(struct byte_buffer *buffer, const struct int_list *list)
+{
+    byte_buffer_put_array(buffer, list->items, list->count, sizeof(int));
+}
+
+static struct int_list take_ints(struct byte_buffer *buffer)
+{
+    struct int_list list;
+    list.items = byte_buffer_take_array(buffer, &list.count, sizeof(int));
+    list.capacity = list.count;
+    return list;
+}
+
+struct network_view network_view_of_all_chips(const struct podsim_topology_spec *spec,
+                                              double memory_bytes_per_s, double launch_overhead_s)
+{
+    struct network_view view = {*spec, memory_bytes_per_s, .launch_overhead_s = launch_overhead_s};
+    /* Only a list of chips can show that the last host is short. */
+    bool is_uneven = spec->chips % podsim_shape_volume(&spec->shape) != 0;
+    for (int chip = 0; is_uneven && chip < spec->chips; chip++)
+        APPEND(view.chips, chip);
+    return view;
+}
+
+/* Member by member, so that padding never makes equal sites differ. */
+void network_view_pack(const struct network_view *view, struct byte_buffer *buffer)
+{
+    const struct podsim_topology_spec *spec = &view->spec;
+    PUT(buffer, spec->shape);
+    PUT(buffer, spec->islands);
+    PUT(buffer, spec->chips);
+    PUT(buffer, spec->wrap);
+    PUT(buffer, spec->twisted);
+    PUT(buffer, spec->switched);
+    PUT(buffer, spec->link);
+    PUT(buffer, spec->network);
+    PUT(buffer, view->memory_bytes_per_s);
+    PUT(buffer, view->launch_overhead_s);
+    PUT(buffer, view->network_traffic_bytes_per_s);
+    PUT(buffer, view->uplink_bytes_per_s);
+    PUT(buffer, view->first_fleet_link);
+    put_ints(buffer, &view->chips);
+    put_ints(buffer, &view->island_pods);
+    put_ints(buffer, &view->fleet_links);
+    byte_buffer_put_array(buffer, view->impairments.items, view->impairments.count,
+                          sizeof(struct impairment));
+}
+
+struct network_view network_view_unpack(struct byte_buffer *buffer)
+{
+    struct network_view view = {0};
+    struct podsim_topology_spec *spec = &view.spec;
+    TAKE(buffer, spec->shape);
+    TAKE(buffer, spec->islands);
+    TAKE(buffer, spec->chips);
+    TAKE(buffer, spec->wrap);
+    TAKE(buffer, spec->twisted);
+    TAKE(buffer, spec->switched);
+    TAKE(buffer, spec->link);
+    TAKE(buffer, spec->network);
+    TAKE(buffer, view.memory_bytes_per_s);
+    TAKE(buffer, view.launch_overhead_s);
+    TAKE(buffer, view.network_traffic_bytes_per_s);
+    TAKE(buffer, view.uplink_bytes_per_s);
+    TAKE(buffer, view.first_fleet_link);
+    view.chips = take_ints(buffer);
+    view.island_pods = take_ints(buffer);
+    view.fleet_links = take_ints(buffer);
+    view.impairments.items =
+        byte_buffer_take_array(buffer, &view.impairments.count, sizeof(struct impairment));
+    view.impairments.capacity = view.impairments.count;
+    return view;
+}
+
+struct network_view network_view_copy(const struct network_view *view)
+{
+    struct byte_buffer buffer = {0};
+    network_view_pack(view, &buffer);
+    struct network_view copy = network_view_unpack(&buffer);
+    free(buffer.bytes);
+    return copy;
+}
+
+void network_view_release(struct network_view *view)
+{
+    free(view->chips.items);
+    free(view->impairments.items);
+    free(view->island_pods.items);
+    free(view->fleet_links.items);
+    *view = (struct network_view){0};
+}
+
+static int by_link(const void *a, const void *b)
+{
+    long first = ((const struct impairment *)a)->link;
+    long second = ((const struct impairment *)b)->link;
+    return (first > second) - (first < second);
+}
+
+void network_view_sort_impairments(struct network_view *view)
+{
+    if (view->impairments.count > 1)
+        qsort(view->impairments.items, view->impairments.count, sizeof(struct impairment), by_link);
+}
+
+const struct impairment *network_view_impairment(const struct network_view *view, int link)
+{
+    if (view->impairments.count == 0)
+        return NULL;
+    return bsearch(&(struct impairment){.link = link}, view->impairments.items,
+                   view->impairments.count, sizeof(struct impairment), by_link);
+}
+
+int network_view_fleet_link(const struct network_view *view, int link)
+{
+    return view->fleet_links.count > 0 ? view->fleet_links.items[link]
+                                       : view->first_fleet_link + link;
+}
+
+struct podsim_topology *network_view_topology(const struct network_view *view,
+                                              struct podsim_error *err)
+{
+    struct podsim_topology *topology = podsim_topology_create(&view->spec, err);
+    for (size_t i = 0; topology && i < view->impairments.count; i++) {
+        const struct impairment *impairment = &view->impairments.items[i];
+        if (!podsim_topology_degrade(topology, (int)impairment->link, impairment->share, err)) {
+            podsim_topology_destroy(topology);
+            return NULL;
+        }
+    }
+    return topology;
+}
+
+struct shift network_view_normalize_chips(struct network_view *view)
+{
+    const struct podsim_topology_spec *spec = &view->spec;
+    bool is_cut_short = spec->chips % podsim_shape_volume(&spec->shape) != 0;
+    if (view->chips.count == 0 || view->impairments.count > 0 || is_cut_short)
+        return (struct shift){0};
+
+    struct shift lowest = shift_to(spec, view->chips.items[0]);
+    for (size_t rank = 1; rank < view->chips.count; rank++) {
+        struct shift at = shift_to(spec, view->chips.items[rank]);
+        lowest.islands = at.islands < lowest.islands ? at.islands : lowest.islands;
+        for (int axis = 0; axis < PODSIM_AXES; axis++)
+            if (at.along[axis] < lowest.along[axis])
+                lowest.along[axis] = at.along[axis];
+    }
+    for (size_t rank = 0; rank < view->chips.count; rank++)
+        view->chips.items[rank] =
+            shifted_chip(spec, view->chips.items[rank], shift_reversed(lowest));
+    return lowest;
+}
+
+bool network_view_normalize_impairments(struct network_view *view, struct shift grain)
+{
+    const struct podsim_topology_spec *spec = &view->spec;
+    if (view->impairments.count == 0 || view->chips.count > 0 || spec->twisted)
+        return false;
+    struct shift home = shift_to(spec, podsim_link_chip((int)view->impairments.items[0].link));
+    home.islands = 0;
+    bool moves = false;
+    for (int axis = 0; axis < PODSIM_AXES; axis++) {
+        home.along[axis] =
+            spec->wrap[axis] ? -home.along[axis] / grain.along[axis] * grain.along[axis] : 0;
+        moves = moves || home.along[axis] != 0;
+    }
+    for (size_t i = 0; i < view->impairments.count; i++) {
+        struct impairment *impairment = &view->impairments.items[i];
+        impairment->link = shifted_link(spec, (int)impairment->link, home);
+    }
+    network_view_sort_impairments(view);
+    return moves;
+}

@@ -1,0 +1,38 @@
+/* The collectives that a block's passes need. */
+#ifndef SIM_WORKLOAD_TRAINING_COMM_OPS_H
+#define SIM_WORKLOAD_TRAINING_COMM_OPS_H
+
+#include "sim/workload/training/layer_shard.h"
+
+/* Some exchanges happen only in a step's first or last microbatch. */
+enum pass { PASS_FIRST_FORWARD, PASS_FORWARD, PASS_BACKWARD, PASS_LAST_BACKWARD };
+
+static inline bool is_forward(enum pass pass)
+{
+    return pass <= PASS_FORWARD;
+}
+
+struct comm_op {
+    enum podsim_operation operation;
+    double bytes;
+    int count;
+    bool may_hide; /* behind computing; otherwise the next matmul needs all of it */
+    const char *purpose;
+    struct team team;
+    int ranks;
+    bool spans_slices;
+};
+
+/* Those among one chip are left out. */
+struct comm_ops {
+    struct comm_op items[12];
+    int count;
+};
+
+struct comm_ops comm_ops_of(const struct training *training, const struct sharding *sharding,
+                            const struct layer_shard *shard, enum pass pass);
+
+/* For one microbatch, a stage hands its outputs on, and its inputs' gradients back. */
+struct comm_op pipeline_send_of(const struct training *training, const struct sharding *sharding);
+
+#endif

@@ -1,0 +1,134 @@
+#include "sim/workload/training/layer_shard.h"
+
+#include <math.h>
+
+const char *const op_category_names[OP_CATEGORIES] = {"matmuls",     "attention",  "elementwise",
+                                                      "recomputing", "offloading", "optimizer"};
+
+static struct matrices own_matrices(const struct training *training,
+                                    const struct sharding *sharding, enum block block)
+{
+    struct matrices list = transformer_matrices(&training->model, block);
+    for (struct matrix *it = list.items; it < list.items + list.count; it++) {
+        double parts = sharding->degrees[PARALLEL_TENSOR];
+        *(it->role == MATRIX_WIDENS ? &it->outputs : &it->inputs) /=
+            it->most_parts > 0 ? fmin(parts, it->most_parts) : parts;
+        it->copies /= it->is_routed ? sharding->degrees[PARALLEL_EXPERT] : 1;
+    }
+    return list;
+}
+
+/* Between matmuls, a tensor team splits its tokens, so nothing of the full width is kept twice. */
+struct layer_shard layer_shard_of(const struct training *training, const struct sharding *sharding,
+                                  enum block block)
+{
+    /* Every stage of a pipeline takes a share of the embedding's and the head's tokens. */
+    double tokens = sharding->tokens / (is_layer(block) ? 1 : sharding->degrees[PARALLEL_PIPELINE]);
+    double tensor = sharding->degrees[PARALLEL_TENSOR];
+    struct layer_shard shard = {block, own_matrices(training, sharding, block), tokens,
+                                .inputs = tokens * training->model.width / tensor};
+    shard.activations = 3 * shard.inputs; /* and what the two norms make of it */
+    const struct matrices *list = &shard.matrices;
+    for (const struct matrix *it = list->items; it < list->items + list->count; it++) {
+        *(it->is_routed ? &shard.routed_weights : &shard.common_weights) +=
+            it->inputs * it->outputs * it->copies;
+        double rows = tokens * it->uses;
+        if (it->role == MATRIX_WIDENS)
+            shard.products += rows * it->outputs;
+        else
+            shard.activations += rows * it->inputs;
+        if (it->role == MATRIX_NARROWS)
+            shard.products += rows * it->outputs / tensor;
+        else if (it->is_routed) /* tokens are copied out to the experts, and back */
+            shard.activations += rows * training->model.width / tensor;
+    }
+    shard.activations += shard.products;
+    return shard;
+}
+
+double dtype_speedup(const struct device_model *device, enum dtype dtype)
+{
+    if (dtype == DTYPE_BF16)
+        return 1;
+    return dtype == DTYPE_INT8 ? device->training.int8_speedup : device->training.fp8_speedup;
+}
+
+static double time_at(double bytes, double bytes_per_s)
+{
+    return bytes_per_s > 0 ? bytes / bytes_per_s : 0;
+}
+
+/* Adds work that is done once forward, twice backward, and perhaps once more to recompute it. */
+static void add_work(struct compute_cost *compute, enum op_category category, double compute_s,
+                     double memory_s, bool is_recomputed)
+{
+    double time_s = fmax(compute_s, memory_s);
+    compute->forward_s += time_s;
+    compute->backward_s += (2 + is_recomputed) * time_s;
+    compute->by_category_s[category] += 3 * time_s;
+    compute->by_category_s[CATEGORY_RECOMPUTING] += is_recomputed * time_s;
+    compute->memory_bound_s += memory_s > compute_s ? (3 + is_recomputed) * time_s : 0;
+}
+
+static void add_matmuls(struct compute_cost *compute, const struct training *training,
+                        const struct layer_shard *shard, const struct device_model *device)
+{
+    const struct training_parameters *figures = &device->training;
+    double flop_per_s = device->flops * dtype_speedup(device, training->dtype);
+    const struct matrices *list = &shard->matrices;
+    for (const struct matrix *it = list->items; it < list->items + list->count; it++) {
+        if (it->uses == 0)
+            continue;
+        double rows = shard->tokens * it->uses;
+        double weights = it->inputs * it->outputs;
+        double share = it->is_routed ? figures->expert_efficiency : figures->matmul_efficiency;
+        double bytes = weights * it->copies * operand_bytes(training) +
+                       rows * (it->inputs + it->outputs) * ACTIVATION_BYTES;
+        add_work(compute, CATEGORY_MATMULS, 2 * rows * weights / (flop_per_s * share),
+                 time_at(bytes, device->hbm_bandwidth),
+                 is_layer(shard->block) && training->remat >= REMAT_FULL &&
+                     it->role != MATRIX_ENDS);
+    }
+}
+
+static double attention_s(const struct training *training, const struct sharding *sharding,
+                          const struct device_model *device)
+{
+    double flop = transformer_attention_flop(&training->model, training->sequence,
+                                             device->training.attention_tile);
+    return flop * sharding->tokens / sharding->degrees[PARALLEL_TENSOR] /
+           (device->flops * device->training.attention_efficiency);
+}
+
+/* A layer's inputs go to the host during its forward pass, and come back during its backward. */
+static void add_offloading(struct compute_cost *compute, double transfer_s)
+{
+    double waits_s =
+        fmax(0, transfer_s - compute->forward_s) + fmax(0, transfer_s - compute->backward_s);
+    compute->forward_s = fmax(compute->forward_s, transfer_s);
+    compute->backward_s = fmax(compute->backward_s, transfer_s);
+    compute->by_category_s[CATEGORY_OFFLOADING] = waits_s;
+}
+
+struct compute_cost compute_cost_of(const struct training *training,
+                                    const struct sharding *sharding,
+                                    const struct layer_shard *shard,
+                                    const struct device_model *device)
+{
+    enum block block = shard->block;
+    struct compute_cost compute = {0};
+    if (block == BLOCK_EMBEDDING)
+        return compute;
+    bool recomputes = is_layer(block) && training->remat != REMAT_NONE;
+    add_matmuls(&compute, training, shard, device);
+    /* Norms, activation functions and residuals read and write every activation once more. */
+    add_work(&compute, CATEGORY_ELEMENTWISE, 0,
+             time_at(2 * shard->activations * ACTIVATION_BYTES, device->hbm_bandwidth), recomputes);
+    if (is_layer(block))
+        add_work(&compute, CATEGORY_ATTENTION, attention_s(training, sharding, device), 0,
+                 recomputes);
+    if (is_layer(block) && training->remat == REMAT_OFFLOAD)
+        add_offloading(&compute,
+                       time_at(shard->inputs * ACTIVATION_BYTES, device->training.host_bandwidth));
+    return compute;
+}

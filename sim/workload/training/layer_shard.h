@@ -1,0 +1,67 @@
+/* One chip's portion of a block, for one microbatch: what it stores, keeps and computes. */
+#ifndef SIM_WORKLOAD_TRAINING_LAYER_SHARD_H
+#define SIM_WORKLOAD_TRAINING_LAYER_SHARD_H
+
+#include "models/device_model.h"
+#include "sim/workload/training/training.h"
+
+/* Activations and gradients are bf16, whatever the matmuls use. */
+enum { ACTIVATION_BYTES = 2, GRADIENT_BYTES = 2 };
+
+struct layer_shard {
+    enum block block;
+    struct matrices matrices; /* its own parts of them */
+    double tokens;
+    /* Weights that it holds while the block runs. The experts' are counted apart. */
+    double common_weights;
+    double routed_weights;
+    /* Elements, for all its tokens. */
+    double inputs;
+    double products;    /* of the matmuls, which is what `minimal` keeps beside the inputs */
+    double activations; /* all that the backward pass reads */
+};
+
+struct layer_shard layer_shard_of(const struct training *training, const struct sharding *sharding,
+                                  enum block block);
+
+/* The weights that its FSDP team stores between them. */
+static inline double fsdp_weights(const struct layer_shard *shard, const struct sharding *sharding)
+{
+    return shard->common_weights / sharding->degrees[PARALLEL_EXPERT] + shard->routed_weights;
+}
+
+/* Of a weight, as it is gathered and multiplied. */
+static inline double operand_bytes(const struct training *training)
+{
+    return training->dtype == DTYPE_BF16 ? 2 : 1;
+}
+
+/* 0 if the device lacks the type. */
+double dtype_speedup(const struct device_model *device, enum dtype dtype);
+
+enum op_category {
+    CATEGORY_MATMULS,
+    CATEGORY_ATTENTION,
+    CATEGORY_ELEMENTWISE,
+    CATEGORY_RECOMPUTING,
+    CATEGORY_OFFLOADING, /* only the wait that computing does not hide */
+    CATEGORY_OPTIMIZER,
+    OP_CATEGORIES,
+};
+
+extern const char *const op_category_names[OP_CATEGORIES];
+
+/* A block's computing, once forward and once backward. */
+struct compute_cost {
+    double forward_s;
+    double backward_s;
+    double by_category_s[OP_CATEGORIES];
+    double memory_bound_s; /* of all that, the time in which HBM is the limit */
+};
+
+struct compute_cost compute_cost_of(const struct training *training,
+                                    const struct sharding *sharding,
+                                    const struct layer_shard *shard,
+                                    const struct device_model *device);
+
+#endif

@@ -1,0 +1,105 @@
+#include "sim/workload/training/memory_advice.h"
+
+#include "models/slices.h"
+#include "sim/workload/training/memory.h"
+#include "support/limits.h"
+#include "support/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* Infinite if the degrees do not suit the chips. */
+static double bytes_needed(const struct training *training, const struct device_mesh *mesh)
+{
+    struct sharding sharding;
+    return sharding_find(training, mesh, &sharding, NULL) ? memory_use_of(training, &sharding).total
+                                                          : INFINITY;
+}
+
+/* Makes the remat the least that fits, if any does. */
+static bool remat_to_fit(struct training *training, const struct device_mesh *mesh,
+                         const struct device_model *device)
+{
+    for (; training->remat < REMATS; training->remat++)
+        if (bytes_needed(training, mesh) <= (double)device->hbm)
+            return true;
+    return false;
+}
+
+/* Doubles the slice, or past the device's pod the slices, and gives the new chips to FSDP. */
+static bool grow(struct training *training, struct device_mesh *mesh,
+                 const struct device_model *device)
+{
+    struct sharding sharding;
+    int before = device_mesh_chips(mesh);
+    if (before > MAX_FLEET_CHIPS / 2 || !sharding_find(training, mesh, &sharding, NULL))
+        return false;
+    struct podsim_shape larger;
+    if (slice_round_up(device, 2 * podsim_shape_volume(&mesh->shape), &device->pod,
+                       device->fabric == FABRIC_OCS, &larger))
+        mesh->shape = larger;
+    else
+        mesh->slices *= 2;
+    for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
+        training->degrees[parallelism] = sharding.degrees[parallelism];
+    training->degrees[PARALLEL_FSDP] =
+        device_mesh_chips(mesh) / (before / sharding.degrees[PARALLEL_FSDP]);
+    return true;
+}
+
+/* More chips with the same remat are preferred, but not more slices. */
+static bool find_larger(struct training *training, struct device_mesh *mesh,
+                        const struct device_model *device)
+{
+    const struct training asked = *training;
+    const struct device_mesh first = *mesh;
+    while (grow(training, mesh, device) && mesh->slices == first.slices)
+        if (bytes_needed(training, mesh) <= (double)device->hbm)
+            return true;
+    *training = asked;
+    *mesh = first;
+    while (grow(training, mesh, device)) {
+        if (remat_to_fit(training, mesh, device))
+            return true;
+        training->remat = asked.remat;
+    }
+    return false;
+}
+
+static void name_larger(const struct training *asked, struct device_mesh mesh,
+                        const struct device_model *device, FILE *text)
+{
+    struct training training = *asked;
+    int slices = mesh.slices;
+    if (!find_larger(&training, &mesh, device)) {
+        fputs("no slice would fit it as it is sharded: try podsim step --search", text);
+        return;
+    }
+    struct short_text name = slice_name(device, &mesh.shape);
+    if (mesh.slices == 1)
+        fprintf(text, "a slice of %s", show_shape(&mesh.shape).text);
+    else
+        fprintf(text, "%d slices of %s", mesh.slices, show_shape(&mesh.shape).text);
+    fprintf(text, *name.text ? " (%s) would fit it" : "%s would fit it", name.text);
+    if (asked->degrees[PARALLEL_FSDP] > 0 || mesh.slices > slices)
+        fprintf(text, ", with fsdp %d", training.degrees[PARALLEL_FSDP]);
+    if (training.remat != asked->remat)
+        fprintf(text, ", with remat %s", remat_names[training.remat]);
+}
+
+void explain_lack_of_memory(const struct training *training, const struct device_mesh *mesh,
+                            const struct device_model *device, struct podsim_error *why)
+{
+    char remedies[200] = "";
+    FILE *text = checked(fmemopen(remedies, sizeof remedies - 1, "w"));
+    name_larger(training, *mesh, device, text);
+    struct training thriftier = *training;
+    if (remat_to_fit(&thriftier, mesh, device))
+        fprintf(text, "; on these chips, remat %s would", remat_names[thriftier.remat]);
+    fclose(text);
+    double bytes = bytes_needed(training, mesh);
+    podsim_fail(why, PODSIM_INSUFFICIENT_MEMORY,
+                "memory: it needs %s (%.0f bytes) on each chip, and %s has %s; %s",
+                show_quantity(bytes, QUANTITY_SIZE).text, bytes, device->name,
+                show_quantity((double)device->hbm, QUANTITY_SIZE).text, remedies);
+}

@@ -1,0 +1,155 @@
+/* All chips run one program in lockstep, as they do under XLA. Like work is gathered into one
+ * repeated phase, since the order within a step changes no time. */
+#include "sim/workload/training/step_graph.h"
+
+#include "sim/workload/training/comm_ops.h"
+#include "sim/workload/training/memory.h"
+#include "support/memory.h"
+
+#include <math.h>
+
+struct writer {
+    const struct training *training;
+    const struct sharding *sharding;
+    const struct device_model *device;
+    struct table *known;
+    LIST(struct phase) phases;
+    const char *purpose; /* of the phases now being written */
+};
+
+static void write_computing(struct writer *writer, double repeat, double compute_s)
+{
+    if (repeat > 0 && compute_s > 0)
+        APPEND(writer->phases, (struct phase){repeat, compute_s, .purpose = writer->purpose});
+}
+
+/* So much of an exchange's bytes, beside some computing. */
+static void write_phase(struct writer *writer, double repeat, double compute_s,
+                        const struct comm_op *op, double share)
+{
+    if (repeat == 0 || share == 0)
+        return;
+    const struct collective collective = {
+        .bytes = (uint64_t)ceil(fmin(share * op->bytes, (double)MAX_COLLECTIVE_BYTES)),
+        .operation = op->operation,
+        .type = PODSIM_BF16,
+        .axes = op->team.axes,
+        .channels = 1,
+        .part = op->team.part,
+    };
+    const struct comm_stream stream = {collective_share(writer->known, &collective), 1,
+                                       op->purpose};
+    APPEND(writer->phases,
+           (struct phase){repeat, compute_s, .streams = duplicate(&stream, 1, sizeof stream),
+                          .stream_count = 1, .purpose = writer->purpose});
+}
+
+/* How much of the computing an exchange should get to hide behind. It only shares that out: every
+ * time comes from a probe. */
+static double claim_of(const struct writer *writer, const struct comm_op *op)
+{
+    if (!op->may_hide)
+        return 0;
+    int slices = op->spans_slices ? writer->sharding->slices : 1;
+    double within = (double)op->ranks / slices;
+    double links = op->team.axes ? fmax(1, __builtin_popcount(op->team.axes & ~PODSIM_AXIS_ISLANDS))
+                                 : writer->device->pod.axes;
+    double s_per_byte = (1 - 1 / within) / (2 * links * writer->device->link.bytes_per_s) +
+                        (1 - 1.0 / slices) / (within * writer->device->dcn.bytes_per_s);
+    return op->count * op->bytes * s_per_byte * (op->operation == PODSIM_ALL_REDUCE ? 2 : 1);
+}
+
+/* Exchanges take turns behind the computing, as far as the device can hide them. A block's weights
+ * really hide behind its neighbour's computing, which is as long as its own. */
+static void write_pass(struct writer *writer, const struct layer_shard *shard,
+                       const struct compute_cost *compute, enum pass pass, double repeat)
+{
+    if (repeat == 0)
+        return;
+    double compute_s = is_forward(pass) ? compute->forward_s : compute->backward_s;
+    double overlap = compute_s > 0 ? writer->device->training.overlap : 0;
+    struct comm_ops list = comm_ops_of(writer->training, writer->sharding, shard, pass);
+    double claims = 0;
+    for (int i = 0; overlap > 0 && i < list.count; i++)
+        claims += claim_of(writer, &list.items[i]);
+    if (claims == 0)
+        write_computing(writer, repeat, compute_s);
+    for (const struct comm_op *it = list.items; it < list.items + list.count; it++) {
+        double hidden = it->may_hide ? overlap : 0;
+        write_phase(writer, repeat * it->count, 0, it, 1 - hidden);
+        if (hidden > 0)
+            write_phase(writer, repeat * it->count,
+                        compute_s * claim_of(writer, it) / claims / it->count, it, hidden);
+    }
+}
+
+/* Of the `turns`, `ends` are the step's first microbatch, and as many its last. */
+static void write_block(struct writer *writer, enum block block, double turns, double ends)
+{
+    int blocks = sharding_blocks(writer->sharding, &writer->training->model, block);
+    if (blocks == 0 || turns == 0)
+        return;
+    const struct layer_shard shard = layer_shard_of(writer->training, writer->sharding, block);
+    const struct compute_cost compute =
+        compute_cost_of(writer->training, writer->sharding, &shard, writer->device);
+    write_pass(writer, &shard, &compute, PASS_FIRST_FORWARD, ends * blocks);
+    write_pass(writer, &shard, &compute, PASS_FORWARD, (turns - ends) * blocks);
+    write_pass(writer, &shard, &compute, PASS_BACKWARD, (turns - ends) * blocks);
+    write_pass(writer, &shard, &compute, PASS_LAST_BACKWARD, ends * blocks);
+}
+
+static void write_layers(struct writer *writer, double turns, double ends)
+{
+    write_block(writer, BLOCK_DENSE, turns, ends);
+    write_block(writer, BLOCK_SPARSE, turns, ends);
+    struct comm_op send = pipeline_send_of(writer->training, writer->sharding);
+    if (send.ranks > 1)
+        write_phase(writer, turns * send.count, 0, &send, 1);
+}
+
+/* It reads the gradients, and reads and writes the weights and its own state. */
+static double optimizer_s(const struct training *training, const struct sharding *sharding,
+                          const struct device_model *device)
+{
+    const struct memory_use use = memory_use_of(training, sharding);
+    double bytes =
+        use.parts[MEMORY_GRADIENTS] + 2 * (use.parts[MEMORY_WEIGHTS] + use.parts[MEMORY_OPTIMIZER]);
+    return device->hbm_bandwidth > 0 ? bytes / device->hbm_bandwidth : 0;
+}
+
+struct step training_step(const struct training *training, const struct sharding *sharding,
+                          const struct device_model *device, struct table *known)
+{
+    struct writer writer = {training, sharding, device, known, .purpose = NULL};
+    write_block(&writer, BLOCK_EMBEDDING, sharding->microbatches, 1);
+    write_layers(&writer, sharding->microbatches, 1);
+    write_block(&writer, BLOCK_HEAD, sharding->microbatches, 1);
+    write_computing(&writer, 1, optimizer_s(training, sharding, device));
+    writer.purpose = "bubble"; /* the pipeline fills and drains */
+    write_layers(&writer, sharding->degrees[PARALLEL_PIPELINE] - 1, 0);
+    writer.purpose = "jitter"; /* hosts are never quite in step, and all wait for the slowest */
+    write_computing(&writer, training->model.layers,
+                    device->training.dcn_jitter_s * sqrt(sharding->slices - 1));
+    return (struct step){writer.phases.items, (int)writer.phases.count};
+}
+
+struct compute_cost training_compute_cost(const struct training *training,
+                                          const struct sharding *sharding,
+                                          const struct device_model *device)
+{
+    double update_s = optimizer_s(training, sharding, device);
+    struct compute_cost total = {.by_category_s[CATEGORY_OPTIMIZER] = update_s,
+                                 .memory_bound_s = update_s};
+    for (enum block block = 0; block < BLOCKS; block++) {
+        const struct layer_shard shard = layer_shard_of(training, sharding, block);
+        struct compute_cost each = compute_cost_of(training, sharding, &shard, device);
+        double times =
+            (double)sharding->microbatches * sharding_blocks(sharding, &training->model, block);
+        total.forward_s += times * each.forward_s;
+        total.backward_s += times * each.backward_s;
+        total.memory_bound_s += times * each.memory_bound_s;
+        for (int category = 0; category < OP_CATEGORIES; category++)
+            total.by_category_s[category] += times * each.by_category_s[category];
+    }
+    return total;
+}

@@ -1,0 +1,94 @@
+/* A training run as a user describes it, and how it is shared out among chips. */
+#ifndef SIM_WORKLOAD_TRAINING_TRAINING_H
+#define SIM_WORKLOAD_TRAINING_TRAINING_H
+
+#include "models/transformer.h"
+#include "podsim/collective.h"
+
+enum dtype { DTYPE_BF16, DTYPE_INT8, DTYPE_FP8 };
+enum remat { REMAT_NONE, REMAT_MINIMAL, REMAT_FULL, REMAT_OFFLOAD, REMATS };
+enum optimizer { OPTIMIZER_ADAM, OPTIMIZER_ADAM_BF16, OPTIMIZER_ADAFACTOR };
+
+/* The ways of splitting work, from the one that talks most to the one that talks least. */
+enum parallelism_axis {
+    PARALLEL_TENSOR,
+    PARALLEL_EXPERT,
+    PARALLEL_FSDP,
+    PARALLEL_PIPELINE,
+    PARALLEL_DATA,
+    PARALLELISM_AXES
+};
+
+/* All NULL-terminated, in the order of their enums. */
+extern const char *const dtype_names[];
+extern const char *const remat_names[];
+extern const char *const optimizer_names[];
+extern const char *const parallelism_names[];
+
+struct training {
+    struct transformer model;
+    int sequence;
+    int batch; /* sequences a step, over all slices */
+    enum dtype dtype;
+    enum remat remat;
+    enum optimizer optimizer;
+    int degrees[PARALLELISM_AXES]; /* 0 where the user gave none */
+    int microbatches;              /* likewise */
+};
+
+enum { MAX_MICROBATCHES = 1 << 16 };
+
+/* How many ways the batch is split. */
+static inline int batch_shards(const int degrees[PARALLELISM_AXES])
+{
+    return degrees[PARALLEL_DATA] * degrees[PARALLEL_FSDP] * degrees[PARALLEL_EXPERT];
+}
+
+/* The chips that it runs on. */
+struct device_mesh {
+    struct podsim_shape shape; /* of a slice; without one, the chips in a row */
+    int slices;
+    bool is_slice;
+};
+
+static inline int device_mesh_chips(const struct device_mesh *mesh)
+{
+    return mesh->slices * podsim_shape_volume(&mesh->shape);
+}
+
+/* The ranks that work together, as a collective names them. */
+struct team {
+    unsigned axes;
+    struct podsim_part part;
+};
+
+struct sharding {
+    int degrees[PARALLELISM_AXES]; /* over all slices */
+    struct team teams[PARALLELISM_AXES];
+    int slices;
+    enum parallelism_axis across; /* the one that reaches from slice to slice */
+    int microbatches;
+    /* With fewer sequences than chips to give them to, so many FSDP neighbours split each. */
+    int context;
+    struct team context_team;
+    double tokens;  /* of a microbatch, on the busiest chip; a tensor team shares its tokens */
+    double padding; /* the share of all such places that no token fills */
+};
+
+/* Errors give the cause alone. */
+bool sharding_find(const struct training *training, const struct device_mesh *mesh,
+                   struct sharding *out, struct podsim_error *err);
+
+/* A pipeline's microbatches are too small to hide a gathering of the weights each. So its stages
+ * gather them once a step, and hold them and their gradients whole until its end. */
+static inline bool holds_weights_whole(const struct sharding *sharding)
+{
+    return sharding->degrees[PARALLEL_PIPELINE] > 1 &&
+           sharding->degrees[PARALLEL_FSDP] * sharding->degrees[PARALLEL_EXPERT] > 1;
+}
+
+/* How many blocks of a kind the busiest pipeline stage has. */
+int sharding_blocks(const struct sharding *sharding, const struct transformer *model,
+                    enum block block);
+
+#endif

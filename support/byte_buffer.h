@@ -1,0 +1,26 @@
+/* Bytes to send to another process of the same program, or to use as a key. */
+#ifndef SUPPORT_BYTE_BUFFER_H
+#define SUPPORT_BYTE_BUFFER_H
+
+#include <stddef.h>
+
+/* Start from all zeroes, and free `bytes`. Things come out in the order in which they went in. */
+struct byte_buffer {
+    unsigned char *bytes;
+    size_t size;
+    size_t capacity;
+    size_t taken;
+};
+
+void byte_buffer_put(struct byte_buffer *buffer, const void *bytes, size_t size);
+void byte_buffer_take(struct byte_buffer *buffer, void *bytes, size_t size);
+
+#define PUT(buffer, value) byte_buffer_put(buffer, &(value), sizeof(__typeof__(value)))
+#define TAKE(buffer, value) byte_buffer_take(buffer, &(value), sizeof(__typeof__(value)))
+
+/* An array with its count. An empty one comes out as NULL; any other is the caller's to free. */
+void byte_buffer_put_array(struct byte_buffer *buffer, const void *items, size_t count,
+                           size_t size);
+void *byte_buffer_take_array(struct byte_buffer *buffer, size_t *count, size_t size);
+
+#endif

@@ -1,0 +1,36 @@
+/* Times that may be random, and the streams that they are drawn from. */
+#ifndef SUPPORT_RANDOM_TIME_H
+#define SUPPORT_RANDOM_TIME_H
+
+#include "support/field.h"
+
+enum distribution { FIXED, EXPONENTIAL, UNIFORM, LOGNORMAL, WEIBULL, GAMMA, PARETO };
+
+/* NULL-terminated, from EXPONENTIAL on. */
+extern const char *const distribution_names[];
+
+struct random_time {
+    enum distribution distribution;
+    double scale_s; /* the time itself, the mean, the low end, the median, or the scale */
+    double shape;   /* the high end, sigma, or the shape */
+};
+
+/* Leaves `out` alone if the field is absent. */
+bool random_time_read(struct field field, struct random_time *out);
+
+double random_time_mean(const struct random_time *time);
+
+/* Small enough that every chip can have its own. */
+struct rng_stream {
+    uint64_t state;
+};
+
+/* Streams that differ in any of the three are independent. */
+struct rng_stream rng_stream_open(uint64_t seed, uint64_t key, uint64_t unit);
+
+/* In [0, 1). */
+double rng_stream_uniform(struct rng_stream *stream);
+
+double random_time_draw(const struct random_time *time, struct rng_stream *stream);
+
+#endif
