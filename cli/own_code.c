@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "sim/plugin/command.h"
 #include "sim/plugin/load.h"
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 #include "support/names.h"
 
 static bool set_limit(const char *text, bool has_code, struct podsim_error *err)
@@ -18,7 +18,7 @@ static bool set_limit(const char *text, bool has_code, struct podsim_error *err)
     if (!has_code && !has_warned)
         warn("--policy-timeout has no effect: none of your own code is loaded");
     has_warned = true;
-    watch_set_limit(limit_s);
+    watchdog_set_limit(limit_s);
     return true;
 }
 
@@ -29,7 +29,7 @@ bool load_own_code(const struct arguments *arguments, const char *command, struc
     bool has_code = command || plugins.count > 0 || option_given(arguments, "with-policy-command");
     if (limit && !set_limit(limit, has_code, err))
         return false;
-    command_policy_offer(command);
+    command_policy_register(command);
     for (size_t i = 0; i < plugins.count; i++)
         if (!plugin_load(plugins.items[i], err))
             return fail_at(err, "--plugin");
@@ -38,12 +38,12 @@ bool load_own_code(const struct arguments *arguments, const char *command, struc
 
 void warn_of_idle_code(enum algorithm_kind kind, const void *chosen, const char *how_to_choose)
 {
-    const struct addition *addition;
-    for (size_t i = 0; (addition = catalog_addition_at(i)); i++) {
-        if (addition->kind != kind)
-            warn("%s has no effect on this command", addition->title);
-        else if (how_to_choose && chosen != &addition->offered)
-            warn("%s has no effect: choose it with %s%s", addition->title, how_to_choose,
-                 algorithm_name(&addition->offered));
+    const struct user_algorithm *entry;
+    for (size_t i = 0; (entry = catalog_user_algorithm_at(i)); i++) {
+        if (entry->kind != kind)
+            warn("%s has no effect on this command", entry->title);
+        else if (how_to_choose && chosen != &entry->registered)
+            warn("%s has no effect: choose it with %s%s", entry->title, how_to_choose,
+                 algorithm_name(&entry->registered));
     }
 }

@@ -86,7 +86,7 @@ static bool inspect(struct inspection *inspection, const struct scenario *scenar
     if (!check_jobs(scenario, &inspection->question, err))
         return false;
     print_warnings(scenario);
-    const struct addition *policy = catalog_addition_of(scenario->scheduling.queue);
+    const struct user_algorithm *policy = catalog_user_algorithm(scenario->scheduling.queue);
     if (policy)
         warn("%s has no effect on this command", policy->title);
     bool sound = dry_run_open(scenario, inspection->question.time_s, &inspection->dry_run, err);

@@ -63,7 +63,7 @@ struct field config_find(const struct config *config, enum key key)
     return field_key(&config->places[place], spellings[key][0]);
 }
 
-bool transformer_stands_alone(json_t *config)
+bool transformer_is_complete(json_t *config)
 {
     const struct config own = {.places[IN_OWN] = field_root(config, NULL, NULL)};
     bool has_all = true;
@@ -136,7 +136,7 @@ static bool vet_unread(struct field field, const struct transformer *model)
 }
 
 /* A whole config has many keys that we do not read, but a change to a base should have none. */
-static void doubt_own(const struct config *config, struct field field, struct doubts doubts)
+static void doubt_own(const struct config *config, struct field field, struct warning_sink warnings)
 {
     enum key key = key_spelt(field.key);
     const char *lacking[KEYS + 1] = {0};
@@ -146,21 +146,22 @@ static void doubt_own(const struct config *config, struct field field, struct do
     const char *meant = nearest_name(lacking, field.key);
     bool is_ours =
         find_name((const char *const[]){"base", "note", "text_config", NULL}, field.key) >= 0;
-    char *doubt = NULL;
+    char *warning = NULL;
     if (key < FAMILY && field.json && !json_equal(config_find(config, key).json, field.json))
-        doubt = format_text("is passed over for %s%s",
-                            config_find(config, key).parent == field.parent ? "" : "text_config.",
-                            config_find(config, key).key);
+        warning = format_text("is passed over for %s%s",
+                              config_find(config, key).parent == field.parent ? "" : "text_config.",
+                              config_find(config, key).key);
     else if (meant)
-        doubt = format_text("is not read; did you mean \"%s\"?", meant);
+        warning = format_text("is not read; did you mean \"%s\"?", meant);
     else if (key == KEYS && !is_ours && config->places[IN_BASE].json)
-        doubt = duplicate_text("is not read");
-    if (doubt)
-        doubts.tell(doubts.context, field, doubt);
-    free(doubt);
+        warning = duplicate_text("is not read");
+    if (warning)
+        warnings.tell(warnings.context, field, warning);
+    free(warning);
 }
 
-bool config_vet(const struct config *config, const struct transformer *model, struct doubts doubts)
+bool config_vet(const struct config *config, const struct transformer *model,
+                struct warning_sink warnings)
 {
     for (int place = 0; place < IN_FAMILY; place++) {
         const char *name;
@@ -171,16 +172,16 @@ bool config_vet(const struct config *config, const struct transformer *model, st
             if (key_spelt(name) == KEYS && !vet_unread(field, model))
                 return false;
             if (place <= IN_OWN)
-                doubt_own(config, field, doubts);
+                doubt_own(config, field, warnings);
         }
     }
     struct field family = config_find(config, FAMILY);
     if (family.json && !config->places[IN_FAMILY].json) {
-        char *doubt = format_text(
+        char *warning = format_text(
             "is a family that podsim does not know; check that it has %.4g billion parameters",
             transformer_parameters(model) / 1e9);
-        doubts.tell(doubts.context, family, doubt);
-        free(doubt);
+        warnings.tell(warnings.context, family, warning);
+        free(warning);
     }
     return true;
 }

@@ -62,6 +62,7 @@ void config_close(struct config *config);
 struct field config_find(const struct config *config, enum key key);
 
 /* Looks over the keys that are not read, and refuses those that mark another kind of model. */
-bool config_vet(const struct config *config, const struct transformer *model, struct doubts doubts);
+bool config_vet(const struct config *config, const struct transformer *model,
+                struct warning_sink warnings);
 
 #endif

@@ -20,27 +20,27 @@ static void add_attention(struct matrices *list, const struct transformer *model
 {
     double heads = model->heads;
     if (model->query_rank > 0)
-        add(list, model->width, model->query_rank, MATRIX_WIDENS);
+        add(list, model->width, model->query_rank, MATRIX_COLUMN_PARALLEL);
     add(list, model->query_rank > 0 ? model->query_rank : model->width, heads * model->key_width,
-        MATRIX_WIDENS);
+        MATRIX_COLUMN_PARALLEL);
     double key_and_value = model->key_width - model->shared_key_width + model->value_width;
     if (model->kv_rank > 0)
-        add(list, model->width, model->kv_rank + model->shared_key_width, MATRIX_WIDENS);
+        add(list, model->width, model->kv_rank + model->shared_key_width, MATRIX_COLUMN_PARALLEL);
     add(list, model->kv_rank > 0 ? model->kv_rank : model->width, model->kv_heads * key_and_value,
-        MATRIX_WIDENS)
-        ->most_parts = model->kv_heads;
-    add(list, heads * model->value_width, model->width, MATRIX_NARROWS);
+        MATRIX_COLUMN_PARALLEL)
+        ->max_parts = model->kv_heads;
+    add(list, heads * model->value_width, model->width, MATRIX_ROW_PARALLEL);
 }
 
 static void add_mlp(struct matrices *list, const struct transformer *model, double width)
 {
-    add(list, model->width, model->is_gated ? 2 * width : width, MATRIX_WIDENS);
-    add(list, width, model->width, MATRIX_ENDS);
+    add(list, model->width, model->is_gated ? 2 * width : width, MATRIX_COLUMN_PARALLEL);
+    add(list, width, model->width, MATRIX_ROW_PARALLEL_LAST);
 }
 
 static void add_experts(struct matrices *list, const struct transformer *model)
 {
-    add(list, model->width, model->experts, MATRIX_WIDENS);
+    add(list, model->width, model->experts, MATRIX_COLUMN_PARALLEL);
     if (model->shared_expert_width > 0)
         add_mlp(list, model, model->shared_expert_width);
     int first = list->count;
@@ -56,9 +56,9 @@ struct matrices transformer_matrices(const struct transformer *model, enum block
 {
     struct matrices list = {0};
     if (block == BLOCK_EMBEDDING) {
-        add(&list, model->vocabulary, model->width, MATRIX_NARROWS)->uses = 0; /* a look-up */
+        add(&list, model->vocabulary, model->width, MATRIX_ROW_PARALLEL)->uses = 0; /* a look-up */
     } else if (block == BLOCK_HEAD) {
-        add(&list, model->width, model->vocabulary, MATRIX_WIDENS);
+        add(&list, model->width, model->vocabulary, MATRIX_COLUMN_PARALLEL);
     } else {
         add_attention(&list, model);
         if (block == BLOCK_SPARSE)

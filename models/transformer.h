@@ -36,18 +36,18 @@ struct transformer {
 bool transformer_is_file(const char *text);
 
 /* Called with each key that may not mean what its writer thinks. */
-struct doubts {
-    void (*tell)(void *context, struct field key, const char *doubt);
+struct warning_sink {
+    void (*tell)(void *context, struct field key, const char *warning);
     void *context;
 };
 
 /* `own` is absent, or an object with keys of a Hugging Face config.json. `base` supplies the rest:
  * it is absent, a preset's name, or such an object. */
-bool transformer_read(struct field own, struct field base, struct doubts doubts,
+bool transformer_read(struct field own, struct field base, struct warning_sink warnings,
                       struct transformer *out);
 
 /* Whether such an object needs no other to complete it. */
-bool transformer_stands_alone(json_t *config);
+bool transformer_is_complete(json_t *config);
 
 /* What a token passes through, in order. */
 enum block { BLOCK_EMBEDDING, BLOCK_DENSE, BLOCK_SPARSE, BLOCK_HEAD, BLOCKS };
@@ -61,9 +61,9 @@ static inline bool is_layer(enum block block)
 int transformer_blocks(const struct transformer *model, enum block block);
 
 enum matrix_role {
-    MATRIX_WIDENS,  /* tensor parallelism splits its outputs */
-    MATRIX_NARROWS, /* tensor parallelism splits its inputs */
-    MATRIX_ENDS,    /* likewise, and nothing in its block needs what it makes */
+    MATRIX_COLUMN_PARALLEL,   /* tensor parallelism splits its outputs */
+    MATRIX_ROW_PARALLEL,      /* tensor parallelism splits its inputs */
+    MATRIX_ROW_PARALLEL_LAST, /* likewise, and nothing in its block needs what it makes */
 };
 
 struct matrix {
@@ -73,7 +73,7 @@ struct matrix {
     double copies; /* stored */
     double uses;   /* by one token */
     bool is_routed;
-    int most_parts; /* unless 0, it cannot be split further, and is copied instead */
+    int max_parts; /* unless 0, it cannot be split further, and is copied instead */
 };
 
 struct matrices {

@@ -131,13 +131,13 @@ static bool read_shape(const struct config *config, struct transformer *model)
            read_experts(config, model);
 }
 
-bool transformer_read(struct field own, struct field base, struct doubts doubts,
+bool transformer_read(struct field own, struct field base, struct warning_sink warnings,
                       struct transformer *out)
 {
     struct config config;
     bool read = config_open(own, base, &config);
     *out = (struct transformer){.name = config.name};
-    read = read && read_shape(&config, out) && config_vet(&config, out, doubts);
+    read = read && read_shape(&config, out) && config_vet(&config, out, warnings);
     config_close(&config);
     return read;
 }

@@ -55,7 +55,7 @@ static bool find_pod(const struct chooser *chooser, struct choice *best, struct 
 static enum verdict compare(const struct podsim_strategy *strategy, const struct candidate *last,
                             const struct candidate *other)
 {
-    if (catalog_addition_of(strategy))
+    if (catalog_user_algorithm(strategy))
         return PASSED_OVER;
     if (strcmp(strategy->name, "round_robin") == 0)
         return HIGHER_ID;

@@ -1,6 +1,6 @@
 #include "analysis/study/workers.h"
 
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 #include "support/document.h"
 #include "support/process.h"
 
@@ -71,7 +71,7 @@ static void reply_for_plugin(void *pipe, const struct podsim_error *err)
 static _Noreturn void work(task_function *task, void *context, int pipe)
 {
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    watch_report_to(reply_for_plugin, &pipe);
+    watchdog_report_to(reply_for_plugin, &pipe);
     struct byte_buffer reply = {0};
     struct trailer trailer = {0};
     if (task(context, &reply, &trailer.err))

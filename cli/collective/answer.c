@@ -14,7 +14,7 @@ static bool run_for_real(const struct inquiry *inquiry, const struct collective 
         struct podsim_call call = collective_call(collective, &compiled.layout.group);
         done = real_run(inquiry->backend == BACKEND_TCP ? TRANSPORT_TCP : TRANSPORT_THREADS,
                         timing->algorithm, &call, &compiled.layout.group, &timing->time_s,
-                        &timing->verdict, err);
+                        &timing->verification, err);
         collective_call_release(&call);
     }
     compiled_release(&compiled);

@@ -31,10 +31,10 @@ static bool check_data(const struct inquiry *inquiry, struct podsim_error *err)
 {
     for (size_t i = 0; inquiry->options.verify && i < inquiry->results.count; i++) {
         const struct collective_timing *timing = &inquiry->results.items[i].timing;
-        if (!timing->verdict.verified)
+        if (!timing->verification.verified)
             return podsim_fail(err,
-                               catalog_addition_of(timing->algorithm) ? PODSIM_ILLEGAL_DECISION
-                                                                      : PODSIM_INTERNAL,
+                               catalog_user_algorithm(timing->algorithm) ? PODSIM_ILLEGAL_DECISION
+                                                                         : PODSIM_INTERNAL,
                                "%s left the wrong data on some rank", timing->algorithm->name);
     }
     return true;

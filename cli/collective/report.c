@@ -35,8 +35,8 @@ static json_t *result_json(const struct inquiry *inquiry, const struct result *r
     put(json, "algbw_bytes_per_s", json_figure(algorithm_bandwidth(result)));
     put(json, "busbw_bytes_per_s", json_figure(bus_bandwidth(operation, result)));
     if (inquiry->options.verify) {
-        put(json, "verified", json_boolean(timing->verdict.verified));
-        put(json, "digest", json_string(show_hash(timing->verdict.digest).text));
+        put(json, "verified", json_boolean(timing->verification.verified));
+        put(json, "digest", json_string(show_hash(timing->verification.digest).text));
     }
     if (inquiry->options.explain)
         put(json, "explain", explanation_json(inquiry, result));
@@ -93,8 +93,8 @@ static void add_row(const struct inquiry *inquiry, const struct result *result,
         show_quantity(algorithm_bandwidth(result), QUANTITY_RATE).text,
         show_quantity(bus_bandwidth(inquiry->collective.operation, result), QUANTITY_RATE).text);
     if (inquiry->options.verify)
-        columns_append(table, "%s %s", timing->verdict.verified ? "right" : "WRONG",
-                       show_hash(timing->verdict.digest).text);
+        columns_append(table, "%s %s", timing->verification.verified ? "right" : "WRONG",
+                       show_hash(timing->verification.digest).text);
     if (wins)
         columns_append(table, "fastest");
 }

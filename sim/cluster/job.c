@@ -1,7 +1,7 @@
 /* A job's life: queued, started, perhaps sent back, and ended. */
 #include "sim/cluster/fleet.h"
 
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 
 #include <math.h>
 #include <stdio_ext.h>
@@ -183,9 +183,9 @@ static void on_start(void *context, const struct podsim_job *entry)
     }
     if (fleet->options->record)
         tell_start(fleet, job);
-    struct watch policy = watch_begin(NULL);
+    struct watchdog_scope policy = watchdog_begin(NULL);
     attempt_open(fleet, job);
-    watch_end(policy);
+    watchdog_end(policy);
 }
 
 /* The scheduler requeues its own entry afterwards. */
@@ -218,10 +218,10 @@ static void on_evict(void *context, const struct podsim_job *entry,
     char reason[sizeof(struct job_name) + 32];
     const struct job *winner = in_favour_of->context;
     snprintf(reason, sizeof reason, "preempted by %s", job_name(winner->record).text);
-    struct watch policy = watch_begin(NULL);
+    struct watchdog_scope policy = watchdog_begin(NULL);
     evict(context, entry->context, reason);
     send_back(context, entry->context);
-    watch_end(policy);
+    watchdog_end(policy);
 }
 
 struct podsim_scheduler_settings job_scheduler_settings(struct fleet *fleet)

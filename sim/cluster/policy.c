@@ -114,8 +114,9 @@ void policy_close(struct fleet *fleet)
 const char *policy_neglect(struct fleet *fleet, const struct podsim_job *job)
 {
     const struct scheduling *set = &fleet->scenario->scheduling;
-    bool was_not_placed = job->wait == PODSIM_WAIT_FOR_SHAPE && catalog_addition_of(set->placement);
-    if (!(was_not_placed || catalog_addition_of(set->queue)) ||
+    bool was_not_placed =
+        job->wait == PODSIM_WAIT_FOR_SHAPE && catalog_user_algorithm(set->placement);
+    if (!(was_not_placed || catalog_user_algorithm(set->queue)) ||
         !podsim_space_has_room(fleet->hardware->space, job->request))
         return NULL;
     return fleet_reason(fleet, "policy: %s leaves it waiting, though there is room",

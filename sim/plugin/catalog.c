@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static LIST(const struct addition *) additions;
+static LIST(const struct user_algorithm *) additions;
 
 const char *algorithm_kind_name(enum algorithm_kind kind)
 {
@@ -33,14 +33,14 @@ const void *catalog_at(enum algorithm_kind kind, size_t index)
     for (; built_in_at(kind, passed); passed++)
         if (passed == index)
             return built_in_at(kind, index);
-    const struct addition *addition;
-    for (size_t i = 0; (addition = catalog_addition_at(i)); i++)
-        if (addition->kind == kind && passed++ == index)
-            return &addition->offered;
+    const struct user_algorithm *entry;
+    for (size_t i = 0; (entry = catalog_user_algorithm_at(i)); i++)
+        if (entry->kind == kind && passed++ == index)
+            return &entry->registered;
     return NULL;
 }
 
-const struct addition *catalog_addition_at(size_t index)
+const struct user_algorithm *catalog_user_algorithm_at(size_t index)
 {
     for (size_t i = 0, passed = 0; i < additions.count; i++)
         if (!additions.items[i]->is_withdrawn && passed++ == index)
@@ -48,27 +48,27 @@ const struct addition *catalog_addition_at(size_t index)
     return NULL;
 }
 
-const struct addition *catalog_addition_of(const void *algorithm)
+const struct user_algorithm *catalog_user_algorithm(const void *algorithm)
 {
     for (size_t i = 0; i < additions.count; i++)
-        if (&additions.items[i]->offered == algorithm)
+        if (&additions.items[i]->registered == algorithm)
             return additions.items[i];
     return NULL;
 }
 
-bool catalog_add(const struct addition *addition, struct podsim_error *err)
+bool catalog_add(const struct user_algorithm *entry, struct podsim_error *err)
 {
-    const char *name = algorithm_name(&addition->offered);
+    const char *name = algorithm_name(&entry->registered);
     const void *other;
-    for (size_t i = 0; (other = catalog_at(addition->kind, i)); i++) {
+    for (size_t i = 0; (other = catalog_at(entry->kind, i)); i++) {
         if (!same_name(name, algorithm_name(other)))
             continue;
-        const struct addition *rival = catalog_addition_of(other);
+        const struct user_algorithm *rival = catalog_user_algorithm(other);
         return podsim_fail(err, PODSIM_INVALID, "the name of %s %s clashes with %s%s; rename it",
-                           algorithm_kind_name(addition->kind), name, rival ? "" : "the built-in ",
+                           algorithm_kind_name(entry->kind), name, rival ? "" : "the built-in ",
                            rival ? rival->title : algorithm_name(other));
     }
-    APPEND(additions, addition);
+    APPEND(additions, entry);
     return true;
 }
 

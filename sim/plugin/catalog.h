@@ -18,9 +18,9 @@ union any_algorithm {
     struct podsim_algorithm collective;
 };
 
-struct addition {
-    union any_algorithm offered; /* what the simulator calls */
-    union any_algorithm own;     /* a plug-in's, to which that passes each call under a watch */
+struct user_algorithm {
+    union any_algorithm registered; /* what the simulator calls */
+    union any_algorithm own;        /* a plug-in's, to which that passes each call under a watch */
     enum algorithm_kind kind;
     bool is_withdrawn; /* it still serves the scenarios that chose it, but is not listed */
     const char *title; /* as in "queue policy mine of mine.so" */
@@ -38,13 +38,13 @@ static inline const char *algorithm_name(const void *algorithm)
 const void *catalog_at(enum algorithm_kind kind, size_t index);
 
 /* Keeps `addition`, unless its name is taken. */
-bool catalog_add(const struct addition *addition, struct podsim_error *err);
+bool catalog_add(const struct user_algorithm *entry, struct podsim_error *err);
 
 /* NULL past the last. */
-const struct addition *catalog_addition_at(size_t index);
+const struct user_algorithm *catalog_user_algorithm_at(size_t index);
 
 /* NULL for an algorithm that is built in. */
-const struct addition *catalog_addition_of(const void *algorithm);
+const struct user_algorithm *catalog_user_algorithm(const void *algorithm);
 
 /* The algorithm that the field names, or the default if it is absent. A collective's is "auto", for
  * which this stores NULL. */

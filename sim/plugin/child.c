@@ -1,6 +1,6 @@
 #include "sim/plugin/child.h"
 
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 #include "support/memory.h"
 #include "support/process.h"
 #include "support/quantity.h"
@@ -125,7 +125,7 @@ static bool has_time_left(struct child *child)
     double now_s = clock_s();
     child->spent_s += fmin(now_s - child->counted_s, 4e-3 * GLANCE_MS);
     child->counted_s = now_s;
-    return child->spent_s < watch_limit_s();
+    return child->spent_s < watchdog_limit_s();
 }
 
 static bool has_ended(struct child *child)
@@ -190,7 +190,7 @@ static bool await(struct child *child, bool writing, struct podsim_error *err)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "closed its standard output");
     return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
                        "did not %s within %s; %s, and if it is only slow, raise --policy-timeout",
-                       writing ? "read its input" : "decide", show_time(watch_limit_s()).text,
+                       writing ? "read its input" : "decide", show_time(watchdog_limit_s()).text,
                        writing ? "it must read every answer" : "it must flush each line");
 }
 
@@ -250,7 +250,7 @@ bool child_finish(struct child *child, struct podsim_error *err)
         if (!has_time_left(child))
             return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
                                "did not exit within %s of the end of its input",
-                               show_time(watch_limit_s()).text);
+                               show_time(watchdog_limit_s()).text);
         child->heard.count = child->taken = 0;
         glance(child, false);
     }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 struct command_policy {
-    struct addition addition;
+    struct user_algorithm entry;
     const char *command;
 };
 
@@ -164,25 +164,25 @@ static bool decide(struct podsim_scheduler *scheduler, struct podsim_error *err)
     return converse(dialogue, scheduler, err) || dismiss(dialogue, err);
 }
 
-void command_policy_offer(const char *command)
+void command_policy_register(const char *command)
 {
-    static const struct addition addition = {
-        .offered.policy = {COMMAND_POLICY, "a program of your own", .schedule = decide,
-                           .uses_estimates = true, .open = open_dialogue, .close = close_dialogue,
-                           .changed = note_change},
+    static const struct user_algorithm entry = {
+        .registered.policy = {COMMAND_POLICY, "a program of your own", .schedule = decide,
+                              .uses_estimates = true, .open = open_dialogue,
+                              .close = close_dialogue, .changed = note_change},
         .kind = KIND_POLICY,
         .title = "--policy-command",
     };
     bool is_known = false;
     for (size_t i = 0; i < policies.count; i++) {
         bool is_it = command && strcmp(policies.items[i]->command, command) == 0;
-        policies.items[i]->addition.is_withdrawn = !is_it;
+        policies.items[i]->entry.is_withdrawn = !is_it;
         is_known |= is_it;
     }
     if (!command || is_known)
         return;
     struct command_policy *policy = allocate(1, sizeof *policy);
-    *policy = (struct command_policy){addition, duplicate_text(command)};
+    *policy = (struct command_policy){entry, duplicate_text(command)};
     APPEND(policies, policy);
-    catalog_add(&policy->addition, NULL);
+    catalog_add(&policy->entry, NULL);
 }

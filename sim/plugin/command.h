@@ -4,6 +4,6 @@
 
 /* Makes this the command that the name stands for in scenarios read from now on; NULL for none.
  * Each run starts the program afresh. */
-void command_policy_offer(const char *command);
+void command_policy_register(const char *command);
 
 #endif

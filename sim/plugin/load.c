@@ -2,7 +2,7 @@
 
 #include "collective/build.h"
 #include "sim/plugin/proxy.h"
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 #include "support/memory.h"
 #include "support/names.h"
 #include "support/sanitize.h"
@@ -80,14 +80,14 @@ static bool add(const char *file, enum algorithm_kind kind, union any_algorithm 
         duplicate_text(sanitize_path(own.policy.summary ? own.policy.summary : name).text);
     own.policy.summary = summary;
     char *title = format_text("%s %s of %s", algorithm_kind_name(kind), name, file);
-    struct addition *addition = allocate(1, sizeof *addition);
-    *addition = (struct addition){.own = own, .kind = kind, .title = title};
-    proxy_offer(addition);
-    if (catalog_add(addition, err))
+    struct user_algorithm *entry = allocate(1, sizeof *entry);
+    *entry = (struct user_algorithm){.own = own, .kind = kind, .title = title};
+    proxy_offer(entry);
+    if (catalog_add(entry, err))
         return true;
     free(summary);
     free(title);
-    free(addition);
+    free(entry);
     return false;
 }
 
@@ -183,10 +183,10 @@ static bool open_plugin(const char *path, const char *file, struct podsim_error 
     /* A bare name would be looked for among the system's libraries. */
     char *place = format_text("%s%s", strchr(path, '/') ? "" : "./", path);
     char *who = format_text("plug-in %s, while loading,", file);
-    struct watch outer = watch_begin(who);
+    struct watchdog_scope outer = watchdog_begin(who);
     void *handle = dlopen(place, RTLD_NOW | RTLD_LOCAL);
     bool read = handle ? read_plugin(file, handle, err) : refuse_unloadable(dlerror(), err);
-    watch_end(outer);
+    watchdog_end(outer);
     free(who);
     free(place);
     return read;

@@ -3,7 +3,7 @@
 
 #include "collective/steps.h"
 #include "queue/scheduler.h"
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 #include "support/sanitize.h"
 
 #include <pthread.h>
@@ -29,59 +29,59 @@ static bool pass_on(bool succeeded, struct podsim_error *err)
 static bool choose(const struct podsim_candidates *candidates, int count, int *chips,
                    struct podsim_error *err)
 {
-    const struct addition *addition = candidates->context;
+    const struct user_algorithm *entry = candidates->context;
     struct podsim_candidates view = *candidates;
-    view.context = addition->own.strategy.context;
+    view.context = entry->own.strategy.context;
     /* What is left from an earlier choice must not pass for this one. */
     for (int i = 0; i < count; i++)
         chips[i] = -1;
-    struct watch outer = watch_begin(addition->title);
-    bool chose = addition->own.strategy.choose(&view, count, chips, err);
-    watch_end(outer);
+    struct watchdog_scope outer = watchdog_begin(entry->title);
+    bool chose = entry->own.strategy.choose(&view, count, chips, err);
+    watchdog_end(outer);
     return pass_on(chose, err);
 }
 
 static bool place(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
                   bool twisted, int *chips)
 {
-    const struct addition *addition = vacancies->context;
+    const struct user_algorithm *entry = vacancies->context;
     struct podsim_vacancies view = *vacancies;
-    view.context = addition->own.placement.context;
+    view.context = entry->own.placement.context;
     for (int i = 0, volume = podsim_shape_volume(shape); i < volume; i++)
         chips[i] = -1;
-    struct watch outer = watch_begin(addition->title);
-    bool placed = addition->own.placement.place(&view, shape, twisted, chips);
-    watch_end(outer);
+    struct watchdog_scope outer = watchdog_begin(entry->title);
+    bool placed = entry->own.placement.place(&view, shape, twisted, chips);
+    watchdog_end(outer);
     return placed;
 }
 
-static const struct addition *addition_of(const struct podsim_scheduler *scheduler)
+static const struct user_algorithm *addition_of(const struct podsim_scheduler *scheduler)
 {
-    return (const struct addition *)podsim_scheduler_settings(scheduler)->policy;
+    return (const struct user_algorithm *)podsim_scheduler_settings(scheduler)->policy;
 }
 
 static double key(const struct podsim_scheduler *scheduler, const struct podsim_job *job)
 {
-    struct watch outer = watch_begin(addition_of(scheduler)->title);
+    struct watchdog_scope outer = watchdog_begin(addition_of(scheduler)->title);
     double value = addition_of(scheduler)->own.policy.key(scheduler, job);
-    watch_end(outer);
+    watchdog_end(outer);
     return value;
 }
 
 static bool schedule(struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
-    struct watch outer = watch_begin(addition_of(scheduler)->title);
+    struct watchdog_scope outer = watchdog_begin(addition_of(scheduler)->title);
     bool sound = addition_of(scheduler)->own.policy.schedule(scheduler, err);
-    watch_end(outer);
+    watchdog_end(outer);
     return pass_on(sound, err);
 }
 
 static bool open_policy(const struct podsim_scheduler *scheduler, void **state,
                         struct podsim_error *err)
 {
-    struct watch outer = watch_begin(addition_of(scheduler)->title);
+    struct watchdog_scope outer = watchdog_begin(addition_of(scheduler)->title);
     bool opened = addition_of(scheduler)->own.policy.open(scheduler, state, err);
-    watch_end(outer);
+    watchdog_end(outer);
     bool refuses_input = !opened && err->status == PODSIM_INVALID;
     pass_on(opened, err);
     if (refuses_input)
@@ -91,42 +91,42 @@ static bool open_policy(const struct podsim_scheduler *scheduler, void **state,
 
 static bool close_policy(const struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
-    struct watch outer = watch_begin(addition_of(scheduler)->title);
+    struct watchdog_scope outer = watchdog_begin(addition_of(scheduler)->title);
     bool closed = addition_of(scheduler)->own.policy.close(scheduler, err);
-    watch_end(outer);
+    watchdog_end(outer);
     return pass_on(closed, err);
 }
 
 static void changed(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
                     enum podsim_change change)
 {
-    struct watch outer = watch_begin(addition_of(scheduler)->title);
+    struct watchdog_scope outer = watchdog_begin(addition_of(scheduler)->title);
     addition_of(scheduler)->own.policy.changed(scheduler, job, change);
-    watch_end(outer);
+    watchdog_end(outer);
 }
 
-static struct watch take_turn(const struct podsim_task *task, struct podsim_task *view)
+static struct watchdog_scope take_turn(const struct podsim_task *task, struct podsim_task *view)
 {
-    const struct addition *addition = task->context;
+    const struct user_algorithm *entry = task->context;
     *view = *task;
-    view->context = addition->own.collective.context;
+    view->context = entry->own.collective.context;
     pthread_mutex_lock(&turn);
-    return watch_begin(addition->title);
+    return watchdog_begin(entry->title);
 }
 
-static void end_turn(struct watch outer)
+static void end_turn(struct watchdog_scope outer)
 {
-    watch_end(outer);
+    watchdog_end(outer);
     pthread_mutex_unlock(&turn);
 }
 
 static const char *objection(const struct podsim_task *task)
 {
     static _Thread_local struct sanitized_text kept;
-    const struct addition *addition = task->context;
+    const struct user_algorithm *entry = task->context;
     struct podsim_task view;
-    struct watch outer = take_turn(task, &view);
-    const char *text = addition->own.collective.objection(&view);
+    struct watchdog_scope outer = take_turn(task, &view);
+    const char *text = entry->own.collective.objection(&view);
     if (text)
         copy_printable(kept.text, sizeof kept.text, text);
     end_turn(outer);
@@ -135,43 +135,43 @@ static const char *objection(const struct podsim_task *task)
 
 static void build(const struct podsim_task *task, struct podsim_plan *plan)
 {
-    const struct addition *addition = task->context;
-    plan->most_steps = MOST_STEPS + MOST_STEPS_A_RANK * task->ranks;
+    const struct user_algorithm *entry = task->context;
+    plan->max_steps = MOST_STEPS + MOST_STEPS_A_RANK * task->ranks;
     struct podsim_task view;
-    struct watch outer = take_turn(task, &view);
-    addition->own.collective.build(&view, plan);
+    struct watchdog_scope outer = take_turn(task, &view);
+    entry->own.collective.build(&view, plan);
     end_turn(outer);
 }
 
-static void offer_policy(const struct podsim_policy *own, struct podsim_policy *offered)
+static void offer_policy(const struct podsim_policy *own, struct podsim_policy *registered)
 {
-    offered->schedule = schedule;
-    offered->key = own->key ? key : NULL;
-    offered->open = own->open ? open_policy : NULL;
-    offered->close = own->close ? close_policy : NULL;
-    offered->changed = own->changed ? changed : NULL;
+    registered->schedule = schedule;
+    registered->key = own->key ? key : NULL;
+    registered->open = own->open ? open_policy : NULL;
+    registered->close = own->close ? close_policy : NULL;
+    registered->changed = own->changed ? changed : NULL;
 }
 
-void proxy_offer(struct addition *addition)
+void proxy_offer(struct user_algorithm *entry)
 {
-    union any_algorithm *offered = &addition->offered;
-    *offered = addition->own;
-    switch (addition->kind) {
+    union any_algorithm *registered = &entry->registered;
+    *registered = entry->own;
+    switch (entry->kind) {
     case KIND_STRATEGY:
-        offered->strategy.choose = choose;
-        offered->strategy.context = addition;
+        registered->strategy.choose = choose;
+        registered->strategy.context = entry;
         break;
     case KIND_PLACEMENT:
-        offered->placement.place = place;
-        offered->placement.context = addition;
+        registered->placement.place = place;
+        registered->placement.context = entry;
         break;
     case KIND_POLICY:
-        offer_policy(&addition->own.policy, &offered->policy);
+        offer_policy(&entry->own.policy, &registered->policy);
         break;
     case KIND_COLLECTIVE:
-        offered->collective.objection = addition->own.collective.objection ? objection : NULL;
-        offered->collective.build = build;
-        offered->collective.context = addition;
+        registered->collective.objection = entry->own.collective.objection ? objection : NULL;
+        registered->collective.build = build;
+        registered->collective.context = entry;
         break;
     }
 }

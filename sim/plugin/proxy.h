@@ -5,6 +5,6 @@
 #include "sim/plugin/catalog.h"
 
 /* Fills `offered` from `own`. The addition must not move afterwards. */
-void proxy_offer(struct addition *addition);
+void proxy_offer(struct user_algorithm *entry);
 
 #endif

@@ -32,11 +32,11 @@ void find_idle_additions(struct scenario *scenario)
         [KIND_POLICY] = "choose it with --set scheduler.queue=",
         [KIND_COLLECTIVE] = "no job's step has the algorithm ",
     };
-    const struct addition *addition;
-    for (size_t i = 0; (addition = catalog_addition_at(i)); i++)
-        if (!is_used(scenario, &addition->offered))
+    const struct user_algorithm *entry;
+    for (size_t i = 0; (entry = catalog_user_algorithm_at(i)); i++)
+        if (!is_used(scenario, &entry->registered))
             APPEND(scenario->warnings,
                    format_text("%s: %s has no effect: %s%s", sanitize_path(scenario->file).text,
-                               addition->title, advice[addition->kind],
-                               algorithm_name(&addition->offered)));
+                               entry->title, advice[entry->kind],
+                               algorithm_name(&entry->registered)));
 }

@@ -28,7 +28,7 @@ static void drop(json_t *object, const char *const *keys)
 static json_t *merge(json_t *under, json_t *over)
 {
     /* Two whole models would make a third that nobody described. */
-    if (!json_is_object(under) || !json_is_object(over) || transformer_stands_alone(over))
+    if (!json_is_object(under) || !json_is_object(over) || transformer_is_complete(over))
         return json_incref(over);
     json_t *merged = checked(json_copy(under));
     if (gives_any(over, distribution_names))

@@ -19,9 +19,9 @@ static char *path_of_config(struct field model)
     return inside;
 }
 
-static void tell_doubt(void *scenario, struct field key, const char *doubt)
+static void warn_of_key(void *scenario, struct field key, const char *warning)
 {
-    scenario_warn(scenario, key, "%s", doubt);
+    scenario_warn(scenario, key, "%s", warning);
 }
 
 /* NULL on failure. Each file is loaded once. */
@@ -49,13 +49,13 @@ bool read_train_model(struct field model, struct scenario *scenario, struct tran
     struct field own = model;
     struct field base = is_name ? model : field_key(&model, "base");
     own.json = is_name ? NULL : model.json;
-    const struct doubts doubts = {tell_doubt, scenario};
+    const struct warning_sink warnings = {warn_of_key, scenario};
     if (!json_is_string(base.json) || !transformer_is_file(json_string_value(base.json)))
-        return transformer_read(own, base, doubts, out);
+        return transformer_read(own, base, warnings, out);
 
     char *path = path_of_config(base);
     json_t *config = load_config(scenario, base, path);
-    bool read = config && transformer_read(own, field_root(config, path, model.err), doubts, out);
+    bool read = config && transformer_read(own, field_root(config, path, model.err), warnings, out);
     free(path);
     return read;
 }

@@ -141,7 +141,7 @@ static void check_scheduler(struct field object, const struct census *census,
     const struct scheduling *set = &scenario->scheduling;
     const unsigned loose = 1U << PODSIM_NEED_MEMORY | 1U << PODSIM_NEED_CHIPS;
     bool breaks = census->fault_kinds_used & 1U << FAULT_FAIL || census->links_can_fail;
-    bool built_in = !catalog_addition_of(set->queue);
+    bool built_in = !catalog_user_algorithm(set->queue);
     const struct {
         const char *key;
         bool idle;
@@ -248,8 +248,8 @@ static void check_defaults(struct field defaults, struct scenario *scenario)
 static bool runs_own_scheduling(const struct scenario *scenario)
 {
     const struct scheduling *set = &scenario->scheduling;
-    return catalog_addition_of(set->selection) || catalog_addition_of(set->placement) ||
-           catalog_addition_of(set->queue);
+    return catalog_user_algorithm(set->selection) || catalog_user_algorithm(set->placement) ||
+           catalog_user_algorithm(set->queue);
 }
 
 static void check_event(struct field object, const struct fault_spec *event,

@@ -1,6 +1,6 @@
 #include "sim/verify/rank_launcher.h"
 
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 #include "sim/verify/shared_memory.h"
 #include "support/memory.h"
 #include "support/process.h"
@@ -119,7 +119,7 @@ static _Noreturn void be_child(struct family *family, int rank)
 {
     const struct rank_launcher *launcher = family->launcher;
     struct podsim_error *outcome = &family->outcomes[rank];
-    watch_report_to(keep_error, outcome);
+    watchdog_report_to(keep_error, outcome);
     struct podsim_comm *comm =
         podsim_comm_create_tcp(family->listeners[rank], rank, launcher->ranks, family->addresses,
                                &launcher->options, outcome);

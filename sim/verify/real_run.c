@@ -14,7 +14,7 @@ struct job {
     const struct podsim_algorithm *algorithm;
     const struct podsim_call *call;
     struct podsim_layout layout;
-    struct sample *sample;
+    struct test_data *data;
     double *elapsed_s; /* of each rank; shared */
 };
 
@@ -23,7 +23,7 @@ static bool run_rank(struct podsim_comm *comm, void *context, struct podsim_erro
     const struct job *job = context;
     int rank = podsim_comm_rank(comm);
     if (!podsim_comm_run(comm, job->algorithm, job->call, &job->layout,
-                         sample_input(job->sample, rank), sample_output(job->sample, rank), err))
+                         test_data_input(job->data, rank), test_data_output(job->data, rank), err))
         return false;
     job->elapsed_s[rank] = podsim_comm_statistics(comm).elapsed_s;
     return true;
@@ -58,24 +58,24 @@ static double longest(const double *times_s, int count)
 
 bool real_run(enum transport transport, const struct podsim_algorithm *algorithm,
               const struct podsim_call *call, const struct podsim_group *group, double *elapsed_s,
-              struct verdict *verdict, struct podsim_error *err)
+              struct verification *verification, struct podsim_error *err)
 {
     int ranks = podsim_group_ranks(group);
-    if (!rank_launcher_fits(transport, ranks, err) || !sample_fits(algorithm, call, group, err))
+    if (!rank_launcher_fits(transport, ranks, err) || !test_data_fits(algorithm, call, group, err))
         return false;
     struct job job = {
         .algorithm = algorithm,
         .call = call,
         .layout = {.group = *group},
-        .sample = sample_create(call, group),
+        .data = test_data_create(call, group),
         .elapsed_s = shared_allocate(ranks * sizeof(double)),
     };
     bool done = run_job(transport, ranks, &job, err);
     if (done) {
         *elapsed_s = longest(job.elapsed_s, ranks);
-        *verdict = sample_judge(job.sample);
+        *verification = test_data_verify(job.data);
     }
     shared_free(job.elapsed_s, ranks * sizeof(double));
-    sample_destroy(job.sample);
+    test_data_destroy(job.data);
     return done;
 }

@@ -2,7 +2,7 @@
 #ifndef SIM_VERIFY_REAL_RUN_H
 #define SIM_VERIFY_REAL_RUN_H
 
-#include "sim/verify/sample.h"
+#include "sim/verify/test_data.h"
 
 enum transport { TRANSPORT_THREADS, TRANSPORT_TCP };
 
@@ -10,6 +10,6 @@ enum transport { TRANSPORT_THREADS, TRANSPORT_TCP };
  * than its limits allow. */
 bool real_run(enum transport transport, const struct podsim_algorithm *algorithm,
               const struct podsim_call *call, const struct podsim_group *group, double *elapsed_s,
-              struct verdict *verdict, struct podsim_error *err);
+              struct verification *verification, struct podsim_error *err);
 
 #endif

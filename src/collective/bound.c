@@ -56,13 +56,13 @@ static double bisection_s(const struct podsim_layout *layout, const struct podsi
                           double buffer_bytes)
 {
     const struct podsim_topology *topology = layout->topology;
-    struct podsim_part lie[TEAM_AXES];
+    struct podsim_part spacing[TEAM_AXES];
     if (!matches_grid(layout) || layout->group.islands > 1 ||
-        !podsim_team_lie(&layout->group, call, lie))
+        !podsim_team_spacing(&layout->group, call, spacing))
         return 0;
     double longest = 0;
     for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        double size = lie[axis].size;
+        double size = spacing[axis].size;
         double crossing = buffer_bytes * floor(size / 2) * ceil(size / 2) / size;
         longest = fmax(longest, crossing / (topology->spec.wrap[axis] ? 2 : 1));
     }

@@ -141,9 +141,9 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
     else
         podsim_plan_copy(plan, PODSIM_AT_ONCE, span(PODSIM_INPUT, 0, lengths.input),
                          span(PODSIM_OUTPUT, 0, lengths.output));
-    if (plan->exhausted && plan->most_steps > 0 && plan->count >= plan->most_steps)
+    if (plan->exhausted && plan->max_steps > 0 && plan->count >= plan->max_steps)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "%s: rank %d plans more than %d steps",
-                           algorithm->name, rank, plan->most_steps);
+                           algorithm->name, rank, plan->max_steps);
     if (plan->exhausted)
         return podsim_out_of_memory(err);
 

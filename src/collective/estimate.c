@@ -40,7 +40,7 @@ struct findings {
     struct chain longest;
     struct chain busiest;
     double memory_bytes; /* of the busiest rank */
-    double rounds, most_flows;
+    double rounds, max_flows;
     double messages, paths, hops, turns; /* summed over the messages traced */
 };
 
@@ -148,7 +148,7 @@ static void add_load(struct tracer *tracer, const struct message *message,
         load->bytes += flows * message->bytes / course->paths;
         load->total_bytes += flows * message->bytes / course->paths;
         load->flows += flows;
-        found->most_flows = fmax(found->most_flows, load->flows);
+        found->max_flows = fmax(found->max_flows, load->flows);
         double seconds = load->total_bytes / bandwidth_of(tracer, course->channels[i]);
         if (seconds > found->busiest.transfer_s)
             found->busiest = (struct chain){.transfer_s = seconds, .bytes = load->total_bytes};
@@ -370,7 +370,7 @@ static struct podsim_estimate conclude(const struct findings *found, double mess
         .memory_bytes = memory_is_free ? 0 : found->memory_bytes,
         .messages = messages,
         .rounds = found->rounds,
-        .most_flows = found->most_flows,
+        .max_flows = found->max_flows,
         .mean_paths = found->paths / fmax(found->messages, 1),
         .mean_hops = found->hops / fmax(found->paths, 1),
         .turning_share = found->turns / fmax(found->messages, 1),

@@ -16,7 +16,7 @@ struct podsim_estimate {
     double memory_bytes; /* what memory_s pays for */
     double messages;     /* of all ranks; approximate for a large group */
     double rounds;
-    double most_flows;    /* on one link in one round */
+    double max_flows;     /* on one link in one round */
     double mean_paths;    /* over which a message is split */
     double mean_hops;     /* of a path */
     double turning_share; /* of the messages: those that go along more than one axis */

@@ -6,14 +6,14 @@ struct podsim_cell podsim_cell_of(const struct podsim_call *call,
                                   const struct podsim_layout *layout)
 {
     const struct podsim_group *group = &layout->group;
-    struct podsim_part lie[TEAM_AXES];
+    struct podsim_part spacing[TEAM_AXES];
     struct podsim_cell cell = {.copies = 1};
     if (layout->chips || group->twisted || layout->topology->impaired_links > 0 ||
-        !podsim_team_lie(group, call, lie))
+        !podsim_team_spacing(group, call, spacing))
         return cell;
     cell.copies = podsim_group_ranks(group);
     for (int axis = 0; axis < TEAM_AXES; axis++) {
-        cell.size[axis] = lie[axis].stride * lie[axis].size;
+        cell.size[axis] = spacing[axis].stride * spacing[axis].size;
         cell.copies /= cell.size[axis];
     }
     return cell;

@@ -43,7 +43,7 @@ static bool grow(struct podsim_plan *plan)
 
 static int append(struct podsim_plan *plan, int after, int also_after, struct podsim_step step)
 {
-    bool is_full = plan->most_steps > 0 && plan->count >= plan->most_steps;
+    bool is_full = plan->max_steps > 0 && plan->count >= plan->max_steps;
     if (plan->exhausted || is_full || (plan->count == plan->capacity && !grow(plan))) {
         plan->exhausted = true;
         return PODSIM_AT_ONCE;

@@ -41,7 +41,7 @@ struct podsim_plan {
     int count;
     int capacity;
     uint64_t length[PODSIM_BUFFERS]; /* of each buffer, in elements, padding included */
-    int most_steps;                  /* 0 for no limit */
+    int max_steps;                   /* 0 for no limit */
     bool exhausted;                  /* an append ran out of memory, or met that limit */
 };
 

@@ -35,8 +35,8 @@ bool podsim_part_divides(const struct podsim_group *group, const struct podsim_c
 
 /* A position in a row is a number whose digits are the axes. The part is a run of its factors, from
  * `first` up to `last`, and each axis takes its share of those. */
-bool podsim_team_lie(const struct podsim_group *group, const struct podsim_call *call,
-                     struct podsim_part lie[TEAM_AXES])
+bool podsim_team_spacing(const struct podsim_group *group, const struct podsim_call *call,
+                         struct podsim_part spacing[TEAM_AXES])
 {
     if (group->island_starts)
         return false;
@@ -50,8 +50,8 @@ bool podsim_team_lie(const struct podsim_group *group, const struct podsim_call 
         int high = last < end ? last : end;
         if (low < high && (low % weight || low % first || high % low || end % high || last % high))
             return false;
-        lie[axis] = low < high ? (struct podsim_part){low / weight, high / low}
-                               : (struct podsim_part){1, 1};
+        spacing[axis] = low < high ? (struct podsim_part){low / weight, high / low}
+                                   : (struct podsim_part){1, 1};
         weight = end;
     }
     return true;
@@ -60,26 +60,26 @@ bool podsim_team_lie(const struct podsim_group *group, const struct podsim_call 
 struct podsim_group podsim_team(const struct podsim_group *group, const struct podsim_call *call)
 {
     struct podsim_group team = *group;
-    struct podsim_part lie[TEAM_AXES];
+    struct podsim_part spacing[TEAM_AXES];
     if (podsim_call_is_whole(call))
         return team;
-    if (!podsim_team_lie(group, call, lie)) {
+    if (!podsim_team_spacing(group, call, spacing)) {
         team = podsim_group_flat(call->part.size > 0 ? call->part.size : podsim_group_ranks(group));
         team.switched = group->switched;
         return team;
     }
 
     const int *size = group->shape.size;
-    team.islands = lie[PODSIM_AXES].size;
+    team.islands = spacing[PODSIM_AXES].size;
     for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        team.shape.size[axis] = lie[axis].size;
-        team.twisted = team.twisted && lie[axis].size == size[axis];
+        team.shape.size[axis] = spacing[axis].size;
+        team.twisted = team.twisted && spacing[axis].size == size[axis];
     }
     for (int axis = 0; axis < PODSIM_AXES; axis++) {
         bool is_short = size[axis] < size[0] || size[axis] < size[1] || size[axis] < size[2];
         bool wraps_into_another_team = group->twisted && !team.twisted && is_short;
-        bool goes_round = lie[axis].stride * lie[axis].size == size[axis];
-        if (lie[axis].size < 3 || !goes_round || wraps_into_another_team)
+        bool goes_round = spacing[axis].stride * spacing[axis].size == size[axis];
+        if (spacing[axis].size < 3 || !goes_round || wraps_into_another_team)
             team.wrap[axis] = false;
     }
     return team;

@@ -16,7 +16,7 @@ static inline bool podsim_call_is_whole(const struct podsim_call *call)
 bool podsim_part_divides(const struct podsim_group *group, const struct podsim_call *call);
 
 /* Stores the members' number and spacing along each axis. False if a team is no box. */
-bool podsim_team_lie(const struct podsim_group *group, const struct podsim_call *call,
-                     struct podsim_part lie[TEAM_AXES]);
+bool podsim_team_spacing(const struct podsim_group *group, const struct podsim_call *call,
+                         struct podsim_part spacing[TEAM_AXES]);
 
 #endif

@@ -39,10 +39,10 @@ static void check(const struct podsim_algorithm *algorithm, const struct podsim_
                   const struct podsim_group *group)
 {
     struct podsim_error err = {.message = "the data is wrong"};
-    struct verdict verdict = {0};
+    struct verification verification = {0};
     double elapsed_s = 0;
-    bool ran = real_run(TRANSPORT_THREADS, algorithm, call, group, &elapsed_s, &verdict, &err);
-    ck_assert_msg(ran && verdict.verified,
+    bool ran = real_run(TRANSPORT_THREADS, algorithm, call, group, &elapsed_s, &verification, &err);
+    ck_assert_msg(ran && verification.verified,
                   "%s by %s on %d ranks (%d %s, %s, root %d, axes %u, %d channels): %s",
                   podsim_operation_name(call->operation), algorithm->name,
                   podsim_group_ranks(group), (int)call->count, podsim_type_name(call->type),

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void refuse_doubt(void *context, struct field key, const char *doubt)
+static void fail_on_warning(void *context, struct field key, const char *warning)
 {
     (void)context;
-    ck_abort_msg("%s %s", key.key, doubt);
+    ck_abort_msg("%s %s", key.key, warning);
 }
 
 /* With ' for ". */
@@ -22,7 +22,7 @@ static bool try_config(const char *text, struct transformer *out, struct podsim_
     ck_assert_ptr_nonnull(json);
     struct field own = field_root(json_is_object(json) ? json : NULL, "config.json", err);
     struct field base = own.json ? field_key(&own, "base") : field_root(json, "config.json", err);
-    bool read = transformer_read(own, base, (struct doubts){refuse_doubt, NULL}, out);
+    bool read = transformer_read(own, base, (struct warning_sink){fail_on_warning, NULL}, out);
     json_decref(json);
     free(copy);
     return read;

@@ -7,13 +7,14 @@ static void assert_same_bytes(const struct compiled_collectives *compiled,
                               struct collective collective, const struct podsim_call *call)
 {
     const char *name = collective.algorithm->name;
-    struct verdict simulated =
-        timing_of(&compiled->view, collective, (struct timing_options){.verify = true}).verdict;
+    struct verification simulated =
+        timing_of(&compiled->view, collective, (struct timing_options){.verify = true})
+            .verification;
     ck_assert_msg(simulated.verified, "%s, simulated", name);
 
     for (int transport = TRANSPORT_THREADS; transport <= TRANSPORT_TCP; transport++) {
         struct podsim_error err = {0};
-        struct verdict real = {0};
+        struct verification real = {0};
         double elapsed_s;
         ck_assert_msg(real_run((enum transport)transport, collective.algorithm, call,
                                &compiled->layout.group, &elapsed_s, &real, &err),

@@ -5,15 +5,16 @@
 static const struct podsim_call sum = {
     .operation = PODSIM_ALL_REDUCE, .type = PODSIM_BF16, .count = 1001};
 
-static struct verdict verdict_of(enum transport transport, const struct podsim_algorithm *algorithm,
-                                 const struct podsim_call *call, const struct podsim_group *group)
+static struct verification verify(enum transport transport,
+                                  const struct podsim_algorithm *algorithm,
+                                  const struct podsim_call *call, const struct podsim_group *group)
 {
     struct podsim_error err = {0};
-    struct verdict verdict = {0};
+    struct verification verification = {0};
     double elapsed_s = 0;
-    ck_assert_msg(real_run(transport, algorithm, call, group, &elapsed_s, &verdict, &err), "%s: %s",
-                  algorithm->name, err.message);
-    return verdict;
+    ck_assert_msg(real_run(transport, algorithm, call, group, &elapsed_s, &verification, &err),
+                  "%s: %s", algorithm->name, err.message);
+    return verification;
 }
 
 static struct podsim_error refusal_of(enum transport transport,
@@ -22,9 +23,9 @@ static struct podsim_error refusal_of(enum transport transport,
 {
     struct podsim_group group = podsim_group_flat(ranks);
     struct podsim_error err;
-    struct verdict verdict;
+    struct verification verification;
     double elapsed_s = 0;
-    ck_assert(!real_run(transport, algorithm, call, &group, &elapsed_s, &verdict, &err));
+    ck_assert(!real_run(transport, algorithm, call, &group, &elapsed_s, &verification, &err));
     return err;
 }
 
@@ -44,8 +45,8 @@ START_TEST(threads_and_tcp_give_the_same_bytes_for_every_algorithm)
         for (call.operation = 0; call.operation < PODSIM_OPERATIONS; call.operation++) {
             if (!podsim_algorithm_applies(algorithm, &call, &group, NULL))
                 continue;
-            struct verdict threads = verdict_of(TRANSPORT_THREADS, algorithm, &call, &group);
-            struct verdict tcp = verdict_of(TRANSPORT_TCP, algorithm, &call, &group);
+            struct verification threads = verify(TRANSPORT_THREADS, algorithm, &call, &group);
+            struct verification tcp = verify(TRANSPORT_TCP, algorithm, &call, &group);
             ck_assert(threads.verified && tcp.verified);
             ck_assert_uint_eq(threads.digest, tcp.digest);
         }
@@ -66,8 +67,8 @@ START_TEST(a_wrong_algorithm_is_not_verified)
         .name = "selfish", .operations = 1U << PODSIM_ALL_REDUCE, .build = build_selfish};
     struct podsim_group group = podsim_group_flat(3);
 
-    ck_assert(!verdict_of(TRANSPORT_THREADS, &selfish, &sum, &group).verified);
-    ck_assert(!verdict_of(TRANSPORT_TCP, &selfish, &sum, &group).verified);
+    ck_assert(!verify(TRANSPORT_THREADS, &selfish, &sum, &group).verified);
+    ck_assert(!verify(TRANSPORT_TCP, &selfish, &sum, &group).verified);
 }
 END_TEST
 
@@ -110,7 +111,7 @@ START_TEST(too_much_data_is_refused_with_a_size_that_fits)
     ck_assert_int_eq(err.status, PODSIM_INVALID);
     assert_contains(err.message, "a size of 128 MiB would fit");
     call.count = 128 << 20;
-    ck_assert(sample_fits(&podsim_ring, &call, &group, NULL));
+    ck_assert(test_data_fits(&podsim_ring, &call, &group, NULL));
 }
 END_TEST
 
@@ -119,7 +120,7 @@ START_TEST(too_many_steps_are_refused_whatever_the_size)
     struct podsim_group group = podsim_group_flat(8960);
     struct podsim_error err;
 
-    ck_assert(!sample_fits(&podsim_ring, &sum, &group, &err));
+    ck_assert(!test_data_fits(&podsim_ring, &sum, &group, &err));
 
     assert_contains(err.message, "too many steps");
 }

@@ -40,7 +40,8 @@ static bool simulate(struct compiled_collectives *compiled, struct timing_option
                      struct collective_timing *timing, struct podsim_error *err)
 {
     const struct compiled_collective *item = compiled->list.items;
-    if (options.verify && !sample_fits(item->algorithm, &item->call, &compiled->layout.group, err))
+    if (options.verify &&
+        !test_data_fits(item->algorithm, &item->call, &compiled->layout.group, err))
         return false;
     int ring_channel = first_ring_channel(compiled);
     static struct link_table network;
@@ -56,7 +57,7 @@ static bool simulate(struct compiled_collectives *compiled, struct timing_option
     if (compiled->unrolled && timing->busiest_channel >= 0)
         timing->busiest_channel = ring_channel;
     return options.verify
-               ? payload_play(compiled, &timing->time_s, &timing->verdict, err)
+               ? payload_play(compiled, &timing->time_s, &timing->verification, err)
                : single_collective_play(item, (struct execution_hooks){0}, &timing->time_s, err);
 }
 

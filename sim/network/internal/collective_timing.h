@@ -6,7 +6,7 @@
 #include "sim/graph/collective.h"
 #include "sim/network/internal/fork_server.h"
 #include "sim/network/network_view.h"
-#include "sim/verify/sample.h"
+#include "sim/verify/test_data.h"
 
 struct timing_options {
     bool exact;       /* play every rank, without folding */
@@ -20,7 +20,7 @@ struct collective_timing {
     int ranks; /* of a team */
     double time_s;
     double bound_s; /* what no algorithm can beat, the launch included */
-    struct verdict verdict;
+    struct verification verification;
     const struct podsim_algorithm *passed_over; /* as in stage.h */
 
     struct podsim_estimate estimate; /* the launch is not included */

@@ -205,7 +205,7 @@ bool compiled_add(struct compiled_collectives *compiled, const struct collective
     if (!podsim_algorithm_applies(item->algorithm, &item->call, &compiled->layout.group, err))
         return false;
     simplify_call(compiled, item);
-    return !catalog_addition_of(item->algorithm) || audit_item(compiled, item, err);
+    return !catalog_user_algorithm(item->algorithm) || audit_item(compiled, item, err);
 }
 
 /* Replaces the site by the one-axis torus that its ring is like. */

@@ -148,13 +148,13 @@ static struct shift grain_of(const struct network_view *view, const struct phase
     for (int i = 0; i < phase->stream_count; i++) {
         const struct collective *collective = phase->streams[i].collective;
         const struct podsim_call call = {.axes = collective->axes, .part = collective->part};
-        struct podsim_part lie[TEAM_AXES];
-        if (!podsim_team_lie(&group, &call, lie))
+        struct podsim_part spacing[TEAM_AXES];
+        if (!podsim_team_spacing(&group, &call, spacing))
             return fold_none(&view->spec).period;
         struct fold own = {{1, {1, 1, 1}}};
         for (int axis = 0; axis < PODSIM_AXES; axis++)
-            if (lie[axis].stride * lie[axis].size < size[axis])
-                own.period.along[axis] = lie[axis].stride * lie[axis].size;
+            if (spacing[axis].stride * spacing[axis].size < size[axis])
+                own.period.along[axis] = spacing[axis].stride * spacing[axis].size;
         grain = fold_common(grain, own);
     }
     return grain.period;

@@ -155,17 +155,17 @@ static struct shift along(int axis, int distance)
 
 static int shortest_period(struct finder *finder, int axis, int length)
 {
-    struct podsim_part lie[TEAM_AXES];
-    if (!podsim_team_lie(&finder->layout->group, finder->call, lie))
+    struct podsim_part spacing[TEAM_AXES];
+    if (!podsim_team_spacing(&finder->layout->group, finder->call, spacing))
         return length;
-    int reach = lie[axis].stride * lie[axis].size;
+    int reach = spacing[axis].stride * spacing[axis].size;
     bool teams_span_it = reach == length;
     int step = teams_span_it ? 1 : reach;
     for (int period = step; period <= length / 2 && may_fold(finder, axis, teams_span_it);
          period += step) {
         if (length % period != 0 || !impairments_repeat(finder, along(axis, period)))
             continue;
-        struct shift within_team = along(axis, period * lie[axis].stride % length);
+        struct shift within_team = along(axis, period * spacing[axis].stride % length);
         return !teams_span_it || plans_repeat(finder, within_team) ? period : length;
     }
     return length;

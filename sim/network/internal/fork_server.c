@@ -2,7 +2,7 @@
 
 #include "sim/engine/engine.h"
 #include "sim/plugin/catalog.h"
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 #include "support/memory.h"
 #include "support/process.h"
 
@@ -79,7 +79,7 @@ static void answer(int socket, subsimulation *function, struct byte_buffer *requ
     struct podsim_error err = {0};
     pid_t child = fork_dependant(SIGKILL);
     if (child == 0) {
-        watch_report_to(answer_for_plugin, &socket);
+        watchdog_report_to(answer_for_plugin, &socket);
         struct byte_buffer reply = {0};
         if (function(request, &reply, &err))
             send_frame(socket, (struct header){.size = reply.size, .succeeded = true}, reply.bytes);
@@ -94,7 +94,7 @@ static void answer(int socket, subsimulation *function, struct byte_buffer *requ
         podsim_fail(&err, PODSIM_INTERNAL,
                     "a simulation ended early (%s), from a lack of memory or a bug in podsim%s",
                     WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave up",
-                    catalog_addition_at(0) ? " or a plug-in" : "");
+                    catalog_user_algorithm_at(0) ? " or a plug-in" : "");
     if (err.status != PODSIM_OK)
         send_error(socket, &err);
 }

@@ -7,7 +7,7 @@
 
 struct payload {
     const struct program *program;
-    struct sample *sample;
+    struct test_data *data;
     int ranks;
     struct podsim_plan *plans;
     struct podsim_workspace *workspaces;
@@ -26,7 +26,7 @@ static bool load_payload(struct payload *payload, const struct compiled_collecti
     size_t nodes = item->program.nodes.count;
     payload->program = &item->program;
     payload->type = item->call.type;
-    payload->sample = sample_create(&item->call, group);
+    payload->data = test_data_create(&item->call, group);
     payload->ranks = podsim_group_ranks(group);
     payload->plans = allocate(payload->ranks, sizeof *payload->plans);
     payload->workspaces = allocate(payload->ranks, sizeof *payload->workspaces);
@@ -37,8 +37,8 @@ static bool load_payload(struct payload *payload, const struct compiled_collecti
         struct podsim_plan *plan = &payload->plans[rank];
         if (!podsim_plan_build(item->algorithm, &item->call, group, rank, plan, payload->err) ||
             !podsim_workspace_open(&payload->workspaces[rank], &item->call, group, rank, plan,
-                                   sample_input(payload->sample, rank),
-                                   sample_output(payload->sample, rank), payload->err))
+                                   test_data_input(payload->data, rank),
+                                   test_data_output(payload->data, rank), payload->err))
             return false;
         payload->first_node[rank] = node;
         for (int i = 0; i < plan->count; i++)
@@ -65,7 +65,7 @@ static void move_data(void *context, int node)
 }
 
 bool payload_play(const struct compiled_collectives *compiled, double *time_s,
-                  struct verdict *verdict, struct podsim_error *err)
+                  struct verification *verification, struct podsim_error *err)
 {
     static struct payload payload;
     payload = (struct payload){.err = err, .sound = true};
@@ -76,6 +76,6 @@ bool payload_play(const struct compiled_collectives *compiled, double *time_s,
         return false;
     for (int rank = 0; rank < payload.ranks; rank++)
         podsim_workspace_finish(&payload.workspaces[rank]);
-    *verdict = sample_judge(payload.sample);
+    *verification = test_data_verify(payload.data);
     return payload.sound;
 }

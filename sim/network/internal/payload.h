@@ -4,11 +4,11 @@
 #define SIM_NETWORK_INTERNAL_PAYLOAD_H
 
 #include "sim/network/internal/compiled_collectives.h"
-#include "sim/verify/sample.h"
+#include "sim/verify/test_data.h"
 
 /* Like single_collective_play, for a stage that was built rank by rank. It frees nothing, as befits
  * a probe. */
 bool payload_play(const struct compiled_collectives *compiled, double *time_s,
-                  struct verdict *verdict, struct podsim_error *err);
+                  struct verification *verification, struct podsim_error *err);
 
 #endif

@@ -51,7 +51,7 @@ static double coupled_flows(const struct podsim_topology_spec *spec,
                             const struct podsim_estimate *estimate, double at_once)
 {
     bool has_hubs = spec->switched || spec->islands > 1;
-    double nearby = estimate->most_flows * (has_hubs ? fmax(estimate->most_flows, 4) : 4);
+    double nearby = estimate->max_flows * (has_hubs ? fmax(estimate->max_flows, 4) : 4);
     return fmin(at_once, fmax(nearby, estimate->turning_share * at_once));
 }
 
@@ -80,7 +80,7 @@ struct simulation_cost simulation_cost_of(const struct collective_instance *inst
         return cost; /* its few links are quickly shared */
 
     double coupled_hops = hops * coupled_flows(&instance->view->spec, estimate, at_once);
-    cost.cpu_s += flows * fmin(estimate->most_flows, at_once) * fellow_s;
+    cost.cpu_s += flows * fmin(estimate->max_flows, at_once) * fellow_s;
     cost.cpu_s += flows * coupled_hops * sharing_s(instance, estimate->rounds == 1) *
                   drift_of(estimate, coupled_hops);
     cost.memory_bytes += at_once * hops * moving_hop_bytes;

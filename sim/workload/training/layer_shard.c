@@ -11,8 +11,8 @@ static struct matrices own_matrices(const struct training *training,
     struct matrices list = transformer_matrices(&training->model, block);
     for (struct matrix *it = list.items; it < list.items + list.count; it++) {
         double parts = sharding->degrees[PARALLEL_TENSOR];
-        *(it->role == MATRIX_WIDENS ? &it->outputs : &it->inputs) /=
-            it->most_parts > 0 ? fmin(parts, it->most_parts) : parts;
+        *(it->role == MATRIX_COLUMN_PARALLEL ? &it->outputs : &it->inputs) /=
+            it->max_parts > 0 ? fmin(parts, it->max_parts) : parts;
         it->copies /= it->is_routed ? sharding->degrees[PARALLEL_EXPERT] : 1;
     }
     return list;
@@ -33,11 +33,11 @@ struct layer_shard layer_shard_of(const struct training *training, const struct 
         *(it->is_routed ? &shard.routed_weights : &shard.common_weights) +=
             it->inputs * it->outputs * it->copies;
         double rows = tokens * it->uses;
-        if (it->role == MATRIX_WIDENS)
+        if (it->role == MATRIX_COLUMN_PARALLEL)
             shard.products += rows * it->outputs;
         else
             shard.activations += rows * it->inputs;
-        if (it->role == MATRIX_NARROWS)
+        if (it->role == MATRIX_ROW_PARALLEL)
             shard.products += rows * it->outputs / tensor;
         else if (it->is_routed) /* tokens are copied out to the experts, and back */
             shard.activations += rows * training->model.width / tensor;
@@ -87,7 +87,7 @@ static void add_matmuls(struct compute_cost *compute, const struct training *tra
         add_work(compute, CATEGORY_MATMULS, 2 * rows * weights / (flop_per_s * share),
                  time_at(bytes, device->hbm_bandwidth),
                  is_layer(shard->block) && training->remat >= REMAT_FULL &&
-                     it->role != MATRIX_ENDS);
+                     it->role != MATRIX_ROW_PARALLEL_LAST);
     }
 }
 

@@ -1,5 +1,5 @@
 /* How much memory a run with real data can take. */
-#include "sim/verify/sample.h"
+#include "sim/verify/test_data.h"
 #include "support/quantity.h"
 #include "support/table.h"
 
@@ -106,8 +106,8 @@ static bool check_size(const struct survey *survey, struct podsim_error *err)
                        show_quantity(exp2(floor(log2(size))), QUANTITY_SIZE).text);
 }
 
-bool sample_fits(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
-                 const struct podsim_group *group, struct podsim_error *err)
+bool test_data_fits(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
+                    const struct podsim_group *group, struct podsim_error *err)
 {
     struct survey survey = {.algorithm = algorithm, .call = call, .group = group};
     bool fits = podsim_algorithm_applies(algorithm, call, group, err) && add_ranks(&survey, err) &&

@@ -1,6 +1,6 @@
 /* A thread counts ticks while a watch is on, so that a call costs no system call, and time during
  * which the process is suspended does not count. */
-#include "sim/plugin/watch.h"
+#include "sim/plugin/watchdog.h"
 
 #include "support/atomic_file.h"
 #include "support/memory.h"
@@ -50,18 +50,19 @@ static void print_failure(void *context, const struct podsim_error *err)
 static void (*reporter)(void *context, const struct podsim_error *err) = print_failure;
 static void *reporter_context;
 
-void watch_report_to(void (*report)(void *context, const struct podsim_error *err), void *context)
+void watchdog_report_to(void (*report)(void *context, const struct podsim_error *err),
+                        void *context)
 {
     reporter = report;
     reporter_context = context;
 }
 
-void watch_set_limit(double new_limit_s)
+void watchdog_set_limit(double new_limit_s)
 {
     limit_s = new_limit_s;
 }
 
-double watch_limit_s(void)
+double watchdog_limit_s(void)
 {
     return limit_s;
 }
@@ -211,7 +212,7 @@ static void turn_to(const char *who, long since)
     atomic_store_explicit(&watched, who, memory_order_release);
 }
 
-struct watch watch_begin(const char *who)
+struct watchdog_scope watchdog_begin(const char *who)
 {
     if (who && !has_handlers)
         install_handlers();
@@ -219,12 +220,12 @@ struct watch watch_begin(const char *who)
         start_ticker();
     if (who)
         lend_stack();
-    struct watch outer = {watched, began};
+    struct watchdog_scope outer = {watched, began};
     turn_to(who, ticks);
     return outer;
 }
 
-void watch_end(struct watch outer)
+void watchdog_end(struct watchdog_scope outer)
 {
     turn_to(outer.who, outer.who ? outer.began : ticks);
     check_time();
