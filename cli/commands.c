@@ -1,5 +1,7 @@
-/* The table of commands. */
-#include "cli/command.h"
+#include "cli/commands.h"
+
+#include "support/memory.h"
+#include "support/names.h"
 
 extern const struct command calibrate_command;
 extern const struct command check_command;
@@ -23,3 +25,12 @@ const struct command *const commands[] = {
     &report_command,   &select_command,  &trace_command,     &collective_command,
     &topology_command, &devices_command, &calibrate_command, NULL,
 };
+
+const struct command *command_named(const char *name, struct podsim_error *err)
+{
+    const char *names[LENGTH(commands)] = {0};
+    for (size_t i = 0; commands[i]; i++)
+        names[i] = commands[i]->name;
+    int index = 0;
+    return choose_name(names, name, "command", &index, err) ? commands[index] : NULL;
+}

@@ -1,6 +1,6 @@
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/common/spare.h"
 #include "cli/help.h"
-#include "cli/spare.h"
 #include "support/sanitize.h"
 
 #include <errno.h>

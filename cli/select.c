@@ -1,9 +1,9 @@
-#include "analysis/report/words.h"
+#include "analysis/results/number_text.h"
 #include "analysis/selection/explanation.h"
-#include "cli/at_option.h"
-#include "cli/command.h"
-#include "cli/publish.h"
-#include "cli/scenario_options.h"
+#include "cli/common/at_option.h"
+#include "cli/common/command.h"
+#include "cli/common/publish.h"
+#include "cli/common/scenario_options.h"
 #include "support/names.h"
 
 struct question {

@@ -1,8 +1,8 @@
 #include "analysis/step/appraisal.h"
-#include "cli/at_option.h"
-#include "cli/command.h"
-#include "cli/publish.h"
-#include "cli/scenario_options.h"
+#include "cli/common/at_option.h"
+#include "cli/common/command.h"
+#include "cli/common/publish.h"
+#include "cli/common/scenario_options.h"
 #include "support/names.h"
 #include "support/sanitize.h"
 

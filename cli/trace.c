@@ -1,6 +1,7 @@
-#include "analysis/report/traces.h"
-#include "cli/command.h"
-#include "cli/publish.h"
+#include "analysis/report/trace_terminal.h"
+#include "analysis/results/trace_document.h"
+#include "cli/common/command.h"
+#include "cli/common/publish.h"
 
 static struct trace *load(const struct arguments *arguments, json_t *settings,
                           struct podsim_error *err)

@@ -1,6 +1,6 @@
 #include "analysis/gate/gate_files.h"
 
-#include "analysis/report/words.h"
+#include "analysis/results/number_text.h"
 #include "support/columns.h"
 #include "support/markup.h"
 #include "support/sanitize.h"

@@ -1,7 +1,7 @@
 #include "analysis/report/terminal.h"
 
-#include "analysis/report/traces.h"
-#include "analysis/report/words.h"
+#include "analysis/report/trace_terminal.h"
+#include "analysis/results/number_text.h"
 #include "support/columns.h"
 #include "support/sanitize.h"
 

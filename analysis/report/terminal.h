@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_TERMINAL_H
 #define ANALYSIS_REPORT_TERMINAL_H
 
-#include "analysis/report/summary.h"
+#include "analysis/results/summary.h"
 #include "analysis/study/expect.h"
 
 /* The expectations must have been judged. */

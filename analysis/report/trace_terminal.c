@@ -1,6 +1,7 @@
-#include "analysis/report/traces.h"
+#include "analysis/report/trace_terminal.h"
 
-#include "analysis/report/words.h"
+#include "analysis/results/number_text.h"
+#include "analysis/results/trace_document.h"
 #include "support/columns.h"
 
 #include <stdlib.h>

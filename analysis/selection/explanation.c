@@ -1,6 +1,6 @@
 #include "analysis/selection/explanation.h"
 
-#include "analysis/report/words.h"
+#include "analysis/results/number_text.h"
 #include "support/columns.h"
 #include "support/document.h"
 #include "support/names.h"

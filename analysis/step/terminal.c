@@ -1,7 +1,7 @@
 /* An appraisal for people. */
 #include "analysis/step/appraisal.h"
 
-#include "analysis/report/words.h"
+#include "analysis/results/number_text.h"
 #include "sim/workload/training/memory.h"
 #include "support/columns.h"
 #include "support/sanitize.h"

@@ -1,7 +1,7 @@
 /* The names come from the summary of a run in which nothing happened, so no list can go stale. */
 #include "analysis/study/figures.h"
 
-#include "analysis/report/summary.h"
+#include "analysis/results/summary.h"
 #include "support/names.h"
 #include "support/sanitize.h"
 

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_STUDY_FIGURES_H
 #define ANALYSIS_STUDY_FIGURES_H
 
-#include "analysis/report/groups.h"
+#include "analysis/results/groups.h"
 
 enum figure_kind { FIGURE_NUMBER, FIGURE_TIME, FIGURE_CHIP_TIME, FIGURE_FRACTION };
 

@@ -1,6 +1,6 @@
 #include "analysis/study/replication.h"
 
-#include "analysis/report/summary.h"
+#include "analysis/results/summary.h"
 #include "analysis/study/inputs.h"
 #include "sim/plugin/catalog.h"
 #include "support/sanitize.h"

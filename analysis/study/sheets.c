@@ -1,6 +1,6 @@
 #include "analysis/study/sheets.h"
 
-#include "analysis/report/csv.h"
+#include "analysis/results/csv.h"
 #include "analysis/study/verdict.h"
 
 #include <stdlib.h>

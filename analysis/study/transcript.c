@@ -1,6 +1,6 @@
 #include "analysis/study/transcript.h"
 
-#include "analysis/report/summary.h"
+#include "analysis/results/summary.h"
 #include "analysis/study/replication.h"
 #include "support/document.h"
 

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_STUDY_WORDING_H
 #define ANALYSIS_STUDY_WORDING_H
 
-#include "analysis/report/words.h"
+#include "analysis/results/number_text.h"
 #include "analysis/study/expect.h"
 #include "analysis/study/statistics.h"
 

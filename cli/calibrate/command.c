@@ -1,7 +1,7 @@
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 #include "cli/calibrate/report.h"
-#include "cli/publish.h"
+#include "cli/common/publish.h"
 #include "support/atomic_file.h"
 #include "support/names.h"
 #include "support/sanitize.h"

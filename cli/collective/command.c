@@ -1,7 +1,7 @@
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 #include "cli/collective/inquiry.h"
-#include "cli/publish.h"
+#include "cli/common/publish.h"
 #include "support/names.h"
 
 static void warn_of_idle_channels(const struct inquiry *inquiry)

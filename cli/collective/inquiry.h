@@ -2,8 +2,8 @@
 #ifndef CLI_COLLECTIVE_INQUIRY_H
 #define CLI_COLLECTIVE_INQUIRY_H
 
-#include "cli/own_code.h"
-#include "cli/slice.h"
+#include "cli/common/own_code.h"
+#include "cli/common/slice.h"
 #include "sim/network/internal/collective_timing.h"
 #include "sim/network/internal/recording.h"
 

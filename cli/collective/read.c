@@ -1,6 +1,6 @@
 #include "cli/collective/inquiry.h"
-#include "cli/command.h"
-#include "cli/flag_fields.h"
+#include "cli/common/command.h"
+#include "cli/common/flag_fields.h"
 #include "support/document.h"
 #include "support/names.h"
 

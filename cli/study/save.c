@@ -1,7 +1,7 @@
 #include "cli/study/save.h"
 
-#include "analysis/report/page/page.h"
 #include "analysis/report/page/study_page.h"
+#include "analysis/results/result_files.h"
 #include "analysis/study/sheets.h"
 #include "support/document.h"
 #include "support/sanitize.h"

@@ -3,7 +3,7 @@
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"
 #include "analysis/study/workers.h"
-#include "cli/spare.h"
+#include "cli/common/spare.h"
 #include "support/names.h"
 #include "support/sanitize.h"
 

@@ -3,9 +3,9 @@
 #define CLI_STUDY_SESSION_H
 
 #include "analysis/study/study.h"
-#include "cli/command.h"
-#include "cli/progress.h"
-#include "cli/scenario_options.h"
+#include "cli/common/command.h"
+#include "cli/common/progress.h"
+#include "cli/common/scenario_options.h"
 
 /* Entries for a table of options. */
 /* clang-format off */

@@ -1,7 +1,7 @@
-#include "cli/command.h"
+#include "cli/common/command.h"
 
-#include "analysis/report/words.h"
-#include "cli/publish.h"
+#include "analysis/results/number_text.h"
+#include "cli/common/publish.h"
 #include "cli/topology/views.h"
 #include "sim/hardware/target.h"
 #include "support/columns.h"

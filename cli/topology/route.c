@@ -1,4 +1,4 @@
-#include "analysis/report/words.h"
+#include "analysis/results/number_text.h"
 #include "cli/topology/views.h"
 #include "support/columns.h"
 #include "support/document.h"

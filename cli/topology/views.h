@@ -2,7 +2,7 @@
 #ifndef CLI_TOPOLOGY_VIEWS_H
 #define CLI_TOPOLOGY_VIEWS_H
 
-#include "cli/slice.h"
+#include "cli/common/slice.h"
 #include "topology/route.h"
 
 /* route.c. A route without paths joins a chip to itself, unless the two are cut apart. */

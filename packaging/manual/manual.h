@@ -2,7 +2,7 @@
 #ifndef PACKAGING_MANUAL_MANUAL_H
 #define PACKAGING_MANUAL_MANUAL_H
 
-#include "cli/command.h"
+#include "cli/commands.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,8 @@
 /* A log of any format, from its bytes to its report. */
+#include "analysis/results/trace_document.h"
 #include "fuzz.h"
 
-#include "analysis/report/traces.h"
+#include "analysis/report/trace_terminal.h"
 #include "support/limits.h"
 
 #include <math.h>

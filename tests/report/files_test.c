@@ -1,6 +1,6 @@
-#include "analysis/report/csv.h"
-#include "analysis/report/event_log.h"
-#include "analysis/report/tables.h"
+#include "analysis/results/csv.h"
+#include "analysis/results/event_log.h"
+#include "analysis/results/run_csv.h"
 #include "sample.h"
 #include "suite.h"
 

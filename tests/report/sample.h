@@ -6,7 +6,7 @@
 #ifndef TESTS_REPORT_SAMPLE_H
 #define TESTS_REPORT_SAMPLE_H
 
-#include "analysis/report/summary.h"
+#include "analysis/results/summary.h"
 
 enum { SAMPLE_JOBS = 5 };
 

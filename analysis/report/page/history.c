@@ -12,7 +12,7 @@
 enum { RESERVED_BYTES = 2200000 };
 
 struct history {
-    struct chronicle *chronicle;
+    struct page_timeline *timeline;
     const struct clock *clock;
     size_t room; /* in bytes, for what is being chosen */
     size_t kept; /* of those */
@@ -26,7 +26,7 @@ static int64_t ticks(const struct history *history, double time_s)
 
 static void pack_life(const struct history *history, const struct life *life, struct packed *out)
 {
-    const struct pool *wordings = &history->chronicle->wordings;
+    const struct pool *wordings = &history->timeline->wordings;
     pack_phrase(out, wordings, life->name);
     pack_phrase(out, wordings, life->slice);
     pack_phrase(out, wordings, life->user);
@@ -40,9 +40,9 @@ static int list_waits(const struct history *history, const struct chapter *chapt
                       const struct wait *waits[TOLD_CHANGES])
 {
     int count = 0;
-    for (int i = chapter->last_wait; i >= 0; i = history->chronicle->waits.items[i].earlier)
-        if (history->chronicle->waits.items[i].since_s < chapter->start_s)
-            waits[count++] = &history->chronicle->waits.items[i];
+    for (int i = chapter->last_wait; i >= 0; i = history->timeline->waits.items[i].earlier)
+        if (history->timeline->waits.items[i].since_s < chapter->start_s)
+            waits[count++] = &history->timeline->waits.items[i];
     return count;
 }
 
@@ -52,8 +52,8 @@ static void pack_run(const struct history *history, const struct chapter *chapte
     int64_t stop = ticks(history, chapter->stop_s);
     int64_t length = stop - ticks(history, chapter->start_s);
     pack_whole(out, length);
-    pack_phrase(out, &history->chronicle->wordings, chapter->why_started);
-    pack_unit_set(out, &history->chronicle->sets, chapter->chips);
+    pack_phrase(out, &history->timeline->wordings, chapter->why_started);
+    pack_unit_set(out, &history->timeline->sets, chapter->chips);
     if (chapter->ending == UNENDED || chapter->ending == FINISHED)
         return;
     int64_t lost = ticks(history, chapter->lost_s);
@@ -65,7 +65,7 @@ static void pack_run(const struct history *history, const struct chapter *chapte
 static void pack_chapter(const struct history *history, const struct chapter *chapter,
                          int64_t since, struct packed *out)
 {
-    const struct pool *wordings = &history->chronicle->wordings;
+    const struct pool *wordings = &history->timeline->wordings;
     const struct wait *waits[TOLD_CHANGES];
     int count = list_waits(history, chapter, waits);
     int64_t at = ticks(history, chapter->queued_s);
@@ -87,7 +87,7 @@ static void pack_chapter(const struct history *history, const struct chapter *ch
 static int level_of_chapter(void *context, size_t item)
 {
     const struct history *history = context;
-    const struct chapter *chapter = &history->chronicle->chapters.items[item];
+    const struct chapter *chapter = &history->timeline->chapters.items[item];
     if (isfinite(chapter->start_s))
         return sieve_level(history->clock, chapter->start_s, chapter->free_s);
     return MAP_LEVELS; /* it is on no map */
@@ -95,8 +95,8 @@ static int level_of_chapter(void *context, size_t item)
 
 static size_t use_wordings(const struct history *history, const struct chapter *chapter)
 {
-    const struct pool *wordings = &history->chronicle->wordings;
-    const struct life *life = &history->chronicle->lives.items[chapter->job];
+    const struct pool *wordings = &history->timeline->wordings;
+    const struct life *life = &history->timeline->lives.items[chapter->job];
     const struct wait *waits[TOLD_CHANGES];
     size_t bytes = phrase_use(wordings, chapter->why_started);
     bytes += phrase_use(wordings, chapter->why_stopped);
@@ -116,8 +116,8 @@ static void spend(struct history *history, size_t bytes)
 static bool keep_chapter(void *context, size_t item)
 {
     struct history *history = context;
-    struct chapter *chapter = &history->chronicle->chapters.items[item];
-    struct life *life = &history->chronicle->lives.items[chapter->job];
+    struct chapter *chapter = &history->timeline->chapters.items[item];
+    struct life *life = &history->timeline->lives.items[chapter->job];
     if (history->room == 0 || history->kept == HISTORY_RUNS)
         return false;
     /* Which chapter will come before it is not known yet, so its time is counted in full. */
@@ -135,16 +135,16 @@ static bool keep_chapter(void *context, size_t item)
 static int level_of_place(void *context, size_t item)
 {
     const struct history *history = context;
-    const struct chapter *chapter = &history->chronicle->chapters.items[item];
+    const struct chapter *chapter = &history->timeline->chapters.items[item];
     return chapter->is_kept && chapter->chips.count > 0 ? level_of_chapter(context, item) : -1;
 }
 
 static bool keep_units(struct history *history, struct unit_set units)
 {
-    size_t bytes = unit_set_bytes(&history->chronicle->sets, units);
+    size_t bytes = unit_set_bytes(&history->timeline->sets, units);
     if (bytes > history->room)
         return false;
-    unit_set_use(&history->chronicle->sets, units);
+    unit_set_use(&history->timeline->sets, units);
     spend(history, bytes);
     return true;
 }
@@ -152,14 +152,14 @@ static bool keep_units(struct history *history, struct unit_set units)
 static bool keep_place(void *context, size_t item)
 {
     struct history *history = context;
-    return keep_units(history, history->chronicle->chapters.items[item].chips);
+    return keep_units(history, history->timeline->chapters.items[item].chips);
 }
 
 static void pack_fault(const struct history *history, const struct fault *fault, int64_t since,
                        struct packed *out)
 {
-    const struct chronicle *chronicle = history->chronicle;
-    const struct mending *mendings = chronicle->mendings.items;
+    const struct page_timeline *timeline = history->timeline;
+    const struct mending *mendings = timeline->mendings.items;
     bool is_fraction = fault->kind >= FAULT_HEALTH && fault->kind <= FAULT_LOAD;
     int64_t from = ticks(history, fault->from_s);
     pack_whole(out, from - since);
@@ -167,12 +167,12 @@ static void pack_fault(const struct history *history, const struct fault *fault,
     pack_whole(out, fault->kind * (ON_DCN + 1) + fault->scope);
     pack_whole(out,
                (uint64_t)fmin(is_fraction ? ceil(fault->value * 1e4 - 1e-9) : fault->value, 1e15));
-    pack_phrase(out, &chronicle->wordings, fault->name);
-    pack_phrase(out, &chronicle->wordings, fault->target);
-    pack_unit_set(out, &chronicle->sets, fault->units);
+    pack_phrase(out, &timeline->wordings, fault->name);
+    pack_phrase(out, &timeline->wordings, fault->target);
+    pack_unit_set(out, &timeline->sets, fault->units);
     for (int i = fault->last_mending; i >= 0; i = mendings[i].earlier) {
         pack_whole(out, 1 + ticks(history, mendings[i].time_s) - from);
-        pack_unit_set(out, &chronicle->sets, mendings[i].units);
+        pack_unit_set(out, &timeline->sets, mendings[i].units);
     }
     pack_whole(out, 0);
 }
@@ -180,16 +180,16 @@ static void pack_fault(const struct history *history, const struct fault *fault,
 static int level_of_fault(void *context, size_t item)
 {
     const struct history *history = context;
-    const struct fault *fault = &history->chronicle->faults.items[item];
+    const struct fault *fault = &history->timeline->faults.items[item];
     return sieve_level(history->clock, fault->from_s, fault->to_s);
 }
 
 static bool keep_fault(void *context, size_t item)
 {
     struct history *history = context;
-    const struct chronicle *chronicle = history->chronicle;
-    const struct mending *mendings = chronicle->mendings.items;
-    struct fault *fault = &chronicle->faults.items[item];
+    const struct page_timeline *timeline = history->timeline;
+    const struct mending *mendings = timeline->mendings.items;
+    struct fault *fault = &timeline->faults.items[item];
     if (history->room == 0 || history->kept == HISTORY_FAULTS)
         return false;
     history->scratch.count = 0;
@@ -199,8 +199,8 @@ static bool keep_fault(void *context, size_t item)
         fits = keep_units(history, mendings[i].units);
     if (!fits || history->scratch.count > history->room)
         return false;
-    spend(history, history->scratch.count + phrase_use(&chronicle->wordings, fault->name));
-    spend(history, phrase_use(&chronicle->wordings, fault->target));
+    spend(history, history->scratch.count + phrase_use(&timeline->wordings, fault->name));
+    spend(history, phrase_use(&timeline->wordings, fault->target));
     fault->is_kept = true;
     history->kept++;
     return true;
@@ -208,17 +208,17 @@ static bool keep_fault(void *context, size_t item)
 
 static json_t *jobs_json(const struct history *history, size_t *shown)
 {
-    const struct chronicle *chronicle = history->chronicle;
+    const struct page_timeline *timeline = history->timeline;
     struct packed packed = {0};
     int64_t since = 0;
-    for (size_t row = 0; row < chronicle->lives.count; row++) {
-        const struct life *life = &chronicle->lives.items[row];
+    for (size_t row = 0; row < timeline->lives.count; row++) {
+        const struct life *life = &timeline->lives.items[row];
         if (life->kept_chapters == 0)
             continue;
         ++*shown;
         pack_life(history, life, &packed);
-        for (int i = life->first_chapter; i >= 0; i = chronicle->chapters.items[i].next) {
-            const struct chapter *chapter = &chronicle->chapters.items[i];
+        for (int i = life->first_chapter; i >= 0; i = timeline->chapters.items[i].next) {
+            const struct chapter *chapter = &timeline->chapters.items[i];
             if (!chapter->is_kept)
                 continue;
             pack_chapter(history, chapter, since, &packed);
@@ -232,8 +232,8 @@ static json_t *faults_json(const struct history *history)
 {
     struct packed packed = {0};
     int64_t since = 0;
-    for (size_t i = 0; i < history->chronicle->faults.count; i++) {
-        const struct fault *fault = &history->chronicle->faults.items[i];
+    for (size_t i = 0; i < history->timeline->faults.count; i++) {
+        const struct fault *fault = &history->timeline->faults.items[i];
         if (!fault->is_kept)
             continue;
         pack_fault(history, fault, since, &packed);
@@ -265,35 +265,35 @@ static size_t bytes_taken(const json_t *jobs, const json_t *faults, const json_t
 
 static json_t *choose(struct history *history)
 {
-    const struct chronicle *chronicle = history->chronicle;
-    const struct sieve runs = {chronicle->chapters.count, history, level_of_chapter, keep_chapter};
-    const struct sieve faults = {chronicle->faults.count, history, level_of_fault, keep_fault};
-    const struct sieve places = {chronicle->chapters.count, history, level_of_place, keep_place};
+    const struct page_timeline *timeline = history->timeline;
+    const struct sieve runs = {timeline->chapters.count, history, level_of_chapter, keep_chapter};
+    const struct sieve faults = {timeline->faults.count, history, level_of_fault, keep_fault};
+    const struct sieve places = {timeline->chapters.count, history, level_of_place, keep_place};
     size_t left = HISTORY_BYTES;
     json_t *sifted = checked(json_object());
     put(sifted, "runs", sift(history, runs, left - RESERVED_BYTES, &left));
     put(sifted, "faults", sift(history, faults, left / 3, &left));
-    size_t for_wordings = wordings_extra_bytes(&chronicle->wordings);
+    size_t for_wordings = wordings_extra_bytes(&timeline->wordings);
     size_t room = left - (for_wordings < left / 3 ? for_wordings : left / 3);
     put(sifted, "places", sift(history, places, room, &left));
     free(history->scratch.items);
     return sifted;
 }
 
-json_t *history_json(struct chronicle *chronicle, const struct clock *clock)
+json_t *history_json(struct page_timeline *timeline, const struct clock *clock)
 {
-    struct history history = {chronicle, clock, .room = 0};
+    struct history history = {timeline, clock, .room = 0};
     json_t *sifted = choose(&history);
-    pool_settle(&chronicle->wordings);
-    pool_settle(&chronicle->sets.patterns);
+    pool_settle(&timeline->wordings);
+    pool_settle(&timeline->sets.patterns);
 
     size_t shown = 0;
     size_t shortened = 0;
     json_t *jobs = jobs_json(&history, &shown);
     json_t *faults = faults_json(&history);
-    json_t *patterns = patterns_json(&chronicle->sets);
+    json_t *patterns = patterns_json(&timeline->sets);
     size_t taken = bytes_taken(jobs, faults, patterns);
-    json_t *wordings = wordings_json(&chronicle->wordings,
+    json_t *wordings = wordings_json(&timeline->wordings,
                                      taken < HISTORY_BYTES ? HISTORY_BYTES - taken : 0, &shortened);
     put(sifted, "jobs", json_integer((json_int_t)shown));
     put(sifted, "shortened", json_integer((json_int_t)shortened));

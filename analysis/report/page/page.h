@@ -5,8 +5,6 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define PAGE_FILE "report.html"
-
 /* The build makes these from web/. */
 struct page {
     const char *const *before_title; /* each in pieces, up to a NULL */

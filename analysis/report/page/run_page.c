@@ -3,7 +3,7 @@
 #include "analysis/report/page/digest.h"
 #include "analysis/report/page/history.h"
 #include "analysis/report/page/page.h"
-#include "analysis/report/summary.h"
+#include "analysis/results/summary.h"
 #include "support/document.h"
 
 #include <math.h>
@@ -62,13 +62,14 @@ static int by_class_and_wait(const void *a, const void *b)
     return (first->wait_s > second->wait_s) - (first->wait_s < second->wait_s);
 }
 
-static struct waiter *list_waiters(const struct chronicle *chronicle, double end_s, size_t *count)
+static struct waiter *list_waiters(const struct page_timeline *timeline, double end_s,
+                                   size_t *count)
 {
-    struct waiter *waiters = allocate(chronicle->lives.count, sizeof *waiters);
+    struct waiter *waiters = allocate(timeline->lives.count, sizeof *waiters);
     struct int_list sizes = {0};
-    const struct chapter *chapters = chronicle->chapters.items;
-    for (size_t row = 0; row < chronicle->lives.count; row++) {
-        const struct life *life = &chronicle->lives.items[row];
+    const struct chapter *chapters = timeline->chapters.items;
+    for (size_t row = 0; row < timeline->lives.count; row++) {
+        const struct life *life = &timeline->lives.items[row];
         if (chapters[life->first_chapter].ending == REJECTED)
             continue;
         struct waiter waiter = {life->size, life->size, 0};
@@ -87,10 +88,10 @@ static struct waiter *list_waiters(const struct chronicle *chronicle, double end
 }
 
 /* Of all jobs, shown or not. Many sizes are grouped, which the summary's figures do not allow. */
-static json_t *waits_json(const struct chronicle *chronicle, double end_s)
+static json_t *waits_json(const struct page_timeline *timeline, double end_s)
 {
     size_t count = 0;
-    struct waiter *waiters = list_waiters(chronicle, end_s, &count);
+    struct waiter *waiters = list_waiters(timeline, end_s, &count);
     double *waits_s = allocate(count, sizeof *waits_s);
     json_t *list = checked(json_array());
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -117,9 +118,9 @@ void write_run_page(const struct run_story *story, FILE *stream)
     const struct clock clock = clock_until(end_s);
     json_t *data = checked(
         json_pack("{s:O, s:o, s:o, s:f, s:I, s:o, s:o, s:o}", "summary", story->summary, "scenario",
-                  digest_of_scenario(story->scenario), "pods", pods_json(story->chronicle->pods),
+                  digest_of_scenario(story->scenario), "pods", pods_json(story->timeline->pods),
                   "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end, "waits",
-                  waits_json(story->chronicle, end_s), "timeline", timeline_json(story, &clock),
-                  "history", history_json(story->chronicle, &clock)));
+                  waits_json(story->timeline, end_s), "timeline", timeline_json(story, &clock),
+                  "history", history_json(story->timeline, &clock)));
     page_write(&run_page, json_string_value(json_object_get(story->summary, "name")), data, stream);
 }

@@ -2,13 +2,13 @@
 #ifndef ANALYSIS_REPORT_PAGE_RUN_PAGE_H
 #define ANALYSIS_REPORT_PAGE_RUN_PAGE_H
 
-#include "analysis/report/page/chronicle.h"
+#include "analysis/report/page/timeline.h"
 
 /* All is borrowed. */
 struct run_story {
     json_t *summary; /* its digest */
     json_t *scenario;
-    struct chronicle *chronicle;
+    struct page_timeline *timeline;
     const struct timeline_sample *moments;
     size_t moment_count;
 };

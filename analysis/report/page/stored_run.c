@@ -3,9 +3,9 @@
 
 #include "analysis/report/page/digest.h"
 #include "analysis/report/page/stored.h"
-#include "analysis/report/results.h"
-#include "analysis/report/summary.h"
-#include "analysis/report/tables.h"
+#include "analysis/results/result_files.h"
+#include "analysis/results/run_csv.h"
+#include "analysis/results/summary.h"
 #include "support/json_walk.h"
 #include "support/limits.h"
 #include "support/names.h"
@@ -26,7 +26,7 @@ struct stored {
     double end_s;
     int chips, submitted, completed;
     struct pods pods;
-    struct chronicle chronicle;
+    struct page_timeline timeline;
     LIST(struct timeline_sample) moments;
 };
 
@@ -109,18 +109,18 @@ static bool take_line(void *context, const struct log_line *line, struct podsim_
     struct stored *stored = context;
     if (line->time_s > stored->end_s)
         return podsim_fail(err, PODSIM_INVALID, "time_s: is past the end that summary.json gives");
-    return chronicle_add(&stored->chronicle, line, err);
+    return page_timeline_add(&stored->timeline, line, err);
 }
 
 static bool read_events(struct stored *stored, const char *path)
 {
-    const struct chronicle *chronicle = &stored->chronicle;
+    const struct page_timeline *timeline = &stored->timeline;
     if (!read_log(path, &stored->pods, take_line, stored, stored->err))
         return false;
-    if (chronicle->lives.count != (size_t)stored->submitted)
-        return disagree(stored, path, "jobs", (double)chronicle->lives.count, stored->submitted);
-    return chronicle->finished == (size_t)stored->completed ||
-           disagree(stored, path, "completed jobs", (double)chronicle->finished, stored->completed);
+    if (timeline->lives.count != (size_t)stored->submitted)
+        return disagree(stored, path, "jobs", (double)timeline->lives.count, stored->submitted);
+    return timeline->finished == (size_t)stored->completed ||
+           disagree(stored, path, "completed jobs", (double)timeline->finished, stored->completed);
 }
 
 static void read_moment(struct stored *stored, const struct sheet *sheet)
@@ -173,17 +173,17 @@ bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error
 {
     struct stored stored = {folder, err, .summary = checked(json_object()),
                             .scenario = checked(json_object())};
-    stored.chronicle = chronicle_open(&stored.pods);
+    stored.timeline = page_timeline_open(&stored.pods);
     bool read = read_file(&stored, SUMMARY_JSON, read_summary) &&
                 read_file(&stored, SCENARIO_JSON, read_scenario) &&
                 read_file(&stored, TIMELINE_CSV, read_timeline) &&
                 read_file(&stored, EVENTS_JSONL, read_events);
     if (read) {
-        const struct run_story story = {stored.summary, stored.scenario, &stored.chronicle,
+        const struct run_story story = {stored.summary, stored.scenario, &stored.timeline,
                                         stored.moments.items, stored.moments.count};
         write_run_page(&story, stream);
     }
-    chronicle_release(&stored.chronicle);
+    page_timeline_release(&stored.timeline);
     pods_release(&stored.pods);
     free(stored.moments.items);
     json_decref(stored.scenario);

@@ -180,11 +180,11 @@ void run_trace_worked(struct run_trace *trace, const struct work_span *stretch)
         stepper_draw(&traced->stepper, stretch, &trace->nests, &traced->nest);
 }
 
-static void write_fault(const struct chronicle *chronicle, const struct fault *fault,
+static void write_fault(const struct page_timeline *timeline, const struct fault *fault,
                         struct slice_event event, FILE *stream)
 {
-    char *target = phrase_text(&chronicle->wordings, fault->target);
-    char *own_name = phrase_text(&chronicle->wordings, fault->name);
+    char *target = phrase_text(&timeline->wordings, fault->target);
+    char *own_name = phrase_text(&timeline->wordings, fault->name);
     char *name = format_text("%s %s", fault_kind_names[fault->kind], target);
     char *named = perfetto_text_arg("event", own_name);
     const char *key = log_value_key(fault->kind);
@@ -200,13 +200,14 @@ static void write_fault(const struct chronicle *chronicle, const struct fault *f
         free(texts[i]);
 }
 
-static void write_faults(struct run_trace *trace, const struct chronicle *chronicle, double end_s)
+static void write_faults(struct run_trace *trace, const struct page_timeline *timeline,
+                         double end_s)
 {
     struct lanes lanes[FAULT_REPAIR + 1] = {0};
-    if (chronicle->faults.count > 0)
+    if (timeline->faults.count > 0)
         perfetto_name_group(FAULTS, "Faults", trace->stream);
-    for (size_t i = 0; i < chronicle->faults.count && i < MAX_FAULTS; i++) {
-        const struct fault *fault = &chronicle->faults.items[i];
+    for (size_t i = 0; i < timeline->faults.count && i < MAX_FAULTS; i++) {
+        const struct fault *fault = &timeline->faults.items[i];
         struct slice_event event = {.category = "fault",
                                     .from_us = nest_time(fault->from_s),
                                     .to_us = nest_time(fmin(fault->to_s, end_s))};
@@ -217,7 +218,7 @@ static void write_faults(struct run_trace *trace, const struct chronicle *chroni
             perfetto_name_row(event.track, fault_kind_names[fault->kind], fault->kind,
                               trace->stream);
         }
-        write_fault(chronicle, fault, event, trace->stream);
+        write_fault(timeline, fault, event, trace->stream);
     }
     for (size_t i = 0; i < LENGTH(lanes); i++)
         free(lanes[i].items);
@@ -236,15 +237,15 @@ static void write_counters(const struct outcome *outcome, FILE *stream)
 }
 
 bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,
-                   const struct chronicle *chronicle)
+                   const struct page_timeline *timeline)
 {
     for (size_t i = 0; i < trace->jobs.count; i++)
         if (trace->jobs.items[i])
             nest_close(&trace->nests, &trace->jobs.items[i]->nest, DEPTH_JOB, outcome->end_s);
     nests_write(&trace->nests, trace->stream);
-    write_faults(trace, chronicle, outcome->end_s);
+    write_faults(trace, timeline, outcome->end_s);
     write_counters(outcome, trace->stream);
-    bool is_whole = trace->nests.left_out == 0 && chronicle->faults.count <= MAX_FAULTS;
+    bool is_whole = trace->nests.left_out == 0 && timeline->faults.count <= MAX_FAULTS;
     perfetto_end(checked(json_pack("{s:s, s:I, s:b}", "name", trace->scenario->name, "seed",
                                    (json_int_t)trace->scenario->seed, "whole", is_whole)),
                  "ms", trace->stream);

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_PERFETTO_RUN_TRACE_H
 #define ANALYSIS_REPORT_PERFETTO_RUN_TRACE_H
 
-#include "analysis/report/page/chronicle.h"
+#include "analysis/report/page/timeline.h"
 
 struct run_trace;
 
@@ -19,6 +19,6 @@ void run_trace_worked(struct run_trace *trace, const struct work_span *stretch);
 
 /* Returns whether the limits left nothing out. */
 bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,
-                   const struct chronicle *chronicle);
+                   const struct page_timeline *timeline);
 
 #endif

@@ -1,0 +1,103 @@
+/* A run's jobs and faults as spans of time, gathered from the lines of its log. The run and
+ * `podsim report` feed it the same lines, which is why they draw the same page. */
+#ifndef ANALYSIS_REPORT_PAGE_TIMELINE_H
+#define ANALYSIS_REPORT_PAGE_TIMELINE_H
+
+#include "analysis/report/page/phrases.h"
+#include "analysis/report/page/unit_sets.h"
+#include "analysis/results/event_log.h"
+
+/* How a chapter ends. web/run_data.js lists these too. */
+enum ending { UNENDED, FINISHED, BROKE, EVICTED_BY, MOVED, REJECTED };
+
+struct wait {
+    double since_s;
+    struct phrase reason;
+    int earlier; /* in its chapter, or -1 */
+};
+
+/* One stay in the queue, and the run that follows it. Times that never came are infinite. */
+struct chapter {
+    int job;
+    int next;      /* of the same job, or -1 */
+    int last_wait; /* or -1 */
+    int waits_told;
+    double queued_s;
+    double start_s;
+    double stop_s;
+    double free_s; /* later than it stopped, while a fault goes undetected */
+    double lost_s;
+    struct phrase why_started;
+    struct phrase why_stopped;
+    struct unit_set chips;
+    enum ending ending;
+    bool is_kept; /* on the page, which history.c decides */
+};
+
+/* One job. */
+struct life {
+    struct phrase name;
+    struct phrase slice;
+    struct phrase user;
+    int size; /* that it last held, or else asked for */
+    int priority;
+    int first_chapter;
+    int last_chapter;
+    int kept_chapters;
+};
+
+enum scope { ON_CHIPS, ON_LINKS, ON_DCN };
+
+/* From this time on, a fault no longer holds these units. */
+struct mending {
+    double time_s;
+    struct unit_set units;
+    int earlier; /* of its fault, or -1 */
+};
+
+/* One occurrence of an event. A repair, or a return to normal, takes no time. */
+struct fault {
+    double from_s;
+    double to_s; /* infinite while it lasts */
+    double value;
+    enum fault_kind kind;
+    enum scope scope;
+    struct phrase name;
+    struct phrase target;
+    struct unit_set units;
+    int held_units;
+    int last_mending; /* or -1 */
+    bool is_kept;
+};
+
+struct page_timeline {
+    const struct pods *pods;
+    double now_s;
+    struct pool wordings;
+    struct unit_sets sets;
+    LIST(struct life) lives;
+    LIST(struct chapter) chapters;
+    LIST(struct wait) waits;
+    size_t finished;
+
+    LIST(struct fault) faults;
+    LIST(struct mending) mendings;
+    struct effect **effects[ON_DCN + 1]; /* by unit, naming faults; NULL until needed */
+    struct int_list struck;              /* scratch */
+    struct int_list touched;
+};
+
+/* Borrows `pods`. */
+struct page_timeline page_timeline_open(const struct pods *pods);
+void page_timeline_release(struct page_timeline *timeline);
+
+/* Fails on a line that cannot follow those before it. The caller adds the place. */
+bool page_timeline_add(struct page_timeline *timeline, const struct log_line *line,
+                       struct podsim_error *err);
+
+/* timeline_faults.c */
+bool page_timeline_add_event(struct page_timeline *timeline, const struct log_line *line,
+                             struct podsim_error *err);
+void page_timeline_release_faults(struct page_timeline *timeline);
+
+#endif

@@ -1,0 +1,96 @@
+#include "analysis/report/result_folder.h"
+
+#include "analysis/report/page/digest.h"
+#include "analysis/report/page/run_page.h"
+#include "analysis/report/perfetto/run_trace.h"
+#include "analysis/report/perfetto/tracks.h"
+#include "analysis/results/run_csv.h"
+#include "support/document.h"
+#include "support/path.h"
+#include "support/sanitize.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool add_file(struct results *results, enum result_file file, struct podsim_error *err)
+{
+    results->streams[file] =
+        atomic_files_add(&results->files, results->folder, result_file_names[file], err);
+    return results->streams[file];
+}
+
+bool results_open(const char *folder, const struct scenario *scenario, struct results *out,
+                  struct podsim_error *err)
+{
+    *out = (struct results){folder, scenario, .timeline = page_timeline_open(&scenario->pods)};
+    for (enum result_file file = SUMMARY_JSON; file <= REPORT_HTML; file++)
+        if (!add_file(out, file, err))
+            return false;
+    return true;
+}
+
+bool results_add_trace(struct results *results, struct podsim_error *err)
+{
+    if (add_file(results, TRACE_JSON, err))
+        results->trace = run_trace_begin(results->scenario, results->streams[TRACE_JSON]);
+    return results->trace;
+}
+
+void results_note(struct results *results, const struct log_record *record)
+{
+    struct log_texts texts;
+    const struct log_line line = log_line_of(results->scenario, record, &texts);
+    write_log_line(&line, results->streams[EVENTS_JSONL]);
+    if (results->flaw.status == PODSIM_OK)
+        page_timeline_add(&results->timeline, &line, &results->flaw);
+    if (results->trace && record->job)
+        run_trace_note(results->trace, record->job, &line);
+}
+
+/* A file of that name that podsim did not write is the user's, and perhaps this run's input. */
+static bool remove_stale_trace(const struct results *results, struct podsim_error *err)
+{
+    char *path = path_within(results->folder, result_file_names[TRACE_JSON]);
+    struct stat status;
+    bool is_stale = stat(path, &status) == 0 && S_ISREG(status.st_mode) && perfetto_is_ours(path);
+    bool done = !is_stale || unlink(path) == 0 ||
+                podsim_fail(err, PODSIM_IO, "cannot remove %s, which is from an earlier run: %s",
+                            sanitize_path(path).text, strerror(errno));
+    free(path);
+    return done;
+}
+
+bool results_save(struct results *results, const struct outcome *outcome, json_t *summary,
+                  struct podsim_error *err)
+{
+    if (results->flaw.status != PODSIM_OK)
+        return podsim_fail(err, PODSIM_INTERNAL, "the run's log is out of order: %s",
+                           results->flaw.message);
+    json_t *resolved = scenario_resolved(results->scenario);
+    document_write(resolved, results->streams[SCENARIO_JSON]);
+    document_write(summary, results->streams[SUMMARY_JSON]);
+    write_job_table(results->scenario, outcome, results->streams[JOBS_CSV]);
+    write_timeline(outcome, results->streams[TIMELINE_CSV]);
+    write_chip_table(results->scenario, outcome, results->streams[CHIPS_CSV]);
+
+    const struct run_story story = {digest_of_summary(summary), resolved, &results->timeline,
+                                    outcome->timeline.items, outcome->timeline.count};
+    write_run_page(&story, results->streams[REPORT_HTML]);
+    json_decref(story.summary);
+    json_decref(resolved);
+    if (results->trace)
+        results->trace_is_cut = !run_trace_end(results->trace, outcome, &results->timeline);
+    return atomic_files_commit(&results->files, err) &&
+           (results->trace || remove_stale_trace(results, err));
+}
+
+void results_close(struct results *results)
+{
+    atomic_files_discard(&results->files);
+    page_timeline_release(&results->timeline);
+    run_trace_destroy(results->trace);
+    *results = (struct results){0};
+}

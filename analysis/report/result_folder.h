@@ -1,0 +1,37 @@
+/* The folder that --out names. Its files are replaced all together, or not at all. */
+#ifndef ANALYSIS_REPORT_RESULT_FOLDER_H
+#define ANALYSIS_REPORT_RESULT_FOLDER_H
+
+#include "analysis/report/page/timeline.h"
+#include "analysis/results/result_files.h"
+#include "support/atomic_file.h"
+
+struct results {
+    const char *folder;
+    const struct scenario *scenario;
+    struct atomic_files files;
+    FILE *streams[RESULT_FILES];
+    struct page_timeline timeline;
+    struct podsim_error flaw; /* in the order of the run's notices, which would be a bug */
+    struct run_trace *trace;  /* or NULL; the run's other hooks go straight to it */
+    bool trace_is_cut;        /* once saved */
+};
+
+/* Comes before the run, so that a folder that cannot be written costs no wait. Close `out` even
+ * after a failure. */
+bool results_open(const char *folder, const struct scenario *scenario, struct results *out,
+                  struct podsim_error *err);
+
+/* Adds trace.json. Without it, saving removes that of an earlier run. */
+bool results_add_trace(struct results *results, struct podsim_error *err);
+
+void results_note(struct results *results, const struct log_record *record);
+
+/* The outcome must have its details. */
+bool results_save(struct results *results, const struct outcome *outcome, json_t *summary,
+                  struct podsim_error *err);
+
+/* Drops whatever was not saved. */
+void results_close(struct results *results);
+
+#endif

@@ -1,0 +1,202 @@
+/* Each measure is sorted once, over all jobs, and then dealt out to the groups in that order. */
+#include "analysis/results/groups.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { NO_GROUP = -1 };
+
+const char *const measure_names[] = {"wait_s", "first_wait_s", "turnaround_s", "slowdown", NULL};
+const char *const grouping_names[] = {"by_job", "by_size", "by_priority", "by_user", NULL};
+
+/* A way to divide the jobs. */
+struct division {
+    struct group_list groups;
+    int *group_of; /* for each job */
+};
+
+struct sample {
+    double value;
+    size_t job;
+};
+
+/* NaN for a job that the measure does not cover. */
+static double measure_of(const struct job_record *job, enum measure measure, double end_s)
+{
+    if (job->state == JOB_REJECTED)
+        return NAN;
+    if (measure == WAIT)
+        return job->wait_s;
+    if (measure == FIRST_WAIT)
+        return (isnan(job->first_start_s) ? end_s : job->first_start_s) - job->submit_s;
+    double turnaround_s = job->state == JOB_COMPLETED ? job->finish_s - job->submit_s : NAN;
+    if (measure == TURNAROUND)
+        return turnaround_s;
+    return job->undisturbed_s > 0 ? turnaround_s / job->undisturbed_s : NAN;
+}
+
+static struct group_list new_groups(size_t count)
+{
+    return (struct group_list){allocate(count, sizeof(struct group)), count};
+}
+
+static void divide_by_job(const struct scenario *scenario, const struct outcome *outcome,
+                          struct division *division)
+{
+    division->groups = new_groups(scenario->sources.count);
+    for (size_t i = 0; i < division->groups.count; i++)
+        division->groups.items[i].name = scenario->sources.items[i].name;
+    for (size_t i = 0; i < outcome->jobs.count; i++)
+        division->group_of[i] = (int)(outcome->jobs.items[i]->source - scenario->sources.items);
+}
+
+/* The scenario's user 0 stands for none. */
+static void divide_by_user(const struct scenario *scenario, const struct outcome *outcome,
+                           struct division *division)
+{
+    division->groups = new_groups(scenario->users.count - 1);
+    for (size_t i = 0; i < division->groups.count; i++)
+        division->groups.items[i].name = scenario->users.items[i + 1];
+    for (size_t i = 0; i < outcome->jobs.count; i++) {
+        int user = outcome->jobs.items[i]->job_template->user;
+        division->group_of[i] = user > 0 ? user - 1 : NO_GROUP;
+    }
+}
+
+static void divide_by_number(const struct outcome *outcome, enum grouping grouping,
+                             struct division *division)
+{
+    int *of = division->group_of;
+    struct int_list numbers = {0};
+    for (size_t i = 0; i < outcome->jobs.count; i++) {
+        const struct job_record *job = outcome->jobs.items[i];
+        of[i] = grouping == BY_SIZE ? job->chips : job->job_template->priority;
+        if (i == 0 || of[i] != of[i - 1])
+            APPEND(numbers, of[i]);
+    }
+    sort_unique(&numbers);
+    division->groups = new_groups(numbers.count);
+    for (size_t i = 0; i < numbers.count; i++)
+        division->groups.items[i].number = numbers.items[i];
+    for (size_t i = 0; i < outcome->jobs.count; i++) {
+        const int *found = bsearch(&of[i], numbers.items, numbers.count, sizeof *of, compare_ints);
+        of[i] = (int)(found - numbers.items);
+    }
+    free(numbers.items);
+}
+
+static void add_job(struct group *group, const struct job_record *job)
+{
+    group->submitted++;
+    group->completed += job->state == JOB_COMPLETED;
+    group->rejected += job->state == JOB_REJECTED;
+    group->restarts += job->restarts;
+    group->preemptions += job->preemptions;
+    if (job->preemptions > group->max_preemptions)
+        group->max_preemptions = job->preemptions;
+    group->cost_usd += job->cost_usd;
+    if (!isnan(job->step_s)) {
+        group->stepped++;
+        group->step_sum_s += job->step_s;
+    }
+    for (int account = 0; account < HELD_ACCOUNTS; account++)
+        group->chip_s[account] += job->chip_s[account];
+}
+
+static void add_jobs(const struct outcome *outcome, const struct division *division)
+{
+    for (size_t i = 0; i < outcome->jobs.count; i++)
+        if (division->group_of[i] != NO_GROUP)
+            add_job(&division->groups.items[division->group_of[i]], outcome->jobs.items[i]);
+}
+
+static int compare_samples(const void *a, const void *b)
+{
+    double first = ((const struct sample *)a)->value;
+    double second = ((const struct sample *)b)->value;
+    return (first > second) - (first < second);
+}
+
+/* Returns how many jobs the measure covers. */
+static size_t take_samples(const struct outcome *outcome, enum measure measure,
+                           struct sample *sorted)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < outcome->jobs.count; i++) {
+        double value = measure_of(outcome->jobs.items[i], measure, outcome->end_s);
+        if (!isnan(value))
+            sorted[count++] = (struct sample){value, i};
+    }
+    qsort(sorted, count, sizeof *sorted, compare_samples);
+    return count;
+}
+
+/* Each group gets a stretch of `values` with room for all its jobs. */
+static void deal(const struct sample *sorted, size_t count, enum measure measure,
+                 const struct division *division, double *values)
+{
+    const struct group_list *groups = &division->groups;
+    struct work_span {
+        size_t start;
+        size_t count;
+    } *stretches = allocate(groups->count, sizeof *stretches);
+    for (size_t i = 1; i < groups->count; i++)
+        stretches[i].start = stretches[i - 1].start + groups->items[i - 1].submitted;
+    for (size_t i = 0; i < count; i++) {
+        int group = division->group_of[sorted[i].job];
+        if (group != NO_GROUP)
+            values[stretches[group].start + stretches[group].count++] = sorted[i].value;
+    }
+    for (size_t i = 0; i < groups->count; i++)
+        groups->items[i].statistics[measure] =
+            statistic_of(values + stretches[i].start, stretches[i].count);
+    free(stretches);
+}
+
+static void take_statistics(const struct outcome *outcome, const struct division *divisions,
+                            size_t division_count)
+{
+    struct sample *sorted = allocate(outcome->jobs.count, sizeof *sorted);
+    double *values = allocate(outcome->jobs.count, sizeof *values);
+    for (enum measure measure = WAIT; measure < MEASURES; measure++) {
+        size_t count = take_samples(outcome, measure, sorted);
+        for (size_t i = 0; i < division_count; i++)
+            deal(sorted, count, measure, &divisions[i], values);
+    }
+    free(values);
+    free(sorted);
+}
+
+struct groups groups_measure(const struct scenario *scenario, const struct outcome *outcome)
+{
+    struct groups groups = {0};
+    struct division divisions[GROUPINGS + 1] = {[GROUPINGS] = {.groups = {&groups.all, 1}}};
+    for (size_t i = 0; i < LENGTH(divisions); i++)
+        divisions[i].group_of = allocate(outcome->jobs.count, sizeof(int));
+    divide_by_job(scenario, outcome, &divisions[BY_JOB]);
+    divide_by_number(outcome, BY_SIZE, &divisions[BY_SIZE]);
+    divide_by_number(outcome, BY_PRIORITY, &divisions[BY_PRIORITY]);
+    divide_by_user(scenario, outcome, &divisions[BY_USER]);
+
+    for (size_t i = 0; i < LENGTH(divisions); i++)
+        add_jobs(outcome, &divisions[i]);
+    take_statistics(outcome, divisions, LENGTH(divisions));
+
+    for (int grouping = 0; grouping < GROUPINGS; grouping++)
+        groups.by[grouping] = divisions[grouping].groups;
+    for (size_t i = 0; i < LENGTH(divisions); i++)
+        free(divisions[i].group_of);
+    return groups;
+}
+
+void groups_release(struct groups *groups)
+{
+    for (int grouping = 0; grouping < GROUPINGS; grouping++)
+        free(groups->by[grouping].items);
+    *groups = (struct groups){0};
+}
+
+double group_step_s(const struct group *group)
+{
+    return group->stepped > 0 ? group->step_sum_s / (double)group->stepped : NAN;
+}

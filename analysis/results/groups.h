@@ -1,0 +1,53 @@
+/* The figures of a run's jobs: all together, and by job, size, priority and user. */
+#ifndef ANALYSIS_RESULTS_GROUPS_H
+#define ANALYSIS_RESULTS_GROUPS_H
+
+#include "analysis/results/statistic.h"
+#include "sim/cluster/run.h"
+
+enum measure { WAIT, FIRST_WAIT, TURNAROUND, SLOWDOWN, MEASURES };
+enum grouping { BY_JOB, BY_SIZE, BY_PRIORITY, BY_USER, GROUPINGS };
+
+/* Their keys in summary.json, NULL-terminated. */
+extern const char *const measure_names[];
+extern const char *const grouping_names[];
+
+struct group {
+    const char *name; /* borrowed from the scenario; NULL for a size or a priority */
+    int number;       /* that size or priority */
+    size_t submitted;
+    size_t completed;
+    size_t rejected;
+    size_t restarts;
+    size_t preemptions;
+    int max_preemptions; /* of one job */
+    size_t stepped;      /* jobs that have a step time */
+    double step_sum_s;   /* of those */
+    struct statistic statistics[MEASURES];
+    double chip_s[HELD_ACCOUNTS];
+    double cost_usd;
+};
+
+struct group_list {
+    struct group *items;
+    size_t count;
+};
+
+/* Jobs and users are in the scenario's order, and sizes and priorities ascend. */
+struct groups {
+    struct group all;
+    struct group_list by[GROUPINGS];
+};
+
+struct groups groups_measure(const struct scenario *scenario, const struct outcome *outcome);
+void groups_release(struct groups *groups);
+
+static inline size_t group_unfinished(const struct group *group)
+{
+    return group->submitted - group->completed - group->rejected;
+}
+
+/* The mean of its jobs' mean steps, or NaN. */
+double group_step_s(const struct group *group);
+
+#endif

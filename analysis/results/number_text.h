@@ -1,0 +1,20 @@
+/* Phrases that several reports share. */
+#ifndef ANALYSIS_RESULTS_NUMBER_TEXT_H
+#define ANALYSIS_RESULTS_NUMBER_TEXT_H
+
+#include "support/quantity.h"
+
+#include <stddef.h>
+
+/* "1 chip", "8,960 chips". */
+struct short_text show_counted(size_t count, const char *noun);
+
+struct short_text show_share(double fraction);
+
+/* A share with one decimal, so that a column lines up. */
+struct short_text show_part(double fraction);
+
+/* "$0.0125", "$5.50", "$43,008" */
+struct short_text show_dollars(double usd);
+
+#endif

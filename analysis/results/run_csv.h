@@ -1,0 +1,14 @@
+/* A run's CSV files. The caller checks the stream for errors. */
+#ifndef ANALYSIS_RESULTS_RUN_CSV_H
+#define ANALYSIS_RESULTS_RUN_CSV_H
+
+#include "sim/cluster/run.h"
+
+/* NULL-terminated. */
+extern const char *const timeline_columns[];
+
+void write_job_table(const struct scenario *scenario, const struct outcome *outcome, FILE *stream);
+void write_chip_table(const struct scenario *scenario, const struct outcome *outcome, FILE *stream);
+void write_timeline(const struct outcome *outcome, FILE *stream);
+
+#endif

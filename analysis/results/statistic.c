@@ -1,0 +1,33 @@
+#include "analysis/results/statistic.h"
+
+#include "support/document.h"
+#include "support/memory.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+struct statistic statistic_of(const double *sorted, size_t count)
+{
+    if (count == 0)
+        return (struct statistic){NAN, NAN, NAN, NAN, NAN};
+    if (sorted[0] == sorted[count - 1]) /* where interpolation could only add rounding */
+        return (struct statistic){sorted[0], sorted[0], sorted[0], sorted[0], sorted[0]};
+    return (struct statistic){
+        .mean = gsl_stats_mean(sorted, 1, count),
+        .p50 = gsl_stats_quantile_from_sorted_data(sorted, 1, count, 0.50),
+        .p95 = gsl_stats_quantile_from_sorted_data(sorted, 1, count, 0.95),
+        .p99 = gsl_stats_quantile_from_sorted_data(sorted, 1, count, 0.99),
+        .max = sorted[count - 1],
+    };
+}
+
+json_t *statistic_document(const struct statistic *statistic)
+{
+    json_t *object = checked(json_object());
+    put(object, "mean", json_figure(statistic->mean));
+    put(object, "p50", json_figure(statistic->p50));
+    put(object, "p95", json_figure(statistic->p95));
+    put(object, "p99", json_figure(statistic->p99));
+    put(object, "max", json_figure(statistic->max));
+    return object;
+}

@@ -1,0 +1,20 @@
+/* The mean and the percentiles of some values. */
+#ifndef ANALYSIS_RESULTS_STATISTIC_H
+#define ANALYSIS_RESULTS_STATISTIC_H
+
+#include <jansson.h>
+
+/* All NaN for a statistic of nothing. */
+struct statistic {
+    double mean;
+    double p50;
+    double p95;
+    double p99;
+    double max;
+};
+
+struct statistic statistic_of(const double *sorted, size_t count);
+
+json_t *statistic_document(const struct statistic *statistic);
+
+#endif

@@ -1,0 +1,82 @@
+#include "analysis/results/trace_stats.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct job_log_figures measure_job_log(const struct trace *trace)
+{
+    struct job_log_figures figures = {0};
+    for (size_t i = 0; i < trace->jobs.count; i++) {
+        const struct trace_job *job = &trace->jobs.items[i];
+        const struct job_class *class = &trace->classes.items[job->class];
+        double chips = class_chips(class, 1);
+        figures.in_nodes |= class->in_nodes;
+        figures.chip_s += chips * job->duration_s;
+        figures.max_chips = fmax(figures.max_chips, chips);
+        figures.longest_s = fmax(figures.longest_s, job->duration_s);
+    }
+    return figures;
+}
+
+double measure_downtime(const struct trace *trace)
+{
+    double down_s = 0;
+    double *counted_until_s = allocate(trace->nodes.count, sizeof *counted_until_s);
+    for (size_t i = 0; i < trace->faults.count; i++) {
+        const struct trace_fault *fault = &trace->faults.items[i];
+        double from_s = fmax(fault->start_s, counted_until_s[fault->node]);
+        counted_until_s[fault->node] = fmax(from_s, fault->start_s + fault->lasts_s);
+        down_s += counted_until_s[fault->node] - from_s;
+    }
+    free(counted_until_s);
+    return down_s;
+}
+
+static double rounded_chips(const struct pods *pods, const struct podsim_request *request)
+{
+    if (request->need == PODSIM_NEED_MEMORY)
+        return ceil((double)request->memory_bytes / (double)pods->kinds->model->hbm);
+    return request->need == PODSIM_NEED_SLICE
+               ? request->slices * podsim_shape_volume(&request->shape)
+               : request->chips;
+}
+
+static void compare_waits(const struct job_source *source, const struct outcome *outcome,
+                          struct replay_figures *figures)
+{
+    double *recorded = allocate(source->trace->jobs.count, sizeof *recorded);
+    double *simulated = allocate(source->trace->jobs.count, sizeof *simulated);
+    size_t count = 0;
+    for (size_t i = 0; i < outcome->jobs.count; i++) {
+        const struct job_record *job = outcome->jobs.items[i];
+        if (job->source != source || job->state == JOB_REJECTED || isnan(logged_job(job)->wait_s))
+            continue;
+        recorded[count] = logged_job(job)->wait_s;
+        simulated[count++] = fmin(job->first_start_s, outcome->end_s) - job->submit_s;
+    }
+    gsl_sort(recorded, 1, count);
+    gsl_sort(simulated, 1, count);
+    figures->compared = count;
+    figures->recorded_wait = statistic_of(recorded, count);
+    figures->simulated_wait = statistic_of(simulated, count);
+    free(recorded);
+    free(simulated);
+}
+
+struct replay_figures measure_replay(const struct scenario *scenario,
+                                     const struct job_source *source, const struct outcome *outcome)
+{
+    struct replay_figures figures = {0};
+    for (size_t i = 0; i < source->trace->jobs.count; i++) {
+        const struct trace_job *job = &source->trace->jobs.items[i];
+        const struct job_template *job_template = &source->job_templates[job->class];
+        double chips = rounded_chips(&scenario->pods, job_template->request);
+        figures.rounded_chip_s += chips * job->duration_s;
+        figures.asked_chip_s +=
+            (job_template->unpadded_chips > 0 ? job_template->unpadded_chips : chips) *
+            job->duration_s;
+    }
+    compare_waits(source, outcome, &figures);
+    return figures;
+}

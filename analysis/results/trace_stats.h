@@ -1,0 +1,32 @@
+/* What a log holds, and how its replay compares with it. */
+#ifndef ANALYSIS_RESULTS_TRACE_STATS_H
+#define ANALYSIS_RESULTS_TRACE_STATS_H
+
+#include "analysis/results/groups.h"
+
+/* Sizes are in the log's own unit: chips, or nodes. */
+struct job_log_figures {
+    bool in_nodes;
+    double chip_s;
+    double max_chips;
+    double longest_s;
+};
+
+struct job_log_figures measure_job_log(const struct trace *trace);
+
+/* Faults that overlap on a node count once. */
+double measure_downtime(const struct trace *trace);
+
+struct replay_figures {
+    double asked_chip_s;
+    double rounded_chip_s;
+    size_t compared; /* jobs that have both waits */
+    struct statistic recorded_wait;
+    struct statistic simulated_wait; /* until the first start */
+};
+
+struct replay_figures measure_replay(const struct scenario *scenario,
+                                     const struct job_source *source,
+                                     const struct outcome *outcome);
+
+#endif

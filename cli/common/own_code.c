@@ -1,0 +1,49 @@
+#include "cli/common/own_code.h"
+
+#include "cli/common/command.h"
+#include "sim/plugin/command.h"
+#include "sim/plugin/load.h"
+#include "sim/plugin/watchdog.h"
+#include "support/names.h"
+
+static bool set_limit(const char *text, bool has_code, struct podsim_error *err)
+{
+    double limit_s;
+    if (!parse_quantity(text, QUANTITY_TIME, &limit_s, err))
+        return fail_at(err, "--policy-timeout");
+    if (limit_s == 0)
+        return podsim_fail(err, PODSIM_INVALID,
+                           "--policy-timeout: must be above zero; 1y will do for no limit");
+    static bool has_warned;
+    if (!has_code && !has_warned)
+        warn("--policy-timeout has no effect: none of your own code is loaded");
+    has_warned = true;
+    watchdog_set_limit(limit_s);
+    return true;
+}
+
+bool load_own_code(const struct arguments *arguments, const char *command, struct podsim_error *err)
+{
+    const char *limit = option_value(arguments, "policy-timeout");
+    struct words plugins = option_values(arguments, "plugin");
+    bool has_code = command || plugins.count > 0 || option_given(arguments, "with-policy-command");
+    if (limit && !set_limit(limit, has_code, err))
+        return false;
+    command_policy_register(command);
+    for (size_t i = 0; i < plugins.count; i++)
+        if (!plugin_load(plugins.items[i], err))
+            return fail_at(err, "--plugin");
+    return true;
+}
+
+void warn_of_idle_code(enum algorithm_kind kind, const void *chosen, const char *how_to_choose)
+{
+    const struct user_algorithm *entry;
+    for (size_t i = 0; (entry = catalog_user_algorithm_at(i)); i++) {
+        if (entry->kind != kind)
+            warn("%s has no effect on this command", entry->title);
+        else if (how_to_choose && chosen != &entry->registered)
+            warn("%s has no effect: choose it with %s%s", entry->title, how_to_choose,
+                 algorithm_name(&entry->registered));
+    }
+}

@@ -1,0 +1,176 @@
+#include "cli/common/slice.h"
+
+#include "cli/common/command.h"
+#include "cli/common/flag_fields.h"
+#include "cli/common/spare.h"
+#include "models/slices.h"
+#include "sim/scenario/scenario.h"
+#include "support/document.h"
+#include "support/names.h"
+#include "support/sanitize.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct flag_field pod_fields[] = {
+    {"shape", "slice"},  {"device", "device"}, {"fabric", "fabric"},
+    {"count", "slices"}, {"override", "set"},  {0},
+};
+
+static bool add_setting(json_t *override, const char *setting, struct podsim_error *err)
+{
+    const char *equals = strchr(setting, '=');
+    if (!equals)
+        return podsim_fail(err, PODSIM_INVALID,
+                           "--set: \"%s\" is not FIGURE=VALUE, such as link_bandwidth=90GB/s",
+                           sanitize(setting).text);
+    char *figure = checked(strndup(setting, equals - setting));
+    bool is_new = !field_spelling(override, figure);
+    json_t *value = setting_value(equals + 1, NULL);
+    if (value && !json_is_null(value))
+        json_object_set_new_nocheck(override, figure, value);
+    else /* as text, for the figure's reader to refuse */
+        flag_field_set(override, figure, equals + 1, strlen(equals + 1));
+    if (!is_new)
+        podsim_fail(err, PODSIM_INVALID, "--set %s is given twice; keep one",
+                    sanitize(figure).text);
+    free(figure);
+    return is_new;
+}
+
+/* Returns NULL on failure. */
+static json_t *pod_from_flags(const struct arguments *arguments, struct podsim_error *err)
+{
+    const char *shape = option_value(arguments, "slice");
+    if (!shape) {
+        podsim_fail(err, PODSIM_INVALID, "--slice is required, as in --slice 4x4x4 or v5p-128");
+        return NULL;
+    }
+    json_t *pod = flag_fields(arguments, pod_fields);
+    if (!option_given(arguments, "device") && !slice_device(shape))
+        put(pod, "device", json_string("ideal"));
+    put(pod, "override", json_object());
+    struct words settings = option_values(arguments, "set");
+    for (size_t i = 0; i < settings.count; i++) {
+        if (!add_setting(json_object_get(pod, "override"), settings.items[i], err)) {
+            json_decref(pod);
+            return NULL;
+        }
+    }
+    return pod;
+}
+
+static bool check_offered(const struct arguments *arguments, const struct pod_kind *kind,
+                          struct podsim_error *err)
+{
+    if (option_given(arguments, "fabric"))
+        return true;
+    if (!slice_check(kind->model, &kind->shape, false, err)) {
+        const struct podsim_error cause = *err;
+        return podsim_fail(err, cause.status, "--slice: %s; --fabric allows any shape",
+                           cause.message);
+    }
+    return slice_check(kind->model, &kind->shape, option_given(arguments, "twisted"), err) ||
+           fail_at(err, "--twisted");
+}
+
+/* Gives the pod the slice's own wiring, so that targets can name twisted and network links. */
+static bool rewire(const struct arguments *arguments, struct pod_kind *kind,
+                   struct podsim_error *err)
+{
+    struct podsim_topology_spec spec = *podsim_topology_spec(kind->wiring);
+    spec.twisted = option_given(arguments, "twisted");
+    if (spec.switched && kind->count > 1)
+        return podsim_fail(err, PODSIM_INVALID,
+                           "--slices: the hosts of a switch fabric are joined by the data-centre "
+                           "network already; ask for more chips with --slice");
+    spec.islands *= kind->count;
+    spec.chips *= kind->count;
+    struct podsim_topology *wiring = podsim_topology_create(&spec, err);
+    if (!wiring)
+        return fail_at(err, spec.twisted ? "--twisted" : "--slices");
+    podsim_topology_destroy(kind->wiring);
+    kind->wiring = wiring;
+    return true;
+}
+
+/* Each slice lies in a pod of its own size. */
+static struct network_view view_of_slice(const struct pod_kind *kind)
+{
+    const struct device_model *model = kind->model;
+    struct network_view view = network_view_of_all_chips(
+        podsim_topology_spec(kind->wiring), model->hbm_bandwidth, model->launch_overhead_s);
+    if (kind->count > 1 && model->dcn_oversubscription > 1) {
+        for (int pod = 0; pod < kind->count; pod++)
+            APPEND(view.island_pods, pod);
+        view.uplink_bytes_per_s =
+            kind->each[UNIT_CHIP] * model->dcn.bytes_per_s / model->dcn_oversubscription;
+    }
+    return view;
+}
+
+static bool figure_matters(const struct slice *slice, const char *figure,
+                           const char *const *other_figures)
+{
+    static const char *const of_links[] = {"link_bandwidth", "link_latency", "pod",
+                                           "fabric",         "wrap",         "twistable",
+                                           "slices",         "slice_names",  NULL};
+    static const char *const of_network[] = {"dcn_bandwidth", "dcn_latency", NULL};
+    if (find_name(of_network, figure) >= 0)
+        return slice->view.spec.islands > 1;
+    if (same_name(figure, "dcn_oversubscription") && slice->kind->count == 1)
+        return false;
+    return find_name(of_links, figure) >= 0 || find_name(other_figures, figure) >= 0 ||
+           (same_name(figure, "host") && slice->view.spec.switched);
+}
+
+static void warn_of_idle_figures(const struct arguments *arguments, const struct slice *slice,
+                                 json_t *override, const char *const *other_figures)
+{
+    for (void *at = json_object_iter(override); at; at = json_object_iter_next(override, at)) {
+        const char *figure = json_object_iter_key(at);
+        bool is_overruled = same_name(figure, "fabric") && option_given(arguments, "fabric");
+        if (is_overruled || !figure_matters(slice, figure, other_figures))
+            warn("--set %s cannot affect this result", sanitize(figure).text);
+    }
+}
+
+static bool build(const struct arguments *arguments, json_t *pod, struct slice *slice,
+                  struct podsim_error *err)
+{
+    if (!pods_read(field_root(pod, NULL, err), NULL, &slice->pods))
+        return blame_flag(pod_fields, err);
+    slice->kind = slice->pods.kinds;
+    if (!check_offered(arguments, slice->kind, err) || !rewire(arguments, slice->pods.kinds, err))
+        return false;
+    slice->view = view_of_slice(slice->kind);
+    if (!slice_read_faults(arguments, slice, err))
+        return false;
+    slice->topology = network_view_topology(&slice->view, err);
+    slice->parts = allocate(slice->view.spec.chips, sizeof *slice->parts);
+    slice->part_count = 1;
+    return slice->topology &&
+           (slice->failed_links == 0 ||
+            podsim_topology_partition(slice->topology, slice->parts, &slice->part_count, err));
+}
+
+bool slice_read(const struct arguments *arguments, const char *const *other_figures,
+                struct slice *out, struct podsim_error *err)
+{
+    *out = (struct slice){0};
+    json_t *pod = pod_from_flags(arguments, err);
+    bool read =
+        pod && build(arguments, pod, out, err) && spare_model(arguments, out->kind->model, err);
+    if (read)
+        warn_of_idle_figures(arguments, out, json_object_get(pod, "override"), other_figures);
+    json_decref(pod);
+    return read;
+}
+
+void slice_release(struct slice *slice)
+{
+    free(slice->parts);
+    podsim_topology_destroy(slice->topology);
+    network_view_release(&slice->view);
+    pods_release(&slice->pods);
+}

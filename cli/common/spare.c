@@ -1,0 +1,119 @@
+#include "cli/common/spare.h"
+
+#include "support/atomic_file.h"
+#include "support/path.h"
+#include "support/sanitize.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *folder_of(const char *path)
+{
+    return format_text("%.*s.", (int)(path_file_name(path) - path), path);
+}
+
+/* Also if neither file exists yet. */
+static bool is_same_place(const char *a, const char *b)
+{
+    char *folders[] = {folder_of(a), folder_of(b)};
+    bool same =
+        strcmp(a, b) == 0 || is_same_file(a, b) ||
+        (strcmp(path_file_name(a), path_file_name(b)) == 0 && is_same_file(folders[0], folders[1]));
+    free(folders[0]);
+    free(folders[1]);
+    return same;
+}
+
+/* The file that the option would replace, or NULL. */
+static const char *written_by(const struct arguments *arguments, const struct option *option)
+{
+    return option->writes ? option_value(arguments, option->name) : NULL;
+}
+
+static bool refuse_to_replace(const struct option *option, const char *path,
+                              struct podsim_error *err)
+{
+    return podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file",
+                       option->name, sanitize_path(path).text);
+}
+
+/* `owner` is the option that names `path`, or NULL. */
+static bool spare(const struct arguments *arguments, const char *path, const struct option *owner,
+                  struct podsim_error *err)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct option *option = arguments->options.items[i].option;
+        const char *written = written_by(arguments, option);
+        if (!written || option == owner || !(owner ? is_same_place : is_same_file)(written, path))
+            continue;
+        if (owner && owner->writes)
+            return podsim_fail(err, PODSIM_INVALID,
+                               "--%s: needs a file of its own, not that of --%s", owner->name,
+                               option->name);
+        return refuse_to_replace(option, written, err);
+    }
+    return true;
+}
+
+static bool spare_input(const struct arguments *arguments, const char *path,
+                        struct podsim_error *err)
+{
+    return spare(arguments, path, NULL, err);
+}
+
+bool spare_model(const struct arguments *arguments, const struct device_model *model,
+                 struct podsim_error *err)
+{
+    return !model->path || spare_input(arguments, model->path, err);
+}
+
+bool spare_operands(const struct arguments *arguments, struct podsim_error *err)
+{
+    bool spared = true;
+    for (size_t i = 0; spared && i < arguments->operands.count; i++)
+        spared = spare_input(arguments, arguments->operands.items[i], err);
+    return spared;
+}
+
+bool spare_options(const struct arguments *arguments, struct podsim_error *err)
+{
+    bool spared = true;
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *given = &arguments->options.items[i];
+        bool takes_files = given->option->value && strstr(given->option->value, "FILE");
+        for (size_t j = 0; spared && takes_files && j < given->values.count; j++)
+            spared = spare(arguments, given->values.items[j], given->option, err);
+    }
+    return spared;
+}
+
+static bool names_file(const struct scenario *scenario, const char *path)
+{
+    for (size_t i = 0; i < scenario->named_files.count; i++)
+        if (is_same_file(scenario->named_files.items[i], path))
+            return true;
+    return false;
+}
+
+bool spare_named_files(const struct arguments *arguments, const struct scenario *scenario,
+                       struct podsim_error *err)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct option *option = arguments->options.items[i].option;
+        const char *written = written_by(arguments, option);
+        if (written && names_file(scenario, written))
+            return refuse_to_replace(option, written, err);
+    }
+    return true;
+}
+
+bool spare_from_folder(const char *folder, const char *name, const struct scenario *scenario,
+                       struct podsim_error *err)
+{
+    char *path = path_within(folder, name);
+    bool spared = (!is_same_file(path, scenario->file) && !names_file(scenario, path)) ||
+                  podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
+                              sanitize_path(path).text);
+    free(path);
+    return spared;
+}
