@@ -41,7 +41,7 @@ static int choose_chips(const struct podsim_topology *topology, int chips[CHIPS]
     return selection.count;
 }
 
-/* Each rank brings the number of its chip. */
+/* Each rank contributes the number of its chip. */
 static void *work(void *argument)
 {
     struct worker *worker = argument;

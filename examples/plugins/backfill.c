@@ -1,35 +1,35 @@
-/* A queue policy: the head is promised the first time at which the running jobs leave it room, and
- * a later job may start if the head would still have room then. */
+/* A queue policy: EASY backfill. The shadow time is the first at which the running jobs leave room
+ * for the head, and a later job may start if the head would still have room then. */
 #include "podsim/plugin.h"
 
 #include <math.h>
 
-/* Turns `then` from the fleet as it is into the fleet at the promised time, which it returns. */
-static double make_promise(const struct podsim_scheduler *scheduler, const struct podsim_job *head,
-                           struct podsim_space *then)
+/* Turns `then` from the fleet as it is into the fleet at the shadow time, which it returns. */
+static double find_shadow_time(const struct podsim_scheduler *scheduler,
+                               const struct podsim_job *head, struct podsim_space *then)
 {
     int count;
     const struct podsim_job *const *running = podsim_scheduler_running(scheduler, &count);
-    double promised_s = INFINITY;
+    double shadow_s = INFINITY;
     for (int i = 0; i < count; i++) {
         double end_s =
             fmax(running[i]->start_s + running[i]->estimate_s, podsim_scheduler_now(scheduler));
-        if (end_s > promised_s)
+        if (end_s > shadow_s)
             break;
         podsim_space_give_back(then, &running[i]->allocation);
         if (podsim_space_has_room(then, head->request))
-            promised_s = end_s;
+            shadow_s = end_s;
     }
-    return promised_s;
+    return shadow_s;
 }
 
 static bool consider(struct podsim_scheduler *scheduler, const struct podsim_job *job,
-                     struct podsim_space *then, double promised_s, struct podsim_error *err)
+                     struct podsim_space *then, double shadow_s, struct podsim_error *err)
 {
     struct podsim_allocation chips = {0};
     if (!podsim_space_place(podsim_scheduler_space(scheduler), job->request, &chips, err))
         return false;
-    if (chips.count > 0 && podsim_scheduler_now(scheduler) + job->estimate_s > promised_s) {
+    if (chips.count > 0 && podsim_scheduler_now(scheduler) + job->estimate_s > shadow_s) {
         podsim_space_take(then, &chips);
         if (!podsim_space_has_room(then, podsim_queue_next(scheduler, NULL)->request)) {
             podsim_space_give_back(then, &chips);
@@ -37,9 +37,9 @@ static bool consider(struct podsim_scheduler *scheduler, const struct podsim_job
             podsim_scheduler_explain(scheduler, job, PODSIM_WAIT_ON_RESERVATION);
         }
     }
-    bool sound = chips.count == 0 || podsim_scheduler_start(scheduler, job, &chips, err);
+    bool ok = chips.count == 0 || podsim_scheduler_start(scheduler, job, &chips, err);
     podsim_allocation_release(&chips);
-    return sound;
+    return ok;
 }
 
 static bool schedule(struct podsim_scheduler *scheduler, struct podsim_error *err)
@@ -53,18 +53,18 @@ static bool schedule(struct podsim_scheduler *scheduler, struct podsim_error *er
     struct podsim_space *then = podsim_space_clone(podsim_scheduler_space(scheduler), err);
     if (!then)
         return false;
-    double promised_s = make_promise(scheduler, head, then);
-    bool sound = true;
+    double shadow_s = find_shadow_time(scheduler, head, then);
+    bool ok = true;
     const struct podsim_job *job = podsim_queue_next(scheduler, head);
-    for (int left = podsim_scheduler_rules(scheduler)->backfill_depth; sound && job && left > 0;
+    for (int left = podsim_scheduler_rules(scheduler)->backfill_depth; ok && job && left > 0;
          left--) {
         /* Starting a job takes it out of the queue. */
         const struct podsim_job *next = podsim_queue_next(scheduler, job);
-        sound = consider(scheduler, job, then, promised_s, err);
+        ok = consider(scheduler, job, then, shadow_s, err);
         job = next;
     }
     podsim_space_destroy(then);
-    return sound;
+    return ok;
 }
 
 static const struct podsim_policy backfill = {

@@ -14,11 +14,11 @@ queue: list[tuple[int, int]] = []  # (-priority, job), in order
 ends_s: dict[int, float] = {}  # when each running job is expected to end
 
 
-def say(**message: Any) -> None:
+def send(**message: Any) -> None:
     print(json.dumps(message), flush=True)
 
 
-def hear() -> Message:
+def receive() -> Message:
     """Reads a line, and brings the queue and the running jobs up to date."""
     line = sys.stdin.readline()
     if not line:
@@ -26,7 +26,7 @@ def hear() -> Message:
     message: Message = json.loads(line)
     for change in message.get("changes", []):
         if change["type"] not in ("submitted", "started", "requeued", "finished"):
-            continue  # a later podsim may tell of more
+            continue  # a later podsim may report more
         number = change["job"]
         job = jobs.setdefault(number, {})
         job.update(change)
@@ -42,15 +42,15 @@ def hear() -> Message:
 
 
 def ask(do: str, job: int, **rest: Any) -> Message:
-    say(do=do, job=job, **rest)
-    return hear()
+    send(do=do, job=job, **rest)
+    return receive()
 
 
-def fits(job: int, **suppositions: Any) -> bool:
-    return bool(ask("fits", job, **suppositions)["fits"])
+def fits(job: int, **what_if: Any) -> bool:
+    return bool(ask("fits", job, **what_if)["fits"])
 
 
-def promise(head: int, now_s: float) -> float:
+def shadow_time(head: int, now_s: float) -> float:
     """The first time at which the running jobs leave room for the head."""
     times_s = sorted({max(end_s, now_s) for end_s in ends_s.values()})
     index = bisect.bisect_left(times_s, True, key=lambda at_s: fits(head, at_s=at_s))
@@ -62,29 +62,29 @@ def decide(now_s: float, depth: int) -> None:
         if not queue:
             return
     head = queue[0][1]
-    promised_s = None
-    refused = set()  # each question costs a round trip, so like jobs share a no
+    shadow_s = None
+    refused = set()  # each question costs a round trip, so similar jobs share a refusal
     for _, number in queue[1:depth + 1]:
         job = jobs[number]
         if job["size"] > answer["free_chips"]:
             continue
-        promised_s = promise(head, now_s) if promised_s is None else promised_s
-        is_short = now_s + job["estimate_s"] <= promised_s
+        shadow_s = shadow_time(head, now_s) if shadow_s is None else shadow_s
+        is_short = now_s + job["estimate_s"] <= shadow_s
         if (job["request"], is_short) in refused:
             continue
         # Asking first keeps "try" from preempting for a job that is out of turn.
-        if fits(number) if is_short else fits(head, at_s=promised_s, beside=[number]):
+        if fits(number) if is_short else fits(head, at_s=shadow_s, beside=[number]):
             answer = ask("try", number)
         else:
             refused.add((job["request"], is_short))
 
 
 def main() -> None:
-    depth = hear()["backfill_depth"]
-    say(protocol=1)
+    depth = receive()["backfill_depth"]
+    send(protocol=1)
     while True:
-        decide(hear()["time_s"], depth)
-        say(do="done")
+        decide(receive()["time_s"], depth)
+        send(do="done")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-/* A selection strategy: the healthiest chips first, since a job runs at the pace of its slowest. */
+/* A selection strategy: the healthiest chips first, since a job runs at the speed of its slowest.
+ */
 #include "podsim/plugin.h"
 
 #include <stdlib.h>

@@ -38,7 +38,7 @@ static bool is_reserved(enum algorithm_kind kind, const char *name)
     return kind == KIND_POLICY && same_name(name, COMMAND_POLICY);
 }
 
-static const char *flaw_of_collective(const struct podsim_algorithm *algorithm)
+static const char *find_collective_problem(const struct podsim_algorithm *algorithm)
 {
     if (!algorithm->build)
         return "has no `build`";
@@ -48,7 +48,7 @@ static const char *flaw_of_collective(const struct podsim_algorithm *algorithm)
                                                                   : NULL;
 }
 
-static const char *flaw_of(enum algorithm_kind kind, const union any_algorithm *algorithm)
+static const char *find_problem(enum algorithm_kind kind, const union any_algorithm *algorithm)
 {
     const char *name = algorithm_name(algorithm);
     if (!name || !is_fit_name(name))
@@ -63,7 +63,7 @@ static const char *flaw_of(enum algorithm_kind kind, const union any_algorithm *
     case KIND_POLICY:
         return algorithm->policy.schedule ? NULL : "has no `schedule`";
     default:
-        return flaw_of_collective(&algorithm->collective);
+        return find_collective_problem(&algorithm->collective);
     }
 }
 
@@ -71,10 +71,10 @@ static bool add(const char *file, enum algorithm_kind kind, union any_algorithm 
                 struct podsim_error *err)
 {
     const char *name = algorithm_name(&own);
-    const char *flaw = flaw_of(kind, &own);
-    if (flaw)
+    const char *problem = find_problem(kind, &own);
+    if (problem)
         return podsim_fail(err, PODSIM_INVALID, "%s \"%s\" %s", algorithm_kind_name(kind),
-                           sanitize(name ? name : "").text, flaw);
+                           sanitize(name ? name : "").text, problem);
     /* Every kind has its summary in the same place. */
     char *summary =
         duplicate_text(sanitize_path(own.policy.summary ? own.policy.summary : name).text);

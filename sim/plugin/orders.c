@@ -45,9 +45,9 @@ static bool read_chips(const struct errand *errand, struct int_list *out)
 
 static bool try_job(const struct errand *errand)
 {
-    bool sound = podsim_scheduler_try(errand->scheduler, errand->job, errand->order->err);
+    bool ok = podsim_scheduler_try(errand->scheduler, errand->job, errand->order->err);
     fprintf(errand->answer, ", \"started\": %s", errand->job->allocation.count ? "true" : "false");
-    return sound;
+    return ok;
 }
 
 /* The order of a turned slice's chips is hard to work out, so any order will do. */
@@ -99,15 +99,15 @@ static bool answer_what_if(const struct errand *errand, bool with_chips)
     struct podsim_allocation allocation = {0};
     struct int_list chips = {0};
     bool names_chips = field_key(errand->order, "chips").json;
-    bool sound = (!names_chips || read_chips(errand, &chips)) &&
-                 suppose(errand->dialogue, errand->scheduler, errand->order, errand->job,
-                         names_chips ? &chips : NULL, &allocation);
+    bool ok = (!names_chips || read_chips(errand, &chips)) &&
+              suppose(errand->dialogue, errand->scheduler, errand->order, errand->job,
+                      names_chips ? &chips : NULL, &allocation);
     fprintf(errand->answer, ", \"fits\": %s", allocation.count ? "true" : "false");
     if (with_chips)
         write_numbers("chips", allocation.chips, allocation.count, errand->answer);
     podsim_allocation_release(&allocation);
     free(chips.items);
-    return sound;
+    return ok;
 }
 
 static bool tell_whether(const struct errand *errand)

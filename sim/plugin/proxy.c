@@ -71,9 +71,9 @@ static double key(const struct podsim_scheduler *scheduler, const struct podsim_
 static bool schedule(struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
     struct watchdog_scope outer = watchdog_begin(addition_of(scheduler)->title);
-    bool sound = addition_of(scheduler)->own.policy.schedule(scheduler, err);
+    bool ok = addition_of(scheduler)->own.policy.schedule(scheduler, err);
     watchdog_end(outer);
-    return pass_on(sound, err);
+    return pass_on(ok, err);
 }
 
 static bool open_policy(const struct podsim_scheduler *scheduler, void **state,

@@ -58,14 +58,14 @@ static bool start_beside(struct supposition *it, const struct podsim_job *job,
                          struct podsim_error *err)
 {
     struct podsim_allocation allocation = {0};
-    bool sound = podsim_space_place(it->now, job->request, &allocation, err);
+    bool ok = podsim_space_place(it->now, job->request, &allocation, err);
     it->is_possible = allocation.count > 0;
     if (it->is_possible)
         podsim_space_take(it->now, &allocation);
     if (it->is_possible && podsim_scheduler_now(it->scheduler) + job->estimate_s > it->at_s)
         podsim_space_take(it->then, &allocation);
     podsim_allocation_release(&allocation);
-    return sound;
+    return ok;
 }
 
 static bool rearrange(struct supposition *it, const struct field *order)
@@ -73,19 +73,19 @@ static bool rearrange(struct supposition *it, const struct field *order)
     struct int_list without = {0};
     struct int_list beside = {0};
     int pod = -1;
-    bool sound = field_number(field_key(order, "at_s"), 0, DBL_MAX, &it->at_s) &&
-                 field_int(field_key(order, "pod"), 0, podsim_space_pod_count(it->now) - 1, &pod) &&
-                 read_jobs_once(it->dialogue, field_key(order, "without"), true, &without) &&
-                 read_jobs_once(it->dialogue, field_key(order, "beside"), false, &beside);
-    if (sound)
+    bool ok = field_number(field_key(order, "at_s"), 0, DBL_MAX, &it->at_s) &&
+              field_int(field_key(order, "pod"), 0, podsim_space_pod_count(it->now) - 1, &pod) &&
+              read_jobs_once(it->dialogue, field_key(order, "without"), true, &without) &&
+              read_jobs_once(it->dialogue, field_key(order, "beside"), false, &beside);
+    if (ok)
         clear_away(it, &without);
-    for (size_t i = 0; sound && it->is_possible && i < beside.count; i++)
-        sound = start_beside(it, it->dialogue->jobs.items[beside.items[i]], order->err);
-    if (sound && pod >= 0)
+    for (size_t i = 0; ok && it->is_possible && i < beside.count; i++)
+        ok = start_beside(it, it->dialogue->jobs.items[beside.items[i]], order->err);
+    if (ok && pod >= 0)
         podsim_space_confine(it->then, pod);
     free(without.items);
     free(beside.items);
-    return sound;
+    return ok;
 }
 
 static bool find_room(const struct podsim_space *space, const struct podsim_request *request,
@@ -116,9 +116,9 @@ bool suppose(const struct dialogue *dialogue, const struct podsim_scheduler *sch
         .then = checked(podsim_space_clone(space, NULL)),
         .is_possible = true,
     };
-    bool sound = rearrange(&it, order) &&
-                 (!it.is_possible || find_room(it.then, job->request, chips, out, order->err));
+    bool ok = rearrange(&it, order) &&
+              (!it.is_possible || find_room(it.then, job->request, chips, out, order->err));
     podsim_space_destroy(it.now);
     podsim_space_destroy(it.then);
-    return sound;
+    return ok;
 }

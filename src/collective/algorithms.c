@@ -9,7 +9,7 @@ static const struct podsim_algorithm *const algorithms[] = {
     &podsim_halving_doubling, &podsim_pairwise, &podsim_hierarchical,
 };
 enum { ALGORITHMS = sizeof algorithms / sizeof(const struct podsim_algorithm *) };
-_Static_assert((int)ALGORITHMS <= (int)MOST_ALGORITHMS, "auto must weigh them all");
+_Static_assert((int)ALGORITHMS <= (int)MAX_ALGORITHMS, "auto must consider them all");
 
 const struct podsim_algorithm *podsim_algorithm_at(size_t index)
 {
@@ -41,7 +41,7 @@ bool podsim_count_messages(const struct podsim_algorithm *algorithm, const struc
             ends[i] += podsim_step_has_peer(&plan.steps[step]);
     }
     podsim_plan_release(&plan);
-    /* A root talks to far more ranks than the others do, so it is no guide. */
+    /* A root has far more peers than the other ranks, so it is not typical. */
     bool rooted = built && podsim_operation_has_root(call->operation);
     double each = rooted ? fmin(ends[0], ends[1]) : fmax(ends[0], ends[1]);
     /* A leaf's message has its other end elsewhere. */

@@ -10,7 +10,7 @@
 extern const struct podsim_algorithm podsim_direct, podsim_ring, podsim_axis_ring, podsim_torus,
     podsim_tree, podsim_halving_doubling, podsim_pairwise, podsim_hierarchical;
 
-enum { MOST_ALGORITHMS = 16 };
+enum { MAX_ALGORITHMS = 16 };
 
 #define OPERATION(name) (1U << PODSIM_##name)
 #define GATHERS_AND_REDUCTIONS                                                                     \

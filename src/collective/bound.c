@@ -1,4 +1,5 @@
-/* What no algorithm can beat, from counting the bytes that must cross a rank's links or a cut. */
+/* A lower bound on any algorithm's time, from counting the bytes that must cross a rank's links or
+ * a cut. */
 #include "collective/estimate.h"
 
 #include "collective/team.h"
@@ -38,7 +39,7 @@ static double capacity_of(const struct podsim_call *call, const struct podsim_la
     return capacity;
 }
 
-/* The more of what a rank must send and must receive. */
+/* The larger of what a rank must send and what it must receive. */
 static double elements_through(const struct podsim_call *call, const struct podsim_group *group,
                                int rank)
 {

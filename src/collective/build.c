@@ -79,7 +79,7 @@ static bool fits(const struct podsim_range *range, const struct extents *extents
     return !overflows && end <= extents->allowed[range->buffer];
 }
 
-static const char *size_flaw(const struct podsim_step *step)
+static const char *size_problem(const struct podsim_step *step)
 {
     if (step->action == PODSIM_SEND || step->action == PODSIM_RECEIVE)
         return NULL;
@@ -92,8 +92,8 @@ static const char *size_flaw(const struct podsim_step *step)
     return plain && whole_blocks ? NULL : "does not combine whole, plain blocks";
 }
 
-static const char *flaw_of(const struct podsim_step *step, int index,
-                           const struct podsim_task *task, const struct extents *extents)
+static const char *find_problem(const struct podsim_step *step, int index,
+                                const struct podsim_task *task, const struct extents *extents)
 {
     for (int i = 0; i < 2; i++)
         if (step->after[i] < PODSIM_AT_ONCE || step->after[i] >= index)
@@ -109,7 +109,7 @@ static const char *flaw_of(const struct podsim_step *step, int index,
         return "writes to the input";
     if (!fits(&step->from, extents) || !fits(&step->to, extents))
         return "reaches outside its buffer";
-    return size_flaw(step);
+    return size_problem(step);
 }
 
 static uint64_t padded(const struct podsim_task *task, uint64_t length)
@@ -153,10 +153,10 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
     };
     for (int i = 0; i < plan->count; i++) {
         struct podsim_step *step = &plan->steps[i];
-        const char *flaw = flaw_of(step, i, &task, &extents);
-        if (flaw)
+        const char *problem = find_problem(step, i, &task, &extents);
+        if (problem)
             return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "%s: step %d of rank %d %s",
-                               algorithm->name, i, rank, flaw);
+                               algorithm->name, i, rank, problem);
         if (podsim_step_has_peer(step))
             step->peer = podsim_team_member(group, call, rank, step->peer);
     }

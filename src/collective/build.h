@@ -1,4 +1,4 @@
-/* Having an algorithm plan a call, and checking what it plans. */
+/* Building one rank's plan for a call, and checking it. */
 #ifndef PODSIM_COLLECTIVE_BUILD_H
 #define PODSIM_COLLECTIVE_BUILD_H
 
@@ -16,11 +16,11 @@ bool podsim_operation_has_root(enum podsim_operation operation);
 /* The shape that all the call's teams have. */
 struct podsim_group podsim_team(const struct podsim_group *group, const struct podsim_call *call);
 
-/* Where a rank of the group stands in its team. */
+/* The position of a rank of the group in its team. */
 int podsim_team_position(const struct podsim_group *group, const struct podsim_call *call,
                          int rank);
 
-/* The rank of the group that stands at `position` in the team of `rank`. */
+/* The rank of the group at `position` in the team of `rank`. */
 int podsim_team_member(const struct podsim_group *group, const struct podsim_call *call, int rank,
                        int position);
 
@@ -28,12 +28,12 @@ int podsim_team_member(const struct podsim_group *group, const struct podsim_cal
 bool podsim_call_check(const struct podsim_call *call, const struct podsim_group *group,
                        struct podsim_error *err);
 
-/* Whether the call is sound and the algorithm can serve it on this group. */
+/* Whether the call is valid and the algorithm can serve it on this group. */
 bool podsim_algorithm_applies(const struct podsim_algorithm *algorithm,
                               const struct podsim_call *call, const struct podsim_group *group,
                               struct podsim_error *err);
 
-/* What the algorithm's promise comes to for this call: a root or uneven counts break it. */
+/* The algorithm's symmetry for this call: a root or uneven counts break it. */
 enum podsim_symmetry podsim_call_symmetry(const struct podsim_algorithm *algorithm,
                                           const struct podsim_call *call);
 

@@ -10,18 +10,19 @@
 static const struct podsim_link_speed assumed_link = {.bytes_per_s = 2e9, .latency_s = 1e-5};
 static const double assumed_memory_bytes_per_s = 2e10;
 
-/* On healthy, regular links, a rough estimate is seldom this many times the careful one. */
-static const double roughness = 2.5;
+/* On healthy, regular links, a rough estimate is seldom this many times the detailed one. */
+static const double max_rough_ratio = 2.5;
 
-/* Leaves `rough_s` infinite for those that cannot serve, and 0 where it would not be sound. */
+/* Leaves `rough_s` infinite for algorithms that do not apply, and 0 where it would be unreliable.
+ */
 static bool estimate_roughly(const struct podsim_call *call, const struct podsim_layout *layout,
-                             double rough_s[MOST_ALGORITHMS], struct podsim_error *err)
+                             double rough_s[MAX_ALGORITHMS], struct podsim_error *err)
 {
     bool is_regular = !layout->chips && !(layout->group.twisted && podsim_call_is_whole(call)) &&
                       layout->topology->impaired_links == 0 &&
                       call->operation != PODSIM_ALL_TO_ALL_V &&
                       !podsim_operation_has_root(call->operation);
-    for (size_t i = 0; i < MOST_ALGORITHMS; i++) {
+    for (size_t i = 0; i < MAX_ALGORITHMS; i++) {
         const struct podsim_algorithm *algorithm = podsim_algorithm_at(i);
         struct podsim_estimate estimate = {0};
         bool serves = algorithm && podsim_algorithm_applies(algorithm, call, &layout->group, NULL);
@@ -33,25 +34,25 @@ static bool estimate_roughly(const struct podsim_call *call, const struct podsim
     return true;
 }
 
-static size_t index_of_least(const double times_s[MOST_ALGORITHMS])
+static size_t index_of_least(const double times_s[MAX_ALGORITHMS])
 {
     size_t least = 0;
-    for (size_t i = 1; i < MOST_ALGORITHMS; i++)
+    for (size_t i = 1; i < MAX_ALGORITHMS; i++)
         least = times_s[i] < times_s[least] ? i : least;
     return least;
 }
 
-/* Careful estimates are dear, so only the promising get one. */
+/* Detailed estimates are expensive, so only promising algorithms get one. */
 static const struct podsim_algorithm *
 choose(const struct podsim_call *call, const struct podsim_layout *layout, struct podsim_error *err)
 {
-    double rough_s[MOST_ALGORITHMS];
+    double rough_s[MAX_ALGORITHMS];
     if (!estimate_roughly(call, layout, rough_s, err))
         return NULL;
     size_t best = 0;
     double best_s = INFINITY;
     for (size_t next = index_of_least(rough_s);
-         isfinite(rough_s[next]) && rough_s[next] <= roughness * best_s;
+         isfinite(rough_s[next]) && rough_s[next] <= max_rough_ratio * best_s;
          next = index_of_least(rough_s)) {
         struct podsim_estimate estimate;
         if (!podsim_estimate(podsim_algorithm_at(next), call, layout, &estimate, err))

@@ -32,14 +32,14 @@ static void pass_to_next(const struct podsim_task *task, struct podsim_plan *pla
                         span(PODSIM_OUTPUT, 0, task->call->count));
 }
 
-static bool talks(const struct podsim_call *call, int from, int to)
+static bool sends_to(const struct podsim_call *call, int from, int to)
 {
     if (call->operation == PODSIM_BROADCAST || call->operation == PODSIM_SCATTER)
         return from == call->root;
     return !podsim_operation_has_root(call->operation) || to == call->root;
 }
 
-/* Each rank that talks to this one fills a slot of `count` elements. */
+/* Each rank that sends to this one fills a slot of `count` elements. */
 static void collect(const struct podsim_task *task, struct podsim_plan *plan)
 {
     const struct podsim_call *call = task->call;
@@ -47,7 +47,7 @@ static void collect(const struct podsim_task *task, struct podsim_plan *plan)
     uint64_t count = operation == PODSIM_BARRIER ? 0 : call->count;
     bool scatters = operation == PODSIM_SCATTER || operation == PODSIM_REDUCE_SCATTER;
     bool one_slot = operation == PODSIM_SCATTER || operation == PODSIM_BROADCAST;
-    bool combines = podsim_operation_reduces(operation) && talks(call, task->rank, task->rank);
+    bool combines = podsim_operation_reduces(operation) && sends_to(call, task->rank, task->rank);
     struct podsim_range slots =
         combines ? podsim_plan_scratch(plan, count * task->ranks) : span(PODSIM_OUTPUT, 0, 0);
 
@@ -55,9 +55,9 @@ static void collect(const struct podsim_task *task, struct podsim_plan *plan)
     for (int peer = 0; peer < task->ranks; peer++) {
         struct podsim_range piece = span(PODSIM_INPUT, scatters ? peer * count : 0, count);
         struct podsim_range slot = span(slots.buffer, one_slot ? 0 : peer * count, count);
-        if (peer != task->rank && talks(call, task->rank, peer))
+        if (peer != task->rank && sends_to(call, task->rank, peer))
             podsim_plan_send(plan, PODSIM_AT_ONCE, peer, only_round, piece);
-        if (!talks(call, peer, task->rank))
+        if (!sends_to(call, peer, task->rank))
             continue;
         int step = peer == task->rank
                        ? podsim_plan_copy(plan, PODSIM_AT_ONCE, piece, slot)

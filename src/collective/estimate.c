@@ -5,8 +5,8 @@
  * The longest such chain is the estimate, unless the busiest link needs longer still. */
 #include "collective/estimate.h"
 
-#include "collective/course.h"
-#include "collective/likeness.h"
+#include "collective/route_load.h"
+#include "collective/symmetry.h"
 #include "topology/internal.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@
 /* Past either, two ranks stand for all and links are lumped by direction. */
 static const double max_messages_to_trace = 300000;
 static const double max_hops_to_trace = 4e6;
-static const double thrift_in_teams = 8; /* lowers both: such jobs have many collectives */
+static const double team_limit_divisor = 8; /* lowers both: such jobs have many collectives */
 
 enum { LANES_TRACED = 8 };
 
@@ -36,7 +36,7 @@ struct chain {
     double latency_s, transfer_s, hops, bytes;
 };
 
-struct findings {
+struct totals {
     struct chain longest;
     struct chain busiest;
     double memory_bytes; /* of the busiest rank */
@@ -48,7 +48,7 @@ struct tracer {
     const struct podsim_algorithm *algorithm;
     const struct podsim_call *call;
     const struct podsim_layout *layout;
-    enum podsim_care care;
+    enum podsim_fidelity fidelity;
     struct podsim_router *router;
     struct podsim_plan plan;
     bool sampled;
@@ -60,7 +60,7 @@ struct tracer {
     struct channel_load *loads;
     struct chain *ready;    /* by rank and lane */
     struct chain *arrivals; /* by message */
-    struct findings found;
+    struct totals totals;
 };
 
 static bool make_room(struct tracer *tracer, size_t more, struct podsim_error *err)
@@ -97,26 +97,27 @@ static bool add_rank(struct tracer *tracer, int rank, struct podsim_error *err)
         if (step->action != PODSIM_COPY) /* copies hide behind transfers */
             memory += size * podsim_step_memory_elements(step);
     }
-    tracer->found.memory_bytes = fmax(tracer->found.memory_bytes, memory);
+    tracer->totals.memory_bytes = fmax(tracer->totals.memory_bytes, memory);
     return true;
 }
 
 /* A ring's messages do not overlap, however far the one that closes it must go; nor do a root's
  * come with like ones from every other rank. */
-static bool sends_in_unison(const struct tracer *tracer)
+static bool all_ranks_send_alike(const struct tracer *tracer)
 {
     return !podsim_operation_has_root(tracer->call->operation) &&
            podsim_call_symmetry(tracer->algorithm, tracer->call) != PODSIM_SAME_ALONG_RING;
 }
 
-static bool course_of(struct tracer *tracer, const struct message *message,
-                      struct podsim_course *course, struct podsim_error *err)
+static bool route_of(struct tracer *tracer, const struct message *message,
+                     struct podsim_route_load *route, struct podsim_error *err)
 {
     int from = podsim_layout_chip(tracer->layout, message->from);
     int to = podsim_layout_chip(tracer->layout, message->to);
     if (!tracer->sampled)
-        return podsim_course_routed(tracer->router, from, to, course, err);
-    *course = podsim_course_lumped(tracer->layout->topology, from, to, sends_in_unison(tracer));
+        return podsim_route_load_exact(tracer->router, from, to, route, err);
+    *route =
+        podsim_route_load_lumped(tracer->layout->topology, from, to, all_ranks_send_alike(tracer));
     return true;
 }
 
@@ -130,28 +131,28 @@ static double bandwidth_of(const struct tracer *tracer, int channel)
 }
 
 static void add_load(struct tracer *tracer, const struct message *message,
-                     const struct podsim_course *course)
+                     const struct podsim_route_load *route)
 {
-    struct findings *found = &tracer->found;
-    found->messages++;
-    found->paths += course->paths;
-    found->hops += course->paths * course->hops;
-    found->turns += course->turns;
-    found->rounds = fmax(found->rounds, message->tag.round + 1);
-    for (int i = 0; i < course->count; i++) {
-        double flows = course_flows(course, i);
+    struct totals *totals = &tracer->totals;
+    totals->messages++;
+    totals->paths += route->paths;
+    totals->hops += route->paths * route->hops;
+    totals->turns += route->turns;
+    totals->rounds = fmax(totals->rounds, message->tag.round + 1);
+    for (int i = 0; i < route->count; i++) {
+        double flows = route_flows(route, i);
         if (flows == 0)
             continue;
-        struct channel_load *load = &tracer->loads[course->channels[i]];
+        struct channel_load *load = &tracer->loads[route->channels[i]];
         if (load->round != message->tag.round + 1)
             *load = (struct channel_load){message->tag.round + 1, 0, 0, load->total_bytes};
-        load->bytes += flows * message->bytes / course->paths;
-        load->total_bytes += flows * message->bytes / course->paths;
+        load->bytes += flows * message->bytes / route->paths;
+        load->total_bytes += flows * message->bytes / route->paths;
         load->flows += flows;
-        found->max_flows = fmax(found->max_flows, load->flows);
-        double seconds = load->total_bytes / bandwidth_of(tracer, course->channels[i]);
-        if (seconds > found->busiest.transfer_s)
-            found->busiest = (struct chain){.transfer_s = seconds, .bytes = load->total_bytes};
+        totals->max_flows = fmax(totals->max_flows, load->flows);
+        double seconds = load->total_bytes / bandwidth_of(tracer, route->channels[i]);
+        if (seconds > totals->busiest.transfer_s)
+            totals->busiest = (struct chain){.transfer_s = seconds, .bytes = load->total_bytes};
     }
 }
 
@@ -169,36 +170,36 @@ static bool is_stream(const struct tracer *tracer)
 /* Segments follow one another down a ring, so each earlier round took as long as this one, and
  * latency is paid once for each rank passed. */
 static struct chain arrival_in_stream(const struct tracer *tracer, const struct message *message,
-                                      const struct podsim_course *course, struct chain own)
+                                      const struct podsim_route_load *route, struct chain own)
 {
     struct podsim_group team = podsim_team(&tracer->layout->group, tracer->call);
     const struct podsim_topology_spec *spec = &tracer->layout->topology->spec;
-    if (team.islands > 1 && spec->islands > 1) /* whichever rank crosses the network paces all */
+    if (team.islands > 1 && spec->islands > 1) /* the rank that crosses the network limits all */
         own.transfer_s = fmax(own.transfer_s, own.bytes / spec->network.bytes_per_s);
     double rounds = message->tag.round + 1;
     double passed = fmin(rounds, podsim_group_ranks(&team) - 1);
-    return (struct chain){passed * course->latency_s, rounds * own.transfer_s,
-                          passed * course->hops, rounds * own.bytes};
+    return (struct chain){passed * route->latency_s, rounds * own.transfer_s, passed * route->hops,
+                          rounds * own.bytes};
 }
 
 static struct chain arrival_of(const struct tracer *tracer, const struct message *message,
-                               const struct podsim_course *course)
+                               const struct podsim_route_load *route)
 {
     struct chain own = {0};
-    for (int i = 0; i < course->count; i++) {
-        if (course_flows(course, i) == 0)
+    for (int i = 0; i < route->count; i++) {
+        if (route_flows(route, i) == 0)
             continue;
-        const struct channel_load *load = &tracer->loads[course->channels[i]];
-        double bytes = fmin(load->bytes, load->flows * message->bytes / course->paths);
-        double seconds = bytes / bandwidth_of(tracer, course->channels[i]);
+        const struct channel_load *load = &tracer->loads[route->channels[i]];
+        double bytes = fmin(load->bytes, load->flows * message->bytes / route->paths);
+        double seconds = bytes / bandwidth_of(tracer, route->channels[i]);
         if (seconds > own.transfer_s)
             own = (struct chain){.transfer_s = seconds, .bytes = bytes};
     }
     if (tracer->sampled && is_stream(tracer))
-        return arrival_in_stream(tracer, message, course, own);
+        return arrival_in_stream(tracer, message, route, own);
     const struct chain *start = ready_at(tracer, message->from, message->tag.lane);
-    return (struct chain){start->latency_s + course->latency_s, start->transfer_s + own.transfer_s,
-                          start->hops + course->hops, start->bytes + own.bytes};
+    return (struct chain){start->latency_s + route->latency_s, start->transfer_s + own.transfer_s,
+                          start->hops + route->hops, start->bytes + own.bytes};
 }
 
 static void keep_longer(struct chain *kept, struct chain other)
@@ -209,16 +210,16 @@ static void keep_longer(struct chain *kept, struct chain other)
 
 static bool trace_round(struct tracer *tracer, size_t first, size_t end, struct podsim_error *err)
 {
-    struct podsim_course course;
+    struct podsim_route_load route;
     for (size_t i = first; i < end; i++) {
-        if (!course_of(tracer, &tracer->messages[i], &course, err))
+        if (!route_of(tracer, &tracer->messages[i], &route, err))
             return false;
-        add_load(tracer, &tracer->messages[i], &course);
+        add_load(tracer, &tracer->messages[i], &route);
     }
     for (size_t i = first; i < end; i++) {
-        if (!course_of(tracer, &tracer->messages[i], &course, err))
+        if (!route_of(tracer, &tracer->messages[i], &route, err))
             return false;
-        tracer->arrivals[i] = arrival_of(tracer, &tracer->messages[i], &course);
+        tracer->arrivals[i] = arrival_of(tracer, &tracer->messages[i], &route);
     }
     for (size_t i = first; i < end; i++) {
         const struct message *message = &tracer->messages[i];
@@ -229,7 +230,7 @@ static bool trace_round(struct tracer *tracer, size_t first, size_t end, struct 
                     (struct chain){fmin(sender->latency_s, arrival.latency_s), arrival.transfer_s,
                                    fmin(sender->hops, arrival.hops), arrival.bytes});
         keep_longer(ready_at(tracer, message->to, message->tag.lane), arrival);
-        keep_longer(&tracer->found.longest, arrival);
+        keep_longer(&tracer->totals.longest, arrival);
     }
     return true;
 }
@@ -337,53 +338,54 @@ static bool trace_all(struct tracer *tracer, double *messages, struct podsim_err
     tracer->sampled = true;
     if (!trace_samples(tracer, err))
         return false;
-    struct podsim_cell cell = podsim_cell_of(tracer->call, tracer->layout);
+    struct podsim_unit_cell cell = podsim_unit_cell_of(tracer->call, tracer->layout);
     bool in_teams = !podsim_call_is_whole(tracer->call) || (group->islands > 1 && !group->switched);
-    double traced = *messages / cell.copies * (in_teams ? thrift_in_teams : 1);
-    double hops = traced * tracer->found.hops / fmax(tracer->found.messages, 1);
-    if (tracer->care == PODSIM_ROUGH || traced > max_messages_to_trace ||
+    double traced = *messages / cell.copies * (in_teams ? team_limit_divisor : 1);
+    double hops = traced * tracer->totals.hops / fmax(tracer->totals.messages, 1);
+    if (tracer->fidelity == PODSIM_ROUGH || traced > max_messages_to_trace ||
         hops > max_hops_to_trace ||
-        podsim_ranks_fare_alike(tracer->algorithm, tracer->call, tracer->layout))
+        podsim_ranks_are_symmetric(tracer->algorithm, tracer->call, tracer->layout))
         return true;
 
     tracer->sampled = false;
-    tracer->found = (struct findings){0};
+    tracer->totals = (struct totals){0};
     for (int rank = 0; rank < podsim_group_ranks(group); rank++)
-        if (podsim_cell_holds(&cell, group, rank) && !add_rank(tracer, rank, err))
+        if (podsim_unit_cell_contains(&cell, group, rank) && !add_rank(tracer, rank, err))
             return false;
     *messages = (double)tracer->count * cell.copies;
     return trace(tracer, err);
 }
 
-static struct podsim_estimate conclude(const struct findings *found, double messages,
-                                       double memory_bytes_per_s)
+static struct podsim_estimate estimate_from(const struct totals *totals, double messages,
+                                            double memory_bytes_per_s)
 {
-    const struct chain *bottleneck =
-        found->busiest.transfer_s > found->longest.transfer_s ? &found->busiest : &found->longest;
+    const struct chain *bottleneck = totals->busiest.transfer_s > totals->longest.transfer_s
+                                         ? &totals->busiest
+                                         : &totals->longest;
     bool memory_is_free = memory_bytes_per_s == 0;
     struct podsim_estimate estimate = {
-        .latency_s = found->longest.latency_s,
+        .latency_s = totals->longest.latency_s,
         .transfer_s = bottleneck->transfer_s,
-        .memory_s = memory_is_free ? 0 : found->memory_bytes / memory_bytes_per_s,
-        .hops = found->longest.hops,
+        .memory_s = memory_is_free ? 0 : totals->memory_bytes / memory_bytes_per_s,
+        .hops = totals->longest.hops,
         .link_bytes = bottleneck->bytes,
-        .memory_bytes = memory_is_free ? 0 : found->memory_bytes,
+        .memory_bytes = memory_is_free ? 0 : totals->memory_bytes,
         .messages = messages,
-        .rounds = found->rounds,
-        .max_flows = found->max_flows,
-        .mean_paths = found->paths / fmax(found->messages, 1),
-        .mean_hops = found->hops / fmax(found->paths, 1),
-        .turning_share = found->turns / fmax(found->messages, 1),
+        .rounds = totals->rounds,
+        .max_flows = totals->max_flows,
+        .mean_paths = totals->paths / fmax(totals->messages, 1),
+        .mean_hops = totals->hops / fmax(totals->paths, 1),
+        .turning_share = totals->turns / fmax(totals->messages, 1),
     };
     estimate.time_s = estimate.latency_s + estimate.transfer_s + estimate.memory_s;
     return estimate;
 }
 
-bool podsim_estimate_with(enum podsim_care care, const struct podsim_algorithm *algorithm,
+bool podsim_estimate_with(enum podsim_fidelity fidelity, const struct podsim_algorithm *algorithm,
                           const struct podsim_call *call, const struct podsim_layout *layout,
                           struct podsim_estimate *out, struct podsim_error *err)
 {
-    struct tracer tracer = {algorithm, call, layout, care,
+    struct tracer tracer = {algorithm, call, layout, fidelity,
                             .router = podsim_router_create(layout->topology, err)};
     double messages = 0;
     bool done = tracer.router && trace_all(&tracer, &messages, err);
@@ -391,6 +393,6 @@ bool podsim_estimate_with(enum podsim_care care, const struct podsim_algorithm *
     podsim_plan_release(&tracer.plan);
     free(tracer.messages);
     if (done)
-        *out = conclude(&tracer.found, messages, layout->memory_bytes_per_s);
+        *out = estimate_from(&tracer.totals, messages, layout->memory_bytes_per_s);
     return done;
 }

@@ -22,10 +22,10 @@ struct podsim_estimate {
     double turning_share; /* of the messages: those that go along more than one axis */
 };
 
-/* A rough estimate goes by two ranks, as a careful one does only for a large group. */
-enum podsim_care { PODSIM_ROUGH, PODSIM_CAREFUL };
+/* A rough estimate samples two ranks. A detailed one does so only for a large group. */
+enum podsim_fidelity { PODSIM_ROUGH, PODSIM_DETAILED };
 
-bool podsim_estimate_with(enum podsim_care care, const struct podsim_algorithm *algorithm,
+bool podsim_estimate_with(enum podsim_fidelity fidelity, const struct podsim_algorithm *algorithm,
                           const struct podsim_call *call, const struct podsim_layout *layout,
                           struct podsim_estimate *out, struct podsim_error *err);
 
@@ -34,7 +34,7 @@ static inline bool podsim_estimate(const struct podsim_algorithm *algorithm,
                                    const struct podsim_layout *layout, struct podsim_estimate *out,
                                    struct podsim_error *err)
 {
-    return podsim_estimate_with(PODSIM_CAREFUL, algorithm, call, layout, out, err);
+    return podsim_estimate_with(PODSIM_DETAILED, algorithm, call, layout, out, err);
 }
 
 /* A time that no algorithm can beat: one hop, plus the time for what must cross a rank's own links

@@ -8,11 +8,11 @@
 enum { MAX_LEVELS = 32 };
 
 struct level {
-    struct podsim_range kept;  /* the blocks of this rank's half */
-    struct podsim_range given; /* and of the other */
-    int partner;               /* takes the given blocks */
-    int givers[2];             /* bring the kept ones */
-    int giver_count;
+    struct podsim_range kept_half; /* the blocks of this rank's half */
+    struct podsim_range sent_half; /* and of the other */
+    int partner;                   /* receives the sent half */
+    int senders[2];                /* of the kept half */
+    int sender_count;
     bool alone; /* in its half */
 };
 
@@ -44,30 +44,30 @@ static int find_levels(const struct podsim_task *task, struct level levels[MAX_L
 }
 
 /* `last` is where the rank's own block ends up. */
-static void halve(const struct level *level, const struct podsim_range *last,
-                  struct podsim_lane *lane)
+static void plan_halving(const struct level *level, const struct podsim_range *last,
+                         struct podsim_lane *lane)
 {
     struct podsim_plan *plan = lane->plan;
     int sent = podsim_plan_send(plan, lane->after, level->partner, lane->tag,
-                                in_buffer(lane->holder, level->given));
-    struct podsim_range from = in_buffer(lane->holder, level->kept);
-    struct podsim_range to = level->alone ? *last : in_buffer(lane->work, level->kept);
-    for (int i = 0; i < level->giver_count; i++, from = to) {
-        lane->after = podsim_plan_fold(plan, lane->after, level->givers[i], lane->tag, from, to);
+                                in_buffer(lane->holder, level->sent_half));
+    struct podsim_range from = in_buffer(lane->holder, level->kept_half);
+    struct podsim_range to = level->alone ? *last : in_buffer(lane->work, level->kept_half);
+    for (int i = 0; i < level->sender_count; i++, from = to) {
+        lane->after = podsim_plan_fold(plan, lane->after, level->senders[i], lane->tag, from, to);
         lane->holder = lane->work;
     }
     lane->after = podsim_plan_join(plan, lane->after, sent);
 }
 
-static void redouble(const struct level *level, struct podsim_lane *lane)
+static void plan_doubling(const struct level *level, struct podsim_lane *lane)
 {
     struct podsim_plan *plan = lane->plan;
     int done = podsim_plan_receive(plan, lane->after, level->partner, lane->tag,
-                                   in_buffer(lane->work, level->given));
-    for (int i = 0; i < level->giver_count; i++)
+                                   in_buffer(lane->work, level->sent_half));
+    for (int i = 0; i < level->sender_count; i++)
         done = podsim_plan_join(plan, done,
-                                podsim_plan_send(plan, lane->after, level->givers[i], lane->tag,
-                                                 in_buffer(lane->work, level->kept)));
+                                podsim_plan_send(plan, lane->after, level->senders[i], lane->tag,
+                                                 in_buffer(lane->work, level->kept_half)));
     lane->after = done;
 }
 
@@ -85,14 +85,14 @@ static void build(const struct podsim_task *task, struct podsim_plan *plan)
     int first_round = 0;
     if (podsim_operation_reduces(operation)) {
         for (int i = 0; i < count; i++, lane.tag.round++)
-            halve(&levels[i], &own, &lane);
+            plan_halving(&levels[i], &own, &lane);
         first_round = halvings(task->ranks);
     } else {
         lane.after = podsim_plan_copy(plan, lane.after, span(PODSIM_INPUT, 0, block), own);
     }
     for (int i = count - 1; i >= 0 && operation != PODSIM_REDUCE_SCATTER; i--) {
         lane.tag.round = first_round + halvings(task->ranks) - 1 - i;
-        redouble(&levels[i], &lane);
+        plan_doubling(&levels[i], &lane);
     }
 }
 

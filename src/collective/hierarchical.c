@@ -1,10 +1,10 @@
-/* Across hosts or slices: sum within each island first, so that the slow network carries only a
- * ring of partial sums, and then spread the result within the islands.
+/* Across hosts or slices: reduce within each island first, so that the slow network carries only a
+ * ring of partial sums, and then all-gather the result within the islands.
  *
  * With g equal islands of k ranks, every rank joins a ring over the network, which takes
  * (g - 1)(l + n / gkb) for each pass. With unequal islands only each one's first rank does, for its
  * whole island. */
-#include "collective/itinerary.h"
+#include "collective/axis_schedule.h"
 
 static int leader_of(const void *context, int island)
 {
@@ -19,16 +19,16 @@ static struct podsim_range blocks_of(const void *context, int island)
     return span(PODSIM_INPUT, first * block, (leader_of(context, island + 1) - first) * block);
 }
 
-/* What a rank hands to its leader, or gets back, as the leader holds it. */
-static struct podsim_range parcel(const struct podsim_task *task, int rank, bool only_own_block,
-                                  enum podsim_buffer buffer)
+/* What a rank sends to its leader, or gets back, as it lies in the leader's buffer. */
+static struct podsim_range leader_range(const struct podsim_task *task, int rank,
+                                        bool only_own_block, enum podsim_buffer buffer)
 {
     uint64_t block = block_length(task);
     return only_own_block ? span(buffer, rank * block, block)
                           : span(buffer, 0, task->ranks * block);
 }
 
-static void lead(const struct podsim_task *task, int island, struct podsim_plan *plan)
+static void plan_leader(const struct podsim_task *task, int island, struct podsim_plan *plan)
 {
     bool sums = task->call->operation != PODSIM_ALL_GATHER;
     bool spreads = task->call->operation != PODSIM_REDUCE_SCATTER;
@@ -37,9 +37,9 @@ static void lead(const struct podsim_task *task, int island, struct podsim_plan 
     int end = leader_of(task, island + 1);
     if (!sums)
         lane.after = podsim_plan_copy(plan, lane.after, span(PODSIM_INPUT, 0, block_length(task)),
-                                      parcel(task, task->rank, true, work));
+                                      leader_range(task, task->rank, true, work));
     for (int rank = task->rank + 1; rank < end; rank++) {
-        struct podsim_range to = parcel(task, rank, !sums, work);
+        struct podsim_range to = leader_range(task, rank, !sums, work);
         lane.after = sums ? podsim_plan_fold(plan, lane.after, rank, lane.tag,
                                              in_buffer(lane.holder, to), to)
                           : podsim_plan_receive(plan, lane.after, rank, lane.tag, to);
@@ -50,41 +50,41 @@ static void lead(const struct podsim_task *task, int island, struct podsim_plan 
     const struct podsim_pass ring = {task->team.islands, island,   true, NULL, task,
                                      leader_of,          blocks_of};
     if (sums)
-        podsim_pass_sum(&ring, &lane);
+        podsim_pass_reduce_scatter(&ring, &lane);
     if (spreads)
-        podsim_pass_spread(&ring, &lane);
+        podsim_pass_all_gather(&ring, &lane);
     else
-        podsim_plan_copy(plan, lane.after, parcel(task, task->rank, true, work),
+        podsim_plan_copy(plan, lane.after, leader_range(task, task->rank, true, work),
                          span(PODSIM_OUTPUT, 0, block_length(task)));
 
     struct podsim_tag last = {0, 2 * task->team.islands};
     for (int rank = task->rank + 1; rank < end; rank++)
-        podsim_plan_send(plan, lane.after, rank, last, parcel(task, rank, !spreads, work));
+        podsim_plan_send(plan, lane.after, rank, last, leader_range(task, rank, !spreads, work));
 }
 
-static void follow_leader(const struct podsim_task *task, int leader, struct podsim_plan *plan)
+static void plan_follower(const struct podsim_task *task, int leader, struct podsim_plan *plan)
 {
     enum podsim_operation operation = task->call->operation;
     podsim_plan_send(plan, PODSIM_AT_ONCE, leader, (struct podsim_tag){0, 0},
-                     parcel(task, 0, operation == PODSIM_ALL_GATHER, PODSIM_INPUT));
+                     leader_range(task, 0, operation == PODSIM_ALL_GATHER, PODSIM_INPUT));
     podsim_plan_receive(plan, PODSIM_AT_ONCE, leader,
                         (struct podsim_tag){0, 2 * task->team.islands},
-                        parcel(task, 0, operation == PODSIM_REDUCE_SCATTER, PODSIM_OUTPUT));
+                        leader_range(task, 0, operation == PODSIM_REDUCE_SCATTER, PODSIM_OUTPUT));
 }
 
 static void build(const struct podsim_task *task, struct podsim_plan *plan)
 {
     if (!task->team.island_starts) {
-        podsim_follow_all_axes(task, plan);
+        podsim_plan_all_axes(task, plan);
         return;
     }
     int island = 0;
     while (leader_of(task, island + 1) <= task->rank)
         island++;
     if (task->rank == leader_of(task, island))
-        lead(task, island, plan);
+        plan_leader(task, island, plan);
     else
-        follow_leader(task, leader_of(task, island), plan);
+        plan_follower(task, leader_of(task, island), plan);
 }
 
 static const char *objection(const struct podsim_task *task)

@@ -1,4 +1,4 @@
-/* A pass sums or spreads chunks among a few ranks that stand in a ring or a line, in one round
+/* A pass is a reduce-scatter or an all-gather among a few ranks on a ring or a line, in one round
  * fewer than there are ranks. Several algorithms are made of passes. */
 #ifndef PODSIM_COLLECTIVE_PASS_H
 #define PODSIM_COLLECTIVE_PASS_H
@@ -18,7 +18,8 @@ struct podsim_pass {
     int members;
     int position; /* this rank's */
     bool closed;  /* a ring runs one way; a line runs both ways at once */
-    /* Optional: where this rank's own chunk ends when summing, or starts when spreading. */
+    /* Optional: where this rank's own chunk ends in a reduce-scatter, or starts in an all-gather.
+     */
     const struct podsim_range *own;
     const void *context;
     int (*member)(const void *context, int position);
@@ -26,9 +27,9 @@ struct podsim_pass {
 };
 
 /* Each member ends with the sum of everyone's copy of its own chunk. */
-void podsim_pass_sum(const struct podsim_pass *pass, struct podsim_lane *lane);
+void podsim_pass_reduce_scatter(const struct podsim_pass *pass, struct podsim_lane *lane);
 
 /* Each member starts with its own chunk, and ends with all of them in the work buffer. */
-void podsim_pass_spread(const struct podsim_pass *pass, struct podsim_lane *lane);
+void podsim_pass_all_gather(const struct podsim_pass *pass, struct podsim_lane *lane);
 
 #endif

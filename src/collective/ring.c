@@ -14,8 +14,8 @@ struct channel {
     struct podsim_range part; /* of each block, or of a streamed buffer */
 };
 
-/* Turns the order within each host by `by`, or reverses a grid's ring. */
-static int vary(const struct channel *channel, int position, int by)
+/* Rotates the order within each host by `by`, or reverses a grid's ring. */
+static int channel_order(const struct channel *channel, int position, int by)
 {
     const struct podsim_group *team = &channel->task->team;
     if (!team->switched || team->island_starts)
@@ -27,12 +27,13 @@ static int vary(const struct channel *channel, int position, int by)
 static int member(const void *context, int position)
 {
     const struct channel *channel = context;
-    return podsim_ring_rank(&channel->task->team, vary(channel, position, channel->index));
+    return podsim_ring_rank(&channel->task->team, channel_order(channel, position, channel->index));
 }
 
 static int position_of(const struct channel *channel, int rank)
 {
-    return vary(channel, podsim_ring_position(&channel->task->team, rank), -channel->index);
+    return channel_order(channel, podsim_ring_position(&channel->task->team, rank),
+                         -channel->index);
 }
 
 static struct podsim_range chunk(const void *context, int position)
@@ -43,7 +44,7 @@ static struct podsim_range chunk(const void *context, int position)
     return range;
 }
 
-static void circulate(const struct channel *channel, struct podsim_lane *lane)
+static void plan_passes(const struct channel *channel, struct podsim_lane *lane)
 {
     enum podsim_operation operation = channel->task->call->operation;
     struct podsim_range own =
@@ -58,9 +59,9 @@ static void circulate(const struct channel *channel, struct podsim_lane *lane)
         .chunk = chunk,
     };
     if (operation != PODSIM_ALL_GATHER)
-        podsim_pass_sum(&pass, lane);
+        podsim_pass_reduce_scatter(&pass, lane);
     if (operation != PODSIM_REDUCE_SCATTER)
-        podsim_pass_spread(&pass, lane);
+        podsim_pass_all_gather(&pass, lane);
 }
 
 static int segments_of(const struct channel *channel)
@@ -116,7 +117,7 @@ static void build(const struct podsim_task *task, struct podsim_plan *plan)
         if (streams)
             stream(&channel, &lane);
         else
-            circulate(&channel, &lane);
+            plan_passes(&channel, &lane);
     }
 }
 

@@ -1,5 +1,5 @@
 /* The ring is a comb. One axis gives the columns, and a snake through the other two gives the rows.
- * The ring runs to and fro along the rows, leaving out column 0, and comes home up that column. The
+ * The ring runs to and fro along the rows, leaving out column 0, and returns up that column. The
  * last row ends next to column 0 if the rows are even in number, or if the columns wrap. */
 #include "podsim/group.h"
 
@@ -15,9 +15,9 @@ static struct comb comb_of(const struct podsim_group *team)
     int best = -1;
     for (int axis = 0; axis < PODSIM_AXES; axis++) {
         int size = team->shape.size[axis];
-        int merit = size == 1 ? 0 : 1 + team->wrap[axis] + 2 * (volume / size % 2 == 0);
-        if (merit >= best) {
-            best = merit;
+        int score = size == 1 ? 0 : 1 + team->wrap[axis] + 2 * (volume / size % 2 == 0);
+        if (score >= best) {
+            best = score;
             across = axis;
         }
     }

@@ -1,4 +1,4 @@
-/* The insides of a plan, for those who run it. */
+/* A plan's representation, for executors. */
 #ifndef PODSIM_COLLECTIVE_STEPS_H
 #define PODSIM_COLLECTIVE_STEPS_H
 

@@ -1,4 +1,4 @@
-/* How the teams of a call lie in their group. */
+/* How the teams of a call are laid out in their group. */
 #ifndef PODSIM_COLLECTIVE_TEAM_H
 #define PODSIM_COLLECTIVE_TEAM_H
 
@@ -15,7 +15,7 @@ static inline bool podsim_call_is_whole(const struct podsim_call *call)
 
 bool podsim_part_divides(const struct podsim_group *group, const struct podsim_call *call);
 
-/* Stores the members' number and spacing along each axis. False if a team is no box. */
+/* Stores the members' number and spacing along each axis. False if a team is not a box. */
 bool podsim_team_spacing(const struct podsim_group *group, const struct podsim_call *call,
                          struct podsim_part spacing[TEAM_AXES]);
 

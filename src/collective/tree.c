@@ -1,11 +1,11 @@
 /* A binomial tree. The ranks are halved again and again, and at each level the rank that holds a
- * half trades with the first rank of the other. Broadcast and reduce take log2(p) (l + n / b); an
- * all-reduce or a barrier goes up the tree and down again. */
+ * half exchanges with the first rank of the other. Broadcast and reduce take log2(p) (l + n / b);
+ * an all-reduce or a barrier goes up the tree and down again. */
 #include "collective/algorithms.h"
 
 enum { MAX_LEVELS = 32 };
 
-/* A trade at one level, on behalf of the ranks from `first` up to `end`. */
+/* An exchange at one level, on behalf of the ranks from `first` up to `end`. */
 struct edge {
     int peer;
     int level;
@@ -44,8 +44,8 @@ static void find_edges(struct node *node, int root)
 }
 
 /* What crosses an edge, within a buffer that holds this rank's subtree. */
-static struct podsim_range load(const struct node *node, enum podsim_buffer buffer,
-                                const struct edge *edge)
+static struct podsim_range edge_range(const struct node *node, enum podsim_buffer buffer,
+                                      const struct edge *edge)
 {
     const struct podsim_call *call = node->task->call;
     uint64_t count = call->operation == PODSIM_BARRIER ? 0 : call->count;
@@ -58,16 +58,17 @@ static struct podsim_range load(const struct node *node, enum podsim_buffer buff
 static struct podsim_range own_block(const struct node *node, enum podsim_buffer buffer)
 {
     int rank = node->task->rank;
-    return load(node, buffer, &(struct edge){.first = rank, .end = rank + 1});
+    return edge_range(node, buffer, &(struct edge){.first = rank, .end = rank + 1});
 }
 
 static enum podsim_buffer reserve_subtree(const struct node *node)
 {
-    return podsim_plan_scratch(node->plan, load(node, PODSIM_SCRATCH, &node->parent).length).buffer;
+    return podsim_plan_scratch(node->plan, edge_range(node, PODSIM_SCRATCH, &node->parent).length)
+        .buffer;
 }
 
 /* Returns the last step. */
-static int climb(const struct node *node, enum podsim_buffer work)
+static int send_up(const struct node *node, enum podsim_buffer work)
 {
     struct podsim_plan *plan = node->plan;
     enum podsim_buffer holder = PODSIM_INPUT;
@@ -78,7 +79,7 @@ static int climb(const struct node *node, enum podsim_buffer work)
     for (int i = node->children - 1; i >= 0; i--, holder = work) {
         const struct edge *child = &node->child[i];
         struct podsim_tag tag = {0, node->levels - 1 - child->level};
-        struct podsim_range to = load(node, work, child);
+        struct podsim_range to = edge_range(node, work, child);
         last = podsim_operation_reduces(node->task->call->operation)
                    ? podsim_plan_fold(plan, last, child->peer, tag, in_buffer(holder, to), to)
                    : podsim_plan_receive(plan, last, child->peer, tag, to);
@@ -87,32 +88,32 @@ static int climb(const struct node *node, enum podsim_buffer work)
         return last;
     return podsim_plan_send(plan, last, node->parent.peer,
                             (struct podsim_tag){0, node->levels - 1 - node->parent.level},
-                            load(node, holder, &node->parent));
+                            edge_range(node, holder, &node->parent));
 }
 
 /* Returns the step after which `holder` has the subtree's data. */
-static int descend(const struct node *node, int after, int first_round, enum podsim_buffer holder)
+static int send_down(const struct node *node, int after, int first_round, enum podsim_buffer holder)
 {
     if (node->parent.peer >= 0)
         after = podsim_plan_receive(node->plan, after, node->parent.peer,
                                     (struct podsim_tag){0, first_round + node->parent.level},
-                                    load(node, holder, &node->parent));
+                                    edge_range(node, holder, &node->parent));
     int sent = after;
     for (int i = 0; i < node->children; i++)
         sent = podsim_plan_send(node->plan, sent, node->child[i].peer,
                                 (struct podsim_tag){0, first_round + node->child[i].level},
-                                load(node, holder, &node->child[i]));
+                                edge_range(node, holder, &node->child[i]));
     return after;
 }
 
-static void hand_down(const struct node *node)
+static void broadcast_or_scatter(const struct node *node)
 {
     enum podsim_buffer holder = PODSIM_OUTPUT;
     if (node->parent.peer < 0)
         holder = PODSIM_INPUT;
     else if (node->blocks && node->children > 0)
         holder = reserve_subtree(node);
-    int held = descend(node, PODSIM_AT_ONCE, 0, holder);
+    int held = send_down(node, PODSIM_AT_ONCE, 0, holder);
     if (holder != PODSIM_OUTPUT)
         podsim_plan_copy(node->plan, held, own_block(node, holder),
                          span(PODSIM_OUTPUT, 0, node->task->call->count));
@@ -131,11 +132,11 @@ static void build(const struct podsim_task *task, struct podsim_plan *plan)
     find_edges(&node, rooted ? task->call->root : 0);
 
     if (operation == PODSIM_BROADCAST || operation == PODSIM_SCATTER)
-        hand_down(&node);
+        broadcast_or_scatter(&node);
     else if (rooted)
-        climb(&node, node.parent.peer < 0 ? PODSIM_OUTPUT : reserve_subtree(&node));
+        send_up(&node, node.parent.peer < 0 ? PODSIM_OUTPUT : reserve_subtree(&node));
     else
-        descend(&node, climb(&node, PODSIM_OUTPUT), node.levels, PODSIM_OUTPUT);
+        send_down(&node, send_up(&node, PODSIM_OUTPUT), node.levels, PODSIM_OUTPUT);
 }
 
 const struct podsim_algorithm podsim_tree = {

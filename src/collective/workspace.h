@@ -10,7 +10,7 @@ struct podsim_workspace {
     int team_ranks;
     struct podsim_lengths lengths;
     void *output;                               /* the caller's */
-    struct podsim_array arrays[PODSIM_BUFFERS]; /* the caller's, or padded stand-ins */
+    struct podsim_array arrays[PODSIM_BUFFERS]; /* the caller's, or padded copies */
     void *owned[PODSIM_BUFFERS];
 };
 

@@ -11,7 +11,7 @@ struct core {
     int id;
 };
 
-struct census {
+struct cpuinfo {
     char model[PODSIM_DEVICE_NAME_SIZE];
     uint64_t cache_bytes;
     int processors;
@@ -30,16 +30,16 @@ static const char *value_of(const char *line, const char *key)
     return *colon == ':' ? colon + 1 + strspn(colon + 1, " \t") : NULL;
 }
 
-static void note_core(struct census *census, int id)
+static void note_core(struct cpuinfo *info, int id)
 {
-    for (int i = 0; i < census->core_count; i++)
-        if (census->cores[i].package == census->package && census->cores[i].id == id)
+    for (int i = 0; i < info->core_count; i++)
+        if (info->cores[i].package == info->package && info->cores[i].id == id)
             return;
-    if (census->core_count < MAX_CORES)
-        census->cores[census->core_count++] = (struct core){census->package, id};
+    if (info->core_count < MAX_CORES)
+        info->cores[info->core_count++] = (struct core){info->package, id};
 }
 
-static void note_line(struct census *census, const char *line)
+static void note_line(struct cpuinfo *info, const char *line)
 {
     const char *model = value_of(line, "model name");
     const char *cache_kib = value_of(line, "cache size");
@@ -47,33 +47,33 @@ static void note_line(struct census *census, const char *line)
     const char *core = value_of(line, "core id");
 
     if (value_of(line, "processor"))
-        census->processors++;
-    if (model && census->model[0] == '\0')
-        snprintf(census->model, sizeof census->model, "%.*s", (int)strcspn(model, "\n"), model);
-    if (cache_kib && census->cache_bytes == 0)
-        census->cache_bytes = strtoull(cache_kib, NULL, 10) * 1024;
+        info->processors++;
+    if (model && info->model[0] == '\0')
+        snprintf(info->model, sizeof info->model, "%.*s", (int)strcspn(model, "\n"), model);
+    if (cache_kib && info->cache_bytes == 0)
+        info->cache_bytes = strtoull(cache_kib, NULL, 10) * 1024;
     if (package)
-        census->package = (int)strtol(package, NULL, 10);
+        info->package = (int)strtol(package, NULL, 10);
     if (core)
-        note_core(census, (int)strtol(core, NULL, 10));
+        note_core(info, (int)strtol(core, NULL, 10));
 }
 
 struct podsim_device podsim_cpuinfo_read(FILE *listing, int threads)
 {
-    struct census census = {0};
+    struct cpuinfo info = {0};
     char *line = NULL;
     size_t capacity = 0;
     while (listing && getline(&line, &capacity, listing) >= 0)
-        note_line(&census, line);
+        note_line(&info, line);
     free(line);
 
-    int cores = census.core_count > 0 ? census.core_count : census.processors;
+    int cores = info.core_count > 0 ? info.core_count : info.processors;
     struct podsim_device device = {
         .kind = PODSIM_DEVICE_CPU,
         .cpu = {.cores = cores > 0 ? cores : threads,
                 .threads = threads,
-                .cache_bytes = census.cache_bytes},
+                .cache_bytes = info.cache_bytes},
     };
-    snprintf(device.name, sizeof device.name, "%s", census.model[0] ? census.model : "Unknown CPU");
+    snprintf(device.name, sizeof device.name, "%s", info.model[0] ? info.model : "Unknown CPU");
     return device;
 }

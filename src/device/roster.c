@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double least_usable_health = 0.5;
+static const double min_usable_health = 0.5;
 
 struct podsim_roster *podsim_roster_create(int chips, uint64_t memory_bytes,
                                            struct podsim_error *err)
@@ -81,7 +81,7 @@ bool podsim_roster_record(struct podsim_roster *roster, int chip, struct podsim_
 bool podsim_roster_usable(const struct podsim_roster *roster, int chip)
 {
     return is_known(roster, chip) && roster->states[chip].status <= PODSIM_CHIP_MAINTENANCE &&
-           roster->states[chip].health >= least_usable_health;
+           roster->states[chip].health >= min_usable_health;
 }
 
 uint64_t podsim_roster_capacity(const struct podsim_roster *roster, int chip)
@@ -111,7 +111,7 @@ static size_t find_assignment(const struct podsim_roster *roster, uint64_t compu
     return low;
 }
 
-static bool open_gap(struct podsim_roster *roster, size_t at)
+static bool insert_at(struct podsim_roster *roster, size_t at)
 {
     struct podsim_assignment *all = roster->assignments;
     if (roster->assignment_count == roster->assignment_capacity) {
@@ -139,7 +139,7 @@ bool podsim_roster_assign(struct podsim_roster *roster, uint64_t computation, co
     bool found;
     size_t at = find_assignment(roster, computation, &found);
     int *copy = calloc((size_t)count + 1, sizeof *copy);
-    if (!copy || (!found && !open_gap(roster, at))) {
+    if (!copy || (!found && !insert_at(roster, at))) {
         free(copy);
         return podsim_out_of_memory(err);
     }

@@ -1,4 +1,4 @@
-/* The roster's insides, for selection's inner loops. */
+/* The roster's representation, for selection's inner loops. */
 #ifndef PODSIM_DEVICE_ROSTER_INTERNAL_H
 #define PODSIM_DEVICE_ROSTER_INTERNAL_H
 

@@ -1,5 +1,5 @@
 /* Checks a policy's decisions. The first illegal one stands, whatever the policy does next. */
-#include "blame.h"
+#include "algorithm_error.h"
 #include "queue/scheduler_internal.h"
 #include "select/space_internal.h"
 
@@ -43,9 +43,9 @@ bool podsim_scheduler_start(struct podsim_scheduler *scheduler, const struct pod
     return podsim_scheduler_begin(scheduler, job, allocation, err);
 }
 
-static const char *objection_to_eviction(const struct podsim_scheduler *scheduler,
-                                         const struct podsim_job *job,
-                                         const struct podsim_job *in_favour_of)
+static const char *eviction_problem(const struct podsim_scheduler *scheduler,
+                                    const struct podsim_job *job,
+                                    const struct podsim_job *in_favour_of)
 {
     if (job->allocation.count == 0)
         return "only a running job can be evicted";
@@ -67,7 +67,7 @@ bool podsim_scheduler_evict(struct podsim_scheduler *scheduler, const struct pod
     if (!check_known(scheduler, job, "evict", err) ||
         !check_known(scheduler, in_favour_of, "make way", err))
         return false;
-    const char *objection = objection_to_eviction(scheduler, job, in_favour_of);
+    const char *objection = eviction_problem(scheduler, job, in_favour_of);
     if (objection)
         return refuse(scheduler, "evict", job, objection, err);
     if (scheduler->settings.evicted)
@@ -112,11 +112,11 @@ bool podsim_scheduler_run(struct podsim_scheduler *scheduler, struct podsim_erro
     struct podsim_error own;
     own.status = PODSIM_ILLEGAL_DECISION;
     own.message[0] = '\0';
-    bool sound = policy->schedule(scheduler, &own) && scheduler->refusal.status == PODSIM_OK;
+    bool ok = policy->schedule(scheduler, &own) && scheduler->refusal.status == PODSIM_OK;
 
-    const struct podsim_error *bad_choice = &scheduler->space->ground->bad_choice;
+    const struct podsim_error *bad_choice = &scheduler->space->shared->bad_choice;
     if (bad_choice->status != PODSIM_OK)
         return podsim_fail(err, bad_choice->status, "%s", bad_choice->message);
-    return sound || podsim_fail_in(err, "queue policy", policy->name,
-                                   scheduler->refusal.status ? &scheduler->refusal : &own);
+    return ok || podsim_fail_in(err, "queue policy", policy->name,
+                                scheduler->refusal.status ? &scheduler->refusal : &own);
 }

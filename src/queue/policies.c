@@ -13,8 +13,8 @@ bool podsim_schedule_in_order(struct podsim_scheduler *scheduler, struct podsim_
     return true;
 }
 
-int podsim_clear_too_few(struct podsim_space *trial, const struct podsim_job *const *running,
-                         int count, const struct podsim_job *job)
+int podsim_release_insufficient(struct podsim_space *trial, const struct podsim_job *const *running,
+                                int count, const struct podsim_job *job)
 {
     int cleared = 0;
     /* The answer is often small, so steps double until one goes too far, and only then halve. */
@@ -47,8 +47,8 @@ static double by_user(const struct podsim_scheduler *scheduler, const struct pod
     return job->user;
 }
 
-static bool is_more_deserving(const struct podsim_scheduler *scheduler, const struct podsim_job *a,
-                              const struct podsim_job *b)
+static bool has_less_usage(const struct podsim_scheduler *scheduler, const struct podsim_job *a,
+                           const struct podsim_job *b)
 {
     struct podsim_usage first = podsim_scheduler_usage(scheduler, a->user);
     struct podsim_usage second = podsim_scheduler_usage(scheduler, b->user);
@@ -57,20 +57,20 @@ static bool is_more_deserving(const struct podsim_scheduler *scheduler, const st
     return first.chips != second.chips ? first.chips < second.chips : a->arrival < b->arrival;
 }
 
-/* Of each user's oldest job at the top priority, that of the user who has had the least. */
-static const struct podsim_job *most_deserving(const struct podsim_scheduler *scheduler)
+/* Of each user's oldest job at the top priority, that of the user with the least usage. */
+static const struct podsim_job *least_served(const struct podsim_scheduler *scheduler)
 {
     const struct podsim_job *best = podsim_queue_next(scheduler, NULL);
     for (const struct podsim_job *job = best; job && job->priority == best->priority;
          job = podsim_queue_next_key(scheduler, job))
-        if (is_more_deserving(scheduler, job, best))
+        if (has_less_usage(scheduler, job, best))
             best = job;
     return best;
 }
 
 static bool schedule_fairly(struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
-    for (const struct podsim_job *job; (job = most_deserving(scheduler));) {
+    for (const struct podsim_job *job; (job = least_served(scheduler));) {
         if (!podsim_scheduler_try(scheduler, job, err))
             return false;
         if (job->allocation.count == 0)

@@ -1,5 +1,5 @@
-/* The built-in policies. They decide through the same calls as a user's own, and take private
- * short cuts only in looking. */
+/* The built-in policies. They decide through the same calls as a user's own, and use private
+ * functions only to read. */
 #ifndef PODSIM_QUEUE_POLICIES_H
 #define PODSIM_QUEUE_POLICIES_H
 
@@ -12,12 +12,12 @@ bool podsim_schedule_conservative(struct podsim_scheduler *scheduler, struct pod
 
 /* Gives back in `trial` the chips of as many of the `running` jobs, from the first on, as would
  * surely still leave no room for `job`. Returns how many, after few searches. */
-int podsim_clear_too_few(struct podsim_space *trial, const struct podsim_job *const *running,
-                         int count, const struct podsim_job *job);
+int podsim_release_insufficient(struct podsim_space *trial, const struct podsim_job *const *running,
+                                int count, const struct podsim_job *job);
 
 /* Why a job finds no room now. */
-static inline enum podsim_wait podsim_lack(const struct podsim_space *space,
-                                           const struct podsim_job *job)
+static inline enum podsim_wait podsim_wait_reason(const struct podsim_space *space,
+                                                  const struct podsim_job *job)
 {
     if (job->request->need == PODSIM_NEED_THESE)
         return PODSIM_WAIT_FOR_OWN_CHIPS;

@@ -15,7 +15,7 @@ struct preemption {
 };
 
 /* The lowest priority first, and of those the one that has run the least. */
-static int by_expendability(const void *a, const void *b)
+static int by_eviction_order(const void *a, const void *b)
 {
     const struct podsim_job *first = *(const struct podsim_job *const *)a;
     const struct podsim_job *second = *(const struct podsim_job *const *)b;
@@ -41,34 +41,35 @@ static bool find_room(struct preemption *preemption)
 }
 
 /* One that is clear of the room last found needs no search, if a search would find that again. */
-static void spare_unneeded(struct preemption *preemption)
+static void drop_unneeded_victims(struct preemption *preemption)
 {
     struct podsim_space *trial = preemption->trial;
     const struct podsim_job **victims = preemption->victims;
-    bool is_sure = podsim_space_misses_no_room(trial, preemption->job->request);
+    bool is_complete = podsim_space_search_is_complete(trial, preemption->job->request);
     for (int i = preemption->count - 1; i >= 0; i--) {
         podsim_space_take(trial, &victims[i]->allocation);
-        if ((is_sure && podsim_space_all_free(trial, &preemption->room)) || find_room(preemption))
+        if ((is_complete && podsim_space_all_free(trial, &preemption->room)) ||
+            find_room(preemption))
             victims[i] = NULL;
         else
             podsim_space_give_back(trial, &victims[i]->allocation);
     }
 }
 
-/* Clears candidates away until there is room, then spares each that turns out not to be needed. */
+/* Removes candidates until there is room, then puts back each that turns out not to be needed. */
 static void choose_victims(struct preemption *preemption)
 {
     const struct podsim_job **victims = preemption->victims;
-    qsort(victims, preemption->count, sizeof(const struct podsim_job *), by_expendability);
+    qsort(victims, preemption->count, sizeof(const struct podsim_job *), by_eviction_order);
     int cleared =
-        podsim_clear_too_few(preemption->trial, victims, preemption->count, preemption->job);
+        podsim_release_insufficient(preemption->trial, victims, preemption->count, preemption->job);
     bool enough = false;
     while (cleared < preemption->count && !enough) {
         podsim_space_give_back(preemption->trial, &victims[cleared++]->allocation);
         enough = find_room(preemption);
     }
     preemption->count = enough ? cleared : 0;
-    spare_unneeded(preemption);
+    drop_unneeded_victims(preemption);
     podsim_allocation_release(&preemption->room);
 }
 
@@ -103,12 +104,11 @@ static bool make_room(struct podsim_scheduler *scheduler, const struct podsim_jo
     for (int i = 0; preemption.victims && i < count; i++)
         if (running[i]->priority < job->priority)
             preemption.victims[preemption.count++] = running[i];
-    bool sound = preemption.trial && preemption.victims
-                     ? evict_victims(&preemption, allocation, err)
-                     : podsim_out_of_memory(err);
+    bool ok = preemption.trial && preemption.victims ? evict_victims(&preemption, allocation, err)
+                                                     : podsim_out_of_memory(err);
     podsim_space_destroy(preemption.trial);
     free(preemption.victims);
-    return sound;
+    return ok;
 }
 
 bool podsim_scheduler_try(struct podsim_scheduler *scheduler, const struct podsim_job *job,
@@ -118,15 +118,15 @@ bool podsim_scheduler_try(struct podsim_scheduler *scheduler, const struct podsi
         return false;
     const struct podsim_space *space = podsim_scheduler_space(scheduler);
     struct podsim_allocation allocation = {0};
-    bool sound = podsim_is_too_large(space, job) ||
-                 podsim_space_place(space, job->request, &allocation, err);
-    if (sound && allocation.count == 0 && podsim_scheduler_rules(scheduler)->preemption)
-        sound = make_room(scheduler, job, &allocation, err);
+    bool ok = podsim_is_too_large(space, job) ||
+              podsim_space_place(space, job->request, &allocation, err);
+    if (ok && allocation.count == 0 && podsim_scheduler_rules(scheduler)->preemption)
+        ok = make_room(scheduler, job, &allocation, err);
 
-    if (sound && allocation.count > 0)
-        sound = podsim_scheduler_start(scheduler, job, &allocation, err);
-    else if (sound)
-        podsim_scheduler_explain(scheduler, job, podsim_lack(space, job));
+    if (ok && allocation.count > 0)
+        ok = podsim_scheduler_start(scheduler, job, &allocation, err);
+    else if (ok)
+        podsim_scheduler_explain(scheduler, job, podsim_wait_reason(space, job));
     podsim_allocation_release(&allocation);
-    return sound;
+    return ok;
 }

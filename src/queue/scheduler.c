@@ -1,5 +1,5 @@
 /* Holds the queue and the running jobs, and shows them to the policy. */
-#include "blame.h"
+#include "algorithm_error.h"
 #include "queue/scheduler_internal.h"
 
 #include <math.h>
@@ -152,8 +152,8 @@ static bool open_account(struct podsim_scheduler *scheduler, int user)
     return true;
 }
 
-static void tell_policy(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
-                        enum podsim_change change)
+static void notify_policy(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
+                          enum podsim_change change)
 {
     if (scheduler->settings.policy->changed && !scheduler->is_closed)
         scheduler->settings.policy->changed(scheduler, job, change);
@@ -188,7 +188,7 @@ struct podsim_job *podsim_scheduler_submit(struct podsim_scheduler *scheduler,
         return NULL;
     }
     enqueue(scheduler, entry);
-    tell_policy(scheduler, &entry->job, PODSIM_JOB_SUBMITTED);
+    notify_policy(scheduler, &entry->job, PODSIM_JOB_SUBMITTED);
     return &entry->job;
 }
 
@@ -262,13 +262,13 @@ void podsim_scheduler_requeue(struct podsim_scheduler *scheduler, const struct p
 {
     stop_running(scheduler, job);
     enqueue(scheduler, podsim_entry_of(job));
-    tell_policy(scheduler, job, PODSIM_JOB_REQUEUED);
+    notify_policy(scheduler, job, PODSIM_JOB_REQUEUED);
 }
 
 void podsim_scheduler_finish(struct podsim_scheduler *scheduler, const struct podsim_job *job)
 {
     stop_running(scheduler, job);
-    tell_policy(scheduler, job, PODSIM_JOB_FINISHED);
+    notify_policy(scheduler, job, PODSIM_JOB_FINISHED);
     destroy_job(job);
 }
 
@@ -288,6 +288,6 @@ bool podsim_scheduler_begin(struct podsim_scheduler *scheduler, const struct pod
     charge(scheduler, job->user, job->allocation.count);
     if (scheduler->settings.started)
         scheduler->settings.started(scheduler->settings.context, job);
-    tell_policy(scheduler, job, PODSIM_JOB_STARTED);
+    notify_policy(scheduler, job, PODSIM_JOB_STARTED);
     return true;
 }

@@ -1,4 +1,4 @@
-/* For the owner of a scheduler, who tells it of time and of jobs. */
+/* For the owner of a scheduler, who advances its time and submits jobs. */
 #ifndef PODSIM_QUEUE_SCHEDULER_H
 #define PODSIM_QUEUE_SCHEDULER_H
 
@@ -12,7 +12,7 @@ struct podsim_scheduler_settings {
     double half_life_s; /* of a user's past usage */
     uint64_t seed;
 
-    /* All are optional, and none may call for a decision. These tell of one just made. */
+    /* All are optional, and none may call for a decision. These report one just made. */
     void *context;
     void (*started)(void *context, const struct podsim_job *job);
     /* Called while the job still holds its chips. */
@@ -30,7 +30,7 @@ struct podsim_scheduler *podsim_scheduler_create(struct podsim_space *space,
                                                  const struct podsim_scheduler_settings *settings,
                                                  struct podsim_error *err);
 
-/* Closes the policy, which hears of nothing more. */
+/* Closes the policy, which gets no further calls. */
 bool podsim_scheduler_close(struct podsim_scheduler *scheduler, struct podsim_error *err);
 void podsim_scheduler_destroy(struct podsim_scheduler *scheduler);
 

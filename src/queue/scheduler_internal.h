@@ -1,4 +1,4 @@
-/* The scheduler's insides. */
+/* The scheduler's representation. */
 #ifndef PODSIM_QUEUE_SCHEDULER_INTERNAL_H
 #define PODSIM_QUEUE_SCHEDULER_INTERNAL_H
 

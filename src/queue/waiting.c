@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-/* A run reaches from one entry of this level to the next. */
-enum { RUN_LEVEL = 3 };
+/* A segment reaches from one entry of this level to the next. */
+enum { SEGMENT_LEVEL = 3 };
 
 struct podsim_entry *podsim_entry_create(const struct podsim_job *job)
 {
@@ -13,10 +13,10 @@ struct podsim_entry *podsim_entry_create(const struct podsim_job *job)
     for (; levels < PODSIM_SKIP_LEVELS && hash >> 62 == 0; hash <<= 2)
         levels++;
     size_t size = sizeof(struct podsim_entry) + levels * sizeof(struct podsim_entry *);
-    bool begins_run = levels > RUN_LEVEL;
-    struct podsim_entry *entry = calloc(1, size + (begins_run ? sizeof *entry->digest : 0));
+    bool begins_segment = levels > SEGMENT_LEVEL;
+    struct podsim_entry *entry = calloc(1, size + (begins_segment ? sizeof *entry->segment : 0));
     if (entry) {
-        entry->digest = begins_run ? (void *)((char *)entry + size) : NULL;
+        entry->segment = begins_segment ? (void *)((char *)entry + size) : NULL;
         entry->job = *job;
         entry->self = entry;
         entry->levels = levels;
@@ -31,24 +31,24 @@ static bool is_before(const struct podsim_entry *a, const struct podsim_entry *b
     return a->key != b->key ? a->key < b->key : a->job.arrival < arrival;
 }
 
-/* Finds, at each level, the link that leads to where the entry belongs. The run there is about to
- * change, so its digest is forgotten. */
+/* Finds, at each level, the link that leads to where the entry belongs. The segment there is about
+ * to change, so its summary is invalidated. */
 static void find_links(struct podsim_waiting *waiting, const struct podsim_entry *entry,
                        struct podsim_entry **links[PODSIM_SKIP_LEVELS])
 {
     struct podsim_entry **next = waiting->first;
-    struct podsim_digest *run = NULL;
+    struct podsim_segment *segment = NULL;
     for (int level = PODSIM_SKIP_LEVELS - 1; level >= 0; level--) {
         while (next[level] && is_before(next[level], entry, entry->job.arrival)) {
-            run = level >= RUN_LEVEL ? next[level]->digest : run;
+            segment = level >= SEGMENT_LEVEL ? next[level]->segment : segment;
             next = next[level]->next;
         }
         links[level] = &next[level];
     }
-    if (run)
-        run->jobs = 0;
-    if (entry->digest)
-        entry->digest->jobs = 0;
+    if (segment)
+        segment->jobs = 0;
+    if (entry->segment)
+        entry->segment->jobs = 0;
 }
 
 void podsim_waiting_insert(struct podsim_waiting *waiting, struct podsim_entry *entry)
@@ -79,32 +79,32 @@ struct podsim_entry *podsim_waiting_next_key(const struct podsim_waiting *waitin
     return next[0];
 }
 
-static void add_to_digest(struct podsim_digest *digest, const struct podsim_job *job)
+static void add_to_segment(struct podsim_segment *segment, const struct podsim_job *job)
 {
-    const struct podsim_job **shortest = digest->shortest;
-    for (int i = 0; i < digest->count; i++) {
+    const struct podsim_job **shortest = segment->shortest;
+    for (int i = 0; i < segment->count; i++) {
         if (shortest[i]->request == job->request) {
             shortest[i] = job->estimate_s < shortest[i]->estimate_s ? job : shortest[i];
             return;
         }
     }
-    if (digest->count < PODSIM_DIGEST_SIZE)
-        shortest[digest->count] = job;
-    digest->count++;
+    if (segment->count < PODSIM_SEGMENT_REQUESTS)
+        shortest[segment->count] = job;
+    segment->count++;
 }
 
-const struct podsim_digest *podsim_waiting_digest(const struct podsim_job *job)
+const struct podsim_segment *podsim_waiting_segment(const struct podsim_job *job)
 {
     const struct podsim_entry *first = podsim_entry_of(job);
-    struct podsim_digest *digest = first->digest;
-    if (digest && digest->jobs == 0) {
-        struct podsim_entry *end = first->next[RUN_LEVEL];
-        *digest = (struct podsim_digest){.next = end ? &end->job : NULL};
+    struct podsim_segment *segment = first->segment;
+    if (segment && segment->jobs == 0) {
+        struct podsim_entry *end = first->next[SEGMENT_LEVEL];
+        *segment = (struct podsim_segment){.next = end ? &end->job : NULL};
         for (const struct podsim_entry *entry = first;
-             entry != end && digest->count <= PODSIM_DIGEST_SIZE; entry = entry->next[0]) {
-            add_to_digest(digest, &entry->job);
-            digest->jobs++;
+             entry != end && segment->count <= PODSIM_SEGMENT_REQUESTS; entry = entry->next[0]) {
+            add_to_segment(segment, &entry->job);
+            segment->jobs++;
         }
     }
-    return digest && digest->count <= PODSIM_DIGEST_SIZE ? digest : NULL;
+    return segment && segment->count <= PODSIM_SEGMENT_REQUESTS ? segment : NULL;
 }

@@ -4,24 +4,25 @@
 
 #include "queue/scheduler.h"
 
-enum { PODSIM_SKIP_LEVELS = 12, PODSIM_DIGEST_SIZE = 24 };
+enum { PODSIM_SKIP_LEVELS = 12, PODSIM_SEGMENT_REQUESTS = 24 };
 
-/* Of a run of about 64 jobs in the queue. If none of these few can be backfilled, none of the run
- * can, and a pass need not look at it. */
-struct podsim_digest {
-    int jobs;                      /* 0 once the run has changed */
-    const struct podsim_job *next; /* the first after the run, or NULL */
-    int count;                     /* past the size if the run is too varied to digest */
-    const struct podsim_job *shortest[PODSIM_DIGEST_SIZE]; /* of each request */
+/* A summary of about 64 consecutive jobs in the queue. If none of `shortest` can be backfilled,
+ * none of the segment can, and a pass can skip it. */
+struct podsim_segment {
+    int jobs;                      /* 0 once the segment has changed */
+    const struct podsim_job *next; /* the first after the segment, or NULL */
+    int count;                     /* over the limit if it has too many requests */
+    const struct podsim_job *shortest[PODSIM_SEGMENT_REQUESTS]; /* of each request */
 };
 
-/* A job, and the scheduler's own notes on it. */
+/* A job, and the scheduler's private state for it. */
 struct podsim_entry {
     struct podsim_job job;
     const struct podsim_entry *volatile self; /* tells a job from a copy, or one that is gone */
     double key;
-    double expected_end_s;        /* while it runs */
-    struct podsim_digest *digest; /* only if it is tall enough to begin a run; freed with it */
+    double expected_end_s; /* while it runs */
+    struct podsim_segment
+        *segment; /* only if it is tall enough to begin a segment; freed with it */
     int levels;
     struct podsim_entry *next[];
 };
@@ -46,7 +47,7 @@ void podsim_waiting_remove(struct podsim_waiting *waiting, struct podsim_entry *
 struct podsim_entry *podsim_waiting_next_key(const struct podsim_waiting *waiting,
                                              const struct podsim_entry *entry);
 
-/* The digest of the run that a queued job begins, or NULL. */
-const struct podsim_digest *podsim_waiting_digest(const struct podsim_job *job);
+/* The segment that a queued job begins, or NULL. */
+const struct podsim_segment *podsim_waiting_segment(const struct podsim_job *job);
 
 #endif

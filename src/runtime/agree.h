@@ -4,7 +4,7 @@
 
 #include "runtime/comm.h"
 
-/* Returns once every rank has arrived with the same terms. */
+/* Returns once every rank has arrived with the same signature. */
 bool podsim_agree(struct podsim_comm *comm, const struct podsim_algorithm *algorithm,
                   const struct podsim_call *call, const struct podsim_group *group,
                   struct podsim_error *err);

@@ -16,7 +16,7 @@ static bool check_member(int rank, int ranks, struct podsim_error *err)
     return true;
 }
 
-static bool settle_timeout(double *timeout_s, struct podsim_error *err)
+static bool resolve_timeout(double *timeout_s, struct podsim_error *err)
 {
     if (isnan(*timeout_s) || *timeout_s < 0)
         return podsim_fail(err, PODSIM_INVALID, "a timeout cannot be %g s", *timeout_s);
@@ -28,19 +28,20 @@ struct podsim_comm *podsim_comm_allocate(int rank, int ranks,
                                          const struct podsim_comm_options *options,
                                          struct podsim_error *err)
 {
-    struct podsim_comm_options settled = options ? *options : (struct podsim_comm_options){0};
-    if (!check_member(rank, ranks, err) || !settle_timeout(&settled.timeout_s, err))
+    struct podsim_comm_options resolved = options ? *options : (struct podsim_comm_options){0};
+    if (!check_member(rank, ranks, err) || !resolve_timeout(&resolved.timeout_s, err))
         return NULL;
 
     struct podsim_comm *comm = malloc(sizeof *comm);
-    int *owed = calloc((size_t)ranks, sizeof *owed);
-    if (!comm || !owed) {
+    int *pending = calloc((size_t)ranks, sizeof *pending);
+    if (!comm || !pending) {
         free(comm);
-        free(owed);
+        free(pending);
         podsim_out_of_memory(err);
         return NULL;
     }
-    *comm = (struct podsim_comm){.rank = rank, .ranks = ranks, .options = settled, .owed = owed};
+    *comm =
+        (struct podsim_comm){.rank = rank, .ranks = ranks, .options = resolved, .pending = pending};
     return comm;
 }
 
@@ -51,7 +52,7 @@ void podsim_comm_destroy(struct podsim_comm *comm)
     if (comm->transport)
         comm->transport->leave(comm);
     podsim_plan_release(&comm->plan);
-    free(comm->owed);
+    free(comm->pending);
     free(comm);
 }
 
@@ -70,19 +71,19 @@ struct podsim_statistics podsim_comm_statistics(const struct podsim_comm *comm)
     return comm->statistics;
 }
 
-bool podsim_comm_give_up(struct podsim_comm *comm, const struct podsim_error *cause,
-                         struct podsim_error *err)
+bool podsim_comm_fail(struct podsim_comm *comm, const struct podsim_error *cause,
+                      struct podsim_error *err)
 {
     struct podsim_error first;
     podsim_mailbox_fail(comm->mailbox, cause);
     podsim_mailbox_check(comm->mailbox, &first);
     if (!comm->aborted) {
-        /* News of another rank is passed on as it is, so that all name the same culprit. */
-        struct podsim_error notice = first;
+        /* Another rank's failure is forwarded as it is, so that all name the same cause. */
+        struct podsim_error reason = first;
         if (first.status != PODSIM_REMOTE_ABORT)
-            podsim_fail(&notice, PODSIM_REMOTE_ABORT, "rank %d gave up: %s", comm->rank,
+            podsim_fail(&reason, PODSIM_REMOTE_ABORT, "rank %d gave up: %s", comm->rank,
                         first.message);
-        comm->transport->abort(comm, &notice);
+        comm->transport->abort(comm, &reason);
         comm->aborted = true;
     }
     return podsim_fail(err, first.status, "%s", first.message);
@@ -93,7 +94,7 @@ void podsim_comm_abort(struct podsim_comm *comm, const char *reason)
     struct podsim_error cause;
     podsim_fail(&cause, PODSIM_REMOTE_ABORT, "rank %d gave up: %s", comm->rank,
                 reason ? reason : "no reason given");
-    podsim_comm_give_up(comm, &cause, NULL);
+    podsim_comm_fail(comm, &cause, NULL);
 }
 
 bool podsim_comm_post(struct podsim_comm *comm, int peer, struct podsim_message *message,
@@ -135,7 +136,7 @@ bool podsim_comm_send(struct podsim_comm *comm, int peer, uint64_t tag,
     bool sent = podsim_mailbox_check(comm->mailbox, &cause) &&
                 check_member(peer, comm->ranks, &cause) && measure(values, &size, &cause) &&
                 podsim_comm_post_copy(comm, peer, envelope, values->data, size, &cause);
-    return sent || podsim_comm_give_up(comm, &cause, err);
+    return sent || podsim_comm_fail(comm, &cause, err);
 }
 
 static bool deliver(const struct podsim_message *message, const struct podsim_array *values,
@@ -156,17 +157,17 @@ static bool deliver(const struct podsim_message *message, const struct podsim_ar
 bool podsim_comm_receive(struct podsim_comm *comm, int peer, uint64_t tag,
                          const struct podsim_array *values, int *source, struct podsim_error *err)
 {
-    struct podsim_wish wish = {.kind = PODSIM_MESSAGE_DIRECT, .topic = tag, .source = peer};
+    struct podsim_match match = {.kind = PODSIM_MESSAGE_DIRECT, .topic = tag, .source = peer};
     struct podsim_message *message = NULL;
     struct podsim_error cause;
     size_t size = 0;
     if ((peer == PODSIM_ANY_RANK || check_member(peer, comm->ranks, &cause)) &&
         measure(values, &size, &cause))
-        message = podsim_mailbox_take(comm->mailbox, &wish, comm->options.timeout_s, &cause);
+        message = podsim_mailbox_take(comm->mailbox, &match, comm->options.timeout_s, &cause);
 
     bool received = message && deliver(message, values, size, &cause);
     if (received && source)
         *source = message->envelope.source;
     free(message);
-    return received || podsim_comm_give_up(comm, &cause, err);
+    return received || podsim_comm_fail(comm, &cause, err);
 }

@@ -1,4 +1,4 @@
-/* The inside of a communicator, and what it asks of a transport. */
+/* A communicator's representation, and what it asks of a transport. */
 #ifndef PODSIM_RUNTIME_COMM_H
 #define PODSIM_RUNTIME_COMM_H
 
@@ -13,7 +13,7 @@ struct podsim_transport {
     bool (*send)(struct podsim_comm *comm, int peer, struct podsim_message *message,
                  struct podsim_error *err);
     /* Fails the other ranks' mailboxes, as far as it can without waiting. */
-    void (*abort)(struct podsim_comm *comm, const struct podsim_error *notice);
+    void (*abort)(struct podsim_comm *comm, const struct podsim_error *reason);
     /* Tells the others that this rank is gone, and releases `state` and `mailbox`. */
     void (*leave)(struct podsim_comm *comm);
 };
@@ -29,7 +29,7 @@ struct podsim_comm {
 
     bool aborted;
     uint64_t collective; /* the number of the current one, which keeps their messages apart */
-    int *owed;           /* for a podsim_wish; all zero between waits */
+    int *pending;        /* for a podsim_wish; all zero between waits */
     struct podsim_plan plan;
     struct podsim_statistics statistics;
 };
@@ -56,7 +56,7 @@ bool podsim_comm_post_copy(struct podsim_comm *comm, int peer, struct podsim_env
 
 /* How every public call fails: aborts all ranks, fills `err` with the first cause that this rank
  * knows of, and returns false. */
-bool podsim_comm_give_up(struct podsim_comm *comm, const struct podsim_error *cause,
-                         struct podsim_error *err);
+bool podsim_comm_fail(struct podsim_comm *comm, const struct podsim_error *cause,
+                      struct podsim_error *err);
 
 #endif

@@ -7,14 +7,14 @@ enum { NONE = -1, SLOTS = 2 };
 /* A step's progress. Steps that wait for the same one are chained; a link of the chain is a step
  * times SLOTS, plus the slot of `after` through which it waits. */
 struct progress {
-    int obstacles; /* earlier steps, and its message */
+    int dependencies; /* unmet: earlier steps, and its message */
     int first_waiter;
     int next_waiter[SLOTS];
     struct podsim_message *message;
 };
 
 /* A step that needs a message. */
-struct receipt {
+struct posted_receive {
     int peer;
     struct podsim_tag tag;
     int step; /* NONE once the message has come */
@@ -26,16 +26,16 @@ struct execution {
     const struct podsim_workspace *workspace;
     struct podsim_statistics *statistics;
     struct progress *progress;
-    struct receipt *receipts; /* sorted */
-    size_t receipt_count;
+    struct posted_receive *receives; /* sorted */
+    size_t receive_count;
     int *ready; /* steps in the order in which they became free to run */
     int ready_count;
 };
 
-static int compare_receipts(const void *a, const void *b)
+static int compare_receives(const void *a, const void *b)
 {
-    const struct receipt *first = a;
-    const struct receipt *second = b;
+    const struct posted_receive *first = a;
+    const struct posted_receive *second = b;
     if (first->peer != second->peer)
         return first->peer < second->peer ? -1 : 1;
     if (first->tag.lane != second->tag.lane)
@@ -43,7 +43,7 @@ static int compare_receipts(const void *a, const void *b)
     return (first->tag.round > second->tag.round) - (first->tag.round < second->tag.round);
 }
 
-static void enlist(struct execution *run, int index)
+static void register_step(struct execution *run, int index)
 {
     const struct podsim_step *step = &run->plan->steps[index];
     struct progress *progress = &run->progress[index];
@@ -54,56 +54,57 @@ static void enlist(struct execution *run, int index)
         struct progress *earlier = &run->progress[step->after[slot]];
         progress->next_waiter[slot] = earlier->first_waiter;
         earlier->first_waiter = index * SLOTS + slot;
-        progress->obstacles++;
+        progress->dependencies++;
     }
     if (step->action == PODSIM_RECEIVE || step->action == PODSIM_FOLD) {
-        run->receipts[run->receipt_count++] = (struct receipt){step->peer, step->tag, index};
-        run->comm->owed[step->peer]++;
-        progress->obstacles++;
+        run->receives[run->receive_count++] = (struct posted_receive){step->peer, step->tag, index};
+        run->comm->pending[step->peer]++;
+        progress->dependencies++;
     }
-    if (progress->obstacles == 0)
+    if (progress->dependencies == 0)
         run->ready[run->ready_count++] = index;
 }
 
-static void clear_obstacle(struct execution *run, int index)
+static void satisfy_dependency(struct execution *run, int index)
 {
-    if (--run->progress[index].obstacles == 0)
+    if (--run->progress[index].dependencies == 0)
         run->ready[run->ready_count++] = index;
 }
 
 /* The step that a message is for, or NONE. */
-static int claim(struct execution *run, const struct podsim_message *message)
+static int match_receive(struct execution *run, const struct podsim_message *message)
 {
-    struct receipt key = {.peer = message->envelope.source, .tag = message->envelope.tag};
-    struct receipt *receipt =
-        bsearch(&key, run->receipts, run->receipt_count, sizeof key, compare_receipts);
-    if (!receipt)
+    struct posted_receive key = {.peer = message->envelope.source, .tag = message->envelope.tag};
+    struct posted_receive *receive =
+        bsearch(&key, run->receives, run->receive_count, sizeof key, compare_receives);
+    if (!receive)
         return NONE;
-    int index = receipt->step;
-    receipt->step = NONE;
+    int index = receive->step;
+    receive->step = NONE;
     return index;
 }
 
 static bool await_message(struct execution *run, struct podsim_error *err)
 {
     struct podsim_comm *comm = run->comm;
-    struct podsim_wish wish = {PODSIM_MESSAGE_STEP, comm->collective, PODSIM_ANY_RANK, comm->owed};
+    struct podsim_match match = {PODSIM_MESSAGE_STEP, comm->collective, PODSIM_ANY_RANK,
+                                 comm->pending};
     struct podsim_message *message =
-        podsim_mailbox_take(comm->mailbox, &wish, comm->options.timeout_s, err);
+        podsim_mailbox_take(comm->mailbox, &match, comm->options.timeout_s, err);
     if (!message)
         return false;
 
     struct podsim_envelope envelope = message->envelope;
-    int index = claim(run, message);
+    int index = match_receive(run, message);
     if (index == NONE) {
         free(message);
         return podsim_fail(err, PODSIM_MISMATCH,
                            "rank %d sent a message that no step expects (lane %d, round %d)",
                            envelope.source, envelope.tag.lane, envelope.tag.round);
     }
-    comm->owed[envelope.source]--;
+    comm->pending[envelope.source]--;
     run->progress[index].message = message;
-    clear_obstacle(run, index);
+    satisfy_dependency(run, index);
     return true;
 }
 
@@ -162,14 +163,14 @@ static void complete(struct execution *run, int index)
     run->progress[index].message = NULL;
     for (int link = run->progress[index].first_waiter; link != NONE;
          link = run->progress[link / SLOTS].next_waiter[link % SLOTS])
-        clear_obstacle(run, link / SLOTS);
+        satisfy_dependency(run, link / SLOTS);
 }
 
 static bool run_steps(struct execution *run, struct podsim_error *err)
 {
     for (int index = 0; index < run->plan->count; index++)
-        enlist(run, index);
-    qsort(run->receipts, run->receipt_count, sizeof *run->receipts, compare_receipts);
+        register_step(run, index);
+    qsort(run->receives, run->receive_count, sizeof *run->receives, compare_receives);
 
     for (int done = 0; done < run->plan->count; done++) {
         while (done == run->ready_count)
@@ -195,15 +196,15 @@ bool podsim_execute(struct podsim_comm *comm, const struct podsim_plan *plan,
         .workspace = workspace,
         .statistics = statistics,
         .progress = calloc((size_t)plan->count, sizeof *run.progress),
-        .receipts = calloc((size_t)plan->count, sizeof *run.receipts),
+        .receives = calloc((size_t)plan->count, sizeof *run.receives),
         .ready = calloc((size_t)plan->count, sizeof *run.ready),
     };
-    bool done = run.progress && run.receipts && run.ready ? run_steps(&run, err)
+    bool done = run.progress && run.receives && run.ready ? run_steps(&run, err)
                                                           : podsim_out_of_memory(err);
     for (int index = 0; run.progress && index < plan->count; index++)
         free(run.progress[index].message);
     free(run.progress);
-    free(run.receipts);
+    free(run.receives);
     free(run.ready);
     return done;
 }

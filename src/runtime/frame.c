@@ -44,65 +44,65 @@ static bool check_header(const struct podsim_frame *frame, int peer, struct pods
 }
 
 /* Makes room at the end of the message for the frame whose header has just come. */
-static bool extend_message(struct podsim_assembly *assembly, struct podsim_error *err)
+static bool extend_message(struct podsim_reassembly *reassembly, struct podsim_error *err)
 {
-    const struct podsim_frame *frame = &assembly->frame;
-    size_t size = (assembly->message ? assembly->message->size : 0) + frame->length;
-    struct podsim_message *message = realloc(assembly->message, sizeof *message + size);
+    const struct podsim_frame *frame = &reassembly->frame;
+    size_t size = (reassembly->message ? reassembly->message->size : 0) + frame->length;
+    struct podsim_message *message = realloc(reassembly->message, sizeof *message + size);
     if (!message)
         return podsim_out_of_memory(err);
     message->size = size;
     message->envelope = (struct podsim_envelope){
         .kind = frame->kind,
-        .source = assembly->peer,
+        .source = reassembly->peer,
         .topic = frame->topic,
         .tag = {frame->lane, frame->round},
         .type = frame->type,
     };
-    assembly->message = message;
+    reassembly->message = message;
     return true;
 }
 
-static bool fill(int socket, struct podsim_assembly *assembly, void *place, size_t size,
+static bool fill(int socket, struct podsim_reassembly *reassembly, void *place, size_t size,
                  struct podsim_error *err)
 {
     if (size == 0)
         return true;
     ssize_t count = recv(socket, place, size, 0);
     if (count > 0)
-        assembly->filled += (size_t)count;
+        reassembly->filled += (size_t)count;
     else if (count == 0 || !podsim_socket_would_wait())
         return podsim_fail(err, PODSIM_REMOTE_ABORT, "rank %d died or lost its connection",
-                           assembly->peer);
+                           reassembly->peer);
     return true;
 }
 
-bool podsim_frames_read(int socket, struct podsim_assembly *assembly, struct podsim_message **whole,
-                        struct podsim_error *err)
+bool podsim_frames_read(int socket, struct podsim_reassembly *reassembly,
+                        struct podsim_message **whole, struct podsim_error *err)
 {
-    struct podsim_frame *frame = &assembly->frame;
+    struct podsim_frame *frame = &reassembly->frame;
     *whole = NULL;
-    if (assembly->filled < sizeof *frame) {
-        if (!fill(socket, assembly, (char *)frame + assembly->filled,
-                  sizeof *frame - assembly->filled, err))
+    if (reassembly->filled < sizeof *frame) {
+        if (!fill(socket, reassembly, (char *)frame + reassembly->filled,
+                  sizeof *frame - reassembly->filled, err))
             return false;
-        if (assembly->filled < sizeof *frame)
+        if (reassembly->filled < sizeof *frame)
             return true;
-        if (!check_header(frame, assembly->peer, err) || !extend_message(assembly, err))
+        if (!check_header(frame, reassembly->peer, err) || !extend_message(reassembly, err))
             return false;
     }
 
-    struct podsim_message *message = assembly->message;
+    struct podsim_message *message = reassembly->message;
     size_t end = sizeof *frame + frame->length;
-    size_t missing = end - assembly->filled;
-    if (!fill(socket, assembly, message->bytes + message->size - missing, missing, err))
+    size_t missing = end - reassembly->filled;
+    if (!fill(socket, reassembly, message->bytes + message->size - missing, missing, err))
         return false;
-    if (assembly->filled < end)
+    if (reassembly->filled < end)
         return true;
-    assembly->filled = 0;
+    reassembly->filled = 0;
     if (!frame->more) {
         *whole = message;
-        assembly->message = NULL;
+        reassembly->message = NULL;
     }
     return true;
 }

@@ -12,11 +12,11 @@ enum {
 };
 
 /* The first thing on a connection, from the rank that made it. */
-struct podsim_greeting {
+struct podsim_handshake {
     uint32_t magic;
     int32_t rank;
     int32_t ranks;
-    int32_t addressee;
+    int32_t destination;
 };
 
 struct podsim_frame {
@@ -36,7 +36,7 @@ bool podsim_frames_write(int socket, const struct podsim_envelope *envelope, con
 
 /* Gathers one peer's messages as their bytes come. Start with only `peer` set, and free `message`
  * at the end. */
-struct podsim_assembly {
+struct podsim_reassembly {
     int peer;
     struct podsim_frame frame;
     size_t filled; /* of the frame, its header included */
@@ -45,7 +45,7 @@ struct podsim_assembly {
 
 /* Reads what the socket has, without waiting, up to the end of a frame. Stores a message in `whole`
  * if that completes one, and otherwise NULL. Fails if the stream ends or makes no sense. */
-bool podsim_frames_read(int socket, struct podsim_assembly *assembly, struct podsim_message **whole,
-                        struct podsim_error *err);
+bool podsim_frames_read(int socket, struct podsim_reassembly *reassembly,
+                        struct podsim_message **whole, struct podsim_error *err);
 
 #endif

@@ -88,7 +88,7 @@ void podsim_mailbox_fail(struct podsim_mailbox *mailbox, const struct podsim_err
     unlock_and_wake(mailbox);
 }
 
-static bool is_sound(const struct podsim_mailbox *mailbox, struct podsim_error *err)
+static bool is_ok(const struct podsim_mailbox *mailbox, struct podsim_error *err)
 {
     const struct podsim_error *failure = &mailbox->failure;
     return failure->status == PODSIM_OK ||
@@ -98,27 +98,27 @@ static bool is_sound(const struct podsim_mailbox *mailbox, struct podsim_error *
 bool podsim_mailbox_check(struct podsim_mailbox *mailbox, struct podsim_error *err)
 {
     pthread_mutex_lock(&mailbox->lock);
-    bool sound = is_sound(mailbox, err);
+    bool ok = is_ok(mailbox, err);
     pthread_mutex_unlock(&mailbox->lock);
-    return sound;
+    return ok;
 }
 
-static bool fits(const struct podsim_wish *wish, const struct podsim_envelope *envelope)
+static bool matches(const struct podsim_match *match, const struct podsim_envelope *envelope)
 {
-    return envelope->kind == wish->kind && envelope->topic == wish->topic &&
-           (wish->source == PODSIM_ANY_RANK || envelope->source == wish->source);
+    return envelope->kind == match->kind && envelope->topic == match->topic &&
+           (match->source == PODSIM_ANY_RANK || envelope->source == match->source);
 }
 
-static bool needs(const struct podsim_wish *wish, int rank)
+static bool needs(const struct podsim_match *match, int rank)
 {
-    return wish->owed ? wish->owed[rank] > 0 : wish->source == rank;
+    return match->pending ? match->pending[rank] > 0 : match->source == rank;
 }
 
-static bool can_arrive(const struct podsim_mailbox *mailbox, const struct podsim_wish *wish,
+static bool can_arrive(const struct podsim_mailbox *mailbox, const struct podsim_match *match,
                        struct podsim_error *err)
 {
     for (int rank = 0; mailbox->departures > 0 && rank < mailbox->ranks; rank++)
-        if (mailbox->departed[rank] && needs(wish, rank))
+        if (mailbox->departed[rank] && needs(match, rank))
             return podsim_fail(err, PODSIM_REMOTE_ABORT, "rank %d left while it was still needed",
                                rank);
     if (mailbox->departures == mailbox->ranks - 1)
@@ -126,7 +126,7 @@ static bool can_arrive(const struct podsim_mailbox *mailbox, const struct podsim
     return true;
 }
 
-static void report_timeout(const struct podsim_mailbox *mailbox, const struct podsim_wish *wish,
+static void report_timeout(const struct podsim_mailbox *mailbox, const struct podsim_match *match,
                            double timeout_s, struct podsim_error *err)
 {
     enum { NAMED = 8, LONGEST_NAME = 20 };
@@ -134,29 +134,29 @@ static void report_timeout(const struct podsim_mailbox *mailbox, const struct po
     int length = 0;
     int count = 0;
     for (int rank = 0; rank < mailbox->ranks; rank++)
-        if (needs(wish, rank) && ++count <= NAMED)
+        if (needs(match, rank) && ++count <= NAMED)
             length += snprintf(names + length, LONGEST_NAME, "%srank %d", length ? ", " : "", rank);
     podsim_fail(err, PODSIM_TIMEOUT, "timed out after %g s waiting for %s%s", timeout_s, names,
                 count > NAMED ? " and more" : "");
 }
 
 static struct podsim_message *take_locked(struct podsim_mailbox *mailbox,
-                                          const struct podsim_wish *wish, double timeout_s,
+                                          const struct podsim_match *match, double timeout_s,
                                           struct podsim_error *err)
 {
     struct timespec deadline = podsim_timespec(podsim_now_s() + timeout_s);
     struct podsim_message **place = &mailbox->oldest;
     bool late = false;
-    while (is_sound(mailbox, err)) {
+    while (is_ok(mailbox, err)) {
         /* Others only append, so the search goes on from where it stopped. */
-        while (*place && !fits(wish, &(*place)->envelope))
+        while (*place && !matches(match, &(*place)->envelope))
             place = &(*place)->next;
         if (*place)
             return unlink_message(mailbox, place);
-        if (!can_arrive(mailbox, wish, err))
+        if (!can_arrive(mailbox, match, err))
             break;
         if (late) {
-            report_timeout(mailbox, wish, timeout_s, err);
+            report_timeout(mailbox, match, timeout_s, err);
             break;
         }
         late = pthread_cond_timedwait(&mailbox->changed, &mailbox->lock, &deadline) == ETIMEDOUT;
@@ -165,11 +165,11 @@ static struct podsim_message *take_locked(struct podsim_mailbox *mailbox,
 }
 
 struct podsim_message *podsim_mailbox_take(struct podsim_mailbox *mailbox,
-                                           const struct podsim_wish *wish, double timeout_s,
+                                           const struct podsim_match *match, double timeout_s,
                                            struct podsim_error *err)
 {
     pthread_mutex_lock(&mailbox->lock);
-    struct podsim_message *message = take_locked(mailbox, wish, timeout_s, err);
+    struct podsim_message *message = take_locked(mailbox, match, timeout_s, err);
     pthread_mutex_unlock(&mailbox->lock);
     return message;
 }

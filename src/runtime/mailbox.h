@@ -1,5 +1,5 @@
-/* Where a rank's messages wait for it, with news of ranks that left or failed. Any thread may put
- * things in; only the rank's own takes them out. */
+/* Where a rank's messages wait for it, with a record of ranks that left or failed. Any thread may
+ * put things in; only the rank's own takes them out. */
 #ifndef PODSIM_RUNTIME_MAILBOX_H
 #define PODSIM_RUNTIME_MAILBOX_H
 
@@ -22,16 +22,16 @@ void podsim_mailbox_fail(struct podsim_mailbox *mailbox, const struct podsim_err
 /* False, with the failure, once there is one. */
 bool podsim_mailbox_check(struct podsim_mailbox *mailbox, struct podsim_error *err);
 
-struct podsim_wish {
+struct podsim_match {
     enum podsim_message_kind kind;
     uint64_t topic;
-    int source;      /* or PODSIM_ANY_RANK */
-    const int *owed; /* optional, with any rank: how many messages each has yet to send */
+    int source;         /* or PODSIM_ANY_RANK */
+    const int *pending; /* optional, with any rank: how many messages each has yet to send */
 };
 
-/* Waits for the oldest message that fits. Fails early if a rank that it needs has left. */
+/* Waits for the oldest message that matches. Fails early if a rank that it needs has left. */
 struct podsim_message *podsim_mailbox_take(struct podsim_mailbox *mailbox,
-                                           const struct podsim_wish *wish, double timeout_s,
+                                           const struct podsim_match *match, double timeout_s,
                                            struct podsim_error *err);
 
 #endif

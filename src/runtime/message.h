@@ -6,10 +6,10 @@
 #include "collective/steps.h"
 
 enum podsim_message_kind {
-    PODSIM_MESSAGE_TERMS,  /* of a collective that is about to start */
-    PODSIM_MESSAGE_STEP,   /* a plan's send */
-    PODSIM_MESSAGE_DIRECT, /* point to point */
-    PODSIM_MESSAGE_ABORT,  /* the reason, as text; only a transport sees these last two */
+    PODSIM_MESSAGE_SIGNATURE, /* of a collective that is about to start */
+    PODSIM_MESSAGE_STEP,      /* a plan's send */
+    PODSIM_MESSAGE_DIRECT,    /* point to point */
+    PODSIM_MESSAGE_ABORT,     /* the reason, as text; only a transport sees these last two */
     PODSIM_MESSAGE_GOODBYE,
     PODSIM_MESSAGE_KINDS,
 };

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* What each rank tells each other before the rows move. */
-struct manifest {
+struct header {
     uint64_t rows;       /* for the reader */
     uint64_t total_rows; /* for all readers together */
     uint64_t row_length;
@@ -17,7 +17,7 @@ struct exchange {
     const struct podsim_tensor *tensor;
     const uint64_t *send_counts;
     uint64_t row_length;
-    uint64_t most_rows; /* that any rank sends */
+    uint64_t max_rows; /* that any rank sends */
     struct podsim_rows received;
 };
 
@@ -86,46 +86,45 @@ static bool check(struct exchange *exchange, int send_count_length, struct podsi
            measure_rows(exchange, exchange->tensor->shape[0], &bytes, err);
 }
 
-static bool read_manifest(struct exchange *exchange, int source, const struct manifest *manifest,
-                          struct podsim_error *err)
+static bool read_header(struct exchange *exchange, int source, const struct header *header,
+                        struct podsim_error *err)
 {
     struct podsim_rows *received = &exchange->received;
-    if (manifest->row_length != exchange->row_length)
-        return podsim_fail(
-            err, PODSIM_MISMATCH,
-            "ranks disagree on the row size: rank %d has %" PRIu64 ", rank %d has %" PRIu64,
-            exchange->comm->rank, exchange->row_length, source, manifest->row_length);
-    if (__builtin_add_overflow(received->count, manifest->rows, &received->count))
+    if (header->row_length != exchange->row_length)
+        return podsim_fail(err, PODSIM_MISMATCH,
+                           "ranks disagree on the row size: rank %d has %" PRIu64
+                           ", rank %d has %" PRIu64,
+                           exchange->comm->rank, exchange->row_length, source, header->row_length);
+    if (__builtin_add_overflow(received->count, header->rows, &received->count))
         return podsim_fail(err, PODSIM_INVALID_BUFFER, "the sum of the receive counts overflows");
-    received->receive_counts[source] = manifest->rows;
-    if (manifest->total_rows > exchange->most_rows)
-        exchange->most_rows = manifest->total_rows;
+    received->receive_counts[source] = header->rows;
+    if (header->total_rows > exchange->max_rows)
+        exchange->max_rows = header->total_rows;
     return true;
 }
 
-static bool swap_manifests(struct exchange *exchange, struct podsim_error *err)
+static bool exchange_headers(struct exchange *exchange, struct podsim_error *err)
 {
     int ranks = exchange->comm->ranks;
-    struct manifest *sent = calloc(2 * (size_t)ranks, sizeof *sent);
+    struct header *sent = calloc(2 * (size_t)ranks, sizeof *sent);
     exchange->received.receive_counts = calloc((size_t)ranks, sizeof(uint64_t));
     if (!sent || !exchange->received.receive_counts) {
         free(sent);
         return podsim_out_of_memory(err);
     }
     for (int rank = 0; rank < ranks; rank++)
-        sent[rank] = (struct manifest){exchange->send_counts[rank], exchange->tensor->shape[0],
-                                       exchange->row_length};
+        sent[rank] = (struct header){exchange->send_counts[rank], exchange->tensor->shape[0],
+                                     exchange->row_length};
 
-    struct manifest *arrived = sent + ranks;
+    struct header *arrived = sent + ranks;
     struct podsim_call call = {.operation = PODSIM_ALL_TO_ALL,
                                .type = PODSIM_I64,
                                .count = sizeof *sent / sizeof(uint64_t)};
-    bool sound =
-        podsim_comm_run(exchange->comm, NULL, &call, &exchange->layout, sent, arrived, err);
-    for (int rank = 0; sound && rank < ranks; rank++)
-        sound = read_manifest(exchange, rank, &arrived[rank], err);
+    bool ok = podsim_comm_run(exchange->comm, NULL, &call, &exchange->layout, sent, arrived, err);
+    for (int rank = 0; ok && rank < ranks; rank++)
+        ok = read_header(exchange, rank, &arrived[rank], err);
     free(sent);
-    return sound;
+    return ok;
 }
 
 static bool make_room(struct exchange *exchange, struct podsim_error *err)
@@ -156,7 +155,7 @@ static uint64_t even_counts(const void *context, int from, int to)
     (void)from;
     (void)to;
     const struct exchange *exchange = context;
-    return exchange->most_rows * exchange->row_length / (uint64_t)exchange->comm->ranks;
+    return exchange->max_rows * exchange->row_length / (uint64_t)exchange->comm->ranks;
 }
 
 static bool move_rows(struct exchange *exchange, const struct podsim_algorithm *algorithm,
@@ -183,13 +182,13 @@ bool podsim_comm_exchange_rows(struct podsim_comm *comm, const struct podsim_alg
                                 .tensor = tensor,
                                 .send_counts = send_counts};
     struct podsim_error cause;
-    if (check(&exchange, send_count_length, &cause) && swap_manifests(&exchange, &cause) &&
+    if (check(&exchange, send_count_length, &cause) && exchange_headers(&exchange, &cause) &&
         make_room(&exchange, &cause) && move_rows(&exchange, algorithm, &cause)) {
         *out = exchange.received;
         return true;
     }
     podsim_rows_release(&exchange.received);
-    return podsim_comm_give_up(comm, &cause, err);
+    return podsim_comm_fail(comm, &cause, err);
 }
 
 void podsim_rows_release(struct podsim_rows *rows)

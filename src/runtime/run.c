@@ -30,20 +30,20 @@ bool podsim_comm_run(struct podsim_comm *comm, const struct podsim_algorithm *al
                      const void *input, void *output, struct podsim_error *err)
 {
     struct podsim_workspace workspace = {0};
-    const struct podsim_layout settled = podsim_comm_layout(comm, layout);
-    const struct podsim_group *group = &settled.group;
+    const struct podsim_layout resolved = podsim_comm_layout(comm, layout);
+    const struct podsim_group *group = &resolved.group;
     struct podsim_error cause;
     comm->collective++;
-    bool sound = podsim_mailbox_check(comm->mailbox, &cause) && check_ranks(comm, group, &cause);
-    if (sound && !algorithm)
-        algorithm = podsim_choose_algorithm(call, &settled, &cause);
+    bool ok = podsim_mailbox_check(comm->mailbox, &cause) && check_ranks(comm, group, &cause);
+    if (ok && !algorithm)
+        algorithm = podsim_choose_algorithm(call, &resolved, &cause);
 
-    bool done = sound && algorithm &&
+    bool done = ok && algorithm &&
                 podsim_plan_build(algorithm, call, group, comm->rank, &comm->plan, &cause) &&
                 podsim_workspace_open(&workspace, call, group, comm->rank, &comm->plan, input,
                                       output, &cause) &&
                 podsim_agree(comm, algorithm, call, group, &cause) &&
                 execute_timed(comm, algorithm, &workspace, &cause);
     podsim_workspace_release(&workspace);
-    return done || podsim_comm_give_up(comm, &cause, err);
+    return done || podsim_comm_fail(comm, &cause, err);
 }

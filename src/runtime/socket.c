@@ -48,7 +48,7 @@ static void enable(int socket, int level, int option)
     setsockopt(socket, level, option, &on, sizeof on);
 }
 
-static int abandon(int socket, int cause)
+static int close_with_errno(int socket, int cause)
 {
     close(socket);
     errno = cause;
@@ -62,11 +62,11 @@ bool podsim_socket_would_wait(void)
 
 static bool await(int socket, short events, double deadline_s)
 {
-    struct pollfd watch = {.fd = socket, .events = events};
+    struct pollfd polled = {.fd = socket, .events = events};
     int ready = 0;
     do {
         struct timespec left = podsim_timespec(fmax(deadline_s - podsim_now_s(), 0));
-        ready = ppoll(&watch, 1, &left, NULL);
+        ready = ppoll(&polled, 1, &left, NULL);
     } while (ready < 0 && errno == EINTR);
     if (ready == 0)
         errno = ETIMEDOUT;
@@ -80,7 +80,7 @@ static int listen_on(const struct addrinfo *place)
         return PODSIM_NO_SOCKET;
     enable(listening, SOL_SOCKET, SO_REUSEADDR);
     if (bind(listening, place->ai_addr, place->ai_addrlen) < 0 || listen(listening, SOMAXCONN) < 0)
-        return abandon(listening, errno);
+        return close_with_errno(listening, errno);
     return listening;
 }
 
@@ -144,8 +144,8 @@ static int connect_once(const struct addrinfo *place, double deadline_s)
     if ((connect(connection, place->ai_addr, place->ai_addrlen) < 0 && errno != EINPROGRESS) ||
         !await(connection, POLLOUT, deadline_s) ||
         getsockopt(connection, SOL_SOCKET, SO_ERROR, &outcome, &size) < 0)
-        return abandon(connection, errno);
-    return outcome == 0 ? connection : abandon(connection, outcome);
+        return close_with_errno(connection, errno);
+    return outcome == 0 ? connection : close_with_errno(connection, outcome);
 }
 
 int podsim_socket_connect(struct podsim_address address, double timeout_s, struct podsim_error *err)

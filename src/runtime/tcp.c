@@ -14,7 +14,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* After an abort only its notice is worth waiting for, and the peer may be the one that hangs. */
+/* After an abort only its reason is worth waiting for, and the peer may be the one that hangs. */
 #define ABORT_LINGER_S 1.0
 
 /* Each array has an entry for every rank. */
@@ -23,8 +23,8 @@ struct tcp {
     int *sockets;
     struct podsim_mailbox *mailbox;
     pthread_t reader;
-    struct pollfd *watches;             /* the reader's own */
-    struct podsim_assembly *assemblies; /* likewise */
+    struct pollfd *polled;                  /* the reader's own */
+    struct podsim_reassembly *reassemblies; /* likewise */
 };
 
 static void tcp_destroy(struct tcp *tcp)
@@ -32,12 +32,12 @@ static void tcp_destroy(struct tcp *tcp)
     for (int peer = 0; peer < tcp->ranks; peer++) {
         if (tcp->sockets[peer] != PODSIM_NO_SOCKET)
             close(tcp->sockets[peer]);
-        free(tcp->assemblies[peer].message);
+        free(tcp->reassemblies[peer].message);
     }
     podsim_mailbox_destroy(tcp->mailbox);
     free(tcp->sockets);
-    free(tcp->watches);
-    free(tcp->assemblies);
+    free(tcp->polled);
+    free(tcp->reassemblies);
     free(tcp);
 }
 
@@ -47,17 +47,17 @@ static struct tcp *tcp_create(int ranks)
     if (!tcp)
         return NULL;
     tcp->sockets = calloc((size_t)ranks, sizeof *tcp->sockets);
-    tcp->watches = calloc((size_t)ranks, sizeof *tcp->watches);
-    tcp->assemblies = calloc((size_t)ranks, sizeof *tcp->assemblies);
+    tcp->polled = calloc((size_t)ranks, sizeof *tcp->polled);
+    tcp->reassemblies = calloc((size_t)ranks, sizeof *tcp->reassemblies);
     tcp->mailbox = podsim_mailbox_create(ranks);
-    if (!tcp->sockets || !tcp->watches || !tcp->assemblies || !tcp->mailbox) {
+    if (!tcp->sockets || !tcp->polled || !tcp->reassemblies || !tcp->mailbox) {
         tcp_destroy(tcp);
         return NULL;
     }
     tcp->ranks = ranks;
     for (int peer = 0; peer < ranks; peer++) {
         tcp->sockets[peer] = PODSIM_NO_SOCKET;
-        tcp->assemblies[peer].peer = peer;
+        tcp->reassemblies[peer].peer = peer;
     }
     return tcp;
 }
@@ -65,12 +65,12 @@ static struct tcp *tcp_create(int ranks)
 /* Takes over a message. False if it was the peer's last. */
 static bool dispatch(struct podsim_mailbox *mailbox, struct podsim_message *message)
 {
-    struct podsim_error notice;
-    size_t shown = message->size < sizeof notice.message ? message->size : sizeof notice.message;
+    struct podsim_error reason;
+    size_t shown = message->size < sizeof reason.message ? message->size : sizeof reason.message;
     switch (message->envelope.kind) {
     case PODSIM_MESSAGE_ABORT:
-        podsim_fail(&notice, PODSIM_REMOTE_ABORT, "%.*s", (int)shown, message->bytes);
-        podsim_mailbox_fail(mailbox, &notice);
+        podsim_fail(&reason, PODSIM_REMOTE_ABORT, "%.*s", (int)shown, message->bytes);
+        podsim_mailbox_fail(mailbox, &reason);
         break;
     case PODSIM_MESSAGE_GOODBYE:
         podsim_mailbox_note_departure(mailbox, message->envelope.source);
@@ -83,12 +83,12 @@ static bool dispatch(struct podsim_mailbox *mailbox, struct podsim_message *mess
     return false;
 }
 
-/* False once the peer has nothing more to say. */
+/* False once the peer has nothing more to send. */
 static bool read_peer(struct tcp *tcp, int peer)
 {
     struct podsim_message *message = NULL;
     struct podsim_error failure;
-    if (podsim_frames_read(tcp->sockets[peer], &tcp->assemblies[peer], &message, &failure))
+    if (podsim_frames_read(tcp->sockets[peer], &tcp->reassemblies[peer], &message, &failure))
         return !message || dispatch(tcp->mailbox, message);
     podsim_mailbox_fail(tcp->mailbox, &failure);
     return false;
@@ -98,22 +98,22 @@ static void *read_all_peers(void *argument)
 {
     struct tcp *tcp = argument;
     for (int peer = 0; peer < tcp->ranks; peer++)
-        tcp->watches[peer] = (struct pollfd){.fd = tcp->sockets[peer], .events = POLLIN};
+        tcp->polled[peer] = (struct pollfd){.fd = tcp->sockets[peer], .events = POLLIN};
 
-    for (int talking = tcp->ranks - 1; talking > 0;) {
-        if (poll(tcp->watches, (nfds_t)tcp->ranks, -1) < 0 && errno != EINTR) {
+    for (int open_peers = tcp->ranks - 1; open_peers > 0;) {
+        if (poll(tcp->polled, (nfds_t)tcp->ranks, -1) < 0 && errno != EINTR) {
             struct podsim_error failure;
             podsim_fail(&failure, PODSIM_IO, "cannot watch the connections: %s", strerror(errno));
             podsim_mailbox_fail(tcp->mailbox, &failure);
             break;
         }
         for (int peer = 0; peer < tcp->ranks; peer++) {
-            if (tcp->watches[peer].revents == 0 || read_peer(tcp, peer))
+            if (tcp->polled[peer].revents == 0 || read_peer(tcp, peer))
                 continue;
             /* Tells a peer that is leaving that all it sent has come. */
             shutdown(tcp->sockets[peer], SHUT_RDWR);
-            tcp->watches[peer] = (struct pollfd){.fd = PODSIM_NO_SOCKET};
-            talking--;
+            tcp->polled[peer] = (struct pollfd){.fd = PODSIM_NO_SOCKET};
+            open_peers--;
         }
     }
     return NULL;
@@ -151,9 +151,9 @@ static bool tcp_send(struct podsim_comm *comm, int peer, struct podsim_message *
     return podsim_fail(err, PODSIM_REMOTE_ABORT, "rank %d left, died or lost its connection", peer);
 }
 
-/* A peer that cannot be told still sees the stream end. */
-static void say_last_words(const struct tcp *tcp, enum podsim_message_kind kind, const char *text,
-                           double timeout_s)
+/* A peer that misses this message still sees the stream end. */
+static void send_final(const struct tcp *tcp, enum podsim_message_kind kind, const char *text,
+                       double timeout_s)
 {
     struct podsim_envelope envelope = {.kind = kind};
     for (int peer = 0; peer < tcp->ranks; peer++) {
@@ -164,9 +164,9 @@ static void say_last_words(const struct tcp *tcp, enum podsim_message_kind kind,
     }
 }
 
-static void tcp_abort(struct podsim_comm *comm, const struct podsim_error *notice)
+static void tcp_abort(struct podsim_comm *comm, const struct podsim_error *reason)
 {
-    say_last_words(comm->state, PODSIM_MESSAGE_ABORT, notice->message, 0);
+    send_final(comm->state, PODSIM_MESSAGE_ABORT, reason->message, 0);
 }
 
 /* Closing a socket with bytes unread resets it, which can lose what we sent. So first wait for the
@@ -185,7 +185,7 @@ static void stop_reader(const struct tcp *tcp, double linger_s)
 static void tcp_leave(struct podsim_comm *comm)
 {
     if (!comm->aborted)
-        say_last_words(comm->state, PODSIM_MESSAGE_GOODBYE, "", comm->options.timeout_s);
+        send_final(comm->state, PODSIM_MESSAGE_GOODBYE, "", comm->options.timeout_s);
     stop_reader(comm->state, comm->aborted ? ABORT_LINGER_S : comm->options.timeout_s);
     tcp_destroy(comm->state);
 }

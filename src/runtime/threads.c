@@ -47,11 +47,11 @@ static bool threads_send(struct podsim_comm *comm, int peer, struct podsim_messa
     return true;
 }
 
-static void threads_abort(struct podsim_comm *comm, const struct podsim_error *notice)
+static void threads_abort(struct podsim_comm *comm, const struct podsim_error *reason)
 {
     struct hub *hub = comm->state;
     for (int rank = 0; rank < hub->ranks; rank++)
-        podsim_mailbox_fail(hub->mailboxes[rank], notice);
+        podsim_mailbox_fail(hub->mailboxes[rank], reason);
 }
 
 static void threads_leave(struct podsim_comm *comm)

@@ -14,38 +14,39 @@ void podsim_allocation_release(struct podsim_allocation *allocation)
     *allocation = (struct podsim_allocation){0};
 }
 
-/* Gathers the chips into words by way of the spare bits, in time linear in the chips. */
-static bool find_feet(const struct podsim_space *space, const int *chips, int count,
-                      struct podsim_footing *footing, struct podsim_error *err)
+/* Gathers the chips into words by way of the scratch bits, in time linear in the chips. */
+static bool find_masks(const struct podsim_space *space, const int *chips, int count,
+                       struct podsim_footing *footing, struct podsim_error *err)
 {
-    struct podsim_ground *ground = space->ground;
+    struct podsim_space_shared *shared = space->shared;
     int pod = 0;
-    bool sound = true;
-    for (int i = 0; sound && i < count; i++) {
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++) {
         int chip = chips[i];
-        if (chip < ground->first_chip[pod] || chip >= ground->first_chip[pod + 1])
+        if (chip < shared->first_chip[pod] || chip >= shared->first_chip[pod + 1])
             pod = podsim_space_pod_of(space, chip);
-        if (chip < 0 || chip >= ground->first_chip[pod + 1]) {
-            sound = podsim_fail(err, PODSIM_ILLEGAL_DECISION, "there is no chip %d", chip);
+        if (chip < 0 || chip >= shared->first_chip[pod + 1]) {
+            ok = podsim_fail(err, PODSIM_ILLEGAL_DECISION, "there is no chip %d", chip);
             break;
         }
-        int local = chip - ground->first_chip[pod];
-        int word = ground->first_word[pod] + local / WORD_BITS;
-        if (ground->spare_bits[word] == 0)
-            footing->feet[footing->count++] = (struct podsim_foot){pod, word, 0};
-        if (ground->spare_bits[word] & bits_mask(local))
-            sound = podsim_fail(err, PODSIM_ILLEGAL_DECISION, "chip %d is given twice", chip);
-        ground->spare_bits[word] |= bits_mask(local);
+        int local = chip - shared->first_chip[pod];
+        int word = shared->first_word[pod] + local / WORD_BITS;
+        if (shared->scratch_bits[word] == 0)
+            footing->masks[footing->count++] = (struct podsim_word_mask){pod, word, 0};
+        if (shared->scratch_bits[word] & bits_mask(local))
+            ok = podsim_fail(err, PODSIM_ILLEGAL_DECISION, "chip %d is given twice", chip);
+        shared->scratch_bits[word] |= bits_mask(local);
     }
-    for (struct podsim_foot *foot = footing->feet; foot < footing->feet + footing->count; foot++) {
-        foot->mask = ground->spare_bits[foot->word];
-        ground->spare_bits[foot->word] = 0;
+    for (struct podsim_word_mask *mask = footing->masks; mask < footing->masks + footing->count;
+         mask++) {
+        mask->bits = shared->scratch_bits[mask->word];
+        shared->scratch_bits[mask->word] = 0;
     }
-    return sound;
+    return ok;
 }
 
-static uint64_t bytes_a_chip(const struct podsim_space *space, const struct podsim_request *request,
-                             int chips)
+static uint64_t bytes_per_chip(const struct podsim_space *space,
+                               const struct podsim_request *request, int chips)
 {
     return podsim_shares(space, request) ? podsim_share_of(request, chips) : 0;
 }
@@ -65,12 +66,12 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
     podsim_allocation_release(allocation);
     if (count < 1)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "no chips are given");
-    int words = space->ground->first_word[space->ground->fleet->pod_count];
-    size_t feet = count < words ? count : words;
+    int words = space->shared->first_word[space->shared->fleet->pod_count];
+    size_t masks = count < words ? count : words;
     struct podsim_allocation made = {
         .chips = malloc(count * sizeof *chips),
         .count = count,
-        .footing = malloc(sizeof *made.footing + feet * sizeof(struct podsim_foot)),
+        .footing = malloc(sizeof *made.footing + masks * sizeof(struct podsim_word_mask)),
     };
     if (!made.chips || !made.footing) {
         podsim_allocation_release(&made);
@@ -80,8 +81,8 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
     made.footing->count = 0;
     made.footing->was_placed = false;
     made.footing->checksum = checksum_of(chips, count);
-    made.footing->bytes_a_chip = bytes_a_chip(space, request, count);
-    if (!find_feet(space, chips, count, made.footing, err)) {
+    made.footing->bytes_per_chip = bytes_per_chip(space, request, count);
+    if (!find_masks(space, chips, count, made.footing, err)) {
         podsim_allocation_release(&made);
         return false;
     }
@@ -104,7 +105,7 @@ int podsim_chips_wanted(const struct podsim_pod *pod, const struct podsim_reques
 
 int podsim_space_least_chips(const struct podsim_space *space, const struct podsim_request *request)
 {
-    const struct podsim_fleet *fleet = space->ground->fleet;
+    const struct podsim_fleet *fleet = space->shared->fleet;
     int least = INT_MAX;
     for (int pod = 0; pod < fleet->pod_count; pod++) {
         int wanted = podsim_chips_wanted(&fleet->pods[pod], request);
@@ -117,17 +118,17 @@ int podsim_space_least_chips(const struct podsim_space *space, const struct pods
 static bool check_free(const struct podsim_space *space, const struct podsim_footing *footing,
                        struct podsim_error *err)
 {
-    const struct podsim_ground *ground = space->ground;
-    for (const struct podsim_foot *foot = footing->feet; foot < footing->feet + footing->count;
-         foot++) {
-        for (uint64_t rest = foot->mask & ~space->free[foot->word]; rest; rest &= rest - 1) {
+    const struct podsim_space_shared *shared = space->shared;
+    for (const struct podsim_word_mask *mask = footing->masks;
+         mask < footing->masks + footing->count; mask++) {
+        for (uint64_t rest = mask->bits & ~space->free[mask->word]; rest; rest &= rest - 1) {
             int chip =
-                (foot->word - ground->first_word[foot->pod]) * WORD_BITS + __builtin_ctzll(rest);
-            if (!podsim_space_can_give(space, foot->pod, chip, footing->bytes_a_chip))
+                (mask->word - shared->first_word[mask->pod]) * WORD_BITS + __builtin_ctzll(rest);
+            if (!podsim_space_can_give(space, mask->pod, chip, footing->bytes_per_chip))
                 return podsim_fail(
                     err, PODSIM_ILLEGAL_DECISION, "chip %d is %s",
-                    ground->first_chip[foot->pod] + chip,
-                    ground->usable[foot->word] & bits_mask(chip) ? "taken" : "down or drained");
+                    shared->first_chip[mask->pod] + chip,
+                    shared->usable[mask->word] & bits_mask(chip) ? "taken" : "down or drained");
         }
     }
     return true;
@@ -137,13 +138,13 @@ static bool check_free(const struct podsim_space *space, const struct podsim_foo
 static bool check_piece(const struct podsim_space *space, const struct podsim_request *request,
                         int kind, const int *chips, int count, struct podsim_error *err)
 {
-    const struct podsim_ground *ground = space->ground;
+    const struct podsim_space_shared *shared = space->shared;
     int index = podsim_space_pod_of(space, chips[0]);
-    const struct podsim_pod *pod = &ground->fleet->pods[index];
-    int *local = ground->spare_chips;
+    const struct podsim_pod *pod = &shared->fleet->pods[index];
+    int *local = shared->scratch_chips;
     for (int i = 0; i < count; i++) {
-        local[i] = chips[i] - ground->first_chip[index];
-        if (local[i] < 0 || chips[i] >= ground->first_chip[index + 1])
+        local[i] = chips[i] - shared->first_chip[index];
+        if (local[i] < 0 || chips[i] >= shared->first_chip[index + 1])
             return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
                                "chips %d and %d are in different pods", chips[0], chips[i]);
         if (request->need != PODSIM_NEED_SLICE && pod->parts &&
@@ -158,7 +159,7 @@ static bool check_piece(const struct podsim_space *space, const struct podsim_re
         return true;
     struct podsim_slice slice;
     return podsim_slice_describe(pod, &request->shape, request->twisted, local, &slice, err) &&
-           (podsim_slice_is_whole(pod, &request->shape, request->twisted, local) ||
+           (podsim_slice_is_connected(pod, &request->shape, request->twisted, local) ||
             podsim_fail(err, PODSIM_ILLEGAL_DECISION, "failed links cut the slice in two"));
 }
 
@@ -172,21 +173,21 @@ bool podsim_space_check(const struct podsim_space *space, const struct podsim_re
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
                            "the allocation was not made by podsim_allocation_set, or was changed");
     const struct podsim_pod *pod =
-        &space->ground->fleet->pods[podsim_space_pod_of(space, allocation->chips[0])];
+        &space->shared->fleet->pods[podsim_space_pod_of(space, allocation->chips[0])];
     int wanted = podsim_chips_wanted(pod, request);
     if (wanted == 0)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "the job cannot run on that device");
     if (allocation->count != wanted)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "%d chips are given, and %d are needed",
                            allocation->count, wanted);
-    if (allocation->footing->bytes_a_chip != bytes_a_chip(space, request, wanted))
+    if (allocation->footing->bytes_per_chip != bytes_per_chip(space, request, wanted))
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "the chips were set for another request");
     if (request->need == PODSIM_NEED_THESE &&
         memcmp(request->on, allocation->chips, wanted * sizeof(int)) != 0)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "these are not the chips that it names");
 
     if (request->need == PODSIM_NEED_SLICE && request->slices > 1 &&
-        space->ground->fleet->network_failed)
+        space->shared->fleet->network_failed)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "the network between slices has failed");
 
     int piece = request->need == PODSIM_NEED_SLICE ? wanted / request->slices : wanted;
@@ -194,31 +195,4 @@ bool podsim_space_check(const struct podsim_space *space, const struct podsim_re
         if (!check_piece(space, request, pod->kind, allocation->chips + first, piece, err))
             return false;
     return check_free(space, allocation->footing, err);
-}
-
-bool podsim_allocation_arrange(struct podsim_allocation *allocation,
-                               const struct podsim_space *space,
-                               const struct podsim_request *request, struct podsim_error *err)
-{
-    struct podsim_space *only = podsim_space_clone(space, err);
-    if (!only)
-        return false;
-    const struct podsim_ground *ground = space->ground;
-    memset(only->free, 0, ground->first_word[ground->fleet->pod_count] * sizeof *only->free);
-    memset(only->free_in_pod, 0, ground->fleet->pod_count * sizeof *only->free_in_pod);
-    for (int i = 0; i < allocation->footing->count; i++) {
-        const struct podsim_foot *foot = &allocation->footing->feet[i];
-        only->free[foot->word] = foot->mask;
-        only->free_in_pod[foot->pod] += bits_in(foot->mask);
-    }
-    struct podsim_allocation arranged = {0};
-    bool sound = podsim_space_place_by(only, podsim_placement_at(0), request, &arranged, err);
-    if (arranged.count == allocation->count) {
-        podsim_allocation_release(allocation);
-        *allocation = arranged;
-    } else {
-        podsim_allocation_release(&arranged);
-    }
-    podsim_space_destroy(only);
-    return sound;
 }

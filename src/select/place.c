@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct attempt {
+struct search {
     const struct podsim_space *space;
     const struct podsim_fleet *fleet;
     const struct podsim_request *request;
@@ -20,12 +20,12 @@ struct attempt {
 };
 
 /* Keeps the error, since the caller may only have been asking what would happen if. */
-static bool blame(const struct attempt *attempt, const struct podsim_error *cause)
+static bool record_bad_choice(const struct search *search, const struct podsim_error *cause)
 {
-    struct podsim_error *kept = &attempt->space->ground->bad_choice;
+    struct podsim_error *kept = &search->space->shared->bad_choice;
     if (kept->status == PODSIM_OK)
         *kept = *cause;
-    return podsim_fail(attempt->err, cause->status, "%s", cause->message);
+    return podsim_fail(search->err, cause->status, "%s", cause->message);
 }
 
 static bool is_built_in(const struct podsim_placement *placement)
@@ -36,52 +36,52 @@ static bool is_built_in(const struct podsim_placement *placement)
     return podsim_placement_at(i);
 }
 
-static int chips_in(const struct attempt *attempt, int pod)
+static int chips_in(const struct search *search, int pod)
 {
-    const int *first = attempt->space->ground->first_chip;
+    const int *first = search->space->shared->first_chip;
     return first[pod + 1] - first[pod];
 }
 
-static const uint64_t *free_in(const struct attempt *attempt, int pod)
+static const uint64_t *free_in(const struct search *search, int pod)
 {
-    return attempt->space->free + attempt->space->ground->first_word[pod];
+    return search->space->free + search->space->shared->first_word[pod];
 }
 
 /* `chip` may be any number at all. */
-static bool is_member(const struct attempt *attempt, int pod, const uint64_t *bits, int chip)
+static bool is_member(const struct search *search, int pod, const uint64_t *bits, int chip)
 {
-    return chip >= 0 && chip < chips_in(attempt, pod) && bits_has(bits, chip);
+    return chip >= 0 && chip < chips_in(search, pod) && bits_has(bits, chip);
 }
 
-/* A copy of the pod's free chips to work on. The spare bits are left clear between uses. */
-static uint64_t *borrow_bits(const struct attempt *attempt, int pod)
+/* A copy of the pod's free chips to work on. The scratch bits are left clear between uses. */
+static uint64_t *borrow_bits(const struct search *search, int pod)
 {
-    return memcpy(attempt->space->ground->spare_bits, free_in(attempt, pod),
-                  bits_words(chips_in(attempt, pod)) * sizeof(uint64_t));
+    return memcpy(search->space->shared->scratch_bits, free_in(search, pod),
+                  bits_words(chips_in(search, pod)) * sizeof(uint64_t));
 }
 
-static void return_bits(const struct attempt *attempt, int pod)
+static void return_bits(const struct search *search, int pod)
 {
-    memset(attempt->space->ground->spare_bits, 0,
-           bits_words(chips_in(attempt, pod)) * sizeof(uint64_t));
+    memset(search->space->shared->scratch_bits, 0,
+           bits_words(chips_in(search, pod)) * sizeof(uint64_t));
 }
 
 /* Turns the pod's own numbers for the next chips into the fleet's. */
-static void accept(struct attempt *attempt, int pod, int count)
+static void accept(struct search *search, int pod, int count)
 {
-    int first = attempt->space->ground->first_chip[pod];
-    for (int i = 0; attempt->choosing && first > 0 && i < count; i++)
-        attempt->chips[attempt->count + i] += first;
-    attempt->count += count;
+    int first = search->space->shared->first_chip[pod];
+    for (int i = 0; search->choosing && first > 0 && i < count; i++)
+        search->chips[search->count + i] += first;
+    search->count += count;
 }
 
 /* Adds the shared chips that still have room, and returns how many candidates there are. */
-static int add_shared(const struct attempt *attempt, int pod, int wanted, uint64_t *bits)
+static int add_shared(const struct search *search, int pod, int wanted, uint64_t *bits)
 {
-    uint64_t share = podsim_share_of(attempt->request, wanted);
+    uint64_t share = podsim_share_of(search->request, wanted);
     int count = 0;
-    for (int chip = 0; chip < chips_in(attempt, pod); chip++) {
-        bool room = podsim_space_can_give(attempt->space, pod, chip, share);
+    for (int chip = 0; chip < chips_in(search, pod); chip++) {
+        bool room = podsim_space_can_give(search->space, pod, chip, share);
         bits_put(bits, chip, room);
         count += room;
     }
@@ -89,11 +89,11 @@ static int add_shared(const struct attempt *attempt, int pod, int wanted, uint64
 }
 
 /* Keeps the candidates in the first part of a cut pod that has enough, and returns how many. */
-static int keep_one_part(const struct attempt *attempt, int pod, int wanted, uint64_t *bits)
+static int keep_one_part(const struct search *search, int pod, int wanted, uint64_t *bits)
 {
-    const int *parts = attempt->fleet->pods[pod].parts;
-    int end = chips_in(attempt, pod);
-    int *sizes = memset(attempt->chips, 0, end * sizeof(int));
+    const int *parts = search->fleet->pods[pod].parts;
+    int end = chips_in(search, pod);
+    int *sizes = memset(search->chips, 0, end * sizeof(int));
     for (int chip = bits_next(bits, 0, end); chip < end; chip = bits_next(bits, chip + 1, end))
         sizes[parts[chip]]++;
     int part = 0;
@@ -105,161 +105,161 @@ static int keep_one_part(const struct attempt *attempt, int pod, int wanted, uin
     return sizes[part];
 }
 
-static bool in_one_part(const struct attempt *attempt, int pod, int count)
+static bool in_one_part(const struct search *search, int pod, int count)
 {
-    const int *parts = attempt->fleet->pods[pod].parts;
+    const int *parts = search->fleet->pods[pod].parts;
     for (int i = 1; parts && i < count; i++)
-        if (parts[attempt->chips[i]] != parts[attempt->chips[0]])
+        if (parts[search->chips[i]] != parts[search->chips[0]])
             return false;
     return true;
 }
 
-static bool ask_strategy(const struct attempt *attempt, int index, int wanted, uint64_t *bits)
+static bool ask_strategy(const struct search *search, int index, int wanted, uint64_t *bits)
 {
-    const struct podsim_pod *pod = &attempt->fleet->pods[index];
+    const struct podsim_pod *pod = &search->fleet->pods[index];
     struct podsim_error cause;
-    return podsim_strategy_ask(attempt->fleet->strategy, pod->topology, pod->roster, bits, wanted,
-                               attempt->chips, &cause) ||
-           blame(attempt, &cause);
+    return podsim_strategy_ask(search->fleet->strategy, pod->topology, pod->roster, bits, wanted,
+                               search->chips, &cause) ||
+           record_bad_choice(search, &cause);
 }
 
-static void put_chosen(const struct attempt *attempt, int count, uint64_t *bits)
+static void put_chosen(const struct search *search, int count, uint64_t *bits)
 {
     for (int i = 0; i < count; i++)
-        bits_put(bits, attempt->chips[i], true);
+        bits_put(bits, search->chips[i], true);
 }
 
 /* Ranks follow chip ids, as a runtime numbers them. */
-static void sort_chosen(const struct attempt *attempt, int pod, int count, uint64_t *bits)
+static void sort_chosen(const struct search *search, int pod, int count, uint64_t *bits)
 {
-    int *chips = attempt->chips;
+    int *chips = search->chips;
     int sorted = 1;
     while (sorted < count && chips[sorted - 1] < chips[sorted])
         sorted++;
     if (sorted == count)
         return;
-    return_bits(attempt, pod);
-    put_chosen(attempt, count, bits);
+    return_bits(search, pod);
+    put_chosen(search, count, bits);
     for (int i = 0, chip = -1; i < count; i++)
-        chips[i] = chip = bits_next(bits, chip + 1, chips_in(attempt, pod));
+        chips[i] = chip = bits_next(bits, chip + 1, chips_in(search, pod));
 }
 
-static bool choose_among(struct attempt *attempt, int pod, int wanted, uint64_t *bits)
+static bool choose_among(struct search *search, int pod, int wanted, uint64_t *bits)
 {
-    if (!ask_strategy(attempt, pod, wanted, bits))
+    if (!ask_strategy(search, pod, wanted, bits))
         return false;
-    if (!in_one_part(attempt, pod, wanted)) {
-        put_chosen(attempt, wanted, bits);
-        if (keep_one_part(attempt, pod, wanted, bits) < wanted)
+    if (!in_one_part(search, pod, wanted)) {
+        put_chosen(search, wanted, bits);
+        if (keep_one_part(search, pod, wanted, bits) < wanted)
             return true;
-        if (!ask_strategy(attempt, pod, wanted, bits))
+        if (!ask_strategy(search, pod, wanted, bits))
             return false;
     }
-    sort_chosen(attempt, pod, wanted, bits);
-    accept(attempt, pod, wanted);
+    sort_chosen(search, pod, wanted, bits);
+    accept(search, pod, wanted);
     return true;
 }
 
 /* Any `wanted` chips of the pod. Finding none is no failure. */
-static bool find_loose(struct attempt *attempt, int pod, int wanted)
+static bool find_any_chips(struct search *search, int pod, int wanted)
 {
-    bool shares = podsim_shares(attempt->space, attempt->request);
-    bool enough = attempt->space->free_in_pod[pod] >= wanted;
-    if (enough && !attempt->choosing)
-        attempt->count = wanted;
-    if (attempt->count > 0 || (!enough && !shares) || wanted > chips_in(attempt, pod))
+    bool shares = podsim_shares(search->space, search->request);
+    bool enough = search->space->free_in_pod[pod] >= wanted;
+    if (enough && !search->choosing)
+        search->count = wanted;
+    if (search->count > 0 || (!enough && !shares) || wanted > chips_in(search, pod))
         return true;
 
-    uint64_t *bits = borrow_bits(attempt, pod);
-    bool sound = true;
-    if (!shares || add_shared(attempt, pod, wanted, bits) >= wanted) {
-        if (attempt->choosing)
-            sound = choose_among(attempt, pod, wanted, bits);
+    uint64_t *bits = borrow_bits(search, pod);
+    bool ok = true;
+    if (!shares || add_shared(search, pod, wanted, bits) >= wanted) {
+        if (search->choosing)
+            ok = choose_among(search, pod, wanted, bits);
         else
-            attempt->count = wanted;
+            search->count = wanted;
     }
-    return_bits(attempt, pod);
-    return sound;
+    return_bits(search, pod);
+    return ok;
 }
 
-static void find_these(struct attempt *attempt)
+static void find_named_chips(struct search *search)
 {
-    const struct podsim_request *request = attempt->request;
-    int pod = request->chips > 0 ? podsim_space_pod_of(attempt->space, request->on[0]) : 0;
-    int wanted = podsim_chips_wanted(&attempt->fleet->pods[pod], request);
-    if (wanted < 1 || wanted > attempt->space->free_in_pod[pod])
+    const struct podsim_request *request = search->request;
+    int pod = request->chips > 0 ? podsim_space_pod_of(search->space, request->on[0]) : 0;
+    int wanted = podsim_chips_wanted(&search->fleet->pods[pod], request);
+    if (wanted < 1 || wanted > search->space->free_in_pod[pod])
         return;
     for (int i = 0; i < wanted; i++) {
-        int chip = request->on[i] - attempt->space->ground->first_chip[pod];
-        if (!is_member(attempt, pod, free_in(attempt, pod), chip))
+        int chip = request->on[i] - search->space->shared->first_chip[pod];
+        if (!is_member(search, pod, free_in(search, pod), chip))
             return;
-        attempt->chips[i] = chip;
+        search->chips[i] = chip;
     }
-    if (in_one_part(attempt, pod, wanted))
-        accept(attempt, pod, wanted);
+    if (in_one_part(search, pod, wanted))
+        accept(search, pod, wanted);
 }
 
-static bool check_placed(const struct attempt *attempt, const struct podsim_vacancies *vacancies,
+static bool check_placed(const struct search *search, const struct podsim_vacancies *vacancies,
                          const int *chips)
 {
-    const struct podsim_request *request = attempt->request;
-    struct podsim_error flaw;
-    if (is_built_in(attempt->placement) ||
-        podsim_slice_check(vacancies, &request->shape, request->twisted, chips, &flaw))
+    const struct podsim_request *request = search->request;
+    struct podsim_error problem;
+    if (is_built_in(search->placement) ||
+        podsim_slice_check(vacancies, &request->shape, request->twisted, chips, &problem))
         return true;
     struct podsim_error cause;
-    podsim_fail(&cause, flaw.status, "placement %s: in pod %d, %s", attempt->placement->name,
-                (int)(vacancies->pod - attempt->fleet->pods), flaw.message);
-    return blame(attempt, &cause);
+    podsim_fail(&cause, problem.status, "placement %s: in pod %d, %s", search->placement->name,
+                (int)(vacancies->pod - search->fleet->pods), problem.message);
+    return record_bad_choice(search, &cause);
 }
 
 /* As many of the missing slices as the pod has room for. */
-static bool find_slices_in(struct attempt *attempt, int index, int wanted)
+static bool find_slices_in(struct search *search, int index, int wanted)
 {
-    const struct podsim_request *request = attempt->request;
-    const struct podsim_pod *pod = &attempt->fleet->pods[index];
+    const struct podsim_request *request = search->request;
+    const struct podsim_pod *pod = &search->fleet->pods[index];
     int volume = wanted / request->slices;
-    int room = attempt->space->free_in_pod[index];
+    int room = search->space->free_in_pod[index];
     if (room < volume || podsim_topology_spec(pod->topology)->switched)
         return true;
-    struct podsim_vacancies vacancies = {pod, free_in(attempt, index), attempt->placement->context};
-    if (!attempt->choosing && request->slices == 1) {
-        attempt->count =
+    struct podsim_vacancies vacancies = {pod, free_in(search, index), search->placement->context};
+    if (!search->choosing && request->slices == 1) {
+        search->count =
             podsim_slice_has_room(&vacancies, &request->shape, request->twisted) * volume;
         return true;
     }
 
     /* A user's placement may search slowly, and a search in vain is the longest. */
-    if (!is_built_in(attempt->placement) &&
+    if (!is_built_in(search->placement) &&
         !podsim_slice_has_room(&vacancies, &request->shape, request->twisted))
         return true;
 
-    uint64_t *bits = borrow_bits(attempt, index);
+    uint64_t *bits = borrow_bits(search, index);
     vacancies.bits = bits;
-    bool sound = true;
-    for (; attempt->count < wanted && room >= volume; room -= volume) {
-        int *chips = attempt->chips + attempt->count;
-        if (!attempt->placement->place(&vacancies, &request->shape, request->twisted, chips))
+    bool ok = true;
+    for (; search->count < wanted && room >= volume; room -= volume) {
+        int *chips = search->chips + search->count;
+        if (!search->placement->place(&vacancies, &request->shape, request->twisted, chips))
             break;
-        sound = check_placed(attempt, &vacancies, chips);
-        if (!sound)
+        ok = check_placed(search, &vacancies, chips);
+        if (!ok)
             break;
-        for (int i = 0; attempt->count + volume < wanted && i < volume; i++)
+        for (int i = 0; search->count + volume < wanted && i < volume; i++)
             bits_put(bits, chips[i], false);
-        accept(attempt, index, volume);
+        accept(search, index, volume);
     }
-    return_bits(attempt, index);
-    return sound;
+    return_bits(search, index);
+    return ok;
 }
 
 /* The pod to try after `previous`, or -1. */
-static int next_pod(const struct attempt *attempt, int previous)
+static int next_pod(const struct search *search, int previous)
 {
-    int pods = attempt->fleet->pod_count;
-    if (!attempt->choosing || !attempt->placement->fullest_pod_first)
+    int pods = search->fleet->pod_count;
+    if (!search->choosing || !search->placement->fullest_pod_first)
         return previous + 1 < pods ? previous + 1 : -1;
-    const int *room = attempt->space->free_in_pod;
-    int least = podsim_shape_volume(&attempt->request->shape);
+    const int *room = search->space->free_in_pod;
+    int least = podsim_shape_volume(&search->request->shape);
     int best = -1;
     for (int pod = 0; pod < pods; pod++) {
         bool is_later = previous < 0 || room[pod] > room[previous] ||
@@ -270,38 +270,38 @@ static int next_pod(const struct attempt *attempt, int previous)
     return best;
 }
 
-static bool find_slices(struct attempt *attempt)
+static bool find_slices(struct search *search)
 {
-    if (attempt->request->slices > 1 && attempt->fleet->network_failed)
+    if (search->request->slices > 1 && search->fleet->network_failed)
         return true;
-    const struct podsim_pod *pods = attempt->fleet->pods;
-    int wanted = attempt->request->slices * podsim_shape_volume(&attempt->request->shape);
-    uint64_t skipped_kinds = attempt->request->barred_kinds;
-    for (int lead = next_pod(attempt, -1); lead >= 0; lead = next_pod(attempt, lead)) {
+    const struct podsim_pod *pods = search->fleet->pods;
+    int wanted = search->request->slices * podsim_shape_volume(&search->request->shape);
+    uint64_t skipped_kinds = search->request->barred_kinds;
+    for (int lead = next_pod(search, -1); lead >= 0; lead = next_pod(search, lead)) {
         if (skipped_kinds >> pods[lead].kind & 1)
             continue;
         skipped_kinds |= (uint64_t)1 << pods[lead].kind;
-        for (int pod = lead; pod >= 0 && attempt->count < wanted; pod = next_pod(attempt, pod))
-            if (pods[pod].kind == pods[lead].kind && !find_slices_in(attempt, pod, wanted))
+        for (int pod = lead; pod >= 0 && search->count < wanted; pod = next_pod(search, pod))
+            if (pods[pod].kind == pods[lead].kind && !find_slices_in(search, pod, wanted))
                 return false;
-        if (attempt->count == wanted)
+        if (search->count == wanted)
             return true;
-        attempt->count = 0;
+        search->count = 0;
     }
     return true;
 }
 
-static bool find(struct attempt *attempt)
+static bool find(struct search *search)
 {
-    if (attempt->request->need == PODSIM_NEED_THESE) {
-        find_these(attempt);
+    if (search->request->need == PODSIM_NEED_THESE) {
+        find_named_chips(search);
         return true;
     }
-    if (attempt->request->need == PODSIM_NEED_SLICE)
-        return find_slices(attempt);
-    for (int pod = 0; pod < attempt->fleet->pod_count && attempt->count == 0; pod++) {
-        int wanted = podsim_chips_wanted(&attempt->fleet->pods[pod], attempt->request);
-        if (wanted > 0 && !find_loose(attempt, pod, wanted))
+    if (search->request->need == PODSIM_NEED_SLICE)
+        return find_slices(search);
+    for (int pod = 0; pod < search->fleet->pod_count && search->count == 0; pod++) {
+        int wanted = podsim_chips_wanted(&search->fleet->pods[pod], search->request);
+        if (wanted > 0 && !find_any_chips(search, pod, wanted))
             return false;
     }
     return true;
@@ -310,11 +310,11 @@ static bool find(struct attempt *attempt)
 bool podsim_space_has_room(const struct podsim_space *space, const struct podsim_request *request)
 {
     /* Whether a job can ever run must not rest on a user's placement. */
-    const struct podsim_placement *own = space->ground->fleet->placement;
-    struct attempt attempt = {space, space->ground->fleet, request,
-                              .chips = space->ground->spare_chips,
-                              .placement = is_built_in(own) ? own : podsim_placement_at(0)};
-    return find(&attempt) && attempt.count > 0;
+    const struct podsim_placement *own = space->shared->fleet->placement;
+    struct search search = {space, space->shared->fleet, request,
+                            .chips = space->shared->scratch_chips,
+                            .placement = is_built_in(own) ? own : podsim_placement_at(0)};
+    return find(&search) && search.count > 0;
 }
 
 bool podsim_space_may_have_room(const struct podsim_space *space,
@@ -325,10 +325,10 @@ bool podsim_space_may_have_room(const struct podsim_space *space,
     return podsim_space_has_room(space, &one);
 }
 
-bool podsim_space_misses_no_room(const struct podsim_space *space,
-                                 const struct podsim_request *request)
+bool podsim_space_search_is_complete(const struct podsim_space *space,
+                                     const struct podsim_request *request)
 {
-    const struct podsim_fleet *fleet = space->ground->fleet;
+    const struct podsim_fleet *fleet = space->shared->fleet;
     if (request->need != PODSIM_NEED_SLICE)
         return true;
     /* Not every choice of cubes is tried against failed links. */
@@ -338,30 +338,56 @@ bool podsim_space_misses_no_room(const struct podsim_space *space,
     return request->slices == 1 && is_built_in(fleet->placement);
 }
 
-bool podsim_space_place_by(const struct podsim_space *space,
-                           const struct podsim_placement *placement,
-                           const struct podsim_request *request, struct podsim_allocation *out,
-                           struct podsim_error *err)
+static bool place_by(const struct podsim_space *space, const struct podsim_placement *placement,
+                     const struct podsim_request *request, struct podsim_allocation *out,
+                     struct podsim_error *err)
 {
-    struct attempt attempt = {space,     space->ground->fleet,       request,
-                              true,      space->ground->spare_chips, .placement = placement,
-                              .err = err};
+    struct search search = {space,     space->shared->fleet,         request,
+                            true,      space->shared->scratch_chips, .placement = placement,
+                            .err = err};
     podsim_allocation_release(out);
-    return find(&attempt) &&
-           (attempt.count == 0 ||
-            podsim_allocation_set(out, space, request, attempt.chips, attempt.count, err));
+    return find(&search) &&
+           (search.count == 0 ||
+            podsim_allocation_set(out, space, request, search.chips, search.count, err));
 }
 
 bool podsim_space_place(const struct podsim_space *space, const struct podsim_request *request,
                         struct podsim_allocation *out, struct podsim_error *err)
 {
-    bool sound = podsim_space_place_by(space, space->ground->fleet->placement, request, out, err);
+    bool ok = place_by(space, space->shared->fleet->placement, request, out, err);
     if (out->count > 0)
         out->footing->was_placed = true;
-    return sound;
+    return ok;
 }
 
 bool podsim_allocation_was_placed(const struct podsim_allocation *allocation)
 {
     return allocation->footing->was_placed;
+}
+
+bool podsim_allocation_arrange(struct podsim_allocation *allocation,
+                               const struct podsim_space *space,
+                               const struct podsim_request *request, struct podsim_error *err)
+{
+    struct podsim_space *only = podsim_space_clone(space, err);
+    if (!only)
+        return false;
+    const struct podsim_space_shared *shared = space->shared;
+    memset(only->free, 0, shared->first_word[shared->fleet->pod_count] * sizeof *only->free);
+    memset(only->free_in_pod, 0, shared->fleet->pod_count * sizeof *only->free_in_pod);
+    for (int i = 0; i < allocation->footing->count; i++) {
+        const struct podsim_word_mask *mask = &allocation->footing->masks[i];
+        only->free[mask->word] = mask->bits;
+        only->free_in_pod[mask->pod] += bits_in(mask->bits);
+    }
+    struct podsim_allocation arranged = {0};
+    bool ok = place_by(only, podsim_placement_at(0), request, &arranged, err);
+    if (arranged.count == allocation->count) {
+        podsim_allocation_release(allocation);
+        *allocation = arranged;
+    } else {
+        podsim_allocation_release(&arranged);
+    }
+    podsim_space_destroy(only);
+    return ok;
 }

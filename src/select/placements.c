@@ -18,19 +18,19 @@ struct search {
     const struct podsim_shape *shape;
     bool twisted;
     int *chips; /* NULL only to ask whether there is room */
-    bool met_a_cut;
-    bool skips_cut_cubes;
+    bool found_disconnected;
+    bool skips_disconnected;
     int blocked_x; /* of the row that last kept a box from being free */
     int blocked_y;
     struct box best;
-    int best_harm;
+    int best_fragmentation;
 };
 
 static struct search search_for(const struct podsim_vacancies *vacancies,
                                 const struct podsim_shape *shape, bool twisted, int *chips)
 {
     return (struct search){vacancies, vacancies->pod->topology, shape,
-                           twisted,   .chips = chips,           .best_harm = INT_MAX};
+                           twisted,   .chips = chips,           .best_fragmentation = INT_MAX};
 }
 
 static int wrapped(int coordinate, int size)
@@ -101,23 +101,23 @@ static void list_chips(const struct search *search, const struct box *box, int f
     }
 }
 
-static bool is_whole(const struct search *search)
+static bool is_connected(const struct search *search)
 {
-    return podsim_slice_is_whole(search->vacancies->pod, search->shape, search->twisted,
-                                 search->chips);
+    return podsim_slice_is_connected(search->vacancies->pod, search->shape, search->twisted,
+                                     search->chips);
 }
 
 static const struct podsim_rotation upright_cube = {
     {0, 1, 2}, {PODSIM_CUBE_EDGE, PODSIM_CUBE_EDGE, PODSIM_CUBE_EDGE}};
 
-static bool is_cut_cube(const struct search *search, const int origin[PODSIM_AXES])
+static bool is_disconnected_cube(const struct search *search, const int origin[PODSIM_AXES])
 {
     const struct podsim_shape shape = {3, {PODSIM_CUBE_EDGE, PODSIM_CUBE_EDGE, PODSIM_CUBE_EDGE}};
     int chips[PODSIM_CUBE_EDGE * PODSIM_CUBE_EDGE * PODSIM_CUBE_EDGE];
     const struct search alone = search_for(search->vacancies, &shape, false, chips);
     list_chips(&alone, &(struct box){&upright_cube, {origin[0], origin[1], origin[2]}}, 0,
                shape.size);
-    return !is_whole(&alone);
+    return !is_connected(&alone);
 }
 
 /* Steps `origin` to the next free cube; start with a z of -PODSIM_CUBE_EDGE. */
@@ -131,7 +131,7 @@ static bool next_free_cube(struct search *search, int origin[PODSIM_AXES])
         if (axis < 0)
             return false;
     } while (!is_free(search, origin, upright_cube.length) ||
-             (search->skips_cut_cubes && is_cut_cube(search, origin)));
+             (search->skips_disconnected && is_disconnected_cube(search, origin)));
     return true;
 }
 
@@ -159,9 +159,9 @@ static bool assemble(struct search *search, const struct podsim_rotation *rotati
 {
     struct box first = {rotation, {0, 0, -PODSIM_CUBE_EDGE}};
     while (next_free_cube(search, first.origin) && take_cubes(search, first)) {
-        if (!search->chips || is_whole(search))
+        if (!search->chips || is_connected(search))
             return true;
-        search->met_a_cut = true;
+        search->found_disconnected = true;
     }
     return false;
 }
@@ -172,12 +172,12 @@ static bool find_cubes(struct search *search)
     struct podsim_rotation rotation = upright_cube;
     for (int i = 0; i < PODSIM_ROTATIONS; i++) {
         memcpy(rotation.pod_axis, podsim_axis_orders[i], sizeof rotation.pod_axis);
-        search->skips_cut_cubes = false;
+        search->skips_disconnected = false;
         if (assemble(search, &rotation))
             return true;
-        if (!search->met_a_cut)
+        if (!search->found_disconnected)
             return false;
-        search->skips_cut_cubes = true;
+        search->skips_disconnected = true;
         if (assemble(search, &rotation))
             return true;
     }
@@ -232,7 +232,7 @@ static int exposure(const struct search *search, const struct box *box)
 }
 
 /* On an optical pod, what matters is to leave cubes whole. */
-static int harm(const struct search *search, const struct box *box)
+static int fragmentation(const struct search *search, const struct box *box)
 {
     if (!search->vacancies->pod->optical)
         return exposure(search, box);
@@ -247,13 +247,13 @@ static bool is_acceptable(const struct search *search, const struct box *box)
     if (!search->chips)
         return true;
     list_chips(search, box, 0, search->shape->size);
-    return is_whole(search);
+    return is_connected(search);
 }
 
-/* Whether all is free in and beside every box that starts in this row. None of those then does
- * less harm than the first, which touches a wall if any does. */
-static bool is_in_the_open(struct search *search, const int origin[PODSIM_AXES],
-                           const struct podsim_rotation *rotations, int count)
+/* Whether all is free in and beside every box that starts in this row. None of those then fragments
+ * less than the first, which touches a wall if any does. */
+static bool is_far_from_used(struct search *search, const int origin[PODSIM_AXES],
+                             const struct podsim_rotation *rotations, int count)
 {
     const int *size = search->topology->spec.shape.size;
     int corner[] = {0, 0, 0};
@@ -270,19 +270,19 @@ static bool is_in_the_open(struct search *search, const int origin[PODSIM_AXES],
 }
 
 /* Keeps the box if it is the best so far. */
-static void weigh(struct search *search, const struct box *box, bool least_harm)
+static void consider_box(struct search *search, const struct box *box, bool is_best_fit)
 {
     if (!podsim_may_start(search->vacancies->pod, box->rotation, box->origin) ||
         !is_free(search, box->origin, box->rotation->length))
         return;
-    int its_harm = least_harm ? harm(search, box) : 0;
-    if (its_harm >= search->best_harm)
+    int score = is_best_fit ? fragmentation(search, box) : 0;
+    if (score >= search->best_fragmentation)
         return;
     if (is_acceptable(search, box)) {
         search->best = *box;
-        search->best_harm = its_harm;
+        search->best_fragmentation = score;
     } else {
-        search->met_a_cut = true;
+        search->found_disconnected = true;
     }
 }
 
@@ -297,7 +297,7 @@ static bool any_may_start(const struct search *search, const int origin[PODSIM_A
 
 /* Tries each free chip as the box's first corner. A row that none may start at the head of is
  * skipped. */
-static bool find_box(struct search *search, bool least_harm)
+static bool find_box(struct search *search, bool is_best_fit)
 {
     const struct podsim_shape *grid = &search->topology->spec.shape;
     struct podsim_rotation rotations[PODSIM_ROTATIONS];
@@ -317,27 +317,27 @@ static bool find_box(struct search *search, bool least_harm)
             }
         }
         box.origin[2] = chip - (row_end - grid->size[2]);
-        search->met_a_cut = false;
+        search->found_disconnected = false;
         for (box.rotation = rotations; box.rotation < rotations + count; box.rotation++) {
-            weigh(search, &box, least_harm);
-            if (search->best_harm == 0)
+            consider_box(search, &box, is_best_fit);
+            if (search->best_fragmentation == 0)
                 return true;
         }
-        if (least_harm && box.origin[2] == 0 && grid->size[2] > 1 && !search->met_a_cut &&
-            is_in_the_open(search, box.origin, rotations, count))
+        if (is_best_fit && box.origin[2] == 0 && grid->size[2] > 1 && !search->found_disconnected &&
+            is_far_from_used(search, box.origin, rotations, count))
             chip += grid->size[2] - 1;
     }
     return search->best.rotation && is_acceptable(search, &search->best);
 }
 
-static bool place(struct search search, bool least_harm)
+static bool place(struct search search, bool is_best_fit)
 {
     const struct podsim_pod *pod = search.vacancies->pod;
     if (search.twisted && !podsim_may_twist(pod, search.shape))
         return false;
     if (podsim_is_assembled(pod, search.shape))
         return find_cubes(&search);
-    return find_box(&search, least_harm);
+    return find_box(&search, is_best_fit);
 }
 
 bool podsim_slice_has_room(const struct podsim_vacancies *vacancies,
@@ -362,10 +362,10 @@ bool podsim_slice_at(const struct podsim_vacancies *vacancies, const struct pods
         memcpy(rotations[rotation].pod_axis, podsim_axis_orders[rotation], sizeof box.origin);
         return (box.origin[0] | box.origin[1] | box.origin[2]) % PODSIM_CUBE_EDGE == 0 &&
                is_free(&search, box.origin, upright_cube.length) && take_cubes(&search, box) &&
-               is_whole(&search);
+               is_connected(&search);
     }
     if (rotation < podsim_rotations(pod, shape, rotations))
-        weigh(&search, &box, false);
+        consider_box(&search, &box, false);
     return search.best.rotation;
 }
 

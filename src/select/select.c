@@ -1,4 +1,4 @@
-#include "blame.h"
+#include "algorithm_error.h"
 #include "select/bits.h"
 #include "select/strategy.h"
 

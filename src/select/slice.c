@@ -53,15 +53,15 @@ int podsim_rotations(const struct podsim_pod *pod, const struct podsim_shape *sh
 {
     int count = 0;
     /* A shape that suits the hosts in no rotation may take parts of them. */
-    for (int picky = 1; picky >= 0 && count == 0; picky--) {
+    for (int must_suit_hosts = 1; must_suit_hosts >= 0 && count == 0; must_suit_hosts--) {
         for (int i = 0; i < PODSIM_ROTATIONS; i++) {
             struct podsim_rotation rotation;
             for (int axis = 0; axis < PODSIM_AXES; axis++) {
                 rotation.pod_axis[axis] = podsim_axis_orders[i][axis];
                 rotation.length[rotation.pod_axis[axis]] = shape->size[axis];
             }
-            bool wanted =
-                fits_in_pod(pod, rotation.length) && (!picky || suits_hosts(pod, rotation.length));
+            bool wanted = fits_in_pod(pod, rotation.length) &&
+                          (!must_suit_hosts || suits_hosts(pod, rotation.length));
             for (int seen = 0; wanted && seen < count; seen++)
                 wanted =
                     memcmp(rotations[seen].length, rotation.length, sizeof rotation.length) != 0;
@@ -201,8 +201,8 @@ static bool copy_failures(const struct podsim_pod *pod, const struct podsim_slic
     return true;
 }
 
-bool podsim_slice_is_whole(const struct podsim_pod *pod, const struct podsim_shape *shape,
-                           bool twisted, const int *chips)
+bool podsim_slice_is_connected(const struct podsim_pod *pod, const struct podsim_shape *shape,
+                               bool twisted, const int *chips)
 {
     if (pod->topology->failed_links == 0)
         return true;
@@ -250,6 +250,6 @@ bool podsim_slice_check(const struct podsim_vacancies *vacancies, const struct p
                                chips[rank]);
     if (podsim_is_assembled(vacancies->pod, shape) && repeats_a_cube(shape, chips))
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "a cube is given twice");
-    return podsim_slice_is_whole(vacancies->pod, shape, twisted, chips) ||
+    return podsim_slice_is_connected(vacancies->pod, shape, twisted, chips) ||
            podsim_fail(err, PODSIM_ILLEGAL_DECISION, "failed links cut the slice in two");
 }

@@ -5,59 +5,59 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int words_of(const struct podsim_ground *ground)
+static int words_of(const struct podsim_space_shared *shared)
 {
-    return ground->first_word[ground->fleet->pod_count];
+    return shared->first_word[shared->fleet->pod_count];
 }
 
-static int chips_of(const struct podsim_ground *ground)
+static int chips_of(const struct podsim_space_shared *shared)
 {
-    return ground->first_chip[ground->fleet->pod_count];
+    return shared->first_chip[shared->fleet->pod_count];
 }
 
-static void destroy_ground(struct podsim_ground *ground)
+static void destroy_shared(struct podsim_space_shared *shared)
 {
-    free(ground->first_chip);
-    free(ground->first_word);
-    free(ground->usable);
-    free(ground->held);
-    free(ground->spare_bits);
-    free(ground->spare_chips);
-    free(ground);
+    free(shared->first_chip);
+    free(shared->first_word);
+    free(shared->usable);
+    free(shared->held);
+    free(shared->scratch_bits);
+    free(shared->scratch_chips);
+    free(shared);
 }
 
-static bool survey(struct podsim_ground *ground)
+static bool index_pods(struct podsim_space_shared *shared)
 {
-    int pods = ground->fleet->pod_count;
-    ground->first_chip = calloc((size_t)pods + 1, sizeof(int));
-    ground->first_word = calloc((size_t)pods + 1, sizeof(int));
-    if (!ground->first_chip || !ground->first_word)
+    int pods = shared->fleet->pod_count;
+    shared->first_chip = calloc((size_t)pods + 1, sizeof(int));
+    shared->first_word = calloc((size_t)pods + 1, sizeof(int));
+    if (!shared->first_chip || !shared->first_word)
         return false;
     for (int pod = 0; pod < pods; pod++) {
-        int chips = podsim_topology_spec(ground->fleet->pods[pod].topology)->chips;
-        ground->first_chip[pod + 1] = ground->first_chip[pod] + chips;
-        ground->first_word[pod + 1] = ground->first_word[pod] + bits_words(chips);
+        int chips = podsim_topology_spec(shared->fleet->pods[pod].topology)->chips;
+        shared->first_chip[pod + 1] = shared->first_chip[pod] + chips;
+        shared->first_word[pod + 1] = shared->first_word[pod] + bits_words(chips);
     }
-    size_t words = (size_t)words_of(ground) + 1;
-    ground->usable = calloc(words, sizeof(uint64_t));
-    ground->held = calloc(words, sizeof(uint64_t));
-    ground->spare_bits = calloc(words, sizeof(uint64_t));
-    ground->spare_chips = calloc((size_t)chips_of(ground) + 1, sizeof(int));
-    return ground->usable && ground->held && ground->spare_bits && ground->spare_chips;
+    size_t words = (size_t)words_of(shared) + 1;
+    shared->usable = calloc(words, sizeof(uint64_t));
+    shared->held = calloc(words, sizeof(uint64_t));
+    shared->scratch_bits = calloc(words, sizeof(uint64_t));
+    shared->scratch_chips = calloc((size_t)chips_of(shared) + 1, sizeof(int));
+    return shared->usable && shared->held && shared->scratch_bits && shared->scratch_chips;
 }
 
-static struct podsim_space *empty_clone(struct podsim_ground *ground)
+static struct podsim_space *empty_clone(struct podsim_space_shared *shared)
 {
     struct podsim_space *space = malloc(sizeof *space);
     if (!space)
         return NULL;
-    bool sharing = ground->fleet->sharing;
+    bool sharing = shared->fleet->sharing;
     *space = (struct podsim_space){
-        .ground = ground,
+        .shared = shared,
         .is_clone = true,
-        .free = calloc((size_t)words_of(ground) + 1, sizeof(uint64_t)),
-        .free_in_pod = calloc((size_t)ground->fleet->pod_count + 1, sizeof(int)),
-        .used_bytes = sharing ? calloc((size_t)chips_of(ground) + 1, sizeof(uint64_t)) : NULL,
+        .free = calloc((size_t)words_of(shared) + 1, sizeof(uint64_t)),
+        .free_in_pod = calloc((size_t)shared->fleet->pod_count + 1, sizeof(int)),
+        .used_bytes = sharing ? calloc((size_t)chips_of(shared) + 1, sizeof(uint64_t)) : NULL,
     };
     if (space->free && space->free_in_pod && (space->used_bytes || !sharing))
         return space;
@@ -65,7 +65,7 @@ static struct podsim_space *empty_clone(struct podsim_ground *ground)
     return NULL;
 }
 
-static const char *flaw_of(const struct podsim_pod *pod)
+static const char *find_problem(const struct podsim_pod *pod)
 {
     const struct podsim_topology_spec *spec = podsim_topology_spec(pod->topology);
     if (podsim_roster_chips(pod->roster) != spec->chips)
@@ -86,9 +86,9 @@ static bool check_fleet(const struct podsim_fleet *fleet, struct podsim_error *e
     if (fleet->pod_count < 1)
         return podsim_fail(err, PODSIM_INVALID, "a fleet needs at least one pod");
     for (int pod = 0; pod < fleet->pod_count; pod++) {
-        const char *flaw = flaw_of(&fleet->pods[pod]);
-        if (flaw)
-            return podsim_fail(err, PODSIM_INVALID, "pod %d %s", pod, flaw);
+        const char *problem = find_problem(&fleet->pods[pod]);
+        if (problem)
+            return podsim_fail(err, PODSIM_INVALID, "pod %d %s", pod, problem);
     }
     return true;
 }
@@ -97,25 +97,25 @@ struct podsim_space *podsim_space_create(const struct podsim_fleet *fleet, struc
 {
     if (!check_fleet(fleet, err))
         return NULL;
-    struct podsim_ground *ground = calloc(1, sizeof *ground);
-    if (ground)
-        ground->fleet = fleet;
-    struct podsim_space *space = ground && survey(ground) ? empty_clone(ground) : NULL;
+    struct podsim_space_shared *shared = calloc(1, sizeof *shared);
+    if (shared)
+        shared->fleet = fleet;
+    struct podsim_space *space = shared && index_pods(shared) ? empty_clone(shared) : NULL;
     if (!space) {
-        if (ground)
-            destroy_ground(ground);
+        if (shared)
+            destroy_shared(shared);
         podsim_out_of_memory(err);
         return NULL;
     }
     space->is_clone = false;
-    for (int chip = 0; chip < chips_of(ground); chip++)
+    for (int chip = 0; chip < chips_of(shared); chip++)
         podsim_space_set_usable(space, chip, true);
     return space;
 }
 
 struct podsim_space *podsim_space_clone(const struct podsim_space *space, struct podsim_error *err)
 {
-    struct podsim_space *clone = empty_clone(space->ground);
+    struct podsim_space *clone = empty_clone(space->shared);
     if (clone)
         podsim_space_copy(clone, space);
     else
@@ -125,12 +125,12 @@ struct podsim_space *podsim_space_clone(const struct podsim_space *space, struct
 
 void podsim_space_copy(struct podsim_space *clone, const struct podsim_space *space)
 {
-    const struct podsim_ground *ground = space->ground;
-    memcpy(clone->free, space->free, words_of(ground) * sizeof *clone->free);
-    memcpy(clone->free_in_pod, space->free_in_pod, ground->fleet->pod_count * sizeof(int));
+    const struct podsim_space_shared *shared = space->shared;
+    memcpy(clone->free, space->free, words_of(shared) * sizeof *clone->free);
+    memcpy(clone->free_in_pod, space->free_in_pod, shared->fleet->pod_count * sizeof(int));
     clone->free_chips = space->free_chips;
     if (clone->used_bytes && space->used_bytes)
-        memcpy(clone->used_bytes, space->used_bytes, chips_of(ground) * sizeof(uint64_t));
+        memcpy(clone->used_bytes, space->used_bytes, chips_of(shared) * sizeof(uint64_t));
 }
 
 void podsim_space_destroy(struct podsim_space *space)
@@ -138,7 +138,7 @@ void podsim_space_destroy(struct podsim_space *space)
     if (!space)
         return;
     if (!space->is_clone)
-        destroy_ground(space->ground);
+        destroy_shared(space->shared);
     free(space->free);
     free(space->free_in_pod);
     free(space->used_bytes);
@@ -147,21 +147,21 @@ void podsim_space_destroy(struct podsim_space *space)
 
 int podsim_space_pod_count(const struct podsim_space *space)
 {
-    return space->ground->fleet->pod_count;
+    return space->shared->fleet->pod_count;
 }
 
 const struct podsim_pod *podsim_space_pod(const struct podsim_space *space, int pod)
 {
-    return &space->ground->fleet->pods[pod];
+    return &space->shared->fleet->pods[pod];
 }
 
 int podsim_space_pod_of(const struct podsim_space *space, int chip)
 {
     int low = 0;
-    int high = space->ground->fleet->pod_count - 1;
+    int high = space->shared->fleet->pod_count - 1;
     while (low < high) {
         int middle = (low + high + 1) / 2;
-        if (space->ground->first_chip[middle] <= chip)
+        if (space->shared->first_chip[middle] <= chip)
             low = middle;
         else
             high = middle - 1;
@@ -171,56 +171,56 @@ int podsim_space_pod_of(const struct podsim_space *space, int chip)
 
 int podsim_space_first_chip(const struct podsim_space *space, int pod)
 {
-    return space->ground->first_chip[pod];
+    return space->shared->first_chip[pod];
 }
 
-static struct podsim_foot foot_in_pod(const struct podsim_space *space, int pod, int chip)
+static struct podsim_word_mask mask_in_pod(const struct podsim_space *space, int pod, int chip)
 {
-    return (struct podsim_foot){pod, space->ground->first_word[pod] + chip / WORD_BITS,
-                                bits_mask(chip)};
+    return (struct podsim_word_mask){pod, space->shared->first_word[pod] + chip / WORD_BITS,
+                                     bits_mask(chip)};
 }
 
-static struct podsim_foot foot_of(const struct podsim_space *space, int chip)
+static struct podsim_word_mask mask_of(const struct podsim_space *space, int chip)
 {
     int pod = podsim_space_pod_of(space, chip);
-    return foot_in_pod(space, pod, chip - space->ground->first_chip[pod]);
+    return mask_in_pod(space, pod, chip - space->shared->first_chip[pod]);
 }
 
-/* Frees those of the foot's chips that are in `freed`, and takes the others. */
-static void set_free(struct podsim_space *space, struct podsim_foot foot, uint64_t freed)
+/* Frees those of the mask's chips that are in `freed`, and takes the others. */
+static void set_free(struct podsim_space *space, struct podsim_word_mask mask, uint64_t freed)
 {
-    uint64_t *word = &space->free[foot.word];
-    int gained = bits_in(freed & foot.mask) - bits_in(*word & foot.mask);
-    *word = (*word & ~foot.mask) | (freed & foot.mask);
-    space->free_in_pod[foot.pod] += gained;
+    uint64_t *word = &space->free[mask.word];
+    int gained = bits_in(freed & mask.bits) - bits_in(*word & mask.bits);
+    *word = (*word & ~mask.bits) | (freed & mask.bits);
+    space->free_in_pod[mask.pod] += gained;
     space->free_chips += gained;
 }
 
 void podsim_space_set_usable(struct podsim_space *space, int chip, bool usable)
 {
-    struct podsim_foot foot = foot_of(space, chip);
-    uint64_t *word = &space->ground->usable[foot.word];
-    space->ground->usable_changes += usable != ((*word & foot.mask) != 0);
-    *word = usable ? *word | foot.mask : *word & ~foot.mask;
-    set_free(space, foot, *word & ~space->ground->held[foot.word]);
+    struct podsim_word_mask mask = mask_of(space, chip);
+    uint64_t *word = &space->shared->usable[mask.word];
+    space->shared->usable_changes += usable != ((*word & mask.bits) != 0);
+    *word = usable ? *word | mask.bits : *word & ~mask.bits;
+    set_free(space, mask, *word & ~space->shared->held[mask.word]);
 }
 
 uint64_t podsim_space_usable_changes(const struct podsim_space *space)
 {
-    return space->ground->usable_changes;
+    return space->shared->usable_changes;
 }
 
 const uint64_t *podsim_space_usable_bits(const struct podsim_space *space, int pod)
 {
-    return space->ground->usable + space->ground->first_word[pod];
+    return space->shared->usable + space->shared->first_word[pod];
 }
 
 bool podsim_space_is_free(const struct podsim_space *space, int chip)
 {
-    if (chip < 0 || chip >= chips_of(space->ground))
+    if (chip < 0 || chip >= chips_of(space->shared))
         return false;
-    struct podsim_foot foot = foot_of(space, chip);
-    return space->free[foot.word] & foot.mask;
+    struct podsim_word_mask mask = mask_of(space, chip);
+    return space->free[mask.word] & mask.bits;
 }
 
 bool podsim_space_all_free(const struct podsim_space *space,
@@ -228,7 +228,7 @@ bool podsim_space_all_free(const struct podsim_space *space,
 {
     const struct podsim_footing *footing = allocation->footing;
     for (int i = 0; i < footing->count; i++)
-        if (footing->feet[i].mask & ~space->free[footing->feet[i].word])
+        if (footing->masks[i].bits & ~space->free[footing->masks[i].word])
             return false;
     return true;
 }
@@ -245,36 +245,36 @@ bool podsim_space_is_full(const struct podsim_space *space)
 
 bool podsim_space_can_give(const struct podsim_space *space, int pod, int chip, uint64_t share)
 {
-    const struct podsim_ground *ground = space->ground;
-    struct podsim_foot foot = foot_in_pod(space, pod, chip);
-    if (space->free[foot.word] & foot.mask)
+    const struct podsim_space_shared *shared = space->shared;
+    struct podsim_word_mask mask = mask_in_pod(space, pod, chip);
+    if (space->free[mask.word] & mask.bits)
         return true;
-    if (share == 0 || !(ground->usable[foot.word] & foot.mask))
+    if (share == 0 || !(shared->usable[mask.word] & mask.bits))
         return false;
     /* A chip that is held with nothing used belongs to a job that does not share. */
-    uint64_t used = space->used_bytes[ground->first_chip[pod] + chip];
+    uint64_t used = space->used_bytes[shared->first_chip[pod] + chip];
     return used > 0 &&
-           used + share <= podsim_roster_capacity(ground->fleet->pods[pod].roster, chip);
+           used + share <= podsim_roster_capacity(shared->fleet->pods[pod].roster, chip);
 }
 
-static void hold(struct podsim_space *space, struct podsim_foot foot, bool held)
+static void hold(struct podsim_space *space, struct podsim_word_mask mask, bool held)
 {
-    set_free(space, foot, held ? 0 : space->ground->usable[foot.word]);
-    uint64_t *word = &space->ground->held[foot.word];
+    set_free(space, mask, held ? 0 : space->shared->usable[mask.word]);
+    uint64_t *word = &space->shared->held[mask.word];
     if (!space->is_clone)
-        *word = held ? *word | foot.mask : *word & ~foot.mask;
+        *word = held ? *word | mask.bits : *word & ~mask.bits;
 }
 
 static void occupy(struct podsim_space *space, const struct podsim_allocation *allocation,
                    bool take)
 {
     const struct podsim_footing *footing = allocation->footing;
-    for (int i = 0; !footing->bytes_a_chip && i < footing->count; i++)
-        hold(space, footing->feet[i], take);
-    for (int i = 0; footing->bytes_a_chip && i < allocation->count; i++) {
+    for (int i = 0; !footing->bytes_per_chip && i < footing->count; i++)
+        hold(space, footing->masks[i], take);
+    for (int i = 0; footing->bytes_per_chip && i < allocation->count; i++) {
         uint64_t *used = &space->used_bytes[allocation->chips[i]];
-        *used = take ? *used + footing->bytes_a_chip : *used - footing->bytes_a_chip;
-        hold(space, foot_of(space, allocation->chips[i]), *used > 0);
+        *used = take ? *used + footing->bytes_per_chip : *used - footing->bytes_per_chip;
+        hold(space, mask_of(space, allocation->chips[i]), *used > 0);
     }
 }
 
@@ -298,27 +298,27 @@ static uint64_t bytes_gone(const struct podsim_space *space, int chip)
 
 void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other)
 {
-    const struct podsim_ground *ground = space->ground;
-    for (int chip = 0; space->used_bytes && chip < chips_of(ground); chip++) {
+    const struct podsim_space_shared *shared = space->shared;
+    for (int chip = 0; space->used_bytes && chip < chips_of(shared); chip++) {
         uint64_t here = bytes_gone(space, chip);
         uint64_t there = bytes_gone(other, chip);
         uint64_t most = here > there ? here : there;
         space->used_bytes[chip] = most == UINT64_MAX ? 0 : most;
     }
-    for (int word = 0, words = words_of(ground); word < words; word++)
+    for (int word = 0, words = words_of(shared); word < words; word++)
         space->free[word] &= other->free[word];
-    for (int pod = 0; pod < ground->fleet->pod_count; pod++)
+    for (int pod = 0; pod < shared->fleet->pod_count; pod++)
         if (other->free_in_pod[pod] < space->free_in_pod[pod])
             space->free_in_pod[pod] = other->free_in_pod[pod];
 }
 
 void podsim_space_recount(struct podsim_space *space)
 {
-    const struct podsim_ground *ground = space->ground;
+    const struct podsim_space_shared *shared = space->shared;
     space->free_chips = 0;
-    for (int pod = 0; pod < ground->fleet->pod_count; pod++) {
+    for (int pod = 0; pod < shared->fleet->pod_count; pod++) {
         int count = 0;
-        for (int word = ground->first_word[pod]; word < ground->first_word[pod + 1]; word++)
+        for (int word = shared->first_word[pod]; word < shared->first_word[pod + 1]; word++)
             count += bits_in(space->free[word]);
         if (count < space->free_in_pod[pod])
             space->free_in_pod[pod] = count;
@@ -334,12 +334,12 @@ void podsim_space_restrict(struct podsim_space *clone, const struct podsim_space
 
 void podsim_space_confine(struct podsim_space *clone, int pod)
 {
-    const struct podsim_ground *ground = clone->ground;
-    for (int other = 0; other < ground->fleet->pod_count; other++) {
+    const struct podsim_space_shared *shared = clone->shared;
+    for (int other = 0; other < shared->fleet->pod_count; other++) {
         if (other == pod)
             continue;
-        const int *word = ground->first_word + other;
-        const int *chip = ground->first_chip + other;
+        const int *word = shared->first_word + other;
+        const int *chip = shared->first_chip + other;
         memset(clone->free + word[0], 0, (word[1] - word[0]) * sizeof *clone->free);
         if (clone->used_bytes)
             memset(clone->used_bytes + chip[0], 0, (chip[1] - chip[0]) * sizeof(uint64_t));

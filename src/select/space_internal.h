@@ -1,11 +1,11 @@
-/* The insides of a space. Each pod's chips start on a new word of the bit sets. */
+/* A space's representation. Each pod's chips start on a new word of the bit sets. */
 #ifndef PODSIM_SELECT_SPACE_INTERNAL_H
 #define PODSIM_SELECT_SPACE_INTERNAL_H
 
 #include "select/fleet.h"
 
 /* What a space shares with its clones. */
-struct podsim_ground {
+struct podsim_space_shared {
     const struct podsim_fleet *fleet;
     int *first_chip; /* of each pod, and one past the last */
     int *first_word;
@@ -15,12 +15,12 @@ struct podsim_ground {
     /* The first illegal choice by the strategy or the placement, even in a clone. */
     struct podsim_error bad_choice;
     /* Scratch, which is why a space and its clones belong to one thread. */
-    uint64_t *spare_bits;
-    int *spare_chips;
+    uint64_t *scratch_bits;
+    int *scratch_chips;
 };
 
 struct podsim_space {
-    struct podsim_ground *ground;
+    struct podsim_space_shared *shared;
     bool is_clone;
     uint64_t *free;
     int *free_in_pod;
@@ -30,15 +30,15 @@ struct podsim_space {
 
 /* An allocation as words of the bit sets, so that taking it costs little. */
 struct podsim_footing {
-    uint64_t bytes_a_chip; /* when it shares; otherwise 0 */
-    bool was_placed;       /* by the fleet's strategy or placement */
-    uint64_t checksum;     /* of the chips that it was made for */
+    uint64_t bytes_per_chip; /* when it shares; otherwise 0 */
+    bool was_placed;         /* by the fleet's strategy or placement */
+    uint64_t checksum;       /* of the chips that it was made for */
     int count;
-    struct podsim_foot {
+    struct podsim_word_mask {
         int pod;
         int word;
-        uint64_t mask;
-    } feet[];
+        uint64_t bits;
+    } masks[];
 };
 
 /* Makes a clone like `space` again, without allocating. */
@@ -57,14 +57,8 @@ bool podsim_space_may_have_room(const struct podsim_space *space,
                                 const struct podsim_request *request);
 
 /* Whether podsim_space_place is sure to find room for the request whenever there is any. */
-bool podsim_space_misses_no_room(const struct podsim_space *space,
-                                 const struct podsim_request *request);
-
-/* Places with this placement, whatever the fleet's is. */
-bool podsim_space_place_by(const struct podsim_space *space,
-                           const struct podsim_placement *placement,
-                           const struct podsim_request *request, struct podsim_allocation *out,
-                           struct podsim_error *err);
+bool podsim_space_search_is_complete(const struct podsim_space *space,
+                                     const struct podsim_request *request);
 
 /* Whether every chip of an allocation is free. */
 bool podsim_space_all_free(const struct podsim_space *space,

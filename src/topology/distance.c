@@ -1,26 +1,26 @@
-/* Shortest ways on a healthy grid, by arithmetic. */
+/* Shortest paths on a healthy grid, by arithmetic. */
 #include "topology/internal.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
 struct shortest {
-    struct podsim_way *ways;
+    struct podsim_offset *offsets;
     int count;
     int length;
 };
 
-static void consider(struct shortest *best, struct podsim_way way)
+static void consider(struct shortest *best, struct podsim_offset offset)
 {
-    int length = abs(way.hops[0]) + abs(way.hops[1]) + abs(way.hops[2]);
+    int length = abs(offset.hops[0]) + abs(offset.hops[1]) + abs(offset.hops[2]);
     if (length < best->length)
-        *best = (struct shortest){best->ways, 0, length};
+        *best = (struct shortest){best->offsets, 0, length};
     if (length == best->length)
-        best->ways[best->count++] = way;
+        best->offsets[best->count++] = offset;
 }
 
 /* Takes each ordinary ring the short way round, and both ways when they tie. */
-static void consider_rings(const struct podsim_topology *topology, struct podsim_way way,
+static void consider_rings(const struct podsim_topology *topology, struct podsim_offset offset,
                            struct shortest *best)
 {
     unsigned tied = 0;
@@ -28,33 +28,33 @@ static void consider_rings(const struct podsim_topology *topology, struct podsim
         int size = topology->spec.shape.size[axis];
         if (!topology->spec.wrap[axis] || size == topology->twist)
             continue;
-        int forward = (way.hops[axis] + 2 * size) % size;
-        way.hops[axis] = 2 * forward <= size ? forward : forward - size;
+        int forward = (offset.hops[axis] + 2 * size) % size;
+        offset.hops[axis] = 2 * forward <= size ? forward : forward - size;
         if (2 * forward == size)
             tied |= 1U << axis;
     }
     for (unsigned reversed = 0; reversed <= tied; reversed++) {
         if (reversed & ~tied)
             continue;
-        struct podsim_way variant = way;
+        struct podsim_offset variant = offset;
         for (int axis = 0; axis < PODSIM_AXES; axis++)
             if (reversed & (1U << axis))
-                variant.hops[axis] = -way.hops[axis];
+                variant.hops[axis] = -offset.hops[axis];
         consider(best, variant);
     }
 }
 
 /* A short axis may be wrapped either way, which also moves half-way along the long axes. */
-static struct podsim_way wrap_short_axis(const struct podsim_topology *topology,
-                                         struct podsim_way way, int short_axis, int turns)
+static struct podsim_offset wrap_short_axis(const struct podsim_topology *topology,
+                                            struct podsim_offset offset, int short_axis, int turns)
 {
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         if (axis == short_axis || topology->spec.shape.size[axis] != topology->twist)
-            way.hops[axis] += turns * topology->twist;
-    return way;
+            offset.hops[axis] += turns * topology->twist;
+    return offset;
 }
 
-static void consider_twists(const struct podsim_topology *topology, struct podsim_way way,
+static void consider_twists(const struct podsim_topology *topology, struct podsim_offset offset,
                             struct shortest *best)
 {
     int short_axes[PODSIM_AXES] = {0};
@@ -65,26 +65,26 @@ static void consider_twists(const struct podsim_topology *topology, struct podsi
 
     int reach = count > 1 ? 1 : 0;
     for (int first = -1; first <= 1; first++) {
-        struct podsim_way once = wrap_short_axis(topology, way, short_axes[0], first);
+        struct podsim_offset once = wrap_short_axis(topology, offset, short_axes[0], first);
         for (int second = -reach; second <= reach; second++)
             consider_rings(topology, wrap_short_axis(topology, once, short_axes[1], second), best);
     }
 }
 
-int podsim_shortest_ways(const struct podsim_topology *topology, int from, int to,
-                         struct podsim_way ways[PODSIM_MAX_WAYS], int *length)
+int podsim_shortest_offsets(const struct podsim_topology *topology, int from, int to,
+                            struct podsim_offset offsets[PODSIM_MAX_OFFSETS], int *length)
 {
     int start[PODSIM_AXES];
     int end[PODSIM_AXES];
     podsim_shape_locate(&topology->spec.shape, from, start);
     podsim_shape_locate(&topology->spec.shape, to, end);
-    struct podsim_way way = {{end[0] - start[0], end[1] - start[1], end[2] - start[2]}};
+    struct podsim_offset offset = {{end[0] - start[0], end[1] - start[1], end[2] - start[2]}};
 
-    struct shortest best = {ways, 0, INT_MAX};
+    struct shortest best = {offsets, 0, INT_MAX};
     if (topology->twist)
-        consider_twists(topology, way, &best);
+        consider_twists(topology, offset, &best);
     else
-        consider_rings(topology, way, &best);
+        consider_rings(topology, offset, &best);
     *length = best.length;
     return best.count;
 }
@@ -95,8 +95,8 @@ int podsim_topology_distance(const struct podsim_topology *topology, int from, i
         return 0;
     if (topology->spec.switched || from / topology->island_chips != to / topology->island_chips)
         return 2;
-    struct podsim_way ways[PODSIM_MAX_WAYS];
+    struct podsim_offset offsets[PODSIM_MAX_OFFSETS];
     int length;
-    podsim_shortest_ways(topology, from, to, ways, &length);
+    podsim_shortest_offsets(topology, from, to, offsets, &length);
     return length;
 }

@@ -27,15 +27,16 @@ static inline struct podsim_link_speed podsim_port_speed(const struct podsim_top
 }
 
 /* Signed hops along each axis. */
-struct podsim_way {
+struct podsim_offset {
     int hops[PODSIM_AXES];
 };
 
-enum { PODSIM_MAX_WAYS = 27 };
+enum { PODSIM_MAX_OFFSETS = 27 };
 
-/* Every shortest way between two chips of one grid; returns how many, and stores their length. */
-int podsim_shortest_ways(const struct podsim_topology *topology, int from, int to,
-                         struct podsim_way ways[PODSIM_MAX_WAYS], int *length);
+/* The offset of every shortest path between two chips of one grid; returns how many, and stores
+ * their length. */
+int podsim_shortest_offsets(const struct podsim_topology *topology, int from, int to,
+                            struct podsim_offset offsets[PODSIM_MAX_OFFSETS], int *length);
 
 /* A breadth-first search over working links. Its nodes are the chips, then each island's switch,
  * then the network. */

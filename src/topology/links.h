@@ -1,4 +1,4 @@
-/* A topology's links one by one: their names, their state, and figures over them all. */
+/* A topology's links one by one: their names, their state, and metrics over them all. */
 #ifndef PODSIM_TOPOLOGY_LINKS_H
 #define PODSIM_TOPOLOGY_LINKS_H
 
@@ -86,7 +86,7 @@ bool podsim_topology_degrade(struct podsim_topology *topology, int link, double 
 bool podsim_topology_partition(const struct podsim_topology *topology, int *labels, int *count,
                                struct podsim_error *err);
 
-/* Figures over working links. Hops and latencies cover the pairs that can reach each other. */
+/* Metrics over working links. Hops and latencies cover the pairs that can reach each other. */
 struct podsim_topology_properties {
     int links; /* each cable once */
     int parts; /* 1 unless failed links cut the topology */

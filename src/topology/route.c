@@ -43,14 +43,14 @@ static bool make_room(struct podsim_router *router, size_t channels, struct pods
     return true;
 }
 
-/* Writes the channels of one way, axis by axis. False if a link on it is failed or missing. */
-static bool walk(const struct podsim_topology *topology, int chip, struct podsim_way way,
+/* Writes the channels of one path, axis by axis. False if a link on it is failed or missing. */
+static bool walk(const struct podsim_topology *topology, int chip, struct podsim_offset offset,
                  bool last_axis_first, int *channels)
 {
     for (int turn = 0; turn < PODSIM_AXES; turn++) {
         int axis = last_axis_first ? PODSIM_AXES - 1 - turn : turn;
-        bool back = way.hops[axis] < 0;
-        for (int left = abs(way.hops[axis]); left > 0; left--) {
+        bool back = offset.hops[axis] < 0;
+        for (int left = abs(offset.hops[axis]); left > 0; left--) {
             int next = podsim_topology_step(topology, chip, axis, back ? -1 : 1);
             if (next < 0)
                 return false;
@@ -67,20 +67,20 @@ static bool walk(const struct podsim_topology *topology, int chip, struct podsim
 static bool route_on_grid(struct podsim_router *router, int from, int to, struct podsim_route *out,
                           int *first_edge, struct podsim_error *err)
 {
-    struct podsim_way ways[PODSIM_MAX_WAYS];
-    int count = podsim_shortest_ways(router->topology, from, to, ways, &out->hops);
+    struct podsim_offset offsets[PODSIM_MAX_OFFSETS];
+    int count = podsim_shortest_offsets(router->topology, from, to, offsets, &out->hops);
     if (!make_room(router, (size_t)count * out->hops, err))
         return false;
-    /* Reversing the axes moves each blocked way to another line, so a fault's load is spread. */
+    /* Reversing the axes moves each blocked path to another line, so a fault's load is spread. */
     for (int i = 0; i < count; i++) {
         int *channels = router->channels + (size_t)out->paths * out->hops;
-        if (walk(router->topology, from, ways[i], false, channels) ||
-            walk(router->topology, from, ways[i], true, channels))
+        if (walk(router->topology, from, offsets[i], false, channels) ||
+            walk(router->topology, from, offsets[i], true, channels))
             out->paths++;
     }
     out->latency_s = out->hops * router->topology->spec.link.latency_s;
-    /* By the way alone, not by where it starts, so that like faults have like effects. */
-    *first_edge = abs(ways[0].hops[0] + 3 * ways[0].hops[1] + 5 * ways[0].hops[2] + 1);
+    /* By the offset alone, not by the source, so that similar faults have similar effects. */
+    *first_edge = abs(offsets[0].hops[0] + 3 * offsets[0].hops[1] + 5 * offsets[0].hops[2] + 1);
     return true;
 }
 

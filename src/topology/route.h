@@ -1,8 +1,8 @@
-/* The way a message takes between two chips.
+/* The route that a message takes between two chips.
  *
- * Routes go axis by axis, the short way round. When several ways are equally short, the message is
- * split equally among them. A way over a failed link takes the axes in reverse order, or else drops
- * out; if none is left, the message takes one shortest detour. */
+ * Routing is dimension-ordered, the short way round. When several paths are equally short, the
+ * message is split equally among them. A path over a failed link takes the axes in reverse order,
+ * or else drops out; if none is left, the message takes one shortest detour. */
 #ifndef PODSIM_TOPOLOGY_ROUTE_H
 #define PODSIM_TOPOLOGY_ROUTE_H
 

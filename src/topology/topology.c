@@ -21,7 +21,7 @@ static bool check_size(const struct podsim_topology_spec *spec, struct podsim_er
     return true;
 }
 
-static bool is_sound(struct podsim_link_speed speed)
+static bool is_valid_speed(struct podsim_link_speed speed)
 {
     return speed.bytes_per_s > 0 && isfinite(speed.bytes_per_s) && speed.latency_s >= 0 &&
            isfinite(speed.latency_s);
@@ -36,7 +36,7 @@ static bool check_wiring(const struct podsim_topology_spec *spec, struct podsim_
     if (spec->twisted && !(all_wrap && podsim_shape_can_twist(&spec->shape)))
         return podsim_fail(err, PODSIM_INVALID,
                            "only a torus of k x k x 2k or k x 2k x 2k can be twisted");
-    if (!is_sound(spec->link) || (spec->islands > 1 && !is_sound(spec->network)))
+    if (!is_valid_speed(spec->link) || (spec->islands > 1 && !is_valid_speed(spec->network)))
         return podsim_fail(err, PODSIM_INVALID,
                            "links need a positive bandwidth and a latency of zero or more");
     return true;

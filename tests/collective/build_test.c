@@ -25,7 +25,7 @@ START_TEST(a_flawed_plan_is_refused_by_name)
 {
     const struct {
         struct podsim_step step;
-        const char *flaw;
+        const char *problem;
     } cases[] = {
         {{PODSIM_JOIN, .after = {0, NOW}}, "not before it"},
         {{PODSIM_JOIN, .after = {NOW, -2}}, "not before it"},
@@ -55,7 +55,7 @@ START_TEST(a_flawed_plan_is_refused_by_name)
         ck_assert(!podsim_plan_build(&rogue, &call, &group, 0, &plan, &err));
         ck_assert_int_eq(err.status, PODSIM_ILLEGAL_DECISION);
         assert_contains(err.message, "rogue: step 0 of rank 0");
-        assert_contains(err.message, cases[i].flaw);
+        assert_contains(err.message, cases[i].problem);
     }
     podsim_plan_release(&plan);
 }

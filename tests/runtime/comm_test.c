@@ -66,7 +66,7 @@ static bool report_to_rank_0(struct podsim_comm *comm, void *context, struct pod
     int rank = podsim_comm_rank(comm);
     if (!send_number(comm, 0, 7, 100 + rank, err))
         return false;
-    unsigned heard = 0;
+    unsigned received = 0;
     for (int i = 0; rank == 0 && i < podsim_comm_ranks(comm); i++) {
         int32_t number = 0;
         int source = 0;
@@ -74,9 +74,9 @@ static bool report_to_rank_0(struct podsim_comm *comm, void *context, struct pod
                                  &(struct podsim_array){&number, 1, PODSIM_I32}, &source, err) ||
             !EXPECT(number == 100 + source, err))
             return false;
-        heard |= 1U << source;
+        received |= 1U << source;
     }
-    return EXPECT(rank != 0 || heard == 0xf, err);
+    return EXPECT(rank != 0 || received == 0xf, err);
 }
 
 START_TEST(a_receive_from_any_rank_names_the_sender_even_if_it_has_left)

@@ -97,9 +97,9 @@ struct offer {
 
 static bool make_offer(struct podsim_comm *comm, void *context, struct podsim_error *err)
 {
-    static const struct offer sound = {PODSIM_U8, 0, 1, {2}, 2, {0, 2}};
+    static const struct offer ok = {PODSIM_U8, 0, 1, {2}, 2, {0, 2}};
     static const int64_t data[8];
-    const struct offer *own = podsim_comm_rank(comm) == 1 ? context : &sound;
+    const struct offer *own = podsim_comm_rank(comm) == 1 ? context : &ok;
     struct podsim_tensor tensor = {data, own->type, own->device, own->shape, own->axes};
     struct podsim_rows rows = {0};
     bool exchanged = podsim_comm_exchange_rows(comm, NULL, NULL, &tensor, own->counts,

@@ -10,7 +10,7 @@
 #define PATIENT_S 40.0
 #define HASTY_S 0.05
 
-static const struct podsim_greeting rank_1_of_2 = {PODSIM_WIRE_MAGIC, .rank = 1, .ranks = 2};
+static const struct podsim_handshake rank_1_of_2 = {PODSIM_WIRE_MAGIC, .rank = 1, .ranks = 2};
 
 struct pair {
     struct podsim_listener *listener;
@@ -40,10 +40,11 @@ static int dial(const struct podsim_listener *listener, const void *opening, siz
     return socket;
 }
 
-static struct pair pair_on(struct podsim_listener *listener, struct podsim_greeting greeting,
+static struct pair pair_on(struct podsim_listener *listener, struct podsim_handshake handshake,
                            double timeout_s)
 {
-    struct pair pair = {.listener = listener, .socket = dial(listener, &greeting, sizeof greeting)};
+    struct pair pair = {.listener = listener,
+                        .socket = dial(listener, &handshake, sizeof handshake)};
     const struct podsim_address addresses[2] = {0};
     struct podsim_comm_options options = {.timeout_s = timeout_s};
     pair.comm = podsim_comm_create_tcp(listener, 0, 2, addresses, &options, &pair.err);
@@ -196,26 +197,26 @@ START_TEST(a_stranger_does_not_spoil_the_set_up)
 }
 END_TEST
 
-static void assert_greeting_refused(int rank, int ranks, int addressee, const char *text)
+static void assert_handshake_refused(int rank, int ranks, int destination, const char *text)
 {
-    struct podsim_greeting greeting = {PODSIM_WIRE_MAGIC, rank, ranks, addressee};
-    struct pair pair = pair_on(listen_anywhere(), greeting, PATIENT_S);
+    struct podsim_handshake handshake = {PODSIM_WIRE_MAGIC, rank, ranks, destination};
+    struct pair pair = pair_on(listen_anywhere(), handshake, PATIENT_S);
     ck_assert_ptr_null(pair.comm);
     assert_failed(&pair, PODSIM_MISMATCH, text);
 }
 
 START_TEST(a_peer_set_up_differently_is_refused)
 {
-    assert_greeting_refused(1, 3, 0, "rank 0 has 2, rank 1 has 3");
-    assert_greeting_refused(1, 2, 1, "has the address of rank 0");
-    assert_greeting_refused(2, 2, 0, "claims to be rank 2");
-    assert_greeting_refused(-1, 2, 0, "claims to be rank -1");
+    assert_handshake_refused(1, 3, 0, "rank 0 has 2, rank 1 has 3");
+    assert_handshake_refused(1, 2, 1, "has the address of rank 0");
+    assert_handshake_refused(2, 2, 0, "claims to be rank 2");
+    assert_handshake_refused(-1, 2, 0, "claims to be rank -1");
 }
 END_TEST
 
 START_TEST(a_rank_that_never_connects_is_named)
 {
-    struct pair pair = pair_on(listen_anywhere(), (struct podsim_greeting){0}, HASTY_S);
+    struct pair pair = pair_on(listen_anywhere(), (struct podsim_handshake){0}, HASTY_S);
     ck_assert_ptr_null(pair.comm);
     assert_failed(&pair, PODSIM_TIMEOUT, "rank 1 did not connect");
 }

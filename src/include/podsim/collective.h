@@ -56,7 +56,7 @@ struct podsim_lengths {
     uint64_t output;
 };
 
-/* The elements that a rank brings and takes away. For all_reduce, broadcast and reduce, a plan may
+/* The lengths of a rank's input and output. For all_reduce, broadcast and reduce, a plan may
  * round `count` up to a multiple of the team's ranks, so that its blocks are equal. */
 struct podsim_lengths podsim_call_lengths(const struct podsim_call *call,
                                           const struct podsim_group *group, int rank);

@@ -1,4 +1,4 @@
-/* The ranks of a collective, and how they lie. This is all that an algorithm knows of a machine. */
+/* The ranks of a collective, and their layout. This is all that an algorithm knows of a machine. */
 #ifndef PODSIM_GROUP_H
 #define PODSIM_GROUP_H
 

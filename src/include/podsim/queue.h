@@ -18,7 +18,7 @@ enum podsim_wait {
 
 /* A job stays at one address until it has finished. */
 struct podsim_job {
-    const struct podsim_request *request; /* like jobs share one */
+    const struct podsim_request *request; /* identical requests share one */
     int priority;                         /* higher goes first */
     int user;                             /* from 0 */
     double estimate_s;                    /* of the time that it will hold its chips */
@@ -55,7 +55,7 @@ struct podsim_policy {
     /* Before the first job and after the last. `state` is what podsim_scheduler_state returns. */
     bool (*open)(const struct podsim_scheduler *scheduler, void **state, struct podsim_error *err);
     bool (*close)(const struct podsim_scheduler *scheduler, struct podsim_error *err);
-    /* Tells of each change to a job, those by the policy's own decisions too. */
+    /* Reports each change to a job, those by the policy's own decisions too. */
     void (*changed)(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
                     enum podsim_change change);
 };
@@ -68,7 +68,7 @@ const struct podsim_policy *podsim_policy_at(size_t index);
 struct podsim_rules {
     bool preemption;
     int backfill_depth; /* how many queued jobs a pass should look at */
-    uint64_t seed;      /* for a policy that draws lots */
+    uint64_t seed;      /* for a policy that makes random choices */
 };
 
 const struct podsim_rules *podsim_scheduler_rules(const struct podsim_scheduler *scheduler);
@@ -97,7 +97,7 @@ const char *podsim_scheduler_job_name(const struct podsim_scheduler *scheduler,
 const char *podsim_scheduler_user_name(const struct podsim_scheduler *scheduler, int user);
 
 struct podsim_usage {
-    double chip_s; /* held in the past, fading by the half-life */
+    double chip_s; /* held in the past, decaying by the half-life */
     int chips;     /* held now */
 };
 
@@ -123,7 +123,7 @@ bool podsim_scheduler_evict(struct podsim_scheduler *scheduler, const struct pod
 void podsim_scheduler_explain(struct podsim_scheduler *scheduler, const struct podsim_job *job,
                               enum podsim_wait wait);
 
-/* Has the policy called at this later time at the latest. Each call of it forgets the last wish. */
+/* Has the policy called at this later time at the latest. Each call of the policy clears this. */
 void podsim_scheduler_wake_at(struct podsim_scheduler *scheduler, double time_s);
 
 PODSIM_END

@@ -1,13 +1,13 @@
-#include "collective/likeness.h"
+#include "collective/symmetry.h"
 
 #include "topology/internal.h"
 
-struct podsim_cell podsim_cell_of(const struct podsim_call *call,
-                                  const struct podsim_layout *layout)
+struct podsim_unit_cell podsim_unit_cell_of(const struct podsim_call *call,
+                                            const struct podsim_layout *layout)
 {
     const struct podsim_group *group = &layout->group;
     struct podsim_part spacing[TEAM_AXES];
-    struct podsim_cell cell = {.copies = 1};
+    struct podsim_unit_cell cell = {.copies = 1};
     if (layout->chips || group->twisted || layout->topology->impaired_links > 0 ||
         !podsim_team_spacing(group, call, spacing))
         return cell;
@@ -19,7 +19,8 @@ struct podsim_cell podsim_cell_of(const struct podsim_call *call,
     return cell;
 }
 
-bool podsim_cell_holds(const struct podsim_cell *cell, const struct podsim_group *group, int rank)
+bool podsim_unit_cell_contains(const struct podsim_unit_cell *cell,
+                               const struct podsim_group *group, int rank)
 {
     if (cell->copies == 1)
         return true;
@@ -29,8 +30,8 @@ bool podsim_cell_holds(const struct podsim_cell *cell, const struct podsim_group
            rank / podsim_shape_volume(&group->shape) < cell->size[PODSIM_AXES];
 }
 
-bool podsim_ranks_fare_alike(const struct podsim_algorithm *algorithm,
-                             const struct podsim_call *call, const struct podsim_layout *layout)
+bool podsim_ranks_are_symmetric(const struct podsim_algorithm *algorithm,
+                                const struct podsim_call *call, const struct podsim_layout *layout)
 {
     struct podsim_group team = podsim_team(&layout->group, call);
     for (int axis = 0; axis < PODSIM_AXES; axis++)

@@ -1,6 +1,6 @@
 /* Errors that come from an algorithm, which may be a user's. */
-#ifndef PODSIM_BLAME_H
-#define PODSIM_BLAME_H
+#ifndef PODSIM_ALGORITHM_ERROR_H
+#define PODSIM_ALGORITHM_ERROR_H
 
 #include "podsim/error.h"
 
