@@ -1,4 +1,4 @@
-/* The `chip` figure: a device's kind and cores, as in {"kind": "tpu", "cores": 2}. */
+/* The `chip` parameter: a device's kind and cores, as in {"kind": "tpu", "cores": 2}. */
 #ifndef MODELS_CHIP_H
 #define MODELS_CHIP_H
 

@@ -120,7 +120,7 @@ static bool has_any(const char *name, const char *const *words)
     return *words;
 }
 
-static bool vet_unread(struct field field, const struct transformer *model)
+static bool check_unread(struct field field, const struct transformer *model)
 {
     static const char *const of_other_layers[] = {
         "mamba", "ssm_", "hybrid_", "linear_key", "block_types", "attn_layer_", NULL};
@@ -136,7 +136,8 @@ static bool vet_unread(struct field field, const struct transformer *model)
 }
 
 /* A whole config has many keys that we do not read, but a change to a base should have none. */
-static void doubt_own(const struct config *config, struct field field, struct warning_sink warnings)
+static void warn_of_own(const struct config *config, struct field field,
+                        struct warning_sink warnings)
 {
     enum key key = key_spelt(field.key);
     const char *lacking[KEYS + 1] = {0};
@@ -156,12 +157,12 @@ static void doubt_own(const struct config *config, struct field field, struct wa
     else if (key == KEYS && !is_ours && config->places[IN_BASE].json)
         warning = duplicate_text("is not read");
     if (warning)
-        warnings.tell(warnings.context, field, warning);
+        warnings.warn(warnings.context, field, warning);
     free(warning);
 }
 
-bool config_vet(const struct config *config, const struct transformer *model,
-                struct warning_sink warnings)
+bool config_check_keys(const struct config *config, const struct transformer *model,
+                       struct warning_sink warnings)
 {
     for (int place = 0; place < IN_FAMILY; place++) {
         const char *name;
@@ -169,10 +170,10 @@ bool config_vet(const struct config *config, const struct transformer *model,
         json_object_foreach(config->places[place].json, name, value)
         {
             struct field field = field_key(&config->places[place], name);
-            if (key_spelt(name) == KEYS && !vet_unread(field, model))
+            if (key_spelt(name) == KEYS && !check_unread(field, model))
                 return false;
             if (place <= IN_OWN)
-                doubt_own(config, field, warnings);
+                warn_of_own(config, field, warnings);
         }
     }
     struct field family = config_find(config, FAMILY);
@@ -180,7 +181,7 @@ bool config_vet(const struct config *config, const struct transformer *model,
         char *warning = format_text(
             "is a family that podsim does not know; check that it has %.4g billion parameters",
             transformer_parameters(model) / 1e9);
-        warnings.tell(warnings.context, family, warning);
+        warnings.warn(warnings.context, family, warning);
         free(warning);
     }
     return true;

@@ -1,5 +1,5 @@
-/* Finds a transformer's figures in Hugging Face config.json files. Families spell their keys
- * differently, and leave out what their own code supplies; families.json has that. */
+/* Finds a transformer's hyperparameters in Hugging Face config.json files. Families spell their
+ * keys differently, and leave out what their own code supplies; families.json has that. */
 #ifndef MODELS_CONFIG_H
 #define MODELS_CONFIG_H
 
@@ -43,7 +43,7 @@ enum key {
     KEYS,
 };
 
-/* Where a key is looked for, in this order. A model that also sees pictures has a text_config. */
+/* Where a key is looked for, in this order. A multimodal model has a text_config. */
 enum { IN_OWN_TEXT, IN_OWN, IN_BASE_TEXT, IN_BASE, IN_FAMILY, PLACES };
 
 /* It points into itself. */
@@ -58,11 +58,11 @@ struct config {
 bool config_open(struct field own, struct field base, struct config *out);
 void config_close(struct config *config);
 
-/* An absent key is blamed on the user's object. */
+/* An absent key is reported at the user's object. */
 struct field config_find(const struct config *config, enum key key);
 
-/* Looks over the keys that are not read, and refuses those that mark another kind of model. */
-bool config_vet(const struct config *config, const struct transformer *model,
-                struct warning_sink warnings);
+/* Warns of keys that are not read, and refuses those that mark another kind of model. */
+bool config_check_keys(const struct config *config, const struct transformer *model,
+                       struct warning_sink warnings);
 
 #endif

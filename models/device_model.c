@@ -1,4 +1,4 @@
-/* A model is read in layers, each replacing figures of the one before: its base, its own file,
+/* A model is read in layers, each replacing parameters of the one before: its base, its own file,
  * defaults for what is still missing, and the override. */
 #include "models/device_model.h"
 
@@ -55,8 +55,8 @@ void device_model_destroy(struct device_model *model)
 
 static bool check_keys(struct field object)
 {
-    const char *keys[FIGURES + 6] = {
-        [FIGURES] = "format", "name", "description", "base", "$schema"};
+    const char *keys[PARAMETERS + 6] = {
+        [PARAMETERS] = "format", "name", "description", "base", "$schema"};
     parameters_keys(keys);
     return field_format(&object, MODEL_FORMAT) && field_object(object, keys);
 }
@@ -72,7 +72,7 @@ static bool read_labels(struct device_model *model, struct field object, const c
     return true;
 }
 
-/* `source` is for the figures that name none. */
+/* `source` is for the parameters that name none. */
 static bool read_layer(struct device_model *model, struct field object, const char *name,
                        const char *source)
 {
@@ -138,7 +138,7 @@ static bool read_device(struct device_model *model, struct field device, const c
 
 static bool read_override(struct device_model *model, struct field override)
 {
-    const char *keys[FIGURES + 1] = {0};
+    const char *keys[PARAMETERS + 1] = {0};
     parameters_keys(keys);
     return field_object(override, keys) && parameters_read(model, override, "override");
 }

@@ -1,4 +1,4 @@
-/* Device models: the figures of one kind of chip, from a built-in or a user's JSON file. */
+/* Device models: the parameters of one kind of chip, from a built-in or a user's JSON file. */
 #ifndef MODELS_DEVICE_MODEL_H
 #define MODELS_DEVICE_MODEL_H
 
@@ -38,7 +38,7 @@ struct training_parameters {
     double dcn_jitter_s;   /* that a layer waits for one other slice */
 };
 
-/* Figures are for one chip, in base units. */
+/* Parameters are for one chip, in base units. */
 struct device_model {
     json_t *document; /* owned, overrides included; the texts below point into it */
     char *path;       /* of the file that it was read from, or NULL */
@@ -74,8 +74,8 @@ struct device_model {
 const char *const *device_model_names(void);
 
 /* `device` holds a built-in model's name, the path of a model file (relative to `folder`, which may
- * be NULL), or a model itself. `override` may be absent, and otherwise replaces figures. Errors go
- * to device.err. */
+ * be NULL), or a model itself. `override` may be absent, and otherwise replaces parameters. Errors
+ * go to device.err. */
 struct device_model *device_model_load(struct field device, struct field override,
                                        const char *folder);
 
@@ -93,10 +93,10 @@ struct device_parameter {
     struct short_text shown; /* the value with its unit */
     const char *source;      /* where it comes from, or that it is an estimate */
     const char *json_key;    /* the key with its base unit, as in "link_bytes_per_s" */
-    double value;            /* in that unit; NaN for a figure that is no number */
+    double value;            /* in that unit; NaN for a parameter that is not a number */
 };
 
-/* False past the last figure. */
+/* False past the last parameter. */
 bool device_parameter_at(const struct device_model *model, size_t index,
                          struct device_parameter *out);
 

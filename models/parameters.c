@@ -44,7 +44,7 @@ static const struct range tokens = {.min = 0, .max = 1e6};
 static const struct range speedup = {.min = 0, .max = 100};
 static const struct range dollars = {.min = 0, .max = 1e6};
 
-struct figure {
+struct parameter {
     const char *key;
     const char *json_key;
     const char *meaning;
@@ -55,7 +55,7 @@ struct figure {
 
 #define AT(member) offsetof(struct device_model, member)
 
-static const struct figure figures[] = {
+static const struct parameter parameters[] = {
     {"chip", "chip", "kind and cores", FORM_CHIP, AT(device), NULL},
     {"hbm", "hbm_bytes", "memory", FORM_BYTES, AT(hbm), &memory},
     {"hbm_bandwidth", "hbm_bytes_per_s", "memory bandwidth, achieved", FORM_QUANTITY_OR_FREE,
@@ -103,12 +103,12 @@ static const struct figure figures[] = {
     {"price", "price_usd_per_chip_hour", "USD a chip-hour", FORM_NUMBER, AT(price), &dollars},
 };
 
-_Static_assert(LENGTH(figures) == FIGURES, "FIGURES counts the table");
+_Static_assert(LENGTH(parameters) == PARAMETERS, "PARAMETERS counts the table");
 
-void parameters_keys(const char *keys[FIGURES])
+void parameters_keys(const char *keys[PARAMETERS])
 {
-    for (size_t i = 0; i < FIGURES; i++)
-        keys[i] = figures[i].key;
+    for (size_t i = 0; i < PARAMETERS; i++)
+        keys[i] = parameters[i].key;
 }
 
 static bool check_range(struct field field, double value, const struct range *range)
@@ -152,18 +152,19 @@ static bool read_wrap(struct field field, enum wrap_rule *out)
     return known;
 }
 
-static bool read_value(struct device_model *model, const struct figure *figure, struct field value)
+static bool read_value(struct device_model *model, const struct parameter *parameter,
+                       struct field value)
 {
-    void *place = (char *)model + figure->offset;
-    switch (figure->form) {
+    void *place = (char *)model + parameter->offset;
+    switch (parameter->form) {
     case FORM_QUANTITY:
-        return read_quantity(value, figure->range, place);
+        return read_quantity(value, parameter->range, place);
     case FORM_QUANTITY_OR_FREE:
-        return read_quantity_or_free(value, figure->range, place);
+        return read_quantity_or_free(value, parameter->range, place);
     case FORM_NUMBER:
-        return field_number(value, figure->range->min, figure->range->max, place);
+        return field_number(value, parameter->range->min, parameter->range->max, place);
     case FORM_BYTES:
-        return read_bytes(value, figure->range, place);
+        return read_bytes(value, parameter->range, place);
     case FORM_SHAPE:
         return field_shape(value, place);
     case FORM_BOOL:
@@ -183,8 +184,8 @@ static bool read_value(struct device_model *model, const struct figure *figure, 
 }
 
 /* `field` is a plain value, or {"value": ..., "source": ...}. */
-static bool read_figure(struct device_model *model, const struct figure *figure, struct field field,
-                        const char *source)
+static bool read_parameter(struct device_model *model, const struct parameter *parameter,
+                           struct field field, const char *source)
 {
     static const char *const keys[] = {"value", "source", NULL};
     struct field value = field;
@@ -193,19 +194,19 @@ static bool read_figure(struct device_model *model, const struct figure *figure,
         if (!field_object(field, keys) || !field_text(field_key(&field, "source"), &source))
             return false;
     }
-    if (!field_require(value) || !read_value(model, figure, value))
+    if (!field_require(value) || !read_value(model, parameter, value))
         return false;
 
     json_t *record = json_pack("{s:o, s:s}", "value", json_deep_copy(value.json), "source", source);
-    json_object_set_new(model->document, figure->key, checked(record));
+    json_object_set_new(model->document, parameter->key, checked(record));
     return true;
 }
 
 bool parameters_read(struct device_model *model, struct field object, const char *source)
 {
-    for (size_t i = 0; i < FIGURES; i++) {
-        struct field field = field_key(&object, figures[i].key);
-        if (field.json && !read_figure(model, &figures[i], field, source))
+    for (size_t i = 0; i < PARAMETERS; i++) {
+        struct field field = field_key(&object, parameters[i].key);
+        if (field.json && !read_parameter(model, &parameters[i], field, source))
             return false;
     }
     return true;
@@ -224,7 +225,7 @@ static void copy_default(json_t *defaults, const char *key, const struct device_
         json_object_set(defaults, key, value);
 }
 
-/* Those of defaults.json, and those that follow from other figures. */
+/* Those of defaults.json, and those that follow from other parameters. */
 static json_t *defaults_for(const struct device_model *model)
 {
     json_t *defaults = checked(json_loads(built_in_defaults, 0, NULL));
@@ -245,34 +246,35 @@ bool parameters_complete(struct device_model *model, struct field object)
                               required[i]);
 
     json_t *defaults = defaults_for(model);
-    for (size_t i = 0; i < FIGURES; i++)
-        if (recorded(model, figures[i].key, "value"))
-            json_object_del(defaults, figures[i].key);
+    for (size_t i = 0; i < PARAMETERS; i++)
+        if (recorded(model, parameters[i].key, "value"))
+            json_object_del(defaults, parameters[i].key);
     bool complete = parameters_read(model, field_root(defaults, NULL, object.err), "default");
     json_decref(defaults);
     return complete;
 }
 
-static double number_in(const struct device_model *model, const struct figure *figure)
+static double number_in(const struct device_model *model, const struct parameter *parameter)
 {
-    const void *place = (const char *)model + figure->offset;
-    if (figure->form == FORM_BYTES)
+    const void *place = (const char *)model + parameter->offset;
+    if (parameter->form == FORM_BYTES)
         return (double)*(const uint64_t *)place;
-    if (!figure->range)
+    if (!parameter->range)
         return NAN;
     double number = *(const double *)place;
-    return figure->form == FORM_QUANTITY_OR_FREE && number == 0 ? NAN : number;
+    return parameter->form == FORM_QUANTITY_OR_FREE && number == 0 ? NAN : number;
 }
 
-static struct short_text show_value(const struct device_model *model, const struct figure *figure)
+static struct short_text show_value(const struct device_model *model,
+                                    const struct parameter *parameter)
 {
-    const void *place = (const char *)model + figure->offset;
-    double number = number_in(model, figure);
-    switch (figure->form) {
+    const void *place = (const char *)model + parameter->offset;
+    double number = number_in(model, parameter);
+    switch (parameter->form) {
     case FORM_QUANTITY:
     case FORM_QUANTITY_OR_FREE:
     case FORM_BYTES:
-        return isnan(number) ? show_format("free") : show_quantity(number, figure->range->kind);
+        return isnan(number) ? show_format("free") : show_quantity(number, parameter->range->kind);
     case FORM_NUMBER:
         return show_exact(number);
     case FORM_SHAPE:
@@ -296,16 +298,16 @@ static struct short_text show_value(const struct device_model *model, const stru
 bool device_parameter_at(const struct device_model *model, size_t index,
                          struct device_parameter *out)
 {
-    if (index >= FIGURES)
+    if (index >= PARAMETERS)
         return false;
-    const struct figure *figure = &figures[index];
+    const struct parameter *parameter = &parameters[index];
     *out = (struct device_parameter){
-        .key = figure->key,
-        .meaning = figure->meaning,
-        .shown = show_value(model, figure),
-        .source = json_string_value(recorded(model, figure->key, "source")),
-        .json_key = figure->json_key,
-        .value = number_in(model, figure),
+        .key = parameter->key,
+        .meaning = parameter->meaning,
+        .shown = show_value(model, parameter),
+        .source = json_string_value(recorded(model, parameter->key, "source")),
+        .json_key = parameter->json_key,
+        .value = number_in(model, parameter),
     };
     return true;
 }

@@ -1,5 +1,4 @@
-/* Names such as v5p-256 and v5p-4x4x8. */
-#include "models/slices.h"
+#include "models/slice_names.h"
 
 #include "models/slice_rules.h"
 #include "support/memory.h"
@@ -88,6 +87,44 @@ struct short_text slice_name(const struct device_model *model, const struct pods
     return show_format("%s-%lld", names->prefixes[0], size_in_name(model, shape));
 }
 
+static struct short_text show_slice(const struct device_model *model,
+                                    const struct podsim_shape *shape)
+{
+    struct short_text name = slice_name(model, shape);
+    return *name.text ? show_format("%s (%s)", show_shape(shape).text, name.text)
+                      : show_shape(shape);
+}
+
+/* Names the slices nearest in size to `chips`. */
+static bool refuse_slice(const struct device_model *model, const char *asked, int chips,
+                         struct podsim_error *err)
+{
+    struct podsim_shape below = slice_at_most(model, chips);
+    struct podsim_shape above = slice_at_least(model, chips);
+    if (below.axes > 0 && above.axes > 0 && !is_rotation(&below, &above))
+        return podsim_fail(err, PODSIM_INVALID, "%s has no slice %s; the nearest are %s and %s",
+                           model->name, asked, show_slice(model, &below).text,
+                           show_slice(model, &above).text);
+    return podsim_fail(err, PODSIM_INVALID, "%s has no slice %s; the %s is %s", model->name, asked,
+                       above.axes > 0 ? "nearest" : "largest",
+                       show_slice(model, above.axes > 0 ? &above : &below).text);
+}
+
+bool slice_check(const struct device_model *model, const struct podsim_shape *shape, bool twisted,
+                 struct podsim_error *err)
+{
+    if (!slice_is_offered(model, shape))
+        return refuse_slice(model, show_shape(shape).text, podsim_shape_volume(shape), err);
+    if (twisted && !model->twistable)
+        return podsim_fail(err, PODSIM_INVALID, "%s has no twisted slices", model->name);
+    if (twisted && !podsim_shape_can_twist(shape))
+        return podsim_fail(err, PODSIM_INVALID,
+                           "%s cannot be twisted; the shape must be k x k x 2k or k x 2k x 2k, "
+                           "with k at least 3, such as 4x4x8 or 4x8x8",
+                           show_shape(shape).text);
+    return true;
+}
+
 static bool parse_plain_shape(const struct device_model *model, const char *text,
                               struct podsim_shape *out, struct podsim_error *err)
 {
@@ -105,7 +142,7 @@ static bool shape_of_size(const struct device_model *model, const char *text, lo
     int chips = rounded <= PODSIM_MAX_CHIPS ? (int)rounded : PODSIM_MAX_CHIPS + 1;
     struct podsim_shape shape = slice_at_least(model, chips);
     if (size_in_name(model, &shape) != size)
-        return slice_refuse(model, sanitize(text).text, chips, err);
+        return refuse_slice(model, sanitize(text).text, chips, err);
     *out = shape;
     return true;
 }

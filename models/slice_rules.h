@@ -1,4 +1,4 @@
-/* The `slices` and `slice_names` figures. Only models/ looks inside them. */
+/* The `slices` and `slice_names` parameters. Only models/ looks inside them. */
 #ifndef MODELS_SLICE_RULES_H
 #define MODELS_SLICE_RULES_H
 
@@ -34,12 +34,5 @@ struct short_text slice_shapes_show(const struct slice_shapes *shapes);
 /* As in {"prefixes": ["v5p"], "counts": "cores", "smallest": 8}, or "none". */
 bool slice_names_read(struct field field, struct slice_names *out);
 struct short_text slice_names_show(const struct slice_names *names);
-
-/* The usual shape of the smallest legal slice of at least `chips`. It has no axes if none is. */
-struct podsim_shape slice_at_least(const struct device_model *model, int chips);
-
-/* Fails because the device has no slice `asked`, and names those nearest in size to `chips`. */
-bool slice_refuse(const struct device_model *model, const char *asked, int chips,
-                  struct podsim_error *err);
 
 #endif

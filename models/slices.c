@@ -64,7 +64,7 @@ static int cube_limit(const struct device_model *model)
     return shapes->whole_cubes ? count_cubes(&model->pod) : 0;
 }
 
-static bool is_offered(const struct device_model *model, const struct podsim_shape *shape)
+bool slice_is_offered(const struct device_model *model, const struct podsim_shape *shape)
 {
     const struct slice_shapes *shapes = &model->slices->shapes;
     for (int i = 0; i < shapes->count; i++)
@@ -180,7 +180,7 @@ struct podsim_shape slice_at_least(const struct device_model *model, int chips)
 }
 
 /* Halves the range of sizes, since rounding up never falls as the size rises. */
-static struct podsim_shape slice_at_most(const struct device_model *model, int chips)
+struct podsim_shape slice_at_most(const struct device_model *model, int chips)
 {
     struct podsim_shape largest = none;
     for (int low = 1, high = chips; low <= high;) {
@@ -194,41 +194,4 @@ static struct podsim_shape slice_at_most(const struct device_model *model, int c
         }
     }
     return largest;
-}
-
-static struct short_text show_slice(const struct device_model *model,
-                                    const struct podsim_shape *shape)
-{
-    struct short_text name = slice_name(model, shape);
-    return *name.text ? show_format("%s (%s)", show_shape(shape).text, name.text)
-                      : show_shape(shape);
-}
-
-bool slice_refuse(const struct device_model *model, const char *asked, int chips,
-                  struct podsim_error *err)
-{
-    struct podsim_shape below = slice_at_most(model, chips);
-    struct podsim_shape above = slice_at_least(model, chips);
-    if (below.axes > 0 && above.axes > 0 && !is_rotation(&below, &above))
-        return podsim_fail(err, PODSIM_INVALID, "%s has no slice %s; the nearest are %s and %s",
-                           model->name, asked, show_slice(model, &below).text,
-                           show_slice(model, &above).text);
-    return podsim_fail(err, PODSIM_INVALID, "%s has no slice %s; the %s is %s", model->name, asked,
-                       above.axes > 0 ? "nearest" : "largest",
-                       show_slice(model, above.axes > 0 ? &above : &below).text);
-}
-
-bool slice_check(const struct device_model *model, const struct podsim_shape *shape, bool twisted,
-                 struct podsim_error *err)
-{
-    if (!is_offered(model, shape))
-        return slice_refuse(model, show_shape(shape).text, podsim_shape_volume(shape), err);
-    if (twisted && !model->twistable)
-        return podsim_fail(err, PODSIM_INVALID, "%s has no twisted slices", model->name);
-    if (twisted && !podsim_shape_can_twist(shape))
-        return podsim_fail(err, PODSIM_INVALID,
-                           "%s cannot be twisted; the shape must be k x k x 2k or k x 2k x 2k, "
-                           "with k at least 3, such as 4x4x8 or 4x8x8",
-                           show_shape(shape).text);
-    return true;
 }

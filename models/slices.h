@@ -1,31 +1,22 @@
-/* The slices that a device offers: their shapes, names, wraparound and hosts. */
+/* The slices that a device offers: their shapes, wraparound and hosts. */
 #ifndef MODELS_SLICES_H
 #define MODELS_SLICES_H
 
 #include "models/device_model.h"
 
-/* The built-in device that a name such as v5p-256, v5litepod-64 or v5p-4x4x8 implies, going by its
- * prefix alone; NULL for a plain shape or an unknown prefix. */
-const char *slice_device(const char *text);
+/* In any rotation; axes of length 1 may be left out. */
+bool slice_is_offered(const struct device_model *model, const struct podsim_shape *shape);
 
-/* Reads a shape, or one of the model's names for one. A shape need not be legal. Where the device
- * offers only certain 3-D shapes, 4x4 is read as 4x4x1. */
-bool slice_parse(const struct device_model *model, const char *text, struct podsim_shape *out,
-                 struct podsim_error *err);
-
-/* Whether the device offers the shape, in any rotation; axes of length 1 may be left out. The error
- * names the nearest shapes that it does offer. */
-bool slice_check(const struct device_model *model, const struct podsim_shape *shape, bool twisted,
-                 struct podsim_error *err);
+/* The usual shape of the nearest legal slice in size, up or down. It has no axes if none is.
+ */
+struct podsim_shape slice_at_least(const struct device_model *model, int chips);
+struct podsim_shape slice_at_most(const struct device_model *model, int chips);
 
 /* The smallest legal slice of at least `chips` that fits inside `within` in some rotation, and of
  * those the device's usual shape or else the most compact. With `any_cubes`, a slice of whole cubes
  * fits if `within` has enough of them. False if there is none. */
 bool slice_round_up(const struct device_model *model, int chips, const struct podsim_shape *within,
                     bool any_cubes, struct podsim_shape *out);
-
-/* Google's name for the shape, such as v5p-256; empty if it has none. */
-struct short_text slice_name(const struct device_model *model, const struct podsim_shape *shape);
 
 bool is_whole_cubes(const struct podsim_shape *shape);
 

@@ -35,9 +35,9 @@ struct transformer {
 /* Whether the text names a file, and no preset. */
 bool transformer_is_file(const char *text);
 
-/* Called with each key that may not mean what its writer thinks. */
+/* Receives a warning for each key that may not mean what its writer thinks. */
 struct warning_sink {
-    void (*tell)(void *context, struct field key, const char *warning);
+    void (*warn)(void *context, struct field key, const char *warning);
     void *context;
 };
 
@@ -63,7 +63,7 @@ int transformer_blocks(const struct transformer *model, enum block block);
 enum matrix_role {
     MATRIX_COLUMN_PARALLEL,   /* tensor parallelism splits its outputs */
     MATRIX_ROW_PARALLEL,      /* tensor parallelism splits its inputs */
-    MATRIX_ROW_PARALLEL_LAST, /* likewise, and nothing in its block needs what it makes */
+    MATRIX_ROW_PARALLEL_LAST, /* likewise, and nothing in its block needs its output */
 };
 
 struct matrix {
@@ -85,7 +85,7 @@ struct matrices transformer_matrices(const struct transformer *model, enum block
 
 double transformer_parameters(const struct transformer *model);
 
-/* Those that one token meets. */
+/* Those that one token uses. */
 double transformer_active_parameters(const struct transformer *model);
 
 /* The FLOP of one layer's causal attention for one token, forward, as a mean over the layers. With

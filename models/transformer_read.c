@@ -137,7 +137,7 @@ bool transformer_read(struct field own, struct field base, struct warning_sink w
     struct config config;
     bool read = config_open(own, base, &config);
     *out = (struct transformer){.name = config.name};
-    read = read && read_shape(&config, out) && config_vet(&config, out, warnings);
+    read = read && read_shape(&config, out) && config_check_keys(&config, out, warnings);
     config_close(&config);
     return read;
 }

@@ -1,6 +1,6 @@
 #include "analysis/calibration/measurements.h"
 
-#include "models/slices.h"
+#include "models/slice_names.h"
 #include "support/document.h"
 #include "support/names.h"
 #include "support/sanitize.h"

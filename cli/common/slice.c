@@ -3,7 +3,7 @@
 #include "cli/common/command.h"
 #include "cli/common/flag_fields.h"
 #include "cli/common/spare.h"
-#include "models/slices.h"
+#include "models/slice_names.h"
 #include "sim/scenario/scenario.h"
 #include "support/document.h"
 #include "support/names.h"

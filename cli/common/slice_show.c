@@ -1,7 +1,7 @@
 /* A slice and its links, for people and as JSON. */
 #include "analysis/results/number_text.h"
 #include "cli/common/slice.h"
-#include "models/slices.h"
+#include "models/slice_names.h"
 #include "sim/hardware/target.h"
 #include "support/columns.h"
 #include "topology/route.h"

@@ -1,7 +1,7 @@
 /* Samples the state of the fleet over time. */
 #include "sim/cluster/fleet.h"
 
-#include "models/slices.h"
+#include "models/slice_names.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static LIST(const struct user_algorithm *) additions;
+static LIST(const struct user_algorithm *) entries;
 
 const char *algorithm_kind_name(enum algorithm_kind kind)
 {
@@ -42,17 +42,17 @@ const void *catalog_at(enum algorithm_kind kind, size_t index)
 
 const struct user_algorithm *catalog_user_algorithm_at(size_t index)
 {
-    for (size_t i = 0, passed = 0; i < additions.count; i++)
-        if (!additions.items[i]->is_withdrawn && passed++ == index)
-            return additions.items[i];
+    for (size_t i = 0, passed = 0; i < entries.count; i++)
+        if (!entries.items[i]->is_hidden && passed++ == index)
+            return entries.items[i];
     return NULL;
 }
 
 const struct user_algorithm *catalog_user_algorithm(const void *algorithm)
 {
-    for (size_t i = 0; i < additions.count; i++)
-        if (&additions.items[i]->registered == algorithm)
-            return additions.items[i];
+    for (size_t i = 0; i < entries.count; i++)
+        if (&entries.items[i]->registered == algorithm)
+            return entries.items[i];
     return NULL;
 }
 
@@ -63,17 +63,17 @@ bool catalog_add(const struct user_algorithm *entry, struct podsim_error *err)
     for (size_t i = 0; (other = catalog_at(entry->kind, i)); i++) {
         if (!same_name(name, algorithm_name(other)))
             continue;
-        const struct user_algorithm *rival = catalog_user_algorithm(other);
+        const struct user_algorithm *owner = catalog_user_algorithm(other);
         return podsim_fail(err, PODSIM_INVALID, "the name of %s %s clashes with %s%s; rename it",
-                           algorithm_kind_name(entry->kind), name, rival ? "" : "the built-in ",
-                           rival ? rival->title : algorithm_name(other));
+                           algorithm_kind_name(entry->kind), name, owner ? "" : "the built-in ",
+                           owner ? owner->title : algorithm_name(other));
     }
-    APPEND(additions, entry);
+    APPEND(entries, entry);
     return true;
 }
 
 /* A stored scenario may name an algorithm that this command line has not added. */
-static bool advise(struct field field, enum algorithm_kind kind)
+static bool add_hint(struct field field, enum algorithm_kind kind)
 {
     if (kind == KIND_POLICY && field_is(field, COMMAND_POLICY))
         return field_fail(field, "this queue policy is a program; give it with --policy-command");
@@ -96,5 +96,5 @@ bool catalog_choose(struct field field, enum algorithm_kind kind, const void **o
     bool chosen = field_choice(field, names.items, algorithm_kind_name(kind), &index);
     free(names.items);
     *out = index >= first ? catalog_at(kind, index - first) : NULL;
-    return chosen || advise(field, kind);
+    return chosen || add_hint(field, kind);
 }

@@ -1,5 +1,5 @@
 /* The algorithms that can be chosen by name: those built in, and then those that the command line
- * has added. Additions last as long as the process, and its children have them too. */
+ * has added. The user's last as long as the process, and its children have them too. */
 #ifndef SIM_PLUGIN_CATALOG_H
 #define SIM_PLUGIN_CATALOG_H
 
@@ -20,9 +20,9 @@ union any_algorithm {
 
 struct user_algorithm {
     union any_algorithm registered; /* what the simulator calls */
-    union any_algorithm own;        /* a plug-in's, to which that passes each call under a watch */
+    union any_algorithm original;   /* a plug-in's, which that calls under the watchdog */
     enum algorithm_kind kind;
-    bool is_withdrawn; /* it still serves the scenarios that chose it, but is not listed */
+    bool is_hidden;    /* it still serves the scenarios that chose it, but is not listed */
     const char *title; /* as in "queue policy mine of mine.so" */
 };
 
@@ -37,7 +37,7 @@ static inline const char *algorithm_name(const void *algorithm)
 /* The struct of that kind; NULL past the last. */
 const void *catalog_at(enum algorithm_kind kind, size_t index);
 
-/* Keeps `addition`, unless its name is taken. */
+/* Keeps `entry`, unless its name is taken. */
 bool catalog_add(const struct user_algorithm *entry, struct podsim_error *err);
 
 /* NULL past the last. */

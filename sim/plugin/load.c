@@ -22,7 +22,7 @@ enum { MAX_ALGORITHMS = 64, MAX_NAME_LENGTH = 40 };
 static LIST(const void *) loaded;
 
 /* Such a name is safe in a flag, a list of values and every kind of result file. */
-static bool is_fit_name(const char *name)
+static bool is_valid_name(const char *name)
 {
     size_t length = 0;
     while (length <= MAX_NAME_LENGTH &&
@@ -51,7 +51,7 @@ static const char *find_collective_problem(const struct podsim_algorithm *algori
 static const char *find_problem(enum algorithm_kind kind, const union any_algorithm *algorithm)
 {
     const char *name = algorithm_name(algorithm);
-    if (!name || !is_fit_name(name))
+    if (!name || !is_valid_name(name))
         return "needs a name of up to 40 letters, digits, _ and -, with a letter first";
     if (is_reserved(kind, name))
         return "has a name that is reserved; rename it";
@@ -67,22 +67,22 @@ static const char *find_problem(enum algorithm_kind kind, const union any_algori
     }
 }
 
-static bool add(const char *file, enum algorithm_kind kind, union any_algorithm own,
+static bool add(const char *file, enum algorithm_kind kind, union any_algorithm original,
                 struct podsim_error *err)
 {
-    const char *name = algorithm_name(&own);
-    const char *problem = find_problem(kind, &own);
+    const char *name = algorithm_name(&original);
+    const char *problem = find_problem(kind, &original);
     if (problem)
         return podsim_fail(err, PODSIM_INVALID, "%s \"%s\" %s", algorithm_kind_name(kind),
                            sanitize(name ? name : "").text, problem);
     /* Every kind has its summary in the same place. */
-    char *summary =
-        duplicate_text(sanitize_path(own.policy.summary ? own.policy.summary : name).text);
-    own.policy.summary = summary;
+    char *summary = duplicate_text(
+        sanitize_path(original.policy.summary ? original.policy.summary : name).text);
+    original.policy.summary = summary;
     char *title = format_text("%s %s of %s", algorithm_kind_name(kind), name, file);
     struct user_algorithm *entry = allocate(1, sizeof *entry);
-    *entry = (struct user_algorithm){.own = own, .kind = kind, .title = title};
-    proxy_offer(entry);
+    *entry = (struct user_algorithm){.original = original, .kind = kind, .title = title};
+    proxy_wrap(entry);
     if (catalog_add(entry, err))
         return true;
     free(summary);
@@ -115,9 +115,10 @@ static bool add_all(const char *file, const struct podsim_plugin *plugin, struct
             return podsim_fail(err, PODSIM_INVALID, "set both %s, for 1 to %d of them, or neither",
                                lists[kind].members, MAX_ALGORITHMS);
         for (size_t i = 0; i < lists[kind].count; i++, total++) {
-            union any_algorithm own = {0};
-            memcpy(&own, (const char *)lists[kind].first + i * lists[kind].size, lists[kind].size);
-            if (!add(file, (enum algorithm_kind)kind, own, err))
+            union any_algorithm original = {0};
+            memcpy(&original, (const char *)lists[kind].first + i * lists[kind].size,
+                   lists[kind].size);
+            if (!add(file, (enum algorithm_kind)kind, original, err))
                 return false;
         }
     }

@@ -4,7 +4,7 @@
 
 #include "sim/plugin/catalog.h"
 
-/* Fills `offered` from `own`. The addition must not move afterwards. */
-void proxy_offer(struct user_algorithm *entry);
+/* Fills `registered` from `original`. The entry must not move afterwards. */
+void proxy_wrap(struct user_algorithm *entry);
 
 #endif

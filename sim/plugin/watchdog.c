@@ -1,4 +1,4 @@
-/* A thread counts ticks while a watch is on, so that a call costs no system call, and time during
+/* A thread counts ticks while user code runs, so that a call costs no system call, and time during
  * which the process is suspended does not count. */
 #include "sim/plugin/watchdog.h"
 
@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { EXIT_PLUGIN_FAILED = 4, TICKS_A_SECOND = 50, SIGNAL_STACK_BYTES = 1 << 17 };
+enum { EXIT_PLUGIN_FAILED = 4, TICKS_PER_SECOND = 50, SIGNAL_STACK_BYTES = 1 << 17 };
 
 static const struct {
     int number;
@@ -30,8 +30,8 @@ static double limit_s = 10;
 static struct sigaction former_actions[LENGTH(crashes)];
 static bool has_handlers;
 static bool has_ticker; /* a fork leaves it behind */
-static _Thread_local bool is_giving_up;
-static FILE *results; /* what `stdout` is while no watch is on */
+static _Thread_local bool is_failing;
+static FILE *results; /* what `stdout` is outside user code */
 
 static _Atomic(const char *) watched;
 static atomic_long ticks;
@@ -67,12 +67,12 @@ double watchdog_limit_s(void)
     return limit_s;
 }
 
-static _Noreturn void give_up(const char *who, const char *deed, const char *detail,
-                              const char *advice)
+static _Noreturn void fail_fatally(const char *who, const char *what, const char *detail,
+                                   const char *advice)
 {
-    is_giving_up = true;
+    is_failing = true;
     struct podsim_error err;
-    podsim_fail(&err, PODSIM_ILLEGAL_DECISION, "%s %s %s%s", who, deed, detail, advice);
+    podsim_fail(&err, PODSIM_ILLEGAL_DECISION, "%s %s %s%s", who, what, detail, advice);
     atomic_files_abandon();
     reporter(reporter_context, &err);
     _exit(EXIT_PLUGIN_FAILED);
@@ -86,36 +86,36 @@ static void on_crash(int number, siginfo_t *info, void *context)
         i++;
     const char *who = watched;
     if (who)
-        give_up(who, "crashed with", crashes[i].words, "");
+        fail_fatally(who, "crashed with", crashes[i].words, "");
     /* A fault happens again on return, and so keeps its address for whoever handles it. */
     sigaction(number, &former_actions[i], NULL);
     if (info->si_code <= 0 || number == SIGTRAP)
         raise(number);
 }
 
-static void blame_for(const char *call)
+static void report_exit_call(const char *call)
 {
     const char *who = watched;
-    if (who && !is_giving_up)
-        give_up(who, "called", call, "");
+    if (who && !is_failing)
+        fail_fatally(who, "called", call, "");
 }
 
 static void on_exit_called(int status, void *context)
 {
     (void)context;
-    blame_for(show_format("exit(%d)", status).text);
+    report_exit_call(show_format("exit(%d)", status).text);
 }
 
 static void on_quick_exit_called(void)
 {
-    blame_for("quick_exit");
+    report_exit_call("quick_exit");
 }
 
 /* The C library's would end podsim unseen, perhaps with status 0. Plug-ins are linked to this. */
 void _exit(int status)
 {
     if (watched)
-        blame_for(show_format("_exit(%d)", status).text);
+        report_exit_call(show_format("_exit(%d)", status).text);
     for (;;)
         syscall(SYS_exit_group, status);
 }
@@ -129,15 +129,15 @@ static void check_time(void)
 {
     const char *who = watched;
     long since = began;
-    if (who && (double)(ticks - since - 1) >= limit_s * TICKS_A_SECOND)
-        give_up(who, "did not return within", show_time(limit_s).text,
-                "; if it is only slow, raise --policy-timeout");
+    if (who && (double)(ticks - since - 1) >= limit_s * TICKS_PER_SECOND)
+        fail_fatally(who, "did not return within", show_time(limit_s).text,
+                     "; if it is only slow, raise --policy-timeout");
 }
 
 static void *count_ticks(void *context)
 {
     for (;;) {
-        nanosleep(&(struct timespec){.tv_nsec = 1000000000 / TICKS_A_SECOND}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000000 / TICKS_PER_SECOND}, NULL);
         ticks += watched != NULL;
         check_time();
     }
@@ -158,7 +158,7 @@ static void start_ticker(void)
     has_ticker = true;
 }
 
-static void forget_in_child(void)
+static void reset_after_fork(void)
 {
     has_ticker = false;
     watched = NULL;
@@ -167,7 +167,7 @@ static void forget_in_child(void)
 
 /* Moves `stdout` to a descriptor of its own. Whatever keeps to the old stream or descriptor, as C++
  * and other languages do, then writes to standard error. */
-static void set_results_aside(void)
+static void redirect_stdout(void)
 {
     fflush(stdout);
     int own = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -187,14 +187,15 @@ static void install_handlers(void)
         sigaction(crashes[i].number, &action, &former_actions[i]);
     on_exit(on_exit_called, NULL);
     at_quick_exit(on_quick_exit_called);
-    pthread_atfork(NULL, NULL, forget_in_child);
-    set_results_aside();
+    pthread_atfork(NULL, NULL, reset_after_fork);
+    redirect_stdout();
     has_handlers = true;
 }
 
-/* For a handler to run on when the stack has overflowed. Threads take turns, so they can share it.
+/* For a handler to run on when the stack has overflowed. Calls are serialized, so threads can share
+ * it.
  */
-static void lend_stack(void)
+static void install_signal_stack(void)
 {
     static char bytes[SIGNAL_STACK_BYTES];
     static _Thread_local bool has_stack;
@@ -204,7 +205,7 @@ static void lend_stack(void)
     has_stack = true;
 }
 
-static void turn_to(const char *who, long since)
+static void set_scope(const char *who, long since)
 {
     if (has_handlers)
         stdout = who ? stderr : results;
@@ -219,14 +220,14 @@ struct watchdog_scope watchdog_begin(const char *who)
     if (who && !has_ticker)
         start_ticker();
     if (who)
-        lend_stack();
+        install_signal_stack();
     struct watchdog_scope outer = {watched, began};
-    turn_to(who, ticks);
+    set_scope(who, ticks);
     return outer;
 }
 
 void watchdog_end(struct watchdog_scope outer)
 {
-    turn_to(outer.who, outer.who ? outer.began : ticks);
+    set_scope(outer.who, outer.who ? outer.began : ticks);
     check_time();
 }

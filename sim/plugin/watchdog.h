@@ -1,6 +1,6 @@
-/* Ends the process with exit status 4, naming who is to blame, when a plug-in's code crashes, exits
- * or does not return. The process cannot go on, since its memory may be corrupt. What that
- * code writes to standard output goes to standard error. */
+/* Ends the process with exit status 4, naming the plug-in, when its code crashes, exits or does not
+ * return. The process cannot go on, since its memory may be corrupt. What that code writes to
+ * standard output goes to standard error. */
 #ifndef SIM_PLUGIN_WATCHDOG_H
 #define SIM_PLUGIN_WATCHDOG_H
 
@@ -15,8 +15,8 @@ struct watchdog_scope {
     long began;
 };
 
-/* Returns the watch that this one interrupts, for watchdog_end. A NULL `who` is podsim itself,
- * whose time does not count. `who` must last, and only one thread at a time may be under a watch.
+/* Returns the scope that this one interrupts, for watchdog_end. A NULL `who` is podsim itself,
+ * whose time does not count. `who` must last, and only one thread at a time may be watched.
  */
 struct watchdog_scope watchdog_begin(const char *who);
 void watchdog_end(struct watchdog_scope outer);

@@ -1,7 +1,7 @@
 /* Reads `pod`. */
 #include "sim/hardware/pods.h"
 
-#include "models/slices.h"
+#include "models/slice_names.h"
 #include "support/limits.h"
 
 #include <stdlib.h>

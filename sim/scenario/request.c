@@ -1,7 +1,7 @@
 /* What a job needs: memory, chips, a slice or named chips, and which pods may give it. */
 #include "sim/scenario/readers.h"
 
-#include "models/slices.h"
+#include "models/slice_names.h"
 #include "support/byte_buffer.h"
 
 #include <limits.h>

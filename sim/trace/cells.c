@@ -1,7 +1,7 @@
 /* Reads one cell of a log as a time, a length of time or a size. */
 #include "sim/trace/log_table.h"
 
-#include "models/slices.h"
+#include "models/slice_names.h"
 #include "support/limits.h"
 
 #include <math.h>

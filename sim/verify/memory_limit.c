@@ -9,24 +9,24 @@
 
 enum {
     BYTES_PER_STEP = sizeof(struct podsim_step) + 128, /* with what an executor keeps on it */
-    SURVEYED_RANKS = 64,
+    SAMPLED_RANKS = 64,
 };
 
-struct sample_size {
+struct memory_need {
     double data_bytes; /* grows with the size of the collective */
     double step_bytes; /* does not */
     double size_bytes; /* the longest input or output */
 };
 
-struct survey {
+struct estimator {
     const struct podsim_algorithm *algorithm;
     const struct podsim_call *call;
     const struct podsim_group *group;
     struct podsim_plan plan;
-    struct sample_size total;
+    struct memory_need total;
 };
 
-/* The caller's buffer, and its stand-in if the plan needs a longer one. */
+/* The caller's buffer, and its padded copy if the plan needs a longer one. */
 static double buffer_elements(uint64_t given, uint64_t planned)
 {
     return (double)given + (planned > given ? (double)planned : 0);
@@ -43,18 +43,19 @@ static double sent_elements(const struct podsim_plan *plan)
 }
 
 /* Counts a rank as standing for `weight` like it. */
-static bool add_rank(struct survey *survey, int rank, double weight, struct podsim_error *err)
+static bool add_rank(struct estimator *estimator, int rank, double weight, struct podsim_error *err)
 {
-    struct podsim_plan *plan = &survey->plan;
-    if (!podsim_plan_build(survey->algorithm, survey->call, survey->group, rank, plan, err))
+    struct podsim_plan *plan = &estimator->plan;
+    if (!podsim_plan_build(estimator->algorithm, estimator->call, estimator->group, rank, plan,
+                           err))
         return false;
-    struct podsim_lengths lengths = podsim_call_lengths(survey->call, survey->group, rank);
-    double size = (double)podsim_type_size(survey->call->type);
+    struct podsim_lengths lengths = podsim_call_lengths(estimator->call, estimator->group, rank);
+    double size = (double)podsim_type_size(estimator->call->type);
     double elements = buffer_elements(lengths.input, plan->length[PODSIM_INPUT]) +
                       buffer_elements(lengths.output, plan->length[PODSIM_OUTPUT]) +
                       (double)plan->length[PODSIM_SCRATCH] + sent_elements(plan);
 
-    struct sample_size *total = &survey->total;
+    struct memory_need *total = &estimator->total;
     total->data_bytes += weight * elements * size;
     total->step_bytes += weight * plan->count * BYTES_PER_STEP;
     total->size_bytes =
@@ -62,31 +63,31 @@ static bool add_rank(struct survey *survey, int rank, double weight, struct pods
     return true;
 }
 
-/* Planning every rank of a large group takes too long, so a rank drawn from each stretch stands for
- * it. Roots are unlike the rest, and are counted apart. */
-static bool add_ranks(struct survey *survey, struct podsim_error *err)
+/* Planning every rank of a large group takes too long, so a rank drawn from each interval stands
+ * for it. Roots are unlike the rest, and are counted apart. */
+static bool add_ranks(struct estimator *estimator, struct podsim_error *err)
 {
-    const struct podsim_call *call = survey->call;
+    const struct podsim_call *call = estimator->call;
     bool rooted = podsim_operation_has_root(call->operation);
-    int ranks = podsim_group_ranks(survey->group);
-    int stretch = (ranks + SURVEYED_RANKS - 1) / SURVEYED_RANKS;
-    for (int first = 0; first < ranks && survey->total.step_bytes <= LIMIT_BYTES;
-         first += stretch) {
-        int width = stretch < ranks - first ? stretch : ranks - first;
+    int ranks = podsim_group_ranks(estimator->group);
+    int interval = (ranks + SAMPLED_RANKS - 1) / SAMPLED_RANKS;
+    for (int first = 0; first < ranks && estimator->total.step_bytes <= LIMIT_BYTES;
+         first += interval) {
+        int width = interval < ranks - first ? interval : ranks - first;
         int rank = first + (int)(hash_mix((uint64_t)first) % (uint64_t)width);
-        bool is_root = rooted && podsim_team_position(survey->group, call, rank) == call->root;
-        if (!is_root && !add_rank(survey, rank, width, err))
+        bool is_root = rooted && podsim_team_position(estimator->group, call, rank) == call->root;
+        if (!is_root && !add_rank(estimator, rank, width, err))
             return false;
     }
-    struct podsim_group team = podsim_team(survey->group, call);
+    struct podsim_group team = podsim_team(estimator->group, call);
     int teams = ranks / podsim_group_ranks(&team);
-    return !rooted ||
-           add_rank(survey, podsim_team_member(survey->group, call, 0, call->root), teams, err);
+    return !rooted || add_rank(estimator, podsim_team_member(estimator->group, call, 0, call->root),
+                               teams, err);
 }
 
-static bool check_size(const struct survey *survey, struct podsim_error *err)
+static bool check_size(const struct estimator *estimator, struct podsim_error *err)
 {
-    const struct sample_size *total = &survey->total;
+    const struct memory_need *total = &estimator->total;
     double needed = total->data_bytes + total->step_bytes;
     if (needed <= LIMIT_BYTES)
         return true;
@@ -97,8 +98,8 @@ static bool check_size(const struct survey *survey, struct podsim_error *err)
         return podsim_fail(err, PODSIM_INVALID,
                            "%s on %s ranks has too many steps to move real data within %s; use "
                            "fewer ranks or another algorithm",
-                           survey->algorithm->name,
-                           show_count(podsim_group_ranks(survey->group)).text, limit.text);
+                           estimator->algorithm->name,
+                           show_count(podsim_group_ranks(estimator->group)).text, limit.text);
     return podsim_fail(err, PODSIM_INVALID,
                        "moving real data would take %s of memory, and the limit is %s; a size of "
                        "%s would fit",
@@ -109,9 +110,9 @@ static bool check_size(const struct survey *survey, struct podsim_error *err)
 bool test_data_fits(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
                     const struct podsim_group *group, struct podsim_error *err)
 {
-    struct survey survey = {.algorithm = algorithm, .call = call, .group = group};
-    bool fits = podsim_algorithm_applies(algorithm, call, group, err) && add_ranks(&survey, err) &&
-                check_size(&survey, err);
-    podsim_plan_release(&survey.plan);
+    struct estimator estimator = {.algorithm = algorithm, .call = call, .group = group};
+    bool fits = podsim_algorithm_applies(algorithm, call, group, err) &&
+                add_ranks(&estimator, err) && check_size(&estimator, err);
+    podsim_plan_release(&estimator.plan);
     return fits;
 }

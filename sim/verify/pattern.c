@@ -1,6 +1,6 @@
 /* Integers wrap, so any values do for their sums and products. Floats round, and some reductions
- * hide most of their operands. There, only a few ranks speak at each element, and the rest bring a
- * value that changes nothing. The turn moves on with each element, so every rank is heard. */
+ * hide most of their operands. There, only a few ranks contribute to each element, and the rest
+ * give the identity. The contributors rotate with each element, so every rank is checked. */
 #include "sim/verify/pattern.h"
 
 #include "support/memory.h"
@@ -15,27 +15,27 @@ enum {
     BAND = 63,        /* min and max draw from two bands of values, which fit any type */
 };
 
-/* How many ranks can speak before a float rounds. Sums keep a spare bit, so that a mean still shows
- * an error of 1. Factors lie between 1/4 and 4, and their product must stay normal. */
+/* How many ranks can contribute before a float rounds. Sums keep one bit in reserve, so that a mean
+ * still shows an error of 1. Factors lie between 1/4 and 4, and their product must stay normal. */
 static const struct {
     int terms;
     int factors;
-} float_room[PODSIM_TYPES] = {
+} float_limits[PODSIM_TYPES] = {
     [PODSIM_F16] = {(1 << 10) / LARGEST_TERM, 7},
     [PODSIM_BF16] = {(1 << 7) / LARGEST_TERM, 63},
     [PODSIM_F32] = {(1 << 23) / LARGEST_TERM, 63},
     [PODSIM_F64] = {INT_MAX, 511},
 };
 
-static int most_speakers(const struct podsim_call *call)
+static int max_contributors(const struct podsim_call *call)
 {
     bool is_float = podsim_type_is_float(call->type);
     switch (call->reduction) {
     case PODSIM_SUM:
     case PODSIM_MEAN:
-        return is_float ? float_room[call->type].terms : INT_MAX;
+        return is_float ? float_limits[call->type].terms : INT_MAX;
     case PODSIM_PRODUCT:
-        return is_float ? float_room[call->type].factors : INT_MAX;
+        return is_float ? float_limits[call->type].factors : INT_MAX;
     case PODSIM_BIT_XOR:
         return INT_MAX;
     default:
@@ -48,28 +48,29 @@ static uint64_t noise(const struct pattern *pattern, int position, uint64_t inde
     return hash_mix(hash_mix(pattern->seed + (uint64_t)position) + index);
 }
 
-static bool speaks(const struct pattern *pattern, int position, uint64_t index)
+static bool contributes(const struct pattern *pattern, int position, uint64_t index)
 {
-    uint64_t speakers = (uint64_t)most_speakers(pattern->call);
+    uint64_t contributors = (uint64_t)max_contributors(pattern->call);
     uint64_t ranks = (uint64_t)pattern->ranks;
-    return speakers >= ranks || ((uint64_t)position + index * speakers) % ranks < speakers;
+    return contributors >= ranks ||
+           ((uint64_t)position + index * contributors) % ranks < contributors;
 }
 
 static uint64_t integer_at(const struct pattern *pattern, int position, uint64_t index)
 {
     uint64_t random = noise(pattern, position, index);
-    bool speaker = speaks(pattern, position, index);
+    bool contributor = contributes(pattern, position, index);
     switch (pattern->call->reduction) {
     case PODSIM_PRODUCT:
         return random | 1; /* even factors would soon wrap to zero */
     case PODSIM_MIN:
-        return 1 + random % BAND + (speaker ? 0 : BAND);
+        return 1 + random % BAND + (contributor ? 0 : BAND);
     case PODSIM_MAX:
-        return 1 + random % BAND + (speaker ? BAND : 0);
+        return 1 + random % BAND + (contributor ? BAND : 0);
     case PODSIM_BIT_AND:
-        return speaker ? random : UINT64_MAX;
+        return contributor ? random : UINT64_MAX;
     default:
-        return speaker ? random : 0;
+        return contributor ? random : 0;
     }
 }
 
@@ -79,7 +80,7 @@ static double float_at(const struct pattern *pattern, int position, uint64_t ind
     enum podsim_reduction reduction = pattern->call->reduction;
     if (reduction == PODSIM_MIN || reduction == PODSIM_MAX)
         return (double)integer_at(pattern, position, index);
-    if (!speaks(pattern, position, index))
+    if (!contributes(pattern, position, index))
         return reduction == PODSIM_PRODUCT ? 1 : 0;
     uint64_t random = noise(pattern, position, index);
     return reduction == PODSIM_PRODUCT ? factors[random % LENGTH(factors)]

@@ -25,8 +25,8 @@ bool rank_launcher_fits(enum transport transport, int ranks, struct podsim_error
     return true;
 }
 
-static void work_and_leave(const struct rank_launcher *launcher, struct podsim_comm *comm,
-                           struct podsim_error *outcome)
+static void run_rank(const struct rank_launcher *launcher, struct podsim_comm *comm,
+                     struct podsim_error *outcome)
 {
     if (launcher->work(comm, launcher->context, outcome))
         outcome->status = PODSIM_OK;
@@ -40,10 +40,10 @@ struct worker {
     pthread_t thread;
 };
 
-static void *be_thread(void *argument)
+static void *thread_main(void *argument)
 {
     struct worker *worker = argument;
-    work_and_leave(worker->launcher, worker->comm, worker->outcome);
+    run_rank(worker->launcher, worker->comm, worker->outcome);
     return NULL;
 }
 
@@ -52,7 +52,7 @@ static bool start_thread(struct worker *worker, struct podsim_error *err)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    int status = pthread_create(&worker->thread, &attributes, be_thread, worker);
+    int status = pthread_create(&worker->thread, &attributes, thread_main, worker);
     pthread_attr_destroy(&attributes);
     return status == 0 ||
            podsim_fail(err, PODSIM_IO, "cannot start a thread: %s", strerror(status));
@@ -83,30 +83,30 @@ static bool run_threads(const struct rank_launcher *launcher, struct podsim_erro
 }
 
 /* All ports are open before the first fork, so no other program can take one in between. */
-struct family {
+struct process_group {
     const struct rank_launcher *launcher;
     struct podsim_listener *listeners[MAX_PROCESSES];
     struct podsim_address addresses[MAX_PROCESSES];
     struct podsim_error *outcomes; /* shared */
     pid_t children[MAX_PROCESSES];
-    int born;
+    int forked;
 };
 
-static bool open_ports(struct family *family, struct podsim_error *err)
+static bool open_ports(struct process_group *group, struct podsim_error *err)
 {
-    for (int rank = 0; rank < family->launcher->ranks; rank++) {
-        family->listeners[rank] = podsim_listener_create((struct podsim_address){0}, err);
-        if (!family->listeners[rank])
+    for (int rank = 0; rank < group->launcher->ranks; rank++) {
+        group->listeners[rank] = podsim_listener_create((struct podsim_address){0}, err);
+        if (!group->listeners[rank])
             return false;
-        family->addresses[rank].port = podsim_listener_port(family->listeners[rank]);
+        group->addresses[rank].port = podsim_listener_port(group->listeners[rank]);
     }
     return true;
 }
 
-static void close_ports(struct family *family)
+static void close_ports(struct process_group *group)
 {
-    for (int rank = 0; rank < family->launcher->ranks; rank++)
-        podsim_listener_destroy(family->listeners[rank]);
+    for (int rank = 0; rank < group->launcher->ranks; rank++)
+        podsim_listener_destroy(group->listeners[rank]);
 }
 
 static void keep_error(void *outcome, const struct podsim_error *err)
@@ -115,32 +115,32 @@ static void keep_error(void *outcome, const struct podsim_error *err)
 }
 
 /* Leaves by _exit, since the parent's buffers and exit handlers are not the child's to run. */
-static _Noreturn void be_child(struct family *family, int rank)
+static _Noreturn void child_main(struct process_group *group, int rank)
 {
-    const struct rank_launcher *launcher = family->launcher;
-    struct podsim_error *outcome = &family->outcomes[rank];
+    const struct rank_launcher *launcher = group->launcher;
+    struct podsim_error *outcome = &group->outcomes[rank];
     watchdog_report_to(keep_error, outcome);
     struct podsim_comm *comm =
-        podsim_comm_create_tcp(family->listeners[rank], rank, launcher->ranks, family->addresses,
+        podsim_comm_create_tcp(group->listeners[rank], rank, launcher->ranks, group->addresses,
                                &launcher->options, outcome);
-    close_ports(family);
+    close_ports(group);
     if (comm)
-        work_and_leave(launcher, comm, outcome);
+        run_rank(launcher, comm, outcome);
     _exit(EXIT_SUCCESS);
 }
 
-static bool start_children(struct family *family, struct podsim_error *err)
+static bool start_children(struct process_group *group, struct podsim_error *err)
 {
-    for (; family->born < family->launcher->ranks; family->born++) {
-        /* This stands unless the child lives to say otherwise. */
-        podsim_fail(&family->outcomes[family->born], PODSIM_IO, "the process of rank %d died",
-                    family->born);
+    for (; group->forked < group->launcher->ranks; group->forked++) {
+        /* This stands unless the child survives to overwrite it. */
+        podsim_fail(&group->outcomes[group->forked], PODSIM_IO, "the process of rank %d died",
+                    group->forked);
         pid_t child = fork_dependant(SIGKILL);
         if (child < 0)
             return podsim_fail(err, PODSIM_IO, "cannot start a process: %s", strerror(errno));
         if (child == 0)
-            be_child(family, family->born);
-        family->children[family->born] = child;
+            child_main(group, group->forked);
+        group->children[group->forked] = child;
     }
     return true;
 }
@@ -149,16 +149,16 @@ static bool run_processes(const struct rank_launcher *launcher, struct podsim_er
                           struct podsim_error *err)
 {
     size_t size = launcher->ranks * sizeof *outcomes;
-    struct family family = {.launcher = launcher, .outcomes = shared_allocate(size)};
-    bool started = open_ports(&family, err) && start_children(&family, err);
-    close_ports(&family);
-    for (int rank = 0; rank < family.born; rank++) {
+    struct process_group group = {.launcher = launcher, .outcomes = shared_allocate(size)};
+    bool started = open_ports(&group, err) && start_children(&group, err);
+    close_ports(&group);
+    for (int rank = 0; rank < group.forked; rank++) {
         if (!started)
-            kill(family.children[rank], SIGKILL);
-        wait_for_child(family.children[rank]);
+            kill(group.children[rank], SIGKILL);
+        wait_for_child(group.children[rank]);
     }
-    memcpy(outcomes, family.outcomes, size);
-    shared_free(family.outcomes, size);
+    memcpy(outcomes, group.outcomes, size);
+    shared_free(group.outcomes, size);
     return started;
 }
 

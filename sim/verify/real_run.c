@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Ample for a thousand ranks that take turns on one core. */
+/* Ample for a thousand ranks that share one core. */
 #define TIMEOUT_S 120.0
 
 struct job {
@@ -29,7 +29,7 @@ static bool run_rank(struct podsim_comm *comm, void *context, struct podsim_erro
     return true;
 }
 
-/* Reports the rank that failed by itself, rather than one that only heard of it. */
+/* Reports the rank that failed by itself, rather than one that was only aborted. */
 static bool all_succeeded(const struct podsim_error *outcomes, int ranks, struct podsim_error *err)
 {
     const struct podsim_error *cause = NULL;

@@ -97,39 +97,39 @@ void *test_data_output(const struct test_data *data, int rank)
     return data->buffers[rank].output.data;
 }
 
-/* One team before the judge. Arrays go by position. */
-struct trial {
+/* The check of one team. Arrays are indexed by position. */
+struct team_check {
     const struct test_data *data;
     struct buffers *members;
     struct podsim_array reduced; /* all inputs folded, if the operation reduces */
-    uint64_t *dealt;             /* how much of each input earlier positions have taken */
+    uint64_t *consumed;          /* how much of each input earlier positions have taken */
 };
 
 /* Whether `count` elements of an output, from `at` on, are those of `source` from `from` on. */
-static bool holds(const struct podsim_array *output, uint64_t at, const struct podsim_array *source,
-                  uint64_t from, uint64_t count)
+static bool matches(const struct podsim_array *output, uint64_t at,
+                    const struct podsim_array *source, uint64_t from, uint64_t count)
 {
     size_t size = podsim_type_size(output->type);
     return memcmp((const char *)output->data + at * size, (const char *)source->data + from * size,
                   count * size) == 0;
 }
 
-/* Whether an output is a piece of every input in turn. An all-to-all deals each input out. */
-static bool holds_pieces(const struct trial *trial, int position)
+/* Whether an output is a piece of every input in turn. An all-to-all splits each input up. */
+static bool matches_pieces(const struct team_check *check, int position)
 {
-    const struct podsim_call *call = trial->data->call;
+    const struct podsim_call *call = check->data->call;
     bool varies = call->operation == PODSIM_ALL_TO_ALL_V;
-    bool deals = varies || call->operation == PODSIM_ALL_TO_ALL;
+    bool splits = varies || call->operation == PODSIM_ALL_TO_ALL;
     uint64_t at = 0;
-    for (int source = 0; source < trial->data->team_ranks; source++) {
+    for (int source = 0; source < check->data->team_ranks; source++) {
         uint64_t count =
             varies ? call->counts.between(call->counts.context, source, position) : call->count;
-        if (!holds(&trial->members[position].output, at, &trial->members[source].input,
-                   trial->dealt[source], count))
+        if (!matches(&check->members[position].output, at, &check->members[source].input,
+                     check->consumed[source], count))
             return false;
         at += count;
-        if (deals)
-            trial->dealt[source] += count;
+        if (splits)
+            check->consumed[source] += count;
     }
     return true;
 }
@@ -140,10 +140,10 @@ static int previous_on_ring(const struct test_data *data, int position)
     return podsim_ring_rank(&data->team, (place + data->team_ranks - 1) % data->team_ranks);
 }
 
-static bool is_right(const struct trial *trial, int position)
+static bool is_correct(const struct team_check *check, int position)
 {
-    const struct podsim_call *call = trial->data->call;
-    const struct buffers *members = trial->members;
+    const struct podsim_call *call = check->data->call;
+    const struct buffers *members = check->members;
     const struct podsim_array *output = &members[position].output;
     uint64_t own_block = (uint64_t)position * call->count;
     if (output->length == 0)
@@ -151,45 +151,45 @@ static bool is_right(const struct trial *trial, int position)
     switch (call->operation) {
     case PODSIM_ALL_REDUCE:
     case PODSIM_REDUCE:
-        return holds(output, 0, &trial->reduced, 0, call->count);
+        return matches(output, 0, &check->reduced, 0, call->count);
     case PODSIM_REDUCE_SCATTER:
-        return holds(output, 0, &trial->reduced, own_block, call->count);
+        return matches(output, 0, &check->reduced, own_block, call->count);
     case PODSIM_BROADCAST:
-        return holds(output, 0, &members[call->root].input, 0, call->count);
+        return matches(output, 0, &members[call->root].input, 0, call->count);
     case PODSIM_SCATTER:
-        return holds(output, 0, &members[call->root].input, own_block, call->count);
+        return matches(output, 0, &members[call->root].input, own_block, call->count);
     case PODSIM_PERMUTE:
-        return holds(output, 0, &members[previous_on_ring(trial->data, position)].input, 0,
-                     call->count);
+        return matches(output, 0, &members[previous_on_ring(check->data, position)].input, 0,
+                       call->count);
     default:
-        return holds_pieces(trial, position);
+        return matches_pieces(check, position);
     }
 }
 
-static bool team_is_right(const struct test_data *data, int first)
+static bool team_is_correct(const struct test_data *data, int first)
 {
     const struct podsim_call *call = data->call;
     uint64_t length =
         podsim_operation_reduces(call->operation) ? data->buffers[first].input.length : 0;
-    struct trial trial = {
+    struct team_check check = {
         .data = data,
-        .members = allocate(data->team_ranks, sizeof *trial.members),
+        .members = allocate(data->team_ranks, sizeof *check.members),
         .reduced = {allocate(length, podsim_type_size(call->type)), length, call->type},
-        .dealt = allocate(data->team_ranks, sizeof *trial.dealt),
+        .consumed = allocate(data->team_ranks, sizeof *check.consumed),
     };
     for (int position = 0; position < data->team_ranks; position++)
-        trial.members[position] =
+        check.members[position] =
             data->buffers[podsim_team_member(data->group, call, first, position)];
     struct pattern pattern = pattern_of(data, first);
-    pattern_reduce(&pattern, &trial.reduced);
+    pattern_reduce(&pattern, &check.reduced);
 
-    bool right = true;
-    for (int position = 0; right && position < data->team_ranks; position++)
-        right = is_right(&trial, position);
-    free(trial.members);
-    free(trial.reduced.data);
-    free(trial.dealt);
-    return right;
+    bool correct = true;
+    for (int position = 0; correct && position < data->team_ranks; position++)
+        correct = is_correct(&check, position);
+    free(check.members);
+    free(check.reduced.data);
+    free(check.consumed);
+    return correct;
 }
 
 struct verification test_data_verify(const struct test_data *data)
@@ -197,6 +197,6 @@ struct verification test_data_verify(const struct test_data *data)
     struct verification verification = {true, hash_bytes(0, data->outputs, data->output_bytes)};
     for (int rank = 0; verification.verified && rank < data->ranks; rank++)
         if (podsim_team_position(data->group, data->call, rank) == 0)
-            verification.verified = team_is_right(data, rank);
+            verification.verified = team_is_correct(data, rank);
     return verification;
 }

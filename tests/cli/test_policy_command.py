@@ -10,12 +10,12 @@ from own_code import EXAMPLES
 from program import GIB, PODSIM, ROOT
 
 # Keeps what it hears, and answers with the lines of a script. When those run out, it is done.
-PUPPET = """
+SCRIPTED = """
 exec 3<script 4>heard
 while IFS= read -r line; do
     printf '%s\\n' "$line" >&4
-    IFS= read -r order <&3 || order='{"do": "done"}'
-    printf '%s\\n' "$order"
+    IFS= read -r action <&3 || action='{"do": "done"}'
+    printf '%s\\n' "$action"
 done
 """
 HELLO, DONE = {"protocol": 1}, {"do": "done"}
@@ -28,10 +28,10 @@ def do(verb, number, **rest):
 
 
 class CommandTest(FleetTest):
-    def puppet(self, *orders):
-        self.save("puppet.sh", PUPPET)
-        self.save("script", "".join(json.dumps(order) + "\n" for order in (HELLO, *orders)))
-        return "--policy-command", "sh puppet.sh"
+    def scripted(self, *actions):
+        self.save("scripted.sh", SCRIPTED)
+        self.save("script", "".join(json.dumps(action) + "\n" for action in (HELLO, *actions)))
+        return "--policy-command", "sh scripted.sh"
 
     def heard(self):
         return [json.loads(line) for line in (self.folder / "heard").read_text().splitlines()]
@@ -48,7 +48,7 @@ class Protocol(CommandTest):
         first = job('a "1"', 10, slice="1x2", user="ann", priority=2)
         scenario = on_ideal("2x2", first, scheduler={"options": options}, seed=5,
                             events=[event(4, "chip:0", "fail", lasts=1)])
-        self.play(scenario, *self.puppet(do("try", 0), DONE, DONE, do("try", 0)))
+        self.play(scenario, *self.scripted(do("try", 0), DONE, DONE, do("try", 0)))
         hello, *rest = self.heard()
         self.assertEqual(hello, {
             "type": "hello", "protocol": 1, "seed": 5, "preemption": False, "backfill_depth": 5000,
@@ -68,7 +68,7 @@ class Protocol(CommandTest):
 
     def test_lines_grow_with_neither_the_queue_nor_the_fleet(self):
         stream = {"slice": "2", "duration": "1h", "every": "1s", "count": 500}
-        self.ask("run", self.save("s.json", on_ideal("32x32x32", stream)), *self.puppet())
+        self.ask("run", self.save("s.json", on_ideal("32x32x32", stream)), *self.scripted())
         lines = (self.folder / "heard").read_text().splitlines()
         self.assertEqual(len(lines), 1 + 500)
         self.assertLess(max(map(len, lines)), 400)
@@ -81,7 +81,7 @@ class Protocol(CommandTest):
 
     def test_it_can_choose_chips_in_any_order(self):
         scenario = on_ideal("3x3", job("a", 10, slice="2x3"), job("b", 10, chips=2))
-        run = self.play(scenario, *self.puppet(do("start", 0, chips=[1, 2, 4, 5, 7, 8]),
+        run = self.play(scenario, *self.scripted(do("start", 0, chips=[1, 2, 4, 5, 7, 8]),
                                                do("start", 1, chips=[6, 0])))
         self.assertEqual(self.heard()[2]["changes"][0]["chips"], [1, 4, 7, 2, 5, 8])
         self.assertEqual(chips_in(run.jobs["b"]["allocated_resources"]), {0, 6})
@@ -91,7 +91,7 @@ class Protocol(CommandTest):
     def test_it_can_wait_explain_and_preempt(self):
         scenario = on_ideal("1", job("a", 10, chips=1), job("b", 10, chips=1),
                             scheduler={"preemption": True})
-        run = self.play(scenario, *self.puppet(
+        run = self.play(scenario, *self.scripted(
             do("explain", 0, why="policy"), {**DONE, "wake_s": 3}, do("try", 0),
             {**DONE, "wake_s": 5}, do("evict", 0, **{"for": 1}), do("try", 1), DONE, do("try", 0)))
         self.assert_starts(run, a=3, b=5)
@@ -103,7 +103,7 @@ class Protocol(CommandTest):
     def test_it_can_evict_a_job_that_it_has_just_started(self):
         scenario = on_ideal("1", job("low", 10, chips=1), job("high", 5, chips=1, priority=1),
                             scheduler={"preemption": True})
-        run = self.play(scenario, *self.puppet(do("try", 0), do("try", 1), DONE, do("try", 0)))
+        run = self.play(scenario, *self.scripted(do("try", 0), do("try", 1), DONE, do("try", 0)))
         self.assert_finishes(run, high=5, low=15)
 
     def test_it_can_ask_what_if(self):
@@ -113,8 +113,8 @@ class Protocol(CommandTest):
                      ({"without": [0]}, True), ({"without": [0], "at_s": 10}, True),
                      ({"at_s": 10, "beside": [2]}, True), ({"at_s": 10, "beside": [3]}, False),
                      ({"at_s": 99, "beside": [2, 3]}, False))
-        orders = [do("fits", 1, **suppositions) for suppositions, _ in questions]
-        self.play(scenario, *self.puppet(do("try", 0), *orders))
+        actions = [do("fits", 1, **what_if) for what_if, _ in questions]
+        self.play(scenario, *self.scripted(do("try", 0), *actions))
         self.assertEqual([it["fits"] for it in self.heard() if "fits" in it],
                          [answer for _, answer in questions])
 
@@ -124,7 +124,7 @@ class Protocol(CommandTest):
         questions = (({"chips": [1, 0]}, [0, 1]), ({"chips": [1, 2]}, []), ({"chips": [2, 4]}, []),
                      ({"chips": [3, 3]}, []), ({"chips": [4, 5]}, []),
                      ({"chips": [4, 5], "at_s": 10}, [4, 5]))
-        self.play(scenario, *self.puppet(do("try", 0),
+        self.play(scenario, *self.scripted(do("try", 0),
                                          *(do("place", 1, **asked) for asked, _ in questions)))
         self.assertEqual([(it["fits"], sorted(it["chips"])) for it in self.heard() if "fits" in it],
                          [(bool(chips), chips) for _, chips in questions])
@@ -141,7 +141,7 @@ class Protocol(CommandTest):
     def test_the_manual_has_every_key_that_it_hears(self):
         needs = ({"slice": "2"}, {"memory": "1GiB"}, {"on": [3]})
         scenario = on_ideal("4", *(job(None, 10, **need) for need in needs))
-        self.play(scenario, *self.puppet(do("try", 0), do("place", 1),
+        self.play(scenario, *self.scripted(do("try", 0), do("place", 1),
                                          {"do": "inspect", "chips": [0]}))
         page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
         keys = set(re.findall(r'"(\w+)":', (self.folder / "heard").read_text()))
@@ -152,7 +152,7 @@ class Protocol(CommandTest):
         scenario = on_ideal("4", job("a", 10, slice="2"),
                             events=[event(0, "chip:4", "health", 0.3)])
         scenario["pod"]["count"] = 2
-        self.play(scenario, *self.puppet(do("place", 0, pod=1), {"do": "inspect", "chips": [4]}))
+        self.play(scenario, *self.scripted(do("place", 0, pod=1), {"do": "inspect", "chips": [4]}))
         placed, inspected = self.heard()[2:4]
         self.assertEqual(placed["chips"], [5, 6])
         self.assertEqual(inspected["states"], [
@@ -162,7 +162,7 @@ class Protocol(CommandTest):
 class Choosing(CommandTest):
     def test_the_flag_overrides_the_file_and_set_overrides_the_flag(self):
         scenario = {**TWO, "scheduler": {"queue": "easy"}}
-        self.assertEqual(self.play(scenario, *self.puppet()).summary["jobs"]["unfinished"], 2)
+        self.assertEqual(self.play(scenario, *self.scripted()).summary["jobs"]["unfinished"], 2)
         self.assert_refused("run", "out/scenario.json", saying="give it with --policy-command")
         done = self.call("run", "scenario.json", "--set", "scheduler.queue=fifo",
                          "--policy-command", "touch ran")
@@ -174,7 +174,7 @@ class Choosing(CommandTest):
         path = self.save("s.json", TWO)
         working = f"python3 '{EXAMPLES}/backfill.py'"
         for other in (["--with", "scheduler.queue=easy"], ["--with-policy-command", working]):
-            done = self.call("compare", path, *self.puppet(), *other, "--replications", 1, "--json")
+            done = self.call("compare", path, *self.scripted(), *other, "--replications", 1, "--json")
             completed = json.loads(done.stdout)["metrics"]["jobs.completed"]
             self.assertEqual((completed["a"], completed["b"]), (0, 2))
             self.assertNotIn("has no effect", done.stderr)
@@ -190,9 +190,9 @@ class Choosing(CommandTest):
 
 
 class Failures(CommandTest):
-    def test_illegal_orders(self):
+    def test_illegal_actions(self):
         first = do("start", 0, chips=[0, 1])
-        for orders, saying in (
+        for actions, saying in (
                 ([first, do("start", 1, chips=[1, 2])], "cannot start job b: chip 1 is taken"),
                 ([do("start", 0, chips=[0, 2])], "the chips are not a box"),
                 ([do("start", 0, chips=[0, 1, 2])], "3 chips are given, and 2 are needed"),
@@ -212,11 +212,11 @@ class Failures(CommandTest):
                 ([{**DONE, "wake_s": float("inf")}], "invalid token near 'Infinity'"),
                 ([[DONE]], "not one JSON object")):
             with self.subTest(saying):
-                line = self.failure(*self.puppet(*orders))
+                line = self.failure(*self.scripted(*actions))
                 self.assertIn("queue policy command", line)
                 self.assertIn(saying, line)
         down = {**TWO, "events": [event(0, "chip:1", "fail")]}
-        self.assertIn("chip 1 is down", self.failure(*self.puppet(first), scenario=down))
+        self.assertIn("chip 1 is down", self.failure(*self.scripted(first), scenario=down))
 
     def test_crashes_and_garbage(self):
         done = """echo '{"do": "done"}'"""
@@ -257,7 +257,7 @@ class Failures(CommandTest):
     def test_earlier_results_stay_whole(self):
         self.play(TWO)
         before = {file: file.read_bytes() for file in (self.folder / "out").iterdir()}
-        self.failure(*self.puppet(do("try", 0), do("try", 7)), "--out", "out")
+        self.failure(*self.scripted(do("try", 0), do("try", 7)), "--out", "out")
         self.assertEqual({file: file.read_bytes() for file in (self.folder / "out").iterdir()},
                          before)
 
@@ -266,7 +266,7 @@ class Failures(CommandTest):
         command = "trap '' TERM INT HUP; sleep 1000 & echo ready >&2; "
         path = self.save("s.json", TWO)
         for ending, rest, status in ((None, "echo garbage; wait", 4),
-                                     (None, self.puppet()[1], 0),
+                                     (None, self.scripted()[1], 0),
                                      (signal.SIGTERM, "wait", -signal.SIGTERM),
                                      (signal.SIGKILL, "wait", -signal.SIGKILL)):
             with self.subTest(rest=rest, ending=ending), subprocess.Popen(

@@ -21,7 +21,7 @@ static void build_one_step(const struct podsim_task *task, struct podsim_plan *p
 static const struct podsim_algorithm rogue = {"rogue", .operations = 1U << PODSIM_ALL_REDUCE,
                                               .build = build_one_step};
 
-START_TEST(a_flawed_plan_is_refused_by_name)
+START_TEST(an_invalid_plan_is_refused_by_name)
 {
     const struct {
         struct podsim_step step;
@@ -76,7 +76,7 @@ START_TEST(peers_become_ranks_of_the_group_and_buffers_grow_to_their_padding)
 }
 END_TEST
 
-START_TEST(an_unsound_call_is_refused)
+START_TEST(an_invalid_call_is_refused)
 {
     const struct {
         struct podsim_call call;
@@ -102,5 +102,5 @@ START_TEST(an_unsound_call_is_refused)
 }
 END_TEST
 
-SUITE(a_flawed_plan_is_refused_by_name,
-      peers_become_ranks_of_the_group_and_buffers_grow_to_their_padding, an_unsound_call_is_refused)
+SUITE(an_invalid_plan_is_refused_by_name,
+      peers_become_ranks_of_the_group_and_buffers_grow_to_their_padding, an_invalid_call_is_refused)

@@ -125,7 +125,7 @@ START_TEST(a_few_ranks_stand_for_a_large_group)
 }
 END_TEST
 
-START_TEST(a_slow_link_paces_the_ring_and_folds_cost_memory_time)
+START_TEST(a_slow_link_limits_the_ring_and_folds_cost_memory_time)
 {
     struct podsim_layout layout = open_layout(torus(4, 1, 1));
     podsim_topology_degrade((struct podsim_topology *)layout.topology, 0, 0.25, NULL);
@@ -250,7 +250,7 @@ END_TEST
 
 SUITE(a_ring_takes_a_round_for_each_other_rank, a_ring_on_each_axis_pays_hops_by_the_axis,
       algorithms_on_a_switch_take_their_closed_forms, a_few_ranks_stand_for_a_large_group,
-      a_slow_link_paces_the_ring_and_folds_cost_memory_time,
+      a_slow_link_limits_the_ring_and_folds_cost_memory_time,
       the_choice_saves_rounds_when_small_and_bytes_when_large,
       without_a_topology_the_choice_is_for_one_switch,
       no_choice_is_made_for_an_unknown_operation_or_chip,

@@ -53,7 +53,7 @@ START_TEST(relative_power_follows_the_rule_of_each_kind)
 }
 END_TEST
 
-START_TEST(each_kind_is_described_in_its_own_words)
+START_TEST(each_kind_has_its_own_description)
 {
     struct podsim_device plain_gpu = gpu;
     plain_gpu.gpu = (struct podsim_gpu){0};
@@ -96,6 +96,6 @@ START_TEST(vector_widths_and_neural_cores_have_their_usual_values)
 END_TEST
 
 SUITE(only_a_cpu_that_states_no_memory_gets_a_guess, each_kind_counts_its_own_compute_units,
-      relative_power_follows_the_rule_of_each_kind, each_kind_is_described_in_its_own_words,
+      relative_power_follows_the_rule_of_each_kind, each_kind_has_its_own_description,
       cpu_bandwidth_stops_growing_at_sixteen_cores, a_gpu_supports_capabilities_up_to_its_own,
       vector_widths_and_neural_cores_have_their_usual_values)

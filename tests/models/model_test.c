@@ -4,22 +4,22 @@
 
 #include <math.h>
 
-static struct device_parameter figure_of(const struct device_model *model, const char *key)
+static struct device_parameter parameter_of(const struct device_model *model, const char *key)
 {
-    struct device_parameter figure;
-    for (size_t i = 0; device_parameter_at(model, i, &figure); i++)
-        if (strcmp(figure.key, key) == 0)
-            return figure;
+    struct device_parameter parameter;
+    for (size_t i = 0; device_parameter_at(model, i, &parameter); i++)
+        if (strcmp(parameter.key, key) == 0)
+            return parameter;
     ck_abort_msg("no figure %s", key);
-    return figure;
+    return parameter;
 }
 
-static void has_figure(const struct device_model *model, const char *key, const char *shown,
-                       const char *source)
+static void has_parameter(const struct device_model *model, const char *key, const char *shown,
+                          const char *source)
 {
-    struct device_parameter figure = figure_of(model, key);
-    ck_assert_str_eq(figure.shown.text, shown);
-    assert_contains(figure.source, source);
+    struct device_parameter parameter = parameter_of(model, key);
+    ck_assert_str_eq(parameter.shown.text, shown);
+    assert_contains(parameter.source, source);
 }
 
 static void refuses(const char *pod, const char *saying)
@@ -30,20 +30,20 @@ static void refuses(const char *pod, const char *saying)
     assert_contains(err.message, saying);
 }
 
-START_TEST(every_built_in_figure_has_a_source)
+START_TEST(every_built_in_parameter_has_a_source)
 {
     for (const char *const *name = device_model_names(); *name; name++) {
         const struct device_model *model = built_in(*name);
         ck_assert_str_eq(model->name, *name);
-        struct device_parameter figure;
-        for (size_t i = 0; device_parameter_at(model, i, &figure); i++)
-            ck_assert_msg(figure.source && strcmp(figure.source, "no source") != 0, "%s of %s",
-                          figure.key, *name);
+        struct device_parameter parameter;
+        for (size_t i = 0; device_parameter_at(model, i, &parameter); i++)
+            ck_assert_msg(parameter.source && strcmp(parameter.source, "no source") != 0,
+                          "%s of %s", parameter.key, *name);
     }
 }
 END_TEST
 
-START_TEST(built_in_figures_agree_with_each_other)
+START_TEST(built_in_parameters_agree_with_each_other)
 {
     bool seen[PODSIM_DEVICE_KINDS] = {false};
     for (const char *const *name = device_model_names(); *name; name++) {
@@ -59,7 +59,7 @@ START_TEST(built_in_figures_agree_with_each_other)
 }
 END_TEST
 
-START_TEST(ideal_has_round_figures_and_no_overheads)
+START_TEST(ideal_has_round_parameters_and_no_overheads)
 {
     const struct device_model *ideal = built_in("Ideal");
     ck_assert_uint_eq(ideal->hbm, UINT64_C(16) << 30);
@@ -68,8 +68,8 @@ START_TEST(ideal_has_round_figures_and_no_overheads)
     ck_assert(ideal->dcn.bytes_per_s == 45e9 && ideal->dcn.latency_s == 1e-6);
     ck_assert(ideal->launch_overhead_s == 0 && ideal->hbm_bandwidth == 0);
     ck_assert_int_eq(podsim_shape_volume(&ideal->host), 1);
-    has_figure(ideal, "hbm_bandwidth", "free", "definition");
-    ck_assert(isnan(figure_of(ideal, "hbm_bandwidth").value));
+    has_parameter(ideal, "hbm_bandwidth", "free", "definition");
+    ck_assert(isnan(parameter_of(ideal, "hbm_bandwidth").value));
 }
 END_TEST
 
@@ -80,20 +80,20 @@ START_TEST(a_model_describes_its_device)
                      "TPU: v4 (2 cores, 32.0 GB HBM)");
     ck_assert_str_eq(podsim_device_describe(&built_in("epyc-9654")->device, text),
                      "CPU: epyc_9654 (96 cores, 192 threads, AVX-512)");
-    has_figure(pod_model("{'device': 'h100', 'override': {'chip': {'kind': 'gpu',"
-                         "'capability_major': 8, 'capability_minor': 6}}}"),
-               "chip", "GPU, capability 8.6", "override");
+    has_parameter(pod_model("{'device': 'h100', 'override': {'chip': {'kind': 'gpu',"
+                            "'capability_major': 8, 'capability_minor': 6}}}"),
+                  "chip", "GPU, capability 8.6", "override");
 }
 END_TEST
 
-START_TEST(an_override_replaces_only_its_figures)
+START_TEST(an_override_replaces_only_its_parameters)
 {
     const struct device_model *model =
         pod_model("{'device': 'v4', 'override': {'hbm': '1B', 'price': '2'}}");
-    has_figure(model, "hbm", "1 B", "override");
-    has_figure(model, "peak_flops", "275 TFLOP/s", "docs.cloud.google.com");
+    has_parameter(model, "hbm", "1 B", "override");
+    has_parameter(model, "peak_flops", "275 TFLOP/s", "docs.cloud.google.com");
     ck_assert_uint_eq(model->device.memory_bytes, 1);
-    ck_assert_double_eq(figure_of(model, "price").value, 2);
+    ck_assert_double_eq(parameter_of(model, "price").value, 2);
 }
 END_TEST
 
@@ -101,22 +101,22 @@ START_TEST(a_file_may_start_from_a_built_in)
 {
     const struct device_model *model = pod_model("{'device': 'small.json'}");
     ck_assert_str_eq(model->name, "small");
-    has_figure(model, "hbm", "48 GiB", "small.json");
-    has_figure(model, "link_bandwidth", "70 GB/s", "our own benchmark");
-    has_figure(model, "pod", "16x20x28", "scaling-book");
+    has_parameter(model, "hbm", "48 GiB", "small.json");
+    has_parameter(model, "link_bandwidth", "70 GB/s", "our own benchmark");
+    has_parameter(model, "pod", "16x20x28", "scaling-book");
 }
 END_TEST
 
-START_TEST(three_figures_make_a_model)
+START_TEST(three_parameters_make_a_model)
 {
     const struct device_model *model =
         pod_model("{'device': {'hbm': '1GB', 'flops': '1TFLOPS', 'link_bandwidth': '8Gbps'}}");
-    has_figure(model, "peak_flops", "1 TFLOP/s", "default");
-    has_figure(model, "dcn_bandwidth", "1 GB/s", "default");
-    has_figure(model, "dcn_oversubscription", "1", "default");
-    struct device_parameter figure;
-    for (size_t i = 0; device_parameter_at(model, i, &figure); i++)
-        ck_assert_msg(figure.source, "%s has no default", figure.key);
+    has_parameter(model, "peak_flops", "1 TFLOP/s", "default");
+    has_parameter(model, "dcn_bandwidth", "1 GB/s", "default");
+    has_parameter(model, "dcn_oversubscription", "1", "default");
+    struct device_parameter parameter;
+    for (size_t i = 0; device_parameter_at(model, i, &parameter); i++)
+        ck_assert_msg(parameter.source, "%s has no default", parameter.key);
     refuses("{'device': {'hbm': '1GB', 'flops': '1TFLOPS'}}", "needs \"link_bandwidth\"");
 }
 END_TEST
@@ -135,7 +135,7 @@ START_TEST(the_document_alone_gives_the_same_model)
 }
 END_TEST
 
-START_TEST(no_figure_can_make_a_time_infinite)
+START_TEST(no_parameter_can_make_a_time_infinite)
 {
     refuses("{'device': 'v4', 'override': {'link_bandwidth': 0}}",
             "pod.json: override.link_bandwidth: is out of range");
@@ -163,8 +163,8 @@ START_TEST(mistakes_are_named)
 }
 END_TEST
 
-SUITE(every_built_in_figure_has_a_source, built_in_figures_agree_with_each_other,
-      ideal_has_round_figures_and_no_overheads, a_model_describes_its_device,
-      an_override_replaces_only_its_figures, a_file_may_start_from_a_built_in,
-      three_figures_make_a_model, the_document_alone_gives_the_same_model,
-      no_figure_can_make_a_time_infinite, mistakes_are_named)
+SUITE(every_built_in_parameter_has_a_source, built_in_parameters_agree_with_each_other,
+      ideal_has_round_parameters_and_no_overheads, a_model_describes_its_device,
+      an_override_replaces_only_its_parameters, a_file_may_start_from_a_built_in,
+      three_parameters_make_a_model, the_document_alone_gives_the_same_model,
+      no_parameter_can_make_a_time_infinite, mistakes_are_named)

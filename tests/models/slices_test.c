@@ -1,7 +1,7 @@
 #include "suite.h"
 
 #include "fixtures.h"
-#include "models/slices.h"
+#include "models/slice_names.h"
 
 static void means(const char *name, const char *expected)
 {

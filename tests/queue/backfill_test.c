@@ -141,11 +141,12 @@ struct promises {
 };
 
 /* When the head would find room if nothing behind it had started in this round. */
-static void note_promise(const struct podsim_scheduler *scheduler, void *context)
+static void note_shadow_time(const struct podsim_scheduler *scheduler, void *context)
 {
     const struct podsim_job *head = podsim_queue_next(scheduler, NULL);
-    struct promises *promises = context;
-    int *by_s = head ? &promises->by_s[(struct task *)head->context - promises->tasks] : NULL;
+    struct promises *shadow_times = context;
+    int *by_s =
+        head ? &shadow_times->by_s[(struct task *)head->context - shadow_times->tasks] : NULL;
     if (!by_s || *by_s > 0)
         return;
     int count;
@@ -170,14 +171,14 @@ START_TEST(backfill_never_delays_the_head_whatever_the_shapes)
     for (int seed = 0; seed < 2 * SEEDS; seed++) {
         struct rig rig = {0};
         struct task tasks[TASKS];
-        struct promises promises = {.tasks = tasks};
+        struct promises shadow_times = {.tasks = tasks};
         draw_shapes(seed, &rig, tasks);
-        play(&rig, policy_named(seed % 2 ? "easy" : "conservative"), tasks, TASKS, note_promise,
-             &promises);
+        play(&rig, policy_named(seed % 2 ? "easy" : "conservative"), tasks, TASKS, note_shadow_time,
+             &shadow_times);
         for (int i = 0; i < TASKS; i++)
-            require(promises.by_s[i] == 0 || tasks[i].start_s <= promises.by_s[i],
+            require(shadow_times.by_s[i] == 0 || tasks[i].start_s <= shadow_times.by_s[i],
                     "seed %d: task %d starts at %d, after %d", seed, i, tasks[i].start_s,
-                    promises.by_s[i]);
+                    shadow_times.by_s[i]);
         rig_close(&rig);
     }
 }

@@ -49,7 +49,8 @@ END_TEST
 
 START_TEST(backfill_reserves_a_shape_and_not_a_count)
 {
-    /* At 10 s the head can have chips 0 and 1. Chip 3 is spare, though first fit prefers chip 1. */
+    /* At 10 s the head can have chips 0 and 1. Chip 3 is not needed, though first fit prefers
+     * chip 1. */
     const char *const names[] = {"easy", "conservative"};
     for (int i = 0; i < 2; i++) {
         struct task tasks[] = {
@@ -119,14 +120,14 @@ START_TEST(a_higher_priority_goes_first_in_every_policy)
 }
 END_TEST
 
-START_TEST(fair_share_serves_the_user_who_has_had_the_least)
+START_TEST(fair_share_serves_the_user_with_the_least_usage)
 {
     struct task tasks[] = {
         TASK(0, 25, any_chips(4)), TASK(0, 10, any_chips(4)), TASK(1, 10, any_chips(4), .user = 7),
         TASK(1, 20, any_chips(4), .user = 7), TASK(1, 10, any_chips(4), .user = 7)};
     assert_starts(policy_named("fair_share"), tasks, STARTS(0, 55, 25, 35, 65));
 
-    /* When the past fades within seconds, users take turns. */
+    /* When past usage decays within seconds, users take turns. */
     struct podsim_scheduler_settings forgetful = policy_named("fair_share");
     forgetful.half_life_s = 1;
     assert_starts(forgetful, tasks, STARTS(0, 35, 25, 45, 65));
@@ -151,7 +152,7 @@ START_TEST(preemption_takes_the_lowest_priority_and_then_the_latest)
 }
 END_TEST
 
-START_TEST(preemption_spares_whoever_is_not_in_the_way)
+START_TEST(preemption_skips_jobs_that_are_not_in_the_way)
 {
     struct task by_count[] = {TASK(0, 50, any_chips(3)), TASK(1, 50, any_chips(1)),
                               TASK(2, 10, any_chips(3), .priority = 1)};
@@ -217,10 +218,9 @@ SUITE(policies_differ_in_whom_a_later_job_may_delay, backfill_reserves_a_shape_a
       backfill_never_shares_a_chip_that_is_held_alone,
       a_head_that_can_never_start_holds_back_only_fifo,
       an_overdue_job_is_expected_to_end_at_any_moment, backfill_looks_only_so_far_past_the_head,
-      a_higher_priority_goes_first_in_every_policy,
-      fair_share_serves_the_user_who_has_had_the_least,
+      a_higher_priority_goes_first_in_every_policy, fair_share_serves_the_user_with_the_least_usage,
       fair_share_splits_an_idle_pod_between_new_users,
       preemption_takes_the_lowest_priority_and_then_the_latest,
-      preemption_spares_whoever_is_not_in_the_way, nobody_is_evicted_in_vain,
+      preemption_skips_jobs_that_are_not_in_the_way, nobody_is_evicted_in_vain,
       preemption_looks_past_chips_that_are_cut_apart, an_evicted_job_keeps_its_place,
       every_wait_has_its_reason)

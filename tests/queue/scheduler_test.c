@@ -42,7 +42,7 @@ START_TEST(the_queue_is_sorted_by_priority_then_key_then_arrival)
 }
 END_TEST
 
-START_TEST(usage_fades_by_the_half_life)
+START_TEST(usage_decays_by_the_half_life)
 {
     struct rig rig = {0};
     open_chain(&rig, 4);
@@ -131,13 +131,13 @@ static bool misbehave(struct podsim_scheduler *scheduler, struct podsim_error *e
     }
 }
 
-static void assert_refused(enum misdeed misdeed, bool preemption, const char *cause)
+static void assert_refused(enum misdeed violation, bool preemption, const char *cause)
 {
     struct rig rig = {0};
     open_chain(&rig, 2);
     const struct podsim_policy rogue = {"rogue", .schedule = misbehave};
     const struct podsim_scheduler_settings settings = {&rogue, preemption, .half_life_s = 1,
-                                                       .context = &misdeed};
+                                                       .context = &violation};
     struct podsim_scheduler *scheduler = podsim_scheduler_create(rig.space, &settings, NULL);
     const struct podsim_request request = any_chips(1);
     for (int i = 0; i < 3; i++)
@@ -164,5 +164,5 @@ START_TEST(a_rogue_policy_is_refused_by_name)
 }
 END_TEST
 
-SUITE(the_queue_is_sorted_by_priority_then_key_then_arrival, usage_fades_by_the_half_life,
+SUITE(the_queue_is_sorted_by_priority_then_key_then_arrival, usage_decays_by_the_half_life,
       bad_settings_and_jobs_are_refused, a_rogue_policy_is_refused_by_name)

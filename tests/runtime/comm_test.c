@@ -165,7 +165,7 @@ START_TEST(statistics_count_the_bytes_and_folds_of_a_ring)
 }
 END_TEST
 
-START_TEST(a_communicator_needs_ranks_and_a_sound_timeout)
+START_TEST(a_communicator_needs_ranks_and_a_valid_timeout)
 {
     struct podsim_comm *comms[2];
     struct podsim_error err;
@@ -183,4 +183,4 @@ SUITE(successive_collectives_do_not_mix, messages_match_by_tag_then_age_and_outl
       two_ranks_can_both_send_first_whatever_the_size,
       steps_run_when_they_can_and_not_in_their_order,
       statistics_count_the_bytes_and_folds_of_a_ring,
-      a_communicator_needs_ranks_and_a_sound_timeout)
+      a_communicator_needs_ranks_and_a_valid_timeout)

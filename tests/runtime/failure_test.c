@@ -1,4 +1,4 @@
-/* However a collective goes wrong, every rank hears why. */
+/* However a collective goes wrong, every rank reports why. */
 #include "collective/algorithms.h"
 #include "ranks.h"
 #include "suite.h"
@@ -39,7 +39,7 @@ static void assert_noticed(struct request *odd, enum podsim_status status, const
     *odd = usual_request();
 }
 
-START_TEST(every_rank_hears_what_they_disagree_on)
+START_TEST(every_rank_reports_what_they_disagree_on)
 {
     struct request odd = usual_request();
     odd.call.operation = PODSIM_GATHER;
@@ -184,7 +184,7 @@ START_TEST(a_timeout_names_the_missing_ranks)
 }
 END_TEST
 
-SUITE(every_rank_hears_what_they_disagree_on, a_call_that_one_rank_refuses_fails_on_all,
+SUITE(every_rank_reports_what_they_disagree_on, a_call_that_one_rank_refuses_fails_on_all,
       a_message_of_the_wrong_length_is_a_mismatch, a_message_of_the_wrong_type_is_a_mismatch,
       an_abort_gives_all_its_reason_and_lasts, nobody_waits_for_a_rank_that_has_left,
       every_survivor_names_a_killed_rank, a_timeout_names_the_missing_ranks)

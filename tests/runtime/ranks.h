@@ -14,10 +14,10 @@ struct outcomes {
     struct podsim_error of[MAX_TEST_RANKS];
 };
 
-/* Unless the crew says otherwise, its timeout is one that only a hang reaches. */
+/* Unless the launcher says otherwise, its timeout is one that only a hang reaches. */
 struct outcomes run_ranks(struct rank_launcher launcher);
 
-/* These two run the crew on each transport in turn. */
+/* These two run the launcher on each transport in turn. */
 void assert_all_succeed(struct rank_launcher launcher);
 /* Every rank's error holds `text`. Some have `status`, and the rest are remote aborts. */
 void assert_all_fail(struct rank_launcher launcher, enum podsim_status status, const char *text);

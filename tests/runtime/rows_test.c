@@ -85,7 +85,7 @@ START_TEST(no_rows_at_all_is_an_exchange_too)
 }
 END_TEST
 
-/* What rank 1 offers, of two ranks. Rank 0 offers a sound tensor with rows of one byte. */
+/* What rank 1 offers, of two ranks. Rank 0 offers a valid tensor with rows of one byte. */
 struct offer {
     enum podsim_type type;
     int device;
@@ -95,7 +95,7 @@ struct offer {
     uint64_t counts[2];
 };
 
-static bool make_offer(struct podsim_comm *comm, void *context, struct podsim_error *err)
+static bool send_offer(struct podsim_comm *comm, void *context, struct podsim_error *err)
 {
     static const struct offer ok = {PODSIM_U8, 0, 1, {2}, 2, {0, 2}};
     static const int64_t data[8];
@@ -110,7 +110,7 @@ static bool make_offer(struct podsim_comm *comm, void *context, struct podsim_er
 
 static void assert_refused(struct offer offer, enum podsim_status status, const char *text)
 {
-    assert_all_fail((struct rank_launcher){.ranks = 2, .work = make_offer, .context = &offer},
+    assert_all_fail((struct rank_launcher){.ranks = 2, .work = send_offer, .context = &offer},
                     status, text);
 }
 

@@ -1,4 +1,4 @@
-/* Rank 0 is real. The test plays rank 1 by hand, on a loopback port of its own. */
+/* Rank 0 is real. The test acts as rank 1, on a loopback port of its own. */
 #include "runtime/frame.h"
 #include "runtime/socket.h"
 #include "suite.h"
@@ -26,17 +26,17 @@ static struct podsim_listener *listen_anywhere(void)
     return listener;
 }
 
-static void say(int socket, const void *bytes, size_t size)
+static void send_bytes(int socket, const void *bytes, size_t size)
 {
     ck_assert(podsim_socket_write(socket, bytes, size, NULL, 0, PATIENT_S));
 }
 
-static int dial(const struct podsim_listener *listener, const void *opening, size_t size)
+static int connect_raw(const struct podsim_listener *listener, const void *opening, size_t size)
 {
     struct podsim_address address = {.port = podsim_listener_port(listener)};
     int socket = podsim_socket_connect(address, PATIENT_S, NULL);
     ck_assert_int_ge(socket, 0);
-    say(socket, opening, size);
+    send_bytes(socket, opening, size);
     return socket;
 }
 
@@ -44,7 +44,7 @@ static struct pair pair_on(struct podsim_listener *listener, struct podsim_hands
                            double timeout_s)
 {
     struct pair pair = {.listener = listener,
-                        .socket = dial(listener, &handshake, sizeof handshake)};
+                        .socket = connect_raw(listener, &handshake, sizeof handshake)};
     const struct podsim_address addresses[2] = {0};
     struct podsim_comm_options options = {.timeout_s = timeout_s};
     pair.comm = podsim_comm_create_tcp(listener, 0, 2, addresses, &options, &pair.err);
@@ -82,7 +82,7 @@ static bool receive_word(struct pair *pair, void *word)
 static void assert_frame_refused(struct podsim_frame frame, const char *text)
 {
     struct pair pair = pair_on(listen_anywhere(), rank_1_of_2, PATIENT_S);
-    say(pair.socket, &frame, sizeof frame);
+    send_bytes(pair.socket, &frame, sizeof frame);
     ck_assert(!receive_word(&pair, (char[4]){0}));
     assert_failed(&pair, PODSIM_MISMATCH, text);
 }
@@ -103,8 +103,8 @@ START_TEST(a_message_may_come_in_frames_and_a_byte_at_a_time)
     for (int half = 0; half < 2; half++) {
         frame.more = half == 0;
         for (size_t i = 0; i < sizeof frame; i++)
-            say(pair.socket, (char *)&frame + i, 1);
-        say(pair.socket, half == 0 ? "po" : "ds", 2);
+            send_bytes(pair.socket, (char *)&frame + i, 1);
+        send_bytes(pair.socket, half == 0 ? "po" : "ds", 2);
     }
 
     char word[5] = "";
@@ -121,7 +121,7 @@ START_TEST(a_frame_past_the_limit_is_refused)
 }
 END_TEST
 
-START_TEST(what_is_no_frame_is_refused)
+START_TEST(a_malformed_frame_is_refused)
 {
     struct podsim_frame unknown_kind = header(0);
     unknown_kind.kind = PODSIM_MESSAGE_KINDS;
@@ -130,12 +130,12 @@ START_TEST(what_is_no_frame_is_refused)
 }
 END_TEST
 
-START_TEST(a_stream_that_ends_within_a_frame_is_a_death)
+START_TEST(a_stream_that_ends_within_a_frame_is_a_lost_peer)
 {
     struct pair pair = pair_on(listen_anywhere(), rank_1_of_2, PATIENT_S);
     struct podsim_frame frame = header(4);
-    say(pair.socket, &frame, sizeof frame);
-    say(pair.socket, "po", 2);
+    send_bytes(pair.socket, &frame, sizeof frame);
+    send_bytes(pair.socket, "po", 2);
     close(pair.socket);
     pair.socket = PODSIM_NO_SOCKET;
 
@@ -147,7 +147,7 @@ END_TEST
 START_TEST(writing_to_a_dead_peer_raises_no_signal)
 {
     struct podsim_listener *listener = listen_anywhere();
-    int socket = dial(listener, "", 0);
+    int socket = connect_raw(listener, "", 0);
     close(podsim_socket_accept(listener, PATIENT_S));
 
     /* The first writes succeed, the next learns of the reset, and only later ones would signal. */
@@ -183,12 +183,12 @@ START_TEST(leaving_does_not_wait_for_ever_on_a_peer_that_hangs)
 }
 END_TEST
 
-START_TEST(a_stranger_does_not_spoil_the_set_up)
+START_TEST(an_unrelated_connection_does_not_break_the_set_up)
 {
     struct podsim_listener *listener = listen_anywhere();
     const char chatter[] = "is anybody listening here?";
-    close(dial(listener, chatter, sizeof chatter));
-    close(dial(listener, "", 0));
+    close(connect_raw(listener, chatter, sizeof chatter));
+    close(connect_raw(listener, "", 0));
 
     struct pair pair = pair_on(listener, rank_1_of_2, PATIENT_S);
 
@@ -261,8 +261,9 @@ START_TEST(a_port_in_use_is_reported_with_its_loopback_address)
 END_TEST
 
 SUITE(a_message_may_come_in_frames_and_a_byte_at_a_time, a_frame_past_the_limit_is_refused,
-      what_is_no_frame_is_refused, a_stream_that_ends_within_a_frame_is_a_death,
+      a_malformed_frame_is_refused, a_stream_that_ends_within_a_frame_is_a_lost_peer,
       writing_to_a_dead_peer_raises_no_signal, a_peer_that_hangs_times_out,
-      leaving_does_not_wait_for_ever_on_a_peer_that_hangs, a_stranger_does_not_spoil_the_set_up,
-      a_peer_set_up_differently_is_refused, a_rank_that_never_connects_is_named,
-      a_rank_that_never_listens_is_named, a_port_in_use_is_reported_with_its_loopback_address)
+      leaving_does_not_wait_for_ever_on_a_peer_that_hangs,
+      an_unrelated_connection_does_not_break_the_set_up, a_peer_set_up_differently_is_refused,
+      a_rank_that_never_connects_is_named, a_rank_that_never_listens_is_named,
+      a_port_in_use_is_reported_with_its_loopback_address)

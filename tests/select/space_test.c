@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-START_TEST(loose_chips_come_from_one_pod_in_order_of_id)
+START_TEST(scattered_chips_come_from_one_pod_in_order_of_id)
 {
     struct rig rig = {0};
     rig_add(&rig, MESH, box(2, 1, 1));
@@ -21,7 +21,7 @@ START_TEST(loose_chips_come_from_one_pod_in_order_of_id)
 }
 END_TEST
 
-START_TEST(loose_chips_keep_to_one_part_of_a_cut_pod)
+START_TEST(scattered_chips_keep_to_one_part_of_a_cut_pod)
 {
     struct rig rig = {0};
     rig_add(&rig, MESH, box(6, 1, 1));
@@ -172,8 +172,8 @@ START_TEST(the_check_refuses_the_wrong_share)
 }
 END_TEST
 
-static bool choose_strays(const struct podsim_candidates *candidates, int count, int *chips,
-                          struct podsim_error *err)
+static bool choose_non_candidates(const struct podsim_candidates *candidates, int count, int *chips,
+                                  struct podsim_error *err)
 {
     (void)candidates, (void)err;
     for (int i = 0; i < count; i++)
@@ -187,7 +187,7 @@ START_TEST(a_rogue_strategy_is_refused_by_name)
     rig_add(&rig, MESH, box(4, 1, 1));
     rig_open(&rig, FIRST_FIT);
     rig_isolate(&rig, 0, 3);
-    rig.fleet.strategy = &(struct podsim_strategy){"rogue", .choose = choose_strays};
+    rig.fleet.strategy = &(struct podsim_strategy){"rogue", .choose = choose_non_candidates};
     const struct podsim_request request = any_chips(2);
     struct podsim_allocation allocation = {0};
     struct podsim_error err;
@@ -197,7 +197,7 @@ START_TEST(a_rogue_strategy_is_refused_by_name)
 }
 END_TEST
 
-START_TEST(an_unsound_fleet_is_refused)
+START_TEST(an_invalid_fleet_is_refused)
 {
     struct rig rig = {.fleet.pods = rig.pods};
     ck_assert_ptr_null(podsim_space_create(&rig.fleet, NULL));
@@ -213,8 +213,8 @@ END_TEST
 
 enum { SLOTS = 12 };
 
-/* The test's own books. A job that does not share uses all of a chip's memory. */
-struct books {
+/* The test's own accounting. A job that does not share uses all of a chip's memory. */
+struct usage {
     struct podsim_allocation held[SLOTS];
     int bytes_a_chip[SLOTS];
     int used[RIG_PODS * RIG_CHIPS];
@@ -256,14 +256,14 @@ static struct podsim_request random_request(uint64_t *seed)
     return request;
 }
 
-static void refill_slot(struct rig *rig, struct books *books, int slot,
+static void refill_slot(struct rig *rig, struct usage *usage, int slot,
                         struct podsim_request request)
 {
-    struct podsim_allocation *held = &books->held[slot];
+    struct podsim_allocation *held = &usage->held[slot];
     if (held->count > 0)
         podsim_space_give_back(rig->space, held);
     for (int i = 0; i < held->count; i++)
-        books->used[held->chips[i]] -= books->bytes_a_chip[slot];
+        usage->used[held->chips[i]] -= usage->bytes_a_chip[slot];
     podsim_allocation_release(held);
 
     *held = place(rig, request);
@@ -271,52 +271,53 @@ static void refill_slot(struct rig *rig, struct books *books, int slot,
         return;
     podsim_space_take(rig->space, held);
     bool shares = rig->fleet.sharing && request.need == PODSIM_NEED_MEMORY;
-    books->bytes_a_chip[slot] =
+    usage->bytes_a_chip[slot] =
         shares ? ((int)request.memory_bytes + held->count - 1) / held->count : CHIP_BYTES;
     for (int i = 0; i < held->count; i++) {
         int chip = held->chips[i];
-        books->used[chip] += books->bytes_a_chip[slot];
-        require(books->used[chip] <= CHIP_BYTES && !books->down[chip], "chip %d is misused", chip);
+        usage->used[chip] += usage->bytes_a_chip[slot];
+        require(usage->used[chip] <= CHIP_BYTES && !usage->down[chip], "chip %d is misused", chip);
     }
 }
 
-static void audit(const struct rig *rig, const struct books *books, int chips)
+static void audit(const struct rig *rig, const struct usage *usage, int chips)
 {
     int free_chips = 0;
     for (int chip = 0; chip < chips; chip++) {
-        bool is_free = books->used[chip] == 0 && !books->down[chip];
+        bool is_free = usage->used[chip] == 0 && !usage->down[chip];
         require(podsim_space_is_free(rig->space, chip) == is_free, "chip %d is miscounted", chip);
         free_chips += is_free;
     }
     require(podsim_space_free_chips(rig->space) == free_chips, "the free chips are miscounted");
 }
 
-START_TEST(whatever_is_placed_is_legal_and_the_books_balance)
+START_TEST(every_placement_is_legal_and_accounted_for)
 {
     for (int round = 0; round < 150; round++) {
         uint64_t seed = round;
         struct rig rig = {0};
-        struct books books = {0};
+        struct usage usage = {0};
         open_random_fleet(&rig, &seed);
         int chips = podsim_space_first_chip(rig.space, rig.fleet.pod_count);
         for (int step = 0; step < 60; step++) {
             int slot = draw(&seed, 0, SLOTS - 1);
-            refill_slot(&rig, &books, slot, random_request(&seed));
+            refill_slot(&rig, &usage, slot, random_request(&seed));
             int chip = draw(&seed, 0, 3);
-            books.down[chip] = draw(&seed, 0, 3) == 0;
-            podsim_space_set_usable(rig.space, chip, !books.down[chip]);
-            audit(&rig, &books, chips);
+            usage.down[chip] = draw(&seed, 0, 3) == 0;
+            podsim_space_set_usable(rig.space, chip, !usage.down[chip]);
+            audit(&rig, &usage, chips);
         }
         for (int slot = 0; slot < SLOTS; slot++)
-            podsim_allocation_release(&books.held[slot]);
+            podsim_allocation_release(&usage.held[slot]);
         rig_close(&rig);
     }
 }
 END_TEST
 
-SUITE(loose_chips_come_from_one_pod_in_order_of_id, loose_chips_keep_to_one_part_of_a_cut_pod,
+SUITE(scattered_chips_come_from_one_pod_in_order_of_id,
+      scattered_chips_keep_to_one_part_of_a_cut_pod,
       named_chips_must_exist_and_be_free_in_one_allowed_pod,
       jobs_share_chips_while_the_memory_lasts, a_clone_changes_without_its_original,
       the_check_refuses_the_wrong_chips, the_check_refuses_the_wrong_shape,
       the_check_refuses_the_wrong_share, a_rogue_strategy_is_refused_by_name,
-      an_unsound_fleet_is_refused, whatever_is_placed_is_legal_and_the_books_balance)
+      an_invalid_fleet_is_refused, every_placement_is_legal_and_accounted_for)

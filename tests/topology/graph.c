@@ -87,7 +87,7 @@ static bool relax(const struct trip *from, struct trip *to, double latency_s)
     return true;
 }
 
-/* Bellman and Ford's way. */
+/* Bellman-Ford. */
 static void explore(const struct graph *graph, int from, bool network, struct trip *trips)
 {
     for (int node = 0; node < MAX_NODES; node++)
@@ -106,7 +106,7 @@ static void explore(const struct graph *graph, int from, bool network, struct tr
     }
 }
 
-static void find_trips(struct graph *graph)
+static void find_distances(struct graph *graph)
 {
     for (int from = 0; from < graph->spec.chips; from++) {
         struct trip near[MAX_NODES];
@@ -131,7 +131,7 @@ struct graph *graph_create(uint64_t seed)
             graph->edges[podsim_link(chip, port)] = (struct edge){end >= 0, chip, end, 1};
         }
     }
-    find_trips(graph);
+    find_distances(graph);
     return graph;
 }
 
@@ -152,5 +152,5 @@ void graph_damage(struct graph *graph, uint64_t seed)
         require(podsim_topology_degrade(graph->topology, link, edge->share, NULL),
                 "link %d cannot be changed", link);
     }
-    find_trips(graph);
+    find_distances(graph);
 }

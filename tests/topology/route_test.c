@@ -123,7 +123,7 @@ START_TEST(routes_go_axis_by_axis_the_short_way_round)
 }
 END_TEST
 
-START_TEST(ties_split_among_the_ways_that_work)
+START_TEST(ties_split_among_the_paths_that_work)
 {
     struct podsim_topology *topology = torus(4, 4, 4, false);
     struct podsim_router *router = podsim_router_create(topology, NULL);
@@ -186,5 +186,5 @@ START_TEST(twisting_evens_an_all_to_all_and_gives_the_ideal_gain)
 END_TEST
 
 SUITE(links_and_distances_match_brute_force, routes_are_shortest_before_and_after_damage,
-      routes_go_axis_by_axis_the_short_way_round, ties_split_among_the_ways_that_work,
+      routes_go_axis_by_axis_the_short_way_round, ties_split_among_the_paths_that_work,
       twisting_evens_an_all_to_all_and_gives_the_ideal_gain)

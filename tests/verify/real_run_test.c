@@ -17,9 +17,9 @@ static struct verification verify(enum transport transport,
     return verification;
 }
 
-static struct podsim_error refusal_of(enum transport transport,
-                                      const struct podsim_algorithm *algorithm,
-                                      const struct podsim_call *call, int ranks)
+static struct podsim_error error_of(enum transport transport,
+                                    const struct podsim_algorithm *algorithm,
+                                    const struct podsim_call *call, int ranks)
 {
     struct podsim_group group = podsim_group_flat(ranks);
     struct podsim_error err;
@@ -54,7 +54,7 @@ START_TEST(threads_and_tcp_give_the_same_bytes_for_every_algorithm)
 }
 END_TEST
 
-static void build_selfish(const struct podsim_task *task, struct podsim_plan *plan)
+static void build_copy_only(const struct podsim_task *task, struct podsim_plan *plan)
 {
     podsim_plan_copy(plan, PODSIM_AT_ONCE,
                      (struct podsim_range){.buffer = PODSIM_INPUT, .length = task->call->count},
@@ -64,7 +64,7 @@ static void build_selfish(const struct podsim_task *task, struct podsim_plan *pl
 START_TEST(a_wrong_algorithm_is_not_verified)
 {
     const struct podsim_algorithm selfish = {
-        .name = "selfish", .operations = 1U << PODSIM_ALL_REDUCE, .build = build_selfish};
+        .name = "selfish", .operations = 1U << PODSIM_ALL_REDUCE, .build = build_copy_only};
     struct podsim_group group = podsim_group_flat(3);
 
     ck_assert(!verify(TRANSPORT_THREADS, &selfish, &sum, &group).verified);
@@ -72,19 +72,19 @@ START_TEST(a_wrong_algorithm_is_not_verified)
 }
 END_TEST
 
-static void build_lonely(const struct podsim_task *task, struct podsim_plan *plan)
+static void build_unmatched_receive(const struct podsim_task *task, struct podsim_plan *plan)
 {
     if (task->rank == 1)
         podsim_plan_receive(plan, PODSIM_AT_ONCE, 2, (struct podsim_tag){0},
                             (struct podsim_range){.buffer = PODSIM_OUTPUT, .length = 1});
 }
 
-START_TEST(a_receive_that_nobody_meets_is_an_error)
+START_TEST(an_unmatched_receive_is_an_error)
 {
     const struct podsim_algorithm lonely = {
-        .name = "lonely", .operations = 1U << PODSIM_ALL_REDUCE, .build = build_lonely};
+        .name = "lonely", .operations = 1U << PODSIM_ALL_REDUCE, .build = build_unmatched_receive};
 
-    struct podsim_error err = refusal_of(TRANSPORT_THREADS, &lonely, &sum, 3);
+    struct podsim_error err = error_of(TRANSPORT_THREADS, &lonely, &sum, 3);
 
     assert_contains(err.message, "rank 2 left while it was still needed");
 }
@@ -92,8 +92,8 @@ END_TEST
 
 START_TEST(too_many_ranks_are_refused)
 {
-    struct podsim_error threads = refusal_of(TRANSPORT_THREADS, &podsim_ring, &sum, 1025);
-    struct podsim_error tcp = refusal_of(TRANSPORT_TCP, &podsim_ring, &sum, 129);
+    struct podsim_error threads = error_of(TRANSPORT_THREADS, &podsim_ring, &sum, 1025);
+    struct podsim_error tcp = error_of(TRANSPORT_TCP, &podsim_ring, &sum, 129);
 
     assert_contains(threads.message, "at most 1024 ranks");
     assert_contains(tcp.message, "at most 128 ranks");
@@ -106,7 +106,7 @@ START_TEST(too_much_data_is_refused_with_a_size_that_fits)
     struct podsim_group group = podsim_group_flat(8);
     struct podsim_call call = {.operation = PODSIM_ALL_REDUCE, .type = PODSIM_U8, .count = 1 << 30};
 
-    struct podsim_error err = refusal_of(TRANSPORT_THREADS, &podsim_ring, &call, 8);
+    struct podsim_error err = error_of(TRANSPORT_THREADS, &podsim_ring, &call, 8);
 
     ck_assert_int_eq(err.status, PODSIM_INVALID);
     assert_contains(err.message, "a size of 128 MiB would fit");
@@ -127,5 +127,5 @@ START_TEST(too_many_steps_are_refused_whatever_the_size)
 END_TEST
 
 SUITE(threads_and_tcp_give_the_same_bytes_for_every_algorithm, a_wrong_algorithm_is_not_verified,
-      a_receive_that_nobody_meets_is_an_error, too_many_ranks_are_refused,
+      an_unmatched_receive_is_an_error, too_many_ranks_are_refused,
       too_much_data_is_refused_with_a_size_that_fits, too_many_steps_are_refused_whatever_the_size)

@@ -1,8 +1,8 @@
-/* The judge passes outputs made by hand from the inputs, and no others. */
+/* The check passes outputs built directly from the inputs, and no others. */
 #include "sim/verify/test_data.h"
 #include "suite.h"
 
-/* Too many ranks for a 16-bit float to count, and enough elements for each to be heard. */
+/* Too many ranks for a 16-bit float to count, and enough elements for each to contribute. */
 enum { RANKS = 300, COUNT = 600, NOBODY = -1 };
 
 struct mistake {
@@ -21,7 +21,7 @@ static void fold_in(const struct test_data *data, const struct podsim_call *call
     ck_assert(podsim_reduce_values_into(&output, offset, &input, call->reduction, NULL, NULL));
 }
 
-/* Reduces onto rank 0, in an order that the judge does not use. */
+/* Reduces onto rank 0, in an order that the check does not use. */
 static bool passes(const struct test_data *data, const struct podsim_call *call,
                    struct mistake mistake)
 {

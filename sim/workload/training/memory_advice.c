@@ -1,6 +1,6 @@
 #include "sim/workload/training/memory_advice.h"
 
-#include "models/slices.h"
+#include "models/slice_names.h"
 #include "sim/workload/training/memory.h"
 #include "support/limits.h"
 #include "support/memory.h"

@@ -1,18 +1,14 @@
-/* The command hears only of what has changed, so a line grows with neither the queue nor the fleet.
+/* The command is sent only what has changed, so a line grows with neither the queue nor the fleet.
  */
-#include "sim/plugin/dialogue.h"
+#include "sim/plugin/connection.h"
 
 #include "select/bits.h"
 #include "support/document.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
-
-static const char *truth(bool value)
-{
-    return value ? "true" : "false";
-}
 
 static int words_in(const struct podsim_space *space, int pod)
 {
@@ -20,28 +16,47 @@ static int words_in(const struct podsim_space *space, int pod)
                       podsim_space_first_chip(space, pod));
 }
 
-void news_open(struct dialogue *dialogue, const struct podsim_space *space)
+struct connection *connection_create(const char *command, const struct podsim_space *space)
 {
-    struct draft *drafts[] = {&dialogue->line, &dialogue->changes};
-    for (size_t i = 0; i < LENGTH(drafts); i++)
-        drafts[i]->stream = checked(open_memstream(&drafts[i]->text, &drafts[i]->size));
-    dialogue->usable_changes = podsim_space_usable_changes(space);
-    dialogue->usable = allocate(podsim_space_pod_count(space), sizeof *dialogue->usable);
+    struct connection *connection = allocate(1, sizeof *connection);
+    connection->command = command;
+    struct text_stream *streams[] = {&connection->line, &connection->changes};
+    for (size_t i = 0; i < LENGTH(streams); i++)
+        streams[i]->stream = checked(open_memstream(&streams[i]->text, &streams[i]->size));
+    connection->usable_changes = podsim_space_usable_changes(space);
+    connection->usable = allocate(podsim_space_pod_count(space), sizeof *connection->usable);
     for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
-        dialogue->usable[pod] =
+        connection->usable[pod] =
             duplicate(podsim_space_usable_bits(space, pod), words_in(space, pod), sizeof(uint64_t));
+    return connection;
 }
 
-void news_close(struct dialogue *dialogue, const struct podsim_space *space)
+void connection_destroy(struct connection *connection, const struct podsim_space *space)
 {
-    fclose(dialogue->line.stream);
-    fclose(dialogue->changes.stream);
-    free(dialogue->line.text);
-    free(dialogue->changes.text);
+    subprocess_destroy(connection->process);
+    fclose(connection->line.stream);
+    fclose(connection->changes.stream);
+    free(connection->line.text);
+    free(connection->changes.text);
     for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
-        free(dialogue->usable[pod]);
-    free(dialogue->usable);
-    table_release(&dialogue->requests, free);
+        free(connection->usable[pod]);
+    free(connection->usable);
+    table_release(&connection->requests, free);
+    free(connection->jobs.items);
+    free(connection);
+}
+
+bool connection_read_job(const struct connection *connection, struct field field,
+                         const struct podsim_job **out)
+{
+    long long number = 0;
+    if (!field_require(field) || !field_integer(field, LLONG_MIN, LLONG_MAX, &number))
+        return false;
+    bool is_known = number >= 0 && (size_t)number < connection->jobs.count;
+    *out = is_known ? connection->jobs.items[number] : NULL;
+    if (!*out)
+        field_fail(field, is_known ? "job %lld has finished" : "there is no job %lld", number);
+    return *out;
 }
 
 void write_numbers(const char *key, const int *numbers, size_t count, FILE *stream)
@@ -69,7 +84,7 @@ static void write_request(const struct podsim_request *request, FILE *stream)
     if (request->need == PODSIM_NEED_SLICE) {
         write_numbers("shape", request->shape.size, request->shape.axes, stream);
         fprintf(stream, ", \"slices\": %d, \"twisted\": %s", request->slices,
-                truth(request->twisted));
+                bool_text(request->twisted));
     }
     int barred[WORD_BITS];
     size_t count = 0;
@@ -79,19 +94,19 @@ static void write_request(const struct podsim_request *request, FILE *stream)
     write_numbers("barred_kinds", barred, count, stream);
 }
 
-static size_t request_number(struct dialogue *dialogue, const struct podsim_request *request)
+static size_t request_number(struct connection *connection, const struct podsim_request *request)
 {
-    size_t next = dialogue->requests.count;
-    void **place = table_place(&dialogue->requests, &request, sizeof(void *));
+    size_t next = connection->requests.count;
+    void **place = table_place(&connection->requests, &request, sizeof(void *));
     if (!*place)
         *place = duplicate(&next, 1, sizeof next);
     return *(const size_t *)*place;
 }
 
-static void describe_job(struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
+static void describe_job(struct connection *connection, const struct podsim_scheduler *scheduler,
                          const struct podsim_job *job)
 {
-    FILE *stream = dialogue->changes.stream;
+    FILE *stream = connection->changes.stream;
     fputs(", \"name\": ", stream);
     document_write_text(podsim_scheduler_job_name(scheduler, job), stream);
     fputs(", \"user\": ", stream);
@@ -101,19 +116,25 @@ static void describe_job(struct dialogue *dialogue, const struct podsim_schedule
     else
         fputs("null", stream);
     fprintf(stream, ", \"priority\": %d, \"request\": %zu, \"size\": %d", job->priority,
-            request_number(dialogue, job->request), job->least_chips);
+            request_number(connection, job->request), job->least_chips);
     write_request(job->request, stream);
 }
 
-void news_of_job(struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
-                 const struct podsim_job *job, enum podsim_change change)
+void connection_record_job(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
+                           enum podsim_change change)
 {
     static const char *const types[] = {"submitted", "started", "requeued", "finished"};
-    FILE *stream = dialogue->changes.stream;
+    struct connection *connection = podsim_scheduler_state(scheduler);
+    if (change == PODSIM_JOB_SUBMITTED)
+        APPEND(connection->jobs, job);
+    if (change == PODSIM_JOB_FINISHED)
+        connection->jobs.items[job->arrival] = NULL;
+
+    FILE *stream = connection->changes.stream;
     fprintf(stream, ",{\"type\": \"%s\", \"job\": %" PRIu64 ", \"time_s\": %s", types[change],
             job->arrival, show_exact(podsim_scheduler_now(scheduler)).text);
     if (change == PODSIM_JOB_SUBMITTED)
-        describe_job(dialogue, scheduler, job);
+        describe_job(connection, scheduler, job);
     if (change == PODSIM_JOB_SUBMITTED || change == PODSIM_JOB_REQUEUED)
         write_estimate(job, stream);
     if (change == PODSIM_JOB_STARTED)
@@ -122,64 +143,64 @@ void news_of_job(struct dialogue *dialogue, const struct podsim_scheduler *sched
 }
 
 /* Adds the pod's chips that have become unusable to changed[0], and usable to changed[1]. */
-static void compare_chips(const struct podsim_space *space, int pod, uint64_t *told,
+static void compare_chips(const struct podsim_space *space, int pod, uint64_t *reported,
                           struct int_list changed[2])
 {
     const uint64_t *usable = podsim_space_usable_bits(space, pod);
     for (int word = 0, words = words_in(space, pod); word < words; word++) {
-        for (uint64_t rest = usable[word] ^ told[word]; rest; rest &= rest - 1) {
+        for (uint64_t rest = usable[word] ^ reported[word]; rest; rest &= rest - 1) {
             int chip = word * WORD_BITS + __builtin_ctzll(rest);
             APPEND(changed[bits_has(usable, chip)], podsim_space_first_chip(space, pod) + chip);
         }
-        told[word] = usable[word];
+        reported[word] = usable[word];
     }
 }
 
-void news_of_chips(struct dialogue *dialogue, const struct podsim_space *space)
+void connection_record_chips(struct connection *connection, const struct podsim_space *space)
 {
     static const char *const types[] = {"down", "up"};
-    if (dialogue->usable_changes == podsim_space_usable_changes(space))
+    if (connection->usable_changes == podsim_space_usable_changes(space))
         return;
-    dialogue->usable_changes = podsim_space_usable_changes(space);
+    connection->usable_changes = podsim_space_usable_changes(space);
     struct int_list changed[2] = {{0}};
     for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
-        compare_chips(space, pod, dialogue->usable[pod], changed);
+        compare_chips(space, pod, connection->usable[pod], changed);
     for (size_t i = 0; i < LENGTH(changed); i++) {
         if (changed[i].count == 0)
             continue;
-        fprintf(dialogue->changes.stream, ",{\"type\": \"%s\"", types[i]);
-        write_numbers("chips", changed[i].items, changed[i].count, dialogue->changes.stream);
-        fputc('}', dialogue->changes.stream);
+        fprintf(connection->changes.stream, ",{\"type\": \"%s\"", types[i]);
+        write_numbers("chips", changed[i].items, changed[i].count, connection->changes.stream);
+        fputc('}', connection->changes.stream);
         free(changed[i].items);
     }
 }
 
 /* Returns the size of its text, which stays until more is written. */
-static size_t take_draft(struct draft *draft)
+static size_t take_text(struct text_stream *text)
 {
-    if (fflush(draft->stream) != 0 || ferror(draft->stream))
+    if (fflush(text->stream) != 0 || ferror(text->stream))
         checked(NULL);
-    size_t size = draft->size;
-    fseek(draft->stream, 0, SEEK_SET);
+    size_t size = text->size;
+    fseek(text->stream, 0, SEEK_SET);
     return size;
 }
 
-static bool send_line(struct dialogue *dialogue, struct podsim_error *err)
+static bool send_line(struct connection *connection, struct podsim_error *err)
 {
-    fputs("]}\n", dialogue->line.stream);
-    size_t size = take_draft(&dialogue->line);
-    return child_write(dialogue->child, dialogue->line.text, size, err);
+    fputs("]}\n", connection->line.stream);
+    size_t size = take_text(&connection->line);
+    return subprocess_write(connection->process, connection->line.text, size, err);
 }
 
-bool send_with_news(struct dialogue *dialogue, const struct podsim_space *space,
-                    struct podsim_error *err)
+bool connection_send(struct connection *connection, const struct podsim_space *space,
+                     struct podsim_error *err)
 {
-    FILE *stream = dialogue->line.stream;
+    FILE *stream = connection->line.stream;
     fprintf(stream, ", \"free_chips\": %d, \"changes\": [", podsim_space_free_chips(space));
-    size_t size = take_draft(&dialogue->changes);
+    size_t size = take_text(&connection->changes);
     if (size > 0)
-        fwrite(dialogue->changes.text + 1, 1, size - 1, stream);
-    return send_line(dialogue, err);
+        fwrite(connection->changes.text + 1, 1, size - 1, stream);
+    return send_line(connection, err);
 }
 
 static const char *fabric_of(const struct podsim_pod *pod)
@@ -204,22 +225,22 @@ static void describe_pod(const struct podsim_space *space, int index, FILE *stre
                   stream);
     fputs(", \"wrap\": [", stream);
     for (int axis = 0; axis < spec->shape.axes; axis++)
-        fprintf(stream, axis > 0 ? ",%s" : "%s", truth(spec->wrap[axis]));
+        fprintf(stream, axis > 0 ? ",%s" : "%s", bool_text(spec->wrap[axis]));
     fputs("]}", stream);
 }
 
-bool send_hello(struct dialogue *dialogue, const struct podsim_scheduler *scheduler,
-                struct podsim_error *err)
+bool connection_send_hello(struct connection *connection, const struct podsim_scheduler *scheduler,
+                           struct podsim_error *err)
 {
     const struct podsim_rules *rules = podsim_scheduler_rules(scheduler);
     const struct podsim_space *space = podsim_scheduler_space(scheduler);
     const char *options = podsim_scheduler_option(scheduler, NULL);
-    fprintf(dialogue->line.stream,
+    fprintf(connection->line.stream,
             "{\"type\": \"hello\", \"protocol\": %d, \"seed\": %" PRIu64 ", \"preemption\": %s, "
             "\"backfill_depth\": %d, \"options\": %s, \"pods\": [",
-            PROTOCOL, rules->seed, truth(rules->preemption), rules->backfill_depth,
+            PROTOCOL, rules->seed, bool_text(rules->preemption), rules->backfill_depth,
             options ? options : "{}");
     for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
-        describe_pod(space, pod, dialogue->line.stream);
-    return send_line(dialogue, err);
+        describe_pod(space, pod, connection->line.stream);
+    return send_line(connection, err);
 }
