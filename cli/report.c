@@ -1,5 +1,5 @@
-#include "analysis/report/page/run_page.h"
-#include "analysis/report/page/study_page.h"
+#include "analysis/report/page/stored_run.h"
+#include "analysis/report/page/stored_study.h"
 #include "analysis/results/result_files.h"
 #include "cli/common/command.h"
 #include "cli/common/publish.h"

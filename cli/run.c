@@ -73,12 +73,12 @@ static void on_record(void *context, const struct log_record *record)
 static void on_activity(void *context, const struct job_record *job, enum activity activity,
                         double time_s)
 {
-    run_trace_took_up(((struct simulation *)context)->results.trace, job, activity, time_s);
+    run_trace_activity(((struct simulation *)context)->results.trace, job, activity, time_s);
 }
 
 static void on_work(void *context, const struct work_span *stretch)
 {
-    run_trace_worked(((struct simulation *)context)->results.trace, stretch);
+    run_trace_work(((struct simulation *)context)->results.trace, stretch);
 }
 
 static void on_progress(void *context, double time_s, size_t submitted, size_t ended)
@@ -112,7 +112,7 @@ static void name_misses(const struct simulation *simulation)
     fflush(stdout);
     for (size_t i = 0; i < simulation->expectations.count; i++) {
         const struct expectation *it = &simulation->expectations.items[i];
-        struct expectation_words words = expectation_show(it);
+        struct expectation_text words = expectation_show(it);
         if (!it->met)
             fprintf(stderr, "podsim: %s: %s is %s; expected %s\n",
                     sanitize_path(simulation->scenario->file).text,

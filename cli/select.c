@@ -25,7 +25,7 @@ static bool read_question(const struct arguments *arguments, struct question *ou
 static bool refuse(const struct scenario *scenario, const struct choice *choice, uint64_t bytes,
                    struct podsim_error *err)
 {
-    *err = choice->refusal;
+    *err = choice->failure;
     if (err->status == PODSIM_INSUFFICIENT_MEMORY)
         podsim_fail(err, err->status, "%s is needed, and %s holds %s on %s",
                     show_quantity((double)bytes, QUANTITY_SIZE).text,
@@ -44,7 +44,7 @@ static bool answer(const struct arguments *arguments, const struct scenario *sce
                     publish(arguments, choice_document(&choice, explain), err);
     if (answered && !option_given(arguments, "json"))
         print_choice(scenario, &choice, explain, stdout);
-    if (answered && choice.refusal.status != PODSIM_OK)
+    if (answered && choice.failure.status != PODSIM_OK)
         answered = refuse(scenario, &choice, question.bytes, err);
     choice_release(&choice);
     return answered;

@@ -15,15 +15,15 @@
 
 enum { MAX_ROUNDS = 8 };
 
-static const double settled = 1e-4; /* a relative change in the costs that ends the rounds */
-static const double nudge = 0.01;   /* far above the simulation's rounding */
+static const double tolerance = 1e-4; /* a relative change in the costs that ends the rounds */
+static const double finite_difference = 0.01; /* far above the simulation's rounding */
 
 static const struct {
-    struct calibrated_figure figure;
+    struct fitted_parameter parameter;
     const char *unit; /* in the model file */
     double unit_size;
-    const char *why_held[STANDING_CONFOUNDED + 1];
-} subjects[COSTS] = {
+    const char *why_held[CONFOUNDED + 1];
+} parameter_specs[COSTS] = {
     [COST_BYTE] = {{"link_bandwidth", "link_bytes_per_s", .kind = QUANTITY_RATE},
                    "GB/s",
                    1e9,
@@ -41,33 +41,33 @@ static const struct {
                       "the rows cannot tell it from the bandwidth; add other sizes"}},
 };
 
-struct bench {
+struct calibrator {
     const struct device_model *model;
     struct fork_server *fork_server;
     struct calibration *calibration;
     double start_s[COSTS];
 };
 
-static bool simulate(const struct bench *bench, const struct measurement *row,
+static bool simulate(const struct calibrator *calibrator, const struct measurement *row,
                      const double cost_s[COSTS], struct collective_timing *out,
                      struct podsim_error *err)
 {
-    struct podsim_topology_spec spec = slice_wiring(bench->model, &row->shape, NULL);
+    struct podsim_topology_spec spec = slice_wiring(calibrator->model, &row->shape, NULL);
     spec.link = (struct podsim_link_speed){1 / cost_s[COST_BYTE], cost_s[COST_HOP]};
     struct network_view view =
-        network_view_of_all_chips(&spec, bench->model->hbm_bandwidth, cost_s[COST_LAUNCH]);
-    bool timed = time_collective(bench->fork_server, &view, &row->collective,
+        network_view_of_all_chips(&spec, calibrator->model->hbm_bandwidth, cost_s[COST_LAUNCH]);
+    bool timed = time_collective(calibrator->fork_server, &view, &row->collective,
                                  (struct timing_options){0}, out, err);
     network_view_release(&view);
     return timed;
 }
 
-static bool predict_or_skip(const struct bench *bench, struct measurement *row,
+static bool predict_or_skip(const struct calibrator *calibrator, struct measurement *row,
                             struct podsim_error *err)
 {
     struct collective_timing timing;
     struct podsim_error why = {0};
-    if (!simulate(bench, row, bench->start_s, &timing, &why)) {
+    if (!simulate(calibrator, row, calibrator->start_s, &timing, &why)) {
         row->skipped = duplicate_text(why.message);
         return why.status == PODSIM_INVALID ||
                podsim_fail(err, why.status, "line %ld: %s", row->line, why.message);
@@ -75,26 +75,27 @@ static bool predict_or_skip(const struct bench *bench, struct measurement *row,
     if (timing.ranks < 2)
         row->skipped = duplicate_text("has one chip in a team, so it uses no link");
     else
-        APPEND(bench->calibration->predictions,
+        APPEND(calibrator->calibration->predictions,
                (struct prediction){row, .time_s[BEFORE_FIT] = timing.time_s});
     return true;
 }
 
-static bool linearise(const struct bench *bench, struct measurement row, const double cost_s[COSTS],
-                      struct equation *out, struct podsim_error *err)
+static bool linearise(const struct calibrator *calibrator, struct measurement row,
+                      const double cost_s[COSTS], struct equation *out, struct podsim_error *err)
 {
     struct collective_timing here;
-    if (!simulate(bench, &row, cost_s, &here, err))
+    if (!simulate(calibrator, &row, cost_s, &here, err))
         return false;
     row.collective.algorithm = here.algorithm; /* a change of choice would spoil the slopes */
     *out = (struct equation){row.time_s, here.time_s - cost_s[COST_LAUNCH], {[COST_LAUNCH] = 1}};
     for (int cost = COST_BYTE; cost <= COST_HOP; cost++) {
-        double nudged_s[COSTS];
-        memcpy(nudged_s, cost_s, sizeof nudged_s);
-        double step_s = nudge * (cost == COST_HOP ? fmax(cost_s[cost], 1e-6) : cost_s[cost]);
-        nudged_s[cost] += step_s;
+        double perturbed_s[COSTS];
+        memcpy(perturbed_s, cost_s, sizeof perturbed_s);
+        double step_s =
+            finite_difference * (cost == COST_HOP ? fmax(cost_s[cost], 1e-6) : cost_s[cost]);
+        perturbed_s[cost] += step_s;
         struct collective_timing near;
-        if (!simulate(bench, &row, nudged_s, &near, err))
+        if (!simulate(calibrator, &row, perturbed_s, &near, err))
             return false;
         out->times[cost] = fmax(0, near.time_s - here.time_s) / step_s;
         out->fixed_s -= out->times[cost] * cost_s[cost];
@@ -102,41 +103,42 @@ static bool linearise(const struct bench *bench, struct measurement row, const d
     return true;
 }
 
-static bool refit(const struct bench *bench, struct fit *fit, struct podsim_error *err)
+static bool refit(const struct calibrator *calibrator, struct fit *fit, struct podsim_error *err)
 {
-    const struct calibration *calibration = bench->calibration;
+    const struct calibration *calibration = calibrator->calibration;
     struct equation *equations = allocate(calibration->predictions.count, sizeof *equations);
     size_t count = 0;
-    bool sound = true;
-    for (size_t i = 0; sound && i < calibration->predictions.count; i++) {
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < calibration->predictions.count; i++) {
         const struct measurement *row = calibration->predictions.items[i].row;
-        if (row->sets_figures)
-            sound = linearise(bench, *row, fit->cost_s, &equations[count++], err) ||
-                    fail_at(err, "line %ld", row->line);
+        if (row->is_in_fit)
+            succeeded = linearise(calibrator, *row, fit->cost_s, &equations[count++], err) ||
+                        fail_at(err, "line %ld", row->line);
     }
-    if (sound)
-        *fit = fit_costs(equations, count, bench->start_s);
+    if (succeeded)
+        *fit = fit_costs(equations, count, calibrator->start_s);
     fit->cost_s[COST_BYTE] = fmin(fit->cost_s[COST_BYTE], 1); /* a model's least is 1 B/s */
     free(equations);
-    return sound;
+    return succeeded;
 }
 
-static bool fit_until_settled(const struct bench *bench, struct fit *fit, struct podsim_error *err)
+static bool fit_until_converged(const struct calibrator *calibrator, struct fit *fit,
+                                struct podsim_error *err)
 {
-    memcpy(fit->cost_s, bench->start_s, sizeof fit->cost_s);
+    memcpy(fit->cost_s, calibrator->start_s, sizeof fit->cost_s);
     bool moved = true;
     for (int round = 0; moved && round < MAX_ROUNDS; round++) {
         const struct fit last = *fit;
-        if (!refit(bench, fit, err))
+        if (!refit(calibrator, fit, err))
             return false;
         moved = false;
         for (int cost = 0; cost < COSTS; cost++)
-            moved |= fabs(fit->cost_s[cost] - last.cost_s[cost]) > settled * last.cost_s[cost];
+            moved |= fabs(fit->cost_s[cost] - last.cost_s[cost]) > tolerance * last.cost_s[cost];
     }
     return true;
 }
 
-/* Turns a figure into its cost, and back. */
+/* Turns a parameter into its cost, and back. */
 static double convert(int cost, double value)
 {
     return cost == COST_BYTE ? 1 / value : value;
@@ -148,30 +150,31 @@ static double to_four_digits(double value)
     return strtod(show_format("%.4g", value).text, NULL);
 }
 
-static void record_figures(const struct bench *bench, const struct fit *fit)
+static void record_parameters(const struct calibrator *calibrator, const struct fit *fit)
 {
-    const double before[COSTS] = {bench->model->link.bytes_per_s, bench->model->link.latency_s,
-                                  bench->model->launch_overhead_s};
+    const double before[COSTS] = {calibrator->model->link.bytes_per_s,
+                                  calibrator->model->link.latency_s,
+                                  calibrator->model->launch_overhead_s};
     for (int cost = 0; cost < COSTS; cost++) {
-        struct calibrated_figure *figure = &bench->calibration->figures[cost];
-        *figure = subjects[cost].figure;
-        figure->held = subjects[cost].why_held[fit->standing[cost]];
-        figure->value[BEFORE_FIT] = before[cost];
-        figure->value[AFTER_FIT] =
-            figure->held ? before[cost] : to_four_digits(convert(cost, fit->cost_s[cost]));
+        struct fitted_parameter *parameter = &calibrator->calibration->parameters[cost];
+        *parameter = parameter_specs[cost].parameter;
+        parameter->held = parameter_specs[cost].why_held[fit->identifiability[cost]];
+        parameter->value[BEFORE_FIT] = before[cost];
+        parameter->value[AFTER_FIT] =
+            parameter->held ? before[cost] : to_four_digits(convert(cost, fit->cost_s[cost]));
     }
 }
 
-static bool predict_again(const struct bench *bench, struct podsim_error *err)
+static bool predict_again(const struct calibrator *calibrator, struct podsim_error *err)
 {
-    struct calibration *calibration = bench->calibration;
+    struct calibration *calibration = calibrator->calibration;
     double cost_s[COSTS];
     for (int cost = 0; cost < COSTS; cost++)
-        cost_s[cost] = convert(cost, calibration->figures[cost].value[AFTER_FIT]);
+        cost_s[cost] = convert(cost, calibration->parameters[cost].value[AFTER_FIT]);
     for (size_t i = 0; i < calibration->predictions.count; i++) {
         struct prediction *prediction = &calibration->predictions.items[i];
         struct collective_timing timing;
-        if (!simulate(bench, prediction->row, cost_s, &timing, err))
+        if (!simulate(calibrator, prediction->row, cost_s, &timing, err))
             return fail_at(err, "line %ld", prediction->row->line);
         prediction->time_s[AFTER_FIT] = timing.time_s;
         prediction->algorithm = timing.algorithm;
@@ -179,42 +182,42 @@ static bool predict_again(const struct bench *bench, struct podsim_error *err)
     return true;
 }
 
-static bool run(const struct bench *bench, struct measurements *measurements,
+static bool run(const struct calibrator *calibrator, struct measurements *measurements,
                 struct podsim_error *err)
 {
     for (size_t i = 0; i < measurements->rows.count; i++) {
         struct measurement *row = &measurements->rows.items[i];
-        if (!row->skipped && !predict_or_skip(bench, row, err))
+        if (!row->skipped && !predict_or_skip(calibrator, row, err))
             return false;
     }
     struct fit fit = {0};
-    if (!fit_until_settled(bench, &fit, err))
+    if (!fit_until_converged(calibrator, &fit, err))
         return false;
-    record_figures(bench, &fit);
-    return predict_again(bench, err);
+    record_parameters(calibrator, &fit);
+    return predict_again(calibrator, err);
 }
 
 bool calibrate(const struct device_model *model, struct measurements *measurements,
                struct calibration *out, struct podsim_error *err)
 {
     *out = (struct calibration){0};
-    const struct bench bench = {
+    const struct calibrator calibrator = {
         .model = model,
         .fork_server = fork_server_create(err),
         .calibration = out,
         .start_s = {1 / model->link.bytes_per_s, model->link.latency_s, model->launch_overhead_s},
     };
-    bool done = bench.fork_server && run(&bench, measurements, err);
-    fork_server_destroy(bench.fork_server);
+    bool done = calibrator.fork_server && run(&calibrator, measurements, err);
+    fork_server_destroy(calibrator.fork_server);
     return done;
 }
 
-double prediction_error(const struct prediction *prediction, enum fit_stage stage)
+double prediction_error(const struct prediction *prediction, enum fit_phase phase)
 {
-    return prediction->time_s[stage] / prediction->row->time_s - 1;
+    return prediction->time_s[phase] / prediction->row->time_s - 1;
 }
 
-double calibration_median_error(const struct calibration *calibration, enum fit_stage stage,
+double calibration_median_error(const struct calibration *calibration, enum fit_phase phase,
                                 bool large)
 {
     double *errors = allocate(calibration->predictions.count, sizeof *errors);
@@ -222,7 +225,7 @@ double calibration_median_error(const struct calibration *calibration, enum fit_
     for (size_t i = 0; i < calibration->predictions.count; i++) {
         const struct prediction *prediction = &calibration->predictions.items[i];
         if ((prediction->row->collective.bytes >= LARGE_BYTES) == large)
-            errors[count++] = fabs(prediction_error(prediction, stage));
+            errors[count++] = fabs(prediction_error(prediction, phase));
     }
     double median = count > 0 ? gsl_stats_median(errors, 1, count) : NAN;
     free(errors);
@@ -234,14 +237,15 @@ json_t *calibration_model(const struct calibration *calibration, const struct de
 {
     json_t *document = checked(json_deep_copy(model->document));
     for (int cost = 0; cost < COSTS; cost++) {
-        const struct calibrated_figure *figure = &calibration->figures[cost];
-        if (figure->held)
+        const struct fitted_parameter *parameter = &calibration->parameters[cost];
+        if (parameter->held)
             continue;
-        double value = to_four_digits(figure->value[AFTER_FIT] / subjects[cost].unit_size);
+        double value =
+            to_four_digits(parameter->value[AFTER_FIT] / parameter_specs[cost].unit_size);
         json_t *record =
-            json_pack("{s:s+, s:s+}", "value", show_exact(value).text, subjects[cost].unit,
+            json_pack("{s:s+, s:s+}", "value", show_exact(value).text, parameter_specs[cost].unit,
                       "source", "fitted to ", sanitize_path(path).text);
-        put(document, figure->key, record);
+        put(document, parameter->key, record);
     }
     return document;
 }

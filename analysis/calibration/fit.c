@@ -29,7 +29,7 @@ struct solver {
     const double *start_s;
     struct fit fit;
     gsl_matrix *design; /* a row for each equation, then a row of damping for each cost */
-    gsl_vector *misses;
+    gsl_vector *residuals;
     gsl_vector *ones; /* without weights, GSL would scale the covariance by the misses */
     gsl_vector *step;
     gsl_matrix *covariance;
@@ -60,14 +60,14 @@ static void solve(struct solver *solver, const bool moving[COSTS], double width,
         double distance = log(predicted_s / equation->measured_s) / width;
         /* Dividing by the larger time keeps one that is far too short from dominating. */
         double weight = 1 / (hypot(1, distance) * fmax(predicted_s, equation->measured_s));
-        gsl_vector_set(solver->misses, i, weight * (equation->measured_s - predicted_s));
+        gsl_vector_set(solver->residuals, i, weight * (equation->measured_s - predicted_s));
         for (int cost = 0; cost < COSTS; cost++)
             gsl_matrix_set(solver->design, i, cost,
                            moving[cost] * weight * equation->times[cost] *
                                scale_of(scaled_at, cost));
     }
     double squares;
-    gsl_multifit_wlinear(solver->design, solver->ones, solver->misses, solver->step,
+    gsl_multifit_wlinear(solver->design, solver->ones, solver->residuals, solver->step,
                          solver->covariance, &squares, solver->workspace);
 }
 
@@ -82,7 +82,7 @@ static void take_step(struct solver *solver, double width)
 {
     bool moving[COSTS];
     for (int cost = 0; cost < COSTS; cost++)
-        moving[cost] = solver->fit.standing[cost] == STANDING_FITTED;
+        moving[cost] = solver->fit.identifiability[cost] == IDENTIFIED;
     solve(solver, moving, width, solver->start_s);
     for (int cost = 0; cost < COSTS; cost++) {
         if (moving[cost] && after_step(solver, cost) < least_cost_s[cost]) {
@@ -122,7 +122,7 @@ static bool hold_one_undetermined(struct solver *solver)
 {
     bool moving[COSTS];
     for (int cost = 0; cost < COSTS; cost++)
-        moving[cost] = solver->fit.standing[cost] == STANDING_FITTED;
+        moving[cost] = solver->fit.identifiability[cost] == IDENTIFIED;
     solve(solver, moving, narrowest, solver->fit.cost_s);
     int weakest = -1;
     for (int cost = 0; cost < COSTS && weakest != COST_HOP; cost++) {
@@ -132,8 +132,8 @@ static bool hold_one_undetermined(struct solver *solver)
             weakest = cost;
     }
     if (weakest >= 0)
-        solver->fit.standing[weakest] =
-            influence(solver, weakest) < least_leverage ? STANDING_TOO_SLIGHT : STANDING_CONFOUNDED;
+        solver->fit.identifiability[weakest] =
+            influence(solver, weakest) < least_leverage ? INSENSITIVE : CONFOUNDED;
     return weakest >= 0;
 }
 
@@ -144,7 +144,7 @@ struct fit fit_costs(const struct equation *equations, size_t count, const doubl
         .count = count,
         .start_s = start_s,
         .design = checked(gsl_matrix_calloc(count + COSTS, COSTS)),
-        .misses = checked(gsl_vector_calloc(count + COSTS)),
+        .residuals = checked(gsl_vector_calloc(count + COSTS)),
         .ones = checked(gsl_vector_alloc(count + COSTS)),
         .step = checked(gsl_vector_alloc(COSTS)),
         .covariance = checked(gsl_matrix_alloc(COSTS, COSTS)),
@@ -161,7 +161,7 @@ struct fit fit_costs(const struct equation *equations, size_t count, const doubl
     gsl_matrix_free(solver.covariance);
     gsl_vector_free(solver.step);
     gsl_vector_free(solver.ones);
-    gsl_vector_free(solver.misses);
+    gsl_vector_free(solver.residuals);
     gsl_matrix_free(solver.design);
     return solver.fit;
 }

@@ -14,18 +14,18 @@ struct equation {
     double times[COSTS];
 };
 
-enum standing {
-    STANDING_FITTED,
-    STANDING_TOO_SLIGHT, /* held: it is too small a part of every time */
-    STANDING_CONFOUNDED, /* held: another cost can stand in for it */
+enum identifiability {
+    IDENTIFIED,
+    INSENSITIVE, /* held: it is too small a part of every time */
+    CONFOUNDED,  /* held: another cost can stand in for it */
 };
 
 struct fit {
     double cost_s[COSTS];
-    enum standing standing[COSTS];
+    enum identifiability identifiability[COSTS];
 };
 
-/* Minimises relative error, paying little heed to equations far from the rest. A cost that the
+/* Minimises relative error, giving little weight to equations far from the rest. A cost that the
  * equations do not determine keeps its value in `start_s`. No cost comes out negative. */
 struct fit fit_costs(const struct equation *equations, size_t count, const double start_s[COSTS]);
 

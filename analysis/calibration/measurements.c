@@ -201,22 +201,23 @@ static bool set_bytes(const struct reader *reader, json_t *object, struct podsim
 /* The length in "the 16-long axis" or "one axis of 4", which a remark in brackets may follow. */
 static long axis_length_in(const char *text)
 {
-    static const char *const phrases[][2] = {{"the ", "-long axis"}, {"one axis of ", ""}};
-    for (size_t i = 0; i < LENGTH(phrases); i++) {
-        if (strncasecmp(text, phrases[i][0], strlen(phrases[i][0])) != 0)
+    static const char *const forms[][2] = {{"the ", "-long axis"}, {"one axis of ", ""}};
+    for (size_t i = 0; i < LENGTH(forms); i++) {
+        if (strncasecmp(text, forms[i][0], strlen(forms[i][0])) != 0)
             continue;
         char *rest;
-        long length = strtol(text + strlen(phrases[i][0]), &rest, 10);
-        if (strncasecmp(rest, phrases[i][1], strlen(phrases[i][1])) != 0)
+        long length = strtol(text + strlen(forms[i][0]), &rest, 10);
+        if (strncasecmp(rest, forms[i][1], strlen(forms[i][1])) != 0)
             continue;
-        rest += strlen(phrases[i][1]);
+        rest += strlen(forms[i][1]);
         if (!*rest || strncmp(rest, " (", 2) == 0)
             return length;
     }
     return 0;
 }
 
-/* Turns the ways in which people describe a team into letters. Other text passes unchanged. */
+/* Turns the ways in which people describe a collective's group into letters. Other text passes
+ * unchanged. */
 static const char *axis_letters(const char *text, const struct podsim_shape *shape)
 {
     static const char *const letters[PODSIM_AXES] = {"x", "y", "z"};
@@ -245,13 +246,13 @@ static bool read_collective(const struct reader *reader, struct measurement *row
     return read;
 }
 
-static bool read_fit(const struct reader *reader, bool *sets_figures, struct podsim_error *why)
+static bool read_fit(const struct reader *reader, bool *is_in_fit, struct podsim_error *why)
 {
     static const char *const yes[] = {"", "yes", "true", "1", NULL};
     static const char *const no[] = {"no", "false", "0", NULL};
     const char *text = cell(reader, ROLE_FIT);
-    *sets_figures = find_name(yes, text) >= 0;
-    return *sets_figures || find_name(no, text) >= 0 ||
+    *is_in_fit = find_name(yes, text) >= 0;
+    return *is_in_fit || find_name(no, text) >= 0 ||
            podsim_fail(why, PODSIM_INVALID, "fit: must be yes or no, not \"%s\"",
                        sanitize(text).text);
 }
@@ -262,7 +263,7 @@ static struct measurement read_row(const struct reader *reader)
     struct podsim_error why = {0};
     if (!check_relevant(reader, &why) || !read_slice(reader, &row.shape, &why) ||
         !read_collective(reader, &row, &why) || !read_time(reader, &row.time_s, &why) ||
-        !read_fit(reader, &row.sets_figures, &why))
+        !read_fit(reader, &row.is_in_fit, &why))
         row.skipped = duplicate_text(why.message);
     return row;
 }

@@ -14,7 +14,7 @@ struct measurement {
     struct podsim_shape shape;
     struct collective collective;
     double time_s;
-    bool sets_figures; /* otherwise it is only compared with the prediction */
+    bool is_in_fit; /* otherwise it is only compared with the prediction */
 };
 
 struct measurements {

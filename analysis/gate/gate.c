@@ -2,177 +2,175 @@
 
 #include "analysis/gate/baseline.h"
 #include "analysis/study/documents.h"
+#include "analysis/study/estimate_text.h"
 #include "analysis/study/verdict.h"
-#include "analysis/study/wording.h"
 #include "support/document.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-const char *const rule_kind_names[] = {"runs", "expect", "baseline", "starvation"};
+const char *const check_kind_names[] = {"runs", "expect", "baseline", "starvation"};
 
-/* What the rulings on one scenario are made from, and where they go. */
-struct judging {
+/* What the checks on one scenario are made from, and where they go. */
+struct checker {
     const struct study *study;
     const struct point *point;
     const json_t *entry;
     size_t pairs; /* the replications that both the point and its entry have */
-    struct hearing *hearing;
+    struct scenario_result *scenario;
 };
 
-static void add_ruling(const struct judging *judging, struct ruling ruling)
+static void add_check(const struct checker *checker, struct check_result check)
 {
-    APPEND(judging->hearing->rulings, ruling);
-    judging->hearing->misses += !ruling.met;
+    APPEND(checker->scenario->checks, check);
+    checker->scenario->misses += !check.met;
 }
 
-static void rule_on_runs(const struct judging *judging)
+static void check_runs(const struct checker *checker)
 {
-    const struct point *point = judging->point;
+    const struct point *point = checker->point;
     size_t first = 0;
     while (first < point->runs.count && !point->runs.items[first].error)
         first++;
     if (first < point->runs.count)
-        add_ruling(judging, (struct ruling){
-                                RULE_RUNS, "failed replications",
-                                .value = show_count((double)point_failures(point)), .limit = "none",
-                                .reason = format_text("replication %zu failed: %s", first,
-                                                      point->runs.items[first].error)});
+        add_check(checker, (struct check_result){
+                               CHECK_RUNS, "failed replications",
+                               .value = show_count((double)point_failures(point)), .limit = "none",
+                               .reason = format_text("replication %zu failed: %s", first,
+                                                     point->runs.items[first].error)});
 }
 
-static char *lack_of(size_t lacking, size_t replications)
+static char *describe_missing(size_t missing, size_t replications)
 {
-    return format_text("it is null or missing in %zu of %zu replications", lacking, replications);
+    return format_text("it is null or missing in %zu of %zu replications", missing, replications);
 }
 
-/* NULL if its figures explain the miss. */
-static char *why_missed(const struct judgement *it, size_t replications)
+/* NULL if its values explain the miss. */
+static char *why_missed(const struct expectation_result *it, size_t replications)
 {
-    if (it->endless > 0)
-        return format_text("%zu of %zu replications got stuck, and would never end", it->endless,
+    if (it->stuck > 0)
+        return format_text("%zu of %zu replications got stuck, and would never end", it->stuck,
                            replications);
-    return it->lacking > 0 ? lack_of(it->lacking, replications) : NULL;
+    return it->missing > 0 ? describe_missing(it->missing, replications) : NULL;
 }
 
-static void rule_on_expectation(const struct judging *judging,
-                                const struct expectation *expectation)
+static void check_expectation(const struct checker *checker, const struct expectation *expectation)
 {
-    struct judgement it = judge_expectation(judging->study, judging->point, expectation);
-    size_t replications = point_results(judging->point);
+    struct expectation_result it = judge_expectation(checker->study, checker->point, expectation);
+    size_t replications = point_results(checker->point);
     bool by_chance = !isnan(expectation->chance);
     struct expectation judged = *expectation;
     judged.value = it.value.mean;
     judged.met = by_chance || it.holds;
-    struct expectation_words words = expectation_show(&judged);
-    struct ruling ruling = {
-        RULE_EXPECT,
+    struct expectation_text words = expectation_show(&judged);
+    struct check_result check = {
+        CHECK_EXPECT,
         expectation->figure.path,
         it.holds,
         .value = show_with_margin(words.value, &expectation->figure, it.value),
         .reason = it.holds ? NULL : why_missed(&it, replications),
-        .figures = limits_document(expectation),
+        .details = limits_document(expectation),
     };
     if (by_chance)
-        ruling.value = show_format("in %s of runs", show_share(it.chance.mean).text);
-    snprintf(ruling.limit, sizeof ruling.limit, "%s", show_demand(expectation, words).text);
-    put(ruling.figures, "value", estimate_document(it.value, replications));
-    put(ruling.figures, "share", estimate_document(it.chance, 0));
-    add_ruling(judging, ruling);
+        check.value = show_format("in %s of runs", show_share(it.chance.mean).text);
+    snprintf(check.limit, sizeof check.limit, "%s", show_requirement(expectation, words).text);
+    put(check.details, "value", estimate_document(it.value, replications));
+    put(check.details, "share", estimate_document(it.chance, 0));
+    add_check(checker, check);
 }
 
 /* A metric's replications beside the baseline's. */
-struct pairing {
+struct paired_stats {
     double before;
     struct estimate value;
     struct estimate change;
-    size_t lacking; /* replications in which only the baseline has it */
+    size_t missing; /* replications in which only the baseline has it */
 };
 
 /* `absent` stands for a value that is null or missing. */
-static struct pairing pair_up(const struct judging *judging, const char *path, double absent)
+static struct paired_stats pair_with_baseline(const struct checker *checker, const char *path,
+                                              double absent)
 {
-    const struct metric *metric = metric_named(&judging->study->metrics, path);
-    const json_t *stored = entry_values(judging->entry, path);
-    size_t pairs = judging->pairs;
+    const struct metric *metric = metric_named(&checker->study->metrics, path);
+    const json_t *stored = entry_values(checker->entry, path);
+    size_t pairs = checker->pairs;
     double *olds = allocate(3 * pairs, sizeof *olds);
     double *news = olds + pairs;
     double *changes = news + pairs;
-    struct pairing pairing = {0};
+    struct paired_stats paired = {0};
     for (size_t i = 0; i < pairs; i++) {
         const json_t *number = json_array_get(stored, i);
         double old = json_is_number(number) ? json_number_value(number) : absent;
-        double value = sample_value(&judging->point->runs.items[i].sample, metric);
-        value = isnan(value) && judging->point->runs.items[i].has_results ? absent : value;
-        pairing.lacking += isnan(value) && !isnan(old);
+        double value = sample_value(&checker->point->runs.items[i].sample, metric);
+        value = isnan(value) && checker->point->runs.items[i].has_results ? absent : value;
+        paired.missing += isnan(value) && !isnan(old);
         changes[i] = value - old;
         olds[i] = isnan(value) ? NAN : old;
         news[i] = isnan(old) ? NAN : value;
     }
-    double confidence = judging->study->options.confidence;
-    pairing.before = estimate_mean(olds, pairs, confidence).mean;
-    pairing.value = estimate_mean(news, pairs, confidence);
-    pairing.change = estimate_mean(changes, pairs, confidence);
+    double confidence = checker->study->options.confidence;
+    paired.before = estimate_mean(olds, pairs, confidence).mean;
+    paired.value = estimate_mean(news, pairs, confidence);
+    paired.change = estimate_mean(changes, pairs, confidence);
     free(olds);
-    return pairing;
+    return paired;
 }
 
-static char *why_incomparable(const struct judging *judging, const char *path,
-                              struct pairing pairing)
+static char *why_incomparable(const struct checker *checker, const char *path,
+                              struct paired_stats paired)
 {
-    if (pairing.lacking > 0)
-        return lack_of(pairing.lacking, judging->pairs);
-    if (pairing.change.count > 0)
+    if (paired.missing > 0)
+        return describe_missing(paired.missing, checker->pairs);
+    if (paired.change.count > 0)
         return NULL;
-    return duplicate_text(entry_values(judging->entry, path)
+    return duplicate_text(entry_values(checker->entry, path)
                               ? "it is null or missing in the baseline"
                               : "the baseline lacks it; check --update adds it");
 }
 
-/* Sizes are many and their counts are small, so they miss only if luck cannot explain the rise. */
-static void rule_on_change(const struct judging *judging, const struct tolerance *it,
-                           bool is_by_size)
+/* Sizes are many and their counts are small, so they miss only if noise cannot explain the rise. */
+static void check_change(const struct checker *checker, const struct tolerance *it, bool is_by_size)
 {
-    struct pairing pairing = pair_up(judging, it->figure.path, is_by_size ? 0 : NAN);
-    double allowed = fmax(it->worse_by * fabs(pairing.before), it->worse_by_abs);
+    struct paired_stats paired = pair_with_baseline(checker, it->figure.path, is_by_size ? 0 : NAN);
+    double allowed = fmax(it->worse_by * fabs(paired.before), it->worse_by_abs);
     struct expectation limits = {
         it->figure,
-        .min = it->better == BETTER_LOWER ? -INFINITY : pairing.before - allowed,
-        .max = it->better == BETTER_HIGHER ? INFINITY : pairing.before + allowed,
-        .value = pairing.value.mean,
+        .min = it->better == BETTER_LOWER ? -INFINITY : paired.before - allowed,
+        .max = it->better == BETTER_HIGHER ? INFINITY : paired.before + allowed,
+        .value = paired.value.mean,
     };
-    if (is_by_size && pairing.change.count > 1)
-        limits.max += half_width(pairing.change);
-    char *reason = why_incomparable(judging, it->figure.path, pairing);
+    if (is_by_size && paired.change.count > 1)
+        limits.max += half_width(paired.change);
+    char *reason = why_incomparable(checker, it->figure.path, paired);
     limits.met = !reason && expectation_admits(&limits, limits.value);
-    struct expectation_words words = expectation_show(&limits);
-    struct ruling ruling = {
-        RULE_BASELINE,
+    struct expectation_text words = expectation_show(&limits);
+    struct check_result check = {
+        CHECK_BASELINE,
         it->figure.path,
         limits.met,
-        figure_show(&it->figure, pairing.before),
+        figure_show(&it->figure, paired.before),
         words.value,
-        show_change(&it->figure, pairing.change),
+        show_change(&it->figure, paired.change),
         .reason = reason,
         .lacks_tolerance =
-            it->worse_by == 0 && (isfinite(limits.max) ? limits.max : limits.min) == pairing.before,
-        .figures = checked(json_pack("{s:o, s:o, s:o, s:o, s:o, s:s, s:f, s:f}", "min",
-                                     json_figure(limits.min), "max", json_figure(limits.max),
-                                     "value", estimate_document(pairing.value, judging->pairs),
-                                     "baseline", json_figure(pairing.before), "difference",
-                                     estimate_document(pairing.change, judging->pairs), "better",
-                                     direction_names[it->better], "worse_by", it->worse_by,
-                                     "worse_by_abs", it->worse_by_abs)),
+            it->worse_by == 0 && (isfinite(limits.max) ? limits.max : limits.min) == paired.before,
+        .details = checked(json_pack(
+            "{s:o, s:o, s:o, s:o, s:o, s:s, s:f, s:f}", "min", json_figure(limits.min), "max",
+            json_figure(limits.max), "value", estimate_document(paired.value, checker->pairs),
+            "baseline", json_figure(paired.before), "difference",
+            estimate_document(paired.change, checker->pairs), "better", direction_names[it->better],
+            "worse_by", it->worse_by, "worse_by_abs", it->worse_by_abs)),
     };
-    snprintf(ruling.limit, sizeof ruling.limit, "%s", isnan(pairing.before) ? "" : words.limits);
-    add_ruling(judging, ruling);
+    snprintf(check.limit, sizeof check.limit, "%s", isnan(paired.before) ? "" : words.limits);
+    add_check(checker, check);
 }
 
-static void rule_on_baseline(const struct judging *judging)
+static void check_against_baseline(const struct checker *checker)
 {
-    struct coverage coverage = baseline_coverage(judging->study, judging->point);
+    struct coverage coverage = baseline_coverage(checker->study, checker->point);
     for (size_t i = 0; i < coverage.count; i++)
-        rule_on_change(judging, &coverage.items[i], i >= coverage.first_by_size);
+        check_change(checker, &coverage.items[i], i >= coverage.first_by_size);
     free(coverage.items);
 }
 
@@ -186,107 +184,108 @@ static bool limits_unfinished_jobs(const struct expectations *expectations)
 }
 
 /* Percentiles hide a few jobs that never start, and the rest then wait less. */
-static void rule_on_starvation(const struct judging *judging)
+static void check_starvation(const struct checker *checker)
 {
-    if (!judging->entry && limits_unfinished_jobs(&judging->point->expectations))
+    if (!checker->entry && limits_unfinished_jobs(&checker->point->expectations))
         return;
     size_t starved = 0;
-    for (size_t i = 0; i < judging->pairs; i++)
-        starved += judging->point->runs.items[i].starved;
-    double allowed = entry_starved(judging->entry, judging->pairs);
-    struct ruling ruling = {
-        RULE_STARVATION,
+    for (size_t i = 0; i < checker->pairs; i++)
+        starved += checker->point->runs.items[i].starved;
+    double allowed = entry_starved(checker->entry, checker->pairs);
+    struct check_result check = {
+        CHECK_STARVATION,
         "starved jobs",
         (double)starved <= allowed,
         .value = show_count((double)starved),
-        .figures = checked(json_pack("{s:I, s:f}", "jobs", (json_int_t)starved, "max", allowed)),
+        .details = checked(json_pack("{s:I, s:f}", "jobs", (json_int_t)starved, "max", allowed)),
     };
-    snprintf(ruling.limit, sizeof ruling.limit, "at most %s", show_count(allowed).text);
-    if (!ruling.met)
-        ruling.reason = format_text("%s never started, in %s", show_counted(starved, "job").text,
-                                    show_counted(judging->pairs, "replication").text);
-    add_ruling(judging, ruling);
+    snprintf(check.limit, sizeof check.limit, "at most %s", show_count(allowed).text);
+    if (!check.met)
+        check.reason = format_text("%s never started, in %s", show_counted(starved, "job").text,
+                                   show_counted(checker->pairs, "replication").text);
+    add_check(checker, check);
 }
 
 void gate_judge(struct gate *gate, const struct study *study, const struct point *point,
                 json_t *entry, bool needs_entry)
 {
-    APPEND(gate->hearings, (struct hearing){point, .changes = entry ? entry_changes(entry, point)
-                                                                    : checked(json_array())});
-    struct judging judging = {study, point, entry, point->runs.count,
-                              &gate->hearings.items[gate->hearings.count - 1]};
-    if (entry && entry_replications(entry) < judging.pairs)
-        judging.pairs = entry_replications(entry);
-    rule_on_runs(&judging);
+    APPEND(gate->scenarios,
+           (struct scenario_result){point, .changes = entry ? entry_changes(entry, point)
+                                                            : checked(json_array())});
+    struct checker checker = {study, point, entry, point->runs.count,
+                              &gate->scenarios.items[gate->scenarios.count - 1]};
+    if (entry && entry_replications(entry) < checker.pairs)
+        checker.pairs = entry_replications(entry);
+    check_runs(&checker);
     for (size_t i = 0; i < point->expectations.count; i++)
-        rule_on_expectation(&judging, &point->expectations.items[i]);
+        check_expectation(&checker, &point->expectations.items[i]);
     if (entry)
-        rule_on_baseline(&judging);
+        check_against_baseline(&checker);
     else if (needs_entry)
-        add_ruling(&judging,
-                   (struct ruling){RULE_BASELINE, "its entry",
-                                   .reason = duplicate_text("the baseline has no scenario of this "
-                                                            "name; check --update adds it")});
-    rule_on_starvation(&judging);
-    gate->rulings += judging.hearing->rulings.count;
-    gate->misses += judging.hearing->misses;
+        add_check(&checker, (struct check_result){
+                                CHECK_BASELINE, "its entry",
+                                .reason = duplicate_text("the baseline has no scenario of this "
+                                                         "name; check --update adds it")});
+    check_starvation(&checker);
+    gate->checks += checker.scenario->checks.count;
+    gate->misses += checker.scenario->misses;
 }
 
 void gate_release(struct gate *gate)
 {
-    for (size_t i = 0; i < gate->hearings.count; i++) {
-        struct hearing *hearing = &gate->hearings.items[i];
-        for (size_t j = 0; j < hearing->rulings.count; j++) {
-            free(hearing->rulings.items[j].reason);
-            json_decref(hearing->rulings.items[j].figures);
+    for (size_t i = 0; i < gate->scenarios.count; i++) {
+        struct scenario_result *scenario = &gate->scenarios.items[i];
+        for (size_t j = 0; j < scenario->checks.count; j++) {
+            free(scenario->checks.items[j].reason);
+            json_decref(scenario->checks.items[j].details);
         }
-        free(hearing->rulings.items);
-        json_decref(hearing->changes);
+        free(scenario->checks.items);
+        json_decref(scenario->changes);
     }
-    free(gate->hearings.items);
+    free(gate->scenarios.items);
     *gate = (struct gate){0};
 }
 
-char *ruling_complaint(const struct ruling *it)
+char *check_failure_text(const struct check_result *it)
 {
     if (it->reason)
         return format_text("%s: %s", it->subject, it->reason);
-    if (it->kind == RULE_BASELINE)
+    if (it->kind == CHECK_BASELINE)
         return format_text("%s went from %s to %s; expected %s%s", it->subject, it->before.text,
                            it->value.text, it->limit,
                            it->lacks_tolerance ? ", since expect gives it no worse_by" : "");
-    bool by_chance = json_is_number(json_object_get(it->figures, "chance"));
+    bool by_chance = json_is_number(json_object_get(it->details, "chance"));
     return format_text("%s is %s%s; expected %s", it->subject,
                        by_chance ? "within its limits " : "", it->value.text, it->limit);
 }
 
-static json_t *ruling_document(const struct ruling *it)
+static json_t *check_document(const struct check_result *it)
 {
-    char *complaint = it->met ? NULL : ruling_complaint(it);
-    json_t *object = checked(
-        json_pack("{s:s, s:s?, s:b, s:o}", "kind", rule_kind_names[it->kind], "metric",
-                  json_object_get(it->figures, "value") ? it->subject : NULL, "met", it->met,
-                  "reason", complaint ? json_string_nocheck(complaint) : json_null()));
-    free(complaint);
-    if (it->figures)
-        json_object_update(object, it->figures);
+    char *message = it->met ? NULL : check_failure_text(it);
+    json_t *object =
+        checked(json_pack("{s:s, s:s?, s:b, s:o}", "kind", check_kind_names[it->kind], "metric",
+                          json_object_get(it->details, "value") ? it->subject : NULL, "met",
+                          it->met, "reason", message ? json_string_nocheck(message) : json_null()));
+    free(message);
+    if (it->details)
+        json_object_update(object, it->details);
     return object;
 }
 
 json_t *gate_document(const struct gate *gate, const struct study *study)
 {
     json_t *scenarios = checked(json_array());
-    for (size_t i = 0; i < gate->hearings.count; i++) {
-        const struct hearing *hearing = &gate->hearings.items[i];
-        const struct point *point = hearing->point;
+    for (size_t i = 0; i < gate->scenarios.count; i++) {
+        const struct scenario_result *scenario = &gate->scenarios.items[i];
+        const struct point *point = scenario->point;
         json_t *checks = checked(json_array());
-        for (size_t j = 0; j < hearing->rulings.count; j++)
-            json_array_append_new(checks, ruling_document(&hearing->rulings.items[j]));
+        for (size_t j = 0; j < scenario->checks.count; j++)
+            json_array_append_new(checks, check_document(&scenario->checks.items[j]));
         json_t *object = checked(json_pack("{s:s, s:o, s:I, s:b}", "name", point->name, "file",
                                            json_string_nocheck(point->file), "seed",
-                                           (json_int_t)point->seed, "met", hearing->misses == 0));
+                                           (json_int_t)point->seed, "met", scenario->misses == 0));
         put_runs(object, study, point);
-        put(object, "changed", json_incref(hearing->changes));
+        put(object, "changed", json_incref(scenario->changes));
         put(object, "checks", checks);
         json_array_append_new(scenarios, object);
     }

@@ -4,36 +4,36 @@
 
 #include "analysis/study/study.h"
 
-enum rule_kind { RULE_RUNS, RULE_EXPECT, RULE_BASELINE, RULE_STARVATION };
+enum check_kind { CHECK_RUNS, CHECK_EXPECT, CHECK_BASELINE, CHECK_STARVATION };
 
-extern const char *const rule_kind_names[];
+extern const char *const check_kind_names[];
 
 /* One verdict, for people and for scripts. */
-struct ruling {
-    enum rule_kind kind;
-    const char *subject; /* a metric's path, or a phrase; borrowed */
+struct check_result {
+    enum check_kind kind;
+    const char *subject; /* a metric's path, or a few words; borrowed */
     bool met;
     struct short_text before; /* empty unless it is against a baseline; so too the change */
     struct short_text value;
     struct short_text change;
     char limit[192];
-    char *reason;         /* for a miss that the figures do not explain; otherwise NULL */
-    bool lacks_tolerance; /* which a miss must say, since the scenario may never name the figure */
-    json_t *figures;
+    char *reason;         /* for a miss that the values do not explain; otherwise NULL */
+    bool lacks_tolerance; /* which a miss must say, since the scenario may never name the metric */
+    json_t *details;
 };
 
-/* The rulings on one scenario. */
-struct hearing {
+/* The checks on one scenario. */
+struct scenario_result {
     const struct point *point;
     json_t *changes; /* the inputs that differ from its baseline's */
-    LIST(struct ruling) rulings;
+    LIST(struct check_result) checks;
     size_t misses;
 };
 
 /* Start from all zeroes. It borrows from the study. */
 struct gate {
-    LIST(struct hearing) hearings;
-    size_t rulings;
+    LIST(struct scenario_result) scenarios;
+    size_t checks;
     size_t misses;
 };
 
@@ -45,6 +45,6 @@ void gate_release(struct gate *gate);
 json_t *gate_document(const struct gate *gate, const struct study *study);
 
 /* A sentence on a miss, for the caller to free. */
-char *ruling_complaint(const struct ruling *it);
+char *check_failure_text(const struct check_result *it);
 
 #endif

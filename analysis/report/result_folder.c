@@ -1,6 +1,6 @@
 #include "analysis/report/result_folder.h"
 
-#include "analysis/report/page/digest.h"
+#include "analysis/report/page/excerpt.h"
 #include "analysis/report/page/run_page.h"
 #include "analysis/report/perfetto/run_trace.h"
 #include "analysis/report/perfetto/tracks.h"
@@ -44,8 +44,8 @@ void results_note(struct results *results, const struct log_record *record)
     struct log_texts texts;
     const struct log_line line = log_line_of(results->scenario, record, &texts);
     write_log_line(&line, results->streams[EVENTS_JSONL]);
-    if (results->flaw.status == PODSIM_OK)
-        page_timeline_add(&results->timeline, &line, &results->flaw);
+    if (results->log_error.status == PODSIM_OK)
+        page_timeline_add(&results->timeline, &line, &results->log_error);
     if (results->trace && record->job)
         run_trace_note(results->trace, record->job, &line);
 }
@@ -66,9 +66,9 @@ static bool remove_stale_trace(const struct results *results, struct podsim_erro
 bool results_save(struct results *results, const struct outcome *outcome, json_t *summary,
                   struct podsim_error *err)
 {
-    if (results->flaw.status != PODSIM_OK)
+    if (results->log_error.status != PODSIM_OK)
         return podsim_fail(err, PODSIM_INTERNAL, "the run's log is out of order: %s",
-                           results->flaw.message);
+                           results->log_error.message);
     json_t *resolved = scenario_resolved(results->scenario);
     document_write(resolved, results->streams[SCENARIO_JSON]);
     document_write(summary, results->streams[SUMMARY_JSON]);
@@ -76,10 +76,10 @@ bool results_save(struct results *results, const struct outcome *outcome, json_t
     write_timeline(outcome, results->streams[TIMELINE_CSV]);
     write_chip_table(results->scenario, outcome, results->streams[CHIPS_CSV]);
 
-    const struct run_story story = {digest_of_summary(summary), resolved, &results->timeline,
-                                    outcome->timeline.items, outcome->timeline.count};
-    write_run_page(&story, results->streams[REPORT_HTML]);
-    json_decref(story.summary);
+    const struct run_page_input input = {excerpt_of_summary(summary), resolved, &results->timeline,
+                                         outcome->timeline.items, outcome->timeline.count};
+    write_run_page(&input, results->streams[REPORT_HTML]);
+    json_decref(input.summary);
     json_decref(resolved);
     if (results->trace)
         results->trace_is_cut = !run_trace_end(results->trace, outcome, &results->timeline);

@@ -12,9 +12,9 @@ struct results {
     struct atomic_files files;
     FILE *streams[RESULT_FILES];
     struct page_timeline timeline;
-    struct podsim_error flaw; /* in the order of the run's notices, which would be a bug */
-    struct run_trace *trace;  /* or NULL; the run's other hooks go straight to it */
-    bool trace_is_cut;        /* once saved */
+    struct podsim_error log_error; /* in the order of the run's log records, which would be a bug */
+    struct run_trace *trace;       /* or NULL; the run's other hooks go straight to it */
+    bool trace_is_cut;             /* once saved */
 };
 
 /* Comes before the run, so that a folder that cannot be written costs no wait. Close `out` even

@@ -20,7 +20,7 @@ static const char *const account_meanings[ACCOUNTS] = {
     [RESERVED] = "free while jobs wait",  [IDLE] = "free, and not wanted",
 };
 
-static const char *const endings[END_REASONS] = {
+static const char *const end_reason_texts[END_REASONS] = {
     [END_COMPLETED] = "with no job left to run",
     [END_UNTIL] = "as `until` asks",
     [END_STUCK] = "stuck: no job can progress any more",
@@ -90,7 +90,7 @@ static void print_overview(const struct summary *summary, FILE *stream)
     add_pods(&table, &summary->scenario->pods);
     ROW(&table, STYLE_PLAIN, "Ended");
     columns_append(&table, "after %s, %s", show_time(summary->outcome->end_s).text,
-                   endings[summary->outcome->end_reason]);
+                   end_reason_texts[summary->outcome->end_reason]);
     ROW(&table, STYLE_PLAIN, "Jobs");
     columns_append(
         &table, "%s submitted, %s completed%s%s%s%s", show_count((double)all->submitted).text,
@@ -175,7 +175,7 @@ static struct bar draw_bar(double fraction)
 static void print_ledger(const struct summary *summary, FILE *stream)
 {
     /* Below this share, an account holds only the rounding of a difference. */
-    const double dust = 1e-12;
+    const double rounding_share = 1e-12;
     double total = summary->total_chip_s;
     if (total == 0)
         return;
@@ -186,7 +186,7 @@ static void print_ledger(const struct summary *summary, FILE *stream)
     ROW(&table, STYLE_DIM, "", in_hours ? "chip-hours" : "chip-seconds", "share");
     for (int account = 0; account < ACCOUNTS; account++) {
         double chip_s = summary->outcome->chip_s[account];
-        if (chip_s > dust * total)
+        if (chip_s > rounding_share * total)
             ROW(&table, STYLE_PLAIN, account_names[account], show_amount(chip_s / unit_s).text,
                 show_part(chip_s / total).text, draw_bar(chip_s / total).text,
                 account_meanings[account]);
@@ -221,21 +221,21 @@ static void print_totals(const struct summary *summary, FILE *stream)
     columns_print(&table, stream);
 }
 
-static void print_setbacks(const struct summary *summary, FILE *stream)
+static void print_not_completed(const struct summary *summary, FILE *stream)
 {
-    if (summary->setbacks.count == 0)
+    if (summary->not_completed.count == 0)
         return;
     print_heading("Not completed", stream);
     struct columns table = {.indent = INDENT};
-    for (size_t i = 0; i < summary->setbacks.count && i < MAX_ROWS; i++) {
-        const struct setback *setback = summary->setbacks.items[i];
-        ROW(&table, STYLE_PLAIN, job_state_name(setback->first->state));
-        columns_append(&table, "%s%s", show_name(job_name(setback->first).text).text,
-                       show_if_any(" and ", setback->count - 1, "more").text);
-        columns_append(&table, "%s", setback->first->reason);
+    for (size_t i = 0; i < summary->not_completed.count && i < MAX_ROWS; i++) {
+        const struct not_completed *entry = summary->not_completed.items[i];
+        ROW(&table, STYLE_PLAIN, job_state_name(entry->first->state));
+        columns_append(&table, "%s%s", show_name(job_name(entry->first).text).text,
+                       show_if_any(" and ", entry->count - 1, "more").text);
+        columns_append(&table, "%s", entry->first->reason);
     }
     columns_print(&table, stream);
-    print_more(summary->setbacks.count, stream);
+    print_more(summary->not_completed.count, stream);
 }
 
 static void print_expectations(const struct expectations *expectations, FILE *stream)
@@ -246,7 +246,7 @@ static void print_expectations(const struct expectations *expectations, FILE *st
     struct columns table = {.alignment = "llr", .indent = INDENT};
     for (size_t i = 0; i < expectations->count; i++) {
         const struct expectation *it = &expectations->items[i];
-        struct expectation_words words = expectation_show(it);
+        struct expectation_text words = expectation_show(it);
         ROW(&table, it->met ? STYLE_PLAIN : STYLE_BOLD, it->met ? "met" : "MISSED", it->figure.path,
             words.value.text, words.limits);
     }
@@ -262,6 +262,6 @@ void print_summary(const struct summary *summary, const struct expectations *exp
     print_ledger(summary, stream);
     print_totals(summary, stream);
     print_replays(summary->scenario, summary->outcome, stream);
-    print_setbacks(summary, stream);
+    print_not_completed(summary, stream);
     print_expectations(expectations, stream);
 }

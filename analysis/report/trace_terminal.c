@@ -63,15 +63,15 @@ static void add_rows(struct columns *table, const struct trace *trace)
 
 static void add_jobs(struct columns *table, const struct trace *trace)
 {
-    struct job_log_figures figures = measure_job_log(trace);
-    const char *unit = figures.in_nodes ? "node" : "chip";
+    struct job_log_stats stats = measure_job_log(trace);
+    const char *unit = stats.in_nodes ? "node" : "chip";
     ROW(table, STYLE_PLAIN, "Jobs");
     columns_append(table, "%s%s over %s; up to %s and %s; %s in all",
                    show_count((double)trace->jobs.count).text,
                    trace->jobs.count != trace->used ? " after scale_load," : "",
                    show_time(trace_span_s(trace)).text,
-                   show_counted((size_t)figures.max_chips, unit).text,
-                   show_time(figures.longest_s).text, show_unit_time(figures.chip_s, unit).text);
+                   show_counted((size_t)stats.max_chips, unit).text,
+                   show_time(stats.longest_s).text, show_unit_time(stats.chip_s, unit).text);
 }
 
 static void add_faults(struct columns *table, const struct trace *trace)
@@ -109,7 +109,7 @@ static void add_waits(struct columns *table, const char *label, const struct sta
         show_time(waits->p95).text, show_time(waits->p99).text, show_time(waits->max).text);
 }
 
-static void print_job_replay(const struct job_source *source, struct replay_figures figures,
+static void print_job_replay(const struct job_source *source, struct replay_stats stats,
                              FILE *stream)
 {
     struct columns table = describe(source->trace, stream);
@@ -119,22 +119,22 @@ static void print_job_replay(const struct job_source *source, struct replay_figu
                        show_counted(source->chips_per_node, "chip").text);
     }
     ROW(&table, STYLE_PLAIN, "Chip time");
-    columns_append(
-        &table, "%s asked for, %s after rounding to slices (+%.1f%%)",
-        show_unit_time(figures.asked_chip_s, "chip").text,
-        show_unit_time(figures.rounded_chip_s, "chip").text,
-        figures.asked_chip_s > 0 ? 100 * (figures.rounded_chip_s / figures.asked_chip_s - 1) : 0);
+    columns_append(&table, "%s asked for, %s after rounding to slices (+%.1f%%)",
+                   show_unit_time(stats.asked_chip_s, "chip").text,
+                   show_unit_time(stats.rounded_chip_s, "chip").text,
+                   stats.asked_chip_s > 0 ? 100 * (stats.rounded_chip_s / stats.asked_chip_s - 1)
+                                          : 0);
     columns_print(&table, stream);
-    if (figures.compared == 0)
+    if (stats.compared == 0)
         return;
 
     fputc('\n', stream);
     table = (struct columns){.alignment = "lrrrrr", .indent = INDENT};
     ROW(&table, STYLE_DIM,
-        show_format("waits of %s", show_counted(figures.compared, "job").text).text, "mean",
-        "median", "p95", "p99", "max");
-    add_waits(&table, "recorded", &figures.recorded_wait);
-    add_waits(&table, "simulated", &figures.simulated_wait);
+        show_format("waits of %s", show_counted(stats.compared, "job").text).text, "mean", "median",
+        "p95", "p99", "max");
+    add_waits(&table, "recorded", &stats.recorded_wait);
+    add_waits(&table, "simulated", &stats.simulated_wait);
     columns_print(&table, stream);
 }
 

@@ -1,4 +1,4 @@
-/* Each measure is sorted once, over all jobs, and then dealt out to the groups in that order. */
+/* Each measure is sorted once, over all jobs, and then distributed to the groups in that order. */
 #include "analysis/results/groups.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@ const char *const measure_names[] = {"wait_s", "first_wait_s", "turnaround_s", "
 const char *const grouping_names[] = {"by_job", "by_size", "by_priority", "by_user", NULL};
 
 /* A way to divide the jobs. */
-struct division {
+struct partition {
     struct group_list groups;
     int *group_of; /* for each job */
 };
@@ -40,33 +40,33 @@ static struct group_list new_groups(size_t count)
     return (struct group_list){allocate(count, sizeof(struct group)), count};
 }
 
-static void divide_by_job(const struct scenario *scenario, const struct outcome *outcome,
-                          struct division *division)
+static void partition_by_job(const struct scenario *scenario, const struct outcome *outcome,
+                             struct partition *partition)
 {
-    division->groups = new_groups(scenario->sources.count);
-    for (size_t i = 0; i < division->groups.count; i++)
-        division->groups.items[i].name = scenario->sources.items[i].name;
+    partition->groups = new_groups(scenario->sources.count);
+    for (size_t i = 0; i < partition->groups.count; i++)
+        partition->groups.items[i].name = scenario->sources.items[i].name;
     for (size_t i = 0; i < outcome->jobs.count; i++)
-        division->group_of[i] = (int)(outcome->jobs.items[i]->source - scenario->sources.items);
+        partition->group_of[i] = (int)(outcome->jobs.items[i]->source - scenario->sources.items);
 }
 
 /* The scenario's user 0 stands for none. */
-static void divide_by_user(const struct scenario *scenario, const struct outcome *outcome,
-                           struct division *division)
+static void partition_by_user(const struct scenario *scenario, const struct outcome *outcome,
+                              struct partition *partition)
 {
-    division->groups = new_groups(scenario->users.count - 1);
-    for (size_t i = 0; i < division->groups.count; i++)
-        division->groups.items[i].name = scenario->users.items[i + 1];
+    partition->groups = new_groups(scenario->users.count - 1);
+    for (size_t i = 0; i < partition->groups.count; i++)
+        partition->groups.items[i].name = scenario->users.items[i + 1];
     for (size_t i = 0; i < outcome->jobs.count; i++) {
         int user = outcome->jobs.items[i]->job_template->user;
-        division->group_of[i] = user > 0 ? user - 1 : NO_GROUP;
+        partition->group_of[i] = user > 0 ? user - 1 : NO_GROUP;
     }
 }
 
-static void divide_by_number(const struct outcome *outcome, enum grouping grouping,
-                             struct division *division)
+static void partition_by_number(const struct outcome *outcome, enum grouping grouping,
+                                struct partition *partition)
 {
-    int *of = division->group_of;
+    int *of = partition->group_of;
     struct int_list numbers = {0};
     for (size_t i = 0; i < outcome->jobs.count; i++) {
         const struct job_record *job = outcome->jobs.items[i];
@@ -75,9 +75,9 @@ static void divide_by_number(const struct outcome *outcome, enum grouping groupi
             APPEND(numbers, of[i]);
     }
     sort_unique(&numbers);
-    division->groups = new_groups(numbers.count);
+    partition->groups = new_groups(numbers.count);
     for (size_t i = 0; i < numbers.count; i++)
-        division->groups.items[i].number = numbers.items[i];
+        partition->groups.items[i].number = numbers.items[i];
     for (size_t i = 0; i < outcome->jobs.count; i++) {
         const int *found = bsearch(&of[i], numbers.items, numbers.count, sizeof *of, compare_ints);
         of[i] = (int)(found - numbers.items);
@@ -103,11 +103,11 @@ static void add_job(struct group *group, const struct job_record *job)
         group->chip_s[account] += job->chip_s[account];
 }
 
-static void add_jobs(const struct outcome *outcome, const struct division *division)
+static void add_jobs(const struct outcome *outcome, const struct partition *partition)
 {
     for (size_t i = 0; i < outcome->jobs.count; i++)
-        if (division->group_of[i] != NO_GROUP)
-            add_job(&division->groups.items[division->group_of[i]], outcome->jobs.items[i]);
+        if (partition->group_of[i] != NO_GROUP)
+            add_job(&partition->groups.items[partition->group_of[i]], outcome->jobs.items[i]);
 }
 
 static int compare_samples(const void *a, const void *b)
@@ -131,37 +131,37 @@ static size_t take_samples(const struct outcome *outcome, enum measure measure,
     return count;
 }
 
-/* Each group gets a stretch of `values` with room for all its jobs. */
-static void deal(const struct sample *sorted, size_t count, enum measure measure,
-                 const struct division *division, double *values)
+/* Each group gets a range of `values` with room for all its jobs. */
+static void distribute(const struct sample *sorted, size_t count, enum measure measure,
+                       const struct partition *partition, double *values)
 {
-    const struct group_list *groups = &division->groups;
-    struct work_span {
+    const struct group_list *groups = &partition->groups;
+    struct {
         size_t start;
         size_t count;
-    } *stretches = allocate(groups->count, sizeof *stretches);
+    } *ranges = allocate(groups->count, sizeof *ranges);
     for (size_t i = 1; i < groups->count; i++)
-        stretches[i].start = stretches[i - 1].start + groups->items[i - 1].submitted;
+        ranges[i].start = ranges[i - 1].start + groups->items[i - 1].submitted;
     for (size_t i = 0; i < count; i++) {
-        int group = division->group_of[sorted[i].job];
+        int group = partition->group_of[sorted[i].job];
         if (group != NO_GROUP)
-            values[stretches[group].start + stretches[group].count++] = sorted[i].value;
+            values[ranges[group].start + ranges[group].count++] = sorted[i].value;
     }
     for (size_t i = 0; i < groups->count; i++)
         groups->items[i].statistics[measure] =
-            statistic_of(values + stretches[i].start, stretches[i].count);
-    free(stretches);
+            statistic_of(values + ranges[i].start, ranges[i].count);
+    free(ranges);
 }
 
-static void take_statistics(const struct outcome *outcome, const struct division *divisions,
-                            size_t division_count)
+static void take_statistics(const struct outcome *outcome, const struct partition *partitions,
+                            size_t partition_count)
 {
     struct sample *sorted = allocate(outcome->jobs.count, sizeof *sorted);
     double *values = allocate(outcome->jobs.count, sizeof *values);
     for (enum measure measure = WAIT; measure < MEASURES; measure++) {
         size_t count = take_samples(outcome, measure, sorted);
-        for (size_t i = 0; i < division_count; i++)
-            deal(sorted, count, measure, &divisions[i], values);
+        for (size_t i = 0; i < partition_count; i++)
+            distribute(sorted, count, measure, &partitions[i], values);
     }
     free(values);
     free(sorted);
@@ -170,22 +170,22 @@ static void take_statistics(const struct outcome *outcome, const struct division
 struct groups groups_measure(const struct scenario *scenario, const struct outcome *outcome)
 {
     struct groups groups = {0};
-    struct division divisions[GROUPINGS + 1] = {[GROUPINGS] = {.groups = {&groups.all, 1}}};
-    for (size_t i = 0; i < LENGTH(divisions); i++)
-        divisions[i].group_of = allocate(outcome->jobs.count, sizeof(int));
-    divide_by_job(scenario, outcome, &divisions[BY_JOB]);
-    divide_by_number(outcome, BY_SIZE, &divisions[BY_SIZE]);
-    divide_by_number(outcome, BY_PRIORITY, &divisions[BY_PRIORITY]);
-    divide_by_user(scenario, outcome, &divisions[BY_USER]);
+    struct partition partitions[GROUPINGS + 1] = {[GROUPINGS] = {.groups = {&groups.all, 1}}};
+    for (size_t i = 0; i < LENGTH(partitions); i++)
+        partitions[i].group_of = allocate(outcome->jobs.count, sizeof(int));
+    partition_by_job(scenario, outcome, &partitions[BY_JOB]);
+    partition_by_number(outcome, BY_SIZE, &partitions[BY_SIZE]);
+    partition_by_number(outcome, BY_PRIORITY, &partitions[BY_PRIORITY]);
+    partition_by_user(scenario, outcome, &partitions[BY_USER]);
 
-    for (size_t i = 0; i < LENGTH(divisions); i++)
-        add_jobs(outcome, &divisions[i]);
-    take_statistics(outcome, divisions, LENGTH(divisions));
+    for (size_t i = 0; i < LENGTH(partitions); i++)
+        add_jobs(outcome, &partitions[i]);
+    take_statistics(outcome, partitions, LENGTH(partitions));
 
     for (int grouping = 0; grouping < GROUPINGS; grouping++)
-        groups.by[grouping] = divisions[grouping].groups;
-    for (size_t i = 0; i < LENGTH(divisions); i++)
-        free(divisions[i].group_of);
+        groups.by[grouping] = partitions[grouping].groups;
+    for (size_t i = 0; i < LENGTH(partitions); i++)
+        free(partitions[i].group_of);
     return groups;
 }
 

@@ -1,4 +1,4 @@
-/* The figures of a run's jobs: all together, and by job, size, priority and user. */
+/* The metrics of a run's jobs: all together, and by job, size, priority and user. */
 #ifndef ANALYSIS_RESULTS_GROUPS_H
 #define ANALYSIS_RESULTS_GROUPS_H
 

@@ -1,4 +1,4 @@
-/* Phrases that several reports share. */
+/* Counts, shares and prices as text, which several reports share. */
 #ifndef ANALYSIS_RESULTS_NUMBER_TEXT_H
 #define ANALYSIS_RESULTS_NUMBER_TEXT_H
 

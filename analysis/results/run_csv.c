@@ -107,13 +107,13 @@ void write_timeline(const struct outcome *outcome, FILE *stream)
     csv_texts(&csv, timeline_columns);
     csv_end_row(&csv);
     for (size_t i = 0; i < outcome->timeline.count; i++) {
-        const struct timeline_sample *moment = &outcome->timeline.items[i];
-        csv_number(&csv, moment->time_s);
-        csv_number(&csv, moment->queued_jobs);
-        csv_number(&csv, moment->running_jobs);
-        csv_number(&csv, moment->healthy_chips);
-        csv_number(&csv, moment->busy_chips);
-        csv_number(&csv, moment->largest_free_slice);
+        const struct timeline_sample *sample = &outcome->timeline.items[i];
+        csv_number(&csv, sample->time_s);
+        csv_number(&csv, sample->queued_jobs);
+        csv_number(&csv, sample->running_jobs);
+        csv_number(&csv, sample->healthy_chips);
+        csv_number(&csv, sample->busy_chips);
+        csv_number(&csv, sample->largest_free_slice);
         csv_end_row(&csv);
     }
 }

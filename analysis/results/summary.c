@@ -29,7 +29,7 @@ static double held_chip_s(const double chip_s[HELD_ACCOUNTS])
     return sum;
 }
 
-static void find_setbacks(struct summary *summary)
+static void find_not_completed(struct summary *summary)
 {
     struct table reasons[JOB_REJECTED + 1] = {0};
     for (size_t i = 0; i < summary->outcome->jobs.count; i++) {
@@ -38,10 +38,11 @@ static void find_setbacks(struct summary *summary)
             continue;
         void **place = table_place(&reasons[job->state], job->reason, strlen(job->reason));
         if (!*place) {
-            *place = duplicate(&(struct setback){.first = job}, 1, sizeof(struct setback));
-            APPEND(summary->setbacks, *place);
+            *place =
+                duplicate(&(struct not_completed){.first = job}, 1, sizeof(struct not_completed));
+            APPEND(summary->not_completed, *place);
         }
-        ((struct setback *)*place)->count++;
+        ((struct not_completed *)*place)->count++;
     }
     for (size_t i = 0; i < LENGTH(reasons); i++)
         table_release(&reasons[i], NULL);
@@ -62,15 +63,15 @@ struct summary summary_of(const struct scenario *scenario, const struct outcome 
         .fleet_goodput = share(productive, total),
         .cost_per_productive_chip_hour_usd = share(outcome->cost_usd, productive / 3600),
     };
-    find_setbacks(&summary);
+    find_not_completed(&summary);
     return summary;
 }
 
 void summary_release(struct summary *summary)
 {
-    for (size_t i = 0; i < summary->setbacks.count; i++)
-        free(summary->setbacks.items[i]);
-    free(summary->setbacks.items);
+    for (size_t i = 0; i < summary->not_completed.count; i++)
+        free(summary->not_completed.items[i]);
+    free(summary->not_completed.items);
     groups_release(&summary->groups);
     *summary = (struct summary){0};
 }
@@ -126,16 +127,16 @@ static json_t *grouping_document(const struct groups *groups, enum grouping grou
     return object;
 }
 
-static json_t *setbacks_document(const struct summary *summary)
+static json_t *not_completed_document(const struct summary *summary)
 {
     json_t *list = checked(json_array());
-    for (size_t i = 0; i < summary->setbacks.count; i++) {
-        const struct setback *setback = summary->setbacks.items[i];
+    for (size_t i = 0; i < summary->not_completed.count; i++) {
+        const struct not_completed *entry = summary->not_completed.items[i];
         json_t *object = checked(json_object());
-        put(object, "state", json_string(job_state_name(setback->first->state)));
-        put(object, "reason", json_string_nocheck(setback->first->reason));
-        put_count(object, "jobs", setback->count);
-        put(object, "first_job", json_string_nocheck(job_name(setback->first).text));
+        put(object, "state", json_string(job_state_name(entry->first->state)));
+        put(object, "reason", json_string_nocheck(entry->first->reason));
+        put_count(object, "jobs", entry->count);
+        put(object, "first_job", json_string_nocheck(job_name(entry->first).text));
         json_array_append_new(list, object);
     }
     return list;
@@ -166,7 +167,7 @@ json_t *summary_document(const struct summary *summary)
     put(object, "cost_usd", json_figure(outcome->cost_usd));
     put(object, "cost_per_productive_chip_hour_usd",
         json_figure(summary->cost_per_productive_chip_hour_usd));
-    put(object, "not_completed", setbacks_document(summary));
+    put(object, "not_completed", not_completed_document(summary));
     put(object, "traces", replays_document(summary->scenario, outcome));
     for (enum grouping grouping = BY_JOB; grouping < GROUPINGS; grouping++)
         put(object, grouping_names[grouping], grouping_document(&summary->groups, grouping));

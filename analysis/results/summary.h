@@ -1,4 +1,4 @@
-/* What a run came to, as structs and as summary.json. */
+/* A run's metrics, as structs and as summary.json. */
 #ifndef ANALYSIS_RESULTS_SUMMARY_H
 #define ANALYSIS_RESULTS_SUMMARY_H
 
@@ -7,7 +7,7 @@
 enum { SUMMARY_FORMAT = 1 };
 
 /* The jobs that did not complete, and that ended in one state for one reason. */
-struct setback {
+struct not_completed {
     const struct job_record *first;
     size_t count;
 };
@@ -17,7 +17,7 @@ struct summary {
     const struct scenario *scenario;
     const struct outcome *outcome;
     struct groups groups;
-    LIST(struct setback *) setbacks; /* in the order of their first jobs */
+    LIST(struct not_completed *) not_completed; /* in the order of their first jobs */
     double total_chip_s;
     double utilization;
     double runtime_goodput;

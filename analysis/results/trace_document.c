@@ -68,11 +68,11 @@ json_t *trace_document(const struct trace *trace)
     put(object, "used", json_count(trace->used));
     put_findings(object, trace);
     if (trace->subject == SUBJECT_JOBS) {
-        struct job_log_figures figures = measure_job_log(trace);
+        struct job_log_stats stats = measure_job_log(trace);
         put(object, "jobs", json_count(trace->jobs.count));
-        put(object, "size_unit", json_string(figures.in_nodes ? "nodes" : "chips"));
-        put(object, "chip_s", json_figure(figures.chip_s));
-        put(object, "max_chips", json_integer((json_int_t)figures.max_chips));
+        put(object, "size_unit", json_string(stats.in_nodes ? "nodes" : "chips"));
+        put(object, "chip_s", json_figure(stats.chip_s));
+        put(object, "max_chips", json_integer((json_int_t)stats.max_chips));
     } else {
         put(object, "nodes", json_count(trace->nodes.count));
         put(object, "down_s", json_figure(measure_downtime(trace)));
@@ -89,15 +89,15 @@ static json_t *replay_document(const char *name, const struct trace *trace)
     return object;
 }
 
-static json_t *job_replay_document(const struct job_source *source, struct replay_figures figures)
+static json_t *job_replay_document(const struct job_source *source, struct replay_stats stats)
 {
     json_t *object = replay_document(source->name, source->trace);
     put(object, "chips_per_node", json_integer(source->chips_per_node));
-    put(object, "asked_chip_s", json_figure(figures.asked_chip_s));
-    put(object, "rounded_chip_s", json_figure(figures.rounded_chip_s));
-    put(object, "compared_jobs", json_count(figures.compared));
-    put(object, "recorded_wait_s", statistic_document(&figures.recorded_wait));
-    put(object, "simulated_wait_s", statistic_document(&figures.simulated_wait));
+    put(object, "asked_chip_s", json_figure(stats.asked_chip_s));
+    put(object, "rounded_chip_s", json_figure(stats.rounded_chip_s));
+    put(object, "compared_jobs", json_count(stats.compared));
+    put(object, "recorded_wait_s", statistic_document(&stats.recorded_wait));
+    put(object, "simulated_wait_s", statistic_document(&stats.simulated_wait));
     return object;
 }
 

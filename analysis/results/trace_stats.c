@@ -4,19 +4,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct job_log_figures measure_job_log(const struct trace *trace)
+struct job_log_stats measure_job_log(const struct trace *trace)
 {
-    struct job_log_figures figures = {0};
+    struct job_log_stats stats = {0};
     for (size_t i = 0; i < trace->jobs.count; i++) {
         const struct trace_job *job = &trace->jobs.items[i];
         const struct job_class *class = &trace->classes.items[job->class];
         double chips = class_chips(class, 1);
-        figures.in_nodes |= class->in_nodes;
-        figures.chip_s += chips * job->duration_s;
-        figures.max_chips = fmax(figures.max_chips, chips);
-        figures.longest_s = fmax(figures.longest_s, job->duration_s);
+        stats.in_nodes |= class->in_nodes;
+        stats.chip_s += chips * job->duration_s;
+        stats.max_chips = fmax(stats.max_chips, chips);
+        stats.longest_s = fmax(stats.longest_s, job->duration_s);
     }
-    return figures;
+    return stats;
 }
 
 double measure_downtime(const struct trace *trace)
@@ -43,7 +43,7 @@ static double rounded_chips(const struct pods *pods, const struct podsim_request
 }
 
 static void compare_waits(const struct job_source *source, const struct outcome *outcome,
-                          struct replay_figures *figures)
+                          struct replay_stats *stats)
 {
     double *recorded = allocate(source->trace->jobs.count, sizeof *recorded);
     double *simulated = allocate(source->trace->jobs.count, sizeof *simulated);
@@ -57,26 +57,26 @@ static void compare_waits(const struct job_source *source, const struct outcome 
     }
     gsl_sort(recorded, 1, count);
     gsl_sort(simulated, 1, count);
-    figures->compared = count;
-    figures->recorded_wait = statistic_of(recorded, count);
-    figures->simulated_wait = statistic_of(simulated, count);
+    stats->compared = count;
+    stats->recorded_wait = statistic_of(recorded, count);
+    stats->simulated_wait = statistic_of(simulated, count);
     free(recorded);
     free(simulated);
 }
 
-struct replay_figures measure_replay(const struct scenario *scenario,
-                                     const struct job_source *source, const struct outcome *outcome)
+struct replay_stats measure_replay(const struct scenario *scenario, const struct job_source *source,
+                                   const struct outcome *outcome)
 {
-    struct replay_figures figures = {0};
+    struct replay_stats stats = {0};
     for (size_t i = 0; i < source->trace->jobs.count; i++) {
         const struct trace_job *job = &source->trace->jobs.items[i];
         const struct job_template *job_template = &source->job_templates[job->class];
         double chips = rounded_chips(&scenario->pods, job_template->request);
-        figures.rounded_chip_s += chips * job->duration_s;
-        figures.asked_chip_s +=
+        stats.rounded_chip_s += chips * job->duration_s;
+        stats.asked_chip_s +=
             (job_template->unpadded_chips > 0 ? job_template->unpadded_chips : chips) *
             job->duration_s;
     }
-    compare_waits(source, outcome, &figures);
-    return figures;
+    compare_waits(source, outcome, &stats);
+    return stats;
 }

@@ -5,19 +5,19 @@
 #include "analysis/results/groups.h"
 
 /* Sizes are in the log's own unit: chips, or nodes. */
-struct job_log_figures {
+struct job_log_stats {
     bool in_nodes;
     double chip_s;
     double max_chips;
     double longest_s;
 };
 
-struct job_log_figures measure_job_log(const struct trace *trace);
+struct job_log_stats measure_job_log(const struct trace *trace);
 
 /* Faults that overlap on a node count once. */
 double measure_downtime(const struct trace *trace);
 
-struct replay_figures {
+struct replay_stats {
     double asked_chip_s;
     double rounded_chip_s;
     size_t compared; /* jobs that have both waits */
@@ -25,8 +25,7 @@ struct replay_figures {
     struct statistic simulated_wait; /* until the first start */
 };
 
-struct replay_figures measure_replay(const struct scenario *scenario,
-                                     const struct job_source *source,
-                                     const struct outcome *outcome);
+struct replay_stats measure_replay(const struct scenario *scenario, const struct job_source *source,
+                                   const struct outcome *outcome);
 
 #endif

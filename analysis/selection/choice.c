@@ -38,9 +38,9 @@ static bool find_pod(const struct chooser *chooser, struct choice *best, struct 
     const struct pods *pods = &chooser->scenario->pods;
     for (int pod = 0; pod < pods->total[UNIT_POD]; pod++) {
         struct choice choice = {.pod = pods_find(pods, UNIT_POD, pod)};
-        bool suffices = select_in(chooser, choice.pod, &choice.selection, &choice.refusal);
-        if (!is_answer(choice.refusal.status)) {
-            *err = choice.refusal;
+        bool suffices = select_in(chooser, choice.pod, &choice.selection, &choice.failure);
+        if (!is_answer(choice.failure.status)) {
+            *err = choice.failure;
             return false;
         }
         if (pod == 0 || suffices || choice.selection.covered_bytes > best->selection.covered_bytes)

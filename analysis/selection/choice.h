@@ -27,7 +27,7 @@ struct candidate {
 /* The first pod that suffices or, if none does, the one whose usable chips hold the most. */
 struct choice {
     struct whereabouts pod;
-    struct podsim_error refusal; /* PODSIM_OK if chips were chosen */
+    struct podsim_error failure; /* PODSIM_OK if chips were chosen */
     struct podsim_selection selection;
     /* All the pod's chips: those chosen, in order, the other usable ones, and then the rest. */
     LIST(struct candidate) candidates;

@@ -22,9 +22,9 @@ static const struct {
     [UNHEALTHY] = {"unhealthy", "not usable: health below 50%"},
 };
 
-static json_t *refusal_document(const struct choice *choice)
+static json_t *failure_document(const struct choice *choice)
 {
-    if (choice->refusal.status == PODSIM_NO_USABLE_DEVICE)
+    if (choice->failure.status == PODSIM_NO_USABLE_DEVICE)
         return checked(json_pack("{s:s}", "error", "no_usable_device"));
     uint64_t bytes = choice->selection.covered_bytes;
     return checked(json_pack("{s:s, s:i, s:o}", "error", "insufficient_memory", "usable",
@@ -53,7 +53,7 @@ static json_t *candidate_document(const struct candidate *it)
 json_t *choice_document(const struct choice *choice, bool explain)
 {
     json_t *document =
-        choice->refusal.status == PODSIM_OK ? chips_document(choice) : refusal_document(choice);
+        choice->failure.status == PODSIM_OK ? chips_document(choice) : failure_document(choice);
     if (!explain)
         return document;
     json_t *candidates = checked(json_array());
@@ -131,7 +131,7 @@ void print_choice(const struct scenario *scenario, const struct choice *choice, 
                   FILE *stream)
 {
     const struct podsim_strategy *strategy = scenario->scheduling.selection;
-    bool chose = choice->refusal.status == PODSIM_OK;
+    bool chose = choice->failure.status == PODSIM_OK;
     if (chose)
         print_chosen(scenario, choice, stream);
     if (!explain)

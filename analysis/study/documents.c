@@ -88,10 +88,10 @@ static void put_verdicts(json_t *object, const struct study *study, const struct
     json_t *verdicts = checked(json_object());
     for (size_t i = 0; i < point->expectations.count; i++) {
         const struct expectation *it = &point->expectations.items[i];
-        struct judgement judgement = judge_expectation(study, point, it);
+        struct expectation_result result = judge_expectation(study, point, it);
         json_t *entry = limits_document(it);
-        put(entry, "share", estimate_document(judgement.chance, 0));
-        put(entry, "verdict", json_string(verdict_names[judgement.verdict]));
+        put(entry, "share", estimate_document(result.chance, 0));
+        put(entry, "verdict", json_string(verdict_names[result.verdict]));
         put(verdicts, it->figure.path, entry);
     }
     put(object, "verdict", json_string(verdict_names[judge_point(study, point)]));

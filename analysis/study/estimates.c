@@ -18,7 +18,7 @@ struct int_list point_metrics(const struct study *study, const struct point *poi
     return ranks;
 }
 
-/* `base` may be NULL. One run tells all if nothing is random. */
+/* `base` may be NULL. One run is exact if nothing is random. */
 static struct estimate estimate_over(const struct point *point, const struct point *base,
                                      const struct metric *metric, double confidence)
 {

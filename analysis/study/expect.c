@@ -173,9 +173,9 @@ static struct short_text show_value(const struct expectation *it, double value)
     return figure_show_fully(&it->figure, value);
 }
 
-struct expectation_words expectation_show(const struct expectation *expectation)
+struct expectation_text expectation_show(const struct expectation *expectation)
 {
-    struct expectation_words words = {.value = show_value(expectation, expectation->value)};
+    struct expectation_text words = {.value = show_value(expectation, expectation->value)};
     struct short_text min = show_value(expectation, expectation->min);
     struct short_text max = show_value(expectation, expectation->max);
     if (expectation->min == expectation->max)

@@ -45,11 +45,11 @@ bool expectation_admits(const struct expectation *expectation, double value);
 bool expectations_judge(struct expectations *expectations, json_t *summary);
 
 /* A judged expectation for people, with enough digits to tell a miss from its limit. */
-struct expectation_words {
+struct expectation_text {
     struct short_text value;
     char limits[128]; /* "at least 90%", "from 1 h to 2 h" */
 };
 
-struct expectation_words expectation_show(const struct expectation *expectation);
+struct expectation_text expectation_show(const struct expectation *expectation);
 
 #endif

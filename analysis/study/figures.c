@@ -109,10 +109,10 @@ void catalogue_destroy(struct catalogue *catalogue)
 
 enum figure_kind figure_kind_of(const char *within)
 {
-    const char *ending = strrchr(within, '_');
+    const char *result = strrchr(within, '_');
     if (strstr(within, "chip_s."))
         return FIGURE_CHIP_TIME;
-    if (strstr(within, "_s.") || (ending && strcmp(ending, "_s") == 0))
+    if (strstr(within, "_s.") || (result && strcmp(result, "_s") == 0))
         return FIGURE_TIME;
     return strcmp(within, "utilization") == 0 || strstr(within, "goodput") ? FIGURE_FRACTION
                                                                            : FIGURE_NUMBER;

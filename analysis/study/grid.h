@@ -19,8 +19,8 @@ struct grid {
     LIST(struct variation) variations;
 };
 
-/* Adds PATH=A,B,C, where a value may be a range. A comma within brackets or double quotes parts no
- * values. The caller adds the place to an error. */
+/* Adds PATH=A,B,C, where a value may be a range. A comma within brackets or double quotes separates
+ * no values. The caller adds the place to an error. */
 bool grid_add(struct grid *grid, const char *text, struct podsim_error *err);
 void grid_release(struct grid *grid);
 

@@ -53,10 +53,10 @@ static void add_file(struct code *code, const char *path, bool is_program)
 
 static bool looks_like_program(const char *path)
 {
-    static const char *const endings[] = {"py", "sh", "js",  "rb",  "pl",
-                                          "jl", "r",  "lua", "jar", NULL};
+    static const char *const suffixes[] = {"py", "sh", "js",  "rb",  "pl",
+                                           "jl", "r",  "lua", "jar", NULL};
     const char *dot = strrchr(path, '.');
-    return access(path, X_OK) == 0 || (dot && find_name(endings, dot + 1) >= 0);
+    return access(path, X_OK) == 0 || (dot && find_name(suffixes, dot + 1) >= 0);
 }
 
 void code_survey(struct code *code, const char *const *plugins, size_t plugin_count,

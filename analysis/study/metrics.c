@@ -14,14 +14,14 @@ struct slab {
     size_t size;
 };
 
-struct reading {
+struct numbered_value {
     int number; /* first, for compare_ints */
     double value;
 };
 
 struct sampler {
     struct metrics *metrics;
-    LIST(struct reading) readings;
+    LIST(struct numbered_value) readings;
     LIST(char) path;
     enum grouping grouping;
     const char *group;
@@ -29,7 +29,7 @@ struct sampler {
 };
 
 /* Memory that workers do not inherit. Each fork would otherwise take longer than the one before. */
-static void *set_aside(struct metrics *metrics, size_t size)
+static void *allocate_unforked(struct metrics *metrics, size_t size)
 {
     size += -size % sizeof(double);
     if (size >= metrics->room) {
@@ -76,8 +76,8 @@ static void take_figures(struct sampler *sampler, const char *key, json_t *json)
     extend_path(sampler, key);
     if (json_is_number(json) || json_is_null(json))
         APPEND(sampler->readings,
-               (struct reading){meet_metric(sampler)->number,
-                                json_is_null(json) ? NAN : json_number_value(json)});
+               (struct numbered_value){meet_metric(sampler)->number,
+                                       json_is_null(json) ? NAN : json_number_value(json)});
     for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
         take_figures(sampler, json_object_iter_key(at), json_object_iter_value(at));
     sampler->path.count = before;
@@ -112,8 +112,8 @@ struct sample metrics_sample(struct metrics *metrics, json_t *summary)
     free(sampler.path.items);
 
     size_t count = sampler.readings.count;
-    struct sample sample = {set_aside(metrics, count * sizeof(int)),
-                            set_aside(metrics, count * sizeof(double)), count};
+    struct sample sample = {allocate_unforked(metrics, count * sizeof(int)),
+                            allocate_unforked(metrics, count * sizeof(double)), count};
     if (count > 0)
         qsort(sampler.readings.items, count, sizeof *sampler.readings.items, compare_ints);
     for (size_t i = 0; i < count; i++) {

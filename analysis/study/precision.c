@@ -9,8 +9,8 @@
 static const double least_growth = 1.1;
 static const double most_growth = 4;
 
-static const char *const usually_watched[] = {"jobs.wait_s.mean", "utilization", "runtime_goodput",
-                                              "fleet_goodput"};
+static const char *const precise_by_default[] = {"jobs.wait_s.mean", "utilization",
+                                                 "runtime_goodput", "fleet_goodput"};
 
 /* Each `excess` is the half-width of an interval over the widest that will do. */
 static double excess_of_mean(const struct study *study, const struct point *point, const char *path)
@@ -18,7 +18,7 @@ static double excess_of_mean(const struct study *study, const struct point *poin
     const struct metric *metric = metric_named(&study->metrics, path);
     struct estimate estimate = point_estimate(study, point, metric);
     double size = fabs(estimate.mean);
-    if (study->is_paired) { /* a difference may be zero, so it is no yardstick */
+    if (study->is_paired) { /* a difference may be zero, so the means give the scale */
         size = fmax(point_estimate(study, &study->points.items[0], metric).mean,
                     point_estimate(study, &study->points.items[1], metric).mean);
         estimate = paired_estimate(study, metric);
@@ -65,8 +65,8 @@ static double worst_excess(const struct study *study, const struct point *point)
         worst = fmax(worst, chance ? excess_of_chance(study, point, chance)
                                    : excess_of_mean(study, point, path));
     }
-    for (size_t i = 0; named == 0 && i < LENGTH(usually_watched); i++)
-        worst = fmax(worst, excess_of_mean(study, point, usually_watched[i]));
+    for (size_t i = 0; named == 0 && i < LENGTH(precise_by_default); i++)
+        worst = fmax(worst, excess_of_mean(study, point, precise_by_default[i]));
     return worst;
 }
 

@@ -12,7 +12,7 @@
 enum { PLAIN = -1 };
 
 /* The last value counts as reached within this share of a step. */
-static const double slack = 1e-9;
+static const double tolerance = 1e-9;
 
 /* An end of a range, or its step. */
 struct term {
@@ -96,7 +96,7 @@ static bool choose_unit(const struct range *range, struct term *unit, struct pod
 }
 
 /* Without a step, a range counts in its one unit. */
-static bool settle_step(struct range *range, const struct term *unit, struct podsim_error *err)
+static bool choose_step(struct range *range, const struct term *unit, struct podsim_error *err)
 {
     const struct term *first = &range->first;
     const struct term *last = &range->last;
@@ -111,7 +111,7 @@ static bool settle_step(struct range *range, const struct term *unit, struct pod
     range->step.value = unit->unit_size;
     double steps = (last->value - first->value) / unit->unit_size;
     bool one_unit = !has_kind(first) || !has_kind(last) || first->unit_size == last->unit_size;
-    return (one_unit && fabs(steps - round(steps)) < slack) ||
+    return (one_unit && fabs(steps - round(steps)) < tolerance) ||
            podsim_fail(err, PODSIM_INVALID,
                        "needs a step, as in 0.1..0.5:0.1 or 10min..1h:10min, or a factor, as in "
                        "1GiB..1TiB:x2");
@@ -122,7 +122,7 @@ static double count_values(const struct range *range)
     double steps = range->multiplies
                        ? log(range->last.value / range->first.value) / log(range->step.value)
                        : (range->last.value - range->first.value) / range->step.value;
-    return floor(fabs(steps) + slack) + 1;
+    return floor(fabs(steps) + tolerance) + 1;
 }
 
 static double value_at(const struct range *range, int index)
@@ -131,7 +131,7 @@ static double value_at(const struct range *range, int index)
     if (range->multiplies)
         return range->first.value * pow(range->step.value, steps);
     double value = range->first.value + steps * range->step.value;
-    return index > 0 && fabs(value) < slack * range->step.value ? 0 : value;
+    return index > 0 && fabs(value) < tolerance * range->step.value ? 0 : value;
 }
 
 /* Drops the last bits, so that three tenths are 0.3. */
@@ -148,7 +148,7 @@ bool range_expand(const char *text, size_t limit, struct texts *out, struct pods
     struct term unit;
     bool valid =
         read_range(copy, &range, err) && choose_unit(&range, &unit, err) &&
-        settle_step(&range, &unit, err) &&
+        choose_step(&range, &unit, err) &&
         (count_values(&range) <= (double)limit ||
          podsim_fail(err, PODSIM_INVALID, "has over %s values", show_count((double)limit).text));
     for (int i = 0; valid && i < count_values(&range); i++) {

@@ -1,6 +1,6 @@
 #include "analysis/study/replay.h"
 
-#include "analysis/study/transcript.h"
+#include "analysis/study/decision_log.h"
 #include "analysis/study/workers.h"
 #include "support/document.h"
 
@@ -14,32 +14,32 @@ struct replay {
     struct study *study;
     size_t replication;
     int side; /* of the worker that is being started */
-    struct decision parting;
-    struct transcript transcripts[SIDES];
+    struct decision divergent;
+    struct decision_log logs[SIDES];
 };
 
-/* A job that fares differently. */
+/* A job whose statistics differ between the sides. */
 struct affected_job {
     const char *name;
-    const struct fate *fates[SIDES];
+    const struct job_stats *jobs[SIDES];
 };
 
 static struct scenario *own_scenario(const struct replay *replay)
 {
-    return point_enter(&replay->study->points.items[replay->side], replay->replication);
+    return point_seeded_scenario(&replay->study->points.items[replay->side], replay->replication);
 }
 
 static bool record_side(void *context, struct byte_buffer *reply, struct podsim_error *err)
 {
     const struct replay *replay = context;
-    return transcript_record(own_scenario(replay), replay->study->options.exact, reply, err);
+    return decision_log_record(own_scenario(replay), replay->study->options.exact, reply, err);
 }
 
 static bool explain_side(void *context, struct byte_buffer *reply, struct podsim_error *err)
 {
     const struct replay *replay = context;
-    json_t *choice = transcript_explain(own_scenario(replay), replay->study->options.exact,
-                                        replay->parting, err);
+    json_t *choice = explain_decision(own_scenario(replay), replay->study->options.exact,
+                                      replay->divergent, err);
     if (choice)
         reply_with_document(reply, choice);
     return choice;
@@ -53,17 +53,17 @@ static bool ask_both_sides(struct replay *replay, task_function *task,
     struct workers workers = {0};
     bool going = true;
     for (replay->side = 0; going && (replay->side < SIDES || workers.busy.count > 0);) {
-        struct ending ending;
+        struct task_result result;
         study->progress(study->context);
         if (replay->side < SIDES && workers.busy.count < (size_t)study->options.workers) {
             going = study_scenario(study, &study->points.items[replay->side], err) &&
                     workers_start(&workers, task, replay, replay->side, err);
             replay->side++;
-        } else if (workers_await(&workers, &ending)) {
-            replies[ending.tag] = ending.reply;
-            going = ending.err.status == PODSIM_OK ||
-                    podsim_fail(err, ending.err.status, "replaying replication %zu: %s",
-                                replay->replication, ending.err.message);
+        } else if (workers_await(&workers, &result)) {
+            replies[result.tag] = result.reply;
+            going = result.err.status == PODSIM_OK ||
+                    podsim_fail(err, result.err.status, "replaying replication %zu: %s",
+                                replay->replication, result.err.message);
         }
     }
     workers_release(&workers);
@@ -84,27 +84,26 @@ static const struct decision *first_unmatched(const struct decision *decisions, 
     return i < count ? &decisions[i] : NULL;
 }
 
-static double time_at(const struct transcript *transcript, size_t index)
+static double time_at(const struct decision_log *log, size_t index)
 {
-    return index < transcript->decisions.count ? transcript->decisions.items[index].time_s
-                                               : INFINITY;
+    return index < log->decisions.count ? log->decisions.items[index].time_s : INFINITY;
 }
 
 /* The order within an instant does not count. If both sides have a decision that the other lacks,
  * it takes the one that comes sooner in its instant, since that may have caused the other. */
-static const struct decision *find_parting(const struct transcript transcripts[SIDES])
+static const struct decision *find_divergence(const struct decision_log logs[SIDES])
 {
     size_t next[SIDES] = {0};
     for (;;) {
-        double now_s = fmin(time_at(&transcripts[0], next[0]), time_at(&transcripts[1], next[1]));
+        double now_s = fmin(time_at(&logs[0], next[0]), time_at(&logs[1], next[1]));
         if (isinf(now_s))
             return NULL;
         const struct decision *made[SIDES] = {0};
         size_t counts[SIDES] = {0};
         for (int side = 0; side < SIDES; side++)
-            for (; time_at(&transcripts[side], next[side]) == now_s; next[side]++)
+            for (; time_at(&logs[side], next[side]) == now_s; next[side]++)
                 if (counts[side]++ == 0)
-                    made[side] = &transcripts[side].decisions.items[next[side]];
+                    made[side] = &logs[side].decisions.items[next[side]];
         const struct decision *a = first_unmatched(made[0], counts[0], made[1], counts[1]);
         const struct decision *b = first_unmatched(made[1], counts[1], made[0], counts[0]);
         if (a || b)
@@ -114,13 +113,13 @@ static const struct decision *find_parting(const struct transcript transcripts[S
 
 static bool put_divergence(struct replay *replay, json_t *document, struct podsim_error *err)
 {
-    const struct decision *parting = find_parting(replay->transcripts);
-    if (!parting)
+    const struct decision *divergent = find_divergence(replay->logs);
+    if (!divergent)
         return true;
-    replay->parting = *parting;
+    replay->divergent = *divergent;
     struct byte_buffer replies[SIDES] = {0};
     bool explained = ask_both_sides(replay, explain_side, replies, err);
-    json_t *divergence = checked(json_pack("{s:f, s:I, s:n}", "time_s", parting->time_s,
+    json_t *divergence = checked(json_pack("{s:f, s:I, s:n}", "time_s", divergent->time_s,
                                            "replication", (json_int_t)replay->replication, "job"));
     for (int side = 0; side < SIDES; side++) {
         json_t *choice = explained ? checked(document_in_reply(&replies[side])) : json_null();
@@ -133,22 +132,20 @@ static bool put_divergence(struct replay *replay, json_t *document, struct podsi
     return explained;
 }
 
-static double next_change_s(const struct transcript *transcript, size_t current)
+static double next_change_s(const struct decision_log *log, size_t current)
 {
-    return current + 1 < transcript->backlogs.count ? transcript->backlogs.items[current + 1].time_s
-                                                    : INFINITY;
+    return current + 1 < log->queue.count ? log->queue.items[current + 1].time_s : INFINITY;
 }
 
 /* Where the second queue is furthest from the first in length, and when that gap has closed. */
-static json_t *queue_gap_document(const struct transcript transcripts[SIDES])
+static json_t *queue_gap_document(const struct decision_log logs[SIDES])
 {
     size_t at[SIDES] = {0};
     long long widest = 0;
     double widest_s = NAN;
     double closed_s = NAN;
     for (double now_s = 0; isfinite(now_s);) {
-        long long gap =
-            transcripts[1].backlogs.items[at[1]].jobs - transcripts[0].backlogs.items[at[0]].jobs;
+        long long gap = logs[1].queue.items[at[1]].jobs - logs[0].queue.items[at[0]].jobs;
         if (llabs(gap) > llabs(widest)) {
             widest = gap;
             widest_s = now_s;
@@ -156,9 +153,9 @@ static json_t *queue_gap_document(const struct transcript transcripts[SIDES])
         } else if (isnan(closed_s) && widest != 0 && gap * widest <= 0) {
             closed_s = now_s;
         }
-        now_s = fmin(next_change_s(&transcripts[0], at[0]), next_change_s(&transcripts[1], at[1]));
+        now_s = fmin(next_change_s(&logs[0], at[0]), next_change_s(&logs[1], at[1]));
         for (int side = 0; side < SIDES; side++)
-            at[side] += next_change_s(&transcripts[side], at[side]) == now_s;
+            at[side] += next_change_s(&logs[side], at[side]) == now_s;
     }
     return checked(json_pack("{s:I, s:o, s:o}", "jobs", (json_int_t)widest, "time_s",
                              json_figure(widest_s), "closed_s", json_figure(closed_s)));
@@ -169,67 +166,67 @@ static bool differ(double a, double b)
     return isnan(a) != isnan(b) || fabs(a - b) > FIGURE_ROUNDING * fmax(1, fmax(a, b));
 }
 
-static double change_in(const struct affected_job *it, enum fate_figure figure)
+static double change_in(const struct affected_job *it, enum job_stat stat)
 {
-    return fabs(it->fates[1]->figures[figure] - it->fates[0]->figures[figure]);
+    return fabs(it->jobs[1]->values[stat] - it->jobs[0]->values[stat]);
 }
 
-static double harm(const struct affected_job *it)
+static double impact(const struct affected_job *it)
 {
     double waiting =
-        change_in(it, FATE_WAIT) + change_in(it, FATE_SLOWED) + change_in(it, FATE_LOST);
-    return fmax(change_in(it, FATE_FINISH), waiting);
+        change_in(it, STAT_WAIT) + change_in(it, STAT_SLOWED) + change_in(it, STAT_LOST);
+    return fmax(change_in(it, STAT_FINISH), waiting);
 }
 
-/* Those that a fault broke come before those that it only held up. */
-static int by_harm(const void *a, const void *b)
+/* Those that a fault broke come before those that it only delayed. */
+static int by_impact(const void *a, const void *b)
 {
     const struct affected_job *x = a;
     const struct affected_job *y = b;
-    int struck = (change_in(y, FATE_BREAKS) > 0) - (change_in(x, FATE_BREAKS) > 0);
-    int worse = (harm(y) > harm(x)) - (harm(y) < harm(x));
-    if (struck || worse)
-        return struck ? struck : worse;
+    int broke = (change_in(y, STAT_BREAKS) > 0) - (change_in(x, STAT_BREAKS) > 0);
+    int worse = (impact(y) > impact(x)) - (impact(y) < impact(x));
+    if (broke || worse)
+        return broke ? broke : worse;
     return (x->name > y->name) - (x->name < y->name);
 }
 
-static json_t *fate_document(const struct fate *fate)
+static json_t *job_stats_document(const struct job_stats *stats)
 {
     json_t *object = checked(json_object());
-    for (int i = 0; i < FATE_FIGURES; i++)
-        put(object, fate_names[i], json_figure(fate->figures[i]));
+    for (int i = 0; i < JOB_STATS; i++)
+        put(object, job_stat_names[i], json_figure(stats->values[i]));
     return object;
 }
 
-static void put_affected_jobs(const struct transcript transcripts[SIDES], json_t *object)
+static void put_affected_jobs(const struct decision_log logs[SIDES], json_t *object)
 {
     struct table by_name = {0};
-    for (size_t i = 0; i < transcripts[0].fates.count; i++) {
-        const char *name = transcripts[0].names.items + transcripts[0].fates.items[i].name;
-        *table_place(&by_name, name, strlen(name)) = &transcripts[0].fates.items[i];
+    for (size_t i = 0; i < logs[0].jobs.count; i++) {
+        const char *name = logs[0].names.items + logs[0].jobs.items[i].name;
+        *table_place(&by_name, name, strlen(name)) = &logs[0].jobs.items[i];
     }
-    LIST(struct affected_job) hit = {0};
-    for (size_t i = 0; i < transcripts[1].fates.count; i++) {
-        const struct fate *b = &transcripts[1].fates.items[i];
-        const char *name = transcripts[1].names.items + b->name;
-        const struct fate *a = table_find(&by_name, name, strlen(name));
+    LIST(struct affected_job) affected = {0};
+    for (size_t i = 0; i < logs[1].jobs.count; i++) {
+        const struct job_stats *b = &logs[1].jobs.items[i];
+        const char *name = logs[1].names.items + b->name;
+        const struct job_stats *a = table_find(&by_name, name, strlen(name));
         bool differs = false;
-        for (int figure = 0; a && figure < FATE_FIGURES; figure++)
-            differs |= differ(a->figures[figure], b->figures[figure]);
+        for (int stat = 0; a && stat < JOB_STATS; stat++)
+            differs |= differ(a->values[stat], b->values[stat]);
         if (differs)
-            APPEND(hit, (struct affected_job){name, {a, b}});
+            APPEND(affected, (struct affected_job){name, {a, b}});
     }
-    if (hit.count > 0)
-        qsort(hit.items, hit.count, sizeof *hit.items, by_harm);
+    if (affected.count > 0)
+        qsort(affected.items, affected.count, sizeof *affected.items, by_impact);
     json_t *list = checked(json_array());
-    for (size_t i = 0; i < hit.count && i < MAX_LISTED_JOBS; i++)
+    for (size_t i = 0; i < affected.count && i < MAX_LISTED_JOBS; i++)
         json_array_append_new(list, json_pack("{s:o, s:o, s:o}", "job",
-                                              json_string_nocheck(hit.items[i].name), "a",
-                                              fate_document(hit.items[i].fates[0]), "b",
-                                              fate_document(hit.items[i].fates[1])));
-    put(object, "jobs_affected", json_integer((json_int_t)hit.count));
+                                              json_string_nocheck(affected.items[i].name), "a",
+                                              job_stats_document(affected.items[i].jobs[0]), "b",
+                                              job_stats_document(affected.items[i].jobs[1])));
+    put(object, "jobs_affected", json_integer((json_int_t)affected.count));
     put(object, "jobs", list);
-    free(hit.items);
+    free(affected.items);
     table_release(&by_name, NULL);
 }
 
@@ -261,17 +258,18 @@ bool replay_comparison(struct study *study, json_t *document, struct podsim_erro
     bool done = ask_both_sides(&replay, record_side, replies, err);
     for (int side = 0; side < SIDES; side++) {
         if (done)
-            replay.transcripts[side] = transcript_unpack(&replies[side]);
+            replay.logs[side] = decision_log_unpack(&replies[side]);
         free(replies[side].bytes);
     }
     if (!done)
         return false;
-    json_t *account = checked(json_pack("{s:I, s:o}", "replication", (json_int_t)replay.replication,
-                                        "queue_gap", queue_gap_document(replay.transcripts)));
-    put_affected_jobs(replay.transcripts, account);
-    put(document, "replay", account);
+    json_t *replayed =
+        checked(json_pack("{s:I, s:o}", "replication", (json_int_t)replay.replication, "queue_gap",
+                          queue_gap_document(replay.logs)));
+    put_affected_jobs(replay.logs, replayed);
+    put(document, "replay", replayed);
     done = put_divergence(&replay, document, err);
     for (int side = 0; side < SIDES; side++)
-        transcript_release(&replay.transcripts[side]);
+        decision_log_release(&replay.logs[side]);
     return done;
 }

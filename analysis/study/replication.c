@@ -24,7 +24,7 @@ static bool source_is_random(const struct job_source *source)
 
 bool scenario_is_random(const struct scenario *scenario)
 {
-    bool is_random = catalog_user_algorithm(scenario->scheduling.queue); /* it may draw lots */
+    bool is_random = catalog_user_algorithm(scenario->scheduling.queue); /* it may be random */
     for (size_t i = 0; i < scenario->sources.count; i++)
         is_random |= source_is_random(&scenario->sources.items[i]);
     for (size_t i = 0; i < scenario->events.count; i++)

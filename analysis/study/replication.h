@@ -23,7 +23,7 @@ uint64_t replication_seed(uint64_t seed, size_t index);
 /* Whether the seed can matter. */
 bool scenario_is_random(const struct scenario *scenario);
 
-/* Whether a notice tells of a job's fate, and not only of its arrival or its reason to wait. */
+/* Whether a record changes a job's state, unlike its arrival or a new reason to wait. */
 bool is_decision(const struct log_record *record);
 
 /* Fails for a scenario that has no job. */

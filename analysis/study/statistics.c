@@ -29,13 +29,14 @@ struct estimate estimate_mean(double *values, size_t count, double confidence)
 
 /* The chance at which so many successes or more have the probability `rarity`. It bisects, since
  * GSL's inverse of the beta distribution does not converge for many trials. */
-static double least_chance(size_t successes, size_t trials, double rarity)
+static double least_chance(size_t successes, size_t trials, double tail_probability)
 {
     double low = 0;
     double high = 1;
     for (int halving = 0; successes > 0 && halving < 48; halving++) {
         double middle = (low + high) / 2;
-        if (gsl_cdf_binomial_Q((unsigned)successes - 1, middle, (unsigned)trials) < rarity)
+        if (gsl_cdf_binomial_Q((unsigned)successes - 1, middle, (unsigned)trials) <
+            tail_probability)
             low = middle;
         else
             high = middle;

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-/* A value and its two-sided confidence interval. What the values do not tell is NaN: the interval
- * of a mean needs two of them. */
+/* A value and its two-sided confidence interval. What the values do not determine is NaN: the
+ * interval of a mean needs two of them. */
 struct estimate {
     double mean;
     double low;

@@ -9,12 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const endings[] = {[RECORD_RESULTS] = ".json", [RECORD_FAILURE] = ".failed"};
+static const char *const suffixes[] = {[RECORD_RESULTS] = ".json", [RECORD_FAILURE] = ".failed"};
 
-static char *record_path(struct shelf shelf, size_t index, enum record_kind kind)
+static char *record_path(struct store_dir dir, size_t index, enum record_kind kind)
 {
-    return format_text("%s/runs/%s/%zu%s", shelf.folder, show_hash(shelf.key).text, index,
-                       endings[kind]);
+    return format_text("%s/runs/%s/%zu%s", dir.folder, show_hash(dir.key).text, index,
+                       suffixes[kind]);
 }
 
 bool store_prepare(const char *folder, struct podsim_error *err)
@@ -25,10 +25,10 @@ bool store_prepare(const char *folder, struct podsim_error *err)
     return writable;
 }
 
-bool store_save(struct shelf shelf, size_t index, enum record_kind kind, const json_t *record,
+bool store_save(struct store_dir dir, size_t index, enum record_kind kind, const json_t *record,
                 struct podsim_error *err)
 {
-    char *path = record_path(shelf, index, kind);
+    char *path = record_path(dir, index, kind);
     struct atomic_files files = {.skips_sync = true}; /* a sync takes longer than a small run */
     FILE *stream = atomic_files_add(&files, NULL, path, err);
     free(path);
@@ -38,30 +38,30 @@ bool store_save(struct shelf shelf, size_t index, enum record_kind kind, const j
 }
 
 /* Not document_load, whose limit on size is for users' files. */
-json_t *store_load(struct shelf shelf, size_t index, enum record_kind kind)
+json_t *store_load(struct store_dir dir, size_t index, enum record_kind kind)
 {
-    char *path = record_path(shelf, index, kind);
+    char *path = record_path(dir, index, kind);
     json_t *record = json_load_file(path, 0, NULL);
     free(path);
     return record;
 }
 
-static DIR *open_folder(const char *folder, const char *shelf)
+static DIR *open_folder(const char *folder, const char *dir)
 {
-    char *path = format_text("%s/runs/%s", folder, shelf);
+    char *path = format_text("%s/runs/%s", folder, dir);
     DIR *listing = opendir(path);
     free(path);
     return listing;
 }
 
-void store_forget_failures(struct shelf shelf)
+void store_forget_failures(struct store_dir dir)
 {
-    DIR *listing = open_folder(shelf.folder, show_hash(shelf.key).text);
+    DIR *listing = open_folder(dir.folder, show_hash(dir.key).text);
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *dot = strrchr(entry->d_name, '.');
-        if (dot && strcmp(dot, endings[RECORD_FAILURE]) == 0)
+        if (dot && strcmp(dot, suffixes[RECORD_FAILURE]) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
     }
     closedir(listing);

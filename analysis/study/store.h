@@ -9,7 +9,7 @@
 #include <jansson.h>
 
 /* Where one point's records are. */
-struct shelf {
+struct store_dir {
     const char *folder;
     uint64_t key;
 };
@@ -19,15 +19,15 @@ enum record_kind { RECORD_RESULTS, RECORD_FAILURE };
 /* Comes before any run, so that a folder that cannot be written costs no wait. */
 bool store_prepare(const char *folder, struct podsim_error *err);
 
-bool store_save(struct shelf shelf, size_t index, enum record_kind kind, const json_t *record,
+bool store_save(struct store_dir dir, size_t index, enum record_kind kind, const json_t *record,
                 struct podsim_error *err);
 
 /* NULL if it is missing or damaged. */
-json_t *store_load(struct shelf shelf, size_t index, enum record_kind kind);
+json_t *store_load(struct store_dir dir, size_t index, enum record_kind kind);
 
-void store_forget_failures(struct shelf shelf);
+void store_forget_failures(struct store_dir dir);
 
-/* How many shelves the folder has whose keys are not among `keys`. */
+/* How many points' records the folder has whose keys are not among `keys`. */
 size_t store_count_others(const char *folder, const struct table *keys);
 
 #endif

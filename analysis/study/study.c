@@ -12,8 +12,8 @@
 enum { KEPT_SCENARIOS = 2 };
 enum { MAX_WARNINGS = 100 };
 
-static const char *const usually_shown[] = {"jobs.wait_s.mean", "jobs.wait_s.p95", "utilization",
-                                            "fleet_goodput", "jobs.unfinished"};
+static const char *const shown_by_default[] = {"jobs.wait_s.mean", "jobs.wait_s.p95", "utilization",
+                                               "fleet_goodput", "jobs.unfinished"};
 
 /* One of the scenarios' own, which many points may share. */
 struct warning {
@@ -22,7 +22,7 @@ struct warning {
     size_t points;
 };
 
-struct opening {
+struct loader {
     struct study *study;
     struct table is_shown;
     bool *is_found; /* for each metric that was asked for */
@@ -47,15 +47,15 @@ struct sanitized_text show_points(const struct point *first, size_t count)
     return where;
 }
 
-static void show_figure(struct opening *opening, const struct figure *figure)
+static void show_figure(struct loader *loader, const struct figure *figure)
 {
-    void **place = table_place(&opening->is_shown, figure->path, strlen(figure->path));
+    void **place = table_place(&loader->is_shown, figure->path, strlen(figure->path));
     if (!*place)
-        APPEND(opening->study->shown, figure_copy(figure));
-    *place = opening;
+        APPEND(loader->study->shown, figure_copy(figure));
+    *place = loader;
 }
 
-static bool show_path(struct opening *opening, const struct catalogue *catalogue, const char *path,
+static bool show_path(struct loader *loader, const struct catalogue *catalogue, const char *path,
                       struct podsim_error *err)
 {
     struct figure figure;
@@ -63,7 +63,7 @@ static bool show_path(struct opening *opening, const struct catalogue *catalogue
         return false;
     bool is_metric = !is_label(figure.path);
     if (is_metric)
-        show_figure(opening, &figure);
+        show_figure(loader, &figure);
     else
         podsim_fail(err, PODSIM_INVALID, "%s labels a run, and has no mean", figure.path);
     figure_release(&figure);
@@ -71,35 +71,35 @@ static bool show_path(struct opening *opening, const struct catalogue *catalogue
 }
 
 /* A metric that was asked for may belong to a job that only some points have. */
-static bool choose_shown(struct opening *opening, const struct point *point, bool is_last,
+static bool choose_shown(struct loader *loader, const struct point *point, bool is_last,
                          struct podsim_error *err)
 {
-    const struct study_options *options = &opening->study->options;
+    const struct study_options *options = &loader->study->options;
     struct catalogue *catalogue = catalogue_create(point->scenario);
     bool known = true;
     for (size_t i = 0; known && i < options->metric_count; i++) {
         struct podsim_error unknown;
-        opening->is_found[i] |= show_path(opening, catalogue, options->metrics[i], &unknown);
-        known = opening->is_found[i] || !is_last ||
+        loader->is_found[i] |= show_path(loader, catalogue, options->metrics[i], &unknown);
+        known = loader->is_found[i] || !is_last ||
                 podsim_fail(err, PODSIM_INVALID, "--metric: %s", unknown.message);
     }
     for (size_t i = 0; !options->metric_count && i < point->expectations.tolerances.count; i++)
-        show_figure(opening, &point->expectations.tolerances.items[i].figure);
-    for (size_t i = 0; !options->metric_count && is_last && i < LENGTH(usually_shown); i++)
-        show_path(opening, catalogue, usually_shown[i], err);
+        show_figure(loader, &point->expectations.tolerances.items[i].figure);
+    for (size_t i = 0; !options->metric_count && is_last && i < LENGTH(shown_by_default); i++)
+        show_path(loader, catalogue, shown_by_default[i], err);
     catalogue_destroy(catalogue);
     return known;
 }
 
-static void note_warnings(struct opening *opening, const struct point *point)
+static void note_warnings(struct loader *loader, const struct point *point)
 {
     for (size_t i = 0; i < point->scenario->warnings.count; i++) {
         const char *text = point->scenario->warnings.items[i];
-        void **place = table_place(&opening->warning_of, text, strlen(text));
+        void **place = table_place(&loader->warning_of, text, strlen(text));
         if (!*place) {
             *place = duplicate(&(struct warning){duplicate_text(text), .first = point}, 1,
                                sizeof(struct warning));
-            APPEND(opening->warnings, *place);
+            APPEND(loader->warnings, *place);
         }
         ((struct warning *)*place)->points++;
     }
@@ -114,7 +114,7 @@ static size_t points_of_file(const struct study *study, const char *file)
 }
 
 /* Names its first point, unless all have it. A setting that is idle only at some has an effect. */
-static void give_warning(const struct study *study, const struct warning *it)
+static void print_warning(const struct study *study, const struct warning *it)
 {
     if (it->points >= points_of_file(study, it->first->file))
         study->warn("%s", it->text);
@@ -143,19 +143,19 @@ void point_unload(struct point *point)
     point->scenario = NULL;
 }
 
-static bool open_point(struct opening *opening, size_t index, struct podsim_error *err)
+static bool open_point(struct loader *loader, size_t index, struct podsim_error *err)
 {
-    struct study *study = opening->study;
+    struct study *study = loader->study;
     struct point *point = &study->points.items[index];
     const struct scenario *scenario = point->scenario = study->load(study->context, index, err);
     if (!scenario || !require_jobs(scenario, err) ||
         !expectations_read(scenario, &point->expectations, err))
         return fail_at_point(point, err);
-    if (!choose_shown(opening, point, index + 1 == study->points.count, err))
+    if (!choose_shown(loader, point, index + 1 == study->points.count, err))
         return false;
     if (study->expects_no_rejection)
         expect_no_rejection(&point->expectations);
-    note_warnings(opening, point);
+    note_warnings(loader, point);
     point->name = duplicate_text(scenario->name);
     point->file = duplicate_text(scenario->file);
     point->seed = scenario->seed;
@@ -166,9 +166,9 @@ static bool open_point(struct opening *opening, size_t index, struct podsim_erro
         point_unload(point);
 
     size_t most = study->options.replications;
-    study_want(study, point,
-               study->options.precision > 0 && most > DEFAULT_REPLICATIONS ? DEFAULT_REPLICATIONS
-                                                                           : most);
+    study_set_replications(
+        study, point,
+        study->options.precision > 0 && most > DEFAULT_REPLICATIONS ? DEFAULT_REPLICATIONS : most);
     return true;
 }
 
@@ -180,24 +180,23 @@ bool study_open(struct study *study, struct podsim_error *err)
                            "that is up to %s runs, and the limit is %s; lower --%s",
                            show_count(runs).text, show_count(MAX_RUNS).text,
                            study->options.precision > 0 ? "max-replications" : "replications");
-    struct opening opening = {study,
-                              .is_found = allocate(study->options.metric_count, sizeof(bool))};
+    struct loader loader = {study, .is_found = allocate(study->options.metric_count, sizeof(bool))};
     bool opened = true;
     for (size_t i = 0; opened && i < study->points.count; i++)
-        opened = open_point(&opening, i, err);
-    for (size_t i = 0; i < opening.warnings.count; i++) {
+        opened = open_point(&loader, i, err);
+    for (size_t i = 0; i < loader.warnings.count; i++) {
         if (opened && i < MAX_WARNINGS)
-            give_warning(study, opening.warnings.items[i]);
-        free(opening.warnings.items[i]->text);
+            print_warning(study, loader.warnings.items[i]);
+        free(loader.warnings.items[i]->text);
     }
-    table_release(&opening.warning_of, free);
-    free((void *)opening.warnings.items);
-    table_release(&opening.is_shown, NULL);
-    free(opening.is_found);
+    table_release(&loader.warning_of, free);
+    free((void *)loader.warnings.items);
+    table_release(&loader.is_shown, NULL);
+    free(loader.is_found);
     return opened;
 }
 
-void study_want(struct study *study, struct point *point, size_t replications)
+void study_set_replications(struct study *study, struct point *point, size_t replications)
 {
     study->wanted += replications - point->runs.count;
     while (point->runs.count < replications)
@@ -231,7 +230,7 @@ struct scenario *study_scenario(struct study *study, struct point *point, struct
     return point->scenario;
 }
 
-struct scenario *point_enter(const struct point *point, size_t replication)
+struct scenario *point_seeded_scenario(const struct point *point, size_t replication)
 {
     point->scenario->seed = replication_seed(point->seed, replication);
     return point->scenario;

@@ -43,7 +43,7 @@ struct point {
     LIST(struct replication) runs; /* as many as are wanted so far */
     size_t taken;                  /* the first so many have been started, or found stored */
     size_t ended;
-    bool is_settled;   /* no more will be wanted */
+    bool is_complete;  /* no more will be wanted */
     bool is_imprecise; /* it stopped short of the precision */
 };
 
@@ -70,15 +70,8 @@ struct study {
 /* Loads and checks every point, so that a mistake is found before any run. */
 bool study_open(struct study *study, struct podsim_error *err);
 
-/* Replaces the number of replications, before the study is conducted. */
-void study_want(struct study *study, struct point *point, size_t replications);
-
-/* Does the runs that are not stored. One that fails is a result, and no failure of this. */
-bool study_conduct(struct study *study, struct podsim_error *err);
-
-/* Takes in what other processes have stored so far, their failures too. If `lost` is not NULL, it
- * is the error of every run that is still missing. Returns whether the study is complete. */
-bool study_gather(struct study *study, const struct podsim_error *lost);
+/* Replaces the number of replications, before the study is run. */
+void study_set_replications(struct study *study, struct point *point, size_t replications);
 
 void study_release(struct study *study);
 
@@ -90,7 +83,7 @@ struct scenario *study_scenario(struct study *study, struct point *point, struct
 void point_unload(struct point *point);
 
 /* In a worker: turns the point's loaded scenario into one replication. */
-struct scenario *point_enter(const struct point *point, size_t replication);
+struct scenario *point_seeded_scenario(const struct point *point, size_t replication);
 
 /* "pod.count=3 and 2 more: ", or nothing for a point without a label. */
 struct sanitized_text show_points(const struct point *first, size_t count);

@@ -72,7 +72,7 @@ static enum study_verdict judge_mean(const struct expectation *it, struct estima
     double high = it->figure.kind == FIGURE_FRACTION ? fmin(value.high, 1) : value.high;
     if (expectation_admits(it, low) && expectation_admits(it, high))
         return VERDICT_MET;
-    if (it->max == 0) /* one replication above zero settles that */
+    if (it->max == 0) /* one replication above zero proves that */
         return VERDICT_MISSED;
     return high < it->min || low > it->max ? VERDICT_MISSED : VERDICT_UNSURE;
 }
@@ -84,22 +84,22 @@ static enum study_verdict judge_chance(double wanted, struct estimate chance, bo
     return chance.high < wanted ? VERDICT_MISSED : VERDICT_UNSURE;
 }
 
-struct judgement judge_expectation(const struct study *study, const struct point *point,
-                                   const struct expectation *expectation)
+struct expectation_result judge_expectation(const struct study *study, const struct point *point,
+                                            const struct expectation *expectation)
 {
     const struct metric *metric = metric_named(&study->metrics, expectation->figure.path);
-    struct judgement it = {
+    struct expectation_result it = {
         .value = point_estimate(study, point, metric),
         .chance = chance_of(study, point, expectation, 1),
     };
-    it.lacking = point_results(point) - it.value.count;
+    it.missing = point_results(point) - it.value.count;
     bool is_too_low = false;
     for (size_t i = 0; i < point->runs.count; i++) {
-        it.endless += never_ends(&point->runs.items[i], expectation);
+        it.stuck += never_ends(&point->runs.items[i], expectation);
         is_too_low = is_too_low || hides_waits(study, &point->runs.items[i], expectation);
     }
     if (isnan(expectation->chance)) {
-        bool has_mean = it.lacking == 0 && it.endless == 0;
+        bool has_mean = it.missing == 0 && it.stuck == 0;
         it.holds = has_mean && expectation_admits(expectation, it.value.mean);
         it.verdict = !has_mean || is_too_low ? VERDICT_MISSED : judge_mean(expectation, it.value);
     } else {

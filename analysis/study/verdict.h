@@ -10,17 +10,17 @@ enum study_verdict { VERDICT_MET, VERDICT_UNSURE, VERDICT_MISSED, VERDICT_FAILED
 
 extern const char *const verdict_names[];
 
-struct judgement {
+struct expectation_result {
     struct estimate value;
     struct estimate chance; /* that one replication is within the limits */
-    size_t lacking;         /* replications that have results, but not this figure */
-    size_t endless;         /* those that got stuck, if it limits when a run ends */
+    size_t missing;         /* replications that have results, but not this figure */
+    size_t stuck;           /* those that got stuck, if it limits when a run ends */
     bool holds;             /* for the mean or the share itself, whatever its interval */
     enum study_verdict verdict;
 };
 
-struct judgement judge_expectation(const struct study *study, const struct point *point,
-                                   const struct expectation *expectation);
+struct expectation_result judge_expectation(const struct study *study, const struct point *point,
+                                            const struct expectation *expectation);
 
 /* The worst of its expectations' verdicts. */
 enum study_verdict judge_point(const struct study *study, const struct point *point);

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOMENT_MS = 100, READ_BYTES = 1 << 16, OUT_OF_MEMORY_EXIT = 3, POLICY_EXIT = 4 };
+enum { POLL_MS = 100, READ_BYTES = 1 << 16, OUT_OF_MEMORY_EXIT = 3, POLICY_EXIT = 4 };
 
 struct worker {
     pid_t process;
@@ -53,7 +53,7 @@ int available_cores(void)
 }
 
 /* An orphan gets SIGTERM rather than SIGKILL, so that it removes a half-written file. */
-static void heed_sigterm(void)
+static void restore_sigterm(void)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -93,7 +93,7 @@ bool workers_start(struct workers *workers, task_function *task, void *context, 
     fflush(NULL);
     pid_t process = fork_dependant(SIGTERM);
     if (process == 0) {
-        heed_sigterm();
+        restore_sigterm();
         close(ends[0]);
         for (size_t i = 0; i < workers->busy.count; i++)
             close(workers->busy.items[i].pipe);
@@ -154,19 +154,19 @@ static bool receive(struct worker *worker)
     return size > 0 || (size < 0 && errno == EINTR);
 }
 
-bool workers_await(struct workers *workers, struct ending *out)
+bool workers_await(struct workers *workers, struct task_result *out)
 {
     struct pollfd pipes[MAX_WORKERS];
     for (size_t i = 0; i < workers->busy.count; i++)
         pipes[i] = (struct pollfd){.fd = workers->busy.items[i].pipe, .events = POLLIN};
-    if (poll(pipes, workers->busy.count, MOMENT_MS) <= 0)
+    if (poll(pipes, workers->busy.count, POLL_MS) <= 0)
         return false;
     for (size_t i = 0; i < workers->busy.count; i++) {
         struct worker *worker = &workers->busy.items[i];
         if (!pipes[i].revents || receive(worker))
             continue;
         int status = reap(worker);
-        *out = (struct ending){.tag = worker->tag, .reply = worker->received};
+        *out = (struct task_result){.tag = worker->tag, .reply = worker->received};
         if (!take_trailer(&out->reply, &out->err))
             explain_death(status, &out->err);
         memmove(worker, worker + 1, (--workers->busy.count - i) * sizeof *worker);

@@ -20,7 +20,7 @@ struct workers {
 };
 
 /* What became of a task. */
-struct ending {
+struct task_result {
     size_t tag;
     struct podsim_error err;  /* PODSIM_OK if it succeeded */
     struct byte_buffer reply; /* the caller frees its bytes */
@@ -36,8 +36,8 @@ int available_cores(void);
 bool workers_start(struct workers *workers, task_function *task, void *context, size_t tag,
                    struct podsim_error *err);
 
-/* Waits for a moment. False if no task has ended by then. */
-bool workers_await(struct workers *workers, struct ending *out);
+/* Waits briefly. False if no task has ended by then. */
+bool workers_await(struct workers *workers, struct task_result *out);
 
 /* Ends those that are still busy. */
 void workers_release(struct workers *workers);

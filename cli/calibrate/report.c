@@ -21,7 +21,7 @@ static json_t *figures_json(const struct calibration *calibration)
 {
     json_t *figures = checked(json_object());
     for (int cost = 0; cost < COSTS; cost++) {
-        const struct calibrated_figure *figure = &calibration->figures[cost];
+        const struct fitted_parameter *figure = &calibration->parameters[cost];
         json_t *json = before_and_after(figure->value[BEFORE_FIT], figure->value[AFTER_FIT]);
         put(json, "held", figure->held ? json_string(figure->held) : json_null());
         put(figures, figure->json_key, json);
@@ -39,7 +39,7 @@ static json_t *prediction_json(const struct prediction *prediction)
     put(json, "axes", json_string(show_axes(row->collective.axes).text));
     put(json, "algorithm", json_string(prediction->algorithm->name));
     put(json, "bytes", json_integer((json_int_t)row->collective.bytes));
-    put(json, "fit", json_boolean(row->sets_figures));
+    put(json, "fit", json_boolean(row->is_in_fit));
     put(json, "measured_s", json_figure(row->time_s));
     put(json, "predicted_s",
         before_and_after(prediction->time_s[BEFORE_FIT], prediction->time_s[AFTER_FIT]));
@@ -96,9 +96,9 @@ static void print_figures(const struct calibration *calibration, FILE *stream)
     struct columns table = {.alignment = "lrr", .indent = 2};
     ROW(&table, STYLE_DIM, "figure", "before", "after");
     for (int cost = 0; cost < COSTS; cost++) {
-        const struct calibrated_figure *figure = &calibration->figures[cost];
+        const struct fitted_parameter *figure = &calibration->parameters[cost];
         ROW(&table, STYLE_PLAIN, figure->key);
-        for (int stage = 0; stage < FIT_STAGES; stage++)
+        for (int stage = 0; stage < FIT_PHASES; stage++)
             columns_append(&table, "%s", show_quantity(figure->value[stage], figure->kind).text);
         if (figure->held)
             columns_append(&table, "held: %s", figure->held);
@@ -114,11 +114,11 @@ static void add_prediction(const struct prediction *prediction, struct columns *
         show_axes(row->collective.axes).text,
         show_quantity((double)row->collective.bytes, QUANTITY_SIZE).text,
         show_time(row->time_s).text);
-    for (enum fit_stage stage = 0; stage < FIT_STAGES; stage++) {
+    for (enum fit_phase stage = 0; stage < FIT_PHASES; stage++) {
         columns_append(table, "%s", show_time(prediction->time_s[stage]).text);
         columns_append(table, "%+.1f%%", 100 * prediction_error(prediction, stage));
     }
-    if (!row->sets_figures)
+    if (!row->is_in_fit)
         columns_append(table, "not fitted");
     else if (fabs(prediction_error(prediction, AFTER_FIT)) > outlier_error)
         columns_append(table, "outlier");
@@ -140,7 +140,7 @@ static void print_medians(const struct calibration *calibration, FILE *stream)
     ROW(&table, STYLE_DIM, "median error", "before", "after");
     for (int large = 0; large <= 1; large++) {
         ROW(&table, STYLE_PLAIN, large ? "from 16 MiB" : "below 16 MiB");
-        for (enum fit_stage stage = 0; stage < FIT_STAGES; stage++) {
+        for (enum fit_phase stage = 0; stage < FIT_PHASES; stage++) {
             double error = calibration_median_error(calibration, stage, large);
             columns_append(&table, "%s",
                            isnan(error) ? "-" : show_format("%.1f%%", 100 * error).text);

@@ -1,10 +1,10 @@
 /* What a study has to say on standard error once its runs have ended. */
 #include "cli/study/session.h"
 
+#include "analysis/study/estimate_text.h"
 #include "analysis/study/estimates.h"
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"
-#include "analysis/study/wording.h"
 #include "support/sanitize.h"
 
 #include <stdlib.h>

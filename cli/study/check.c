@@ -1,6 +1,6 @@
 #include "analysis/gate/baseline.h"
-#include "analysis/gate/gate_files.h"
-#include "analysis/study/sheets.h"
+#include "analysis/gate/gate_output.h"
+#include "analysis/study/study_csv.h"
 #include "cli/study/save.h"
 #include "support/document.h"
 #include "support/sanitize.h"
@@ -71,7 +71,7 @@ static bool follow_baseline(struct check *check, struct point *point, struct pod
     if (!entry)
         return true;
     if (!option_given(check->session.arguments, "replications") && study->options.precision == 0)
-        study_want(study, point, entry_replications(entry));
+        study_set_replications(study, point, entry_replications(entry));
     return check->updates || entry_seed(entry) == point->seed ||
            podsim_fail(err, PODSIM_INVALID,
                        "%s: %s was recorded with seed %llu, not %llu, so any difference could be "
@@ -117,7 +117,7 @@ static bool prepare(struct check *check, const struct arguments *arguments,
 }
 
 /* A changed policy is what the gate is for. Changed work makes the comparison doubtful. */
-static void warn_of_changes(const struct hearing *hearing)
+static void warn_of_changes(const struct scenario_result *hearing)
 {
     for (size_t i = 0; i < json_array_size(hearing->changes); i++) {
         const char *input = json_string_value(json_array_get(hearing->changes, i));
@@ -141,7 +141,7 @@ static void judge(struct check *check)
             baseline_record(check->baseline, study, point);
         gate_judge(&check->gate, study, point, baseline_entry(check->baseline, point, true),
                    check->baseline);
-        warn_of_changes(&check->gate.hearings.items[i]);
+        warn_of_changes(&check->gate.scenarios.items[i]);
     }
 }
 
@@ -182,13 +182,13 @@ static bool save(const struct check *check, const json_t *document, struct podsi
 /* On standard error too, for those who send the results elsewhere. */
 static void name_misses(const struct gate *gate)
 {
-    for (size_t i = 0; i < gate->hearings.count; i++) {
-        const struct hearing *hearing = &gate->hearings.items[i];
-        for (size_t j = 0; j < hearing->rulings.count; j++) {
-            const struct ruling *it = &hearing->rulings.items[j];
-            if (it->met || it->kind == RULE_RUNS)
+    for (size_t i = 0; i < gate->scenarios.count; i++) {
+        const struct scenario_result *hearing = &gate->scenarios.items[i];
+        for (size_t j = 0; j < hearing->checks.count; j++) {
+            const struct check_result *it = &hearing->checks.items[j];
+            if (it->met || it->kind == CHECK_RUNS)
                 continue;
-            char *complaint = ruling_complaint(it);
+            char *complaint = check_failure_text(it);
             fprintf(stderr, "podsim: %s: %s\n", sanitize_path(hearing->point->file).text,
                     sanitize_path(complaint).text);
             free(complaint);

@@ -1,8 +1,8 @@
 #include "cli/study/views.h"
 
+#include "analysis/study/decision_log.h"
+#include "analysis/study/estimate_text.h"
 #include "analysis/study/estimates.h"
-#include "analysis/study/transcript.h"
-#include "analysis/study/wording.h"
 #include "support/columns.h"
 #include "support/names.h"
 #include "support/sanitize.h"
@@ -123,10 +123,10 @@ static void print_divergence(const json_t *divergence)
 static void add_job(struct columns *table, const json_t *job)
 {
     ROW(table, STYLE_PLAIN, sanitize(text_at(job, "job")).text);
-    for (int i = 0; i < FATE_FIGURES; i++) {
-        double a = number_at(json_object_get(job, "a"), fate_names[i]);
-        double b = number_at(json_object_get(job, "b"), fate_names[i]);
-        const struct figure figure = {.kind = figure_kind_of(fate_names[i])};
+    for (int i = 0; i < JOB_STATS; i++) {
+        double a = number_at(json_object_get(job, "a"), job_stat_names[i]);
+        double b = number_at(json_object_get(job, "b"), job_stat_names[i]);
+        const struct figure figure = {.kind = figure_kind_of(job_stat_names[i])};
         if (isnan(a) != isnan(b))
             columns_append(table, "only in %s", isnan(a) ? "b" : "a");
         else if (fabs(b - a) > FIGURE_ROUNDING * fmax(1, a))

@@ -1,7 +1,7 @@
 #include "cli/study/views.h"
 
+#include "analysis/study/estimate_text.h"
 #include "analysis/study/verdict.h"
-#include "analysis/study/wording.h"
 #include "support/columns.h"
 #include "support/sanitize.h"
 
@@ -141,7 +141,7 @@ static void print_demands(const struct expectations *expectations)
         struct expectation it = expectations->items[i];
         it.met = true;
         ROW(&table, STYLE_PLAIN, i == 0 ? "Expected" : "", it.figure.path,
-            show_demand(&it, expectation_show(&it)).text);
+            show_requirement(&it, expectation_show(&it)).text);
     }
     columns_print(&table, stdout);
 }

@@ -2,7 +2,7 @@
 
 #include "analysis/report/page/study_page.h"
 #include "analysis/results/result_files.h"
-#include "analysis/study/sheets.h"
+#include "analysis/study/study_csv.h"
 #include "support/document.h"
 #include "support/sanitize.h"
 

@@ -1,5 +1,6 @@
 #include "cli/study/session.h"
 
+#include "analysis/study/run_study.h"
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"
 #include "analysis/study/workers.h"
@@ -156,7 +157,7 @@ bool session_open(struct session *session, struct podsim_error *err)
 bool session_conduct(struct session *session, struct podsim_error *err)
 {
     session->progress = progress_start(0);
-    bool done = study_conduct(&session->study, err);
+    bool done = run_study(&session->study, err);
     progress_end(&session->progress);
     return done;
 }

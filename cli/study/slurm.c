@@ -1,8 +1,9 @@
 #include "cli/study/slurm.h"
 
+#include "analysis/study/estimate_text.h"
+#include "analysis/study/run_study.h"
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"
-#include "analysis/study/wording.h"
 #include "support/atomic_file.h"
 #include "support/names.h"
 #include "support/process.h"
@@ -208,7 +209,7 @@ static int follow(struct array *array)
         sigaction(signals[i], &(struct sigaction){.sa_handler = note_interruption}, &before[i]);
     struct study *study = &array->session->study;
     bool is_waiting = true;
-    while (is_waiting && !interruption && !study_gather(study, NULL)) {
+    while (is_waiting && !interruption && !study_collect(study, NULL)) {
         study->progress(study->context);
         is_waiting = listen_to_sbatch(array);
     }
@@ -229,7 +230,7 @@ static int follow(struct array *array)
 static bool join(struct array *array, int status, struct podsim_error *err)
 {
     struct study *study = &array->session->study;
-    if (study_gather(study, NULL))
+    if (study_collect(study, NULL))
         return true;
     if (!*array->id.text && WIFEXITED(status) && WEXITSTATUS(status) == CANNOT_EXECUTE)
         return podsim_fail(err, PODSIM_INVALID, "--slurm needs sbatch, which is not on the PATH");
@@ -238,7 +239,7 @@ static bool join(struct array *array, int status, struct podsim_error *err)
     struct podsim_error lost;
     podsim_fail(&lost, PODSIM_IO, "no task of Slurm job %s delivered it; see the logs in %s",
                 array->id.text, sanitize_path(array->folder).text);
-    return study_gather(study, &lost);
+    return study_collect(study, &lost);
 }
 
 static size_t count_tasks(const struct session *session)
@@ -254,8 +255,9 @@ bool conduct_on_slurm(struct session *session, const char *command, struct podsi
 {
     struct study *study = &session->study;
     for (size_t i = 0; i < study->points.count; i++)
-        store_forget_failures((struct shelf){study->options.folder, study->points.items[i].key});
-    bool done = study_gather(study, NULL);
+        store_forget_failures(
+            (struct store_dir){study->options.folder, study->points.items[i].key});
+    bool done = study_collect(study, NULL);
     study->reused = study->ended;
     if (done)
         return true;

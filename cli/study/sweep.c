@@ -1,7 +1,7 @@
 /* sweep, and plan, which is a sweep with an answer. */
 #include "analysis/study/documents.h"
+#include "analysis/study/estimate_text.h"
 #include "analysis/study/verdict.h"
-#include "analysis/study/wording.h"
 #include "cli/study/save.h"
 #include "cli/study/slurm.h"
 #include "cli/study/views.h"

@@ -40,7 +40,7 @@ START_TEST(without_equations_every_cost_is_held)
     struct fit fit = fit_costs(NULL, 0, start_s);
 
     for (int cost = 0; cost < COSTS; cost++) {
-        ck_assert_int_eq(fit.standing[cost], STANDING_TOO_SLIGHT);
+        ck_assert_int_eq(fit.identifiability[cost], INSENSITIVE);
         ck_assert_double_eq(fit.cost_s[cost], start_s[cost]);
     }
 }

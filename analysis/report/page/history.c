@@ -1,8 +1,8 @@
-/* Sieves first mark what fits: chapters, then faults, then the chips of those chapters. What they
- * marked is then packed, and the wordings share the bytes that are left. */
+/* Downsamplers first mark what fits: chapters, then faults, then the chips of those chapters. What
+ * they marked is then packed, and the templates share the bytes that are left. */
 #include "analysis/report/page/history.h"
 
-#include "analysis/report/page/sieve.h"
+#include "analysis/report/page/downsampler.h"
 #include "support/document.h"
 
 #include <math.h>
@@ -26,10 +26,10 @@ static int64_t ticks(const struct history *history, double time_s)
 
 static void pack_life(const struct history *history, const struct life *life, struct packed *out)
 {
-    const struct pool *wordings = &history->timeline->wordings;
-    pack_phrase(out, wordings, life->name);
-    pack_phrase(out, wordings, life->slice);
-    pack_phrase(out, wordings, life->user);
+    const struct string_table *templates = &history->timeline->templates;
+    pack_text_ref(out, templates, life->name);
+    pack_text_ref(out, templates, life->slice);
+    pack_text_ref(out, templates, life->user);
     pack_whole(out, life->size);
     pack_signed(out, life->priority);
     pack_whole(out, life->kept_chapters);
@@ -52,7 +52,7 @@ static void pack_run(const struct history *history, const struct chapter *chapte
     int64_t stop = ticks(history, chapter->stop_s);
     int64_t length = stop - ticks(history, chapter->start_s);
     pack_whole(out, length);
-    pack_phrase(out, &history->timeline->wordings, chapter->why_started);
+    pack_text_ref(out, &history->timeline->templates, chapter->why_started);
     pack_unit_set(out, &history->timeline->sets, chapter->chips);
     if (chapter->ending == UNENDED || chapter->ending == FINISHED)
         return;
@@ -65,7 +65,7 @@ static void pack_run(const struct history *history, const struct chapter *chapte
 static void pack_chapter(const struct history *history, const struct chapter *chapter,
                          int64_t since, struct packed *out)
 {
-    const struct pool *wordings = &history->timeline->wordings;
+    const struct string_table *templates = &history->timeline->templates;
     const struct wait *waits[TOLD_CHANGES];
     int count = list_waits(history, chapter, waits);
     int64_t at = ticks(history, chapter->queued_s);
@@ -75,13 +75,13 @@ static void pack_chapter(const struct history *history, const struct chapter *ch
     while (count-- > 0) {
         int64_t end = ticks(history, count > 0 ? waits[count - 1]->since_s : chapter->start_s);
         pack_whole(out, end - at);
-        pack_phrase(out, wordings, waits[count]->reason);
+        pack_text_ref(out, templates, waits[count]->reason);
         at = end;
     }
     if (isfinite(chapter->start_s))
         pack_run(history, chapter, out);
     if (chapter->ending > FINISHED)
-        pack_phrase(out, wordings, chapter->why_stopped);
+        pack_text_ref(out, templates, chapter->why_stopped);
 }
 
 static int level_of_chapter(void *context, size_t item)
@@ -89,22 +89,22 @@ static int level_of_chapter(void *context, size_t item)
     const struct history *history = context;
     const struct chapter *chapter = &history->timeline->chapters.items[item];
     if (isfinite(chapter->start_s))
-        return sieve_level(history->clock, chapter->start_s, chapter->free_s);
+        return downsample_level(history->clock, chapter->start_s, chapter->free_s);
     return MAP_LEVELS; /* it is on no map */
 }
 
-static size_t use_wordings(const struct history *history, const struct chapter *chapter)
+static size_t use_templates(const struct history *history, const struct chapter *chapter)
 {
-    const struct pool *wordings = &history->timeline->wordings;
+    const struct string_table *templates = &history->timeline->templates;
     const struct life *life = &history->timeline->lives.items[chapter->job];
     const struct wait *waits[TOLD_CHANGES];
-    size_t bytes = phrase_use(wordings, chapter->why_started);
-    bytes += phrase_use(wordings, chapter->why_stopped);
+    size_t bytes = text_ref_use(templates, chapter->why_started);
+    bytes += text_ref_use(templates, chapter->why_stopped);
     for (int count = list_waits(history, chapter, waits); count-- > 0;)
-        bytes += phrase_use(wordings, waits[count]->reason);
-    const struct phrase of_life[] = {life->name, life->slice, life->user};
+        bytes += text_ref_use(templates, waits[count]->reason);
+    const struct text_ref of_life[] = {life->name, life->slice, life->user};
     for (size_t i = 0; i < LENGTH(of_life) && life->kept_chapters == 0; i++)
-        bytes += phrase_use(wordings, of_life[i]);
+        bytes += text_ref_use(templates, of_life[i]);
     return bytes;
 }
 
@@ -125,14 +125,14 @@ static bool keep_chapter(void *context, size_t item)
     pack_chapter(history, chapter, -history->clock->end, &history->scratch);
     if (life->kept_chapters == 0)
         pack_life(history, life, &history->scratch);
-    spend(history, history->scratch.count + use_wordings(history, chapter));
+    spend(history, history->scratch.count + use_templates(history, chapter));
     chapter->is_kept = true;
     life->kept_chapters++;
     history->kept++;
     return true;
 }
 
-static int level_of_place(void *context, size_t item)
+static int level_of_placement(void *context, size_t item)
 {
     const struct history *history = context;
     const struct chapter *chapter = &history->timeline->chapters.items[item];
@@ -149,7 +149,7 @@ static bool keep_units(struct history *history, struct unit_set units)
     return true;
 }
 
-static bool keep_place(void *context, size_t item)
+static bool keep_placement(void *context, size_t item)
 {
     struct history *history = context;
     return keep_units(history, history->timeline->chapters.items[item].chips);
@@ -167,8 +167,8 @@ static void pack_fault(const struct history *history, const struct fault *fault,
     pack_whole(out, fault->kind * (ON_DCN + 1) + fault->scope);
     pack_whole(out,
                (uint64_t)fmin(is_fraction ? ceil(fault->value * 1e4 - 1e-9) : fault->value, 1e15));
-    pack_phrase(out, &timeline->wordings, fault->name);
-    pack_phrase(out, &timeline->wordings, fault->target);
+    pack_text_ref(out, &timeline->templates, fault->name);
+    pack_text_ref(out, &timeline->templates, fault->target);
     pack_unit_set(out, &timeline->sets, fault->units);
     for (int i = fault->last_mending; i >= 0; i = mendings[i].earlier) {
         pack_whole(out, 1 + ticks(history, mendings[i].time_s) - from);
@@ -181,7 +181,7 @@ static int level_of_fault(void *context, size_t item)
 {
     const struct history *history = context;
     const struct fault *fault = &history->timeline->faults.items[item];
-    return sieve_level(history->clock, fault->from_s, fault->to_s);
+    return downsample_level(history->clock, fault->from_s, fault->to_s);
 }
 
 static bool keep_fault(void *context, size_t item)
@@ -199,8 +199,8 @@ static bool keep_fault(void *context, size_t item)
         fits = keep_units(history, mendings[i].units);
     if (!fits || history->scratch.count > history->room)
         return false;
-    spend(history, history->scratch.count + phrase_use(&timeline->wordings, fault->name));
-    spend(history, phrase_use(&timeline->wordings, fault->target));
+    spend(history, history->scratch.count + text_ref_use(&timeline->templates, fault->name));
+    spend(history, text_ref_use(&timeline->templates, fault->target));
     fault->is_kept = true;
     history->kept++;
     return true;
@@ -242,19 +242,20 @@ static json_t *faults_json(const struct history *history)
     return packed_json(&packed);
 }
 
-/* Lets a sieve use up to `room` of the bytes that are `left`, and tells what it kept. */
-static json_t *sift(struct history *history, struct sieve sieve, size_t room, size_t *left)
+/* Lets a downsampler use up to `room` of the bytes that are `left`, and reports what it kept. */
+static json_t *downsample_within(struct history *history, struct downsampler downsampler,
+                                 size_t room, size_t *left)
 {
     history->room = room;
     history->kept = 0;
-    int levels = sieve_run(&sieve);
+    int levels = downsample(&downsampler);
     *left -= room - history->room;
-    return checked(json_pack("{s:I, s:I, s:i, s:b}", "of", (json_int_t)sieve.count, "kept",
+    return checked(json_pack("{s:I, s:I, s:i, s:b}", "of", (json_int_t)downsampler.count, "kept",
                              (json_int_t)history->kept, "levels", levels, "whole",
-                             levels == SIEVE_LEVELS));
+                             levels == DOWNSAMPLE_LEVELS));
 }
 
-/* What they took in fact, which is less than the sieves had to allow. */
+/* What they took in fact, which is less than the downsamplers had to allow. */
 static size_t bytes_taken(const json_t *jobs, const json_t *faults, const json_t *patterns)
 {
     size_t bytes = json_string_length(jobs) + json_string_length(faults);
@@ -266,26 +267,28 @@ static size_t bytes_taken(const json_t *jobs, const json_t *faults, const json_t
 static json_t *choose(struct history *history)
 {
     const struct page_timeline *timeline = history->timeline;
-    const struct sieve runs = {timeline->chapters.count, history, level_of_chapter, keep_chapter};
-    const struct sieve faults = {timeline->faults.count, history, level_of_fault, keep_fault};
-    const struct sieve places = {timeline->chapters.count, history, level_of_place, keep_place};
+    const struct downsampler runs = {timeline->chapters.count, history, level_of_chapter,
+                                     keep_chapter};
+    const struct downsampler faults = {timeline->faults.count, history, level_of_fault, keep_fault};
+    const struct downsampler placements = {timeline->chapters.count, history, level_of_placement,
+                                           keep_placement};
     size_t left = HISTORY_BYTES;
-    json_t *sifted = checked(json_object());
-    put(sifted, "runs", sift(history, runs, left - RESERVED_BYTES, &left));
-    put(sifted, "faults", sift(history, faults, left / 3, &left));
-    size_t for_wordings = wordings_extra_bytes(&timeline->wordings);
-    size_t room = left - (for_wordings < left / 3 ? for_wordings : left / 3);
-    put(sifted, "places", sift(history, places, room, &left));
+    json_t *sampling = checked(json_object());
+    put(sampling, "runs", downsample_within(history, runs, left - RESERVED_BYTES, &left));
+    put(sampling, "faults", downsample_within(history, faults, left / 3, &left));
+    size_t for_templates = templates_extra_bytes(&timeline->templates);
+    size_t room = left - (for_templates < left / 3 ? for_templates : left / 3);
+    put(sampling, "places", downsample_within(history, placements, room, &left));
     free(history->scratch.items);
-    return sifted;
+    return sampling;
 }
 
 json_t *history_json(struct page_timeline *timeline, const struct clock *clock)
 {
     struct history history = {timeline, clock, .room = 0};
-    json_t *sifted = choose(&history);
-    pool_settle(&timeline->wordings);
-    pool_settle(&timeline->sets.patterns);
+    json_t *sampling = choose(&history);
+    string_table_renumber(&timeline->templates);
+    string_table_renumber(&timeline->sets.patterns);
 
     size_t shown = 0;
     size_t shortened = 0;
@@ -293,10 +296,10 @@ json_t *history_json(struct page_timeline *timeline, const struct clock *clock)
     json_t *faults = faults_json(&history);
     json_t *patterns = patterns_json(&timeline->sets);
     size_t taken = bytes_taken(jobs, faults, patterns);
-    json_t *wordings = wordings_json(&timeline->wordings,
-                                     taken < HISTORY_BYTES ? HISTORY_BYTES - taken : 0, &shortened);
-    put(sifted, "jobs", json_integer((json_int_t)shown));
-    put(sifted, "shortened", json_integer((json_int_t)shortened));
-    return checked(json_pack("{s:o, s:o, s:o, s:o, s:o}", "sifted", sifted, "wordings", wordings,
+    json_t *templates = templates_json(
+        &timeline->templates, taken < HISTORY_BYTES ? HISTORY_BYTES - taken : 0, &shortened);
+    put(sampling, "jobs", json_integer((json_int_t)shown));
+    put(sampling, "shortened", json_integer((json_int_t)shortened));
+    return checked(json_pack("{s:o, s:o, s:o, s:o, s:o}", "sifted", sampling, "wordings", templates,
                              "patterns", patterns, "jobs", jobs, "faults", faults));
 }

@@ -1,6 +1,6 @@
 #include "analysis/report/page/run_page.h"
 
-#include "analysis/report/page/digest.h"
+#include "analysis/report/page/excerpt.h"
 #include "analysis/report/page/history.h"
 #include "analysis/report/page/page.h"
 #include "analysis/results/summary.h"
@@ -31,23 +31,23 @@ static json_t *pods_json(const struct pods *pods)
     return list;
 }
 
-static json_t *timeline_json(const struct run_story *story, const struct clock *clock)
+static json_t *timeline_json(const struct run_page_input *input, const struct clock *clock)
 {
     struct packed packed = {0};
     int64_t since = 0;
-    for (const struct timeline_sample *it = story->moments;
-         it < story->moments + story->moment_count; it++) {
+    for (const struct timeline_sample *it = input->samples;
+         it < input->samples + input->sample_count; it++) {
         pack_whole(&packed, clock_ticks(clock, it->time_s) - since);
         since = clock_ticks(clock, it->time_s);
-        const int figures[] = {it->queued_jobs, it->running_jobs, it->healthy_chips, it->busy_chips,
-                               it->largest_free_slice};
-        for (size_t i = 0; i < LENGTH(figures); i++)
-            pack_whole(&packed, figures[i]);
+        const int counts[] = {it->queued_jobs, it->running_jobs, it->healthy_chips, it->busy_chips,
+                              it->largest_free_slice};
+        for (size_t i = 0; i < LENGTH(counts); i++)
+            pack_whole(&packed, counts[i]);
     }
     return packed_json(&packed);
 }
 
-struct waiter {
+struct job_wait {
     int size;
     long long class; /* its size, or a power of two that is no less */
     double wait_s;
@@ -55,52 +55,53 @@ struct waiter {
 
 static int by_class_and_wait(const void *a, const void *b)
 {
-    const struct waiter *first = a;
-    const struct waiter *second = b;
+    const struct job_wait *first = a;
+    const struct job_wait *second = b;
     if (first->class != second->class)
         return first->class < second->class ? -1 : 1;
     return (first->wait_s > second->wait_s) - (first->wait_s < second->wait_s);
 }
 
-static struct waiter *list_waiters(const struct page_timeline *timeline, double end_s,
+static struct job_wait *list_waits(const struct page_timeline *timeline, double end_s,
                                    size_t *count)
 {
-    struct waiter *waiters = allocate(timeline->lives.count, sizeof *waiters);
+    struct job_wait *waits = allocate(timeline->lives.count, sizeof *waits);
     struct int_list sizes = {0};
     const struct chapter *chapters = timeline->chapters.items;
     for (size_t row = 0; row < timeline->lives.count; row++) {
         const struct life *life = &timeline->lives.items[row];
         if (chapters[life->first_chapter].ending == REJECTED)
             continue;
-        struct waiter waiter = {life->size, life->size, 0};
+        struct job_wait wait = {life->size, life->size, 0};
         for (int i = life->first_chapter; i >= 0; i = chapters[i].next)
-            waiter.wait_s += fmin(chapters[i].start_s, end_s) - chapters[i].queued_s;
-        waiters[(*count)++] = waiter;
+            wait.wait_s += fmin(chapters[i].start_s, end_s) - chapters[i].queued_s;
+        waits[(*count)++] = wait;
         APPEND(sizes, life->size);
     }
     sort_unique(&sizes);
     for (size_t i = 0; i < *count && sizes.count > MAX_SIZES; i++)
-        for (waiters[i].class = 1; waiters[i].class < waiters[i].size;)
-            waiters[i].class *= 2;
+        for (waits[i].class = 1; waits[i].class < waits[i].size;)
+            waits[i].class *= 2;
     free(sizes.items);
-    qsort(waiters, *count, sizeof *waiters, by_class_and_wait);
-    return waiters;
+    qsort(waits, *count, sizeof *waits, by_class_and_wait);
+    return waits;
 }
 
-/* Of all jobs, shown or not. Many sizes are grouped, which the summary's figures do not allow. */
+/* Of all jobs, shown or not. Many sizes are grouped, which the summary's percentiles do not allow.
+ */
 static json_t *waits_json(const struct page_timeline *timeline, double end_s)
 {
     size_t count = 0;
-    struct waiter *waiters = list_waiters(timeline, end_s, &count);
+    struct job_wait *waits = list_waits(timeline, end_s, &count);
     double *waits_s = allocate(count, sizeof *waits_s);
     json_t *list = checked(json_array());
     for (size_t first = 0, end = 0; first < count; first = end) {
-        int least = waiters[first].size;
+        int least = waits[first].size;
         int most = least;
-        for (; end < count && waiters[end].class == waiters[first].class; end++) {
-            waits_s[end] = waiters[end].wait_s;
-            least = waiters[end].size < least ? waiters[end].size : least;
-            most = waiters[end].size > most ? waiters[end].size : most;
+        for (; end < count && waits[end].class == waits[first].class; end++) {
+            waits_s[end] = waits[end].wait_s;
+            least = waits[end].size < least ? waits[end].size : least;
+            most = waits[end].size > most ? waits[end].size : most;
         }
         struct statistic statistic = statistic_of(waits_s + first, end - first);
         json_array_append_new(list, json_pack("{s:i, s:i, s:I, s:o}", "least", least, "most", most,
@@ -108,19 +109,19 @@ static json_t *waits_json(const struct page_timeline *timeline, double end_s)
                                               statistic_document(&statistic)));
     }
     free(waits_s);
-    free(waiters);
+    free(waits);
     return list;
 }
 
-void write_run_page(const struct run_story *story, FILE *stream)
+void write_run_page(const struct run_page_input *input, FILE *stream)
 {
-    double end_s = json_number_value(json_object_get(story->summary, "end_s"));
+    double end_s = json_number_value(json_object_get(input->summary, "end_s"));
     const struct clock clock = clock_until(end_s);
     json_t *data = checked(
-        json_pack("{s:O, s:o, s:o, s:f, s:I, s:o, s:o, s:o}", "summary", story->summary, "scenario",
-                  digest_of_scenario(story->scenario), "pods", pods_json(story->timeline->pods),
+        json_pack("{s:O, s:o, s:o, s:f, s:I, s:o, s:o, s:o}", "summary", input->summary, "scenario",
+                  excerpt_of_scenario(input->scenario), "pods", pods_json(input->timeline->pods),
                   "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end, "waits",
-                  waits_json(story->timeline, end_s), "timeline", timeline_json(story, &clock),
-                  "history", history_json(story->timeline, &clock)));
-    page_write(&run_page, json_string_value(json_object_get(story->summary, "name")), data, stream);
+                  waits_json(input->timeline, end_s), "timeline", timeline_json(input, &clock),
+                  "history", history_json(input->timeline, &clock)));
+    page_write(&run_page, json_string_value(json_object_get(input->summary, "name")), data, stream);
 }

@@ -5,17 +5,14 @@
 #include "analysis/report/page/timeline.h"
 
 /* All is borrowed. */
-struct run_story {
-    json_t *summary; /* its digest */
+struct run_page_input {
+    json_t *summary; /* an excerpt */
     json_t *scenario;
     struct page_timeline *timeline;
-    const struct timeline_sample *moments;
-    size_t moment_count;
+    const struct timeline_sample *samples;
+    size_t sample_count;
 };
 
-void write_run_page(const struct run_story *story, FILE *stream);
-
-/* stored_run.c: the same page from the files in a folder. Writes nothing on failure. */
-bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error *err);
+void write_run_page(const struct run_page_input *input, FILE *stream);
 
 #endif

@@ -1,7 +1,8 @@
-/* Reads a run's files back, and checks that they tell one story. */
-#include "analysis/report/page/run_page.h"
+/* Reads a run's files back, and checks that they are of one run. */
+#include "analysis/report/page/stored_run.h"
 
-#include "analysis/report/page/digest.h"
+#include "analysis/report/page/excerpt.h"
+#include "analysis/report/page/run_page.h"
 #include "analysis/report/page/stored.h"
 #include "analysis/results/result_files.h"
 #include "analysis/results/run_csv.h"
@@ -20,14 +21,14 @@
 struct stored {
     const char *folder;
     struct podsim_error *err;
-    json_t *summary;  /* its digest */
+    json_t *summary;  /* an excerpt */
     json_t *scenario; /* without its lists */
     const char *list; /* the member of the summary that is being read */
     double end_s;
     int chips, submitted, completed;
     struct pods pods;
     struct page_timeline timeline;
-    LIST(struct timeline_sample) moments;
+    LIST(struct timeline_sample) samples;
 };
 
 static void read_list_entry(void *context, struct text_file *file, const char *name)
@@ -35,19 +36,19 @@ static void read_list_entry(void *context, struct text_file *file, const char *n
     const struct stored *stored = context;
     json_t *value = walk_value(file);
     if (value)
-        digest_add_entry(stored->summary, stored->list, name, value);
+        excerpt_add_entry(stored->summary, stored->list, name, value);
     json_decref(value);
 }
 
-static void read_figure(void *context, struct text_file *file, const char *key)
+static void read_member(void *context, struct text_file *file, const char *key)
 {
     struct stored *stored = context;
     stored->list = key;
-    if (digest_is_list(key) && stored_entries(file, read_list_entry, stored))
+    if (excerpt_is_list(key) && stored_entries(file, read_list_entry, stored))
         return;
     json_t *value = walk_value(file);
-    if (value && !digest_is_list(key))
-        digest_add(stored->summary, key, value);
+    if (value && !excerpt_is_list(key))
+        excerpt_add(stored->summary, key, value);
     json_decref(value);
 }
 
@@ -59,7 +60,7 @@ static bool read_count(const struct field *object, const char *key, int *out)
 
 static bool read_summary(struct stored *stored, const char *path)
 {
-    if (!stored_read(path, read_figure, stored, stored->summary, SUMMARY_FORMAT, stored->err))
+    if (!stored_read(path, read_member, stored, stored->summary, SUMMARY_FORMAT, stored->err))
         return false;
     struct field root = field_root(stored->summary, path, stored->err);
     struct field jobs = field_key(&root, "jobs");
@@ -123,14 +124,14 @@ static bool read_events(struct stored *stored, const char *path)
            disagree(stored, path, "completed jobs", (double)timeline->finished, stored->completed);
 }
 
-static void read_moment(struct stored *stored, const struct sheet *sheet)
+static void read_sample(struct stored *stored, const struct sheet *sheet)
 {
     enum { COLUMNS = 6, MAX_ROWS = 20000 };
-    size_t count = stored->moments.count;
+    size_t count = stored->samples.count;
     double cells[COLUMNS];
     for (int i = 0; i < COLUMNS; i++) {
         int column = sheet_column(sheet, timeline_columns[i]);
-        double least = i == 0 && count > 0 ? stored->moments.items[count - 1].time_s : 0;
+        double least = i == 0 && count > 0 ? stored->samples.items[count - 1].time_s : 0;
         if (column < 0 || !sheet_number(sheet, column, &cells[i]) || cells[i] < least ||
             cells[i] > (i == 0 ? stored->end_s : MAX_JOBS)) {
             text_fail(sheet->file, sheet->line, "%s: is missing, or does not fit this run",
@@ -140,7 +141,7 @@ static void read_moment(struct stored *stored, const struct sheet *sheet)
     }
     if (count == MAX_ROWS)
         text_fail(sheet->file, sheet->line, "has more rows than a run writes");
-    APPEND(stored->moments, (struct timeline_sample){cells[0], (int)cells[1], (int)cells[2],
+    APPEND(stored->samples, (struct timeline_sample){cells[0], (int)cells[1], (int)cells[2],
                                                      (int)cells[3], (int)cells[4], (int)cells[5]});
 }
 
@@ -152,10 +153,10 @@ static bool read_timeline(struct stored *stored, const char *path)
     struct sheet sheet;
     sheet_begin(&sheet, file, timeline_columns);
     while (sheet_next(&sheet))
-        read_moment(stored, &sheet);
+        read_sample(stored, &sheet);
     sheet_release(&sheet);
-    size_t count = stored->moments.count;
-    if (count == 0 || stored->moments.items[count - 1].time_s != stored->end_s)
+    size_t count = stored->samples.count;
+    if (count == 0 || stored->samples.items[count - 1].time_s != stored->end_s)
         text_fail(file, 0, "stops before the run's end; it is damaged, or from another run");
     return text_close(file);
 }
@@ -179,13 +180,13 @@ bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error
                 read_file(&stored, TIMELINE_CSV, read_timeline) &&
                 read_file(&stored, EVENTS_JSONL, read_events);
     if (read) {
-        const struct run_story story = {stored.summary, stored.scenario, &stored.timeline,
-                                        stored.moments.items, stored.moments.count};
-        write_run_page(&story, stream);
+        const struct run_page_input input = {stored.summary, stored.scenario, &stored.timeline,
+                                             stored.samples.items, stored.samples.count};
+        write_run_page(&input, stream);
     }
     page_timeline_release(&stored.timeline);
     pods_release(&stored.pods);
-    free(stored.moments.items);
+    free(stored.samples.items);
     json_decref(stored.scenario);
     json_decref(stored.summary);
     return read;

@@ -1,7 +1,8 @@
 /* Reads study.json back, and checks as much of its shape as the page relies on. */
-#include "analysis/report/page/study_page.h"
+#include "analysis/report/page/stored_study.h"
 
 #include "analysis/report/page/stored.h"
+#include "analysis/report/page/study_page.h"
 #include "analysis/study/study.h"
 #include "support/field.h"
 #include "support/path.h"

@@ -1,8 +1,8 @@
-/* A study has every figure at every point, which may be far too many. The page takes those that
+/* A study has every metric at every point, which may be far too many. The page takes those that
  * matter most, as columns. */
 #include "analysis/report/page/study_page.h"
 
-#include "analysis/report/page/digest.h"
+#include "analysis/report/page/excerpt.h"
 #include "analysis/report/page/page.h"
 #include "analysis/study/expect.h"
 #include "support/document.h"
@@ -152,8 +152,8 @@ static json_t *difference_json(const json_t *metric)
     double rounding = FIGURE_ROUNDING * fmax(1, json_number_value(at(metric, "a")));
     json_t *interval = interval_json(at(metric, "difference"));
     for (size_t i = 0; i < json_array_size(interval); i++) {
-        const json_t *figure = json_array_get(interval, i);
-        if (json_is_number(figure) && fabs(json_number_value(figure)) <= rounding)
+        const json_t *bound = json_array_get(interval, i);
+        if (json_is_number(bound) && fabs(json_number_value(bound)) <= rounding)
             json_array_set_new(interval, i, json_integer(0));
     }
     return interval;
@@ -193,7 +193,7 @@ void write_study_page(const json_t *study, FILE *stream)
     json_t *data = checked(json_pack("{s:i, s:[]}", "failed", 0, "failures"));
     for (size_t i = 0; i < LENGTH(kept); i++)
         if (at(study, kept[i]))
-            digest_add(data, kept[i], at(study, kept[i]));
+            excerpt_add(data, kept[i], at(study, kept[i]));
     if (strcmp(json_string_value(at(study, "kind")), "compare") == 0)
         add_comparison(data, study);
     else

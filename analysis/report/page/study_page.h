@@ -10,7 +10,4 @@
 /* Borrows `study`. The caller checks the stream for errors. */
 void write_study_page(const json_t *study, FILE *stream);
 
-/* stored_study.c: the same page from the file in a folder. Writes nothing on failure. */
-bool write_stored_study_page(const char *folder, FILE *stream, struct podsim_error *err);
-
 #endif

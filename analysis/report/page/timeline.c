@@ -15,7 +15,7 @@ struct page_timeline page_timeline_open(const struct pods *pods)
 void page_timeline_release(struct page_timeline *timeline)
 {
     page_timeline_release_faults(timeline);
-    pool_release(&timeline->wordings);
+    string_table_release(&timeline->templates);
     unit_sets_release(&timeline->sets);
     free(timeline->lives.items);
     free(timeline->chapters.items);
@@ -43,9 +43,9 @@ static void open_chapter(struct page_timeline *timeline, const struct log_line *
 static void submit(struct page_timeline *timeline, const struct log_line *line)
 {
     struct life life = {.size = line->size, .priority = line->priority};
-    life.name = phrase_of(&timeline->wordings, line->job);
-    life.slice = phrase_of(&timeline->wordings, line->slice);
-    life.user = phrase_of(&timeline->wordings, line->user);
+    life.name = text_ref_of(&timeline->templates, line->job);
+    life.slice = text_ref_of(&timeline->templates, line->slice);
+    life.user = text_ref_of(&timeline->templates, line->user);
     life.first_chapter = (int)timeline->chapters.count;
     APPEND(timeline->lives, life);
     open_chapter(timeline, line);
@@ -57,7 +57,8 @@ static void note_wait(struct page_timeline *timeline, const struct log_line *lin
     const char *reason = log_lasting_reason(line, ++chapter->waits_told);
     if (!reason)
         return;
-    struct wait wait = {line->time_s, phrase_of(&timeline->wordings, reason), chapter->last_wait};
+    struct wait wait = {line->time_s, text_ref_of(&timeline->templates, reason),
+                        chapter->last_wait};
     if (wait.earlier >= 0 && timeline->waits.items[wait.earlier].since_s == line->time_s) {
         timeline->waits.items[wait.earlier].reason = wait.reason;
         return;
@@ -75,7 +76,7 @@ static bool start(struct page_timeline *timeline, const struct log_line *line,
         return podsim_fail(err, PODSIM_INVALID, "chips: \"%s\" are not chips of this fleet",
                            sanitize(chips).text);
     chapter->start_s = line->time_s;
-    chapter->why_started = phrase_of(&timeline->wordings, line->reason);
+    chapter->why_started = text_ref_of(&timeline->templates, line->reason);
     timeline->lives.items[line->row].size = chapter->chips.count;
     return true;
 }
@@ -86,7 +87,7 @@ static void stop(struct page_timeline *timeline, const struct log_line *line, en
     chapter->stop_s = line->time_s;
     chapter->lost_s = line->lost_s;
     chapter->ending = ending;
-    chapter->why_stopped = phrase_of(&timeline->wordings, line->reason);
+    chapter->why_stopped = text_ref_of(&timeline->templates, line->reason);
     if (ending == FINISHED || ending == REJECTED)
         chapter->free_s = line->time_s;
     timeline->finished += ending == FINISHED;

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_REPORT_PAGE_TIMELINE_H
 #define ANALYSIS_REPORT_PAGE_TIMELINE_H
 
-#include "analysis/report/page/phrases.h"
+#include "analysis/report/page/text_ref.h"
 #include "analysis/report/page/unit_sets.h"
 #include "analysis/results/event_log.h"
 
@@ -12,7 +12,7 @@ enum ending { UNENDED, FINISHED, BROKE, EVICTED_BY, MOVED, REJECTED };
 
 struct wait {
     double since_s;
-    struct phrase reason;
+    struct text_ref reason;
     int earlier; /* in its chapter, or -1 */
 };
 
@@ -27,8 +27,8 @@ struct chapter {
     double stop_s;
     double free_s; /* later than it stopped, while a fault goes undetected */
     double lost_s;
-    struct phrase why_started;
-    struct phrase why_stopped;
+    struct text_ref why_started;
+    struct text_ref why_stopped;
     struct unit_set chips;
     enum ending ending;
     bool is_kept; /* on the page, which history.c decides */
@@ -36,9 +36,9 @@ struct chapter {
 
 /* One job. */
 struct life {
-    struct phrase name;
-    struct phrase slice;
-    struct phrase user;
+    struct text_ref name;
+    struct text_ref slice;
+    struct text_ref user;
     int size; /* that it last held, or else asked for */
     int priority;
     int first_chapter;
@@ -62,8 +62,8 @@ struct fault {
     double value;
     enum fault_kind kind;
     enum scope scope;
-    struct phrase name;
-    struct phrase target;
+    struct text_ref name;
+    struct text_ref target;
     struct unit_set units;
     int held_units;
     int last_mending; /* or -1 */
@@ -73,7 +73,7 @@ struct fault {
 struct page_timeline {
     const struct pods *pods;
     double now_s;
-    struct pool wordings;
+    struct string_table templates;
     struct unit_sets sets;
     LIST(struct life) lives;
     LIST(struct chapter) chapters;

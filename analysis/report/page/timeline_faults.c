@@ -114,8 +114,8 @@ static void begin(struct page_timeline *timeline, const struct log_line *line)
     struct fault fault = {line->time_s,   is_return_to_normal(line) ? line->time_s : INFINITY,
                           line->value,    line->kind,
                           scope_of(line), .last_mending = -1};
-    fault.name = phrase_of(&timeline->wordings, line->name);
-    fault.target = phrase_of(&timeline->wordings, show_target(&line->target).text);
+    fault.name = text_ref_of(&timeline->templates, line->name);
+    fault.target = text_ref_of(&timeline->templates, show_target(&line->target).text);
     fault.units = strike(timeline, line, fault.scope);
     fault.held_units = fault.units.count;
     if (line->kind == FAULT_REPAIR && fault.scope == ON_CHIPS && timeline->effects[ON_LINKS])

@@ -81,7 +81,7 @@ static struct unit_set set_of_runs(struct unit_sets *sets, bool are_chips)
         if (next > i + 1)
             pack_whole(packed, next - i);
     }
-    set.pattern = pool_add(&sets->patterns, packed->items, packed->count);
+    set.pattern = string_table_add(&sets->patterns, packed->items, packed->count);
     set.first = runs[0].first;
     return set;
 }
@@ -127,7 +127,7 @@ struct unit_set unit_set_of(struct unit_sets *sets, const struct int_list *units
 
 void pack_unit_set(struct packed *packed, const struct unit_sets *sets, struct unit_set set)
 {
-    int number = pool_number(&sets->patterns, set.pattern);
+    int number = string_table_number(&sets->patterns, set.pattern);
     pack_whole(packed, number);
     if (number > 0)
         pack_whole(packed, set.first);
@@ -135,14 +135,15 @@ void pack_unit_set(struct packed *packed, const struct unit_sets *sets, struct u
 
 size_t unit_set_bytes(const struct unit_sets *sets, struct unit_set set)
 {
-    const struct pooled *pattern = set.pattern ? pool_entry(&sets->patterns, set.pattern) : NULL;
+    const struct string_entry *pattern =
+        set.pattern ? string_table_entry(&sets->patterns, set.pattern) : NULL;
     return pattern && pattern->uses == 0 ? pattern->length + sizeof "\"\"" : 0;
 }
 
 void unit_set_use(const struct unit_sets *sets, struct unit_set set)
 {
     if (set.pattern > 0)
-        pool_entry(&sets->patterns, set.pattern)->uses++;
+        string_table_entry(&sets->patterns, set.pattern)->uses++;
 }
 
 json_t *patterns_json(const struct unit_sets *sets)
@@ -156,7 +157,7 @@ json_t *patterns_json(const struct unit_sets *sets)
 
 void unit_sets_release(struct unit_sets *sets)
 {
-    pool_release(&sets->patterns);
+    string_table_release(&sets->patterns);
     free(sets->runs.items);
     free(sets->cubes.items);
     free(sets->packed.items);

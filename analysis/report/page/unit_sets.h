@@ -4,12 +4,12 @@
 #define ANALYSIS_REPORT_PAGE_UNIT_SETS_H
 
 #include "analysis/report/page/packed.h"
-#include "analysis/report/page/pool.h"
+#include "analysis/report/page/string_table.h"
 #include "sim/hardware/pods.h"
 
 /* All zeroes is no set. */
 struct unit_set {
-    int pattern; /* in the pool */
+    int pattern; /* in `patterns` */
     int first;
     int count;
 };
@@ -22,7 +22,7 @@ struct unit_run {
 /* Set `pods`, and zero the rest. */
 struct unit_sets {
     const struct pods *pods;
-    struct pool patterns;
+    struct string_table patterns;
 
     LIST(struct unit_run) runs; /* the rest is scratch */
     struct int_list cubes;

@@ -11,15 +11,15 @@ enum { JOBS = 1, FAULTS, FLEET }; /* the groups of rows */
 enum { NAMED_ENTRIES = 1000, MAX_JOB_ACTIVITIES = 2000, MAX_FAULTS = 100000 };
 
 /* A job until it ends. */
-struct traced {
-    struct nest nest;
-    struct stepper stepper;
+struct traced_job {
+    struct slice_stack stack;
+    struct step_drawer drawer;
     int waits;      /* since it last joined the queue */
     int activities; /* over all its runs */
 };
 
 /* The rows of one entry of `jobs`. A job takes over the row of one that has ended. */
-struct shelf {
+struct entry_rows {
     struct int_list free_rows;
     int rows;
 };
@@ -27,9 +27,9 @@ struct shelf {
 struct run_trace {
     const struct scenario *scenario;
     FILE *stream;
-    struct nests nests;
-    LIST(struct traced *) jobs; /* NULL for one that has ended, or was left out */
-    struct shelf shelves[NAMED_ENTRIES + 1];
+    struct slice_buffer buffer;
+    LIST(struct traced_job *) jobs; /* NULL for one that has ended, or was left out */
+    struct entry_rows entry_rows[NAMED_ENTRIES + 1];
     int rows;
 };
 
@@ -48,14 +48,14 @@ void run_trace_destroy(struct run_trace *trace)
         return;
     for (size_t i = 0; i < trace->jobs.count; i++)
         free(trace->jobs.items[i]);
-    for (size_t i = 0; i < LENGTH(trace->shelves); i++)
-        free(trace->shelves[i].free_rows.items);
+    for (size_t i = 0; i < LENGTH(trace->entry_rows); i++)
+        free(trace->entry_rows[i].free_rows.items);
     free(trace->jobs.items);
-    nests_release(&trace->nests);
+    slice_buffer_release(&trace->buffer);
     free(trace);
 }
 
-static long shelf_of(const struct run_trace *trace, const struct job_record *job)
+static long entry_of(const struct run_trace *trace, const struct job_record *job)
 {
     long entry = job->source - trace->scenario->sources.items;
     return entry < NAMED_ENTRIES ? entry : NAMED_ENTRIES;
@@ -63,14 +63,14 @@ static long shelf_of(const struct run_trace *trace, const struct job_record *job
 
 static int take_row(struct run_trace *trace, const struct job_record *job)
 {
-    long entry = shelf_of(trace, job);
-    struct shelf *shelf = &trace->shelves[entry];
-    if (shelf->free_rows.count > 0)
-        return shelf->free_rows.items[--shelf->free_rows.count];
+    long entry = entry_of(trace, job);
+    struct entry_rows *rows = &trace->entry_rows[entry];
+    if (rows->free_rows.count > 0)
+        return rows->free_rows.items[--rows->free_rows.count];
     const struct track track = {JOBS, ++trace->rows};
     const char *stem = entry < NAMED_ENTRIES ? job->source->name : "other jobs";
-    shelf->rows++;
-    char *name = format_text(shelf->rows > 1 ? "%s (%d)" : "%s", stem, shelf->rows);
+    rows->rows++;
+    char *name = format_text(rows->rows > 1 ? "%s (%d)" : "%s", stem, rows->rows);
     perfetto_name_row(track, name, entry, trace->stream);
     free(name);
     return track.row;
@@ -79,46 +79,48 @@ static int take_row(struct run_trace *trace, const struct job_record *job)
 static void submit(struct run_trace *trace, const struct job_record *job,
                    const struct log_line *line)
 {
-    struct traced traced = {0};
+    struct traced_job traced = {0};
     char *args = format_text("\"row\":%d,\"size\":%d", line->row, line->size);
-    bool is_drawn = nest_open(&trace->nests, &traced.nest, DEPTH_JOB, line->time_s,
-                              duplicate_text(line->job), args);
+    bool is_drawn = slice_stack_push(&trace->buffer, &traced.stack, DEPTH_JOB, line->time_s,
+                                     duplicate_text(line->job), args);
     if (is_drawn) {
-        traced.nest.track = (struct track){JOBS, take_row(trace, job)};
-        trace->nests.slices.items[traced.nest.open[DEPTH_JOB]].event.track = traced.nest.track;
+        traced.stack.track = (struct track){JOBS, take_row(trace, job)};
+        trace->buffer.slices.items[traced.stack.open[DEPTH_JOB]].event.track = traced.stack.track;
     }
     APPEND(trace->jobs, is_drawn ? duplicate(&traced, 1, sizeof traced) : NULL);
 }
 
-static void note_wait(struct run_trace *trace, struct traced *traced, const struct log_line *line)
+static void note_wait(struct run_trace *trace, struct traced_job *traced,
+                      const struct log_line *line)
 {
     const char *reason = log_lasting_reason(line, ++traced->waits);
     if (reason)
-        nest_open(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s,
-                  format_text("wait: %.*s", (int)strcspn(reason, ":"), reason),
-                  perfetto_text_arg("reason", reason));
+        slice_stack_push(&trace->buffer, &traced->stack, DEPTH_STATE, line->time_s,
+                         format_text("wait: %.*s", (int)strcspn(reason, ":"), reason),
+                         perfetto_text_arg("reason", reason));
 }
 
-static void note_start(struct run_trace *trace, struct traced *traced, const struct log_line *line)
+static void note_start(struct run_trace *trace, struct traced_job *traced,
+                       const struct log_line *line)
 {
     /* jobs.csv and the log have a long list in full. */
     char *chips = perfetto_text_arg("chips", sanitize(line->chips).text);
     char *reason = perfetto_text_arg("reason", line->reason);
-    nest_open(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s, duplicate_text("running"),
-              format_text("%s,%s", chips, reason));
+    slice_stack_push(&trace->buffer, &traced->stack, DEPTH_STATE, line->time_s,
+                     duplicate_text("running"), format_text("%s,%s", chips, reason));
     free(chips);
     free(reason);
     traced->waits = 0;
-    traced->stepper.steps_owed = fmax(traced->stepper.steps_owed, 1);
+    traced->drawer.steps_to_draw = fmax(traced->drawer.steps_to_draw, 1);
 }
 
-static void mark_setback(struct run_trace *trace, const struct traced *traced,
-                         const struct log_line *line)
+static void mark_interruption(struct run_trace *trace, const struct traced_job *traced,
+                              const struct log_line *line)
 {
     char *reason = perfetto_text_arg("reason", line->reason);
     char *args = format_text("%s,\"lost_s\":%s", reason, show_exact(line->lost_s).text);
-    const struct slice_event event = {traced->nest.track, "setback", line->what,
-                                      nest_time(line->time_s), .args = args};
+    const struct slice_event event = {traced->stack.track, "setback", line->what,
+                                      trace_time_us(line->time_s), .args = args};
     perfetto_instant(&event, trace->stream);
     free(reason);
     free(args);
@@ -131,7 +133,7 @@ void run_trace_note(struct run_trace *trace, const struct job_record *job,
         submit(trace, job, line);
         return;
     }
-    struct traced *traced = trace->jobs.items[job->row];
+    struct traced_job *traced = trace->jobs.items[job->row];
     if (!traced)
         return;
     bool is_rejected = job->state == JOB_REJECTED;
@@ -139,52 +141,53 @@ void run_trace_note(struct run_trace *trace, const struct job_record *job,
         note_wait(trace, traced, line);
     else if (strcmp(line->what, "start") == 0)
         note_start(trace, traced, line);
-    else if (line->reason && (is_rejected || traced->nest.height > DEPTH_STATE))
-        mark_setback(trace, traced, line);
+    else if (line->reason && (is_rejected || traced->stack.height > DEPTH_STATE))
+        mark_interruption(trace, traced, line);
 
     if (strcmp(line->what, "evict") == 0 || strcmp(line->what, "requeue") == 0)
-        nest_close(&trace->nests, &traced->nest, DEPTH_STATE, line->time_s);
+        slice_stack_pop(&trace->buffer, &traced->stack, DEPTH_STATE, line->time_s);
     if (is_rejected || job->state == JOB_COMPLETED) {
-        nest_close(&trace->nests, &traced->nest, DEPTH_JOB, line->time_s);
-        APPEND(trace->shelves[shelf_of(trace, job)].free_rows, traced->nest.track.row);
+        slice_stack_pop(&trace->buffer, &traced->stack, DEPTH_JOB, line->time_s);
+        APPEND(trace->entry_rows[entry_of(trace, job)].free_rows, traced->stack.track.row);
         free(traced);
         trace->jobs.items[job->row] = NULL;
     }
 }
 
-void run_trace_took_up(struct run_trace *trace, const struct job_record *job,
-                       enum activity activity, double time_s)
+void run_trace_activity(struct run_trace *trace, const struct job_record *job,
+                        enum activity activity, double time_s)
 {
     static const char *const names[] = {[STARTING] = "start-up",
                                         [RESTORING] = "restore",
                                         [WORKING] = "work",
                                         [SAVING] = "save",
                                         [BROKEN] = "detect"};
-    struct traced *traced = trace->jobs.items[job->row];
+    struct traced_job *traced = trace->jobs.items[job->row];
     if (!traced)
         return;
     const char *name = names[activity];
     if ((activity == WORKING || activity == SAVING) && ++traced->activities > MAX_JOB_ACTIVITIES)
         name = "work and saves";
-    const struct nest *nest = &traced->nest;
-    if (nest->height <= DEPTH_ACTIVITY ||
-        strcmp(trace->nests.slices.items[nest->open[DEPTH_ACTIVITY]].event.name, name) != 0)
-        nest_open(&trace->nests, &traced->nest, DEPTH_ACTIVITY, time_s, duplicate_text(name), NULL);
+    const struct slice_stack *stack = &traced->stack;
+    if (stack->height <= DEPTH_ACTIVITY ||
+        strcmp(trace->buffer.slices.items[stack->open[DEPTH_ACTIVITY]].event.name, name) != 0)
+        slice_stack_push(&trace->buffer, &traced->stack, DEPTH_ACTIVITY, time_s,
+                         duplicate_text(name), NULL);
 }
 
-void run_trace_worked(struct run_trace *trace, const struct work_span *stretch)
+void run_trace_work(struct run_trace *trace, const struct work_span *span)
 {
-    struct traced *traced = trace->jobs.items[stretch->job->row];
-    if (traced && traced->nest.height > DEPTH_ACTIVITY && stretch->job->job_template->steps > 0 &&
-        stretch->to_s > stretch->from_s)
-        stepper_draw(&traced->stepper, stretch, &trace->nests, &traced->nest);
+    struct traced_job *traced = trace->jobs.items[span->job->row];
+    if (traced && traced->stack.height > DEPTH_ACTIVITY && span->job->job_template->steps > 0 &&
+        span->to_s > span->from_s)
+        draw_steps(&traced->drawer, span, &trace->buffer, &traced->stack);
 }
 
 static void write_fault(const struct page_timeline *timeline, const struct fault *fault,
                         struct slice_event event, FILE *stream)
 {
-    char *target = phrase_text(&timeline->wordings, fault->target);
-    char *own_name = phrase_text(&timeline->wordings, fault->name);
+    char *target = text_ref_expand(&timeline->templates, fault->target);
+    char *own_name = text_ref_expand(&timeline->templates, fault->name);
     char *name = format_text("%s %s", fault_kind_names[fault->kind], target);
     char *named = perfetto_text_arg("event", own_name);
     const char *key = log_value_key(fault->kind);
@@ -209,8 +212,8 @@ static void write_faults(struct run_trace *trace, const struct page_timeline *ti
     for (size_t i = 0; i < timeline->faults.count && i < MAX_FAULTS; i++) {
         const struct fault *fault = &timeline->faults.items[i];
         struct slice_event event = {.category = "fault",
-                                    .from_us = nest_time(fault->from_s),
-                                    .to_us = nest_time(fmin(fault->to_s, end_s))};
+                                    .from_us = trace_time_us(fault->from_s),
+                                    .to_us = trace_time_us(fmin(fault->to_s, end_s))};
         int row = lanes_take(&lanes[fault->kind], event.from_us, event.to_us, trace->rows + 1);
         event.track = (struct track){FAULTS, row};
         if (row > trace->rows) {
@@ -228,11 +231,11 @@ static void write_counters(const struct outcome *outcome, FILE *stream)
 {
     perfetto_name_group(FLEET, "Fleet", stream);
     for (size_t i = 0; i < outcome->timeline.count; i++) {
-        const struct timeline_sample *moment = &outcome->timeline.items[i];
-        double time_us = nest_time(moment->time_s);
-        perfetto_counter(FLEET, "queued jobs", time_us, moment->queued_jobs, stream);
-        perfetto_counter(FLEET, "busy chips", time_us, moment->busy_chips, stream);
-        perfetto_counter(FLEET, "healthy chips", time_us, moment->healthy_chips, stream);
+        const struct timeline_sample *sample = &outcome->timeline.items[i];
+        double time_us = trace_time_us(sample->time_s);
+        perfetto_counter(FLEET, "queued jobs", time_us, sample->queued_jobs, stream);
+        perfetto_counter(FLEET, "busy chips", time_us, sample->busy_chips, stream);
+        perfetto_counter(FLEET, "healthy chips", time_us, sample->healthy_chips, stream);
     }
 }
 
@@ -241,11 +244,12 @@ bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,
 {
     for (size_t i = 0; i < trace->jobs.count; i++)
         if (trace->jobs.items[i])
-            nest_close(&trace->nests, &trace->jobs.items[i]->nest, DEPTH_JOB, outcome->end_s);
-    nests_write(&trace->nests, trace->stream);
+            slice_stack_pop(&trace->buffer, &trace->jobs.items[i]->stack, DEPTH_JOB,
+                            outcome->end_s);
+    slice_buffer_write(&trace->buffer, trace->stream);
     write_faults(trace, timeline, outcome->end_s);
     write_counters(outcome, trace->stream);
-    bool is_whole = trace->nests.left_out == 0 && timeline->faults.count <= MAX_FAULTS;
+    bool is_whole = trace->buffer.left_out == 0 && timeline->faults.count <= MAX_FAULTS;
     perfetto_end(checked(json_pack("{s:s, s:I, s:b}", "name", trace->scenario->name, "seed",
                                    (json_int_t)trace->scenario->seed, "whole", is_whole)),
                  "ms", trace->stream);

@@ -13,9 +13,9 @@ void run_trace_destroy(struct run_trace *trace);
 /* `line` is about `job`. */
 void run_trace_note(struct run_trace *trace, const struct job_record *job,
                     const struct log_line *line);
-void run_trace_took_up(struct run_trace *trace, const struct job_record *job,
-                       enum activity activity, double time_s);
-void run_trace_worked(struct run_trace *trace, const struct work_span *stretch);
+void run_trace_activity(struct run_trace *trace, const struct job_record *job,
+                        enum activity activity, double time_s);
+void run_trace_work(struct run_trace *trace, const struct work_span *span);
 
 /* Returns whether the limits left nothing out. */
 bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,

@@ -6,7 +6,7 @@
 enum {
     FIRST_JOBS = 100, /* each begin with FIRST_SLICES of steps and phases */
     FIRST_SLICES = 1000,
-    STEPS_A_CHANGE = 2, /* drawn in full after each change of pace */
+    STEPS_A_CHANGE = 2, /* drawn in full after each change of step time */
     MAX_JOB_SLICES = 10000,
 };
 
@@ -44,7 +44,7 @@ static char *args_of_phase(const struct phase_timing *timing)
     return args;
 }
 
-/* When the stretch reaches a place. With --exact it may be slower than its pace, but it then lies
+/* When the span reaches a cursor. With --exact it may be slower than its timing, but it then lies
  * within one phase. */
 static double time_of(const struct work_span *span, struct cursor cursor)
 {
@@ -57,34 +57,36 @@ static double time_of(const struct work_span *span, struct cursor cursor)
 /* A position on the border of two phases may be rounded to either side, so look a little within. */
 static struct cursor cursor_near(const struct work_span *span, double progress, int side)
 {
-    double nudge = fmin(1e-12 * (progress + 1), (span->to - span->from) / 2);
-    return step_timing_cursor_at(span->timing, fmax(progress + side * fmax(nudge, 0), 0));
+    double epsilon = fmin(1e-12 * (progress + 1), (span->to - span->from) / 2);
+    return step_timing_cursor_at(span->timing, fmax(progress + side * fmax(epsilon, 0), 0));
 }
 
-static void note_step_time(struct stepper *stepper, const struct work_span *span)
+static void note_step_time(struct step_drawer *drawer, const struct work_span *span)
 {
     const struct step_timing *timing = span->timing;
-    if (stepper->step_s == 0 && span->job->row < FIRST_JOBS)
-        stepper->steps_owed = floor((double)FIRST_SLICES / (timing->count + 1));
-    if (fabs(timing->current_step_s - stepper->step_s) > 1e-6 * timing->current_step_s)
-        stepper->steps_owed = fmax(stepper->steps_owed, STEPS_A_CHANGE);
-    if (stepper->slices >= MAX_JOB_SLICES)
-        stepper->steps_owed = 0;
-    stepper->step_s = timing->current_step_s;
+    if (drawer->step_s == 0 && span->job->row < FIRST_JOBS)
+        drawer->steps_to_draw = floor((double)FIRST_SLICES / (timing->count + 1));
+    if (fabs(timing->current_step_s - drawer->step_s) > 1e-6 * timing->current_step_s)
+        drawer->steps_to_draw = fmax(drawer->steps_to_draw, STEPS_A_CHANGE);
+    if (drawer->slices >= MAX_JOB_SLICES)
+        drawer->steps_to_draw = 0;
+    drawer->step_s = timing->current_step_s;
 }
 
-static void draw_phases(struct stepper *stepper, const struct work_span *span, struct cursor from,
-                        struct cursor last, struct nests *nests, struct nest *nest)
+static void draw_phases(struct step_drawer *drawer, const struct work_span *span,
+                        struct cursor from, struct cursor last, struct slice_buffer *buffer,
+                        struct slice_stack *stack)
 {
     int end = from.step < last.step ? span->timing->count : last.phase + 1;
     for (int i = from.phase; i < end; i++) {
         const struct phase_timing *phase = &span->timing->phases[i];
-        if (nest->height > DEPTH_PHASE && stepper->phase == i)
+        if (stack->height > DEPTH_PHASE && drawer->phase == i)
             continue;
-        nest_open(nests, nest, DEPTH_PHASE, time_of(span, (struct cursor){from.step, i, 0}),
-                  name_of_phase(phase), args_of_phase(phase));
-        stepper->phase = i;
-        stepper->slices++;
+        slice_stack_push(buffer, stack, DEPTH_PHASE,
+                         time_of(span, (struct cursor){from.step, i, 0}), name_of_phase(phase),
+                         args_of_phase(phase));
+        drawer->phase = i;
+        drawer->slices++;
     }
 }
 
@@ -96,33 +98,33 @@ static struct short_text name_of_steps(double first, double last)
 }
 
 /* Goes on with the open slice if it can. False if the trace has no room for another. */
-static bool begin_step(struct stepper *stepper, const struct work_span *span, double step,
-                       struct nests *nests, struct nest *nest)
+static bool begin_step(struct step_drawer *drawer, const struct work_span *span, double step,
+                       struct slice_buffer *buffer, struct slice_stack *stack)
 {
-    bool in_full = stepper->steps_owed > 0;
-    if (nest->height > DEPTH_STEP && (stepper->is_in_full ? stepper->first_step == step : !in_full))
+    bool in_full = drawer->steps_to_draw > 0;
+    if (stack->height > DEPTH_STEP && (drawer->is_in_full ? drawer->first_step == step : !in_full))
         return true;
-    stepper->is_in_full = in_full;
-    stepper->first_step = step;
-    stepper->steps_owed -= in_full;
-    return nest_open(nests, nest, DEPTH_STEP, time_of(span, (struct cursor){step, 0, 0}),
-                     duplicate_text(name_of_steps(step, step).text), NULL);
+    drawer->is_in_full = in_full;
+    drawer->first_step = step;
+    drawer->steps_to_draw -= in_full;
+    return slice_stack_push(buffer, stack, DEPTH_STEP, time_of(span, (struct cursor){step, 0, 0}),
+                            duplicate_text(name_of_steps(step, step).text), NULL);
 }
 
-void stepper_draw(struct stepper *stepper, const struct work_span *span, struct nests *nests,
-                  struct nest *nest)
+void draw_steps(struct step_drawer *drawer, const struct work_span *span,
+                struct slice_buffer *buffer, struct slice_stack *stack)
 {
-    note_step_time(stepper, span);
+    note_step_time(drawer, span);
     struct cursor last = cursor_near(span, span->to, -1);
     last.step = fmin(last.step, span->timing->steps - 1);
     for (struct cursor at = cursor_near(span, span->from, 1);
-         at.step <= last.step && begin_step(stepper, span, at.step, nests, nest);
+         at.step <= last.step && begin_step(drawer, span, at.step, buffer, stack);
          at = (struct cursor){at.step + 1, 0, 0}) {
-        if (!stepper->is_in_full) {
-            nest_rename(nests, nest, DEPTH_STEP,
-                        name_of_steps(stepper->first_step, last.step).text);
+        if (!drawer->is_in_full) {
+            slice_stack_rename(buffer, stack, DEPTH_STEP,
+                               name_of_steps(drawer->first_step, last.step).text);
             break;
         }
-        draw_phases(stepper, span, at, last, nests, nest);
+        draw_phases(drawer, span, at, last, buffer, stack);
     }
 }

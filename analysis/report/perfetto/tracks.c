@@ -55,7 +55,7 @@ void perfetto_name_row(struct track track, const char *name, long order, FILE *s
 }
 
 /* To the nanosecond. Perfetto multiplies by 1,000 and drops the fraction, so a time that would then
- * fall short, and overlap the slice before it, is written a hair later. */
+ * fall short, and overlap the slice before it, is written slightly later. */
 static void write_time(const char *key, double time_us, FILE *stream)
 {
     double time_ns = round(time_us * 1e3);

@@ -42,8 +42,8 @@ void perfetto_end(json_t *about, const char *time_unit, FILE *stream);
 /* `"key":"text"`, which the caller frees. */
 char *perfetto_text_arg(const char *key, const char *text);
 
-/* Deals slices that come in order of their starts to as few rows as keep them apart. Start from all
- * zeroes, and free `items`. */
+/* Assigns slices that come in order of their starts to as few rows as keep them apart. Start from
+ * all zeroes, and free `items`. */
 struct lanes {
     struct lane {
         double free_us;

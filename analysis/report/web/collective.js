@@ -11,7 +11,7 @@ import {
   pageData,
   playButton,
   rem,
-  roll,
+  shortList,
   showHeader,
   tile,
 } from './dom.js';
@@ -147,14 +147,14 @@ class Stepper {
         {},
         `From ${showTime(step.start)} to ${showTime(step.landed)}. ${describeUse(step.messages)}`,
       ),
-      roll(
+      shortList(
         `Chip ${this.followed} sends${own.length > 0 ? '' : ' nothing'}`,
         own,
         6,
         ({to, bytes, start, landed}) =>
           `${showBytes(bytes)} to chip ${to}, in ${showTime(landed - start)}`,
       ),
-      roll('Busiest links', this.loads, 3, showLoad),
+      shortList('Busiest links', this.loads, 3, showLoad),
     );
   }
 

@@ -1,6 +1,6 @@
 // The page of a comparison.
 import {addTo, byId, fill, hint, html, rem, svg, table, verdict} from './dom.js';
-import {dig, figureKind, figureShower, showLimits} from './figures.js';
+import {atPath, formatterOf, showLimits, unitOfMetric} from './metrics.js';
 import {counted, showAmount, showCount, showInstant, showPercent, showTime} from './format.js';
 import {COLOURS} from './paint.js';
 import {marker} from './plot.js';
@@ -10,11 +10,11 @@ const MAX_OTHERS = 20;
 const signed = show => value => (value > 0 ? `+${show(value)}` : show(value));
 
 // A difference of shares is in points.
-const differenceShower = path =>
+const differenceFormatterOf = path =>
   signed(
-    figureKind(path) === 'share'
+    unitOfMetric(path) === 'share'
       ? value => (Number.isFinite(value) ? `${showAmount(100 * value)} pt` : '–')
-      : figureShower(path),
+      : formatterOf(path),
   );
 
 const isClear = ({difference: [, low, high]}) => low > 0 || high < 0;
@@ -54,7 +54,7 @@ function strip(draw) {
 
 // From zero, with the target.
 function drawMeans({a, b, expect}) {
-  const limits = [dig(expect, 'min'), dig(expect, 'max')].filter(Number.isFinite);
+  const limits = [atPath(expect, 'min'), atPath(expect, 'max')].filter(Number.isFinite);
   const most = Math.max(a, b, ...limits) || 1;
   return (
     a !== null &&
@@ -110,7 +110,7 @@ function differenceTable(columns) {
       ['b is', 'left'],
     ],
     columns.map(column => {
-      const [show, showGap] = [figureShower(column.path), differenceShower(column.path)];
+      const [show, showGap] = [formatterOf(column.path), differenceFormatterOf(column.path)];
       const [mean, low, high] = column.difference;
       const limits = column.expect && showLimits(column.expect, show);
       return [
@@ -126,7 +126,7 @@ function differenceTable(columns) {
   );
 }
 
-// Those of the whole run come first, and its percentiles after its other figures.
+// Those of the whole run come first, and its percentiles after its other metrics.
 const detailOf = ({path}) => (path.startsWith('by_') ? 2 : Number(/\.(p\d+|max)$/.test(path)));
 
 function setUpOthers(others) {
@@ -164,7 +164,7 @@ function showDivergence({first_divergence: first, replay}) {
     return;
   }
   const rows = SIDES.map(side => {
-    const at = key => dig(first[side], key);
+    const at = key => atPath(first[side], key);
     return [
       html('strong', {}, side),
       [
@@ -210,7 +210,7 @@ function describeGap({jobs, time_s: time, closed_s: closed}) {
 }
 
 function showAffected(replay) {
-  const jobs = dig(replay, 'jobs');
+  const jobs = atPath(replay, 'jobs');
   if (!Array.isArray(jobs) || jobs.length === 0) return;
   const keys = {
     finish_s: 'Finish',
@@ -223,7 +223,7 @@ function showAffected(replay) {
     slowed_s: 'Slowed',
   };
   const change = (job, key) => {
-    const [a, b] = SIDES.map(side => dig(job, `${side}.${key}`));
+    const [a, b] = SIDES.map(side => atPath(job, `${side}.${key}`));
     if (a === null || b === null)
       return a === b ? 'in neither' : `only in ${a === null ? 'b' : 'a'}`;
     return Math.abs(b - a) <= 1e-9 * Math.abs(a)
@@ -232,7 +232,7 @@ function showAffected(replay) {
   };
   const columns = [['Job', 'text'], ...Object.values(keys).map(name => [name])];
   const rows = jobs.map(job => [
-    dig(job, 'job'),
+    atPath(job, 'job'),
     ...Object.keys(keys).map(key => change(job, key)),
   ]);
   const gap = replay.queue_gap;

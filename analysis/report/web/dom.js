@@ -41,11 +41,11 @@ export const hint = text => html('p', {class: 'hint'}, text);
 export const breakable = path => path.split(/(?<=\.)/).map(part => [part, html('wbr')]);
 
 // A list under a heading, of `most` items at most.
-export const roll = (heading, items, most, show) => [
+export const shortList = (heading, items, most, show) => [
   html('h3', {}, heading),
   html(
     'ul',
-    {class: 'roll'},
+    {class: 'short-list'},
     items.slice(0, most).map(item => html('li', {}, show(item))),
   ),
   items.length > most && hint(`and ${showCount(items.length - most)} more`),
@@ -76,12 +76,12 @@ export const bar = (...parts) =>
     ),
   );
 
-export const tile = (name, figure, meaning) =>
+export const tile = (name, value, meaning) =>
   html(
     'div',
     {class: 'tile'},
     html('h2', {}, name),
-    html('p', {class: 'figure', style: `--letters:${figure.length}`}, figure),
+    html('p', {class: 'value', style: `--letters:${value.length}`}, value),
     hint(meaning),
   );
 

@@ -4,9 +4,9 @@ import {counted} from './format.js';
 import {layOutGantt} from './gantt_layout.js';
 import {GanttPainter} from './gantt_paint.js';
 import {Painter, showLegend} from './paint.js';
-import {describeFault, describeJob} from './run_words.js';
+import {describeFault, describeJob} from './run_text.js';
 import {marksInView} from './time_charts.js';
-import {addTooltip, hideTooltip, pointIn, pointOut} from './tooltip.js';
+import {addTooltip, hideTooltip, highlight, pointIn} from './tooltip.js';
 
 class Gantt {
   constructor(run, view) {
@@ -44,7 +44,7 @@ class Gantt {
 
   find(text) {
     const {run} = this;
-    const holds = phrase => run.text(phrase).toLowerCase().includes(text.toLowerCase());
+    const holds = textRef => run.text(textRef).toLowerCase().includes(text.toLowerCase());
     this.jobs = text ? run.jobs.filter(job => holds(job.name) || holds(job.user)) : run.jobs;
     this.draw();
   }
@@ -76,7 +76,7 @@ class Gantt {
     if (!bar) return;
     this.chosen = bar.item;
     const left = this.scale.x(bar.item.from);
-    pointOut(
+    highlight(
       this.canvas,
       byId('gantt-frame'),
       {left, top: bar.top, width: this.scale.x(bar.item.to) - left, height: bar.band.laneHeight},

@@ -1,4 +1,4 @@
-// Deals jobs and faults to the bands of the Gantt chart. A few jobs get a band each. More are
+// Assigns jobs and faults to the bands of the Gantt chart. A few jobs get a band each. More are
 // grouped, and those of a group share lanes, one after another.
 import {clamp} from './dom.js';
 import {showCount} from './format.js';
@@ -47,10 +47,10 @@ function bySize(jobs) {
 }
 
 // The jobs of a stream or a log share the part of their name before the #.
-function stemOf(run, job) {
-  const wording = run.wordings[run.phrases.firsts[job.name]];
+function baseNameOf(run, job) {
+  const template = run.templates[run.textRefs.firsts[job.name]];
   const name =
-    typeof wording !== 'string' && wording[0].includes('#', 1) ? wording[0] : run.text(job.name);
+    typeof template !== 'string' && template[0].includes('#', 1) ? template[0] : run.text(job.name);
   return name.includes('#', 1) ? name.slice(0, name.indexOf('#', 1)) : name;
 }
 
@@ -69,16 +69,16 @@ function byText(jobs, textOf) {
 function groupJobs(run, jobs, grouping) {
   if (grouping === 'size') return bySize(jobs);
   if (grouping === 'user') return byText(jobs, job => run.text(job.user) || 'no user');
-  if (grouping === 'name') return byText(jobs, job => stemOf(run, job));
+  if (grouping === 'name') return byText(jobs, job => baseNameOf(run, job));
   if (jobs.length <= OWN_BANDS) return jobs.map(job => [run.text(job.name), [job]]);
-  const stems = new Set();
-  const areFew = jobs.every(job => stems.add(stemOf(run, job)).size <= MAX_GROUPS);
-  return areFew && stems.size > 1 ? groupBy(jobs, job => stemOf(run, job)) : bySize(jobs);
+  const baseNames = new Set();
+  const areFew = jobs.every(job => baseNames.add(baseNameOf(run, job)).size <= MAX_GROUPS);
+  return areFew && baseNames.size > 1 ? groupBy(jobs, job => baseNameOf(run, job)) : bySize(jobs);
 }
 
 // Crowded bands get more room, though not in proportion. If a lane would still be under a pixel
 // high, only every so many are kept.
-function shareOut(bands, room, line) {
+function assignHeights(bands, room, line) {
   const total = bands.reduce((sum, band) => sum + Math.sqrt(band.lanes.length), 0);
   for (const band of bands) {
     const count = band.lanes.length;
@@ -97,11 +97,11 @@ export function layOutGantt(run, view, {jobs, grouping, top, line}) {
   const band =
     isFaults =>
     ([label, items]) => ({label, isFaults, lanes: intoLanes(items)});
-  const faults = groupBy(run.faults.filter(inView), fault => fault.verb).map(band(true));
+  const faults = groupBy(run.faults.filter(inView), fault => fault.kind).map(band(true));
   const groups = groupJobs(run, jobs.filter(inView), grouping).map(band(false));
   const bands = [
-    ...shareOut(faults, 2 * line * Math.max(2, faults.length), line),
-    ...shareOut(groups, 20 * line, line),
+    ...assignHeights(faults, 2 * line * Math.max(2, faults.length), line),
+    ...assignHeights(groups, 20 * line, line),
   ];
   let y = top;
   for (const it of bands) {

@@ -1,25 +1,29 @@
 // Draws the Gantt chart. Waits are thinner than runs, and each reason has a pattern of its own.
 import {clamp} from './dom.js';
-import {COLOURS, ink, mix} from './paint.js';
-import {faultTitle, waitKind} from './run_words.js';
+import {brush, COLOURS, mix} from './paint.js';
+import {faultTitle, waitKind} from './run_text.js';
 
-const RUNNING = ink(COLOURS.blue);
-const LOST = ink(COLOURS.red, 'falling');
-const UNDETECTED = ink(COLOURS.ink);
-const RULE = ink(COLOURS.grid);
-const FAULT_GROUND = ink('#fdf4ec');
+const RUNNING = brush(COLOURS.blue);
+const LOST = brush(COLOURS.red, 'falling');
+const UNDETECTED = brush(COLOURS.ink);
+const RULE = brush(COLOURS.grid);
+const FAULT_BACKGROUND = brush('#fdf4ec');
 const WAITS = new Map([
-  ['capacity', [ink(COLOURS.orange), 'too few chips']],
-  ['fragmentation', [ink(COLOURS.purple, 'rising', '#5c2447'), 'fragmentation']],
-  ['queue', [ink('#b4bdc7'), 'behind other jobs']],
-  ['reservation', [ink('#c4e4f7', 'upright', '#1d5f88'), 'a reservation']],
-  ['links', [ink(COLOURS.green, 'dots'), 'failed links']],
-  ['policy', [ink('#8a5a00', 'falling'), "the policy's choice"]],
-  ['various', [ink('#dcd27a', 'dots', '#7a7120'), 'various reasons']],
+  ['capacity', [brush(COLOURS.orange), 'too few chips']],
+  ['fragmentation', [brush(COLOURS.purple, 'rising', '#5c2447'), 'fragmentation']],
+  ['queue', [brush('#b4bdc7'), 'behind other jobs']],
+  ['reservation', [brush('#c4e4f7', 'upright', '#1d5f88'), 'a reservation']],
+  ['links', [brush(COLOURS.green, 'dots'), 'failed links']],
+  ['policy', [brush('#8a5a00', 'falling'), "the policy's choice"]],
+  ['various', [brush('#dcd27a', 'dots', '#7a7120'), 'various reasons']],
 ]);
-const OTHER_WAIT = [ink(COLOURS.slate, 'upright'), 'another reason'];
-const FAULT_INKS = {fail: ink(COLOURS.ink), repair: ink(COLOURS.green), drain: ink('#66727f')};
-const OTHER_FAULT = ink(mix(COLOURS.red, COLOURS.ink, 0.15));
+const OTHER_WAIT = [brush(COLOURS.slate, 'upright'), 'another reason'];
+const FAULT_BRUSHES = {
+  fail: brush(COLOURS.ink),
+  repair: brush(COLOURS.green),
+  drain: brush('#66727f'),
+};
+const OTHER_FAULT = brush(mix(COLOURS.red, COLOURS.ink, 0.15));
 
 const cross = (painter, x, y, reach) => {
   painter.cross(x, y, reach, COLOURS.white, reach + 0.5);
@@ -37,35 +41,35 @@ const MARKS = {broke: cross, evicted: wedge, moved: wedge, rejected: ring};
 export class GanttPainter {
   constructor(run) {
     this.run = run;
-    this.waitLooks = new Map(); // by wording
+    this.waitStyles = new Map(); // by template
   }
 
-  lookOf(wait) {
-    const wording = this.run.phrases.firsts[wait.reason];
-    const known = this.waitLooks.get(wording);
+  styleOf(wait) {
+    const template = this.run.textRefs.firsts[wait.reason];
+    const known = this.waitStyles.get(template);
     if (known) return known;
-    this.waitLooks.set(wording, WAITS.get(waitKind(this.run, wait)) || OTHER_WAIT);
-    return this.waitLooks.get(wording);
+    this.waitStyles.set(template, WAITS.get(waitKind(this.run, wait)) || OTHER_WAIT);
+    return this.waitStyles.get(template);
   }
 
   // Only what this run has.
   legend() {
-    const {chapters} = this.run;
+    const {attempts} = this.run;
     const endings = new Set();
-    for (const {waits, ending} of chapters) {
+    for (const {waits, ending} of attempts) {
       endings.add(ending);
-      for (let i = 0; i < waits.length; i++) this.lookOf(waits[i]);
+      for (let i = 0; i < waits.length; i++) this.styleOf(waits[i]);
     }
-    const used = new Set(this.waitLooks.values());
+    const used = new Set(this.waitStyles.values());
     const mark = draw => (painter, side) => draw(painter, 0.8 * side, side / 2, side / 4);
     const has = (...some) => some.some(ending => endings.has(ending));
     return [
       [RUNNING, 'running'],
       ...[...WAITS.values(), OTHER_WAIT]
-        .filter(look => used.has(look))
-        .map(([look, meaning]) => [look, `wait: ${meaning}`]),
-      chapters.some(chapter => chapter.lost > 0) && [LOST, 'work lost'],
-      chapters.some(chapter => chapter.free > chapter.stop) && [UNDETECTED, 'broken, undetected'],
+        .filter(style => used.has(style))
+        .map(([style, meaning]) => [style, `wait: ${meaning}`]),
+      attempts.some(attempt => attempt.lost > 0) && [LOST, 'work lost'],
+      attempts.some(attempt => attempt.free > attempt.stop) && [UNDETECTED, 'broken, undetected'],
       has('broke') && [mark(cross), 'broke'],
       has('evicted', 'moved') && [mark(wedge), 'evicted or moved'],
       has('rejected') && [mark(ring), 'rejected'],
@@ -73,10 +77,10 @@ export class GanttPainter {
   }
 
   // A wide bar stops a pixel short, to stand apart from the next.
-  span(from, to, top, bottom, look) {
+  span(from, to, top, bottom, style) {
     if (to < this.view.from || from > this.view.to) return;
     const [left, right] = [this.scale.x(from), this.scale.x(to)];
-    this.painter.box(left, top, right - (right - left > 4 ? 1 : 0), bottom, look);
+    this.painter.box(left, top, right - (right - left > 4 ? 1 : 0), bottom, style);
   }
 
   label(from, to, y, height, textOf) {
@@ -88,9 +92,9 @@ export class GanttPainter {
   paintJob(job, top, bottom, isNamed) {
     const inset = bottom - top >= 8 ? Math.round((bottom - top) / 4) : 0;
     const middle = (top + bottom) / 2;
-    for (const {waits, ran, start, stop, free, lost, ending} of job.chapters) {
+    for (const {waits, ran, start, stop, free, lost, ending} of job.attempts) {
       for (const wait of waits)
-        this.span(wait.from, wait.to, top + inset, bottom - inset, this.lookOf(wait)[0]);
+        this.span(wait.from, wait.to, top + inset, bottom - inset, this.styleOf(wait)[0]);
       if (ran) this.span(start, stop, top, bottom, RUNNING);
       if (lost > 0) this.span(stop - lost, stop, top, bottom, LOST);
       if (free > stop) this.span(stop, free, top, bottom, UNDETECTED);
@@ -114,7 +118,7 @@ export class GanttPainter {
       Math.max(fault.to, fault.from + least),
       top,
       bottom,
-      FAULT_INKS[fault.verb] || OTHER_FAULT,
+      FAULT_BRUSHES[fault.kind] || OTHER_FAULT,
     );
     this.label(fault.from, fault.to, (top + bottom) / 2, bottom - top, () =>
       faultTitle(this.run, fault),
@@ -142,7 +146,7 @@ export class GanttPainter {
     Object.assign(this, {painter, view, scale, labels: [], marks: [], letterHeight: 0.75 * line});
     for (const band of bands) {
       if (band.isFaults)
-        painter.box(0, band.top - 3, scale.right, band.top + band.height + 3, FAULT_GROUND);
+        painter.box(0, band.top - 3, scale.right, band.top + band.height + 3, FAULT_BACKGROUND);
       painter.box(0, band.top + band.height + 3, scale.right, band.top + band.height + 4, RULE);
     }
     for (const {x} of timeMarks) painter.box(x, line, x + 1, bottom, RULE);

@@ -1,15 +1,16 @@
 // The map of the pod, its time slider, and the lists beside it.
-import {byId, fill, html, lineHeight, onKeys, playButton, rem, roll} from './dom.js';
+import {byId, fill, html, lineHeight, onKeys, playButton, rem, shortList} from './dom.js';
 import {counted, joined, showCount} from './format.js';
 import {colourJobs} from './map_colours.js';
 import {isTurned, layOutMap} from './map_layout.js';
-import {jobLook, mapLegend, paintMap} from './map_paint.js';
+import {jobStyle, mapLegend, paintMap} from './map_paint.js';
 import {MapState} from './map_state.js';
 import {Painter, showLegend, swatch} from './paint.js';
-import {faultTitle, showEffect, waitKind} from './run_words.js';
-import {addTooltip, pointOut} from './tooltip.js';
+import {faultTitle, showEffect, waitKind} from './run_text.js';
+import {addTooltip, highlight} from './tooltip.js';
 
-const rollIfAny = (heading, items, ...rest) => items.length > 0 && roll(heading, items, ...rest);
+const listIfAny = (heading, items, ...rest) =>
+  items.length > 0 && shortList(heading, items, ...rest);
 
 const nameAndNote = (name, note) => [
   html('span', {class: 'name', title: name}, name),
@@ -53,7 +54,7 @@ class PodMap {
     const button = html(
       'button',
       {'aria-pressed': job === this.chosenJob},
-      swatch(jobLook(job).plain),
+      swatch(jobStyle(job).plain),
       nameAndNote(
         this.run.text(job.name),
         stop <= this.state.at ? 'broken' : counted(job.size, 'chip'),
@@ -72,25 +73,25 @@ class PodMap {
   list() {
     const {run, state} = this;
     const held = state.holder.reduce((count, holder) => count + (holder >= 0), 0);
-    const reasonOf = chapter =>
+    const reasonOf = attempt =>
       waitKind(
         run,
-        chapter.waits.find(wait => wait.to > state.at),
+        attempt.waits.find(wait => wait.to > state.at),
       );
-    const isSevere = fault => fault.verb === 'fail';
+    const isSevere = fault => fault.kind === 'fail';
     fill(
       byId('moment'),
       html('h3', {}, `${showCount(held)} of ${counted(run.fleet.chips, 'chip')} held`),
-      rollIfAny(
+      listIfAny(
         'Running',
         [...state.running].sort((a, b) => b.job.size - a.job.size),
         8,
         it => this.jobButton(it),
       ),
-      rollIfAny(this.view.isSampled ? 'Among those waiting' : 'Waiting', state.waiting, 4, it =>
+      listIfAny(this.view.isSampled ? 'Among those waiting' : 'Waiting', state.waiting, 4, it =>
         nameAndNote(run.text(it.job.name), reasonOf(it)),
       ),
-      rollIfAny(
+      listIfAny(
         'Faults',
         [...state.faults].sort((a, b) => isSevere(b) - isSevere(a)),
         4,
@@ -153,7 +154,7 @@ class PodMap {
     };
     const next = from < 0 ? first : this.nearest(xs[from], ys[from], ahead, Infinity);
     const chip = (this.chosenChip = next < 0 ? from : next);
-    pointOut(
+    highlight(
       this.canvas,
       byId('map-frame'),
       {left: xs[chip], top: ys[chip], width: cell, height: cell},
@@ -169,10 +170,10 @@ function nextChange(run, view, side) {
   const consider = time => {
     if (side * (time - view.time) > 0 && side * (time - best) < 0) best = time;
   };
-  for (const {queued, start, stop, free} of run.chapters)
+  for (const {queued, start, stop, free} of run.attempts)
     [queued, start, stop, free].forEach(consider);
-  for (const {from, to, mendings} of run.faults)
-    [from, to, ...mendings.map(it => it.time)].forEach(consider);
+  for (const {from, to, partialEnds} of run.faults)
+    [from, to, ...partialEnds.map(it => it.time)].forEach(consider);
   return best;
 }
 

@@ -24,14 +24,14 @@ export function colourJobs(layout, state) {
   const neighbours = findNeighbours(layout, state);
   const uses = JOB_COLOURS.map(() => 0);
   const uncoloured = [];
-  const settled = new Set();
+  const coloured = new Set();
   state.running.forEach(({job}, i) => {
-    const clashes = other => other.colour === job.colour && settled.has(other);
+    const clashes = other => other.colour === job.colour && coloured.has(other);
     if (job.colour < 0 || neighbours[i].some(clashes)) {
       job.colour = -1;
       uncoloured.push(i);
     } else {
-      settled.add(job);
+      coloured.add(job);
       uses[job.colour]++;
     }
   });

@@ -1,39 +1,39 @@
-// Draws the map. A job's chips merge into one block, and every kind of trouble has a mark of its
+// Draws the map. A job's chips merge into one block, and every kind of fault has a mark of its
 // own shape.
 import {lineHeight} from './dom.js';
 import {PORTS} from './fleet.js';
 import {JOB_COLOURS} from './map_colours.js';
-import {LINK, TROUBLE, troubleOf} from './map_state.js';
-import {COLOURS, ink, mix} from './paint.js';
+import {CHIP_FAULT, faultBitOf, LINK_FAULT} from './map_state.js';
+import {brush, COLOURS, mix} from './paint.js';
 
-const looksOf = colour => ({
-  plain: ink(colour),
-  shared: ink(colour, 'upright'),
-  seam: ink(mix(colour, COLOURS.white, 0.2)),
+const stylesOf = colour => ({
+  plain: brush(colour),
+  shared: brush(colour, 'upright'),
+  seam: brush(mix(colour, COLOURS.white, 0.2)),
 });
-const JOB_LOOKS = JOB_COLOURS.map(looksOf);
-const FADED = looksOf('#cfd6de');
-const FREE = ink('#eceff3');
-const FAILED = ink(COLOURS.ink);
-const SLOW_LINK_TINT = ink(COLOURS.yellow, 'dots', COLOURS.ink);
-const FAILED_LINK_TINT = ink(COLOURS.darkRed);
+const JOB_STYLES = JOB_COLOURS.map(stylesOf);
+const FADED = stylesOf('#cfd6de');
+const FREE = brush('#eceff3');
+const FAILED = brush(COLOURS.ink);
+const SLOW_LINK_TINT = brush(COLOURS.yellow, 'dots', COLOURS.ink);
+const FAILED_LINK_TINT = brush(COLOURS.darkRed);
 const MOST_MARKS = 5000;
 
-export const jobLook = job => JOB_LOOKS[job.colour];
+export const jobStyle = job => JOB_STYLES[job.colour];
 
 // Each draws about a centre, for a chip `side` wide. `tint` stands in when chips are too small.
 const CHIP_MARKS = [
   {
-    bit: TROUBLE.loaded,
+    bit: CHIP_FAULT.loaded,
     meaning: 'background load',
-    tint: ink('#8a5a00'),
+    tint: brush('#8a5a00'),
     draw: (painter, x, y, side) =>
       painter.circle(x - 0.16 * side, y + 0.16 * side, 0.22 * side, COLOURS.ink, COLOURS.white, 1),
   },
   {
-    bit: TROUBLE.drained,
+    bit: CHIP_FAULT.drained,
     meaning: 'drained',
-    tint: ink(COLOURS.muted),
+    tint: brush(COLOURS.muted),
     draw: (painter, x, y, side) =>
       painter.line(
         [x - 0.35 * side, y + 0.35 * side, x + 0.35 * side, y - 0.35 * side],
@@ -42,9 +42,9 @@ const CHIP_MARKS = [
       ),
   },
   {
-    bit: TROUBLE.unhealthy,
+    bit: CHIP_FAULT.unhealthy,
     meaning: 'low health',
-    tint: ink(COLOURS.orange),
+    tint: brush(COLOURS.orange),
     draw: (painter, x, y, side) =>
       painter.polygon(
         [x - 0.3 * side, y - 0.24 * side, x + 0.3 * side, y - 0.24 * side, x, y + 0.3 * side],
@@ -53,7 +53,7 @@ const CHIP_MARKS = [
       ),
   },
   {
-    bit: TROUBLE.failed,
+    bit: CHIP_FAULT.failed,
     meaning: 'failed',
     tint: FAILED,
     draw: (painter, x, y, side) => {
@@ -81,23 +81,23 @@ function drawLink(painter, x, y, [dx, dy], side, hasFailed) {
 
 // `tinted` is what paintMap returned.
 export function mapLegend(run, tinted) {
-  const troubles = scope =>
-    run.faults.reduce((all, it) => (it.scope === scope ? all | troubleOf(it) : all), 0);
-  const [onChips, onLinks] = [troubles('chips'), troubles('links')];
+  const faultBits = scope =>
+    run.faults.reduce((all, it) => (it.scope === scope ? all | faultBitOf(it) : all), 0);
+  const [onChips, onLinks] = [faultBits('chips'), faultBits('links')];
   const chip = draw => (painter, side) => draw(painter, side / 2, side / 2, side);
   const link = hasFailed => (painter, side) =>
     drawLink(painter, -0.2 * side, side / 2, [1.4 * side, 0], side, hasFailed);
   const ring = (painter, side) =>
-    drawLink(painter, side / 2, side / 2, [0, 0], side, !(onLinks & LINK.slow));
+    drawLink(painter, side / 2, side / 2, [0, 0], side, !(onLinks & LINK_FAULT.slow));
   const hasRings = run.fleet.pods.some(pod => pod.grid[2] > 1 || pod.kind.fabric === 'switch');
   return [
-    [JOB_LOOKS[0].plain, 'a job'],
+    [JOB_STYLES[0].plain, 'a job'],
     [FREE, 'free'],
     ...CHIP_MARKS.filter(mark => onChips & mark.bit)
       .reverse()
       .map(({draw, tint, meaning}) => [tinted.chips ? tint : chip(draw), meaning]),
-    onLinks & LINK.failed && [tinted.links ? FAILED_LINK_TINT : link(true), 'failed link'],
-    onLinks & LINK.slow && [tinted.links ? SLOW_LINK_TINT : link(false), 'slow link'],
+    onLinks & LINK_FAULT.failed && [tinted.links ? FAILED_LINK_TINT : link(true), 'failed link'],
+    onLinks & LINK_FAULT.slow && [tinted.links ? SLOW_LINK_TINT : link(false), 'slow link'],
     onLinks && hasRings && !tinted.links && [ring, 'along z, or to a switch'],
   ].filter(Boolean);
 }
@@ -107,24 +107,24 @@ function paintChips(painter, layout, state, chosen) {
   const gap = cell >= 4 ? Math.ceil(cell / 12) : 0;
   const side = cell - gap;
   // A chosen job takes the first colour, since the palest would hardly stand out from the faded.
-  const lookOf = chosen ? job => (job === chosen ? JOB_LOOKS[0] : FADED) : jobLook;
-  const looks = state.running.map(({job}) => lookOf(job));
+  const styleOf = chosen ? job => (job === chosen ? JOB_STYLES[0] : FADED) : jobStyle;
+  const styles = state.running.map(({job}) => styleOf(job));
   for (let chip = layout.first; chip < layout.end; chip++) {
     const [x, y, holder] = [xs[chip], ys[chip], state.holder[chip]];
     if (holder < 0) {
       painter.box(x, y, x + side, y + side, FREE);
       continue;
     }
-    const look = looks[holder];
+    const style = styles[holder];
     if (gap > 0) {
       const [joinsRight, joinsBelow] = [rightOf[chip], below[chip]].map(
         it => state.holder[it] === holder,
       );
       const joinsCorner = joinsRight && joinsBelow && state.holder[below[rightOf[chip]]] === holder;
-      if (joinsRight) painter.box(x, y, x + cell, y + (joinsCorner ? cell : side), look.seam);
-      if (joinsBelow) painter.box(x, y, x + side, y + cell, look.seam);
+      if (joinsRight) painter.box(x, y, x + cell, y + (joinsCorner ? cell : side), style.seam);
+      if (joinsBelow) painter.box(x, y, x + side, y + cell, style.seam);
     }
-    painter.box(x, y, x + side, y + side, state.isShared[chip] ? look.shared : look.plain);
+    painter.box(x, y, x + side, y + side, state.isShared[chip] ? style.shared : style.plain);
   }
   return side;
 }
@@ -156,24 +156,25 @@ function nameJobs(painter, layout, state, line) {
   }
 }
 
-function troubledUnits(troubles, first, end) {
+function faultyUnits(faultBits, first, end) {
   const units = [];
-  for (let unit = first; unit < end; unit++) if (troubles[unit]) units.push(unit);
+  for (let unit = first; unit < end; unit++) if (faultBits[unit]) units.push(unit);
   return units;
 }
 
 const chipOfLink = link => Math.floor(link / PORTS.length);
 
-function tintTroubles(painter, {xs, ys}, state, side, {chips, links}) {
-  const tint = (chip, look) =>
-    painter.box(xs[chip], ys[chip], xs[chip] + side, ys[chip] + side, look);
-  for (const link of links)
-    tint(chipOfLink(link), state.links[link] & LINK.failed ? FAILED_LINK_TINT : SLOW_LINK_TINT);
+function tintFaults(painter, {xs, ys}, state, side, {chips, links}) {
+  const tint = (chip, style) =>
+    painter.box(xs[chip], ys[chip], xs[chip] + side, ys[chip] + side, style);
+  const tintOf = link =>
+    state.links[link] & LINK_FAULT.failed ? FAILED_LINK_TINT : SLOW_LINK_TINT;
+  for (const link of links) tint(chipOfLink(link), tintOf(link));
   for (const mark of CHIP_MARKS)
     for (const chip of chips) if (state.chips[chip] & mark.bit) tint(chip, mark.tint);
 }
 
-function markTroubles(painter, layout, state, side, {chips, links}) {
+function markFaults(painter, layout, state, side, {chips, links}) {
   const size = Math.min(Math.max(side, 10), Math.max(2 * lineHeight(), 0.6 * side));
   const centre = chip => [layout.xs[chip] + side / 2, layout.ys[chip] + side / 2];
   for (const {bit, draw} of CHIP_MARKS)
@@ -182,7 +183,7 @@ function markTroubles(painter, layout, state, side, {chips, links}) {
     const chip = chipOfLink(link);
     const axes = layout.axes[state.run.fleet.podOf('chip', chip).number];
     const step = axes.map(axis => (axis === link % PORTS.length ? Math.max(layout.cell, 14) : 0));
-    drawLink(painter, ...centre(chip), step, size, state.links[link] & LINK.failed);
+    drawLink(painter, ...centre(chip), step, size, state.links[link] & LINK_FAULT.failed);
   }
 }
 
@@ -202,21 +203,21 @@ function writeLabels(painter, layout, state, side) {
   }
 }
 
-// A few troubles get marks that are large enough to see, however small the chips. Many become
+// A few faults get marks that are large enough to see, however small the chips. Many become
 // tints, and it returns whether those of the chips and those of the links did.
 export function paintMap(painter, layout, state, chosen) {
-  const chips = troubledUnits(state.chips, layout.first, layout.end);
-  const links = troubledUnits(state.links, layout.first * PORTS.length, layout.end * PORTS.length);
+  const chips = faultyUnits(state.chips, layout.first, layout.end);
+  const links = faultyUnits(state.links, layout.first * PORTS.length, layout.end * PORTS.length);
   const most = layout.cell >= 9 ? MOST_MARKS : 100;
   const tinted = {chips: chips.length > most, links: links.length > most};
-  const troubles = asTints => ({
+  const faultBits = asTints => ({
     chips: tinted.chips === asTints ? chips : [],
     links: tinted.links === asTints ? links : [],
   });
   const side = paintChips(painter, layout, state, chosen);
-  tintTroubles(painter, layout, state, side, troubles(true));
+  tintFaults(painter, layout, state, side, faultBits(true));
   painter.flush();
   writeLabels(painter, layout, state, side);
-  markTroubles(painter, layout, state, side, troubles(false));
+  markFaults(painter, layout, state, side, faultBits(false));
   return tinted;
 }

@@ -1,10 +1,10 @@
 // When each chip's messages are under way, with those of one step picked out.
 import {timeMarks} from './axis.js';
 import {byId, lineHeight, rem} from './dom.js';
-import {COLOURS, ink, Painter, showLegend} from './paint.js';
+import {brush, COLOURS, Painter, showLegend} from './paint.js';
 
-const THIS_STEP = ink(COLOURS.ink);
-const OTHER_STEPS = [ink('#9ccbe8'), ink('#5fa8d6')];
+const THIS_STEP = brush(COLOURS.ink);
+const OTHER_STEPS = [brush('#9ccbe8'), brush('#5fa8d6')];
 const MOST_ROWS = 64;
 
 export class MessageTimeline {
@@ -49,15 +49,15 @@ export class MessageTimeline {
     this.width = this.canvas.clientWidth;
     const painter = new Painter(this.canvas, this.width, line + rows * height + line / 2);
     const marks = timeMarks(0, timeS, this.width / (0.6 * rem()));
-    const paintStep = ({messages}, look) => {
+    const paintStep = ({messages}, style) => {
       for (const {from, start, landed} of messages) {
         const top = line + (from / stride) * height;
         if (from % stride === 0)
-          painter.box(this.x(start), top, this.x(landed), top + height - gap, look);
+          painter.box(this.x(start), top, this.x(landed), top + height - gap, style);
       }
     };
     for (const {at} of marks)
-      painter.box(this.x(at), line, this.x(at) + 1, line + rows * height, ink(COLOURS.grid));
+      painter.box(this.x(at), line, this.x(at) + 1, line + rows * height, brush(COLOURS.grid));
     steps.forEach((step, i) => paintStep(step, OTHER_STEPS[i % 2]));
     paintStep(steps[current], THIS_STEP);
     painter.flush();

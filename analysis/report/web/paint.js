@@ -40,7 +40,7 @@ const PATTERNS = {
 };
 
 // What a box is filled with.
-export function ink(colour, pattern, second = COLOURS.white) {
+export function brush(colour, pattern, second = COLOURS.white) {
   const tile =
     pattern &&
     Uint32Array.from({length: 64}, (_, i) =>
@@ -140,20 +140,20 @@ export class Painter {
   }
 }
 
-// `look` is an ink, or draws a mark in a square of the given side.
-export function swatch(look, aspect = 1) {
+// `style` is a brush, or draws a mark in a square of the given side.
+export function swatch(style, aspect = 1) {
   const side = Math.round(1.1 * rem());
   const canvas = html('canvas', {class: 'swatch', style: `width:${side * aspect}px`});
   const painter = new Painter(canvas, side * aspect, side);
-  if (look.colour) painter.box(0, 1, side * aspect, side - 1, look);
+  if (style.colour) painter.box(0, 1, side * aspect, side - 1, style);
   painter.flush();
-  if (!look.colour) look(painter, side);
+  if (!style.colour) style(painter, side);
   return canvas;
 }
 
-// Each entry is [look, meaning].
+// Each entry is [style, meaning].
 export const showLegend = (node, entries, aspect) =>
   fill(
     node,
-    entries.map(([look, meaning]) => html('li', {}, swatch(look, aspect), meaning)),
+    entries.map(([style, meaning]) => html('li', {}, swatch(style, aspect), meaning)),
   );

@@ -1,6 +1,6 @@
 // What a plan found.
 import {addTo, html, table, verdict} from './dom.js';
-import {showLimits} from './figures.js';
+import {showLimits} from './metrics.js';
 import {showPercent} from './format.js';
 import {showInterval} from './sweep_data.js';
 

@@ -94,11 +94,11 @@ function drawSeries(dots, series, seriesCount, isJoined) {
 function drawLimit(dots, side, {left, right, top, bottom, y, isLarge}, show) {
   const limited = dots.filter(dot => Number.isFinite(dot[side]));
   if (limited.length === 0) return [];
-  const look = {class: 'target', stroke: COLOURS.ink, 'stroke-width': 2, 'stroke-dasharray': '7 4'};
+  const dash = {class: 'target', stroke: COLOURS.ink, 'stroke-width': 2, 'stroke-dasharray': '7 4'};
   const limit = limited[0][side];
   if (limited.some(dot => dot[side] !== limit)) {
     return [
-      svg('path', {...look, d: limited.map(dot => `M${dot.x - 14},${y(dot[side])}h28`).join('')}),
+      svg('path', {...dash, d: limited.map(dot => `M${dot.x - 14},${y(dot[side])}h28`).join('')}),
     ];
   }
   const [from, to] = side === 'max' ? [top, y(limit)] : [y(limit), bottom];
@@ -111,7 +111,7 @@ function drawLimit(dots, side, {left, right, top, bottom, y, isLarge}, show) {
       fill: COLOURS.red,
       opacity: 0.06,
     }),
-    svg('line', {...look, x1: left, x2: right, y1: y(limit), y2: y(limit)}),
+    svg('line', {...dash, x1: left, x2: right, y1: y(limit), y2: y(limit)}),
     svg(
       'text',
       {

@@ -1,6 +1,6 @@
 // The page of a run.
 import {drawToFit, pageData} from './dom.js';
-import {dig} from './figures.js';
+import {atPath} from './metrics.js';
 import {setUpGantt} from './gantt.js';
 import {setUpMap} from './map.js';
 import {Run} from './run_data.js';
@@ -8,25 +8,26 @@ import {showSummary} from './run_summary.js';
 import {setUpTimeCharts} from './time_charts.js';
 import {View} from './view.js';
 
-// The map opens in the middle of the longest failure with jobs running, or else of the most telling
-// long stretch.
+// The map opens in the middle of the longest failure with jobs running, or else of the busiest
+// long span.
 function openingTime(run) {
   const most = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a));
   const faults = run.faults.filter(
-    ({from, to, lasts}) => to > from && !lasts && dig(run.momentAt((from + to) / 2), 'running') > 0,
+    ({from, to, lasts}) =>
+      to > from && !lasts && atPath(run.sampleAt((from + to) / 2), 'running') > 0,
   );
   if (faults.length > 0) {
     const centrality = fault => 1 - 0.01 * Math.abs((fault.from + fault.to) / run.end - 1);
     const {from, to} = most(
       faults,
-      it => (it.to - it.from) * centrality(it) + (it.verb === 'fail' ? run.end : 0),
+      it => (it.to - it.from) * centrality(it) + (it.kind === 'fail' ? run.end : 0),
     );
     return (from + to) / 2;
   }
-  const stretches = run.moments.slice(1).map(({time}, i) => ({...run.moments[i], until: time}));
-  if (stretches.length === 0) return 0;
+  const spans = run.samples.slice(1).map(({time}, i) => ({...run.samples[i], until: time}));
+  if (spans.length === 0) return 0;
   const {time, until} = most(
-    stretches,
+    spans,
     it => (it.until - it.time) * it.running * (it.queued > 0 ? 2 : 1),
   );
   return (time + until) / 2;

@@ -1,10 +1,10 @@
 // Unpacks a run, as page/history.c packed it. Times stay in ticks.
 import {Fleet} from './fleet.js';
 import {showInstant, showTime} from './format.js';
-import {Unpacker, unpackAll} from './packed.js';
+import {unpackAll, Unpacker} from './packed.js';
 
 const ENDINGS = ['', 'finished', 'broke', 'evicted', 'moved', 'rejected'];
-const VERBS = [
+const FAULT_KINDS = [
   'fail',
   'drain',
   'health',
@@ -18,8 +18,8 @@ const VERBS = [
 const SCOPES = ['chips', 'links', 'dcn'];
 const NO_WAITS = [];
 
-// Phrases and sets of units are pairs of numbers, and are too many to be objects. Each is known by
-// its place here, and 0 is none.
+// Texts and sets of units are pairs of numbers, and are too many to be objects. Each
+// is known by its place here, and 0 is none.
 class Pairs {
   constructor() {
     this.firsts = [0];
@@ -38,19 +38,19 @@ export class Run {
     this.fleet = new Fleet(data.pods);
     this.end = data.end;
     this.ticksPerS = data.ticks_per_s;
-    this.sifted = history.sifted;
-    this.wordings = ['', ...history.wordings];
+    this.sampling = history.sifted;
+    this.templates = ['', ...history.wordings];
     this.patterns = ['', ...history.patterns];
-    this.phrases = new Pairs(); // a wording, and the number in it; those without one come first
-    history.wordings.forEach((_, i) => this.phrases.add(i + 1, 0));
+    this.textRefs = new Pairs(); // a template, and the number in it; those without one come first
+    history.wordings.forEach((_, i) => this.textRefs.add(i + 1, 0));
     this.sets = new Pairs(); // a pattern, and its first unit
-    this.chapters = [];
+    this.attempts = [];
     this.since = 0;
     this.jobs = unpackAll(history.jobs, input => this.readJob(input));
     this.since = 0;
     this.faults = unpackAll(history.faults, input => this.readFault(input));
     this.since = 0;
-    this.moments = unpackAll(data.timeline, input => ({
+    this.samples = unpackAll(data.timeline, input => ({
       time: (this.since += input.next()),
       queued: input.next(),
       running: input.next(),
@@ -60,11 +60,11 @@ export class Run {
     }));
   }
 
-  readPhrase(input) {
-    const wording = input.next();
-    return typeof this.wordings[wording] === 'string'
-      ? wording
-      : this.phrases.add(wording, input.next());
+  readTextRef(input) {
+    const template = input.next();
+    return typeof this.templates[template] === 'string'
+      ? template
+      : this.textRefs.add(template, input.next());
   }
 
   readUnits(input) {
@@ -74,24 +74,24 @@ export class Run {
 
   readJob(input) {
     const job = {
-      name: this.readPhrase(input),
-      slice: this.readPhrase(input),
-      user: this.readPhrase(input),
+      name: this.readTextRef(input),
+      slice: this.readTextRef(input),
+      user: this.readTextRef(input),
       size: input.next(),
       priority: input.signed(),
-      chapters: new Array(input.next()),
+      attempts: new Array(input.next()),
       from: 0,
       to: 0,
       colour: -1, // until the map first shows it
     };
-    for (let i = 0; i < job.chapters.length; i++) job.chapters[i] = this.readChapter(input, job);
-    job.from = job.chapters[0].queued;
-    job.to = job.chapters[job.chapters.length - 1].free;
+    for (let i = 0; i < job.attempts.length; i++) job.attempts[i] = this.readAttempt(input, job);
+    job.from = job.attempts[0].queued;
+    job.to = job.attempts[job.attempts.length - 1].free;
     return job;
   }
 
   // One stay in the queue and the run after it. If it never ran, it starts where it ends.
-  readChapter(input, job) {
+  readAttempt(input, job) {
     const queued = (this.since += input.signed());
     const code = input.next();
     const ending = ENDINGS[code % ENDINGS.length];
@@ -99,9 +99,9 @@ export class Run {
     const waits = flags > 1 ? new Array(flags >> 1) : NO_WAITS;
     let start = queued;
     for (let i = 0; i < waits.length; i++) {
-      waits[i] = {from: start, to: (start += input.next()), reason: this.readPhrase(input)};
+      waits[i] = {from: start, to: (start += input.next()), reason: this.readTextRef(input)};
     }
-    const chapter = {
+    const attempt = {
       job,
       queued,
       waits,
@@ -116,46 +116,46 @@ export class Run {
       chips: 0,
     };
     const wasCutShort = ending !== '' && ending !== 'finished';
-    if (chapter.ran) {
-      chapter.stop += input.next();
-      chapter.whyStarted = this.readPhrase(input);
-      chapter.chips = this.readUnits(input);
-      chapter.lost = wasCutShort ? input.next() : 0;
-      chapter.free = chapter.stop + (wasCutShort ? input.next() : 0);
+    if (attempt.ran) {
+      attempt.stop += input.next();
+      attempt.whyStarted = this.readTextRef(input);
+      attempt.chips = this.readUnits(input);
+      attempt.lost = wasCutShort ? input.next() : 0;
+      attempt.free = attempt.stop + (wasCutShort ? input.next() : 0);
     }
-    if (wasCutShort) chapter.whyStopped = this.readPhrase(input);
-    this.chapters.push(chapter);
-    return chapter;
+    if (wasCutShort) attempt.whyStopped = this.readTextRef(input);
+    this.attempts.push(attempt);
+    return attempt;
   }
 
   readFault(input) {
     const from = (this.since += input.next());
     const length = input.next();
     const code = input.next();
-    const verb = VERBS[Math.floor(code / SCOPES.length)];
+    const kind = FAULT_KINDS[Math.floor(code / SCOPES.length)];
     const fault = {
       from,
       to: length ? from + length - 1 : this.end,
       lasts: !length,
-      verb,
+      kind,
       scope: SCOPES[code % SCOPES.length],
-      value: input.next() / (['health', 'degrade', 'load'].includes(verb) ? 1e4 : 1),
-      name: this.readPhrase(input),
-      target: this.readPhrase(input),
+      value: input.next() / (['health', 'degrade', 'load'].includes(kind) ? 1e4 : 1),
+      name: this.readTextRef(input),
+      target: this.readTextRef(input),
       units: this.readUnits(input),
-      mendings: [],
+      partialEnds: [],
     };
     for (let after = input.next(); after > 0; after = input.next()) {
-      fault.mendings.push({time: from + after - 1, units: this.readUnits(input)});
+      fault.partialEnds.push({time: from + after - 1, units: this.readUnits(input)});
     }
     return fault;
   }
 
-  text(phrase) {
-    const wording = this.wordings[this.phrases.firsts[phrase]];
-    return typeof wording === 'string'
-      ? wording
-      : `${wording[0]}${this.phrases.seconds[phrase]}${wording[1]}`;
+  text(textRef) {
+    const template = this.templates[this.textRefs.firsts[textRef]];
+    return typeof template === 'string'
+      ? template
+      : `${template[0]}${this.textRefs.seconds[textRef]}${template[1]}`;
   }
 
   eachUnit(units, visit) {
@@ -172,14 +172,14 @@ export class Run {
     }
   }
 
-  momentAt(time) {
+  sampleAt(time) {
     let low = 0;
-    for (let high = this.moments.length; high - low > 1;) {
+    for (let high = this.samples.length; high - low > 1;) {
       const middle = (low + high) >> 1;
-      if (this.moments[middle].time <= time) low = middle;
+      if (this.samples[middle].time <= time) low = middle;
       else high = middle;
     }
-    return this.moments[low];
+    return this.samples[low];
   }
 
   showLength(ticks) {

@@ -1,9 +1,9 @@
 // What became of the rows of each replayed log, and its waits beside the simulated ones.
 import {addTo, html, table} from './dom.js';
-import {dig, figureShower} from './figures.js';
+import {atPath, formatterOf} from './metrics.js';
 import {counted, joined, showCount, showTime} from './format.js';
 
-const WAIT_FIGURES = {Mean: 'mean', Median: 'p50', p95: 'p95', p99: 'p99', Longest: 'max'};
+const WAIT_STATISTICS = {Mean: 'mean', Median: 'p50', p95: 'p95', p99: 'p99', Longest: 'max'};
 
 const listFindings = counts =>
   Object.entries(counts || {})
@@ -11,7 +11,7 @@ const listFindings = counts =>
     .join(', ');
 
 function describeLog(log) {
-  const showChipTime = figureShower('chip_s.total');
+  const showChipTime = formatterOf('chip_s.total');
   const [skipped, remarks] = [log.skipped, log.remarks].map(listFindings);
   return joined(' ', [
     `${counted(log.rows, 'row')} read, ${showCount(log.used)} used, ` +
@@ -29,11 +29,11 @@ const compareWaits = log =>
   table(
     [
       [`First waits of ${counted(log.compared_jobs, 'job')}`, 'left'],
-      ...Object.keys(WAIT_FIGURES).map(heading => [heading]),
+      ...Object.keys(WAIT_STATISTICS).map(heading => [heading]),
     ],
     ['recorded', 'simulated'].map(side => [
       side,
-      ...Object.values(WAIT_FIGURES).map(key => showTime(dig(log, `${side}_wait_s.${key}`))),
+      ...Object.values(WAIT_STATISTICS).map(key => showTime(atPath(log, `${side}_wait_s.${key}`))),
     ]),
   );
 

@@ -1,6 +1,6 @@
-// A run's figures: everything on the page that does not move.
+// A run's metrics: everything on the page that does not move.
 import {addTo, bar, hint, showHeader, showNotice, table, tile, verdict} from './dom.js';
-import {dig, figureShower, showLimits} from './figures.js';
+import {atPath, formatterOf, showLimits} from './metrics.js';
 import {describeKind} from './fleet.js';
 import {
   counted,
@@ -66,7 +66,7 @@ function showFacts({summary, scenario, pods}) {
 
 function showTiles(summary) {
   const {jobs} = summary;
-  const setbacks = [
+  const problems = [
     jobs.rejected > 0 && `${showCount(jobs.rejected)} rejected`,
     jobs.restarts > 0 && counted(jobs.restarts, 'restart'),
   ];
@@ -83,12 +83,13 @@ function showTiles(summary) {
     tile(
       'Jobs completed',
       showCount(jobs.completed),
-      joined('; ', [`of ${showCount(jobs.submitted)}`, ...setbacks]),
+      joined('; ', [`of ${showCount(jobs.submitted)}`, ...problems]),
     ),
     tile(
       'Wait, p95',
-      showTime(dig(jobs, 'wait_s.p95')),
-      `mean ${showTime(dig(jobs, 'wait_s.mean'))}, longest ${showTime(dig(jobs, 'wait_s.max'))}`,
+      showTime(atPath(jobs, 'wait_s.p95')),
+      `mean ${showTime(atPath(jobs, 'wait_s.mean'))}, ` +
+        `longest ${showTime(atPath(jobs, 'wait_s.max'))}`,
     ),
     summary.cost_usd > 0 &&
       tile(
@@ -107,7 +108,7 @@ function showTiles(summary) {
 
 function expectationRow([path, judged]) {
   const {value, min, max, met} = judged || {};
-  const usual = figureShower(path);
+  const usual = formatterOf(path);
   const isNearMiss = !met && Number.isFinite(value) && [min, max].map(usual).includes(usual(value));
   const show = isNearMiss ? it => String(Number(it.toPrecision(10))) : usual;
   return [verdict(met, 'met', 'missed'), path, show(value), showLimits({min, max}, show)];
@@ -132,7 +133,7 @@ function showLedger(chipS) {
     return;
   }
   const unit = chipS.total >= 3600 ? 3600 : 1;
-  const figures = time => [
+  const cells = time => [
     showAmount(time / unit),
     time / chipS.total < 0.0005 ? '<0.1%' : `${((100 * time) / chipS.total).toFixed(1)}%`,
   ];
@@ -143,11 +144,11 @@ function showLedger(chipS) {
     return names.length === 0
       ? []
       : [
-          {kind: 'total', cells: [title, '', ...figures(sum), '']},
+          {kind: 'total', cells: [title, '', ...cells(sum), '']},
           ...names.map(name => [
             name,
             meanings[name],
-            ...figures(chipS[name]),
+            ...cells(chipS[name]),
             bar([0, chipS[name] / largest, name === 'productive' ? COLOURS.blue : colour]),
           ]),
         ];
@@ -192,43 +193,43 @@ function showWaits(sizes) {
   );
 }
 
-// A column that no group has a figure for is left out.
+// A column that no group has a value for is left out.
 function showGroups(id, heading, list) {
   if (!list) return;
-  const figure = (name, show, path, per) => ({
+  const column = (name, show, path, per) => ({
     name,
     show,
     values: list.entries.map(([, group]) => {
-      const value = dig(group, path);
-      return per ? value / dig(group, per) : value;
+      const value = atPath(group, path);
+      return per ? value / atPath(group, per) : value;
     }),
   });
-  const figures = [
-    figure('Restarts', showCount, 'restarts'),
-    figure('Mean wait', showTime, 'wait_s.mean'),
-    figure('p95 wait', showTime, 'wait_s.p95'),
-    figure('Turnaround', showTime, 'turnaround_s.mean'),
-    figure('Slowdown', showAmount, 'slowdown.mean'),
-    figure('Step', showTime, 'step_time_s'),
-    figure('Goodput', showPercent, 'chip_s.productive', 'chip_s.total'),
-    figure('Cost a job', showDollars, 'cost_usd', 'submitted'),
+  const metrics = [
+    column('Restarts', showCount, 'restarts'),
+    column('Mean wait', showTime, 'wait_s.mean'),
+    column('p95 wait', showTime, 'wait_s.p95'),
+    column('Turnaround', showTime, 'turnaround_s.mean'),
+    column('Slowdown', showAmount, 'slowdown.mean'),
+    column('Step', showTime, 'step_time_s'),
+    column('Goodput', showPercent, 'chip_s.productive', 'chip_s.total'),
+    column('Cost a job', showDollars, 'cost_usd', 'submitted'),
   ].filter(({values}) => values.some(Number.isFinite));
   const rows = list.entries.map(([name, group], i) => [
     name,
-    `${showCount(dig(group, 'completed'))} of ${showCount(dig(group, 'submitted'))}`,
-    ...figures.map(({show, values}) => show(values[i])),
+    `${showCount(atPath(group, 'completed'))} of ${showCount(atPath(group, 'submitted'))}`,
+    ...metrics.map(({show, values}) => show(values[i])),
   ]);
-  const columns = [[heading, 'text'], ['Completed'], ...figures.map(({name}) => [name])];
+  const columns = [[heading, 'text'], ['Completed'], ...metrics.map(({name}) => [name])];
   addTo(id, table(columns, rows), restOf(list, 'summary.json'));
 }
 
-function showSetbacks(list) {
+function showNotCompleted(list) {
   if (!list) return;
   const rows = list.entries.map(([, it]) => [
-    dig(it, 'state'),
-    showCount(dig(it, 'jobs')),
-    dig(it, 'first_job'),
-    dig(it, 'reason'),
+    atPath(it, 'state'),
+    showCount(atPath(it, 'jobs')),
+    atPath(it, 'first_job'),
+    atPath(it, 'reason'),
   ]);
   addTo(
     'not-completed',
@@ -238,9 +239,9 @@ function showSetbacks(list) {
 }
 
 // The waits leave rejected jobs out, so a fleet that is too small could look quick.
-function showRejections({jobs, not_completed: setbacks}) {
+function showRejections({jobs, not_completed: reasons}) {
   if (!(jobs.rejected > 0)) return;
-  const [, first] = entriesOf(setbacks).find(([, it]) => dig(it, 'state') === 'rejected') || [];
+  const [, first] = entriesOf(reasons).find(([, it]) => atPath(it, 'state') === 'rejected') || [];
   showNotice(
     'rejections',
     `${showCount(jobs.rejected)} of ${counted(jobs.submitted, 'job')} could never run.`,
@@ -283,7 +284,7 @@ export function showSummary(data, view) {
   showLedger(summary.chip_s);
   showWaits(data.waits);
   if (summary.traces) showLogs(entriesOf(summary.traces), restOf(summary.traces, 'summary.json'));
-  showSetbacks(summary.not_completed);
+  showNotCompleted(summary.not_completed);
   showGroups('by-job', 'Job or stream', summary.by_job);
   showGroups('by-user', 'User', summary.by_user);
 }

@@ -6,7 +6,7 @@ const SLANT = [1, -0.8];
 const NETWORK_PORT = PORTS.indexOf('dcn');
 const plus = (a, b, times = 1) => [a[0] + times * b[0], a[1] + times * b[1]];
 
-// Each kind of island has `place`, for a chip, and `stub`, the way out of it for a port.
+// Each layout has `place`, a chip's position, and `stub`, the direction in which a port leaves it.
 function round(count, leastRadius) {
   const radius = Math.max(leastRadius, count / 4);
   const outward = chip => [
@@ -45,21 +45,21 @@ function slanted(shape) {
   };
 }
 
-function islandOf({shape, wrap, switched}, chips) {
+function sliceLayoutOf({shape, wrap, switched}, chips) {
   if (switched) return round(chips, 1.6);
   if (Math.max(...shape) < chips) return slanted(shape);
   return wrap.includes(true) ? round(chips, 1.2) : snake(chips);
 }
 
 // A link is one or two lines, each [from, to], in the direction away from its chip.
-function linesOf(link, island, {points, hubs, each}, shape) {
+function linesOf(link, layout, {points, hubs, each}, shape) {
   const from = points[link.chip];
-  const stub = island.stub(link.chip % each, link.port);
+  const stub = layout.stub(link.chip % each, link.port);
   if (link.port === NETWORK_PORT) return [[from, plus(from, stub, 1.1)]];
   if (link.end < 0) return [[from, hubs[Math.floor(link.chip / each)]]];
   const to = points[link.end];
   const wraps =
-    island.isGrid && locate(shape, link.chip % each)[link.port] === shape[link.port] - 1;
+    layout.isGrid && locate(shape, link.chip % each)[link.port] === shape[link.port] - 1;
   return wraps
     ? [
         [from, plus(from, stub)],
@@ -71,8 +71,8 @@ function linesOf(link, island, {points, hubs, each}, shape) {
 export function layOutSlice(data, collective, width, mostHeight) {
   const each = data.shape[0] * data.shape[1] * data.shape[2];
   const count = Math.ceil(collective.chips / each);
-  const island = islandOf(data, each);
-  const own = Array.from({length: each}, (_, chip) => island.place(chip));
+  const layout = sliceLayoutOf(data, each);
+  const own = Array.from({length: each}, (_, chip) => layout.place(chip));
   const pad = data.wrap.includes(true) || count > 1 ? 1.3 : 0.8;
   const [low, high] = [Math.min, Math.max].map(pick =>
     [0, 1].map(i => pick(0, ...own.map(point => point[i]))),
@@ -85,7 +85,7 @@ export function layOutSlice(data, collective, width, mostHeight) {
     unitFor(b) > unitFor(a) ? b : a,
   );
   const unit = unitFor(columns);
-  const stretch = island.isGrid ? Math.min(1.4, width / (columns * size[0] * unit)) : 1;
+  const stretch = layout.isGrid ? Math.min(1.4, width / (columns * size[0] * unit)) : 1;
   const left = (width - columns * size[0] * unit * stretch) / 2;
   const toPixels = ([x, y]) => [left + x * unit * stretch, y * unit];
 
@@ -101,13 +101,13 @@ export function layOutSlice(data, collective, width, mostHeight) {
     height,
     centre: [width / 2, height / 2],
     radius: Math.max(1.5, 0.31 * unit),
-    hint: island.hint,
+    hint: layout.hint,
     points: points.map(toPixels),
     hubs: data.switched ? hubs.map(toPixels) : [],
     lines: new Map(
       collective.links.map(link => [
         link,
-        linesOf(link, island, {points, hubs, each}, data.shape).map(line => line.map(toPixels)),
+        linesOf(link, layout, {points, hubs, each}, data.shape).map(line => line.map(toPixels)),
       ]),
     ),
   };

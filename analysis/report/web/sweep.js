@@ -170,7 +170,7 @@ class Curves {
         ...sweep.settings.map(setting => sweep.valueAt(point, setting)),
         [
           showCount(sweep.points[point].replications),
-          sweep.points[point].isRough && hint('not precise'),
+          sweep.points[point].isImprecise && hint('not precise'),
         ],
         ...metrics.map(metric => intervalCell(metric.at(point), metric.show)),
         showVerdict(sweep.points[point].verdict),

@@ -1,29 +1,29 @@
 // The points of a sweep or a plan, and its metrics.
-import {figureKind, figureShower} from './figures.js';
+import {formatterOf, unitOfMetric} from './metrics.js';
 import {showPercent} from './format.js';
 
 export const showSetting = value => (typeof value === 'string' ? value : JSON.stringify(value));
 
 const interval = ([mean, low, high]) => ({mean, low, high});
 
-// Student's interval is symmetric, so it can reach values that no figure takes.
-const withinReach = ([mean, low, high], kind) =>
+// Student's interval is symmetric, so it can reach values that no metric takes.
+const clipInterval = ([mean, low, high], kind) =>
   low === null
     ? [mean, low, high]
     : [mean, Math.max(low, 0), kind === 'share' ? Math.min(high, 1) : high];
 
 // A metric is {name, kind, show, at}, where `at` gives its interval and limits at a point.
 function meanOf({path, values, judged}) {
-  const kind = figureKind(path);
+  const kind = unitOfMetric(path);
   return {
     name: path,
     kind,
-    show: figureShower(path),
+    show: formatterOf(path),
     isExpected: judged.length > 0,
     at: point => {
       const [min, max, chance, share] = judged[point] || [];
       const isUnproven = Boolean(chance) && interval(share).low < chance;
-      return {...interval(withinReach(values[point], kind)), min, max, chance, isUnproven};
+      return {...interval(clipInterval(values[point], kind)), min, max, chance, isUnproven};
     },
   };
 }
@@ -47,11 +47,11 @@ export class Sweep {
       positions,
       stride: (stride /= values.length),
     }));
-    this.points = data.points.map(([replications, verdict, chance, isRough]) => ({
+    this.points = data.points.map(([replications, verdict, chance, isImprecise]) => ({
       replications,
       verdict,
       chance: interval(chance),
-      isRough,
+      isImprecise,
     }));
 
     const means = data.columns.map(meanOf);

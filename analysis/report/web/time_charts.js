@@ -2,7 +2,7 @@
 import {multiples, roundStep, timeMarks} from './axis.js';
 import {byId, fill, rem, svg} from './dom.js';
 import {counted, showCount, showPercent} from './format.js';
-import {COLOURS, ink, mix, showLegend} from './paint.js';
+import {brush, COLOURS, mix, showLegend} from './paint.js';
 import {addTooltip} from './tooltip.js';
 
 const CHARTS = {
@@ -31,11 +31,11 @@ export const marksInView = (run, view, scale) =>
 
 // [time, value] pairs: the steps themselves, or if they are too many to see, their means.
 function outline(run, view, key, most) {
-  const steps = run.moments
-    .map((moment, i) => ({
-      from: Math.max(moment.time, view.from),
-      to: Math.min(i + 1 < run.moments.length ? run.moments[i + 1].time : view.to, view.to),
-      value: moment[key],
+  const steps = run.samples
+    .map((sample, i) => ({
+      from: Math.max(sample.time, view.from),
+      to: Math.min(i + 1 < run.samples.length ? run.samples[i + 1].time : view.to, view.to),
+      value: sample[key],
     }))
     .filter(step => step.to > step.from);
   if (steps.length <= most)
@@ -104,8 +104,8 @@ function drawChart(id, run, view) {
   fill(node, levels, marks, curves);
 }
 
-function describeMoment(run, time) {
-  const {queued, running, healthy, busy, largest} = run.momentAt(time);
+function describeSample(run, time) {
+  const {queued, running, healthy, busy, largest} = run.sampleAt(time);
   return [
     `At ${run.showWhen(time)}`,
     `${counted(running, 'job')} running, ${showCount(queued)} queued`,
@@ -122,13 +122,13 @@ export function setUpTimeCharts(run, view) {
       byId(`${id}-legend`),
       series.map(({name, colour, isFilled, dash}) => [
         isFilled
-          ? ink(paleOf(colour))
+          ? brush(paleOf(colour))
           : (painter, side) => painter.line([0, side / 2, 2 * side, side / 2], colour, 2.5, dash),
         name,
       ]),
       1.6,
     );
-    addTooltip(node, x => describeMoment(run, view.scale(node.clientWidth).time(x)));
+    addTooltip(node, x => describeSample(run, view.scale(node.clientWidth).time(x)));
     view.zoomListeners.push(() => drawChart(id, run, view));
   }
 }

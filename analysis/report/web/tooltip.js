@@ -39,7 +39,7 @@ export function addTooltip(node, describe) {
 }
 
 // Rings what the keyboard has chosen on a canvas, and describes it.
-export function pointOut(canvas, frame, {left, top, width, height}, lines) {
+export function highlight(canvas, frame, {left, top, width, height}, lines) {
   frame.hidden = false;
   Object.assign(frame.style, {
     left: `${left}px`,

@@ -1,4 +1,4 @@
-// What the charts and the map share: the stretch of time in view, and the map's time.
+// What the charts and the map share: the span of time in view, and the map's time.
 import {clamp, rem} from './dom.js';
 
 const SLIDER_LEVEL = 10;
@@ -14,7 +14,7 @@ export class View {
 
     // If the page had to leave things out, the map is whole only at some evenly spaced times. The
     // time then moves among those `stops`, of which the slider's `steps` may be only some.
-    const {runs, faults, places} = run.sifted;
+    const {runs, faults, places} = run.sampling;
     const levels = Math.min(runs.levels, faults.levels, places.levels);
     const level = levels > 0 ? levels - 1 : SLIDER_LEVEL;
     this.isSampled = !(runs.whole && faults.whole && places.whole);

@@ -1,6 +1,6 @@
 /* Estimates and limits, for people. */
-#ifndef ANALYSIS_STUDY_WORDING_H
-#define ANALYSIS_STUDY_WORDING_H
+#ifndef ANALYSIS_STUDY_ESTIMATE_TEXT_H
+#define ANALYSIS_STUDY_ESTIMATE_TEXT_H
 
 #include "analysis/results/number_text.h"
 #include "analysis/study/expect.h"
@@ -20,11 +20,11 @@ struct short_text show_change(const struct figure *figure, struct estimate chang
 struct short_text show_chance(struct estimate chance);
 
 /* "at most 2 h", or "at most 2 h in 95% of runs". */
-struct demand_words {
-    char text[sizeof(struct expectation_words)];
+struct requirement_text {
+    char text[sizeof(struct expectation_text)];
 };
 
-struct demand_words show_demand(const struct expectation *expectation,
-                                struct expectation_words words);
+struct requirement_text show_requirement(const struct expectation *expectation,
+                                         struct expectation_text words);
 
 #endif

@@ -2,7 +2,7 @@
 import {showAmount, showDollars, showEnergy, showPercent, showTime} from './format.js';
 
 // Whether a figure is a time, a share and so on follows from the end of its dotted path.
-export function figureKind(path) {
+export function unitOfMetric(path) {
   if (/(^|\.)chip_s\.\w+$/.test(path)) return 'chip time';
   if (/^(utilization|runtime_goodput|fleet_goodput)$/.test(path)) return 'share';
   if (/_s(\.(mean|p50|p95|p99|max))?$/.test(path)) return 'time';
@@ -15,7 +15,7 @@ const showChipTime = chipS =>
     ? `${showAmount(chipS / 3600)} chip-h`
     : `${showAmount(chipS)} chip-s`;
 
-export const figureShower = path =>
+export const formatterOf = path =>
   ({
     'chip time': value => (Number.isFinite(value) ? showChipTime(value) : '–'),
     share: showPercent,
@@ -23,7 +23,7 @@ export const figureShower = path =>
     money: showDollars,
     energy: showEnergy,
     number: showAmount,
-  })[figureKind(path)];
+  })[unitOfMetric(path)];
 
 export function showLimits({min, max}, show) {
   if (!Number.isFinite(min)) return Number.isFinite(max) ? `at most ${show(max)}` : '';
@@ -32,5 +32,5 @@ export function showLimits({min, max}, show) {
 }
 
 // The value at a dotted path, or undefined.
-export const dig = (object, path) =>
+export const atPath = (object, path) =>
   path.split('.').reduce((inner, key) => (inner ? inner[key] : undefined), object);

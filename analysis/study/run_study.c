@@ -1,5 +1,4 @@
-/* Hands a study's runs to workers, or finds them stored. */
-#include "analysis/study/study.h"
+#include "analysis/study/run_study.h"
 
 #include "analysis/study/estimates.h"
 #include "analysis/study/precision.h"
@@ -15,9 +14,9 @@ struct task {
     size_t index;
 };
 
-static struct shelf shelf_of(const struct study *study, const struct point *point)
+static struct store_dir store_dir_of(const struct study *study, const struct point *point)
 {
-    return (struct shelf){study->options.folder, point->key};
+    return (struct store_dir){study->options.folder, point->key};
 }
 
 /* A command may write a file that it names. That only stops results from being kept. */
@@ -35,24 +34,25 @@ static bool replicate(void *context, struct byte_buffer *reply, struct podsim_er
     const struct task *task = context;
     const struct study *study = task->study;
     struct point *point = task->point;
-    json_t *record = replication_run(point_enter(point, task->index), study->options.exact, err);
+    json_t *record =
+        replication_run(point_seeded_scenario(point, task->index), study->options.exact, err);
     if (!record)
         return false;
     if (study->options.folder && !code_changed(point->code) &&
-        !store_save(shelf_of(study, point), task->index, RECORD_RESULTS, record, err))
+        !store_save(store_dir_of(study, point), task->index, RECORD_RESULTS, record, err))
         return false;
     reply_with_document(reply, record);
     return true;
 }
 
-static void settle(struct point *point, bool is_imprecise)
+static void complete_point(struct point *point, bool is_imprecise)
 {
-    point->is_settled = true;
+    point->is_complete = true;
     point->is_imprecise = is_imprecise;
     point_unload(point);
 }
 
-/* Once a point's round is over, and its partner's, wants more runs or settles them. */
+/* Once a point's round is over, and its partner's, adds more runs or completes them. */
 static void end_round(struct study *study, struct point *point)
 {
     struct point *first = study->is_paired ? study->points.items : point;
@@ -65,9 +65,9 @@ static void end_round(struct study *study, struct point *point)
         point_failures(first) + point_failures(last) > 0 ? had : study->options.replications;
     for (point = first; point <= last; point++) {
         if (wanted > had && most > had)
-            study_want(study, point, wanted < most ? wanted : most);
+            study_set_replications(study, point, wanted < most ? wanted : most);
         else
-            settle(point, wanted > had);
+            complete_point(point, wanted > had);
     }
 }
 
@@ -94,7 +94,7 @@ static bool take_stored(struct study *study, struct point *point, size_t index,
                         enum record_kind kind)
 {
     return study->options.folder &&
-           take_record(study, point, index, store_load(shelf_of(study, point), index, kind));
+           take_record(study, point, index, store_load(store_dir_of(study, point), index, kind));
 }
 
 static json_t *failure_record(const struct point *point, size_t index,
@@ -109,20 +109,20 @@ static size_t tag_of(const struct study *study, const struct point *point, size_
 }
 
 /* A full disk would fail every run, so it ends the study. */
-static bool take_ending(struct study *study, struct ending *ending, struct podsim_error *err)
+static bool take_result(struct study *study, struct task_result *result, struct podsim_error *err)
 {
-    struct point *point = &study->points.items[ending->tag / MAX_REPLICATIONS];
-    size_t index = ending->tag % MAX_REPLICATIONS;
+    struct point *point = &study->points.items[result->tag / MAX_REPLICATIONS];
+    size_t index = result->tag % MAX_REPLICATIONS;
     if (!check_code(point->code, err))
         return false;
-    if (ending->err.status == PODSIM_IO)
-        return podsim_fail(err, PODSIM_IO, "%s", ending->err.message);
-    if (ending->err.status == PODSIM_OK)
-        return take_record(study, point, index, document_in_reply(&ending->reply)) ||
+    if (result->err.status == PODSIM_IO)
+        return podsim_fail(err, PODSIM_IO, "%s", result->err.message);
+    if (result->err.status == PODSIM_OK)
+        return take_record(study, point, index, document_in_reply(&result->reply)) ||
                podsim_fail(err, PODSIM_INTERNAL, "a worker's results cannot be read");
-    json_t *record = failure_record(point, index, &ending->err);
+    json_t *record = failure_record(point, index, &result->err);
     bool saved = study->options.shards == 0 || !study->options.folder ||
-                 store_save(shelf_of(study, point), index, RECORD_FAILURE, record, err);
+                 store_save(store_dir_of(study, point), index, RECORD_FAILURE, record, err);
     return take_record(study, point, index, record) && saved;
 }
 
@@ -136,20 +136,21 @@ static bool is_ours(const struct study *study, const struct point *point, size_t
     return options->shards == 0 || place % options->shards == options->shard;
 }
 
-static void pass_over(struct study *study, struct point *point)
+static void skip_run(struct study *study, struct point *point)
 {
     study->wanted--;
     if (++point->ended == point->runs.count)
-        settle(point, false);
+        complete_point(point, false);
 }
 
-/* Deals with the point's next run. If no process can be had, it stays next while others work. */
+/* Starts, loads or skips the point's next run. If no process can be had, it stays next while others
+ * work. */
 static bool take_next(struct study *study, struct point *point, struct workers *workers,
                       struct podsim_error *err)
 {
     size_t index = point->taken++;
     if (!is_ours(study, point, index)) {
-        pass_over(study, point);
+        skip_run(study, point);
         return true;
     }
     if (take_stored(study, point, index, RECORD_RESULTS)) {
@@ -158,56 +159,56 @@ static bool take_next(struct study *study, struct point *point, struct workers *
     }
     if (!study_scenario(study, point, err))
         return false;
-    struct podsim_error refusal;
+    struct podsim_error failure;
     if (workers_start(workers, replicate, &(struct task){study, point, index},
-                      tag_of(study, point, index), &refusal))
+                      tag_of(study, point, index), &failure))
         return true;
     point->taken--;
     study->options.workers = (int)workers->busy.count;
-    return workers->busy.count > 0 || podsim_fail(err, refusal.status, "%s", refusal.message);
+    return workers->busy.count > 0 || podsim_fail(err, failure.status, "%s", failure.message);
 }
 
 /* The first with a run to start, so that few scenarios are loaded at a time; or NULL. */
-static struct point *next_point(const struct study *study, size_t *settled)
+static struct point *next_point(const struct study *study, size_t *complete)
 {
-    while (*settled < study->points.count && study->points.items[*settled].is_settled)
-        ++*settled;
-    for (size_t i = *settled; i < study->points.count; i++)
+    while (*complete < study->points.count && study->points.items[*complete].is_complete)
+        ++*complete;
+    for (size_t i = *complete; i < study->points.count; i++)
         if (study->points.items[i].taken < study->points.items[i].runs.count)
             return &study->points.items[i];
     return NULL;
 }
 
-static bool work_through(struct study *study, struct workers *workers, struct podsim_error *err)
+static bool run_all(struct study *study, struct workers *workers, struct podsim_error *err)
 {
     bool going = true;
-    for (size_t settled = 0; going;) {
+    for (size_t complete = 0; going;) {
         study->progress(study->context);
         bool has_room = workers->busy.count < (size_t)study->options.workers;
-        struct point *point = has_room ? next_point(study, &settled) : NULL;
-        struct ending ending;
+        struct point *point = has_room ? next_point(study, &complete) : NULL;
+        struct task_result result;
         if (point) {
             going = take_next(study, point, workers, err);
         } else if (workers->busy.count == 0) {
             break;
-        } else if (workers_await(workers, &ending)) {
-            going = take_ending(study, &ending, err);
-            free(ending.reply.bytes);
+        } else if (workers_await(workers, &result)) {
+            going = take_result(study, &result, err);
+            free(result.reply.bytes);
         }
     }
     return going;
 }
 
-bool study_conduct(struct study *study, struct podsim_error *err)
+bool run_study(struct study *study, struct podsim_error *err)
 {
     struct workers workers = {0};
-    bool done = work_through(study, &workers, err);
+    bool done = run_all(study, &workers, err);
     workers_release(&workers);
     metrics_sort(&study->metrics);
     return done;
 }
 
-bool study_gather(struct study *study, const struct podsim_error *lost)
+bool study_collect(struct study *study, const struct podsim_error *lost)
 {
     bool complete = true;
     for (size_t i = 0; i < study->points.count; i++) {
@@ -218,7 +219,7 @@ bool study_gather(struct study *study, const struct podsim_error *lost)
                 (lost && take_record(study, point, point->taken,
                                      failure_record(point, point->taken, lost)))))
             point->taken++;
-        complete &= point->is_settled;
+        complete &= point->is_complete;
     }
     if (complete)
         metrics_sort(&study->metrics);

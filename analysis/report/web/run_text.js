@@ -2,12 +2,12 @@
 import {counted, joined, showPercent, showPower, showRate} from './format.js';
 
 const STATUSES = ['available', 'busy', 'maintenance', 'error', 'offline'];
-const MAX_CHAPTERS_TOLD = 3;
+const MAX_ATTEMPTS_SHOWN = 3;
 
 // A reason starts with its kind, as in "capacity: too few chips are free".
 export const waitKind = (run, wait) => run.text(wait.reason).split(':')[0];
 
-export const showEffect = ({verb, value}) =>
+export const showEffect = ({kind, value}) =>
   ({
     fail: () => 'failed',
     drain: () => 'drained',
@@ -18,7 +18,7 @@ export const showEffect = ({verb, value}) =>
     power: () => `at ${showPower(value)}`,
     status: () => `in status ${STATUSES[value]}`,
     repair: () => 'repaired',
-  })[verb]();
+  })[kind]();
 
 export const faultTitle = (run, fault) => `${run.text(fault.target)} ${showEffect(fault)}`;
 
@@ -29,24 +29,24 @@ export function describeFault(run, fault) {
     faultTitle(run, fault),
     fault.name && `Event: ${run.text(fault.name)}`,
     fault.to > fault.from ? `From ${from}, ${length}` : `At ${from}`,
-    fault.mendings.length > 0 && 'Some of it was repaired or replaced sooner',
+    fault.partialEnds.length > 0 && 'Some of it was repaired or replaced sooner',
   ];
 }
 
-function describeChapter(run, chapter) {
-  const {ending, start, stop, free, lost} = chapter;
-  const lines = chapter.waits.map(
+function describeAttempt(run, attempt) {
+  const {ending, start, stop, free, lost} = attempt;
+  const lines = attempt.waits.map(
     wait => `Waited ${run.showLength(wait.to - wait.from)} – ${run.text(wait.reason)}`,
   );
-  if (chapter.ran) {
+  if (attempt.ran) {
     lines.push(
       `Ran for ${run.showLength(stop - start)} from ${run.showWhen(start)} – ` +
-        run.text(chapter.whyStarted),
+        run.text(attempt.whyStarted),
     );
   }
-  if (ending === '') return [...lines, `Still ${chapter.ran ? 'running' : 'queued'} at the end`];
+  if (ending === '') return [...lines, `Still ${attempt.ran ? 'running' : 'queued'} at the end`];
   const causes = joined('; ', [
-    run.text(chapter.whyStopped),
+    run.text(attempt.whyStopped),
     lost > 0 && `${run.showLength(lost)} of work lost`,
     free > stop && `undetected for ${run.showLength(free - stop)}`,
   ]);
@@ -59,13 +59,13 @@ function describeChapter(run, chapter) {
 
 // Of a job with many runs, only those from about `time` on.
 export function describeJob(run, job, time) {
-  const {chapters} = job;
+  const {attempts} = job;
   const current = Math.max(
     0,
-    chapters.findIndex(chapter => chapter.free >= time),
+    attempts.findIndex(attempt => attempt.free >= time),
   );
-  const first = Math.max(0, Math.min(current, chapters.length - MAX_CHAPTERS_TOLD));
-  const later = chapters.length - first - MAX_CHAPTERS_TOLD;
+  const first = Math.max(0, Math.min(current, attempts.length - MAX_ATTEMPTS_SHOWN));
+  const later = attempts.length - first - MAX_ATTEMPTS_SHOWN;
   return [
     run.text(job.name),
     joined(', ', [
@@ -76,9 +76,9 @@ export function describeJob(run, job, time) {
       `queued at ${run.showWhen(job.from)}`,
     ]),
     first > 0 && `… ${counted(first, 'earlier run')}`,
-    ...chapters
-      .slice(first, first + MAX_CHAPTERS_TOLD)
-      .flatMap(chapter => describeChapter(run, chapter)),
+    ...attempts
+      .slice(first, first + MAX_ATTEMPTS_SHOWN)
+      .flatMap(attempt => describeAttempt(run, attempt)),
     later > 0 && `… ${counted(later, 'later run')}`,
   ];
 }

@@ -1,4 +1,4 @@
-#include "analysis/study/transcript.h"
+#include "analysis/study/decision_log.h"
 
 #include "analysis/results/summary.h"
 #include "analysis/study/replication.h"
@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const fate_names[FATE_FIGURES] = {"finish_s", "breaks",    "restarts", "wait_s",
-                                              "detect_s", "restore_s", "lost_s",   "slowed_s"};
+const char *const job_stat_names[JOB_STATS] = {"finish_s", "breaks",    "restarts", "wait_s",
+                                               "detect_s", "restore_s", "lost_s",   "slowed_s"};
 
 static uint64_t hash_text(uint64_t seed, const char *text)
 {
@@ -27,45 +27,45 @@ static bool says(const struct log_record *record, const char *what)
     return strcmp(record->what, what) == 0;
 }
 
-static void count_backlog(struct transcript *transcript, const struct log_record *record)
+static void count_queue(struct decision_log *log, const struct log_record *record)
 {
     int change = says(record, "submit") + says(record, "requeue") - says(record, "reject") -
                  says(record, "start");
-    struct backlog last = transcript->backlogs.items[transcript->backlogs.count - 1];
+    struct queue_sample last = log->queue.items[log->queue.count - 1];
     if (change == 0)
         return;
     if (last.time_s == record->time_s)
-        transcript->backlogs.count--;
-    APPEND(transcript->backlogs, (struct backlog){record->time_s, last.jobs + change});
+        log->queue.count--;
+    APPEND(log->queue, (struct queue_sample){record->time_s, last.jobs + change});
 }
 
-static void transcribe(void *context, const struct log_record *record)
+static void log_decision(void *context, const struct log_record *record)
 {
-    struct transcript *transcript = context;
-    count_backlog(transcript, record);
+    struct decision_log *log = context;
+    count_queue(log, record);
     if (says(record, "submit"))
-        APPEND(transcript->fates, (struct fate){0});
+        APPEND(log->jobs, (struct job_stats){0});
     if (says(record, "break"))
-        transcript->fates.items[record->job->row].figures[FATE_BREAKS]++;
+        log->jobs.items[record->job->row].values[STAT_BREAKS]++;
     if (is_decision(record))
-        APPEND(transcript->decisions, decision_of(record));
+        APPEND(log->decisions, decision_of(record));
 }
 
-static void complete_fate(struct transcript *transcript, const struct job_record *job)
+static void fill_job_stats(struct decision_log *log, const struct job_record *job)
 {
-    struct fate *fate = &transcript->fates.items[job->row];
+    struct job_stats *stats = &log->jobs.items[job->row];
     double chips = job->chips > 0 ? job->chips : 1;
-    fate->figures[FATE_FINISH] = job->finish_s;
-    fate->figures[FATE_RESTARTS] = job->restarts;
-    fate->figures[FATE_WAIT] = job->wait_s;
-    fate->figures[FATE_DETECT] = job->chip_s[DETECT] / chips;
-    fate->figures[FATE_RESTORE] = job->chip_s[RESTORE] / chips;
-    fate->figures[FATE_LOST] = (job->chip_s[LOST] + job->chip_s[EVICTED]) / chips;
-    fate->figures[FATE_SLOWED] = job->chip_s[SLOWED] / chips;
-    fate->name = transcript->names.count;
+    stats->values[STAT_FINISH] = job->finish_s;
+    stats->values[STAT_RESTARTS] = job->restarts;
+    stats->values[STAT_WAIT] = job->wait_s;
+    stats->values[STAT_DETECT] = job->chip_s[DETECT] / chips;
+    stats->values[STAT_RESTORE] = job->chip_s[RESTORE] / chips;
+    stats->values[STAT_LOST] = (job->chip_s[LOST] + job->chip_s[EVICTED]) / chips;
+    stats->values[STAT_SLOWED] = job->chip_s[SLOWED] / chips;
+    stats->name = log->names.count;
     struct job_name name = job_name(job);
     for (size_t i = 0, length = strlen(name.text); i <= length; i++)
-        APPEND(transcript->names, name.text[i]);
+        APPEND(log->names, name.text[i]);
 }
 
 #define PUT_LIST(buffer, list)                                                                     \
@@ -73,43 +73,43 @@ static void complete_fate(struct transcript *transcript, const struct job_record
 #define TAKE_LIST(buffer, list)                                                                    \
     ((list).items = byte_buffer_take_array(buffer, &(list).count, sizeof *(list).items))
 
-bool transcript_record(const struct scenario *scenario, bool exact, struct byte_buffer *out,
-                       struct podsim_error *err)
+bool decision_log_record(const struct scenario *scenario, bool exact, struct byte_buffer *out,
+                         struct podsim_error *err)
 {
-    struct transcript transcript = {0};
-    APPEND(transcript.backlogs, (struct backlog){0});
+    struct decision_log log = {0};
+    APPEND(log.queue, (struct queue_sample){0});
     const struct run_options options = {
-        .exact = exact, .details = true, .context = &transcript, .record = transcribe};
+        .exact = exact, .details = true, .context = &log, .record = log_decision};
     struct outcome outcome;
     bool ran = run_scenario(scenario, &options, &outcome, err);
     for (size_t i = 0; ran && i < outcome.jobs.count; i++)
-        complete_fate(&transcript, outcome.jobs.items[i]);
+        fill_job_stats(&log, outcome.jobs.items[i]);
     outcome_release(&outcome);
-    PUT_LIST(out, transcript.decisions);
-    PUT_LIST(out, transcript.backlogs);
-    PUT_LIST(out, transcript.fates);
-    PUT_LIST(out, transcript.names);
-    transcript_release(&transcript);
+    PUT_LIST(out, log.decisions);
+    PUT_LIST(out, log.queue);
+    PUT_LIST(out, log.jobs);
+    PUT_LIST(out, log.names);
+    decision_log_release(&log);
     return ran;
 }
 
-struct transcript transcript_unpack(struct byte_buffer *buffer)
+struct decision_log decision_log_unpack(struct byte_buffer *buffer)
 {
-    struct transcript transcript = {0};
-    TAKE_LIST(buffer, transcript.decisions);
-    TAKE_LIST(buffer, transcript.backlogs);
-    TAKE_LIST(buffer, transcript.fates);
-    TAKE_LIST(buffer, transcript.names);
-    return transcript;
+    struct decision_log log = {0};
+    TAKE_LIST(buffer, log.decisions);
+    TAKE_LIST(buffer, log.queue);
+    TAKE_LIST(buffer, log.jobs);
+    TAKE_LIST(buffer, log.names);
+    return log;
 }
 
-void transcript_release(struct transcript *transcript)
+void decision_log_release(struct decision_log *log)
 {
-    free(transcript->decisions.items);
-    free(transcript->backlogs.items);
-    free(transcript->fates.items);
-    free(transcript->names.items);
-    *transcript = (struct transcript){0};
+    free(log->decisions.items);
+    free(log->queue.items);
+    free(log->jobs.items);
+    free(log->names.items);
+    *log = (struct decision_log){0};
 }
 
 /* Follows the job that a decision is about. */
@@ -137,7 +137,7 @@ static void watch_job(void *context, const struct log_record *record)
     watcher->job = record->job;
     if (!is_decision(record) || decision.time_s != watcher->decision.time_s || watcher->is_the_one)
         return;
-    watcher->is_the_one = decision.deed == watcher->decision.deed;
+    watcher->is_the_one = decision.action == watcher->decision.action;
     json_decref(watcher->choice);
     watcher->choice =
         choice_document(record->what, record->chips,
@@ -165,8 +165,8 @@ static void put_fleet(json_t *object, const struct outcome *outcome)
     put(object, "largest_free_slice", json_integer(last->largest_free_slice));
 }
 
-json_t *transcript_explain(struct scenario *scenario, bool exact, struct decision decision,
-                           struct podsim_error *err)
+json_t *explain_decision(struct scenario *scenario, bool exact, struct decision decision,
+                         struct podsim_error *err)
 {
     /* Far enough to be another instant, and too near for anything else to happen. */
     scenario->until_s = fmin(scenario->until_s, decision.time_s * (1 + 1e-12) + 1e-12);

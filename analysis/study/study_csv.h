@@ -1,6 +1,6 @@
 /* A study's CSV files. The caller checks the stream for errors. */
-#ifndef ANALYSIS_STUDY_SHEETS_H
-#define ANALYSIS_STUDY_SHEETS_H
+#ifndef ANALYSIS_STUDY_STUDY_CSV_H
+#define ANALYSIS_STUDY_STUDY_CSV_H
 
 #include "analysis/study/study.h"
 

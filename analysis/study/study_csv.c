@@ -1,4 +1,4 @@
-#include "analysis/study/sheets.h"
+#include "analysis/study/study_csv.h"
 
 #include "analysis/results/csv.h"
 #include "analysis/study/verdict.h"
@@ -100,9 +100,9 @@ void write_runs(const struct study *study, FILE *stream)
 
 static void write_estimate_headings(struct csv *csv, const char *name)
 {
-    static const char *const endings[] = {"", ".low", ".high"};
-    for (size_t i = 0; i < LENGTH(endings); i++) {
-        char *heading = format_text("%s%s", name, endings[i]);
+    static const char *const suffixes[] = {"", ".low", ".high"};
+    for (size_t i = 0; i < LENGTH(suffixes); i++) {
+        char *heading = format_text("%s%s", name, suffixes[i]);
         csv_text(csv, heading);
         free(heading);
     }

@@ -1,7 +1,7 @@
 /* The gate's verdicts for a terminal, a pull request and a CI server. The caller checks the stream
  * for errors. */
-#ifndef ANALYSIS_GATE_GATE_FILES_H
-#define ANALYSIS_GATE_GATE_FILES_H
+#ifndef ANALYSIS_GATE_GATE_OUTPUT_H
+#define ANALYSIS_GATE_GATE_OUTPUT_H
 
 #include "analysis/gate/gate.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/report/page/phrases.h"
+#include "analysis/report/page/text_ref.h"
 
 #include "support/utf8.h"
 
@@ -15,7 +15,7 @@ enum {
 /* Stands where the number was. UTF-8 never has this byte. */
 static const char slot = '\xff';
 
-/* Mends bad UTF-8 as the log does, so that a run and its log give one page. */
+/* Replaces bad UTF-8 as the log does, so that a run and its log give one page. */
 static size_t copy_valid(char out[MAX_BYTES], const char *text)
 {
     size_t length = 0;
@@ -29,17 +29,17 @@ static size_t copy_valid(char out[MAX_BYTES], const char *text)
     return length;
 }
 
-struct phrase phrase_of(struct pool *wordings, const char *text)
+struct text_ref text_ref_of(struct string_table *templates, const char *text)
 {
     if (!text || !*text)
-        return (struct phrase){0};
+        return (struct text_ref){0};
     char own[MAX_BYTES];
     size_t length = copy_valid(own, text);
     size_t end = length;
     while (end > 0 && !isdigit((unsigned char)own[end - 1]))
         end--;
     if (end == 0)
-        return (struct phrase){pool_add(wordings, own, length), -1};
+        return (struct text_ref){string_table_add(templates, own, length), -1};
 
     size_t start = end - 1;
     while (start > 0 && end - start < MAX_DIGITS && isdigit((unsigned char)own[start - 1]))
@@ -49,28 +49,30 @@ struct phrase phrase_of(struct pool *wordings, const char *text)
     int number = (int)strtol(own + start, NULL, 10);
     own[start] = slot;
     memmove(own + start + 1, own + end, length - end);
-    return (struct phrase){pool_add(wordings, own, start + 1 + length - end), number};
+    return (struct text_ref){string_table_add(templates, own, start + 1 + length - end), number};
 }
 
-char *phrase_text(const struct pool *wordings, struct phrase phrase)
+char *text_ref_expand(const struct string_table *templates, struct text_ref ref)
 {
-    const char *text = phrase.wording > 0 ? pool_entry(wordings, phrase.wording)->text : "";
+    const char *text =
+        ref.template_id > 0 ? string_table_entry(templates, ref.template_id)->text : "";
     const char *at = strchr(text, slot);
-    return at ? format_text("%.*s%d%s", (int)(at - text), text, phrase.number, at + 1)
+    return at ? format_text("%.*s%d%s", (int)(at - text), text, ref.number, at + 1)
               : duplicate_text(text);
 }
 
-void pack_phrase(struct packed *packed, const struct pool *wordings, struct phrase phrase)
+void pack_text_ref(struct packed *packed, const struct string_table *templates, struct text_ref ref)
 {
-    pack_whole(packed, pool_number(wordings, phrase.wording));
-    if (phrase.wording > 0 && phrase.number >= 0)
-        pack_whole(packed, phrase.number);
+    pack_whole(packed, string_table_number(templates, ref.template_id));
+    if (ref.template_id > 0 && ref.number >= 0)
+        pack_whole(packed, ref.number);
 }
 
-size_t phrase_use(const struct pool *wordings, struct phrase phrase)
+size_t text_ref_use(const struct string_table *templates, struct text_ref ref)
 {
-    return phrase.wording > 0 && pool_entry(wordings, phrase.wording)->uses++ == 0 ? LEAST_BYTES
-                                                                                   : 0;
+    return ref.template_id > 0 && string_table_entry(templates, ref.template_id)->uses++ == 0
+               ? LEAST_BYTES
+               : 0;
 }
 
 /* As the page's JSON spells it. */
@@ -81,35 +83,36 @@ static size_t width_of(char byte)
     return byte == '"' || byte == '\\' ? 2 : byte != slot;
 }
 
-static size_t bytes_of(const struct pooled *wording)
+static size_t bytes_of(const struct string_entry *entry)
 {
     size_t bytes = 0;
-    for (size_t i = 0; i < wording->length; i++)
-        bytes += width_of(wording->text[i]);
+    for (size_t i = 0; i < entry->length; i++)
+        bytes += width_of(entry->text[i]);
     return bytes;
 }
 
-size_t wordings_extra_bytes(const struct pool *wordings)
+size_t templates_extra_bytes(const struct string_table *templates)
 {
     size_t bytes = 0;
-    for (size_t i = 0; i < wordings->entries.count; i++)
-        if (wordings->entries.items[i]->uses > 0)
-            bytes += bytes_of(wordings->entries.items[i]);
+    for (size_t i = 0; i < templates->entries.count; i++)
+        if (templates->entries.items[i]->uses > 0)
+            bytes += bytes_of(templates->entries.items[i]);
     return bytes;
 }
 
-/* The most bytes that a wording may have for each of its uses. */
-static size_t find_allowance(const struct pool *wordings, size_t most_bytes)
+/* The most bytes that a template may have for each of its uses. */
+static size_t find_allowance(const struct string_table *templates, size_t most_bytes)
 {
-    size_t count = wordings->entries.count;
+    size_t count = templates->entries.count;
     size_t *bytes = allocate(count, sizeof *bytes);
     for (size_t i = 0; i < count; i++)
-        bytes[i] = wordings->entries.items[i]->uses > 0 ? bytes_of(wordings->entries.items[i]) : 0;
+        bytes[i] =
+            templates->entries.items[i]->uses > 0 ? bytes_of(templates->entries.items[i]) : 0;
     size_t allowance = 0;
     for (size_t step = (size_t)4 * MAX_BYTES; step > 0; step /= 2) {
         size_t total = 0;
         for (size_t i = 0; i < count; i++) {
-            size_t most = (allowance + step) * wordings->entries.items[i]->uses;
+            size_t most = (allowance + step) * templates->entries.items[i]->uses;
             total += (bytes[i] < most ? bytes[i] : most) + (most > 0 ? LEAST_BYTES : 0);
         }
         allowance += total <= most_bytes ? step : 0;
@@ -145,7 +148,7 @@ static size_t shorten(char *text, size_t length, size_t bytes)
 }
 
 /* A text, or the texts before and after the number. */
-static json_t *wording_json(const char *text, size_t length)
+static json_t *template_json(const char *text, size_t length)
 {
     const char *at = memchr(text, slot, length);
     if (!at)
@@ -154,22 +157,22 @@ static json_t *wording_json(const char *text, size_t length)
     return checked(json_pack("[s%, s%]", text, before, at + 1, length - before - 1));
 }
 
-json_t *wordings_json(const struct pool *wordings, size_t most_bytes, size_t *shortened)
+json_t *templates_json(const struct string_table *templates, size_t most_bytes, size_t *shortened)
 {
-    size_t allowance = find_allowance(wordings, most_bytes);
+    size_t allowance = find_allowance(templates, most_bytes);
     json_t *list = checked(json_array());
-    for (size_t i = 0; i < wordings->entries.count; i++) {
-        const struct pooled *wording = wordings->entries.items[i];
-        if (wording->uses == 0)
+    for (size_t i = 0; i < templates->entries.count; i++) {
+        const struct string_entry *entry = templates->entries.items[i];
+        if (entry->uses == 0)
             continue;
         char text[MAX_BYTES + sizeof "…"];
-        size_t length = wording->length;
-        memcpy(text, wording->text, length + 1);
-        if (bytes_of(wording) > allowance * wording->uses) {
-            length = shorten(text, length, allowance * wording->uses);
+        size_t length = entry->length;
+        memcpy(text, entry->text, length + 1);
+        if (bytes_of(entry) > allowance * entry->uses) {
+            length = shorten(text, length, allowance * entry->uses);
             ++*shortened;
         }
-        json_array_append_new(list, wording_json(text, length));
+        json_array_append_new(list, template_json(text, length));
     }
     return list;
 }

@@ -1,4 +1,4 @@
-#include "analysis/study/wording.h"
+#include "analysis/study/estimate_text.h"
 
 #include <math.h>
 
@@ -59,12 +59,12 @@ struct short_text show_chance(struct estimate chance)
                        show_share(chance.high).text);
 }
 
-struct demand_words show_demand(const struct expectation *expectation,
-                                struct expectation_words words)
+struct requirement_text show_requirement(const struct expectation *expectation,
+                                         struct expectation_text words)
 {
-    struct demand_words demand;
+    struct requirement_text requirement;
     struct short_text share = show_format(" in %s of runs", show_share(expectation->chance).text);
-    snprintf(demand.text, sizeof demand.text, "%s%s", words.limits,
+    snprintf(requirement.text, sizeof requirement.text, "%s%s", words.limits,
              isnan(expectation->chance) ? "" : share.text);
-    return demand;
+    return requirement;
 }

@@ -1,4 +1,4 @@
-#include "analysis/report/page/digest.h"
+#include "analysis/report/page/excerpt.h"
 
 #include "support/field.h"
 #include "support/memory.h"
@@ -9,21 +9,21 @@
 
 enum { MAX_ENTRIES = 40, MAX_NOTE_BYTES = 1000 };
 
-bool digest_is_list(const char *key)
+bool excerpt_is_list(const char *key)
 {
     static const char *const lists[] = {"not_completed", "traces",      "expect",  "by_job",
                                         "by_size",       "by_priority", "by_user", NULL};
     return find_name(lists, key) >= 0;
 }
 
-void digest_add(json_t *digest, const char *key, json_t *value)
+void excerpt_add(json_t *excerpt, const char *key, json_t *value)
 {
     /* A script's numbers would round it. */
     if (strcmp(key, "seed") == 0 && json_is_integer(value))
-        json_object_set_new(digest, key,
+        json_object_set_new(excerpt, key,
                             json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(value)));
     else
-        json_object_set(digest, key, value);
+        json_object_set(excerpt, key, value);
 }
 
 /* The list under which an entry is shown, or NULL. */
@@ -35,39 +35,39 @@ static const char *list_for(const char *key, const json_t *value)
     return find_name(shown, key) >= 0 ? key : NULL;
 }
 
-void digest_add_entry(json_t *digest, const char *key, const char *name, json_t *value)
+void excerpt_add_entry(json_t *excerpt, const char *key, const char *name, json_t *value)
 {
     key = list_for(key, value);
     if (!key)
         return;
-    if (!json_is_array(json_object_get(json_object_get(digest, key), "entries")))
-        json_object_set_new(digest, key, json_pack("{s:i, s:[]}", "count", 0, "entries"));
-    json_t *count = json_object_get(json_object_get(digest, key), "count");
-    json_t *entries = json_object_get(json_object_get(digest, key), "entries");
+    if (!json_is_array(json_object_get(json_object_get(excerpt, key), "entries")))
+        json_object_set_new(excerpt, key, json_pack("{s:i, s:[]}", "count", 0, "entries"));
+    json_t *count = json_object_get(json_object_get(excerpt, key), "count");
+    json_t *entries = json_object_get(json_object_get(excerpt, key), "entries");
     json_integer_set(count, json_integer_value(count) + 1);
     if (json_array_size(entries) < MAX_ENTRIES)
         json_array_append_new(entries, json_pack("[s?, O]", name, value));
 }
 
-static void add_list(json_t *digest, const char *key, json_t *list)
+static void add_list(json_t *excerpt, const char *key, json_t *list)
 {
     for (size_t i = 0; i < json_array_size(list); i++)
-        digest_add_entry(digest, key, NULL, json_array_get(list, i));
+        excerpt_add_entry(excerpt, key, NULL, json_array_get(list, i));
     for (void *at = json_object_iter(list); at; at = json_object_iter_next(list, at))
-        digest_add_entry(digest, key, json_object_iter_key(at), json_object_iter_value(at));
+        excerpt_add_entry(excerpt, key, json_object_iter_key(at), json_object_iter_value(at));
 }
 
-json_t *digest_of_summary(json_t *summary)
+json_t *excerpt_of_summary(json_t *summary)
 {
-    json_t *digest = checked(json_object());
+    json_t *excerpt = checked(json_object());
     for (void *at = json_object_iter(summary); at; at = json_object_iter_next(summary, at)) {
         const char *key = json_object_iter_key(at);
-        (digest_is_list(key) ? add_list : digest_add)(digest, key, json_object_iter_value(at));
+        (excerpt_is_list(key) ? add_list : excerpt_add)(excerpt, key, json_object_iter_value(at));
     }
-    return digest;
+    return excerpt;
 }
 
-json_t *digest_of_scenario(json_t *scenario)
+json_t *excerpt_of_scenario(json_t *scenario)
 {
     static const char *const keys[] = {"queue",   "placement", "selection", "preemption",
                                        "sharing", "detect",    "move_below"};
