@@ -1,4 +1,6 @@
 podsim_sources(sources)
 add_library(podsim_support STATIC ${sources})
 target_include_directories(podsim_support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(podsim_support PUBLIC podsim PkgConfig::Jansson PRIVATE PkgConfig::Zlib PkgConfig::GSL)
+target_link_libraries(podsim_support
+  PUBLIC podsim PkgConfig::Jansson PkgConfig::GLib
+  PRIVATE PkgConfig::Zlib PkgConfig::GSL PkgConfig::ICU)

@@ -1,8 +1,8 @@
 #include "support/columns.h"
 
 #include "support/sanitize.h"
-#include "support/utf8.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -41,31 +41,13 @@ void print_styled(FILE *stream, enum style style, const char *format, ...)
         fputs(style_codes[STYLE_PLAIN], stream);
 }
 
-/* The common cases of wcwidth, whose answer would depend on the locale. */
-static int character_width(uint32_t code)
-{
-    static const struct {
-        uint32_t first, last;
-        int width;
-    } ranges[] = {
-        {0x0300, 0x036f, 0}, {0x1100, 0x115f, 2},   {0x200b, 0x200f, 0},   {0x2e80, 0xa4cf, 2},
-        {0xac00, 0xd7a3, 2}, {0xf900, 0xfaff, 2},   {0xfe00, 0xfe0f, 0},   {0xff00, 0xff60, 2},
-        {0xffe0, 0xffe6, 2}, {0x1f300, 0x1faff, 2}, {0x20000, 0x3fffd, 2},
-    };
-    for (size_t i = 0; i < LENGTH(ranges) && code >= ranges[i].first; i++)
-        if (code <= ranges[i].last)
-            return ranges[i].width;
-    return 1;
-}
-
-int text_width(const char *text)
+/* Not wcwidth, whose answer depends on the locale. */
+static int text_width(const char *cell)
 {
     int width = 0;
-    while (*text) {
-        uint32_t code;
-        size_t length = utf8_decode(text, &code);
-        width += length > 0 ? character_width(code) : 1;
-        text += length > 0 ? length : 1;
+    for (; *cell; cell = g_utf8_next_char(cell)) {
+        gunichar code = g_utf8_get_char(cell);
+        width += g_unichar_iszerowidth(code) ? 0 : 1 + g_unichar_iswide(code);
     }
     return width;
 }

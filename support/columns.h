@@ -13,9 +13,6 @@ enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM };
 void print_styled(FILE *stream, enum style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* How many cells of a terminal the UTF-8 text fills. */
-int text_width(const char *text);
-
 struct columns_row {
     enum style style;
     size_t first_cell;

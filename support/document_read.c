@@ -1,12 +1,11 @@
 /* From a file to bytes, to UTF-8, to JSON. */
 #include "support/document.h"
 
+#include "support/decoder.h"
 #include "support/json_advice.h"
 #include "support/memory.h"
 #include "support/names.h"
 #include "support/sanitize.h"
-#include "support/utf16.h"
-#include "support/utf8.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +15,7 @@
 #include <unistd.h>
 
 /* A document in UTF-8, with a NUL after its end. */
-struct job_source {
+struct source {
     char *text;
     size_t length;
     const char *name;
@@ -34,7 +33,7 @@ static bool refuse_size(const char *name, struct podsim_error *err)
                        sanitize_path(name).text, DOCUMENT_MAX_BYTES >> 20);
 }
 
-static bool refuse_at(const struct job_source *source, size_t offset, const char *cause)
+static bool refuse_at(const struct source *source, size_t offset, const char *cause)
 {
     size_t line = 1;
     size_t column = 1;
@@ -50,51 +49,24 @@ static bool refuse_at(const struct job_source *source, size_t offset, const char
     return fail_at(source->err, "%s:%zu:%zu", sanitize_path(source->name).text, line, column);
 }
 
-/* Half a surrogate pair comes out as invalid UTF-8, for check_characters to find. */
-static void convert_utf16(const char *bytes, size_t length, enum encoding encoding,
-                          struct job_source *source)
+static bool decode_source(struct source *source, const char *bytes, size_t length)
 {
-    source->text = allocate(length / 2 * 3 + 2, 1);
-    for (size_t done = 0; done < length;) {
-        uint32_t code;
-        done += utf16_decode(bytes + done, length - done, encoding, &code);
-        if (code != BYTE_ORDER_MARK || source->length > 0)
-            source->length += utf8_encode(code, source->text + source->length);
-    }
+    char *end = source->text = allocate(DECODED_SIZE(length) + 1, 1);
+    struct decoder *decoder = decoder_open(UNICODE_ONLY);
+    bool is_whole = decode(decoder, &bytes, bytes + length, true, &end);
+    decoder_close(decoder);
+    source->length = strlen(source->text);
+    if (source->text + source->length < end)
+        return refuse_at(source, source->length, "found a NUL byte; this is not a JSON text file");
+    if (!is_whole)
+        return refuse_at(source, source->length,
+                         "this is not UTF-8 text; if the file is in Windows-1252 or Latin-1, "
+                         "save it as UTF-8");
+    return source->text[strspn(source->text, JSON_SPACE)] ||
+           refuse_file(source->name, "is empty; it should hold JSON", source->err);
 }
 
-static void convert(const char *bytes, size_t length, struct job_source *source)
-{
-    enum encoding encoding = encoding_of(bytes, length);
-    if (encoding != UTF8) {
-        convert_utf16(bytes, length, encoding, source);
-        return;
-    }
-    size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    source->length = length - mark;
-    source->text = allocate(source->length + 1, 1);
-    memcpy(source->text, bytes + mark, source->length);
-}
-
-static bool check_characters(const struct job_source *source)
-{
-    if (strspn(source->text, JSON_SPACE) == source->length)
-        return refuse_file(source->name, "is empty; it should hold JSON", source->err);
-    for (size_t i = 0; i < source->length;) {
-        uint32_t code;
-        size_t length = utf8_decode(source->text + i, &code);
-        if (length == 0)
-            return refuse_at(source, i,
-                             "this is not UTF-8 text; if the file is in Windows-1252 or Latin-1, "
-                             "save it as UTF-8");
-        if (code == 0)
-            return refuse_at(source, i, "found a NUL byte; this is not a JSON text file");
-        i += length;
-    }
-    return true;
-}
-
-static bool check_depth(const struct job_source *source)
+static bool check_depth(const struct source *source)
 {
     int depth = 0;
     bool quoted = false;
@@ -117,7 +89,7 @@ static bool check_depth(const struct job_source *source)
     return true;
 }
 
-static void explain(const struct job_source *source, const json_error_t *error)
+static void explain(const struct source *source, const json_error_t *error)
 {
     if (json_error_code(error) == json_error_out_of_memory) {
         podsim_out_of_memory(source->err);
@@ -136,11 +108,9 @@ json_t *document_parse(const char *bytes, size_t length, const char *name, struc
         refuse_size(name, err);
         return NULL;
     }
-    struct job_source source = {.name = name, .err = err};
-    convert(bytes, length, &source);
-
+    struct source source = {.name = name, .err = err};
     json_t *json = NULL;
-    if (check_characters(&source) && check_depth(&source)) {
+    if (decode_source(&source, bytes, length) && check_depth(&source)) {
         json_error_t error;
         json = json_loads(source.text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
         if (!json)

@@ -4,9 +4,8 @@
 #include "support/memory.h"
 #include "support/quantity.h"
 #include "support/table.h"
-#include "support/utf16.h"
-#include "support/utf8.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,20 +26,19 @@ static void write_escape(uint32_t code, FILE *stream)
 
 void document_write_text(const char *text, FILE *stream)
 {
-    /* Readers of text drop a byte-order mark wherever it is, so one in a name is escaped. */
     const char *unwritten = text;
     fputc('"', stream);
     while (*text) {
-        uint32_t code;
-        size_t length = utf8_decode(text, &code);
-        if (length > 0 && code >= ' ' && code != '"' && code != '\\' && code != BYTE_ORDER_MARK) {
-            text += length;
-            continue;
+        uint32_t code = *text & 0x80 ? g_utf8_get_char_validated(text, -1) : (uint32_t)*text;
+        bool is_valid = code <= 0x10ffff;
+        const char *next = is_valid ? g_utf8_next_char(text) : text + 1;
+        /* Readers of text drop a byte-order mark wherever it is, so one in a name is escaped. */
+        if (!is_valid || code < ' ' || code == '"' || code == '\\' || code == 0xfeff) {
+            fwrite(unwritten, 1, (size_t)(text - unwritten), stream);
+            write_escape(is_valid ? code : 0xfffd, stream);
+            unwritten = next;
         }
-        fwrite(unwritten, 1, (size_t)(text - unwritten), stream);
-        write_escape(length > 0 ? code : REPLACEMENT_CHARACTER, stream);
-        text += length > 0 ? length : 1;
-        unwritten = text;
+        text = next;
     }
     fputs(unwritten, stream);
     fputc('"', stream);

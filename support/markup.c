@@ -1,21 +1,19 @@
 #include "support/markup.h"
 
-#include "support/utf8.h"
-
+#include <glib.h>
 #include <string.h>
 
 void write_with_entities(const char *text, const char *marks, FILE *stream)
 {
-    while (*text) {
-        uint32_t code = 0;
-        size_t length = utf8_decode(text, &code);
-        if (length == 0 || code < ' ' || (code >= 0x7f && code < 0xa0) || (code | 1) == 0xffff)
+    for (const char *next; *text; text = next) {
+        gunichar code = g_utf8_get_char_validated(text, -1);
+        next = g_unichar_validate(code) ? g_utf8_next_char(text) : text + 1;
+        if (!g_unichar_validate(code) || g_unichar_iscntrl(code) || (code | 1) == 0xffff)
             fputc('?', stream);
         else if (strchr(marks, *text))
             fprintf(stream, "&#%d;", *text);
         else
-            fwrite(text, 1, length, stream);
-        text += length > 0 ? length : 1;
+            fwrite(text, 1, (size_t)(next - text), stream);
     }
 }
 

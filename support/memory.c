@@ -1,5 +1,6 @@
 #include "support/memory.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,19 @@ void *checked(void *pointer)
         exit(EXIT_OUT_OF_MEMORY);
     }
     return pointer;
+}
+
+static void on_glib_error(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (strstr(message, "allocat"))
+        checked(NULL);
+    g_log_default_handler(domain, level, message, data);
+}
+
+/* GLib would abort when it runs out of memory. */
+__attribute__((constructor)) static void catch_glib_errors(void)
+{
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
 }
 
 void *allocate(size_t count, size_t size)

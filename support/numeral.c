@@ -1,8 +1,8 @@
 #include "support/numeral.h"
 
 #include "support/quantity.h"
-#include "support/utf8.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ struct numeral {
     char text[MAX_LENGTH + 1];
 };
 
-static char plain_character(uint32_t code)
+static char plain_character(gunichar code)
 {
     if (code == ' ' || code == '\'' || code == 0xa0 || code == 0x2009 || code == 0x202f)
         return '_';
@@ -30,15 +30,11 @@ static char plain_character(uint32_t code)
 static bool make_plain(const char *text, struct numeral *out)
 {
     *out = (struct numeral){0};
-    for (size_t used = 0; *text; used++) {
-        uint32_t code;
-        size_t length = utf8_decode(text, &code);
-        if (length == 0 || used == MAX_LENGTH)
-            return false;
-        out->text[used] = plain_character(code);
-        text += length;
-    }
-    return true;
+    if (!g_utf8_validate(text, -1, NULL))
+        return false;
+    for (size_t used = 0; *text && used < MAX_LENGTH; text = g_utf8_next_char(text))
+        out->text[used++] = plain_character(g_utf8_get_char(text));
+    return !*text;
 }
 
 /* Drops the separators from a whole part such as 12,345,678. False if they part no thousands. */

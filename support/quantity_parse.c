@@ -3,10 +3,10 @@
 #include "support/decimal.h"
 #include "support/sanitize.h"
 #include "support/units.h"
-#include "support/utf8.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <glib.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,19 +45,16 @@ static char plain_character(uint32_t code)
 static struct plain make_plain(const char *text)
 {
     struct plain plain = {0};
-    size_t used = 0;
-    while (*text) {
-        uint32_t code;
-        size_t length = utf8_decode(text, &code);
-        if (length == 0 || used == DECIMAL_MAX_TYPED)
+    if (!g_utf8_validate(text, -1, NULL))
+        return plain;
+    for (size_t used = 0; *text; text = g_utf8_next_char(text)) {
+        if (used == DECIMAL_MAX_TYPED)
             return (struct plain){0};
-        char character = plain_character(code);
+        char character = plain_character(g_utf8_get_char(text));
         if (character != ' ' || used > 0)
             plain.text[used++] = character;
-        text += length;
     }
-    while (used > 0 && plain.text[used - 1] == ' ')
-        plain.text[--used] = '\0';
+    g_strchomp(plain.text);
     return plain;
 }
 

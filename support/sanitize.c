@@ -1,8 +1,8 @@
 #include "support/sanitize.h"
 
-#include "support/utf8.h"
-
+#include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 enum { SANITIZED_BYTES = 84 };
@@ -20,9 +20,10 @@ void copy_printable(char *out, size_t size, const char *text)
     size_t room = strnlen(text, size) < size ? size - 1 : size - sizeof ellipsis;
     size_t used = 0;
     while (*text) {
-        uint32_t code;
-        size_t length = utf8_decode(text, &code);
-        bool printable = length > 0 && !is_control(code);
+        uint32_t code = *text & 0x80 ? g_utf8_get_char_validated(text, -1) : (uint32_t)*text;
+        bool is_valid = code <= 0x10ffff;
+        bool printable = is_valid && !is_control(code);
+        size_t length = is_valid ? (size_t)(g_utf8_next_char(text) - text) : 1;
         size_t written = printable ? length : 1;
         if (used + written > room) {
             memcpy(out + used, ellipsis, sizeof ellipsis);
@@ -30,7 +31,7 @@ void copy_printable(char *out, size_t size, const char *text)
         }
         memcpy(out + used, printable ? text : "?", written);
         used += written;
-        text += length > 0 ? length : 1;
+        text += length;
     }
     out[used] = '\0';
 }

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* Returned by value, so that it can go straight into printf: echo(name).text */
+/* Returned by value, so that it can go straight into printf: sanitize(name).text */
 struct sanitized_text {
     char text[256];
 };

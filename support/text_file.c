@@ -1,14 +1,15 @@
 #include "support/text_file.h"
 
+#include "support/decoder.h"
 #include "support/memory.h"
 #include "support/names.h"
 #include "support/sanitize.h"
-#include "support/utf16.h"
-#include "support/utf8.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +19,8 @@
 
 enum {
     CHUNK = 1 << 16,
-    /* Twice a line, so that text is moved once; and a chunk may double as it is decoded. */
-    WINDOW = 2 * TEXT_MAX_LINE + 2 * CHUNK,
+    WINDOW = 2 * TEXT_MAX_LINE + DECODED_SIZE(CHUNK), /* twice, so that text is moved once */
+    BYTE_ORDER_MARK = 0xfeff,
     ESCAPE = 0x1b,
 };
 
@@ -27,7 +28,7 @@ struct text_file {
     const char *path;
     struct podsim_error *err;
     gzFile source;
-    enum encoding encoding;
+    struct decoder *decoder;
     uint64_t unpacked;
     bool drained; /* the source has no more */
     bool failed;
@@ -80,15 +81,6 @@ static void read_chunk(struct text_file *file)
         text_fail(file, 0, "is too large; the limit is %d GiB, unpacked", TEXT_MAX_GIB);
 }
 
-/* A byte that cannot be UTF-8 is taken as Latin-1. */
-static size_t decode_utf8(const char *bytes, uint32_t *code)
-{
-    size_t length = utf8_decode(bytes, code);
-    if (length == 0)
-        *code = (unsigned char)*bytes;
-    return length > 0 ? length : 1;
-}
-
 /* Follows a terminal's colour codes, such as ESC[1;32m, which end at their first letter. */
 static bool is_in_escape(struct text_file *file, uint32_t code)
 {
@@ -105,38 +97,29 @@ static void put_character(struct text_file *file, uint32_t code)
     bool completes_line_end = code == '\n' && file->after_return;
     file->after_return = code == '\r';
     if (code != 0 && code != BYTE_ORDER_MARK && !completes_line_end)
-        file->end += utf8_encode(code == '\r' ? '\n' : code, file->window + file->end);
+        file->end += g_unichar_to_utf8(code == '\r' ? '\n' : code, file->window + file->end);
 }
 
-/* Nearly all text needs no decoding. Returns how much of it was copied. */
-static size_t copy_ascii(struct text_file *file, const char *bytes, size_t length)
-{
-    size_t plain = 0;
-    while (plain < length && ((signed char)bytes[plain] >= ' ' || bytes[plain] == '\n'))
-        plain++;
-    memcpy(file->window + file->end, bytes, plain);
-    file->end += plain;
-    return plain;
-}
-
-/* The chunk's last bytes wait for the next one, which may hold the rest of their character. */
+/* The text is decoded into the window, and cleaned where it lies. */
 static void decode_chunk(struct text_file *file)
 {
-    size_t whole = file->drained ? file->raw_length : file->raw_length - UTF8_MAX_BYTES;
-    size_t done = 0;
-    while (done < whole) {
-        if (file->encoding == UTF8 && !file->after_return && !file->in_escape)
-            done += copy_ascii(file, file->raw + done, whole - done - 1);
-        const char *next = file->raw + done;
-        uint32_t code;
-        done += file->encoding == UTF8
-                    ? decode_utf8(next, &code)
-                    : utf16_decode(next, file->raw_length - done, file->encoding, &code);
-        bool is_half_a_pair = code >= 0xd800 && code <= 0xdfff;
-        put_character(file, is_half_a_pair ? REPLACEMENT_CHARACTER : code);
+    const char *rest = file->raw;
+    char *next = file->window + file->end;
+    char *end = next;
+    decode(file->decoder, &rest, file->raw + file->raw_length, file->drained, &end);
+    file->raw_length -= (size_t)(rest - file->raw);
+    memmove(file->raw, rest, file->raw_length);
+
+    for (*end = '\0'; next < end;) {
+        /* 0xef starts a byte-order mark. */
+        size_t plain = file->after_return || file->in_escape ? 0 : strcspn(next, "\r\033\xef");
+        memmove(file->window + file->end, next, plain);
+        file->end += plain;
+        uint32_t code = g_utf8_get_char(next + plain);
+        next = g_utf8_next_char(next + plain);
+        if (next <= end)
+            put_character(file, code);
     }
-    file->raw_length -= done;
-    memmove(file->raw, file->raw + done, file->raw_length);
 }
 
 static void refill(struct text_file *file)
@@ -144,7 +127,7 @@ static void refill(struct text_file *file)
     file->end -= file->start;
     memmove(file->window, file->window + file->start, file->end);
     file->start = 0;
-    while (!file->drained && file->end + 2 * CHUNK <= WINDOW) {
+    while (!file->drained && file->end + DECODED_SIZE(CHUNK) <= WINDOW) {
         read_chunk(file);
         decode_chunk(file);
     }
@@ -192,10 +175,10 @@ struct text_file *text_open(const char *path, struct podsim_error *err)
     file->path = path;
     file->err = err;
     file->line = 1;
+    file->decoder = decoder_open(UNICODE_OR_LATIN1);
     if (open_source(file)) {
         read_chunk(file);
         refuse_binary(file);
-        file->encoding = encoding_of(file->raw, file->raw_length);
         decode_chunk(file);
         refill(file);
     }
@@ -210,6 +193,7 @@ bool text_close(struct text_file *file)
     bool ok = !file->failed;
     if (file->source)
         gzclose(file->source);
+    decoder_close(file->decoder);
     free(file);
     return ok;
 }

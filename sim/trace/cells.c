@@ -17,7 +17,7 @@ static bool is_unknown(const char *text)
     if (*text >= '0' && *text <= '9')
         return false;
     for (size_t i = 0; *text && i < LENGTH(words); i++)
-        if (strcasecmp(text, words[i]) == 0)
+        if ((*text | ' ') == (*words[i] | ' ') && strcasecmp(text, words[i]) == 0)
             return true;
     return !*text;
 }

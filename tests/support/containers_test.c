@@ -1,9 +1,15 @@
 #include "suite.h"
 
 #include "support/memory.h"
+#include "support/process.h"
 #include "support/table.h"
 
+#include <glib.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 START_TEST(a_table_keeps_values_and_places_as_it_grows)
 {
@@ -34,4 +40,16 @@ START_TEST(a_list_sorts_without_repeats)
 }
 END_TEST
 
-SUITE(a_table_keeps_values_and_places_as_it_grows, a_list_sorts_without_repeats)
+START_TEST(glib_out_of_memory_ends_the_program_as_ours_does)
+{
+    pid_t child = fork_dependant(SIGKILL);
+    if (child == 0) {
+        fclose(stderr);
+        _exit(g_malloc_n(G_MAXSSIZE / 2, (gsize)getpid() + 4) == NULL);
+    }
+    ck_assert_int_eq(WEXITSTATUS(wait_for_child(child)), 3);
+}
+END_TEST
+
+SUITE(glib_out_of_memory_ends_the_program_as_ours_does, a_table_keeps_values_and_places_as_it_grows,
+      a_list_sorts_without_repeats)

@@ -2,27 +2,17 @@
 
 #include "support/names.h"
 #include "support/sanitize.h"
-#include "support/utf8.h"
+
+#include <glib.h>
 
 static const char *const names[] = {"duration", "least_loaded", "v2", "v5e", "checkpoint", NULL};
-
-static bool is_utf8(const char *text)
-{
-    uint32_t code;
-    for (size_t length; *text; text += length) {
-        length = utf8_decode(text, &code);
-        if (length == 0)
-            return false;
-    }
-    return true;
-}
 
 /* Fills `text` with a three-byte character. */
 static void fill_with_euros(char *text, size_t size)
 {
     size_t used = 0;
-    while (used + UTF8_MAX_BYTES <= size)
-        used += utf8_encode(0x20ac, text + used);
+    while (used + sizeof "€" <= size)
+        used += g_unichar_to_utf8(0x20ac, text + used);
     text[used] = '\0';
 }
 
@@ -82,22 +72,22 @@ START_TEST(long_text_is_cut_between_characters)
     fill_with_euros(text, sizeof text);
     ck_assert_uint_lt(strlen(sanitize(text).text), 100);
     assert_contains(sanitize(text).text, "€...");
-    ck_assert(is_utf8(sanitize_path(text).text));
+    ck_assert(g_utf8_validate(sanitize_path(text).text, -1, NULL));
 
     struct podsim_error err;
     podsim_fail(&err, PODSIM_INVALID, "%s", text);
     fail_at(&err, "ab");
-    ck_assert(is_utf8(err.message));
+    ck_assert(g_utf8_validate(err.message, -1, NULL));
 }
 END_TEST
 
 START_TEST(overlong_forms_and_surrogates_are_not_utf8)
 {
-    ck_assert(is_utf8("a\xc2\xb5\xe2\x82\xac\xf0\x9f\x98\x80"));
-    ck_assert(!is_utf8("\xc0\x80"));
-    ck_assert(!is_utf8("\xed\xa0\x80"));
-    ck_assert(!is_utf8("\xf4\x90\x80\x80"));
-    ck_assert(!is_utf8("\xe2\x82"));
+    ck_assert(g_utf8_validate("a\xc2\xb5\xe2\x82\xac\xf0\x9f\x98\x80", -1, NULL));
+    ck_assert(!g_utf8_validate("\xc0\x80", -1, NULL));
+    ck_assert(!g_utf8_validate("\xed\xa0\x80", -1, NULL));
+    ck_assert(!g_utf8_validate("\xf4\x90\x80\x80", -1, NULL));
+    ck_assert(!g_utf8_validate("\xe2\x82", -1, NULL));
 }
 END_TEST
 

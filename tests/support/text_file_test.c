@@ -12,7 +12,7 @@ static void assert_reads_as(const char *bytes, size_t size, const char *text)
     struct short_text path = scratch_bytes(bytes, size);
     struct text_file *file = text_open(path.text, &err);
     ck_assert_msg(file, "%s", err.message);
-    ck_assert_str_eq(text_ahead(file), text);
+    ck_assert_msg(strcmp(text_ahead(file), text) == 0, "%.99s", text_ahead(file));
     ck_assert(text_close(file));
 }
 
@@ -25,6 +25,32 @@ START_TEST(every_encoding_comes_out_as_utf8)
     READS_AS("\xff\xfex\0\xe9\0", "xé");
     READS_AS("\0x\0\xe9", "xé");
     READS_AS("\xfe\xff\xd8\x3d\xde\x00", "😀");
+}
+END_TEST
+
+/* Detectors that weigh the frequencies of letters take the first for Latin-1. */
+START_TEST(valid_utf8_is_never_taken_for_another_encoding)
+{
+    READS_AS("the start of the month and the end of the year at the café",
+             "the start of the month and the end of the year at the café");
+    READS_AS("a\0bcé", "abcé");
+    READS_AS("\xef\xbb\xbfx\xe9,", "x\ufffd,");
+}
+END_TEST
+
+/* The letter comes before, across and after the end of the second chunk. */
+START_TEST(a_late_letter_settles_the_encoding)
+{
+    static const char *const letters[] = {"é", "\xe9"};
+    for (int before = (2 << 16) - 12; before < (2 << 16) + 2; before++) {
+        char *expected = format_text("%*sé.", before, "");
+        for (size_t i = 0; i < LENGTH(letters); i++) {
+            char *bytes = format_text("%*s%s.", before, "", letters[i]);
+            assert_reads_as(bytes, strlen(bytes), expected);
+            free(bytes);
+        }
+        free(expected);
+    }
 }
 END_TEST
 
@@ -85,6 +111,7 @@ START_TEST(what_is_not_text_is_named)
 }
 END_TEST
 
-SUITE(every_encoding_comes_out_as_utf8, every_line_end_comes_out_as_a_newline,
+SUITE(every_encoding_comes_out_as_utf8, valid_utf8_is_never_taken_for_another_encoding,
+      a_late_letter_settles_the_encoding, every_line_end_comes_out_as_a_newline,
       nuls_and_colour_codes_are_dropped, a_file_longer_than_the_window_arrives_whole,
       the_first_failure_ends_the_reading, what_is_not_text_is_named)

@@ -1,8 +1,7 @@
 #include "analysis/report/page/text_ref.h"
 
-#include "support/utf8.h"
-
 #include <ctype.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,14 +17,12 @@ static const char slot = '\xff';
 /* Replaces bad UTF-8 as the log does, so that a run and its log give one page. */
 static size_t copy_valid(char out[MAX_BYTES], const char *text)
 {
+    char *valid = g_utf8_make_valid(text, -1);
     size_t length = 0;
-    while (*text && length + UTF8_MAX_BYTES < MAX_BYTES) {
-        uint32_t code = (unsigned char)*text;
-        size_t bytes = code < 0x80 ? 1 : utf8_decode(text, &code);
-        length += utf8_encode(bytes > 0 ? code : 0xfffd, out + length);
-        text += bytes > 0 ? bytes : 1;
-    }
-    out[length] = '\0';
+    while (valid[length] && length + sizeof(gunichar) < MAX_BYTES)
+        length = g_utf8_next_char(valid + length) - valid;
+    g_strlcpy(out, valid, length + 1);
+    g_free(valid);
     return length;
 }
 
