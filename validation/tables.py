@@ -45,7 +45,7 @@ def median_rows(fits: Fits) -> Rows:
     groups = {f"`{device}`": fit["rows"] for device, fit in fits.items()}
     every = [row for rows in groups.values() for row in rows]
     groups["**All rows**"] = every
-    groups["Rows that set the figures"] = [row for row in every if row["fit"]]
+    groups["Rows that set the parameters"] = [row for row in every if row["fit"]]
     groups["Rows that did not"] = [row for row in every if not row["fit"]]
     for name, rows in groups.items():
         sides = (errors(rows, large) for large in (False, True))
@@ -53,13 +53,13 @@ def median_rows(fits: Fits) -> Rows:
                       for side in sides)
 
 
-def figure_rows(fits: Fits) -> Rows:
+def parameter_rows(fits: Fits) -> Rows:
     units = (("link_bytes_per_s", 1e9, "GB/s"), ("link_latency_s", 1e-6, "µs"),
              ("launch_overhead_s", 1e-6, "µs"))
     for device, fit in fits.items():
-        figures = fit["figures"]
-        yield f"`{device}`", *(f"{figures[key]['before'] / size:.4g} {unit}"
-                               + (" (held)" if figures[key]["held"] else "")
+        parameters = fit["figures"]
+        yield f"`{device}`", *(f"{parameters[key]['before'] / size:.4g} {unit}"
+                               + (" (held)" if parameters[key]["held"] else "")
                                for key, size, unit in units)
 
 
@@ -88,7 +88,7 @@ def peer_rows() -> Rows:
 
 
 def refreshed(page: str, fits: Fits) -> str:
-    tables = {"medians": median_rows(fits), "figures": figure_rows(fits),
+    tables = {"medians": median_rows(fits), "figures": parameter_rows(fits),
               "predictions": prediction_rows(fits), "twisted": twisted_rows(), "peer": peer_rows()}
     return with_tables(page, tables)
 

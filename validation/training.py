@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Fits each device's training figures to published runs, again with each model left out, and
-rewrites the tables of docs/training-validation.md. The figures are printed, for models/devices/."""
+"""Fits each device's training parameters to published runs, again with each model left out, and
+rewrites the tables of docs/training-validation.md. It prints them, for models/devices/."""
 
 import csv
 import json
@@ -16,12 +16,12 @@ PAGE = ROOT / "docs" / "training-validation.md"
 MODELS = json.loads((ROOT / "validation" / "transformers.json").read_text(encoding="utf-8"))
 
 # A step's time is nearly linear in these: one over each efficiency, and the jitter in 10 ms.
-FIGURES = ("matmul_efficiency", "attention_efficiency", "expert_efficiency", "dcn_jitter")
+PARAMETERS = ("matmul_efficiency", "attention_efficiency", "expert_efficiency", "dcn_jitter")
 USUAL = [1 / 0.9, 1 / 0.5, 1 / 0.7, 0.8]
 LEAST = [1.0, 1 / 0.7, 1.0, 0.0]  # attention also has its softmax to do
-# Doubling a figure from the usual costs as much as missing a run by this, which settles the figures
+# Doubling a parameter from the usual costs as much as missing a run by this, which settles those
 # that the runs leave open.
-RELUCTANCE = 0.03
+PRIOR_WEIGHT = 0.03
 
 Vector = list[float]
 
@@ -47,14 +47,15 @@ def job_of(row: dict[str, str]) -> dict[str, Any]:
     return {"slice": row["slice"], "slices": row["slices"], "steps": 1, "train": train}
 
 
-def override_of(figures: Vector) -> dict[str, Any]:
-    return dict(zip(FIGURES, [*(1 / each for each in figures[:3]), f"{10 * figures[3]:f}ms"]))
+def override_of(parameters: Vector) -> dict[str, Any]:
+    return dict(zip(PARAMETERS,
+                    [*(1 / each for each in parameters[:3]), f"{10 * parameters[3]:f}ms"]))
 
 
-def predict(runs: list[Run], figures: Vector | None = None) -> list[Any]:
-    """What `podsim step` says of runs on one device, with its own figures or with these."""
+def predict(runs: list[Run], parameters: Vector | None = None) -> list[Any]:
+    """What `podsim step` says of runs on one device, with its own parameters or with these."""
     pod = {"device": runs[0].row["device"], "count": max(int(run.row["slices"]) for run in runs),
-           "override": override_of(figures) if figures else {}}
+           "override": override_of(parameters) if parameters else {}}
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         json.dump({"pod": pod, "jobs": [job_of(run.row) for run in runs]}, file)
         file.flush()
@@ -88,44 +89,44 @@ def described(runs: list[Run], device: str) -> list[Run]:
     return [run for run in runs if run.row["device"] == device and run.row["use"] != "none"]
 
 
-def errors_at(runs: list[Run], figures: Vector) -> Vector:
+def errors_at(runs: list[Run], parameters: Vector) -> Vector:
     return [job["step_time_s"] / run.measured_s - 1
-            for run, job in zip(runs, predict(runs, figures))]
+            for run, job in zip(runs, predict(runs, parameters))]
 
 
-def least_squares(figures: Vector, free: list[int], errors: Vector, slopes: list[Vector],
+def least_squares(parameters: Vector, free: list[int], errors: Vector, slopes: list[Vector],
                   weights: Vector) -> Vector:
-    """Moves the free figures one at a time, within their ranges. Returns the errors then."""
+    """Moves the free parameters one at a time, within their ranges. Returns the errors then."""
     for _ in range(2000):
         for i in free:
-            pull = (RELUCTANCE / USUAL[i]) ** 2
+            pull = (PRIOR_WEIGHT / USUAL[i]) ** 2
             gradient = sum(w * s * e for w, s, e in zip(weights, slopes[i], errors))
             curvature = sum(w * s * s for w, s in zip(weights, slopes[i]))
-            move = max(-(gradient + pull * (figures[i] - USUAL[i])) / (curvature + pull),
-                       LEAST[i] - figures[i])
-            figures[i] += move
+            move = max(-(gradient + pull * (parameters[i] - USUAL[i])) / (curvature + pull),
+                       LEAST[i] - parameters[i])
+            parameters[i] += move
             errors = [error + move * slope for error, slope in zip(errors, slopes[i])]
     return errors
 
 
 def fit(runs: list[Run], errors: Vector, slopes: list[Vector], left_out: str = "") -> Vector:
-    """From the errors and slopes at USUAL. Mixtures of experts set only their own figure, and each
-    model weighs the same, however many runs it has."""
-    figures = list(USUAL)
+    """From the errors and slopes at USUAL. Mixtures of experts set only their own parameter, and
+    each model weighs the same, however many runs it has."""
+    parameters = list(USUAL)
     for dense, free in ((True, [0, 1, 3]), (False, [2])):
         models = [run.row["model"] if run.row["use"] == "fit" and run.is_dense == dense
                   else left_out for run in runs]
         weights = [0 if model == left_out else 1 / models.count(model) for model in models]
-        errors = least_squares(figures, free, errors, slopes, weights)
-    return figures
+        errors = least_squares(parameters, free, errors, slopes, weights)
+    return parameters
 
 
 def cross_validate(runs: list[Run]) -> Vector:
-    """Fills in `left_out_s` for one device, and returns the figures that fit all its models."""
+    """Fills in `left_out_s` for one device, and returns the parameters that fit all its models."""
     usual = errors_at(runs, USUAL)
     nudged = ([each + 0.1 * (i == j) for j, each in enumerate(USUAL)] for i in range(len(USUAL)))
-    slopes = [[(after - before) / 0.1 for before, after in zip(usual, errors_at(runs, figures))]
-              for figures in nudged]
+    slopes = [[(after - before) / 0.1 for before, after in zip(usual, errors_at(runs, parameters))]
+              for parameters in nudged]
     for model in dict.fromkeys(run.row["model"] for run in runs):
         own = [run for run in runs if run.row["model"] == model]
         for run, job in zip(own, predict(own, fit(runs, usual, slopes, model))):

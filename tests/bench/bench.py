@@ -96,10 +96,10 @@ def backfill(jobs: int, load: float) -> Scenario:
                       "mix": mix}]}
 
 
-def year(days: float = 365, pods: int = 1, pace: float = 1, link_faults: bool = False) -> Scenario:
+def year(days: float = 365, pods: int = 1, rate: float = 1, link_faults: bool = False) -> Scenario:
     """Seven shapes, about as popular as in Google's v4 fleet, each with four sizes of all-reduce.
 
-    `pace` makes jobs that many times as frequent, and as much shorter."""
+    `rate` makes jobs that many times as frequent, and as much shorter."""
     shapes = {"2x2x1": 20, "2x2x4": 9, "4x4x4": 14, "4x4x8": 18, "4x8x8": 12, "8x8x8": 13,
               "8x8x16": 4}
     mix = [{"weight": weight, "slice": shape,
@@ -108,8 +108,8 @@ def year(days: float = 365, pods: int = 1, pace: float = 1, link_faults: bool = 
     faults = [("host", 1250)] + ([("link", 20000), ("ocs", 2500)] if link_faults else [])
     return {"pod": {"device": "v5p", "count": pods}, "until": f"{days}d",
             "scheduler": {"queue": "easy"},
-            "jobs": [{"every": {"exponential": f"{315 / pods / pace}s"}, "mix": mix,
-                      "steps": round(11000 / pace),
+            "jobs": [{"every": {"exponential": f"{315 / pods / rate}s"}, "mix": mix,
+                      "steps": round(11000 / rate),
                       "checkpoint": {"every": "30min", "save": "20s", "restore": "1min"}}],
             "events": [{"each": unit, "every": {"exponential": f"{mtbf}d"}, "do": "fail",
                         "for": "8h"} for unit, mtbf in faults]}
@@ -155,7 +155,7 @@ def fleet_cases(folder: Path) -> Iterator[Case]:
     fleet = "a year of a v5p pod: 100,000 jobs, host faults"
     yield Case(fleet, run(year()), "10 s, 300 MB")
     yield Case("  with link and switch faults", run(year(link_faults=True)), "60 s")
-    yield tenfold("  ten times the jobs, a tenth as long", year(pace=10), fleet)
+    yield tenfold("  ten times the jobs, a tenth as long", year(rate=10), fleet)
     yield tenfold("  ten times the horizon", year(days=3650), fleet)
     yield tenfold("  ten times the pods and their jobs", year(pods=10), fleet)
     tiny = ["sweep", *run(backfill(10, 0.9))[1:], "--json", "--replications"]

@@ -14,8 +14,8 @@ from typing import Any
 Scenario = dict[str, Any]
 
 
-def small_crowd(draw: random.Random) -> Scenario:
-    """Two to four jobs of four chips, shuffled over 16. Probes play these in full."""
+def small_group(draw: random.Random) -> Scenario:
+    """Two to four jobs of four chips, shuffled over 16. Subsimulations play these in full."""
     chips = draw.sample(range(16), 16)
     operations = ["all_reduce", "all_gather", "reduce_scatter", "all_to_all"]
     jobs = [{"on": chips[4 * index:4 * index + 4], "steps": draw.randint(200, 600),
@@ -28,8 +28,8 @@ def small_crowd(draw: random.Random) -> Scenario:
                     "fabric": draw.choice(["mesh", "torus"])}, "jobs": jobs}
 
 
-def large_crowd(draw: random.Random) -> Scenario:
-    """Four rings of 56 chips, dealt out over 256 in runs of eight. Probes sketch these."""
+def large_group(draw: random.Random) -> Scenario:
+    """Four rings of 56 chips, spread over 256 in runs of eight. The fluid model times these."""
     runs = draw.sample(range(0, 256, 8), 28)
     jobs = [{"on": sorted(first + chip for first in runs[index::4] for chip in range(8)),
              "steps": draw.randint(20, 40), "submit": f"{draw.randint(0, 200)}ms",
@@ -57,10 +57,10 @@ def errors_of(program: str, scenario: Scenario) -> list[float]:
 
 
 def main() -> None:
-    for crowd, count in ((small_crowd, 60), (large_crowd, 10)):
+    for group, count in ((small_group, 60), (large_group, 10)):
         errors = [error for seed in range(count)
-                  for error in errors_of(sys.argv[1], crowd(random.Random(seed)))]
-        print(f"{crowd.__name__}: {len(errors)} jobs; error in the mean step: "
+                  for error in errors_of(sys.argv[1], group(random.Random(seed)))]
+        print(f"{group.__name__}: {len(errors)} jobs; error in the mean step: "
               f"median {statistics.median(errors):.2%}, "
               f"95th percentile {statistics.quantiles(errors, n=20)[-1]:.2%}, "
               f"worst {max(errors):.2%}", flush=True)

@@ -32,7 +32,7 @@ class InstalledTest(ProgramTest):
 
     @classmethod
     def install(cls, folder):
-        # Naming the one component spares the manifest of the user's own installation.
+        # Naming the one component preserves the manifest of the user's own installation.
         manifest = BUILD / "install_manifest_Unspecified.txt"
         shell("cmake", "--install", BUILD, "--prefix", folder / "first", "--component",
               "Unspecified", env={**os.environ, "DESTDIR": ""})

@@ -19,14 +19,14 @@ class PageTest(ProgramTest):
         cls.addClassCleanup(cls.page.close)
 
     def tearDown(self):
-        self.assert_sound()
+        self.assert_clean()
 
     def show(self, path, **window):
-        self.assert_sound()
+        self.assert_clean()
         self.page.open(self.folder / path, **window)
-        self.assert_sound()
+        self.assert_clean()
 
-    def assert_sound(self):
+    def assert_clean(self):
         """The script has not failed, printed a mistake, or let anything stick out of the page."""
         problems, self.page.problems = self.page.problems, []
         self.assertEqual(problems, [])

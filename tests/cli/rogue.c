@@ -1,4 +1,4 @@
-/* An algorithm of each kind, all named rogue, that go wrong as $MISDEED says. */
+/* An algorithm of each kind, all named rogue, that go wrong as $ROGUE_MODE says. */
 #include "podsim/plugin.h"
 
 #include <signal.h>
@@ -10,10 +10,10 @@
 static volatile int zero;
 static int *volatile nowhere;
 
-static bool is(const char *misdeed)
+static bool is(const char *mode)
 {
-    const char *chosen = getenv("MISDEED");
-    return chosen && strcmp(chosen, misdeed) == 0;
+    const char *chosen = getenv("ROGUE_MODE");
+    return chosen && strcmp(chosen, mode) == 0;
 }
 
 static int descend(int depth)
@@ -22,7 +22,7 @@ static int descend(int depth)
     return zero ? 0 : descend(frame[0] + 1) + frame[1];
 }
 
-static void break_down(const char *place)
+static void crash(const char *place)
 {
     const char *chosen = getenv("PLACE");
     if (!chosen || strcmp(chosen, place) != 0)
@@ -55,18 +55,18 @@ static void break_down(const char *place)
 
 __attribute__((constructor)) static void on_load(void)
 {
-    break_down("load");
+    crash("load");
 }
 
 __attribute__((destructor)) static void on_unload(void)
 {
-    break_down("unload");
+    crash("unload");
 }
 
 static bool choose(const struct podsim_candidates *candidates, int count, int *chips,
                    struct podsim_error *err)
 {
-    break_down("choose");
+    crash("choose");
     if (is("fail"))
         return podsim_fail(err, PODSIM_NO_USABLE_DEVICE, "no \033[31mluck");
     if (is("silent"))
@@ -82,7 +82,7 @@ static bool choose(const struct podsim_candidates *candidates, int count, int *c
 static bool place(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
                   bool twisted, int *chips)
 {
-    break_down("place");
+    crash("place");
     if (is("idle"))
         return false;
     if (!is("first") && !is("stride") && !is("one_cube"))
@@ -110,7 +110,7 @@ static bool start_on(struct podsim_scheduler *scheduler, const struct podsim_job
 
 static bool schedule(struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
-    break_down("schedule");
+    crash("schedule");
     const struct podsim_job *head = podsim_queue_next(scheduler, NULL);
     struct {
         struct podsim_job job;
@@ -139,7 +139,7 @@ static bool schedule(struct podsim_scheduler *scheduler, struct podsim_error *er
 static double key(const struct podsim_scheduler *scheduler, const struct podsim_job *job)
 {
     (void)scheduler, (void)job;
-    break_down("key");
+    crash("key");
     return 0;
 }
 
@@ -147,7 +147,7 @@ static bool open_policy(const struct podsim_scheduler *scheduler, void **state,
                         struct podsim_error *err)
 {
     (void)err;
-    break_down("open");
+    crash("open");
     *state = calloc(1, sizeof(int));
     const char *word = podsim_scheduler_option(scheduler, "word");
     if (is("tell"))
@@ -159,7 +159,7 @@ static bool open_policy(const struct podsim_scheduler *scheduler, void **state,
 static bool close_policy(const struct podsim_scheduler *scheduler, struct podsim_error *err)
 {
     (void)err;
-    break_down("close");
+    crash("close");
     if (is("tell"))
         fprintf(stderr, "%d changes\n", *(int *)podsim_scheduler_state(scheduler));
     free(podsim_scheduler_state(scheduler));
@@ -169,7 +169,7 @@ static bool close_policy(const struct podsim_scheduler *scheduler, struct podsim
 static void changed(const struct podsim_scheduler *scheduler, const struct podsim_job *job,
                     enum podsim_change change)
 {
-    break_down("changed");
+    crash("changed");
     ++*(int *)podsim_scheduler_state(scheduler);
     if (is("tell"))
         fprintf(stderr, "%s of %s: %d\n", podsim_scheduler_job_name(scheduler, job),
@@ -178,7 +178,7 @@ static void changed(const struct podsim_scheduler *scheduler, const struct podsi
 
 static const char *objection(const struct podsim_task *task)
 {
-    break_down("objection");
+    crash("objection");
     return is("picky") && task->ranks != 2 ? "needs two ranks" : NULL;
 }
 
@@ -205,13 +205,13 @@ static void pass_round(const struct podsim_task *task, struct podsim_plan *plan,
 static void build(const struct podsim_task *task, struct podsim_plan *plan)
 {
     static uint64_t calls;
-    break_down("build");
+    crash("build");
     int after = PODSIM_AT_ONCE;
     for (int round = 0; round < task->ranks - 1 || is("endless"); round++)
         pass_round(task, plan, round, &after);
     if (is("stateful") || (is("odd_one") && task->rank == 4)) {
-        const struct podsim_range spare = podsim_plan_scratch(plan, is("stateful") ? ++calls : 1);
-        podsim_plan_copy(plan, after, spare, spare);
+        const struct podsim_range scratch = podsim_plan_scratch(plan, is("stateful") ? ++calls : 1);
+        podsim_plan_copy(plan, after, scratch, scratch);
     }
 }
 

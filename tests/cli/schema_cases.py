@@ -43,8 +43,8 @@ def event(**keys):
     return top(events=[{"at": "1h", "target": "chip:0", "do": "fail", **keys}])
 
 
-def expect(figure, **keys):
-    return {**job(), "expect": {figure: keys}}
+def expect(metric, **keys):
+    return {**job(), "expect": {metric: keys}}
 
 
 def family(name, **given):
@@ -173,7 +173,7 @@ BAD = [
     expect("end_s", max=1, chance=0), expect("by_size.4.step_time_s", max=1),
 ]
 
-# docs/scenarios.md tells of both of these.
+# docs/scenarios.md lists both of these.
 ONLY_THE_PARSER_TAKES = [
     top(Until="1h"), top(until="1H"), top(seed="7"), pod(device="own"), pod(device="h_100"),
 ]

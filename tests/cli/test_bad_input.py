@@ -173,37 +173,37 @@ LINES = """{
 
 
 class LineTest(ProgramTest):
-    def assert_blames(self, old, new, place, *flags):
+    def assert_points(self, old, new, place, *flags):
         self.assertIn(old, LINES)
         self.assert_refused("validate", self.save("s.json", LINES.replace(old, new)), *flags,
                             saying=f"s.json{place}")
 
     def test_a_key_or_a_value_has_its_own_line(self):
-        self.assert_blames('"steps"', '"stepz"', ':10: jobs[1]: unknown key "stepz"; did you')
-        self.assert_blames('"steps": 5', '"Steps":\n-5', ":10: jobs[1].Steps:")
-        self.assert_blames('"b"', "true", ":7: jobs[0].mix[1].user:")
-        self.assert_blames('"every": "1h"', '"every": 1', ":9: jobs[1].checkpoint.every:")
+        self.assert_points('"steps"', '"stepz"', ':10: jobs[1]: unknown key "stepz"; did you')
+        self.assert_points('"steps": 5', '"Steps":\n-5', ":10: jobs[1].Steps:")
+        self.assert_points('"b"', "true", ":7: jobs[0].mix[1].user:")
+        self.assert_points('"every": "1h"', '"every": 1', ":9: jobs[1].checkpoint.every:")
 
     def test_what_is_missing_has_the_line_of_its_object(self):
-        self.assert_blames(', "bytes": "1MiB"', "", ":12: jobs[1].step[0].bytes: is required")
-        self.assert_blames('"steps": 5,', "", ":8: jobs[1]: a job's work")
+        self.assert_points(', "bytes": "1MiB"', "", ":12: jobs[1].step[0].bytes: is required")
+        self.assert_points('"steps": 5,', "", ":8: jobs[1]: a job's work")
 
     def test_an_inherited_value_has_the_line_that_it_came_from(self):
-        self.assert_blames('"slice": "2"', '"slice": "2x"', ":3: jobs[0].mix[0].slice:")
-        self.assert_blames('"1s"', '"1GB/s"', ":4: jobs[0].mix[0].checkpoint.save:")
-        self.assert_blames('"duration"', '"slices": 0, "duration"', ":6: jobs[0].mix[0].slices:")
+        self.assert_points('"slice": "2"', '"slice": "2x"', ":3: jobs[0].mix[0].slice:")
+        self.assert_points('"1s"', '"1GB/s"', ":4: jobs[0].mix[0].checkpoint.save:")
+        self.assert_points('"duration"', '"slices": 0, "duration"', ":6: jobs[0].mix[0].slices:")
 
     def test_a_value_that_was_set_has_no_line(self):
         for setting, place in (("jobs.llm.steps=-1", ": jobs[1].steps:"),
                                ("jobs.llm.stepz=5", ": jobs[1]: unknown key"),
                                ("defaults.slice=2x", ": jobs[0].mix[0].slice:"),
                                ('jobs=[{}]', ": jobs[0]: a job's work")):
-            self.assert_blames("", "", place, "--set", setting)
-        self.assert_blames("5,", "-5,", ":10: jobs[1].steps:", "--set", "jobs.llm.priority=1")
+            self.assert_points("", "", place, "--set", setting)
+        self.assert_points("5,", "-5,", ":10: jobs[1].steps:", "--set", "jobs.llm.priority=1")
 
     def test_a_models_file_has_lines_of_its_own(self):
         self.save("own.json", '{"base": "v4",\r\n\r\n"hbm": 5}'.encode("utf-16"))
-        self.assert_blames('"ideal"', '"own.json"',
+        self.assert_points('"ideal"', '"own.json"',
                            f":2: pod.device: {self.folder}/own.json:3: hbm:")
 
     def test_a_long_list_does_not_hide_what_follows(self):

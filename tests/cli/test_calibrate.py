@@ -13,8 +13,8 @@ def ring_time(ranks, size, latency=LATENCY):
     return LAUNCH + (ranks - 1) * (latency + size / ranks / BANDWIDTH)
 
 
-def row(ranks, size, slowdown=1, **figures):
-    time_us = slowdown * ring_time(ranks, size, **figures) * 1e6
+def row(ranks, size, slowdown=1, **parameters):
+    time_us = slowdown * ring_time(ranks, size, **parameters) * 1e6
     return f"all_gather,{ranks},ring,{size},{time_us:.6f}\n"
 
 
@@ -25,47 +25,47 @@ class CalibrateTest(ProgramTest):
     def calibrate(self, text, *flags, device="ideal"):
         return self.ask("calibrate", self.save("times.csv", text), "--device", device, *flags)
 
-    def assert_figures(self, answer, *wanted, tolerance=1e-3):
-        for figure, want in zip(answer["figures"].values(), wanted, strict=True):
-            self.assert_near(figure["after"], want, tolerance)
+    def assert_parameters(self, answer, *wanted, tolerance=1e-3):
+        for parameter, want in zip(answer["figures"].values(), wanted, strict=True):
+            self.assert_near(parameter["after"], want, tolerance)
 
 
 class Fitting(CalibrateTest):
     def held(self, answer):
-        return [key for key, figure in answer["figures"].items() if figure["held"]]
+        return [key for key, parameter in answer["figures"].items() if parameter["held"]]
 
-    def test_recovers_the_figures_behind_the_rows(self):
+    def test_recovers_the_parameters_behind_the_rows(self):
         answer = self.calibrate(HEADER + SWEEP)
-        self.assert_figures(answer, BANDWIDTH, LATENCY, LAUNCH)
+        self.assert_parameters(answer, BANDWIDTH, LATENCY, LAUNCH)
         self.assertEqual(self.held(answer), [])
         self.assert_near(answer["rows"][0]["predicted_s"]["before"], 3 * (HOP + KIB / 4 / LINK))
         self.assert_near(answer["median_error"]["large"]["before"], BANDWIDTH / LINK - 1, 0.01)
         self.assertLess(answer["median_error"]["small"]["after"], 1e-3)
 
-    def test_outliers_hardly_move_the_figures_and_are_marked(self):
+    def test_outliers_hardly_move_the_parameters_and_are_marked(self):
         text = HEADER + SWEEP + row(8, GIB, slowdown=10) + row(8, KIB, slowdown=0.01)
-        self.assert_figures(self.calibrate(text), BANDWIDTH, LATENCY, LAUNCH, tolerance=0.01)
+        self.assert_parameters(self.calibrate(text), BANDWIDTH, LATENCY, LAUNCH, tolerance=0.01)
         shown = self.call("calibrate", "times.csv", "--device", "ideal").stdout
         self.assertEqual(shown.count("outlier"), 2)
 
     def test_large_sizes_set_only_the_bandwidth(self):
         answer = self.calibrate(HEADER + row(4, GIB) + row(8, 4 * GIB))
         self.assertEqual(self.held(answer), ["link_latency_s", "launch_overhead_s"])
-        self.assert_figures(answer, BANDWIDTH, HOP, 0)
+        self.assert_parameters(answer, BANDWIDTH, HOP, 0)
 
     def test_one_small_size_sets_only_the_launch(self):
         answer = self.calibrate(HEADER + row(4, KIB, latency=HOP))
         self.assertEqual(self.held(answer), ["link_bytes_per_s", "link_latency_s"])
-        self.assert_figures(answer, LINK, HOP, LAUNCH, tolerance=0.01)
+        self.assert_parameters(answer, LINK, HOP, LAUNCH, tolerance=0.01)
 
     def test_one_slice_cannot_tell_latency_from_launch(self):
         answer = self.calibrate(HEADER + row(4, KIB) + row(4, MIB) + row(4, GIB))
         self.assertEqual(self.held(answer), ["link_latency_s"])
-        self.assert_figures(answer, BANDWIDTH, HOP, LAUNCH + 3 * (LATENCY - HOP))
+        self.assert_parameters(answer, BANDWIDTH, HOP, LAUNCH + 3 * (LATENCY - HOP))
 
     def test_a_row_can_be_compared_without_being_fitted(self):
         answer = self.calibrate("fit," + HEADER + "no," + row(4, GIB))
-        self.assert_figures(answer, LINK, HOP, 0)
+        self.assert_parameters(answer, LINK, HOP, 0)
         self.assertFalse(answer["rows"][0]["fit"])
         self.assertIsNone(answer["median_error"]["small"]["after"])
 

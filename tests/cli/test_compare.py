@@ -13,7 +13,7 @@ class Compare(StudyTest):
     def compare(self, scenario, *words):
         return self.ask("compare", self.save("s.json", scenario), *words)
 
-    def test_pairing_takes_out_the_luck(self):
+    def test_pairing_removes_the_noise(self):
         """The end varies by 100 s, and the start-up adds just one."""
         end = self.compare(UNIFORM, "--with", "jobs.u.startup=1s")["metrics"]["end_s"]
         for bound in end["difference"].values():
@@ -51,7 +51,7 @@ class Compare(StudyTest):
                              2)["first_divergence"]
         self.assertEqual((first["time_s"], first["a"]["chips"], first["b"]["chips"]), (0, "0", "2"))
 
-    def test_it_finds_a_replication_in_which_the_sides_part(self):
+    def test_it_finds_a_replication_in_which_the_sides_diverge(self):
         """Only a job of over 80 s meets the fault."""
         event = 'events=[{"at": "80s", "target": "chip:0", "do": "fail"}]'
         first = self.compare(UNIFORM, "--with", event, "--replications", 30,
@@ -67,16 +67,16 @@ class Compare(StudyTest):
         words = ("--with",
                  'events=[{"at": "15min", "target": "chip:0", "do": "fail", "for": "10min"}]',
                  "--replications", 1)
-        struck, held_up = self.compare(scenario, *words)["replay"]["jobs"]
-        self.assertEqual((struck["job"], held_up["job"]), ("a", "next"))
-        self.assertEqual({key: round(value - struck["a"][key]) for key,
-                          value in struck["b"].items()},
+        broken, held_up = self.compare(scenario, *words)["replay"]["jobs"]
+        self.assertEqual((broken["job"], held_up["job"]), ("a", "next"))
+        self.assertEqual({key: round(value - broken["a"][key]) for key,
+                          value in broken["b"].items()},
                          {"finish_s": 960, "breaks": 1, "restarts": 1, "wait_s": 420,
                           "detect_s": 180,
                           "restore_s": 120, "lost_s": 240, "slowed_s": 0})
         self.assertRegex(self.call("compare", "s.json", *words).stdout, r"\n  next +\+16 min ")
 
-    def test_a_figure_of_one_side_has_no_difference(self):
+    def test_a_metric_of_one_side_has_no_difference(self):
         metric = self.compare(ideal(JOB), "--with", "jobs.a.chips=2", "jobs.a.startup=1s",
                               "--replications", 2)["metrics"]["by_size.2.turnaround_s.max"]
         self.assertEqual((metric["a"], metric["b"], metric["difference"]["mean"]),

@@ -14,11 +14,11 @@ class Devices(ProgramTest):
         self.assertEqual(answer["host"][0]["kind"], "cpu")
         self.assertGreater(answer["host"][0]["memory_bytes"], 0)
 
-    def test_figures_are_in_base_units(self):
+    def test_parameters_are_in_base_units(self):
         ideal = self.ask("devices", "ideal")
         self.assertEqual((ideal["hbm_bytes"], ideal["link_bytes_per_s"]), (16 * GIB, LINK))
 
-    def test_every_figure_is_shown_with_its_source(self):
+    def test_every_parameter_is_shown_with_its_source(self):
         model = self.ask("devices", "v4")
         text = self.call("devices", "v4").stdout
         self.assertEqual(set(model["sources"]), set(model) - {"name", "description", "sources"})

@@ -14,7 +14,7 @@ class ExpectTest(ProgramTest):
 
     def test_limits_take_units_percentages_and_plain_numbers(self):
         verdicts = self.ask("run", self.expecting({
-            "note": "a limit is met by a figure that equals it",
+            "note": "a limit is met by a value that equals it",
             "end_s": {"min": "60min", "max": 3600},
             "Utilization": {"min": "25%", "max": 0.25},
             "chip_s.idle": {"max": "3h"}}))["expect"]
@@ -40,7 +40,7 @@ class ExpectTest(ProgramTest):
         done = self.call("run", self.expecting({"end_s": {"max": "3599.9s"}}), status=1)
         self.assertIn("is 3600 s; expected at most 3599.9 s", done.stderr)
 
-    def test_a_null_or_missing_figure_fails(self):
+    def test_a_null_or_missing_metric_fails(self):
         for path in ("by_job.big.wait_s.max", "by_size.2.rejected"):
             verdict = self.ask("run", self.expecting({path: {"max": 1}}), status=1)["expect"][path]
             self.assertEqual((verdict["value"], verdict["met"]), (None, False))

@@ -33,7 +33,7 @@ class Failures(FleetTest):
             event(20, "host:0", "fail", lasts=20)]))
         self.assert_starts(run, a=40)
 
-    def test_a_repair_ends_a_fault_early_and_its_undoing_spares_the_next(self):
+    def test_a_repair_ends_a_fault_early_and_its_expiry_leaves_the_next_alone(self):
         run = self.play(on_ideal("1", timed("a", 1, submit="25s"), events=[
             event(0, "chip:0", "fail", lasts=30), event(10, "chip:0", "repair"),
             event(20, "chip:0", "fail", lasts=50)]))
@@ -72,7 +72,7 @@ class Failures(FleetTest):
 
 
 class Slowdowns(FleetTest):
-    def test_the_slowest_chip_sets_the_pace_and_health_multiplies_with_load(self):
+    def test_the_slowest_chip_sets_the_speed_and_health_multiplies_with_load(self):
         run = self.play(on_ideal("2", timed("a", 100, chips=2), events=[
             event(0, "chip:0", "health", 0.8), event(0, "chip:0", "load", 0.5),
             event(0, "chip:1", "health", 0.5)]))

@@ -1,6 +1,6 @@
 """What earlier formats stored still opens, and their commands, flags and keys are still there.
 
-Figures are not compared, since a corrected result is no break."""
+Values are not compared, since a corrected result is no break."""
 
 import gzip
 import json

@@ -1,5 +1,5 @@
 """Steps with collectives, on links that are shared, slow or failed. Both ways of running must give
-the figure that arithmetic gives."""
+the time that arithmetic gives."""
 
 import signal
 
@@ -46,12 +46,12 @@ class Steps(LinkTest):
                                  until="1y"))
         self.assert_times(run, "step_time_s", a=ring_s(8))
 
-    def test_a_figure_that_no_phase_needs_draws_a_warning(self):
+    def test_a_parameter_that_no_phase_needs_draws_a_warning(self):
         path = self.save("s.json", on_ideal("2", stepped("a", 1, SWAP, chips=2)))
-        for figure, idle in (("link_latency=2us", False), ("dcn_latency=2us", True),
+        for change, idle in (("link_latency=2us", False), ("dcn_latency=2us", True),
                              ("flops=1TFLOP/s", True)):
-            warnings = self.call("validate", path, "--set", f"pod.override.{figure}").stderr
-            self.assertEqual("has no effect" in warnings, idle, figure)
+            warnings = self.call("validate", path, "--set", f"pod.override.{change}").stderr
+            self.assertEqual("has no effect" in warnings, idle, change)
 
     def test_a_launcher_may_ignore_the_ends_of_children(self):
         path = self.save("s.json", on_ideal("2", stepped("a", 1, SWAP, chips=2)))
@@ -68,7 +68,7 @@ class Impairments(LinkTest):
         slow = event(2, "link:0+x", "degrade", 0.25, lasts=4)
         self.assert_both_finish(on_ideal("2", job, events=[slow]), a=2 + 4 + 7)
 
-    def test_a_fault_spares_the_part_of_an_overlap_that_is_done(self):
+    def test_a_fault_keeps_the_part_of_an_overlap_that_is_done(self):
         """Each step computes for 4 s beside 1 s of messages. A fault makes either 10 s long."""
         job = stepped("a", 2, {"overlap": [{"compute": "4s"}, {**SWAP, "bytes": "90GB"}]}, chips=2)
         for faults, end_s in (
@@ -161,7 +161,7 @@ class Contention(LinkTest):
                             stepped("b", 100, SWAP, rest, on=[1, 3], submit="0.2s"))
         self.assert_both_finish(scenario, 1e-4, a=40, b=40.2)
 
-    def test_a_job_that_saves_leaves_the_link_to_its_rival(self):
+    def test_a_job_that_saves_leaves_the_link_to_its_contender(self):
         saver = stepped("a", 1000, SWAP, on=[0, 2], checkpoint={"every": "10s", "save": "50s"})
         scenario = on_ideal("4", saver, stepped("b", 100, SWAP, on=[1, 3]), until="30s")
         self.assert_both_finish(scenario, 1e-3, b=15)
@@ -171,8 +171,8 @@ class Contention(LinkTest):
                             stepped("b", 10**6, SWAP, on=[1, 3]))
         self.assert_finishes(self.play(scenario), 1e-3, a=2000, b=101000)
 
-    def test_large_rings_that_share_their_links_halve_each_others_pace(self):
-        """Too many messages to play together for many steps, so a sketch stands in."""
+    def test_large_rings_that_share_their_links_halve_each_others_speed(self):
+        """Too many messages to play together for many steps, so the fluid model is used."""
         even, odd = (list(range(first, 160, 2)) for first in (0, 1))
         run = self.play(on_ideal("160", stepped("a", 1000, RING, on=even),
                                  stepped("b", 3000, RING, on=odd), fabric="torus"))
@@ -191,7 +191,7 @@ class Slices(LinkTest):
         job = stepped("a", 10, self.ACROSS, slice="2x2", slices=2)
         self.assert_both_finish(self.fleet(job, dcn_bandwidth=f"{LINK / 10}B/s"), a=10.00002)
 
-    def test_like_pods_serve_one_job_though_they_are_listed_apart(self):
+    def test_identical_pods_serve_one_job_though_they_are_listed_apart(self):
         job = {"name": "a", "slice": "2x2", "slices": 2, "duration": "10s"}
         self.assert_finishes(self.play({"pod": [{"device": "ideal", "shape": "2x2"}] * 2,
                                         "jobs": [job]}), a=10)
@@ -206,7 +206,7 @@ class Slices(LinkTest):
         run = self.play(self.fleet(job, events=[event(4, "dcn", "fail", lasts=20)]))
         self.assert_finishes(run, a=34)
 
-    def test_jobs_contend_for_a_pods_way_out(self):
+    def test_jobs_contend_for_a_pods_uplink(self):
         """Each pod's 4 chips share what 1 could send. Blockers make both jobs span both pods."""
         def spanning(name, submit):
             return stepped(name, 100, self.ACROSS, slice="1x2", slices=2, submit=submit)

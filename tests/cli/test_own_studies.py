@@ -59,7 +59,7 @@ class Sides(OwnTest):
         self.assertEqual([row["by_job.short.wait_s.max"] for row in self.rows("out/runs.csv")],
                          ["195", "0", "0"])
 
-    def test_a_users_policy_may_draw_lots_so_one_run_gives_no_interval(self):
+    def test_a_users_policy_may_be_random_so_one_run_gives_no_interval(self):
         for words, low in (((), 195), (("--policy-command", BACKFILL), None),
                            ((*plugin("backfill"), "--set", "scheduler.queue=backfill"), None)):
             point, = self.ask("sweep", "s.json", "--replications", 1, *words)["points"]
@@ -115,7 +115,7 @@ class Failures(OwnTest):
         self.assertIn("2 of 3 runs were already", self.call(*sweep).stderr)
 
     def test_every_study_names_a_plugin_that_crashes(self):
-        env = {**os.environ, "MISDEED": "abort", "PLACE": "schedule"}
+        env = {**os.environ, "ROGUE_MODE": "abort", "PLACE": "schedule"}
         rogue = "scheduler.queue=rogue"
         for words in (("sweep", "--set", rogue), ("plan", "--vary", rogue),
                       ("check", "--set", rogue),

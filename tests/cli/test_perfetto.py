@@ -55,7 +55,7 @@ class PerfettoTest(ProgramTest):
         self.assertEqual([it["args"] for it in self.trace["traceEvents"] if it["name"] == "break"],
                          [{"reason": "chip 0 failed", "lost_s": 10}])
 
-    def test_phases_follow_a_change_of_pace_and_are_cut_by_a_save(self):
+    def test_phases_follow_a_change_of_speed_and_are_cut_by_a_save(self):
         job = {**STEPS, "steps": 2, "checkpoint": {"every": "2s", "save": "1s"}}
         for flags in BOTH_WAYS:
             with self.subTest(flags):

@@ -161,16 +161,16 @@ class Loading(FleetTest):
     def compile(self, text, name="mine.c", compiler="cc"):
         return build(self.save(name, text), self.folder / "mine.so", compiler).name
 
-    def assert_unfit(self, name, saying):
+    def assert_fails(self, name, saying):
         self.assert_refused("validate", "one.json", "--plugin", name, saying=f"{name}: {saying}")
 
     def test_files_that_are_no_plug_in_are_refused(self):
-        self.assert_unfit("none.so", "No such file")
-        self.assert_unfit(".", "is not a plain file")
-        self.assert_unfit("one.json", "is not a shared object")
+        self.assert_fails("none.so", "No such file")
+        self.assert_fails(".", "is not a plain file")
+        self.assert_fails("one.json", "is not a shared object")
         self.save("cut.so", plugin("relay")[1].read_bytes()[:5000])
-        self.assert_unfit("cut.so", "is cut short")
-        self.assert_unfit(self.compile("int other;"), "has no symbol podsim_plugin")
+        self.assert_fails("cut.so", "is cut short")
+        self.assert_fails(self.compile("int other;"), "has no symbol podsim_plugin")
 
     def test_a_plug_in_that_is_badly_put_together_is_refused(self):
         for source, saying in (
@@ -188,7 +188,7 @@ class Loading(FleetTest):
                 (policy_source() + "int podsim_later(void); int f(void) { return podsim_later(); }",
                  "undefined symbol: podsim_later, which this podsim does not offer")):
             with self.subTest(saying):
-                self.assert_unfit(self.compile(source), saying)
+                self.assert_fails(self.compile(source), saying)
 
     def test_two_files_cannot_share_a_name_but_one_can_be_given_twice(self):
         self.call("validate", "one.json", "one.json", *plugin("backfill"), *plugin("backfill"))

@@ -9,9 +9,9 @@ from fleet import FleetTest, chips_in, event, job, on_ideal
 from own_code import EXAMPLES
 from program import GIB, PODSIM, ROOT
 
-# Keeps what it hears, and answers with the lines of a script. When those run out, it is done.
+# Saves its input, and answers with the lines of a script. When those run out, it is done.
 SCRIPTED = """
-exec 3<script 4>heard
+exec 3<script 4>received
 while IFS= read -r line; do
     printf '%s\\n' "$line" >&4
     IFS= read -r action <&3 || action='{"do": "done"}'
@@ -33,8 +33,8 @@ class CommandTest(FleetTest):
         self.save("script", "".join(json.dumps(action) + "\n" for action in (HELLO, *actions)))
         return "--policy-command", "sh scripted.sh"
 
-    def heard(self):
-        return [json.loads(line) for line in (self.folder / "heard").read_text().splitlines()]
+    def received(self):
+        return [json.loads(line) for line in (self.folder / "received").read_text().splitlines()]
 
     def failure(self, *flags, scenario=None, status=4):
         done = self.call("run", self.save("s.json", scenario or TWO), *flags, status=status)
@@ -43,13 +43,13 @@ class CommandTest(FleetTest):
 
 
 class Protocol(CommandTest):
-    def test_what_a_policy_hears(self):
+    def test_what_a_policy_receives(self):
         options = {"Any_Key": [1, 0.1, None, 'a "b"\n'], "note": {"é": True}}
         first = job('a "1"', 10, slice="1x2", user="ann", priority=2)
         scenario = on_ideal("2x2", first, scheduler={"options": options}, seed=5,
                             events=[event(4, "chip:0", "fail", lasts=1)])
         self.play(scenario, *self.scripted(do("try", 0), DONE, DONE, do("try", 0)))
-        hello, *rest = self.heard()
+        hello, *rest = self.received()
         self.assertEqual(hello, {
             "type": "hello", "protocol": 1, "seed": 5, "preemption": False, "backfill_depth": 5000,
             "options": options,
@@ -69,7 +69,7 @@ class Protocol(CommandTest):
     def test_lines_grow_with_neither_the_queue_nor_the_fleet(self):
         stream = {"slice": "2", "duration": "1h", "every": "1s", "count": 500}
         self.ask("run", self.save("s.json", on_ideal("32x32x32", stream)), *self.scripted())
-        lines = (self.folder / "heard").read_text().splitlines()
+        lines = (self.folder / "received").read_text().splitlines()
         self.assertEqual(len(lines), 1 + 500)
         self.assertLess(max(map(len, lines)), 400)
 
@@ -82,8 +82,8 @@ class Protocol(CommandTest):
     def test_it_can_choose_chips_in_any_order(self):
         scenario = on_ideal("3x3", job("a", 10, slice="2x3"), job("b", 10, chips=2))
         run = self.play(scenario, *self.scripted(do("start", 0, chips=[1, 2, 4, 5, 7, 8]),
-                                               do("start", 1, chips=[6, 0])))
-        self.assertEqual(self.heard()[2]["changes"][0]["chips"], [1, 4, 7, 2, 5, 8])
+                                                 do("start", 1, chips=[6, 0])))
+        self.assertEqual(self.received()[2]["changes"][0]["chips"], [1, 4, 7, 2, 5, 8])
         self.assertEqual(chips_in(run.jobs["b"]["allocated_resources"]), {0, 6})
         starts = [entry["reason"] for entry in run.log if "chips" in entry and "job" in entry]
         self.assertEqual(starts, ["command: its turn; chips by command"] * 2)
@@ -115,7 +115,7 @@ class Protocol(CommandTest):
                      ({"at_s": 99, "beside": [2, 3]}, False))
         actions = [do("fits", 1, **what_if) for what_if, _ in questions]
         self.play(scenario, *self.scripted(do("try", 0), *actions))
-        self.assertEqual([it["fits"] for it in self.heard() if "fits" in it],
+        self.assertEqual([it["fits"] for it in self.received() if "fits" in it],
                          [answer for _, answer in questions])
 
     def test_it_can_ask_whether_its_own_choice_of_chips_would_do(self):
@@ -125,26 +125,27 @@ class Protocol(CommandTest):
                      ({"chips": [3, 3]}, []), ({"chips": [4, 5]}, []),
                      ({"chips": [4, 5], "at_s": 10}, [4, 5]))
         self.play(scenario, *self.scripted(do("try", 0),
-                                         *(do("place", 1, **asked) for asked, _ in questions)))
-        self.assertEqual([(it["fits"], sorted(it["chips"])) for it in self.heard() if "fits" in it],
+                                           *(do("place", 1, **asked) for asked, _ in questions)))
+        self.assertEqual([(it["fits"], sorted(it["chips"]))
+                          for it in self.received() if "fits" in it],
                          [(bool(chips), chips) for _, chips in questions])
 
     def test_the_example_passes_over_what_a_later_release_may_add(self):
-        news = '"later": 1, "changes": [{"type": "saved", "job": 0, "priority": null},'
-        self.save("later.sed", f's/"changes": \\[/{news}/; s/,]/]/')
+        extra = '"later": 1, "changes": [{"type": "saved", "job": 0, "priority": null},'
+        self.save("later.sed", f's/"changes": \\[/{extra}/; s/,]/]/')
         command = f"sed -u -f later.sed | python3 '{EXAMPLES}/backfill.py'"
         scenario = on_ideal("4", job("a", 100, chips=3), job("wide", 10, chips=4),
                             job("long", 500, chips=1), job("short", 10, chips=1))
         self.assert_starts(self.play(scenario, "--policy-command", command),
                            short=0, wide=100, long=110)
 
-    def test_the_manual_has_every_key_that_it_hears(self):
+    def test_the_manual_has_every_key_that_it_receives(self):
         needs = ({"slice": "2"}, {"memory": "1GiB"}, {"on": [3]})
         scenario = on_ideal("4", *(job(None, 10, **need) for need in needs))
         self.play(scenario, *self.scripted(do("try", 0), do("place", 1),
-                                         {"do": "inspect", "chips": [0]}))
+                                           {"do": "inspect", "chips": [0]}))
         page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
-        keys = set(re.findall(r'"(\w+)":', (self.folder / "heard").read_text()))
+        keys = set(re.findall(r'"(\w+)":', (self.folder / "received").read_text()))
         self.assertGreater(len(keys), 30)
         self.assertEqual({key for key in keys if f"`{key}`" not in page}, set())
 
@@ -153,7 +154,7 @@ class Protocol(CommandTest):
                             events=[event(0, "chip:4", "health", 0.3)])
         scenario["pod"]["count"] = 2
         self.play(scenario, *self.scripted(do("place", 0, pod=1), {"do": "inspect", "chips": [4]}))
-        placed, inspected = self.heard()[2:4]
+        placed, inspected = self.received()[2:4]
         self.assertEqual(placed["chips"], [5, 6])
         self.assertEqual(inspected["states"], [
             {"free": False, "status": "available", "health": 0.3, "load": 0, "power_w": 0}])
@@ -174,7 +175,8 @@ class Choosing(CommandTest):
         path = self.save("s.json", TWO)
         working = f"python3 '{EXAMPLES}/backfill.py'"
         for other in (["--with", "scheduler.queue=easy"], ["--with-policy-command", working]):
-            done = self.call("compare", path, *self.scripted(), *other, "--replications", 1, "--json")
+            done = self.call("compare", path, *self.scripted(), *other, "--replications", 1,
+                             "--json")
             completed = json.loads(done.stdout)["metrics"]["jobs.completed"]
             self.assertEqual((completed["a"], completed["b"]), (0, 2))
             self.assertNotIn("has no effect", done.stderr)
@@ -249,9 +251,9 @@ class Failures(CommandTest):
                                                    "300ms"))
 
     def test_one_that_never_reads_cannot_block_podsim(self):
-        crowd = on_ideal("4", {"chips": 1, "duration": "1s", "every": "0s", "count": 2000})
+        many = on_ideal("4", {"chips": 1, "duration": "1s", "every": "0s", "count": 2000})
         line = self.failure("--policy-command", GREET + "sleep 100", "--policy-timeout", "300ms",
-                            scenario=crowd)
+                            scenario=many)
         self.assertIn("did not read its input", line)
 
     def test_earlier_results_stay_whole(self):

@@ -152,7 +152,7 @@ class Invariants(FleetTest):
                 chips = int(row["requested_number_of_resources"])
                 self.assert_near(row["productive_chip_s"], chips * int(job["duration"][:-1]))
 
-    def test_every_run_ends_and_keeps_its_books(self):
+    def test_every_run_ends_and_balances_its_ledger(self):
         seen = Counter()
         for seed in range(2 * DRAWS):
             scenario = draw_busy_fleet(random.Random(seed))

@@ -20,10 +20,10 @@ def textbook_easy(pod_chips, jobs):
                 continue
             waiting.append((index, (chips, seconds)))
             if shadow is None:
-                spare = {end: free - chips + sum(held for by, held in running if by <= end)
-                         for end, _ in running}
-                shadow = min(end for end in spare if spare[end] >= 0)
-                extra = spare[shadow]
+                surplus = {end: free - chips + sum(held for by, held in running if by <= end)
+                           for end, _ in running}
+                shadow = min(end for end in surplus if surplus[end] >= 0)
+                extra = surplus[shadow]
         queue, now = waiting, min(running)[0]
         running = [entry for entry in running if entry[0] > now]
     return [starts[index] for index in range(len(jobs))]

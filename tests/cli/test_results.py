@@ -51,7 +51,7 @@ class ResultsTest(ProgramTest):
         self.assertEqual(sorted(self.contents("new/out")), FILES)
         self.assertEqual(self.contents("new/out")["summary.json"].decode(), printed)
 
-    def test_the_files_tell_one_story(self):
+    def test_the_files_agree(self):
         summary = json.loads(self.run_into("out", QUEUE, "--json").stdout)
         self.assert_has(summary, format=1, name="s", seed=1, end_s=150, chips=2)
         self.assert_has(summary["chip_s"], total=300, productive=200)
@@ -141,7 +141,7 @@ class ResultsTest(ProgramTest):
             {"collective": "all_reduce", "bytes": "1MiB"}]}))
         for number in (signal.SIGINT, signal.SIGTERM):
             with subprocess.Popen([PODSIM, "run", "long.json", "--exact", "--out", "out"],
-                                  cwd=self.folder, preexec_fn=hear_interrupts) as process:
+                                  cwd=self.folder, preexec_fn=restore_interrupts) as process:
                 while process.poll() is None and len(self.contents("out")) < 2 * len(FILES):
                     time.sleep(0.01)
                 process.send_signal(number)
@@ -153,6 +153,6 @@ class ResultsTest(ProgramTest):
         self.assert_refused("run", "s.json", "--out", "s.json", status=3, saying="Not a directory")
 
 
-def hear_interrupts():
+def restore_interrupts():
     """A shell starts a background job, such as these tests, with SIGINT ignored."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -7,21 +7,21 @@ from itertools import product
 from fleet import BOTH_WAYS, FleetTest, event, job, on_ideal
 from own_code import ROGUE, plugin
 
-BREAKDOWNS = {"segfault": "crashed with a segmentation fault", "abort": "crashed with an abort",
-              "overflow": "crashed with a segmentation fault", "exit": "called exit(0)",
-              "vanish": "called _exit(0)", "vanish_in_c99": "called _exit(0)",
-              "vanish_quickly": "called quick_exit",
-              "spin": "did not return within 200 ms", "sleep": "did not return within 200 ms"}
+CRASHES = {"segfault": "crashed with a segmentation fault", "abort": "crashed with an abort",
+           "overflow": "crashed with a segmentation fault", "exit": "called exit(0)",
+           "vanish": "called _exit(0)", "vanish_in_c99": "called _exit(0)",
+           "vanish_quickly": "called quick_exit",
+           "spin": "did not return within 200 ms", "sleep": "did not return within 200 ms"}
 ALL_REDUCE = {"collective": "all_reduce", "bytes": "1kB", "algorithm": "rogue"}
 
 
 class RogueTest(FleetTest):
-    def rogue(self, *words, misdeed, place="", status=4):
+    def rogue(self, *words, mode, place="", status=4):
         """Returns the last line of standard error."""
-        hangs = misdeed in ("spin", "sleep", "ponder", "endless")
+        hangs = mode in ("spin", "sleep", "ponder", "endless")
         limit = ("--policy-timeout", "200ms" if hangs else "1min")
         done = self.call(*words, *plugin(ROGUE), *limit, status=status,
-                         env={**os.environ, "MISDEED": misdeed, "PLACE": place})
+                         env={**os.environ, "ROGUE_MODE": mode, "PLACE": place})
         self.stdout, self.stderr = done.stdout, done.stderr
         return done.stderr.splitlines()[-1] if done.stderr else ""
 
@@ -31,68 +31,68 @@ class RogueTest(FleetTest):
         return self.save("s.json", on_ideal("8", *jobs, scheduler={chosen: "rogue"}, **rest))
 
 
-class Breakdowns(RogueTest):
-    def test_every_breakdown_of_a_policy_leaves_earlier_results_whole(self):
+class Crashes(RogueTest):
+    def test_every_crash_of_a_policy_leaves_earlier_results_whole(self):
         path = self.scenario("queue")
-        self.rogue("run", path, "--out", "out", misdeed="none", status=0)
+        self.rogue("run", path, "--out", "out", mode="none", status=0)
         before = {file: file.read_bytes() for file in (self.folder / "out").iterdir()}
-        for misdeed, words in BREAKDOWNS.items():
-            with self.subTest(misdeed):
-                line = self.rogue("run", path, "--out", "out", misdeed=misdeed, place="schedule")
+        for mode, words in CRASHES.items():
+            with self.subTest(mode):
+                line = self.rogue("run", path, "--out", "out", mode=mode, place="schedule")
                 self.assertRegex(line, "queue policy rogue of .*rogue.so ")
                 self.assertIn(words, line)
                 after = {file: file.read_bytes() for file in (self.folder / "out").iterdir()}
                 self.assertEqual(after, before)
 
-    def test_every_function_is_watched(self):
+    def test_every_function_is_under_the_watchdog(self):
         for chosen, kind, places in (("selection", "strategy rogue", ["choose"]),
                                      ("placement", "placement rogue", ["place"]),
                                      ("queue", "policy rogue", ["key", "open", "close", "changed"]),
                                      ("queue", "rogue.so, while loading", ["load"])):
             for place in places:
                 with self.subTest(place):
-                    line = self.rogue("run", self.scenario(chosen), misdeed="segfault", place=place)
+                    line = self.rogue("run", self.scenario(chosen), mode="segfault", place=place)
                     self.assertIn(kind, line)
         self.assertIn("strategy rogue", self.rogue("select", self.scenario("selection"), "--memory",
-                                                   "1GiB", misdeed="abort", place="choose"))
+                                                   "1GiB", mode="abort", place="choose"))
 
     def test_what_it_prints_stays_out_of_the_results(self):
-        for misdeed, place in product(("chatter", "raw_chatter"), ("load", "schedule", "unload")):
-            with self.subTest(misdeed=misdeed, place=place):
-                self.rogue("run", self.scenario("queue"), "--json", misdeed=misdeed, place=place,
+        for mode, place in product(("chatter", "raw_chatter"), ("load", "schedule", "unload")):
+            with self.subTest(mode=mode, place=place):
+                self.rogue("run", self.scenario("queue"), "--json", mode=mode, place=place,
                            status=0)
                 self.assertIn(f"in {place}\n", self.stderr)
                 self.assertEqual(json.loads(self.stdout)["jobs"]["completed"], 4)
 
-    def test_the_innermost_algorithm_is_blamed_for_a_crash_and_the_caller_for_a_loop(self):
+    def test_the_innermost_algorithm_is_named_for_a_crash_and_the_caller_for_a_loop(self):
         words = "run", self.scenario("queue"), "--set", "scheduler.placement=rogue"
-        self.assertIn("placement rogue", self.rogue(*words, misdeed="segfault", place="place"))
-        self.assertRegex(self.rogue(*words, misdeed="ponder"), "queue policy rogue .* not return")
+        self.assertIn("placement rogue", self.rogue(*words, mode="segfault", place="place"))
+        self.assertRegex(self.rogue(*words, mode="ponder"), "queue policy rogue .* not return")
 
     def test_a_study_names_the_policy_that_crashed_in_a_worker(self):
         self.rogue("sweep", self.scenario("queue"), "--vary", "scheduler.queue=easy,rogue",
-                   "--replications", 1, misdeed="abort", place="schedule")
+                   "--replications", 1, mode="abort", place="schedule")
         self.assertRegex(self.stderr, "queue=rogue.*queue policy rogue of .* crashed with an abort")
         self.assertNotIn("queue policy rogue of " + str(plugin(ROGUE)[1]) + " has no", self.stderr)
 
-    def test_a_collective_breaks_down_in_a_probe(self):
+    def test_a_collective_crashes_in_a_subsimulation(self):
         path = self.save("s.json", on_ideal("4", {"slice": "4", "steps": 2, "step": [ALL_REDUCE]}))
-        for misdeed, words in BREAKDOWNS.items():
-            with self.subTest(misdeed):
-                line = self.rogue("run", path, misdeed=misdeed, place="build")
+        for mode, words in CRASHES.items():
+            with self.subTest(mode):
+                line = self.rogue("run", path, mode=mode, place="build")
                 self.assertIn("algorithm rogue of", line)
                 self.assertIn(words, line)
-        self.assertIn("algorithm rogue", self.rogue("validate", path, misdeed="abort",
+        self.assertIn("algorithm rogue", self.rogue("validate", path, mode="abort",
                                                     place="objection"))
-        self.assertIn("or a plug-in", self.rogue("run", path, misdeed="kill", place="build",
+        self.assertIn("or a plug-in", self.rogue("run", path, mode="kill", place="build",
                                                  status=3))
 
 
 class IllegalDecisions(RogueTest):
-    def assert_illegal(self, chosen, misdeed, saying, *jobs, **rest):
-        with self.subTest(chosen=chosen, misdeed=misdeed):
+    def assert_illegal(self, chosen, mode, saying, *jobs, **rest):
+        with self.subTest(chosen=chosen, mode=mode):
             path = self.scenario(chosen, *jobs, **rest)
-            self.assertIn(saying, self.rogue("run", path, misdeed=misdeed))
+            self.assertIn(saying, self.rogue("run", path, mode=mode))
 
     def test_of_a_strategy(self):
         self.assert_illegal("selection", "first", "at 2 s: strategy rogue chose chip 0, which is")
@@ -100,7 +100,7 @@ class IllegalDecisions(RogueTest):
         self.assert_illegal("selection", "silent", "strategy rogue chose chip -1")
         self.assert_illegal("selection", "fail", "strategy rogue: no ?[31mluck")
         line = self.rogue("select", self.scenario("selection"), "--memory", "17GiB",
-                          misdeed="twice")
+                          mode="twice")
         self.assertIn("strategy rogue chose chip 0", line)
 
     def test_of_a_placement(self):
@@ -112,7 +112,7 @@ class IllegalDecisions(RogueTest):
                                     "scheduler": {"placement": "rogue"},
                                     "jobs": [job("a", 1, slice="4x4x8")]})
         self.assertIn("placement rogue: in pod 0, a cube is given twice",
-                      self.rogue("run", path, misdeed="one_cube"))
+                      self.rogue("run", path, mode="one_cube"))
 
     def test_of_a_policy(self):
         start = "queue policy rogue: cannot start job "
@@ -130,19 +130,19 @@ class IllegalDecisions(RogueTest):
         self.assert_illegal("queue", "dither", "rogue asked to be woken 1,000,000 times")
 
     def test_jobs_that_a_policy_never_starts_are_unfinished_with_that_reason(self):
-        self.rogue("run", self.scenario("queue"), "--out", "out", misdeed="idle", status=0)
+        self.rogue("run", self.scenario("queue"), "--out", "out", mode="idle", status=0)
         table = (self.folder / "out" / "jobs.csv").read_text()
         self.assertEqual(table.count("policy: rogue leaves it waiting, though there is room"), 4)
-        self.rogue("run", self.scenario("placement"), "--out", "out", misdeed="idle", status=0)
+        self.rogue("run", self.scenario("placement"), "--out", "out", mode="idle", status=0)
         table = (self.folder / "out" / "jobs.csv").read_text()
         self.assertEqual(table.count("policy: rogue leaves it waiting, though there is room"), 1)
 
-    def test_a_policy_is_told_its_options_its_seed_and_every_change(self):
+    def test_a_policy_receives_its_options_its_seed_and_every_change(self):
         path = self.scenario("queue", job("a", 10, chips=1, user="ann"),
                              events=[event(5, "chip:0", "fail")])
         self.rogue("run", path, "--seed", 7, "--set",
                    'scheduler.options={"word": "a \\"b\\"", "Deep_Key": [0.1, {"note": null}]}',
-                   misdeed="tell", status=0)
+                   mode="tell", status=0)
         told = [line for line in self.stderr.splitlines() if not line.startswith("podsim:")]
         self.assertEqual(told, [
             'seed 7 word a "b" all {"word": "a \\"b\\"","Deep_Key": [0.1,{"note": null}]}',
@@ -150,36 +150,36 @@ class IllegalDecisions(RogueTest):
 
 
 class BadPlans(RogueTest):
-    def collective(self, misdeed, *flags, shape="8", algorithm="rogue", **rest):
+    def collective(self, mode, *flags, shape="8", algorithm="rogue", **rest):
         return self.rogue("collective", "all_reduce", "--slice", shape, "--bytes", "1kB",
-                          "--algorithm", algorithm, *flags, misdeed=misdeed, **rest)
+                          "--algorithm", algorithm, *flags, mode=mode, **rest)
 
     def test_on_every_back_end(self):
         for backend in ("sim", "threads", "tcp"):
             flags = "--backend", backend, "--verify"
             self.collective("none", *flags, status=0)
-            for misdeed, saying in (("wrong", "rogue left the wrong data"),
-                                    ("deadlock", "the ranks wait for each other for ever"),
-                                    ("mute", "2 to rank 3 in lane 0, round 0 is awaited")):
-                with self.subTest(backend=backend, misdeed=misdeed):
-                    self.assertIn(saying, self.collective(misdeed, *flags))
+            for mode, saying in (("wrong", "rogue left the wrong data"),
+                                 ("deadlock", "the ranks wait for each other for ever"),
+                                 ("mute", "2 to rank 3 in lane 0, round 0 is awaited")):
+                with self.subTest(backend=backend, mode=mode):
+                    self.assertIn(saying, self.collective(mode, *flags))
             self.assertIn("rogue.so crashed", self.collective("segfault", *flags, place="build"))
 
-    def test_flaws_are_found_without_real_data(self):
-        for misdeed, saying in (("short", "has another size than its receive"),
-                                ("one_tag", "is planned twice"),
-                                ("outside", "reaches outside its buffer"),
-                                ("stateful", "another plan each time"),
-                                ("endless", "did not return within")):
-            with self.subTest(misdeed):
-                self.assertIn(saying, self.collective(misdeed))
+    def test_errors_are_found_without_real_data(self):
+        for mode, saying in (("short", "has another size than its receive"),
+                             ("one_tag", "is planned twice"),
+                             ("outside", "reaches outside its buffer"),
+                             ("stateful", "another plan each time"),
+                             ("endless", "did not return within")):
+            with self.subTest(mode):
+                self.assertIn(saying, self.collective(mode))
         self.assertIn("rogue needs two ranks", self.collective("picky", status=2))
 
     def test_a_deadlock_ends_a_run(self):
         step = [{"overlap": [{**ALL_REDUCE, "algorithm": "ring"}, ALL_REDUCE]}]
         path = self.save("s.json", on_ideal("4", {"slice": "4", "steps": 2, "step": step}))
         for flags in BOTH_WAYS:
-            self.assertRegex(self.rogue("run", path, *flags, misdeed="deadlock"),
+            self.assertRegex(self.rogue("run", path, *flags, mode="deadlock"),
                              "rogue: .* wait for each other")
 
     def test_a_false_promise_of_symmetry(self):

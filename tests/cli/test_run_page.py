@@ -55,7 +55,7 @@ class RunPageTest(PageTest):
             busy = int(rows[bisect.bisect(times, share * times[-1]) - 1]["busy_chips"])
             self.assertRegex(self.page.text("#moment"), f"^{busy:,} of", share)
 
-    def test_the_figures_are_the_runs(self):
+    def test_the_metrics_are_the_runs(self):
         self.play({**QUEUE, "expect": {"utilization": {"min": 0.9}, "end_s": {"max": "1h"}}}, 1)
         self.assert_says("#tiles", "Utilisation66.7%", "Jobs completed2", "longest 1 min 20 s")
         self.assertEqual(self.page.rows("#expectations"),
@@ -138,9 +138,9 @@ class RunPageTest(PageTest):
                          "Its +y link at 25% bandwidth")
         self.page.press("#later", "Enter", "Enter")
         self.assert_says("#now", "1 min 36 s")
-        mended = self.page.colours("#map")
-        self.assertNotIn(FAILED_LINK, mended)
-        self.assert_near(mended[INK] / broken[INK], 3 / 4, 0.05)
+        repaired = self.page.colours("#map")
+        self.assertNotIn(FAILED_LINK, repaired)
+        self.assert_near(repaired[INK] / broken[INK], 3 / 4, 0.05)
 
     def test_the_map_holds_what_the_timeline_does_on_every_kind_of_fleet(self):
         anywhere = {"chips": 7}, {"memory": "100GiB"}

@@ -14,12 +14,12 @@ class ScatteredTest(FleetTest):
         self.assert_finishes(self.play(scenario), 0.01, a=exact.summary["end_s"])
 
     def test_a_long_ring_pays_for_every_hop(self):
-        """Each row of the torus ends with one hop more; the way home from (46, 15) has 33."""
+        """Each row of the torus ends with one hop more; the route back from (46, 15) has 33."""
         ranks = 46 * 64 + 16
         run = self.play(on_ideal("64x64", job(RING, chips=ranks), fabric="torus"))
         self.assert_finishes(run, 0.01, a=ring_s(ranks) + 2 * (46 + 32) * HOP)
 
-    def test_one_slow_link_paces_a_long_ring(self):
+    def test_one_slow_link_limits_a_long_ring(self):
         slow = event(0, "chip:100", "degrade", 0.25)
         run = self.play(on_ideal("64x64", job(RING, chips=1000), fabric="torus", events=[slow]))
         self.assert_finishes(run, 0.01, a=2 * 999 * GIB / 1000 / (LINK / 4))
@@ -36,7 +36,7 @@ class ScatteredTest(FleetTest):
                 self.assert_like_exact({"pod": {"device": "v4"}, "jobs": jobs})
 
     def test_interleaved_rings_halve_each_others_links(self):
-        """They are sketched, and a sketch knows a job's share of a link to the nearest 16th."""
+        """The fluid model knows a job's share of a link to the nearest 16th."""
         jobs = [
             job(RING, on=list(range(first, 2000, 2)), name=name, steps=100)
             for first, name in enumerate("ab")

@@ -30,10 +30,10 @@ KEYS = {place: set(node["properties"]) for place, node in parts(SCHEMA)
 NAMES = {place: set(node["enum"]) - {None} for place, node in parts(SCHEMA) if "enum" in node}
 
 
-def figures_in(document, prefix=""):
+def metrics_in(document, prefix=""):
     for key, value in document.items():
         if isinstance(value, dict):
-            yield from figures_in(value, f"{prefix}{key}.")
+            yield from metrics_in(value, f"{prefix}{key}.")
         elif not isinstance(value, (str, list)):
             yield prefix + key
 
@@ -109,11 +109,11 @@ class Schema(ProgramTest):
         for place, listed in zip(cases.NAMES, lists):
             self.assertEqual({name.lower().replace("-", "") for name in listed}, NAMES[place])
 
-    def test_both_know_the_same_figures(self):
-        figures = set(figures_in(self.ask("run", self.save("s.json", cases.job()))))
-        self.assertEqual({name for name in figures if not name.startswith("by_")},
+    def test_both_know_the_same_metrics(self):
+        metrics = set(metrics_in(self.ask("run", self.save("s.json", cases.job()))))
+        self.assertEqual({name for name in metrics if not name.startswith("by_")},
                          KEYS["expect"] - {"note"})
-        scenarios = [cases.expect(figure, max=limit) for figure in sorted(figures)
+        scenarios = [cases.expect(metric, max=limit) for metric in sorted(metrics)
                      for limit in (1, "1h", "1%")]
         for scenario, by_parser, by_schema in zip(scenarios, self.parser_errors(scenarios),
                                                   schema_errors(scenarios)):

@@ -38,7 +38,7 @@ class SelectTest(ProgramTest):
         self.assertEqual(self.select(scenario, "48GiB"), {"chips": [5, 6, 7]})
         self.assertEqual(self.select(scenario, "64GiB", status=1)["usable"], 3)
 
-    def test_explain_gives_every_chip_its_verdict(self):
+    def test_explain_gives_every_chip_its_reason(self):
         scenario = ideal(shape="8", events=[at_start(0, "status", "offline"),
                                             at_start(1, "health", 0.4), at_start(2, "load", 0.25)])
         candidates = self.select(scenario, "32GiB", "--explain")["candidates"]

@@ -58,7 +58,7 @@ class Computing(StepTest):
         self.assert_near(job["parts_s"]["optimizer"], 26 * WEIGHTS / 1e9)
         self.assertEqual(job["limit"], "hbm")
 
-    def test_a_token_meets_only_its_own_experts(self):
+    def test_a_token_uses_only_its_own_experts(self):
         more_s = 3 * LAYERS * SEQUENCE * 2 * (MLP_WEIGHTS + 4 * WIDTH) / 100e12  # and the router
         job = self.step(training("1", 1, model=EXPERTS))
         self.assert_near(job["step_time_s"], SEQUENCE_S + more_s)
@@ -145,7 +145,7 @@ class Search(StepTest):
 
     def test_the_best_few_are_the_head_of_the_whole_ranking(self):
         whole = self.step(self.SCENARIO, "--search", "--top", 1000)["search"]
-        self.assertEqual(whole["shardings"], 20)  # three factors of 2, among four ways
+        self.assertEqual(whole["shardings"], 20)  # three factors of 2, among four axes
         self.assertEqual(len(whole["best"]), whole["fitting"])
         times = [entry["step_time_s"] for entry in whole["best"]]
         self.assertEqual(times, sorted(times))
@@ -163,7 +163,7 @@ class Search(StepTest):
         job = self.step(training("2", 2, override={"hbm": "1MiB"}), "--search", status=1)
         self.assertEqual((job["search"]["fitting"], job["search"]["best"]), (0, []))
 
-    def test_idle_flags_are_refused(self):
+    def test_flags_without_effect_are_refused(self):
         plain = self.save("p.json", on_ideal("2", {"chips": 2, "steps": 1, "step": [RING]}))
         self.assert_refused("step", plain, "--search", saying="need a job with train")
         self.assert_refused("step", plain, "--top", 3, saying="only with --search")

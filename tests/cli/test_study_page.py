@@ -67,7 +67,7 @@ class StudyPageTest(PageTest):
             self.page.set("#metric", index)
             self.page.on("#log", "it.click()")
             self.assert_says("#chosen-title", self.page.on("#metric", "it.selectedOptions[0].text"))
-            self.assert_sound()
+            self.assert_clean()
 
     def test_rejected_jobs_are_named_at_the_top(self):
         self.study("sweep", FOUR, "--vary", "jobs.j.chips=4,5", "--set", "expect=null")
@@ -84,12 +84,12 @@ class StudyPageTest(PageTest):
         self.assert_says("#multiples", "…", ".duration (log scale)")
         self.assertEqual(self.cut_labels(), [])
 
-    def test_random_figures_have_intervals(self):
+    def test_random_metrics_have_intervals(self):
         self.study("sweep", UNIFORM, "--metric", "end_s")
         self.assertEqual(self.count("#chosen .interval"), 1)
         self.assertRegex(self.page.rows("#points")[0][1], r"s to .* s$")
 
-    def test_an_interval_is_shown_only_as_far_as_its_figure_can_go(self):
+    def test_an_interval_is_shown_only_as_far_as_its_metric_can_go(self):
         """With two degrees of freedom, 99.9% reaches 31.6 standard errors to each side."""
         job = {"name": "j", "chips": 2, "duration": {"exponential": "1h"}}
         self.study("sweep", ideal(job), "--metric", "end_s", "--confidence", "99.9%")

@@ -44,7 +44,7 @@ class Values(StudyTest):
                           for row in self.rows("out/runs.csv")],
                          [("[0]", "'=a,b", "0.25"), ("[0,1,2]", "'=a,b", "0.75")])
 
-    def test_points_with_other_jobs_do_not_carry_each_others_figures(self):
+    def test_points_with_other_jobs_do_not_carry_each_others_metrics(self):
         """The document would otherwise grow as the square of the points."""
         study = self.ask("sweep", self.save("s.json", ideal(JOB)), "--vary",
                          "jobs.a.priority=0..100",
@@ -148,7 +148,7 @@ class Statistics(StudyTest):
         self.assertEqual(self.metrics(ideal(JOB), "--replications", 1)["end_s"],
                          {"mean": 3600, "low": 3600, "high": 3600})
 
-    def test_a_figure_that_replications_lack_is_over_the_others(self):
+    def test_a_metric_that_replications_lack_is_over_the_others(self):
         """The job has one of two sizes, and completes only in the one."""
         job = {"mix": [{"chips": 1, "duration": "10s"}, {"chips": 2, "duration": "1h"}]}
         metrics = self.metrics(ideal(job, until="1min"), "--replications", 20, "--out", "out")

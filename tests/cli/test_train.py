@@ -55,7 +55,7 @@ class Runs(FleetTest):
         job["checkpoint"]["bytes"] = "5GB"
         self.assert_finishes(self.play(training("1", 1, job=job)), a=8)
 
-    def test_a_job_too_large_is_told_a_slice_that_fits(self):
+    def test_a_job_too_large_is_offered_a_slice_that_fits(self):
         for model, parameters in (("llama3_8b", 8e9), ("llama3_70b", 70e9), ("llama3_405b", 405e9)):
             scenario = training("2x2", 256, model=model, remat="minimal")
             scenario["pod"] = {"device": "v5e", "count": 16}
@@ -74,7 +74,7 @@ class Runs(FleetTest):
         scenario["pod"] = {"device": "v5p", "shape": "4x4x8"}
         self.assertEqual(self.play(scenario).jobs["a"]["slice"], "4x4x4")
 
-    def test_a_job_keeps_to_pods_that_can_hold_it_and_takes_their_pace(self):
+    def test_a_job_keeps_to_pods_that_can_hold_it_and_takes_their_speed(self):
         scenario = training("1", 1)
         scenario["pod"] = [{"device": "ideal", "shape": "1", "override": override}
                            for override in ({"hbm": "1GiB"}, {"flops": "50TFLOP/s"})]
@@ -82,7 +82,7 @@ class Runs(FleetTest):
         self.assertEqual(run.jobs["a"]["allocated_resources"], "1")
         self.assert_finishes(run, a=20 * SEQUENCE_S)
 
-    def test_loose_chips_and_switches_take_any_degrees(self):
+    def test_scattered_chips_and_switches_take_any_degrees(self):
         for device, shape in (("h100", "32"), ("ideal", "5x5")):
             scenario = training(None, 12, parallel={"tensor": 4, "data": 2},
                                 job={"chips": 24, "as": "chips", "slices": None})
@@ -138,7 +138,7 @@ class Reading(FleetTest):
                 self.assert_refused("validate", self.save("s.json", training("4", 4, **change)),
                                     saying=saying)
 
-    def test_doubts_are_warned_of(self):
+    def test_suspicious_keys_draw_warnings(self):
         for scenario, saying in ((training("4", 6), "wastes 25%"),
                                  (training("1", 1, model={**TOY, "num_key_value_head": 2}),
                                   'did you mean "num_key_value_heads"'),

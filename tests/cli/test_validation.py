@@ -8,8 +8,8 @@ from program import ROOT, ProgramTest
 sys.path.insert(0, str(ROOT / "validation"))
 import tables  # noqa: E402
 
-FIGURES = {"link_bytes_per_s": ("link_bandwidth", "B/s"), "link_latency_s": ("link_latency", "s"),
-           "launch_overhead_s": ("launch_overhead", "s")}
+PARAMETERS = {"link_bytes_per_s": ("link_bandwidth", "B/s"), "link_latency_s": ("link_latency", "s"),
+              "launch_overhead_s": ("launch_overhead", "s")}
 
 
 class Validation(ProgramTest):
@@ -26,16 +26,16 @@ class Validation(ProgramTest):
         self.assertLessEqual(statistics.median(tables.errors(self.rows, large=True)), 0.05)
         self.assertLessEqual(statistics.median(tables.errors(self.rows, large=False)), 0.20)
 
-    def test_the_rows_lead_from_wrong_figures_to_the_built_in_ones(self):
+    def test_the_rows_lead_from_wrong_parameters_to_the_built_in_ones(self):
         for device, fit in self.fits.items():
             with self.subTest(device):
                 built_in = fit["figures"]
                 wrong = {name: f"{1.5 * built_in[key]['before']}{unit}"
-                         for key, (name, unit) in FIGURES.items() if not built_in[key]["held"]}
+                         for key, (name, unit) in PARAMETERS.items() if not built_in[key]["held"]}
                 model = self.save("wrong.json", {"base": device, **wrong})
                 refit = self.ask("calibrate", tables.ROWS, "--device", model)
-                for key, figure in refit["figures"].items():
-                    self.assert_near(figure["after"], built_in[key]["before"], 0.005)
+                for key, parameter in refit["figures"].items():
+                    self.assert_near(parameter["after"], built_in[key]["before"], 0.005)
 
     def test_the_page_shows_todays_predictions(self):
         self.maxDiff = None
