@@ -1,6 +1,6 @@
 #include "cli/common/command.h"
+#include "cli/common/overwrite_guard.h"
 #include "cli/common/publish.h"
-#include "cli/common/spare.h"
 #include "device/kinds.h"
 #include "models/device_model.h"
 #include "support/columns.h"
@@ -10,11 +10,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-static json_t *figure_json(const struct device_model *model, const struct device_parameter *figure)
+static json_t *parameter_json(const struct device_model *model,
+                              const struct device_parameter *parameter)
 {
-    if (!isnan(figure->value))
-        return json_figure(figure->value);
-    json_t *as_written = json_object_get(json_object_get(model->document, figure->key), "value");
+    if (!isnan(parameter->value))
+        return json_figure(parameter->value);
+    json_t *as_written = json_object_get(json_object_get(model->document, parameter->key), "value");
     return json_incref(as_written);
 }
 
@@ -23,10 +24,10 @@ static json_t *model_json(const struct device_model *model)
     json_t *json =
         checked(json_pack("{s:s, s:s}", "name", model->name, "description", model->description));
     json_t *sources = checked(json_object());
-    struct device_parameter figure;
-    for (size_t i = 0; device_parameter_at(model, i, &figure); i++) {
-        put(json, figure.json_key, figure_json(model, &figure));
-        put(sources, figure.json_key, json_string(figure.source));
+    struct device_parameter parameter;
+    for (size_t i = 0; device_parameter_at(model, i, &parameter); i++) {
+        put(json, parameter.json_key, parameter_json(model, &parameter));
+        put(sources, parameter.json_key, json_string(parameter.source));
     }
     put(json, "sources", sources);
     return json;
@@ -40,11 +41,11 @@ static void print_model(const struct device_model *model)
     columns_print(&title, stdout);
 
     struct columns table = {.indent = 2};
-    struct device_parameter figure;
-    for (size_t i = 0; device_parameter_at(model, i, &figure); i++) {
-        ROW(&table, STYLE_PLAIN, figure.key, figure.shown.text, figure.meaning);
+    struct device_parameter parameter;
+    for (size_t i = 0; device_parameter_at(model, i, &parameter); i++) {
+        ROW(&table, STYLE_PLAIN, parameter.key, parameter.shown.text, parameter.meaning);
         ROW(&table, STYLE_DIM, "");
-        columns_append(&table, "  %s", figure.source);
+        columns_append(&table, "  %s", parameter.source);
     }
     columns_print(&table, stdout);
 }
@@ -52,7 +53,7 @@ static void print_model(const struct device_model *model)
 static bool show_one(const struct arguments *arguments, struct podsim_error *err)
 {
     struct device_model *model = device_model_open(arguments->operands.items[0], err);
-    bool ready = model && spare_model(arguments, model, err);
+    bool ready = model && guard_model(arguments, model, err);
     if (ready && !option_given(arguments, "json"))
         print_model(model);
     bool shown = ready && publish(arguments, model_json(model), err);
@@ -159,7 +160,7 @@ const struct command devices_command = {
     .examples =
         {
             {"devices", "every model, and this host's own devices"},
-            {"devices v5p", "each figure of one model, and where it comes from"},
+            {"devices v5p", "each parameter of one model, and where it comes from"},
         },
     .run = run,
 };

@@ -7,7 +7,7 @@ const char *const exit_meanings[] = {
     [EXIT_DONE] = "done",
     [EXIT_ANSWER_IS_NO] = "the answer is no, as when an expectation is missed",
     [EXIT_BAD_INPUT] = "bad input",
-    [EXIT_WE_FAILED] = "podsim failed: I/O, memory or a bug",
+    [EXIT_INTERNAL_ERROR] = "podsim failed: I/O, memory or a bug",
     [EXIT_POLICY_FAILED] =
         "your own policy or algorithm crashed, stalled or made an illegal decision",
     NULL,

@@ -50,7 +50,7 @@ static bool list(const struct arguments *arguments, const struct bundled_example
     return true;
 }
 
-struct delivery {
+struct output {
     const char *folder; /* NULL for the current one */
     bool replaces;
     struct atomic_files files;
@@ -59,21 +59,21 @@ struct delivery {
     struct podsim_error *err;
 };
 
-static json_t *path_of(const struct delivery *delivery, const char *name)
+static json_t *path_of(const struct output *output, const char *name)
 {
-    char *path = path_within(delivery->folder, name);
+    char *path = path_within(output->folder, name);
     json_t *text = checked(json_string_nocheck(path));
     free(path);
     return text;
 }
 
 /* Notes the file as one to write or to keep. A link that leads nowhere is the user's too. */
-static bool is_to_write(struct delivery *delivery, const char *name)
+static bool should_write(struct output *output, const char *name)
 {
-    json_t *path = path_of(delivery, name);
+    json_t *path = path_of(output, name);
     struct stat status;
-    bool writes = delivery->replaces || lstat(json_string_value(path), &status) != 0;
-    json_array_append_new(writes ? delivery->written : delivery->kept, path);
+    bool writes = output->replaces || lstat(json_string_value(path), &status) != 0;
+    json_array_append_new(writes ? output->written : output->kept, path);
     return writes;
 }
 
@@ -82,52 +82,52 @@ static const char *path_at(const json_t *paths, size_t index)
     return json_string_value(json_array_get(paths, index));
 }
 
-static bool add_scenario(struct delivery *delivery, const struct bundled_example *example)
+static bool add_scenario(struct output *output, const struct bundled_example *example)
 {
-    if (!is_to_write(delivery, example->file_name))
-        return podsim_fail(delivery->err, PODSIM_INVALID,
+    if (!should_write(output, example->file_name))
+        return podsim_fail(output->err, PODSIM_INVALID,
                            "%s exists; name another folder with --out, or replace it with --force",
-                           sanitize_path(path_at(delivery->kept, 0)).text);
+                           sanitize_path(path_at(output->kept, 0)).text);
     FILE *stream =
-        atomic_files_add(&delivery->files, delivery->folder, example->file_name, delivery->err);
+        atomic_files_add(&output->files, output->folder, example->file_name, output->err);
     if (stream)
         fprintf(stream, "{\n  \"$schema\": \"" SCHEMA_PATH "\",%s",
                 strchr(example->file->bytes, '{') + 1);
     return stream;
 }
 
-static bool add_file(struct delivery *delivery, const char *name, const char *bytes, size_t size)
+static bool add_file(struct output *output, const char *name, const char *bytes, size_t size)
 {
-    if (!is_to_write(delivery, name))
+    if (!should_write(output, name))
         return true;
-    FILE *stream = atomic_files_add(&delivery->files, delivery->folder, name, delivery->err);
+    FILE *stream = atomic_files_add(&output->files, output->folder, name, output->err);
     if (stream)
         fwrite(bytes, 1, size, stream);
     return stream;
 }
 
-static bool deliver(struct delivery *delivery, const struct bundled_examples *examples,
-                    const struct bundled_example *example)
+static bool write_files(struct output *output, const struct bundled_examples *examples,
+                        const struct bundled_example *example)
 {
-    bool added = add_scenario(delivery, example);
+    bool added = add_scenario(output, example);
     for (const struct bundled_file *file = bundled_files; added && file->path; file++) {
         const char *name = bundle_companion(examples, example, file);
-        added = !name || add_file(delivery, name, file->bytes, file->size);
+        added = !name || add_file(output, name, file->bytes, file->size);
     }
-    if (added && add_file(delivery, SCHEMA_PATH, bundled_schema, strlen(bundled_schema)))
-        return atomic_files_commit(&delivery->files, delivery->err);
-    atomic_files_discard(&delivery->files);
+    if (added && add_file(output, SCHEMA_PATH, bundled_schema, strlen(bundled_schema)))
+        return atomic_files_commit(&output->files, output->err);
+    atomic_files_discard(&output->files);
     return false;
 }
 
-static void tell(const struct delivery *delivery)
+static void print_paths(const struct output *output)
 {
-    for (size_t i = 0; i < json_array_size(delivery->written); i++)
-        printf("Wrote %s\n", sanitize_path(path_at(delivery->written, i)).text);
-    for (size_t i = 0; i < json_array_size(delivery->kept); i++)
-        printf("Kept %s, which was there\n", sanitize_path(path_at(delivery->kept, i)).text);
+    for (size_t i = 0; i < json_array_size(output->written); i++)
+        printf("Wrote %s\n", sanitize_path(path_at(output->written, i)).text);
+    for (size_t i = 0; i < json_array_size(output->kept); i++)
+        printf("Kept %s, which was there\n", sanitize_path(path_at(output->kept, i)).text);
     fputs("\nTry: podsim run", stdout);
-    shell_write_word(sanitize_path(path_at(delivery->written, 0)).text, stdout);
+    shell_write_word(sanitize_path(path_at(output->written, 0)).text, stdout);
     puts("\n`podsim init --list` shows the other examples.");
 }
 
@@ -139,19 +139,19 @@ static bool write_example(const struct arguments *arguments,
     if (!example)
         return false;
 
-    struct delivery delivery = {option_value(arguments, "out"), option_given(arguments, "force"),
-                                .written = checked(json_array()), .kept = checked(json_array()),
-                                .err = err};
-    bool delivered = deliver(&delivery, examples, example);
-    if (delivered && option_given(arguments, "json"))
+    struct output output = {option_value(arguments, "out"), option_given(arguments, "force"),
+                            .written = checked(json_array()), .kept = checked(json_array()),
+                            .err = err};
+    bool wrote = write_files(&output, examples, example);
+    if (wrote && option_given(arguments, "json"))
         print_document(json_pack("{s:s, s:O, s:O, s:O}", "example", example->name, "scenario",
-                                 json_array_get(delivery.written, 0), "written", delivery.written,
-                                 "kept", delivery.kept));
-    else if (delivered)
-        tell(&delivery);
-    json_decref(delivery.written);
-    json_decref(delivery.kept);
-    return delivered;
+                                 json_array_get(output.written, 0), "written", output.written,
+                                 "kept", output.kept));
+    else if (wrote)
+        print_paths(&output);
+    json_decref(output.written);
+    json_decref(output.kept);
+    return wrote;
 }
 
 static enum exit_status init(const struct arguments *arguments, struct podsim_error *err)

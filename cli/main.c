@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/common/spare.h"
+#include "cli/common/overwrite_guard.h"
 #include "cli/help.h"
 #include "support/sanitize.h"
 
@@ -29,8 +29,8 @@ static enum exit_status run_command(const struct command *command, char *const *
         help_command(command, stdout);
         status = EXIT_DONE;
     } else if (parsed && check_operands(command, &arguments.operands, err) &&
-               (command->takes_names || spare_operands(&arguments, err)) &&
-               spare_options(&arguments, err)) {
+               (command->takes_names || guard_operands(&arguments, err)) &&
+               guard_options(&arguments, err)) {
         status = command->run(&arguments, err);
     }
     arguments_release(&arguments);
@@ -82,7 +82,7 @@ int main(int count, char **words)
     enum exit_status status = dispatch(words + 1, &err);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "podsim: cannot write to standard output: %s\n", strerror(errno));
-        status = EXIT_WE_FAILED;
+        status = EXIT_INTERNAL_ERROR;
     }
     if (status != EXIT_DONE && *err.message)
         fprintf(stderr, "podsim: %s\n", err.message);

@@ -3,9 +3,9 @@
 #include "analysis/report/terminal.h"
 #include "analysis/study/replication.h"
 #include "cli/common/command.h"
+#include "cli/common/overwrite_guard.h"
 #include "cli/common/progress.h"
 #include "cli/common/scenario_options.h"
-#include "cli/common/spare.h"
 #include "support/document.h"
 #include "support/names.h"
 #include "support/path.h"
@@ -36,14 +36,14 @@ static bool choose_replication(struct simulation *simulation, struct podsim_erro
 }
 
 /* A folder of results may be run again from its own scenario.json. */
-static bool spare_inputs(const struct simulation *simulation, struct podsim_error *err)
+static bool guard_inputs(const struct simulation *simulation, struct podsim_error *err)
 {
     char *summary = path_within(simulation->folder, result_file_names[SUMMARY_JSON]);
     bool holds_results = access(summary, F_OK) == 0;
     free(summary);
     for (enum result_file file = 0; file < RESULT_FILES; file++)
         if (!(holds_results && file == SCENARIO_JSON) &&
-            !spare_from_folder(simulation->folder, result_file_names[file], simulation->scenario,
+            !guard_folder_file(simulation->folder, result_file_names[file], simulation->scenario,
                                err))
             return false;
     return true;
@@ -60,7 +60,7 @@ static bool prepare(struct simulation *simulation, struct podsim_error *err)
         return false;
     print_warnings(scenario);
     return !simulation->folder ||
-           (spare_inputs(simulation, err) &&
+           (guard_inputs(simulation, err) &&
             results_open(simulation->folder, scenario, &simulation->results, err) &&
             (!traces || results_add_trace(&simulation->results, err)));
 }

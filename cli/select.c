@@ -6,13 +6,13 @@
 #include "cli/common/scenario_options.h"
 #include "support/names.h"
 
-struct question {
+struct select_query {
     uint64_t bytes;
     double time_s;
 };
 
-static bool read_question(const struct arguments *arguments, struct question *out,
-                          struct podsim_error *err)
+static bool read_query(const struct arguments *arguments, struct select_query *out,
+                       struct podsim_error *err)
 {
     const char *memory = option_value(arguments, "memory");
     if (!memory)
@@ -36,30 +36,30 @@ static bool refuse(const struct scenario *scenario, const struct choice *choice,
 }
 
 static bool answer(const struct arguments *arguments, const struct scenario *scenario,
-                   struct question question, struct podsim_error *err)
+                   struct select_query query, struct podsim_error *err)
 {
     bool explain = option_given(arguments, "explain");
     struct choice choice;
-    bool answered = choice_make(scenario, question.time_s, question.bytes, &choice, err) &&
+    bool answered = choice_make(scenario, query.time_s, query.bytes, &choice, err) &&
                     publish(arguments, choice_document(&choice, explain), err);
     if (answered && !option_given(arguments, "json"))
         print_choice(scenario, &choice, explain, stdout);
     if (answered && choice.failure.status != PODSIM_OK)
-        answered = refuse(scenario, &choice, question.bytes, err);
+        answered = refuse(scenario, &choice, query.bytes, err);
     choice_release(&choice);
     return answered;
 }
 
 static enum exit_status select_chips(const struct arguments *arguments, struct podsim_error *err)
 {
-    struct question question = {0};
-    if (!read_question(arguments, &question, err))
+    struct select_query query = {0};
+    if (!read_query(arguments, &query, err))
         return EXIT_BAD_INPUT;
     struct scenario *scenario = open_scenario(arguments, arguments->operands.items[0], err);
     if (scenario)
-        warn_of_idle_code(KIND_STRATEGY, scenario->scheduling.selection,
-                          "--set scheduler.selection=");
-    bool chose = scenario && answer(arguments, scenario, question, err);
+        warn_of_unused_code(KIND_STRATEGY, scenario->scheduling.selection,
+                            "--set scheduler.selection=");
+    bool chose = scenario && answer(arguments, scenario, query, err);
     scenario_destroy(scenario);
     return exit_status_of(chose, err);
 }

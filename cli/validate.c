@@ -1,9 +1,9 @@
 #include "analysis/results/number_text.h"
 #include "analysis/study/expect.h"
 #include "cli/common/command.h"
+#include "cli/common/overwrite_guard.h"
 #include "cli/common/publish.h"
 #include "cli/common/scenario_options.h"
-#include "cli/common/spare.h"
 #include "support/document.h"
 #include "support/sanitize.h"
 
@@ -21,8 +21,7 @@ static void describe(const struct scenario *scenario, size_t expectations)
 }
 
 /* `scenario` is NULL for a file that did not load, and `error` for a valid one. */
-static json_t *verdict_document(const char *path, const struct scenario *scenario,
-                                const char *error)
+static json_t *result_document(const char *path, const struct scenario *scenario, const char *error)
 {
     json_t *warnings = checked(json_array());
     for (size_t i = 0; scenario && i < scenario->warnings.count; i++)
@@ -33,8 +32,8 @@ static json_t *verdict_document(const char *path, const struct scenario *scenari
 }
 
 /* `err` says why `scenario` is NULL. */
-static bool judge(const struct arguments *arguments, const char *path, struct scenario *scenario,
-                  struct podsim_error *err, json_t *verdicts)
+static bool validate_one(const struct arguments *arguments, const char *path,
+                         struct scenario *scenario, struct podsim_error *err, json_t *results)
 {
     struct expectations expectations = {0};
     bool valid = scenario && expectations_read(scenario, &expectations, err);
@@ -44,14 +43,14 @@ static bool judge(const struct arguments *arguments, const char *path, struct sc
         fprintf(stderr, "podsim: %s\n", err->message);
     if (valid && !option_given(arguments, "json"))
         describe(scenario, expectations.count);
-    json_array_append_new(verdicts, verdict_document(path, scenario, valid ? NULL : err->message));
+    json_array_append_new(results, result_document(path, scenario, valid ? NULL : err->message));
     expectations_release(&expectations);
     return valid;
 }
 
-/* A scenario that does not load may name any file, so only an earlier verdict is safe to replace.
+/* A scenario that does not load may name any file, so only an earlier result is safe to replace.
  */
-static bool spare_unknown_files(const struct arguments *arguments, const struct podsim_error *cause,
+static bool guard_unknown_files(const struct arguments *arguments, const struct podsim_error *cause,
                                 struct podsim_error *err)
 {
     const char *out = option_value(arguments, "out");
@@ -59,31 +58,31 @@ static bool spare_unknown_files(const struct arguments *arguments, const struct 
     if (!out || stat(out, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return true;
     json_t *earlier = document_load(out, &(struct podsim_error){0});
-    bool is_verdict = json_is_boolean(json_object_get(earlier, "valid"));
+    bool is_result = json_is_boolean(json_object_get(earlier, "valid"));
     json_decref(earlier);
-    return is_verdict ||
+    return is_result ||
            podsim_fail(err, PODSIM_INVALID, "%s; %s is kept, since the scenario may name it",
                        cause->message, sanitize_path(out).text);
 }
 
 static enum exit_status validate(const struct arguments *arguments, struct podsim_error *err)
 {
-    json_t *verdicts = checked(json_array());
+    json_t *results = checked(json_array());
     bool valid = true;
     for (size_t i = 0; i < arguments->operands.count; i++) {
         const struct origin origin = origin_of(arguments, arguments->operands.items[i]);
         struct podsim_error cause = {0};
         struct scenario *scenario = load_origin(arguments, &origin, &cause);
-        bool spared = scenario ? spare_named_files(arguments, scenario, err)
-                               : spare_unknown_files(arguments, &cause, err);
-        valid = spared && judge(arguments, origin.file, scenario, &cause, verdicts) && valid;
+        bool safe = scenario ? guard_named_files(arguments, scenario, err)
+                             : guard_unknown_files(arguments, &cause, err);
+        valid = safe && validate_one(arguments, origin.file, scenario, &cause, results) && valid;
         scenario_destroy(scenario);
-        if (!spared) {
-            json_decref(verdicts);
+        if (!safe) {
+            json_decref(results);
             return EXIT_BAD_INPUT;
         }
     }
-    json_t *document = checked(json_pack("{s:b, s:o}", "valid", valid, "scenarios", verdicts));
+    json_t *document = checked(json_pack("{s:b, s:o}", "valid", valid, "scenarios", results));
     bool published = publish(arguments, document, err);
     return published && !valid ? EXIT_BAD_INPUT : exit_status_of(published, err);
 }

@@ -8,45 +8,47 @@
 
 #include <stdlib.h>
 
-static bool investigate(const char *device, struct findings *findings, struct podsim_error *err)
+static bool run_calibration(const char *device, struct calibration_report *report,
+                            struct podsim_error *err)
 {
-    findings->model = device_model_open(device, err);
-    if (!findings->model)
+    report->model = device_model_open(device, err);
+    if (!report->model)
         return fail_at(err, "--device");
-    if (!measurements_read(findings->path, findings->model, &findings->measurements, err))
+    if (!measurements_read(report->path, report->model, &report->measurements, err))
         return false;
-    return calibrate(findings->model, &findings->measurements, &findings->calibration, err) ||
-           fail_at(err, "%s", sanitize_path(findings->path).text);
+    return calibrate(report->model, &report->measurements, &report->calibration, err) ||
+           fail_at(err, "%s", sanitize_path(report->path).text);
 }
 
-static bool check_any_usable(const struct findings *findings, struct podsim_error *err)
+static bool check_any_usable(const struct calibration_report *report, struct podsim_error *err)
 {
-    if (findings->calibration.predictions.count > 0)
+    if (report->calibration.predictions.count > 0)
         return true;
-    findings_print_unused(findings, stderr);
+    calibration_report_print_unused(report, stderr);
     return podsim_fail(err, PODSIM_INVALID, "%s: has no usable row for %s",
-                       sanitize_path(findings->path).text, findings->model->name);
+                       sanitize_path(report->path).text, report->model->name);
 }
 
-static bool save_model(const char *path, const struct findings *findings, struct podsim_error *err)
+static bool save_model(const char *path, const struct calibration_report *report,
+                       struct podsim_error *err)
 {
-    json_t *model = calibration_model(&findings->calibration, findings->model, findings->path);
+    json_t *model = calibration_model(&report->calibration, report->model, report->path);
     bool saved = atomic_file_save(path, model, err);
     json_decref(model);
     return saved;
 }
 
-static bool report(const struct arguments *arguments, const struct findings *findings,
-                   struct podsim_error *err)
+static bool save_and_print(const struct arguments *arguments,
+                           const struct calibration_report *report, struct podsim_error *err)
 {
     const char *out = option_value(arguments, "out");
-    if (out && !save_model(out, findings, err))
+    if (out && !save_model(out, report, err))
         return false;
     if (option_given(arguments, "json")) {
-        print_document(findings_json(findings));
+        print_document(calibration_report_json(report));
         return true;
     }
-    findings_print(findings, stdout);
+    calibration_report_print(report, stdout);
     if (out)
         printf("Wrote %s: give it as --device, or as a pod's device.\n", sanitize_path(out).text);
     else
@@ -62,12 +64,12 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
                     "--device is required: the model to start from, as in --device v5p");
         return EXIT_BAD_INPUT;
     }
-    struct findings findings = {.path = arguments->operands.items[0]};
-    bool done = investigate(device, &findings, err) && check_any_usable(&findings, err) &&
-                report(arguments, &findings, err);
-    free(findings.calibration.predictions.items);
-    measurements_release(&findings.measurements);
-    device_model_destroy(findings.model);
+    struct calibration_report report = {.path = arguments->operands.items[0]};
+    bool done = run_calibration(device, &report, err) && check_any_usable(&report, err) &&
+                save_and_print(arguments, &report, err);
+    free(report.calibration.predictions.items);
+    measurements_release(&report.measurements);
+    device_model_destroy(report.model);
     return exit_status_of(done, err);
 }
 

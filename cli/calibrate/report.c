@@ -17,16 +17,16 @@ static json_t *before_and_after(double before, double after)
         json_pack("{s:o, s:o}", "before", json_figure(before), "after", json_figure(after)));
 }
 
-static json_t *figures_json(const struct calibration *calibration)
+static json_t *parameters_json(const struct calibration *calibration)
 {
-    json_t *figures = checked(json_object());
+    json_t *parameters = checked(json_object());
     for (int cost = 0; cost < COSTS; cost++) {
-        const struct fitted_parameter *figure = &calibration->parameters[cost];
-        json_t *json = before_and_after(figure->value[BEFORE_FIT], figure->value[AFTER_FIT]);
-        put(json, "held", figure->held ? json_string(figure->held) : json_null());
-        put(figures, figure->json_key, json);
+        const struct fitted_parameter *parameter = &calibration->parameters[cost];
+        json_t *json = before_and_after(parameter->value[BEFORE_FIT], parameter->value[AFTER_FIT]);
+        put(json, "held", parameter->held ? json_string(parameter->held) : json_null());
+        put(parameters, parameter->json_key, json);
     }
-    return figures;
+    return parameters;
 }
 
 static json_t *prediction_json(const struct prediction *prediction)
@@ -76,32 +76,33 @@ static void put_unused(json_t *json, const struct measurements *measurements)
     put(json, "ignored_columns", ignored);
 }
 
-json_t *findings_json(const struct findings *findings)
+json_t *calibration_report_json(const struct calibration_report *report)
 {
-    const struct calibration *calibration = &findings->calibration;
+    const struct calibration *calibration = &report->calibration;
     json_t *rows = checked(json_array());
     for (size_t i = 0; i < calibration->predictions.count; i++)
         json_array_append_new(rows, prediction_json(&calibration->predictions.items[i]));
     json_t *json = checked(json_object());
-    put(json, "device", json_string(findings->model->name));
-    put(json, "figures", figures_json(calibration));
+    put(json, "device", json_string(report->model->name));
+    put(json, "figures", parameters_json(calibration));
     put(json, "median_error", medians_json(calibration));
     put(json, "rows", rows);
-    put_unused(json, &findings->measurements);
+    put_unused(json, &report->measurements);
     return json;
 }
 
-static void print_figures(const struct calibration *calibration, FILE *stream)
+static void print_parameters(const struct calibration *calibration, FILE *stream)
 {
     struct columns table = {.alignment = "lrr", .indent = 2};
     ROW(&table, STYLE_DIM, "figure", "before", "after");
     for (int cost = 0; cost < COSTS; cost++) {
-        const struct fitted_parameter *figure = &calibration->parameters[cost];
-        ROW(&table, STYLE_PLAIN, figure->key);
+        const struct fitted_parameter *parameter = &calibration->parameters[cost];
+        ROW(&table, STYLE_PLAIN, parameter->key);
         for (int stage = 0; stage < FIT_PHASES; stage++)
-            columns_append(&table, "%s", show_quantity(figure->value[stage], figure->kind).text);
-        if (figure->held)
-            columns_append(&table, "held: %s", figure->held);
+            columns_append(&table, "%s",
+                           show_quantity(parameter->value[stage], parameter->kind).text);
+        if (parameter->held)
+            columns_append(&table, "held: %s", parameter->held);
     }
     columns_print(&table, stream);
 }
@@ -174,10 +175,10 @@ static void print_reason(const struct measurements *measurements, size_t first, 
     fprintf(stream, ": %s\n", reason);
 }
 
-void findings_print_unused(const struct findings *findings, FILE *stream)
+void calibration_report_print_unused(const struct calibration_report *report, FILE *stream)
 {
-    const struct measurements *measurements = &findings->measurements;
-    if (measurements->rows.count > findings->calibration.predictions.count)
+    const struct measurements *measurements = &report->measurements;
+    if (measurements->rows.count > report->calibration.predictions.count)
         print_styled(stream, STYLE_BOLD, "Skipped\n");
     bool *listed = allocate(measurements->rows.count, sizeof *listed);
     for (size_t i = 0; i < measurements->rows.count; i++)
@@ -190,17 +191,17 @@ void findings_print_unused(const struct findings *findings, FILE *stream)
                 i + 1 == measurements->ignored_columns.count ? "\n" : "");
 }
 
-void findings_print(const struct findings *findings, FILE *stream)
+void calibration_report_print(const struct calibration_report *report, FILE *stream)
 {
-    const struct calibration *calibration = &findings->calibration;
-    print_styled(stream, STYLE_BOLD, "%s", findings->model->name);
-    fprintf(stream, " against %s: %zu of %zu rows used\n\n", sanitize_path(findings->path).text,
-            calibration->predictions.count, findings->measurements.rows.count);
+    const struct calibration *calibration = &report->calibration;
+    print_styled(stream, STYLE_BOLD, "%s", report->model->name);
+    fprintf(stream, " against %s: %zu of %zu rows used\n\n", sanitize_path(report->path).text,
+            calibration->predictions.count, report->measurements.rows.count);
     print_predictions(calibration, stream);
     fputc('\n', stream);
     print_medians(calibration, stream);
     fputc('\n', stream);
-    print_figures(calibration, stream);
+    print_parameters(calibration, stream);
     fputc('\n', stream);
-    findings_print_unused(findings, stream);
+    calibration_report_print_unused(report, stream);
 }

@@ -6,17 +6,17 @@
 
 #include <stdio.h>
 
-struct findings {
+struct calibration_report {
     const char *path; /* of the measurements */
     struct device_model *model;
     struct measurements measurements;
     struct calibration calibration;
 };
 
-json_t *findings_json(const struct findings *findings);
-void findings_print(const struct findings *findings, FILE *stream);
+json_t *calibration_report_json(const struct calibration_report *report);
+void calibration_report_print(const struct calibration_report *report, FILE *stream);
 
 /* The skipped rows by reason, and the ignored columns. */
-void findings_print_unused(const struct findings *findings, FILE *stream);
+void calibration_report_print_unused(const struct calibration_report *report, FILE *stream);
 
 #endif

@@ -1,25 +1,24 @@
 #include "cli/common/command.h"
 
-#include "cli/collective/inquiry.h"
+#include "cli/collective/query.h"
 #include "cli/common/publish.h"
 #include "support/names.h"
 
-static void warn_of_idle_channels(const struct inquiry *inquiry)
+static void warn_of_unused_channels(const struct collective_query *query)
 {
-    if (inquiry->collective.channels > 2 &&
-        !podsim_topology_spec(inquiry->slice.topology)->switched)
+    if (query->collective.channels > 2 && !podsim_topology_spec(query->slice.topology)->switched)
         warn("on a mesh or torus, --channels above 2 share the links of the first two; the torus "
              "algorithm uses every link");
-    for (size_t i = 0; i < inquiry->results.count; i++)
-        if (same_name(inquiry->results.items[i].timing.algorithm->name, "ring"))
+    for (size_t i = 0; i < query->results.count; i++)
+        if (same_name(query->results.items[i].timing.algorithm->name, "ring"))
             return;
     warn("--channels had no effect, since the ring algorithm was not used");
 }
 
-static void warn_of_second_choice(const struct inquiry *inquiry)
+static void warn_of_fallback(const struct collective_query *query)
 {
-    for (size_t i = 0; i < inquiry->results.count; i++) {
-        const struct result *result = &inquiry->results.items[i];
+    for (size_t i = 0; i < query->results.count; i++) {
+        const struct result *result = &query->results.items[i];
         if (result->timing.passed_over)
             warn("at %s, %s should be faster than %s, but is too large to simulate",
                  show_quantity((double)result->bytes, QUANTITY_SIZE).text,
@@ -27,10 +26,10 @@ static void warn_of_second_choice(const struct inquiry *inquiry)
     }
 }
 
-static bool check_data(const struct inquiry *inquiry, struct podsim_error *err)
+static bool check_data(const struct collective_query *query, struct podsim_error *err)
 {
-    for (size_t i = 0; inquiry->options.verify && i < inquiry->results.count; i++) {
-        const struct collective_timing *timing = &inquiry->results.items[i].timing;
+    for (size_t i = 0; query->options.verify && i < query->results.count; i++) {
+        const struct collective_timing *timing = &query->results.items[i].timing;
         if (!timing->verification.verified)
             return podsim_fail(err,
                                catalog_user_algorithm(timing->algorithm) ? PODSIM_ILLEGAL_DECISION
@@ -40,24 +39,24 @@ static bool check_data(const struct inquiry *inquiry, struct podsim_error *err)
     return true;
 }
 
-static bool report(const struct arguments *arguments, const struct inquiry *inquiry,
+static bool report(const struct arguments *arguments, const struct collective_query *query,
                    struct podsim_error *err)
 {
     if (option_given(arguments, "channels"))
-        warn_of_idle_channels(inquiry);
-    warn_of_second_choice(inquiry);
+        warn_of_unused_channels(query);
+    warn_of_fallback(query);
     if (!option_given(arguments, "json"))
-        inquiry_print(inquiry, stdout);
-    return publish(arguments, inquiry_json(inquiry), err) && check_data(inquiry, err);
+        query_print(query, stdout);
+    return publish(arguments, query_json(query), err) && check_data(query, err);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct podsim_error *err)
 {
-    struct inquiry inquiry;
-    bool done = inquiry_read(arguments, &inquiry, err) && showing_read(arguments, &inquiry, err) &&
-                inquiry_answer(&inquiry, err) && showing_save(arguments, &inquiry, err) &&
-                report(arguments, &inquiry, err);
-    inquiry_release(&inquiry);
+    struct collective_query query;
+    bool done = query_read(arguments, &query, err) &&
+                query_read_recording(arguments, &query, err) && query_run(&query, err) &&
+                query_save_recording(arguments, &query, err) && report(arguments, &query, err);
+    query_release(&query);
     return exit_status_of(done, err);
 }
 

@@ -1,12 +1,12 @@
 /* --explain: the formula with its numbers, beside what the simulation found. */
-#include "cli/collective/inquiry.h"
+#include "cli/collective/query.h"
 #include "support/columns.h"
 #include "support/document.h"
 
 /* A team of one launches nothing. */
-static double launch_s(const struct inquiry *inquiry, const struct collective_timing *timing)
+static double launch_s(const struct collective_query *query, const struct collective_timing *timing)
 {
-    return timing->ranks > 1 ? inquiry->slice.view.launch_overhead_s : 0;
+    return timing->ranks > 1 ? query->slice.view.launch_overhead_s : 0;
 }
 
 static double busiest_s(const struct collective_timing *timing)
@@ -14,34 +14,35 @@ static double busiest_s(const struct collective_timing *timing)
     return timing->busiest_bytes / timing->busiest_bytes_per_s;
 }
 
-static json_t *busiest_json(const struct inquiry *inquiry, const struct collective_timing *timing)
+static json_t *busiest_json(const struct collective_query *query,
+                            const struct collective_timing *timing)
 {
     int channel = timing->busiest_channel;
     if (channel < 0)
         return json_null();
     json_t *json = checked(json_object());
     put(json, "link", json_string(show_link(podsim_channel_link(channel)).text));
-    put(json, "direction", json_string(show_channel(inquiry->slice.topology, channel).text));
+    put(json, "direction", json_string(show_channel(query->slice.topology, channel).text));
     put(json, "bytes", json_figure(timing->busiest_bytes));
     put(json, "bytes_per_s", json_figure(timing->busiest_bytes_per_s));
     put(json, "busy_s", json_figure(busiest_s(timing)));
     return json;
 }
 
-json_t *explanation_json(const struct inquiry *inquiry, const struct result *result)
+json_t *explanation_json(const struct collective_query *query, const struct result *result)
 {
     const struct collective_timing *timing = &result->timing;
     const struct podsim_estimate *estimate = &timing->estimate;
     json_t *json = checked(json_object());
-    put(json, "launch_s", json_figure(launch_s(inquiry, timing)));
+    put(json, "launch_s", json_figure(launch_s(query, timing)));
     put(json, "hops", json_figure(estimate->hops));
     put(json, "latency_s", json_figure(estimate->latency_s));
     put(json, "link_bytes", json_figure(estimate->link_bytes));
     put(json, "transfer_s", json_figure(estimate->transfer_s));
     put(json, "memory_bytes", json_figure(estimate->memory_bytes));
     put(json, "memory_s", json_figure(estimate->memory_s));
-    put(json, "formula_s", json_figure(launch_s(inquiry, timing) + estimate->time_s));
-    put(json, "busiest_link", busiest_json(inquiry, timing));
+    put(json, "formula_s", json_figure(launch_s(query, timing) + estimate->time_s));
+    put(json, "busiest_link", busiest_json(query, timing));
     put(json, "ranks_played", json_integer(timing->ranks_played));
     put(json, "messages_played", json_integer((json_int_t)timing->messages_played));
     return json;
@@ -68,7 +69,8 @@ static void add_formula(struct columns *table, double launch, const struct podsi
         "along the slowest chain of messages");
 }
 
-void explanation_print(const struct inquiry *inquiry, const struct result *result, FILE *stream)
+void explanation_print(const struct collective_query *query, const struct result *result,
+                       FILE *stream)
 {
     const struct collective_timing *timing = &result->timing;
     print_styled(stream, STYLE_BOLD, "\n%s by %s",
@@ -76,11 +78,11 @@ void explanation_print(const struct inquiry *inquiry, const struct result *resul
     fprintf(stream, ": %s\n", timing->algorithm->summary);
 
     struct columns table = {.alignment = "lr", .indent = 2};
-    add_formula(&table, launch_s(inquiry, timing), &timing->estimate);
+    add_formula(&table, launch_s(query, timing), &timing->estimate);
     ROW(&table, STYLE_BOLD, "  simulated", show_time(timing->time_s).text);
     columns_append(
         &table, "playing %s of %s ranks, and %s messages", show_count(timing->ranks_played).text,
-        show_count(inquiry->slice.view.spec.chips).text, show_count(timing->messages_played).text);
+        show_count(query->slice.view.spec.chips).text, show_count(timing->messages_played).text);
     ROW(&table, STYLE_PLAIN, "  bound", show_time(timing->bound_s).text,
         "which no algorithm can beat");
     int channel = timing->busiest_channel;
@@ -90,7 +92,7 @@ void explanation_print(const struct inquiry *inquiry, const struct result *resul
                        show_quantity(timing->busiest_bytes, QUANTITY_SIZE).text,
                        show_quantity(timing->busiest_bytes_per_s, QUANTITY_RATE).text,
                        show_link(podsim_channel_link(channel)).text,
-                       show_channel(inquiry->slice.topology, channel).text);
+                       show_channel(query->slice.topology, channel).text);
     }
     columns_print(&table, stream);
 }

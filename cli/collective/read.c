@@ -1,4 +1,4 @@
-#include "cli/collective/inquiry.h"
+#include "cli/collective/query.h"
 #include "cli/common/command.h"
 #include "cli/common/flag_fields.h"
 #include "support/document.h"
@@ -27,27 +27,28 @@ static json_t *split_at_commas(const char *text)
 }
 
 /* Reads the collective at each end of a range of sizes, and keeps it at the first. */
-static bool read_sizes(const char *sizes, const struct field *object, struct inquiry *inquiry)
+static bool read_sizes(const char *sizes, const struct field *object,
+                       struct collective_query *query)
 {
-    const struct podsim_shape *shape = &inquiry->slice.view.spec.shape;
-    struct collective *collective = &inquiry->collective;
+    const struct podsim_shape *shape = &query->slice.view.spec.shape;
+    struct collective *collective = &query->collective;
     const char *dots = sizes ? strstr(sizes, "..") : NULL;
     if (dots)
         flag_field_set(object->json, "bytes", dots + 2, strlen(dots + 2));
     if (!collective_read(object, shape, collective))
         return false;
-    inquiry->last_bytes = collective->bytes;
+    query->last_bytes = collective->bytes;
     if (!dots)
         return true;
 
     free((void *)collective->weights);
     flag_field_set(object->json, "bytes", sizes, dots - sizes);
     return collective_read(object, shape, collective) &&
-           (collective->bytes <= inquiry->last_bytes ||
+           (collective->bytes <= query->last_bytes ||
             field_fail(field_key(object, "bytes"), "the smaller size comes first"));
 }
 
-static bool read_collective(const struct arguments *arguments, struct inquiry *inquiry,
+static bool read_collective(const struct arguments *arguments, struct collective_query *query,
                             struct podsim_error *err)
 {
     json_t *json = flag_fields(arguments, fields);
@@ -56,25 +57,25 @@ static bool read_collective(const struct arguments *arguments, struct inquiry *i
     if (option_given(arguments, "counts"))
         put(json, "counts", split_at_commas(option_value(arguments, "counts")));
     const struct field object = field_root(json, NULL, err);
-    inquiry->every_algorithm = field_is(field_key(&object, "algorithm"), "all");
-    if (inquiry->every_algorithm)
+    query->every_algorithm = field_is(field_key(&object, "algorithm"), "all");
+    if (query->every_algorithm)
         json_object_del(json, "algorithm");
 
     int backend = BACKEND_SIM;
-    bool read = read_sizes(option_value(arguments, "bytes"), &object, inquiry) &&
+    bool read = read_sizes(option_value(arguments, "bytes"), &object, query) &&
                 field_choice(field_key(&object, "backend"), backend_names, "back end", &backend);
-    inquiry->backend = (enum backend)backend;
+    query->backend = (enum backend)backend;
     json_decref(json);
-    return read || blame_flag(fields, err);
+    return read || name_flag_in_error(fields, err);
 }
 
 /* What a scenario can check only once its job has chips. */
-static bool check_team(const struct inquiry *inquiry, struct podsim_error *err)
+static bool check_team(const struct collective_query *query, struct podsim_error *err)
 {
-    const struct collective *collective = &inquiry->collective;
-    if (collective->axes && inquiry->slice.view.chips.count > 0)
+    const struct collective *collective = &query->collective;
+    if (collective->axes && query->slice.view.chips.count > 0)
         return podsim_fail(err, PODSIM_INVALID, "--axes: needs hosts that are all full");
-    struct podsim_group group = podsim_group_whole(inquiry->slice.topology);
+    struct podsim_group group = podsim_group_whole(query->slice.topology);
     struct podsim_group team = collective_team(collective, &group);
     int ranks = podsim_group_ranks(&team);
     if (collective->root >= ranks)
@@ -88,31 +89,34 @@ static bool check_team(const struct inquiry *inquiry, struct podsim_error *err)
     return true;
 }
 
-static void warn_of_idle_flags(const struct arguments *arguments, const struct inquiry *inquiry)
+static void warn_of_unused_flags(const struct arguments *arguments,
+                                 const struct collective_query *query)
 {
     static const char *const of_simulation[] = {"exact", "explain"};
     static const char *const of_links[] = {"set", "fail", "degrade"};
     static const char *const of_data[] = {"bytes", "dtype"};
-    bool is_real = inquiry->backend != BACKEND_SIM;
+    bool is_real = query->backend != BACKEND_SIM;
     for (size_t i = 0; is_real && i < LENGTH(of_simulation); i++)
         if (option_given(arguments, of_simulation[i]))
             warn("--%s has no effect on a real back end", of_simulation[i]);
     for (size_t i = 0; is_real && i < LENGTH(of_links); i++)
         if (option_given(arguments, of_links[i]))
             warn("on a real back end, --%s affects only which algorithm auto picks", of_links[i]);
-    for (size_t i = 0; inquiry->collective.operation == PODSIM_BARRIER && i < LENGTH(of_data); i++)
+    for (size_t i = 0; query->collective.operation == PODSIM_BARRIER && i < LENGTH(of_data); i++)
         if (option_given(arguments, of_data[i]))
             warn("--%s has no effect: a barrier moves no data", of_data[i]);
-    if (option_given(arguments, "reduce") && !inquiry->options.verify)
+    if (option_given(arguments, "reduce") && !query->options.verify)
         warn("--reduce matters only with --verify: all reductions take the same time");
 }
 
-bool inquiry_read(const struct arguments *arguments, struct inquiry *out, struct podsim_error *err)
+bool query_read(const struct arguments *arguments, struct collective_query *out,
+                struct podsim_error *err)
 {
-    static const char *const figures[] = {"hbm_bandwidth", "launch_overhead",
-                                          "dcn_oversubscription", NULL};
-    *out = (struct inquiry){0};
-    if (!load_own_code(arguments, NULL, err) || !slice_read(arguments, figures, &out->slice, err) ||
+    static const char *const parameters[] = {"hbm_bandwidth", "launch_overhead",
+                                             "dcn_oversubscription", NULL};
+    *out = (struct collective_query){0};
+    if (!load_user_code(arguments, NULL, err) ||
+        !slice_read(arguments, parameters, &out->slice, err) ||
         !read_collective(arguments, out, err) || !check_team(out, err))
         return false;
     bool is_real = out->backend != BACKEND_SIM;
@@ -122,17 +126,17 @@ bool inquiry_read(const struct arguments *arguments, struct inquiry *out, struct
         .explain = !is_real && option_given(arguments, "explain"),
         .choose_only = is_real,
     };
-    warn_of_idle_flags(arguments, out);
-    warn_of_idle_code(KIND_COLLECTIVE, out->collective.algorithm,
-                      out->every_algorithm ? NULL : "--algorithm ");
+    warn_of_unused_flags(arguments, out);
+    warn_of_unused_code(KIND_COLLECTIVE, out->collective.algorithm,
+                        out->every_algorithm ? NULL : "--algorithm ");
     return true;
 }
 
-void inquiry_release(struct inquiry *inquiry)
+void query_release(struct collective_query *query)
 {
-    recording_release(&inquiry->recording);
-    slice_release(&inquiry->slice);
-    free((void *)inquiry->collective.weights);
-    free(inquiry->results.items);
-    free(inquiry->omissions.items);
+    recording_release(&query->recording);
+    slice_release(&query->slice);
+    free((void *)query->collective.weights);
+    free(query->results.items);
+    free(query->skipped.items);
 }

@@ -31,7 +31,7 @@ enum exit_status exit_status_of(bool succeeded, const struct podsim_error *err)
     case PODSIM_REMOTE_ABORT:
         break;
     }
-    return EXIT_WE_FAILED;
+    return EXIT_INTERNAL_ERROR;
 }
 
 void warn(const char *format, ...)

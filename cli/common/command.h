@@ -8,7 +8,7 @@ enum exit_status {
     EXIT_DONE,
     EXIT_ANSWER_IS_NO,
     EXIT_BAD_INPUT,
-    EXIT_WE_FAILED,
+    EXIT_INTERNAL_ERROR,
     EXIT_POLICY_FAILED,
 };
 

@@ -18,7 +18,7 @@ void flag_field_set(json_t *object, const char *key, const char *word, size_t le
     json_object_set_new_nocheck(object, key, checked(json_stringn_nocheck(word, length)));
 }
 
-bool blame_flag(const struct flag_field *fields, struct podsim_error *err)
+bool name_flag_in_error(const struct flag_field *fields, struct podsim_error *err)
 {
     const struct podsim_error cause = *err;
     size_t length = strcspn(cause.message, ":.[");

@@ -19,6 +19,6 @@ json_t *flag_fields(const struct arguments *arguments, const struct flag_field *
 void flag_field_set(json_t *object, const char *key, const char *word, size_t length);
 
 /* Names the flag in place of the key with which the error starts, and returns false. */
-bool blame_flag(const struct flag_field *fields, struct podsim_error *err);
+bool name_flag_in_error(const struct flag_field *fields, struct podsim_error *err);
 
 #endif

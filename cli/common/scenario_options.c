@@ -1,7 +1,7 @@
 #include "cli/common/scenario_options.h"
 
 #include "cli/common/command.h"
-#include "cli/common/spare.h"
+#include "cli/common/overwrite_guard.h"
 #include "support/names.h"
 #include "support/sanitize.h"
 
@@ -69,7 +69,7 @@ struct scenario *load_origin(const struct arguments *arguments, const struct ori
     const struct settings settings = {assignments.items, assignments.count,
                                       seed_text ? &seed : NULL};
     bool ready = (!seed_text || read_seed(seed_text, origin, &seed, err)) &&
-                 load_own_code(arguments, origin->command, err);
+                 load_user_code(arguments, origin->command, err);
     struct scenario *scenario = ready ? scenario_load(origin->file, &settings, err) : NULL;
     free(assignments.items);
     if (scenario && seed_text)
@@ -81,7 +81,7 @@ struct scenario *open_origin(const struct arguments *arguments, const struct ori
                              struct podsim_error *err)
 {
     struct scenario *scenario = load_origin(arguments, origin, err);
-    if (!scenario || spare_named_files(arguments, scenario, err))
+    if (!scenario || guard_named_files(arguments, scenario, err))
         return scenario;
     scenario_destroy(scenario);
     return NULL;

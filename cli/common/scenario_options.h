@@ -3,7 +3,7 @@
 #define CLI_COMMON_SCENARIO_OPTIONS_H
 
 #include "analysis/study/texts.h"
-#include "cli/common/own_code.h"
+#include "cli/common/user_code.h"
 #include "sim/scenario/scenario.h"
 
 /* Entries for a table of options. */

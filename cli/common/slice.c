@@ -2,7 +2,7 @@
 
 #include "cli/common/command.h"
 #include "cli/common/flag_fields.h"
-#include "cli/common/spare.h"
+#include "cli/common/overwrite_guard.h"
 #include "models/slice_names.h"
 #include "sim/scenario/scenario.h"
 #include "support/document.h"
@@ -22,19 +22,19 @@ static bool add_setting(json_t *override, const char *setting, struct podsim_err
     const char *equals = strchr(setting, '=');
     if (!equals)
         return podsim_fail(err, PODSIM_INVALID,
-                           "--set: \"%s\" is not FIGURE=VALUE, such as link_bandwidth=90GB/s",
+                           "--set: \"%s\" is not KEY=VALUE, such as link_bandwidth=90GB/s",
                            sanitize(setting).text);
-    char *figure = checked(strndup(setting, equals - setting));
-    bool is_new = !field_spelling(override, figure);
+    char *parameter = checked(strndup(setting, equals - setting));
+    bool is_new = !field_spelling(override, parameter);
     json_t *value = setting_value(equals + 1, NULL);
     if (value && !json_is_null(value))
-        json_object_set_new_nocheck(override, figure, value);
-    else /* as text, for the figure's reader to refuse */
-        flag_field_set(override, figure, equals + 1, strlen(equals + 1));
+        json_object_set_new_nocheck(override, parameter, value);
+    else /* as text, for the parameter's reader to refuse */
+        flag_field_set(override, parameter, equals + 1, strlen(equals + 1));
     if (!is_new)
         podsim_fail(err, PODSIM_INVALID, "--set %s is given twice; keep one",
-                    sanitize(figure).text);
-    free(figure);
+                    sanitize(parameter).text);
+    free(parameter);
     return is_new;
 }
 
@@ -109,29 +109,29 @@ static struct network_view view_of_slice(const struct pod_kind *kind)
     return view;
 }
 
-static bool figure_matters(const struct slice *slice, const char *figure,
-                           const char *const *other_figures)
+static bool parameter_matters(const struct slice *slice, const char *parameter,
+                              const char *const *other_parameters)
 {
     static const char *const of_links[] = {"link_bandwidth", "link_latency", "pod",
                                            "fabric",         "wrap",         "twistable",
                                            "slices",         "slice_names",  NULL};
     static const char *const of_network[] = {"dcn_bandwidth", "dcn_latency", NULL};
-    if (find_name(of_network, figure) >= 0)
+    if (find_name(of_network, parameter) >= 0)
         return slice->view.spec.islands > 1;
-    if (same_name(figure, "dcn_oversubscription") && slice->kind->count == 1)
+    if (same_name(parameter, "dcn_oversubscription") && slice->kind->count == 1)
         return false;
-    return find_name(of_links, figure) >= 0 || find_name(other_figures, figure) >= 0 ||
-           (same_name(figure, "host") && slice->view.spec.switched);
+    return find_name(of_links, parameter) >= 0 || find_name(other_parameters, parameter) >= 0 ||
+           (same_name(parameter, "host") && slice->view.spec.switched);
 }
 
-static void warn_of_idle_figures(const struct arguments *arguments, const struct slice *slice,
-                                 json_t *override, const char *const *other_figures)
+static void warn_of_unused_parameters(const struct arguments *arguments, const struct slice *slice,
+                                      json_t *override, const char *const *other_parameters)
 {
     for (void *at = json_object_iter(override); at; at = json_object_iter_next(override, at)) {
-        const char *figure = json_object_iter_key(at);
-        bool is_overruled = same_name(figure, "fabric") && option_given(arguments, "fabric");
-        if (is_overruled || !figure_matters(slice, figure, other_figures))
-            warn("--set %s cannot affect this result", sanitize(figure).text);
+        const char *parameter = json_object_iter_key(at);
+        bool is_overruled = same_name(parameter, "fabric") && option_given(arguments, "fabric");
+        if (is_overruled || !parameter_matters(slice, parameter, other_parameters))
+            warn("--set %s cannot affect this result", sanitize(parameter).text);
     }
 }
 
@@ -139,7 +139,7 @@ static bool build(const struct arguments *arguments, json_t *pod, struct slice *
                   struct podsim_error *err)
 {
     if (!pods_read(field_root(pod, NULL, err), NULL, &slice->pods))
-        return blame_flag(pod_fields, err);
+        return name_flag_in_error(pod_fields, err);
     slice->kind = slice->pods.kinds;
     if (!check_offered(arguments, slice->kind, err) || !rewire(arguments, slice->pods.kinds, err))
         return false;
@@ -154,15 +154,16 @@ static bool build(const struct arguments *arguments, json_t *pod, struct slice *
             podsim_topology_partition(slice->topology, slice->parts, &slice->part_count, err));
 }
 
-bool slice_read(const struct arguments *arguments, const char *const *other_figures,
+bool slice_read(const struct arguments *arguments, const char *const *other_parameters,
                 struct slice *out, struct podsim_error *err)
 {
     *out = (struct slice){0};
     json_t *pod = pod_from_flags(arguments, err);
     bool read =
-        pod && build(arguments, pod, out, err) && spare_model(arguments, out->kind->model, err);
+        pod && build(arguments, pod, out, err) && guard_model(arguments, out->kind->model, err);
     if (read)
-        warn_of_idle_figures(arguments, out, json_object_get(pod, "override"), other_figures);
+        warn_of_unused_parameters(arguments, out, json_object_get(pod, "override"),
+                                  other_parameters);
     json_decref(pod);
     return read;
 }

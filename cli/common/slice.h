@@ -15,7 +15,7 @@
     {"fabric", "KIND", .help = "mesh, torus, ocs or switch, at any shape"},                        \
     {"twisted", .help = "twist the torus"},                                                        \
     {"slices", "N", .help = "that many slices, joined by the data-centre network"},                \
-    {"set", "FIGURE=VALUE", "replace a figure of the device", .repeats = true},                    \
+    {"set", "KEY=VALUE", "replace a parameter of the device", .repeats = true},                    \
     {"fail", "TARGET", "fail links: link:17+x, ocs:3 or dcn", .repeats = true},                    \
     {"degrade", "TARGET=SHARE", "leave a share of the bandwidth: host:2=25%", .repeats = true}
 // clang-format on
@@ -24,16 +24,16 @@ struct slice {
     struct pods pods; /* a pod for each slice, to give targets their meaning */
     const struct pod_kind *kind;
     struct network_view view;
-    struct podsim_topology *topology; /* of the site, with its faults */
+    struct podsim_topology *topology; /* of the view, with its faults */
     int *parts;                       /* by chip, as podsim_topology_partition numbers them */
     int part_count;
     int failed_links;
     int degraded_links;
 };
 
-/* Warns of a --set figure that neither shapes the links nor is among the NULL-terminated
- * `other_figures`. Release `out` even after a failure. */
-bool slice_read(const struct arguments *arguments, const char *const *other_figures,
+/* Warns of a --set parameter that neither shapes the links nor is among the NULL-terminated
+ * `other_parameters`. Release `out` even after a failure. */
+bool slice_read(const struct arguments *arguments, const char *const *other_parameters,
                 struct slice *out, struct podsim_error *err);
 void slice_release(struct slice *slice);
 
@@ -52,7 +52,7 @@ struct short_text show_hub(int channel);
 /* The two ends of a channel in order, as in "chip 5 → chip 6". */
 struct short_text show_channel(const struct podsim_topology *topology, int channel);
 
-/* slice_faults.c: turns --fail and --degrade into the site's impairments. */
+/* slice_faults.c: turns --fail and --degrade into the view's impairments. */
 bool slice_read_faults(const struct arguments *arguments, struct slice *slice,
                        struct podsim_error *err);
 

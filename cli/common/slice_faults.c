@@ -63,7 +63,7 @@ static bool read_degradation(struct slice *slice, const char *word, struct podsi
     return read;
 }
 
-/* Where several strike one link, the worst applies. */
+/* Where several affect one link, the worst applies. */
 static void merge_impairments(struct network_view *view)
 {
     network_view_sort_impairments(view);

@@ -117,15 +117,15 @@ static bool prepare(struct check *check, const struct arguments *arguments,
 }
 
 /* A changed policy is what the gate is for. Changed work makes the comparison doubtful. */
-static void warn_of_changes(const struct scenario_result *hearing)
+static void warn_of_changes(const struct scenario_result *scenario)
 {
-    for (size_t i = 0; i < json_array_size(hearing->changes); i++) {
-        const char *input = json_string_value(json_array_get(hearing->changes, i));
+    for (size_t i = 0; i < json_array_size(scenario->changes); i++) {
+        const char *input = json_string_value(json_array_get(scenario->changes, i));
         if (strcmp(input, "scenario") != 0 && strcmp(input, "traces") != 0)
             continue;
         warn("%s: its pods, jobs, events or traces have changed since the baseline, which still "
              "applies; --update records them",
-             sanitize_path(hearing->point->file).text);
+             sanitize_path(scenario->point->file).text);
         return;
     }
 }
@@ -183,13 +183,13 @@ static bool save(const struct check *check, const json_t *document, struct podsi
 static void name_misses(const struct gate *gate)
 {
     for (size_t i = 0; i < gate->scenarios.count; i++) {
-        const struct scenario_result *hearing = &gate->scenarios.items[i];
-        for (size_t j = 0; j < hearing->checks.count; j++) {
-            const struct check_result *it = &hearing->checks.items[j];
+        const struct scenario_result *scenario = &gate->scenarios.items[i];
+        for (size_t j = 0; j < scenario->checks.count; j++) {
+            const struct check_result *it = &scenario->checks.items[j];
             if (it->met || it->kind == CHECK_RUNS)
                 continue;
             char *complaint = check_failure_text(it);
-            fprintf(stderr, "podsim: %s: %s\n", sanitize_path(hearing->point->file).text,
+            fprintf(stderr, "podsim: %s: %s\n", sanitize_path(scenario->point->file).text,
                     sanitize_path(complaint).text);
             free(complaint);
         }
@@ -211,7 +211,7 @@ static enum exit_status report(struct check *check, struct podsim_error *err)
         printf("The baseline is in %s\n", sanitize_path(check->baseline_path).text);
     if (saved)
         print_folder(&check->session, false);
-    enum exit_status status = session_account(&check->session);
+    enum exit_status status = session_diagnose(&check->session);
     name_misses(&check->gate);
     if (!saved)
         return exit_status_of(false, err);
@@ -221,7 +221,7 @@ static enum exit_status report(struct check *check, struct podsim_error *err)
 static enum exit_status run(const struct arguments *arguments, struct podsim_error *err)
 {
     struct check check = {0};
-    bool done = prepare(&check, arguments, err) && session_conduct(&check.session, err);
+    bool done = prepare(&check, arguments, err) && session_run(&check.session, err);
     enum exit_status status = done ? report(&check, err) : exit_status_of(false, err);
     gate_release(&check.gate);
     json_decref(check.baseline);
@@ -230,8 +230,8 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
 }
 
 static const struct option options[] = {
-    {"baseline", "FILE", .help = "also fail on figures that are worse than these"},
-    {"update", .help = "record these scenarios' figures in the baseline"},
+    {"baseline", "FILE", .help = "also fail on metrics that are worse than these"},
+    {"update", .help = "record these scenarios' metrics in the baseline"},
     {"junit", "FILE", .help = "write the verdicts as JUnit XML", .writes = true},
     {"markdown", "FILE", .help = "write the verdicts as Markdown tables", .writes = true},
     STUDY_OPTIONS,
@@ -241,14 +241,14 @@ static const struct option options[] = {
 const struct command check_command = {
     .name = "check",
     .usage = "SCENARIO... [OPTIONS]",
-    .summary = "Guard a policy in CI: judge expectations, and figures against a baseline",
+    .summary = "Guard a policy in CI: judge expectations, and metrics against a baseline",
     .description =
         "The exit status is 1 on a miss. Verdicts rest on simulated time and fixed seeds,\n"
         "so they are the same on any machine and under any load.\n",
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .options = options,
-    .examples = {{"check ci/*.json --baseline baseline.json --update", "record today's figures"},
+    .examples = {{"check ci/*.json --baseline baseline.json --update", "record today's metrics"},
                  {"check ci/*.json --baseline baseline.json --junit gate.xml",
                   "fail if they have got worse"}},
     .run = run,

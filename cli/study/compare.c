@@ -110,14 +110,14 @@ static enum exit_status report(struct session *session, struct podsim_error *err
     if (saved)
         print_folder(session, true);
     json_decref(document);
-    enum exit_status status = session_account(session);
+    enum exit_status status = session_diagnose(session);
     return replayed && saved ? status : exit_status_of(false, err);
 }
 
 static enum exit_status compare(const struct arguments *arguments, struct podsim_error *err)
 {
     struct session session;
-    bool done = prepare(&session, arguments, err) && session_conduct(&session, err);
+    bool done = prepare(&session, arguments, err) && session_run(&session, err);
     enum exit_status status = done ? report(&session, err) : exit_status_of(false, err);
     session_release(&session);
     return status;

@@ -41,7 +41,7 @@ static void print_heading(const char *heading)
     print_styled(stdout, STYLE_BOLD, "\n%s", heading);
 }
 
-static const char *reading_of(const struct figure *figure, struct estimate change)
+static const char *describe_change(const struct figure *figure, struct estimate change)
 {
     enum direction better = figure_direction(figure);
     if (isnan(change.low))
@@ -65,7 +65,7 @@ static void add_metric(struct columns *table, const struct study *study,
     if (!is_same || even_if_same)
         ROW(table, STYLE_PLAIN, figure->path, figure_show(figure, a).text,
             figure_show(figure, b).text, is_same ? "same" : show_change(figure, change).text,
-            is_same ? "" : reading_of(figure, change));
+            is_same ? "" : describe_change(figure, change));
 }
 
 static bool is_extra(const struct study *study, const struct figure *figure)

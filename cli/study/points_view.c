@@ -49,7 +49,7 @@ static struct estimate estimate_at(const struct study *study, size_t point,
                           metric_named(&study->metrics, figure->path));
 }
 
-/* The usual metrics give way if they are zero throughout, or would make the table too wide. */
+/* The usual metrics are left out if they are zero throughout, or would make the table too wide. */
 static bool is_worth_showing(const struct layout *layout, size_t index)
 {
     const struct study *study = layout->study;
@@ -134,7 +134,7 @@ static void add_row(struct layout *layout, size_t index, bool is_heading)
     add_point(layout, index);
 }
 
-static void print_demands(const struct expectations *expectations)
+static void print_expectations(const struct expectations *expectations)
 {
     struct columns table = {.indent = INDENT};
     for (size_t i = 0; i < expectations->count; i++) {
@@ -171,7 +171,7 @@ void print_points(const struct study *study, const struct grid *grid)
             APPEND(layout.figures, &study->shown.items[i]);
 
     print_title(study);
-    print_demands(&study->points.items[0].expectations);
+    print_expectations(&study->points.items[0].expectations);
     putchar('\n');
     if (grid->variations.count == 0)
         add_point(&layout, 0);

@@ -4,7 +4,7 @@
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"
 #include "analysis/study/workers.h"
-#include "cli/common/spare.h"
+#include "cli/common/overwrite_guard.h"
 #include "support/names.h"
 #include "support/sanitize.h"
 
@@ -76,7 +76,7 @@ static struct scenario *load_point(void *context, size_t point, struct podsim_er
     struct scenario *scenario =
         open_origin(session->arguments, &session->origins.items[point], err);
     for (const char *const *name = session->results; scenario && folder && *name; name++) {
-        if (!spare_from_folder(folder, *name, scenario, err)) {
+        if (!guard_folder_file(folder, *name, scenario, err)) {
             scenario_destroy(scenario);
             return NULL;
         }
@@ -154,7 +154,7 @@ bool session_open(struct session *session, struct podsim_error *err)
     return study_open(&session->study, err) && (!folder || store_prepare(folder, err));
 }
 
-bool session_conduct(struct session *session, struct podsim_error *err)
+bool session_run(struct session *session, struct podsim_error *err)
 {
     session->progress = progress_start(0);
     bool done = run_study(&session->study, err);

@@ -1,4 +1,4 @@
-/* What sweep, plan, compare and check share: their options, and a study's course. */
+/* What sweep, plan, compare and check share: their options, and running a study. */
 #ifndef CLI_STUDY_SESSION_H
 #define CLI_STUDY_SESSION_H
 
@@ -20,7 +20,7 @@
     SCENARIO_OPTIONS
 
 #define METRIC_OPTION \
-    {"metric", "PATH", "show this figure, and apply --precision to it", .repeats = true}
+    {"metric", "PATH", "show this metric, and apply --precision to it", .repeats = true}
 /* clang-format on */
 
 struct session {
@@ -43,11 +43,11 @@ void session_add(struct session *session, struct origin origin, char *label, jso
 /* Checks every point, and that --out can be written. */
 bool session_open(struct session *session, struct podsim_error *err);
 
-bool session_conduct(struct session *session, struct podsim_error *err);
+bool session_run(struct session *session, struct podsim_error *err);
 
 /* Warns of what may mislead, and names the runs that failed. Returns the exit status that those
  * call for, or EXIT_DONE. */
-enum exit_status session_account(const struct session *session);
+enum exit_status session_diagnose(const struct session *session);
 
 /* Writes the option as it was given, for a shell. */
 void write_option(const struct arguments *arguments, const char *name, FILE *stream);

@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { DEFAULT_TASKS = 8, LOOK_MS = 500, CANNOT_EXECUTE = 127 };
+enum { DEFAULT_TASKS = 8, POLL_MS = 500, CANNOT_EXECUTE = 127 };
 
 /* Those that concern only the submitting process. */
 static const char *const own_options[] = {"slurm", "sbatch", "workers", "json", NULL};
@@ -167,9 +167,9 @@ static bool submit(struct array *array, struct podsim_error *err)
 }
 
 /* Waits a moment for the array's id. False once sbatch has ended. */
-static bool listen_to_sbatch(struct array *array)
+static bool poll_sbatch(struct array *array)
 {
-    if (poll(&(struct pollfd){array->output, .events = POLLIN}, 1, LOOK_MS) <= 0)
+    if (poll(&(struct pollfd){array->output, .events = POLLIN}, 1, POLL_MS) <= 0)
         return true;
     char bytes[sizeof array->printed];
     ssize_t size = read(array->output, bytes, sizeof bytes);
@@ -211,7 +211,7 @@ static int follow(struct array *array)
     bool is_waiting = true;
     while (is_waiting && !interruption && !study_collect(study, NULL)) {
         study->progress(study->context);
-        is_waiting = listen_to_sbatch(array);
+        is_waiting = poll_sbatch(array);
     }
     progress_end(&array->session->progress);
     if (is_waiting)
@@ -251,7 +251,7 @@ static size_t count_tasks(const struct session *session)
     return asked < parts ? asked : parts;
 }
 
-bool conduct_on_slurm(struct session *session, const char *command, struct podsim_error *err)
+bool run_on_slurm(struct session *session, const char *command, struct podsim_error *err)
 {
     struct study *study = &session->study;
     for (size_t i = 0; i < study->points.count; i++)

@@ -9,6 +9,6 @@ bool check_slurm(const struct arguments *arguments, struct podsim_error *err);
 
 /* Submits tasks that each run `command` on a shard, and takes in their results. It simulates
  * nothing itself: a run that no task delivers has failed. */
-bool conduct_on_slurm(struct session *session, const char *command, struct podsim_error *err);
+bool run_on_slurm(struct session *session, const char *command, struct podsim_error *err);
 
 #endif

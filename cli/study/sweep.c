@@ -129,7 +129,7 @@ static enum exit_status report(const struct sweep *sweep, struct podsim_error *e
     if (saved && is_whole)
         print_folder(session, true);
 
-    enum exit_status status = session_account(session);
+    enum exit_status status = session_diagnose(session);
     const struct point *answer = answers ? first_met(study, 0, study->points.count) : NULL;
     warn_of_weak_evidence(study, answer);
     if (!saved)
@@ -157,13 +157,13 @@ static bool prepare(struct sweep *sweep, const struct arguments *arguments,
     return true;
 }
 
-static enum exit_status conduct(struct sweep *sweep, const struct arguments *arguments,
-                                struct podsim_error *err)
+static enum exit_status run_grid(struct sweep *sweep, const struct arguments *arguments,
+                                 struct podsim_error *err)
 {
     bool done = prepare(sweep, arguments, err) &&
                 (option_given(arguments, "slurm")
-                     ? conduct_on_slurm(&sweep->session, sweep->is_plan ? "plan" : "sweep", err)
-                     : session_conduct(&sweep->session, err));
+                     ? run_on_slurm(&sweep->session, sweep->is_plan ? "plan" : "sweep", err)
+                     : session_run(&sweep->session, err));
     enum exit_status status = done ? report(sweep, err) : exit_status_of(false, err);
     session_release(&sweep->session);
     grid_release(&sweep->grid);
@@ -172,12 +172,12 @@ static enum exit_status conduct(struct sweep *sweep, const struct arguments *arg
 
 static enum exit_status run_sweep(const struct arguments *arguments, struct podsim_error *err)
 {
-    return conduct(&(struct sweep){.is_plan = false}, arguments, err);
+    return run_grid(&(struct sweep){.is_plan = false}, arguments, err);
 }
 
 static enum exit_status run_plan(const struct arguments *arguments, struct podsim_error *err)
 {
-    return conduct(&(struct sweep){.is_plan = true}, arguments, err);
+    return run_grid(&(struct sweep){.is_plan = true}, arguments, err);
 }
 
 static const struct option options[] = {

@@ -12,10 +12,10 @@ static const struct measure {
     const char *key;
     const char *title;
     double unit;
-    double (*of)(const struct slice *slice, const struct journey *journey);
+    double (*of)(const struct slice *slice, const struct chip_route *pair);
 } measures[] = {
-    {"bytes_per_s", "Bandwidth in GB/s", 1e9, journey_bytes_per_s},
-    {"latency_s", "Latency in µs", 1e-6, journey_latency_s},
+    {"bytes_per_s", "Bandwidth in GB/s", 1e9, route_bytes_per_s},
+    {"latency_s", "Latency in µs", 1e-6, route_latency_s},
 };
 
 struct matrix {
@@ -27,8 +27,8 @@ struct matrix {
 
 static double cell_at(const struct matrix *matrix, int from, int to)
 {
-    struct journey journey = journey_between(matrix->slice, matrix->router, from, to);
-    return matrix->measure->of(matrix->slice, &journey);
+    struct chip_route pair = route_between(matrix->slice, matrix->router, from, to);
+    return matrix->measure->of(matrix->slice, &pair);
 }
 
 static void for_each_matrix(const struct slice *slice, void (*write)(const struct matrix *, FILE *),

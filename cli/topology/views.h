@@ -6,21 +6,21 @@
 #include "topology/route.h"
 
 /* route.c. A route without paths joins a chip to itself, unless the two are cut apart. */
-struct journey {
+struct chip_route {
     int from, to;
     struct podsim_route route;
 };
 
 /* The route is valid until the router's next use. */
-struct journey journey_between(const struct slice *slice, struct podsim_router *router, int from,
-                               int to);
+struct chip_route route_between(const struct slice *slice, struct podsim_router *router, int from,
+                                int to);
 
 /* Each is NaN where it has no meaning. */
-double journey_bytes_per_s(const struct slice *slice, const struct journey *journey);
-double journey_latency_s(const struct slice *slice, const struct journey *journey);
+double route_bytes_per_s(const struct slice *slice, const struct chip_route *pair);
+double route_latency_s(const struct slice *slice, const struct chip_route *pair);
 
-json_t *journey_json(const struct slice *slice, const struct journey *journey);
-void journey_print(const struct slice *slice, const struct journey *journey, FILE *stream);
+json_t *route_json(const struct slice *slice, const struct chip_route *pair);
+void route_print(const struct slice *slice, const struct chip_route *pair, FILE *stream);
 
 /* matrix.c. Pairs are written as they are routed, and never stored. */
 enum { MAX_MATRIX_CHIPS = 1024 };

@@ -37,5 +37,5 @@ int main(void)
     if (write_all(&err))
         return EXIT_DONE;
     fprintf(stderr, "%s\n", err.message);
-    return EXIT_WE_FAILED;
+    return EXIT_INTERNAL_ERROR;
 }

@@ -8,7 +8,8 @@ from program import ROOT, ProgramTest
 sys.path.insert(0, str(ROOT / "validation"))
 import tables  # noqa: E402
 
-PARAMETERS = {"link_bytes_per_s": ("link_bandwidth", "B/s"), "link_latency_s": ("link_latency", "s"),
+PARAMETERS = {"link_bytes_per_s": ("link_bandwidth", "B/s"),
+              "link_latency_s": ("link_latency", "s"),
               "launch_overhead_s": ("launch_overhead", "s")}
 
 

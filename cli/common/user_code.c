@@ -1,4 +1,4 @@
-#include "cli/common/own_code.h"
+#include "cli/common/user_code.h"
 
 #include "cli/common/command.h"
 #include "sim/plugin/command.h"
@@ -22,7 +22,8 @@ static bool set_limit(const char *text, bool has_code, struct podsim_error *err)
     return true;
 }
 
-bool load_own_code(const struct arguments *arguments, const char *command, struct podsim_error *err)
+bool load_user_code(const struct arguments *arguments, const char *command,
+                    struct podsim_error *err)
 {
     const char *limit = option_value(arguments, "policy-timeout");
     struct words plugins = option_values(arguments, "plugin");
@@ -36,7 +37,7 @@ bool load_own_code(const struct arguments *arguments, const char *command, struc
     return true;
 }
 
-void warn_of_idle_code(enum algorithm_kind kind, const void *chosen, const char *how_to_choose)
+void warn_of_unused_code(enum algorithm_kind kind, const void *chosen, const char *how_to_choose)
 {
     const struct user_algorithm *entry;
     for (size_t i = 0; (entry = catalog_user_algorithm_at(i)); i++) {

@@ -1,6 +1,6 @@
 /* The flags that add a user's own algorithms. Nothing else can load or run code. */
-#ifndef CLI_COMMON_OWN_CODE_H
-#define CLI_COMMON_OWN_CODE_H
+#ifndef CLI_COMMON_USER_CODE_H
+#define CLI_COMMON_USER_CODE_H
 
 #include "cli/common/options.h"
 #include "sim/plugin/catalog.h"
@@ -14,11 +14,11 @@
 
 /* Adds them to the catalog, with `command` as a policy unless that is NULL. It may be called again,
  * and starts no process. */
-bool load_own_code(const struct arguments *arguments, const char *command,
-                   struct podsim_error *err);
+bool load_user_code(const struct arguments *arguments, const char *command,
+                    struct podsim_error *err);
 
-/* For a command that uses one kind of algorithm: warns of every addition but `chosen`. With a NULL
- * `how_to_choose`, it uses all of that kind. */
-void warn_of_idle_code(enum algorithm_kind kind, const void *chosen, const char *how_to_choose);
+/* For a command that uses one kind of algorithm: warns of every user's algorithm but `chosen`. With
+ * a NULL `how_to_choose`, it uses all of that kind. */
+void warn_of_unused_code(enum algorithm_kind kind, const void *chosen, const char *how_to_choose);
 
 #endif

@@ -1,18 +1,18 @@
 /* Times the collective at each size, by each algorithm that was asked for. */
-#include "cli/collective/inquiry.h"
+#include "cli/collective/query.h"
 #include "sim/network/internal/compiled_collectives.h"
 #include "sim/verify/real_run.h"
 
 #include <math.h>
 
-static bool run_for_real(const struct inquiry *inquiry, const struct collective *collective,
+static bool run_for_real(const struct collective_query *query, const struct collective *collective,
                          struct collective_timing *timing, struct podsim_error *err)
 {
     struct compiled_collectives compiled;
-    bool done = compiled_open(&compiled, network_view_copy(&inquiry->slice.view), err);
+    bool done = compiled_open(&compiled, network_view_copy(&query->slice.view), err);
     if (done) {
         struct podsim_call call = collective_call(collective, &compiled.layout.group);
-        done = real_run(inquiry->backend == BACKEND_TCP ? TRANSPORT_TCP : TRANSPORT_THREADS,
+        done = real_run(query->backend == BACKEND_TCP ? TRANSPORT_TCP : TRANSPORT_THREADS,
                         timing->algorithm, &call, &compiled.layout.group, &timing->time_s,
                         &timing->verification, err);
         collective_call_release(&call);
@@ -22,52 +22,51 @@ static bool run_for_real(const struct inquiry *inquiry, const struct collective 
     return done;
 }
 
-static bool add_result(struct inquiry *inquiry, struct fork_server *fork_server,
+static bool add_result(struct collective_query *query, struct fork_server *fork_server,
                        const struct collective *collective, struct podsim_error *err)
 {
     struct result result = {.bytes = collective->bytes};
-    if (!time_collective(fork_server, &inquiry->slice.view, collective, inquiry->options,
+    if (!time_collective(fork_server, &query->slice.view, collective, query->options,
                          &result.timing, err) ||
-        (inquiry->backend != BACKEND_SIM &&
-         !run_for_real(inquiry, collective, &result.timing, err)))
+        (query->backend != BACKEND_SIM && !run_for_real(query, collective, &result.timing, err)))
         return false;
     result.rounded_bytes = collective_rounded_bytes(collective, result.timing.ranks);
-    APPEND(inquiry->results, result);
+    APPEND(query->results, result);
     return true;
 }
 
-static void omit(struct inquiry *inquiry, struct omission omission)
+static void note_skipped(struct collective_query *query, struct skipped_algorithm skip)
 {
-    for (size_t i = 0; i < inquiry->omissions.count; i++)
-        if (inquiry->omissions.items[i].algorithm == omission.algorithm)
+    for (size_t i = 0; i < query->skipped.count; i++)
+        if (query->skipped.items[i].algorithm == skip.algorithm)
             return;
-    APPEND(inquiry->omissions, omission);
+    APPEND(query->skipped, skip);
 }
 
 /* Fails with the first refusal if all refuse. */
-static bool try_every_algorithm(struct inquiry *inquiry, struct fork_server *fork_server,
+static bool try_every_algorithm(struct collective_query *query, struct fork_server *fork_server,
                                 struct collective collective, struct podsim_error *err)
 {
-    size_t results_before = inquiry->results.count;
+    size_t results_before = query->results.count;
     struct podsim_error first_refusal = {0};
     for (size_t i = 0; (collective.algorithm = catalog_at(KIND_COLLECTIVE, i)); i++) {
-        struct omission omission = {.algorithm = collective.algorithm};
+        struct skipped_algorithm skip = {.algorithm = collective.algorithm};
         if (!(collective.algorithm->operations & (1U << collective.operation)))
-            podsim_fail(&omission.reason, PODSIM_INVALID, "%s cannot do %s",
-                        collective.algorithm->name, podsim_operation_name(collective.operation));
-        else if (add_result(inquiry, fork_server, &collective, &omission.reason))
+            podsim_fail(&skip.reason, PODSIM_INVALID, "%s cannot do %s", collective.algorithm->name,
+                        podsim_operation_name(collective.operation));
+        else if (add_result(query, fork_server, &collective, &skip.reason))
             continue;
-        if (omission.reason.status != PODSIM_INVALID)
-            return podsim_fail(err, omission.reason.status, "%s", omission.reason.message);
+        if (skip.reason.status != PODSIM_INVALID)
+            return podsim_fail(err, skip.reason.status, "%s", skip.reason.message);
         if (first_refusal.status == PODSIM_OK)
-            first_refusal = omission.reason;
-        omit(inquiry, omission);
+            first_refusal = skip.reason;
+        note_skipped(query, skip);
     }
-    return inquiry->results.count > results_before ||
+    return query->results.count > results_before ||
            podsim_fail(err, first_refusal.status, "%s", first_refusal.message);
 }
 
-static bool check_whole(const struct slice *slice, struct podsim_error *err)
+static bool check_connected(const struct slice *slice, struct podsim_error *err)
 {
     for (int chip = 0; chip < slice->view.spec.chips; chip++)
         if (slice->parts[chip] != slice->parts[0])
@@ -86,29 +85,29 @@ static uint64_t next_size(const struct collective *collective, uint64_t last)
     return doubled < last ? doubled : last;
 }
 
-static bool try_every_size(struct inquiry *inquiry, struct fork_server *fork_server,
+static bool try_every_size(struct collective_query *query, struct fork_server *fork_server,
                            struct podsim_error *err)
 {
-    for (struct collective collective = inquiry->collective;;
-         collective.bytes = next_size(&collective, inquiry->last_bytes)) {
-        if (!(inquiry->every_algorithm ? try_every_algorithm(inquiry, fork_server, collective, err)
-                                       : add_result(inquiry, fork_server, &collective, err)))
+    for (struct collective collective = query->collective;;
+         collective.bytes = next_size(&collective, query->last_bytes)) {
+        if (!(query->every_algorithm ? try_every_algorithm(query, fork_server, collective, err)
+                                     : add_result(query, fork_server, &collective, err)))
             return false;
-        if (collective.bytes == inquiry->last_bytes)
+        if (collective.bytes == query->last_bytes)
             return true;
     }
 }
 
-bool inquiry_answer(struct inquiry *inquiry, struct podsim_error *err)
+bool query_run(struct collective_query *query, struct podsim_error *err)
 {
-    if (!check_whole(&inquiry->slice, err))
+    if (!check_connected(&query->slice, err))
         return false;
     struct fork_server *fork_server = fork_server_create(err);
     bool answered =
         fork_server &&
-        (!inquiry->records || record_collective(fork_server, &inquiry->slice.view,
-                                                &inquiry->collective, &inquiry->recording, err)) &&
-        try_every_size(inquiry, fork_server, err);
+        (!query->records || record_collective(fork_server, &query->slice.view, &query->collective,
+                                              &query->recording, err)) &&
+        try_every_size(query, fork_server, err);
     fork_server_destroy(fork_server);
     return answered;
 }

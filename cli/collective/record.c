@@ -1,39 +1,40 @@
 /* --trace and --report: one collective, message by message. */
 #include "analysis/report/page/collective_page.h"
 #include "analysis/report/perfetto/collective_trace.h"
-#include "cli/collective/inquiry.h"
+#include "cli/collective/query.h"
 #include "support/atomic_file.h"
 
-static bool check_showable(const struct arguments *arguments, const struct inquiry *inquiry,
-                           const char *flag, struct podsim_error *err)
+static bool check_recordable(const struct arguments *arguments,
+                             const struct collective_query *query, const char *flag,
+                             struct podsim_error *err)
 {
     if (!option_given(arguments, flag))
         return true;
-    if (inquiry->backend != BACKEND_SIM)
+    if (query->backend != BACKEND_SIM)
         return podsim_fail(err, PODSIM_INVALID,
                            "--%s: shows only a simulation; leave out --backend", flag);
-    return (!inquiry->every_algorithm && inquiry->last_bytes == inquiry->collective.bytes) ||
+    return (!query->every_algorithm && query->last_bytes == query->collective.bytes) ||
            podsim_fail(err, PODSIM_INVALID, "--%s: shows one size by one algorithm, not %s", flag,
-                       inquiry->every_algorithm ? "all" : "a range");
+                       query->every_algorithm ? "all" : "a range");
 }
 
-bool showing_read(const struct arguments *arguments, struct inquiry *inquiry,
-                  struct podsim_error *err)
+bool query_read_recording(const struct arguments *arguments, struct collective_query *query,
+                          struct podsim_error *err)
 {
-    int chips = inquiry->slice.view.spec.chips;
-    inquiry->records = option_given(arguments, "trace") || option_given(arguments, "report");
-    return check_showable(arguments, inquiry, "trace", err) &&
-           check_showable(arguments, inquiry, "report", err) &&
+    int chips = query->slice.view.spec.chips;
+    query->records = option_given(arguments, "trace") || option_given(arguments, "report");
+    return check_recordable(arguments, query, "trace", err) &&
+           check_recordable(arguments, query, "report", err) &&
            (!option_given(arguments, "report") || chips <= MAX_PICTURED_CHIPS ||
             podsim_fail(err, PODSIM_INVALID,
                         "--report: the slice has %s chips, and the limit for a picture is %s",
                         show_count(chips).text, show_count(MAX_PICTURED_CHIPS).text));
 }
 
-bool showing_save(const struct arguments *arguments, const struct inquiry *inquiry,
-                  struct podsim_error *err)
+bool query_save_recording(const struct arguments *arguments, const struct collective_query *query,
+                          struct podsim_error *err)
 {
-    const struct slice *slice = &inquiry->slice;
+    const struct slice *slice = &query->slice;
     const char *trace_path = option_value(arguments, "trace");
     const char *page_path = option_value(arguments, "report");
     struct atomic_files files = {0};
@@ -48,10 +49,9 @@ bool showing_save(const struct arguments *arguments, const struct inquiry *inqui
         return false;
     }
     if (trace)
-        write_collective_trace(&inquiry->recording, slice->view.spec.chips, inquiry_json(inquiry),
-                               trace);
+        write_collective_trace(&query->recording, slice->view.spec.chips, query_json(query), trace);
     if (page)
-        write_collective_page(&inquiry->recording, &slice->view, slice->topology,
-                              inquiry_json(inquiry), page);
+        write_collective_page(&query->recording, &slice->view, slice->topology, query_json(query),
+                              page);
     return atomic_files_commit(&files, err);
 }

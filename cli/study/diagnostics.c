@@ -1,4 +1,4 @@
-/* What a study has to say on standard error once its runs have ended. */
+/* What a study prints on standard error once its runs have ended. */
 #include "cli/study/session.h"
 
 #include "analysis/study/estimate_text.h"
@@ -24,7 +24,7 @@ static void warn_of_points(const struct study *study, bool (*applies)(const stru
         warn("%s%s", show_points(first, count).text, text);
 }
 
-static bool ran_out(const struct point *point)
+static bool missed_precision(const struct point *point)
 {
     return point->is_imprecise && point_failures(point) == 0;
 }
@@ -37,12 +37,12 @@ static bool got_stuck(const struct point *point)
     return false;
 }
 
-static bool is_anecdote(const struct point *point)
+static bool has_one_random_run(const struct point *point)
 {
     return point->is_random && point->runs.count == 1;
 }
 
-static void tell_of_store(const struct session *session)
+static void report_store(const struct session *session)
 {
     const struct study *study = &session->study;
     struct sanitized_text folder = sanitize_path(study->options.folder);
@@ -119,18 +119,19 @@ static enum exit_status name_failures(const struct session *session)
     return worst;
 }
 
-enum exit_status session_account(const struct session *session)
+enum exit_status session_diagnose(const struct session *session)
 {
     const struct study *study = &session->study;
     fflush(stdout);
     if (study->warning)
         warn("%s", study->warning);
-    warn_of_points(study, ran_out, "short of the precision at the limit; raise --max-replications");
+    warn_of_points(study, missed_precision,
+                   "short of the precision at the limit; raise --max-replications");
     warn_of_points(study, got_stuck,
                    "a run ended early, stuck with jobs that could not progress; their waits count "
                    "only until then");
-    warn_of_points(study, is_anecdote, "one replication gives no interval");
+    warn_of_points(study, has_one_random_run, "one replication gives no interval");
     if (study->options.folder)
-        tell_of_store(session);
+        report_store(session);
     return name_failures(session);
 }

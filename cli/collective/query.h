@@ -1,9 +1,9 @@
 /* What `podsim collective` is asked, and what it finds. */
-#ifndef CLI_COLLECTIVE_INQUIRY_H
-#define CLI_COLLECTIVE_INQUIRY_H
+#ifndef CLI_COLLECTIVE_QUERY_H
+#define CLI_COLLECTIVE_QUERY_H
 
-#include "cli/common/own_code.h"
 #include "cli/common/slice.h"
+#include "cli/common/user_code.h"
 #include "sim/network/internal/collective_timing.h"
 #include "sim/network/internal/recording.h"
 
@@ -20,12 +20,12 @@ struct result {
 };
 
 /* An algorithm that `--algorithm all` left out, and the first reason why. */
-struct omission {
+struct skipped_algorithm {
     const struct podsim_algorithm *algorithm;
     struct podsim_error reason;
 };
 
-struct inquiry {
+struct collective_query {
     struct slice slice;
     struct collective collective; /* at the first size */
     uint64_t last_bytes;          /* sizes double up to this */
@@ -35,29 +35,31 @@ struct inquiry {
     bool records; /* for --trace or --report */
 
     LIST(struct result) results; /* size by size */
-    LIST(struct omission) omissions;
+    LIST(struct skipped_algorithm) skipped;
     struct recording recording;
 };
 
 /* read.c. Release `out` even after a failure. */
-bool inquiry_read(const struct arguments *arguments, struct inquiry *out, struct podsim_error *err);
-void inquiry_release(struct inquiry *inquiry);
+bool query_read(const struct arguments *arguments, struct collective_query *out,
+                struct podsim_error *err);
+void query_release(struct collective_query *query);
 
-/* answer.c */
-bool inquiry_answer(struct inquiry *inquiry, struct podsim_error *err);
+/* run.c */
+bool query_run(struct collective_query *query, struct podsim_error *err);
 
 /* report.c */
-json_t *inquiry_json(const struct inquiry *inquiry);
-void inquiry_print(const struct inquiry *inquiry, FILE *stream);
+json_t *query_json(const struct collective_query *query);
+void query_print(const struct collective_query *query, FILE *stream);
 
 /* explain.c */
-json_t *explanation_json(const struct inquiry *inquiry, const struct result *result);
-void explanation_print(const struct inquiry *inquiry, const struct result *result, FILE *stream);
+json_t *explanation_json(const struct collective_query *query, const struct result *result);
+void explanation_print(const struct collective_query *query, const struct result *result,
+                       FILE *stream);
 
-/* show.c: --trace and --report. */
-bool showing_read(const struct arguments *arguments, struct inquiry *inquiry,
-                  struct podsim_error *err);
-bool showing_save(const struct arguments *arguments, const struct inquiry *inquiry,
-                  struct podsim_error *err);
+/* record.c: --trace and --report. */
+bool query_read_recording(const struct arguments *arguments, struct collective_query *query,
+                          struct podsim_error *err);
+bool query_save_recording(const struct arguments *arguments, const struct collective_query *query,
+                          struct podsim_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "cli/common/spare.h"
+#include "cli/common/overwrite_guard.h"
 
 #include "support/atomic_file.h"
 #include "support/path.h"
@@ -38,8 +38,8 @@ static bool refuse_to_replace(const struct option *option, const char *path,
 }
 
 /* `owner` is the option that names `path`, or NULL. */
-static bool spare(const struct arguments *arguments, const char *path, const struct option *owner,
-                  struct podsim_error *err)
+static bool guard_path(const struct arguments *arguments, const char *path,
+                       const struct option *owner, struct podsim_error *err)
 {
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct option *option = arguments->options.items[i].option;
@@ -55,36 +55,36 @@ static bool spare(const struct arguments *arguments, const char *path, const str
     return true;
 }
 
-static bool spare_input(const struct arguments *arguments, const char *path,
+static bool guard_input(const struct arguments *arguments, const char *path,
                         struct podsim_error *err)
 {
-    return spare(arguments, path, NULL, err);
+    return guard_path(arguments, path, NULL, err);
 }
 
-bool spare_model(const struct arguments *arguments, const struct device_model *model,
+bool guard_model(const struct arguments *arguments, const struct device_model *model,
                  struct podsim_error *err)
 {
-    return !model->path || spare_input(arguments, model->path, err);
+    return !model->path || guard_input(arguments, model->path, err);
 }
 
-bool spare_operands(const struct arguments *arguments, struct podsim_error *err)
+bool guard_operands(const struct arguments *arguments, struct podsim_error *err)
 {
-    bool spared = true;
-    for (size_t i = 0; spared && i < arguments->operands.count; i++)
-        spared = spare_input(arguments, arguments->operands.items[i], err);
-    return spared;
+    bool safe = true;
+    for (size_t i = 0; safe && i < arguments->operands.count; i++)
+        safe = guard_input(arguments, arguments->operands.items[i], err);
+    return safe;
 }
 
-bool spare_options(const struct arguments *arguments, struct podsim_error *err)
+bool guard_options(const struct arguments *arguments, struct podsim_error *err)
 {
-    bool spared = true;
+    bool safe = true;
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct given_option *given = &arguments->options.items[i];
         bool takes_files = given->option->value && strstr(given->option->value, "FILE");
-        for (size_t j = 0; spared && takes_files && j < given->values.count; j++)
-            spared = spare(arguments, given->values.items[j], given->option, err);
+        for (size_t j = 0; safe && takes_files && j < given->values.count; j++)
+            safe = guard_path(arguments, given->values.items[j], given->option, err);
     }
-    return spared;
+    return safe;
 }
 
 static bool names_file(const struct scenario *scenario, const char *path)
@@ -95,7 +95,7 @@ static bool names_file(const struct scenario *scenario, const char *path)
     return false;
 }
 
-bool spare_named_files(const struct arguments *arguments, const struct scenario *scenario,
+bool guard_named_files(const struct arguments *arguments, const struct scenario *scenario,
                        struct podsim_error *err)
 {
     for (size_t i = 0; i < arguments->options.count; i++) {
@@ -107,13 +107,13 @@ bool spare_named_files(const struct arguments *arguments, const struct scenario 
     return true;
 }
 
-bool spare_from_folder(const char *folder, const char *name, const struct scenario *scenario,
+bool guard_folder_file(const char *folder, const char *name, const struct scenario *scenario,
                        struct podsim_error *err)
 {
     char *path = path_within(folder, name);
-    bool spared = (!is_same_file(path, scenario->file) && !names_file(scenario, path)) ||
-                  podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
-                              sanitize_path(path).text);
+    bool safe = (!is_same_file(path, scenario->file) && !names_file(scenario, path)) ||
+                podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
+                            sanitize_path(path).text);
     free(path);
-    return spared;
+    return safe;
 }
