@@ -116,7 +116,7 @@ static void name_misses(const struct simulation *simulation)
         if (!it->met)
             fprintf(stderr, "podsim: %s: %s is %s; expected %s\n",
                     sanitize_path(simulation->scenario->file).text,
-                    sanitize_path(it->figure.path).text, words.value.text, words.limits);
+                    sanitize_path(it->metric.path).text, words.value.text, words.limits);
     }
 }
 

@@ -123,7 +123,7 @@ json_t *baseline_entry(json_t *baseline, const struct point *point, bool or_rena
 static const struct tolerance *find_tolerance(const struct coverage *coverage, const char *path)
 {
     for (size_t i = 0; i < coverage->count; i++)
-        if (strcmp(coverage->items[i].figure.path, path) == 0)
+        if (strcmp(coverage->items[i].metric.path, path) == 0)
             return &coverage->items[i];
     return NULL;
 }
@@ -134,27 +134,26 @@ struct coverage baseline_coverage(const struct study *study, const struct point 
     for (size_t i = 0; i < point->expectations.tolerances.count; i++)
         APPEND(coverage, point->expectations.tolerances.items[i]);
     for (size_t i = 0; i < LENGTH(always_covered); i++) {
-        const struct metric *metric = metric_named(&study->metrics, always_covered[i]);
+        const struct indexed_metric *metric = metric_named(&study->metrics, always_covered[i]);
         if (metric && !find_tolerance(&coverage, always_covered[i]))
-            APPEND(coverage,
-                   (struct tolerance){metric->figure, .better = figure_direction(&metric->figure)});
+            APPEND(coverage, (struct tolerance){metric->ref, .better = metric->ref.spec->better});
     }
     coverage.first_by_size = coverage.count;
     const struct tolerance *of_all = find_tolerance(&coverage, "jobs.unfinished");
     struct tolerance by_size = of_all ? *of_all : (struct tolerance){0};
     for (size_t i = 0; i < study->metrics.all.count; i++) {
-        const struct metric *metric = study->metrics.all.items[i];
-        by_size.figure = metric->figure;
-        if (metric->figure.grouping == BY_SIZE &&
-            strcmp(metric->figure.within, "unfinished") == 0 &&
+        const struct indexed_metric *metric = study->metrics.all.items[i];
+        by_size.metric = metric->ref;
+        if (metric->ref.grouping == BY_SIZE &&
+            strcmp(metric->ref.spec->path, "jobs.unfinished") == 0 &&
             point_estimate(study, point, metric).mean > 0 &&
-            !find_tolerance(&coverage, metric->figure.path))
+            !find_tolerance(&coverage, metric->ref.path))
             APPEND(coverage, by_size);
     }
     return coverage;
 }
 
-static json_t *values_document(const struct point *point, const struct metric *metric)
+static json_t *values_document(const struct point *point, const struct indexed_metric *metric)
 {
     json_t *values = checked(json_array());
     for (size_t i = 0; i < point->runs.count; i++)
@@ -171,7 +170,7 @@ void baseline_record(json_t *baseline, const struct study *study, const struct p
     json_t *metrics = checked(json_object());
     struct coverage coverage = baseline_coverage(study, point);
     for (size_t i = 0; i < coverage.count; i++) {
-        const char *path = coverage.items[i].figure.path;
+        const char *path = coverage.items[i].metric.path;
         put(metrics, path, values_document(point, metric_named(&study->metrics, path)));
     }
     free(coverage.items);

@@ -1,4 +1,4 @@
-/* A baseline file: for each scenario, the figures of its replications and the hashes of its
+/* A baseline file: for each scenario, the metrics of its replications and the hashes of its
  * inputs. docs/studies.md lists the keys. */
 #ifndef ANALYSIS_GATE_BASELINE_H
 #define ANALYSIS_GATE_BASELINE_H
@@ -35,7 +35,7 @@ struct coverage {
     size_t first_by_size; /* from here on, the unfinished jobs of each size that has some */
 };
 
-/* What a baseline guards at this point. The figures are borrowed; free `items`. */
+/* What a baseline guards at this point. The metrics are borrowed; free `items`. */
 struct coverage baseline_coverage(const struct study *study, const struct point *point);
 
 #endif

@@ -66,9 +66,9 @@ static void check_expectation(const struct checker *checker, const struct expect
     struct expectation_text words = expectation_show(&judged);
     struct check_result check = {
         CHECK_EXPECT,
-        expectation->figure.path,
+        expectation->metric.path,
         it.holds,
-        .value = show_with_margin(words.value, &expectation->figure, it.value),
+        .value = show_with_margin(words.value, expectation->metric.spec->unit, it.value),
         .reason = it.holds ? NULL : why_missed(&it, replications),
         .details = limits_document(expectation),
     };
@@ -92,7 +92,7 @@ struct paired_stats {
 static struct paired_stats pair_with_baseline(const struct checker *checker, const char *path,
                                               double absent)
 {
-    const struct metric *metric = metric_named(&checker->study->metrics, path);
+    const struct indexed_metric *metric = metric_named(&checker->study->metrics, path);
     const json_t *stored = entry_values(checker->entry, path);
     size_t pairs = checker->pairs;
     double *olds = allocate(3 * pairs, sizeof *olds);
@@ -132,26 +132,26 @@ static char *why_incomparable(const struct checker *checker, const char *path,
 /* Sizes are many and their counts are small, so they miss only if noise cannot explain the rise. */
 static void check_change(const struct checker *checker, const struct tolerance *it, bool is_by_size)
 {
-    struct paired_stats paired = pair_with_baseline(checker, it->figure.path, is_by_size ? 0 : NAN);
+    struct paired_stats paired = pair_with_baseline(checker, it->metric.path, is_by_size ? 0 : NAN);
     double allowed = fmax(it->worse_by * fabs(paired.before), it->worse_by_abs);
     struct expectation limits = {
-        it->figure,
+        it->metric,
         .min = it->better == BETTER_LOWER ? -INFINITY : paired.before - allowed,
         .max = it->better == BETTER_HIGHER ? INFINITY : paired.before + allowed,
         .value = paired.value.mean,
     };
     if (is_by_size && paired.change.count > 1)
         limits.max += half_width(paired.change);
-    char *reason = why_incomparable(checker, it->figure.path, paired);
+    char *reason = why_incomparable(checker, it->metric.path, paired);
     limits.met = !reason && expectation_admits(&limits, limits.value);
     struct expectation_text words = expectation_show(&limits);
     struct check_result check = {
         CHECK_BASELINE,
-        it->figure.path,
+        it->metric.path,
         limits.met,
-        figure_show(&it->figure, paired.before),
+        show_metric(it->metric.spec->unit, paired.before),
         words.value,
-        show_change(&it->figure, paired.change),
+        show_change(it->metric.spec->unit, paired.change),
         .reason = reason,
         .lacks_tolerance =
             it->worse_by == 0 && (isfinite(limits.max) ? limits.max : limits.min) == paired.before,
@@ -177,7 +177,7 @@ static void check_against_baseline(const struct checker *checker)
 static bool limits_unfinished_jobs(const struct expectations *expectations)
 {
     for (size_t i = 0; i < expectations->count; i++)
-        if (strstr(expectations->items[i].figure.within, "unfinished") &&
+        if (strstr(expectations->items[i].metric.spec->path, "unfinished") &&
             isfinite(expectations->items[i].max))
             return true;
     return false;

@@ -10,16 +10,6 @@
 
 enum { INDENT = 2, MAX_ROWS = 12, NAME_BYTES = 40, BAR_CELLS = 20 };
 
-static const char *const account_meanings[ACCOUNTS] = {
-    [PRODUCTIVE] = "work that was kept",  [SLOWED] = "added by health, load, links",
-    [PADDING] = "rounding up to a slice", [STARTUP] = "starting jobs",
-    [CHECKPOINT] = "saving checkpoints",  [RESTORE] = "restoring checkpoints",
-    [LOST] = "work undone by faults",     [EVICTED] = "work undone by evictions",
-    [DETECT] = "held by broken jobs",     [DOWN] = "failed, or too unhealthy",
-    [DRAINED] = "closed to new jobs",     [FRAGMENTED] = "free, but in the wrong shape",
-    [RESERVED] = "free while jobs wait",  [IDLE] = "free, and not wanted",
-};
-
 static const char *const end_reason_texts[END_REASONS] = {
     [END_COMPLETED] = "with no job left to run",
     [END_UNTIL] = "as `until` asks",
@@ -176,7 +166,7 @@ static void print_ledger(const struct summary *summary, FILE *stream)
 {
     /* Below this share, an account holds only the rounding of a difference. */
     const double rounding_share = 1e-12;
-    double total = summary->total_chip_s;
+    double total = summary_metric(summary, "chip_s.total");
     if (total == 0)
         return;
     bool in_hours = total >= 3600;
@@ -185,11 +175,12 @@ static void print_ledger(const struct summary *summary, FILE *stream)
     struct columns table = {.alignment = "lrr", .indent = INDENT};
     ROW(&table, STYLE_DIM, "", in_hours ? "chip-hours" : "chip-seconds", "share");
     for (int account = 0; account < ACCOUNTS; account++) {
+        struct short_text path = show_format("chip_s.%s", account_names[account]);
         double chip_s = summary->outcome->chip_s[account];
         if (chip_s > rounding_share * total)
             ROW(&table, STYLE_PLAIN, account_names[account], show_amount(chip_s / unit_s).text,
                 show_part(chip_s / total).text, draw_bar(chip_s / total).text,
-                account_meanings[account]);
+                metric_find(path.text, WHOLE_RUN)->metric.help);
     }
     ROW(&table, STYLE_DIM, "total", show_amount(total / unit_s).text, show_part(1).text);
     columns_print(&table, stream);
@@ -197,15 +188,17 @@ static void print_ledger(const struct summary *summary, FILE *stream)
 
 static void print_totals(const struct summary *summary, FILE *stream)
 {
-    if (summary->total_chip_s == 0)
+    if (summary_metric(summary, "chip_s.total") == 0)
         return;
     fputc('\n', stream);
     struct columns table = {.alignment = "lr", .indent = INDENT};
-    ROW(&table, STYLE_PLAIN, "Utilisation", show_share(summary->utilization).text,
+    ROW(&table, STYLE_PLAIN, "Utilisation", show_share(summary_metric(summary, "utilization")).text,
         "of all chip time was held by jobs");
-    ROW(&table, STYLE_PLAIN, "Runtime goodput", show_share(summary->runtime_goodput).text,
+    ROW(&table, STYLE_PLAIN, "Runtime goodput",
+        show_share(summary_metric(summary, "runtime_goodput")).text,
         "of the held time was productive");
-    ROW(&table, STYLE_PLAIN, "Fleet goodput", show_share(summary->fleet_goodput).text,
+    ROW(&table, STYLE_PLAIN, "Fleet goodput",
+        show_share(summary_metric(summary, "fleet_goodput")).text,
         "of all chip time was productive");
     const struct outcome *outcome = summary->outcome;
     if (outcome->energy_j > 0) {
@@ -215,9 +208,9 @@ static void print_totals(const struct summary *summary, FILE *stream)
     }
     if (outcome->cost_usd > 0)
         ROW(&table, STYLE_PLAIN, "Cost", show_dollars(outcome->cost_usd).text);
-    if (summary->cost_per_productive_chip_hour_usd > 0)
-        columns_append(&table, "or %s a productive chip-hour",
-                       show_dollars(summary->cost_per_productive_chip_hour_usd).text);
+    double unit_cost = summary_metric(summary, "cost_per_productive_chip_hour_usd");
+    if (unit_cost > 0)
+        columns_append(&table, "or %s a productive chip-hour", show_dollars(unit_cost).text);
     columns_print(&table, stream);
 }
 
@@ -247,7 +240,7 @@ static void print_expectations(const struct expectations *expectations, FILE *st
     for (size_t i = 0; i < expectations->count; i++) {
         const struct expectation *it = &expectations->items[i];
         struct expectation_text words = expectation_show(it);
-        ROW(&table, it->met ? STYLE_PLAIN : STYLE_BOLD, it->met ? "met" : "MISSED", it->figure.path,
+        ROW(&table, it->met ? STYLE_PLAIN : STYLE_BOLD, it->met ? "met" : "MISSED", it->metric.path,
             words.value.text, words.limits);
     }
     columns_print(&table, stream);

@@ -6,7 +6,6 @@
 
 enum { NO_GROUP = -1 };
 
-const char *const measure_names[] = {"wait_s", "first_wait_s", "turnaround_s", "slowdown", NULL};
 const char *const grouping_names[] = {"by_job", "by_size", "by_priority", "by_user", NULL};
 
 /* A way to divide the jobs. */
@@ -170,7 +169,7 @@ static void take_statistics(const struct outcome *outcome, const struct partitio
 struct groups groups_measure(const struct scenario *scenario, const struct outcome *outcome)
 {
     struct groups groups = {0};
-    struct partition partitions[GROUPINGS + 1] = {[GROUPINGS] = {.groups = {&groups.all, 1}}};
+    struct partition partitions[GROUPINGS + 1] = {[WHOLE_RUN] = {.groups = {&groups.all, 1}}};
     for (size_t i = 0; i < LENGTH(partitions); i++)
         partitions[i].group_of = allocate(outcome->jobs.count, sizeof(int));
     partition_by_job(scenario, outcome, &partitions[BY_JOB]);

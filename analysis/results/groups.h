@@ -6,10 +6,9 @@
 #include "sim/cluster/run.h"
 
 enum measure { WAIT, FIRST_WAIT, TURNAROUND, SLOWDOWN, MEASURES };
-enum grouping { BY_JOB, BY_SIZE, BY_PRIORITY, BY_USER, GROUPINGS };
+enum grouping { BY_JOB, BY_SIZE, BY_PRIORITY, BY_USER, GROUPINGS, WHOLE_RUN = GROUPINGS };
 
 /* Their keys in summary.json, NULL-terminated. */
-extern const char *const measure_names[];
 extern const char *const grouping_names[];
 
 struct group {

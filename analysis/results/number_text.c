@@ -28,3 +28,25 @@ struct short_text show_dollars(double usd)
         return show_format(usd < 0.1 ? "$%.3g" : "$%.2f", usd);
     return show_format("$%s", show_count(usd).text);
 }
+
+static struct short_text show_plain(double value)
+{
+    return fabs(value) < 1000 ? show_format("%.4g", value) : show_count(value);
+}
+
+struct short_text show_metric(enum metric_unit unit, double value)
+{
+    if (unit == METRIC_SECONDS || !isfinite(value))
+        return show_time(value);
+    if (unit == METRIC_FRACTION)
+        return show_share(value);
+    if (unit == METRIC_CHIP_SECONDS)
+        return show_format("%s chip-h", show_plain(value / 3600).text);
+    return show_plain(value);
+}
+
+struct short_text show_metric_fully(enum metric_unit unit, double value)
+{
+    const char *symbol = unit == METRIC_CHIP_SECONDS ? " chip-s" : "";
+    return show_format("%.10g%s", value, unit == METRIC_SECONDS ? " s" : symbol);
+}

@@ -3,7 +3,6 @@
 #include "analysis/results/trace_document.h"
 #include "support/document.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,19 +13,6 @@ const char *job_state_name(enum job_state state)
                                         [JOB_COMPLETED] = "completed",
                                         [JOB_REJECTED] = "rejected"};
     return names[state];
-}
-
-static double share(double part, double whole)
-{
-    return whole > 0 ? part / whole : NAN;
-}
-
-static double held_chip_s(const double chip_s[HELD_ACCOUNTS])
-{
-    double sum = 0;
-    for (int account = 0; account < HELD_ACCOUNTS; account++)
-        sum += chip_s[account];
-    return sum;
 }
 
 static void find_not_completed(struct summary *summary)
@@ -50,19 +36,7 @@ static void find_not_completed(struct summary *summary)
 
 struct summary summary_of(const struct scenario *scenario, const struct outcome *outcome)
 {
-    double total = scenario->pods.total[UNIT_CHIP] * outcome->end_s;
-    double held = held_chip_s(outcome->chip_s);
-    double productive = outcome->chip_s[PRODUCTIVE];
-    struct summary summary = {
-        .scenario = scenario,
-        .outcome = outcome,
-        .groups = groups_measure(scenario, outcome),
-        .total_chip_s = total,
-        .utilization = share(held, total),
-        .runtime_goodput = share(productive, held),
-        .fleet_goodput = share(productive, total),
-        .cost_per_productive_chip_hour_usd = share(outcome->cost_usd, productive / 3600),
-    };
+    struct summary summary = {scenario, outcome, .groups = groups_measure(scenario, outcome)};
     find_not_completed(&summary);
     return summary;
 }
@@ -76,53 +50,45 @@ void summary_release(struct summary *summary)
     *summary = (struct summary){0};
 }
 
-static void put_count(json_t *object, const char *key, size_t count)
+static struct metric_input input_of(const struct summary *summary, const struct group *group,
+                                    enum grouping grouping)
 {
-    put(object, key, json_integer((json_int_t)count));
+    return (struct metric_input){summary->scenario, summary->outcome, group, .grouping = grouping};
 }
 
-static json_t *jobs_document(const struct group *group)
+double summary_metric(const struct summary *summary, const char *path)
+{
+    return metric_compute(metric_find(path, WHOLE_RUN),
+                          input_of(summary, &summary->groups.all, WHOLE_RUN));
+}
+
+/* Makes the objects that the dotted path goes through. */
+static void put_at_path(json_t *object, const char *path, json_t *value)
+{
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
+        if (!json_object_getn(object, path, dot - path))
+            json_object_setn_new_nocheck(object, path, dot - path, json_object());
+        object = checked(json_object_getn(object, path, dot - path));
+    }
+    put(object, path, value);
+}
+
+static void put_metrics(json_t *object, struct metric_input in)
+{
+    FOR_EACH_METRIC (row, IN(in.grouping))
+        if (row->get)
+            put_at_path(object, metric_key(&row->metric, in.grouping),
+                        json_figure(metric_compute(row, in)));
+}
+
+static json_t *grouping_document(const struct summary *summary, enum grouping grouping)
 {
     json_t *object = checked(json_object());
-    put_count(object, "submitted", group->submitted);
-    put_count(object, "completed", group->completed);
-    put_count(object, "rejected", group->rejected);
-    put_count(object, "unfinished", group_unfinished(group));
-    put_count(object, "restarts", group->restarts);
-    put_count(object, "preemptions", group->preemptions);
-    put_count(object, "max_preemptions", group->max_preemptions);
-    for (int measure = 0; measure < MEASURES; measure++)
-        put(object, measure_names[measure], statistic_document(&group->statistics[measure]));
-    return object;
-}
-
-static json_t *ledger_document(double total, const double *chip_s, int accounts)
-{
-    json_t *object = checked(json_object());
-    put(object, "total", json_figure(total));
-    for (int account = 0; account < accounts; account++)
-        put(object, account_names[account], json_figure(chip_s[account]));
-    return object;
-}
-
-json_t *group_document(const struct group *group, enum grouping grouping)
-{
-    json_t *object = jobs_document(group);
-    if (grouping == BY_JOB)
-        put(object, "step_time_s", json_figure(group_step_s(group)));
-    put(object, "cost_usd", json_figure(group->cost_usd));
-    put(object, "chip_s",
-        ledger_document(held_chip_s(group->chip_s), group->chip_s, HELD_ACCOUNTS));
-    return object;
-}
-
-static json_t *grouping_document(const struct groups *groups, enum grouping grouping)
-{
-    json_t *object = checked(json_object());
-    for (size_t i = 0; i < groups->by[grouping].count; i++) {
-        const struct group *group = &groups->by[grouping].items[i];
-        struct short_text number = show_format("%d", group->number);
-        put(object, group->name ? group->name : number.text, group_document(group, grouping));
+    for (size_t i = 0; i < summary->groups.by[grouping].count; i++) {
+        const struct group *group = &summary->groups.by[grouping].items[i];
+        json_t *metrics = checked(json_object());
+        put_metrics(metrics, input_of(summary, group, grouping));
+        put(object, group->name ? group->name : show_format("%d", group->number).text, metrics);
     }
     return object;
 }
@@ -135,41 +101,24 @@ static json_t *not_completed_document(const struct summary *summary)
         json_t *object = checked(json_object());
         put(object, "state", json_string(job_state_name(entry->first->state)));
         put(object, "reason", json_string_nocheck(entry->first->reason));
-        put_count(object, "jobs", entry->count);
+        put(object, "jobs", json_integer((json_int_t)entry->count));
         put(object, "first_job", json_string_nocheck(job_name(entry->first).text));
         json_array_append_new(list, object);
     }
     return list;
 }
 
-static void put_header(json_t *object, const struct summary *summary)
-{
-    put_count(object, "format", SUMMARY_FORMAT);
-    put(object, "name", json_string(summary->scenario->name));
-    put(object, "seed", json_integer((json_int_t)summary->scenario->seed));
-    put(object, "version", json_string(PODSIM_VERSION));
-    put(object, "end_s", json_figure(summary->outcome->end_s));
-    put(object, "end_reason", json_string(end_reason_names[summary->outcome->end_reason]));
-    put_count(object, "chips", summary->scenario->pods.total[UNIT_CHIP]);
-}
-
 json_t *summary_document(const struct summary *summary)
 {
-    const struct outcome *outcome = summary->outcome;
-    json_t *object = checked(json_object());
-    put_header(object, summary);
-    put(object, "jobs", jobs_document(&summary->groups.all));
-    put(object, "chip_s", ledger_document(summary->total_chip_s, outcome->chip_s, ACCOUNTS));
-    put(object, "utilization", json_figure(summary->utilization));
-    put(object, "runtime_goodput", json_figure(summary->runtime_goodput));
-    put(object, "fleet_goodput", json_figure(summary->fleet_goodput));
-    put(object, "energy_j", json_figure(outcome->energy_j));
-    put(object, "cost_usd", json_figure(outcome->cost_usd));
-    put(object, "cost_per_productive_chip_hour_usd",
-        json_figure(summary->cost_per_productive_chip_hour_usd));
+    /* The null keeps a place for end_s before its reason. */
+    json_t *object = checked(json_pack(
+        "{s:i, s:s, s:I, s:s, s:n, s:s}", "format", SUMMARY_FORMAT, "name", summary->scenario->name,
+        "seed", (json_int_t)summary->scenario->seed, "version", PODSIM_VERSION, "end_s",
+        "end_reason", end_reason_names[summary->outcome->end_reason]));
+    put_metrics(object, input_of(summary, &summary->groups.all, WHOLE_RUN));
     put(object, "not_completed", not_completed_document(summary));
-    put(object, "traces", replays_document(summary->scenario, outcome));
+    put(object, "traces", replays_document(summary->scenario, summary->outcome));
     for (enum grouping grouping = BY_JOB; grouping < GROUPINGS; grouping++)
-        put(object, grouping_names[grouping], grouping_document(&summary->groups, grouping));
+        put(object, grouping_names[grouping], grouping_document(summary, grouping));
     return object;
 }

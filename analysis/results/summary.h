@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_RESULTS_SUMMARY_H
 #define ANALYSIS_RESULTS_SUMMARY_H
 
-#include "analysis/results/groups.h"
+#include "analysis/results/metric_table.h"
 
 enum { SUMMARY_FORMAT = 1 };
 
@@ -12,17 +12,12 @@ struct not_completed {
     size_t count;
 };
 
-/* It borrows the scenario and the outcome. A share of nothing is NaN. */
+/* It borrows the scenario and the outcome. */
 struct summary {
     const struct scenario *scenario;
     const struct outcome *outcome;
     struct groups groups;
     LIST(struct not_completed *) not_completed; /* in the order of their first jobs */
-    double total_chip_s;
-    double utilization;
-    double runtime_goodput;
-    double fleet_goodput;
-    double cost_per_productive_chip_hour_usd;
 };
 
 struct summary summary_of(const struct scenario *scenario, const struct outcome *outcome);
@@ -30,8 +25,8 @@ void summary_release(struct summary *summary);
 
 json_t *summary_document(const struct summary *summary);
 
-/* One entry under by_job or one of its like. */
-json_t *group_document(const struct group *group, enum grouping grouping);
+/* A metric of the whole run, by its path. */
+double summary_metric(const struct summary *summary, const char *path);
 
 const char *job_state_name(enum job_state state);
 

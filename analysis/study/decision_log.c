@@ -8,8 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const job_stat_names[JOB_STATS] = {"finish_s", "breaks",    "restarts", "wait_s",
-                                               "detect_s", "restore_s", "lost_s",   "slowed_s"};
+const struct metric job_stat_specs[JOB_STATS] = {
+    [STAT_FINISH] = {"finish_s", .unit = METRIC_SECONDS},
+    [STAT_BREAKS] = {"breaks", .unit = METRIC_NUMBER},
+    [STAT_RESTARTS] = {"restarts", .unit = METRIC_NUMBER},
+    [STAT_WAIT] = {"wait_s", .unit = METRIC_SECONDS},
+    [STAT_DETECT] = {"detect_s", .unit = METRIC_SECONDS},
+    [STAT_RESTORE] = {"restore_s", .unit = METRIC_SECONDS},
+    [STAT_LOST] = {"lost_s", .unit = METRIC_SECONDS},
+    [STAT_SLOWED] = {"slowed_s", .unit = METRIC_SECONDS},
+};
 
 static uint64_t hash_text(uint64_t seed, const char *text)
 {

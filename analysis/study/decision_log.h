@@ -4,6 +4,7 @@
 
 #include "sim/cluster/run.h"
 #include "support/byte_buffer.h"
+#include "support/metric.h"
 
 /* Reasons are left out, since they name the policy even where it decides as another would. */
 struct decision {
@@ -30,7 +31,8 @@ enum job_stat {
     JOB_STATS,
 };
 
-extern const char *const job_stat_names[JOB_STATS];
+/* As in a comparison's `replay`. */
+extern const struct metric job_stat_specs[JOB_STATS];
 
 struct job_stats {
     size_t name;              /* an offset into the log's `names` */

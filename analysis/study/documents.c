@@ -6,10 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const figure_units[] = {[FIGURE_NUMBER] = "number",
-                                           [FIGURE_TIME] = "s",
-                                           [FIGURE_CHIP_TIME] = "chip_s",
-                                           [FIGURE_FRACTION] = "fraction"};
+/* study.json counts dollars and joules as plain numbers. */
+static const char *unit_name(enum metric_unit unit)
+{
+    static const char *const names[] = {
+        [METRIC_SECONDS] = "s", [METRIC_CHIP_SECONDS] = "chip_s", [METRIC_FRACTION] = "fraction"};
+    return unit < LENGTH(names) && names[unit] ? names[unit] : "number";
+}
 
 json_t *estimate_document(struct estimate estimate, size_t replications)
 {
@@ -39,10 +42,11 @@ static json_t *shown_document(const struct study *study)
 {
     json_t *list = checked(json_array());
     for (size_t i = 0; i < study->shown.count; i++) {
-        const struct figure *figure = &study->shown.items[i];
-        json_array_append_new(list, checked(json_pack("{s:s, s:s, s:s}", "metric", figure->path,
-                                                      "unit", figure_units[figure->kind], "better",
-                                                      direction_names[figure_direction(figure)])));
+        const struct metric_ref *metric = &study->shown.items[i];
+        json_array_append_new(list,
+                              checked(json_pack("{s:s, s:s, s:s}", "metric", metric->path, "unit",
+                                                unit_name(metric->spec->unit), "better",
+                                                direction_names[metric->spec->better])));
     }
     return list;
 }
@@ -62,7 +66,7 @@ static json_t *begin_document(const struct study *study, const char *kind)
     put(document, "shown", shown_document(study));
     json_t *limits = checked(json_object());
     for (size_t i = 0; i < first->expectations.count; i++)
-        put(limits, first->expectations.items[i].figure.path,
+        put(limits, first->expectations.items[i].metric.path,
             limits_document(&first->expectations.items[i]));
     put(document, "expect", limits);
     return document;
@@ -92,7 +96,7 @@ static void put_verdicts(json_t *object, const struct study *study, const struct
         json_t *entry = limits_document(it);
         put(entry, "share", estimate_document(result.chance, 0));
         put(entry, "verdict", json_string(verdict_names[result.verdict]));
-        put(verdicts, it->figure.path, entry);
+        put(verdicts, it->metric.path, entry);
     }
     put(object, "verdict", json_string(verdict_names[judge_point(study, point)]));
     put(object, "chance", estimate_document(point_chance(study, point), 0));
@@ -107,10 +111,10 @@ static json_t *metrics_document(const struct study *study, const struct point *p
     size_t replications = point_results(point);
     struct int_list ranks = point_metrics(study, point);
     for (size_t i = 0; i < ranks.count; i++) {
-        const struct metric *metric = study->metrics.all.items[ranks.items[i]];
+        const struct indexed_metric *metric = study->metrics.all.items[ranks.items[i]];
         struct estimate it = point_estimate(study, point, metric);
         bool is_zero = it.low == 0 && it.high == 0 && it.count == replications;
-        put(object, metric->figure.path,
+        put(object, metric->ref.path,
             is_zero ? json_incref(zero) : estimate_document(it, replications));
     }
     free(ranks.items);
@@ -176,8 +180,8 @@ json_t *comparison_document(const struct study *study)
     const struct point *b = &study->points.items[1];
     json_t *metrics = checked(json_object());
     for (size_t i = 0; i < study->metrics.all.count; i++) {
-        const struct metric *metric = study->metrics.all.items[i];
-        put(metrics, metric->figure.path,
+        const struct indexed_metric *metric = study->metrics.all.items[i];
+        put(metrics, metric->ref.path,
             json_pack("{s:o, s:o, s:o}", "a", json_figure(paired_mean(study, a, metric)), "b",
                       json_figure(paired_mean(study, b, metric)), "difference",
                       estimate_document(paired_estimate(study, metric), a->runs.count)));

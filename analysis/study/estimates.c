@@ -20,7 +20,7 @@ struct int_list point_metrics(const struct study *study, const struct point *poi
 
 /* `base` may be NULL. One run is exact if nothing is random. */
 static struct estimate estimate_over(const struct point *point, const struct point *base,
-                                     const struct metric *metric, double confidence)
+                                     const struct indexed_metric *metric, double confidence)
 {
     double *values = allocate(point->runs.count, sizeof *values);
     for (size_t i = 0; i < point->runs.count; i++)
@@ -34,18 +34,19 @@ static struct estimate estimate_over(const struct point *point, const struct poi
 }
 
 struct estimate point_estimate(const struct study *study, const struct point *point,
-                               const struct metric *metric)
+                               const struct indexed_metric *metric)
 {
     return estimate_over(point, NULL, metric, study->options.confidence);
 }
 
-struct estimate paired_estimate(const struct study *study, const struct metric *metric)
+struct estimate paired_estimate(const struct study *study, const struct indexed_metric *metric)
 {
     return estimate_over(&study->points.items[1], &study->points.items[0], metric,
                          study->options.confidence);
 }
 
-double paired_mean(const struct study *study, const struct point *side, const struct metric *metric)
+double paired_mean(const struct study *study, const struct point *side,
+                   const struct indexed_metric *metric)
 {
     const struct point *other = &study->points.items[side == study->points.items];
     double *values = allocate(side->runs.count, sizeof *values);

@@ -10,14 +10,14 @@ struct int_list point_metrics(const struct study *study, const struct point *poi
 
 /* Over the replications that have the metric, which may be NULL. */
 struct estimate point_estimate(const struct study *study, const struct point *point,
-                               const struct metric *metric);
+                               const struct indexed_metric *metric);
 
 /* The second point's less the first's, over the replications in which both have the metric. */
-struct estimate paired_estimate(const struct study *study, const struct metric *metric);
+struct estimate paired_estimate(const struct study *study, const struct indexed_metric *metric);
 
 /* One side's mean over those same replications or, if there are none, over its own. */
 double paired_mean(const struct study *study, const struct point *side,
-                   const struct metric *metric);
+                   const struct indexed_metric *metric);
 
 /* Its replications that have results, and those that failed. */
 size_t point_results(const struct point *point);

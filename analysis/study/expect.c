@@ -1,5 +1,6 @@
 #include "analysis/study/expect.h"
 
+#include "analysis/results/number_text.h"
 #include "support/document.h"
 #include "support/names.h"
 
@@ -9,18 +10,19 @@
 #include <string.h>
 
 struct reader {
-    struct catalogue *catalogue;
+    struct metric_names *names;
     struct table paths;
     struct expectations *out;
 };
 
-static bool read_limit(struct field field, enum figure_kind kind, double *out)
+static bool read_limit(struct field field, enum metric_unit unit, double *out)
 {
     const char *text = json_string_value(field.json);
     struct podsim_error ignored;
-    if (kind == FIGURE_FRACTION)
+    if (unit == METRIC_FRACTION)
         return field_quantity(field, QUANTITY_FRACTION, out);
-    if (kind != FIGURE_NUMBER && text && !parse_number(text, out, &ignored))
+    if ((unit == METRIC_SECONDS || unit == METRIC_CHIP_SECONDS) && text &&
+        !parse_number(text, out, &ignored))
         return field_quantity(field, QUANTITY_TIME, out);
     return field_number(field, 0, DBL_MAX, out);
 }
@@ -28,8 +30,8 @@ static bool read_limit(struct field field, enum figure_kind kind, double *out)
 static bool read_limits(struct field object, struct expectation *it)
 {
     struct field chance = field_key(&object, "chance");
-    if (!read_limit(field_key(&object, "min"), it->figure.kind, &it->min) ||
-        !read_limit(field_key(&object, "max"), it->figure.kind, &it->max) ||
+    if (!read_limit(field_key(&object, "min"), it->metric.spec->unit, &it->min) ||
+        !read_limit(field_key(&object, "max"), it->metric.spec->unit, &it->max) ||
         !field_quantity(chance, QUANTITY_FRACTION, &it->chance))
         return false;
     if (chance.json && isinf(it->min) && isinf(it->max))
@@ -58,12 +60,12 @@ static bool read_tolerance(struct field object, const struct expectation *limits
     struct field worse_by = field_key(&object, "worse_by");
     struct field worse_by_abs = field_key(&object, "worse_by_abs");
     struct field better = field_key(&object, "better");
-    int direction = figure_direction(&it->figure);
+    int direction = it->metric.spec->better;
     if (direction == BETTER_NEITHER && !isinf(limits->min) != !isinf(limits->max))
         direction = isinf(limits->min) ? BETTER_LOWER : BETTER_HIGHER;
     it->is_stated = worse_by.json || worse_by_abs.json || better.json;
     bool read = read_share(worse_by, &it->worse_by) &&
-                read_limit(worse_by_abs, it->figure.kind, &it->worse_by_abs) &&
+                read_limit(worse_by_abs, it->metric.spec->unit, &it->worse_by_abs) &&
                 field_choice(better, direction_names, "direction", &direction);
     it->better = direction;
     return read;
@@ -73,19 +75,19 @@ static bool read_expectation(struct reader *reader, struct field field)
 {
     static const char *const keys[] = {"min",          "max",    "chance", "worse_by",
                                        "worse_by_abs", "better", NULL};
-    struct figure figure;
-    if (!catalogue_find(reader->catalogue, field.key, &figure, field.err))
+    struct metric_ref metric;
+    if (!metric_names_find(reader->names, field.key, &metric, field.err))
         return field_blame(field);
     struct expectations *out = reader->out;
-    APPEND(out->tolerances, (struct tolerance){.figure = figure});
-    void **place = table_place(&reader->paths, figure.path, strlen(figure.path));
+    APPEND(out->tolerances, (struct tolerance){.metric = metric});
+    void **place = table_place(&reader->paths, metric.path, strlen(metric.path));
     if (*place)
         return field_fail(field, "repeats an earlier figure; keep one of them");
-    *place = figure.path;
+    *place = metric.path;
     if (!json_is_object(field.json))
         return field_mistyped(field, "limits such as {\"min\": 0.9} or {\"max\": \"2h\"}");
 
-    struct expectation limits = {figure, .min = -INFINITY, .max = INFINITY, .chance = NAN};
+    struct expectation limits = {metric, .min = -INFINITY, .max = INFINITY, .chance = NAN};
     struct tolerance *tolerance = &out->tolerances.items[out->tolerances.count - 1];
     if (!field_object(field, keys) || !read_limits(field, &limits) ||
         !read_tolerance(field, &limits, tolerance))
@@ -93,7 +95,7 @@ static bool read_expectation(struct reader *reader, struct field field)
     if (isinf(limits.min) && isinf(limits.max))
         return tolerance->is_stated ||
                field_fail(field, "needs min, max or both, or worse_by for a baseline");
-    limits.figure = figure_copy(&figure);
+    limits.metric = metric_ref_copy(&metric);
     APPEND(*out, limits);
     return true;
 }
@@ -109,7 +111,7 @@ bool expectations_read(const struct scenario *scenario, struct expectations *out
     if (!json_is_object(all.json))
         return field_mistyped(all, "an object such as {\"utilization\": {\"min\": 0.9}}");
 
-    struct reader reader = {.catalogue = catalogue_create(scenario), .out = out};
+    struct reader reader = {.names = metric_names_create(scenario), .out = out};
     bool read = true;
     for (void *at = json_object_iter(all.json); read && at;
          at = json_object_iter_next(all.json, at)) {
@@ -118,16 +120,16 @@ bool expectations_read(const struct scenario *scenario, struct expectations *out
             read = read_expectation(&reader, field);
     }
     table_release(&reader.paths, NULL);
-    catalogue_destroy(reader.catalogue);
+    metric_names_destroy(reader.names);
     return read;
 }
 
 void expectations_release(struct expectations *expectations)
 {
     for (size_t i = 0; i < expectations->count; i++)
-        figure_release(&expectations->items[i].figure);
+        metric_ref_release(&expectations->items[i].metric);
     for (size_t i = 0; i < expectations->tolerances.count; i++)
-        figure_release(&expectations->tolerances.items[i].figure);
+        metric_ref_release(&expectations->tolerances.items[i].metric);
     free(expectations->items);
     free(expectations->tolerances.items);
     *expectations = (struct expectations){0};
@@ -135,8 +137,8 @@ void expectations_release(struct expectations *expectations)
 
 bool expectation_admits(const struct expectation *expectation, double value)
 {
-    return value >= expectation->min * (1 - FIGURE_ROUNDING) &&
-           value <= expectation->max * (1 + FIGURE_ROUNDING);
+    return value >= expectation->min * (1 - METRIC_ROUNDING) &&
+           value <= expectation->max * (1 + METRIC_ROUNDING);
 }
 
 bool expectations_judge(struct expectations *expectations, json_t *summary)
@@ -145,10 +147,10 @@ bool expectations_judge(struct expectations *expectations, json_t *summary)
     bool all_met = true;
     for (size_t i = 0; i < expectations->count; i++) {
         struct expectation *it = &expectations->items[i];
-        it->value = figure_value(&it->figure, summary);
+        it->value = metric_ref_value(&it->metric, summary);
         it->met = expectation_admits(it, it->value);
         all_met = all_met && it->met;
-        put(verdicts, it->figure.path,
+        put(verdicts, it->metric.path,
             checked(json_pack("{s:o, s:o, s:o, s:b}", "value", json_figure(it->value), "min",
                               json_figure(it->min), "max", json_figure(it->max), "met", it->met)));
     }
@@ -160,8 +162,8 @@ bool expectations_judge(struct expectations *expectations, json_t *summary)
 static bool is_near_miss(const struct expectation *it)
 {
     double limit = it->value < it->min ? it->min : it->max;
-    return !it->met && strcmp(figure_show(&it->figure, it->value).text,
-                              figure_show(&it->figure, limit).text) == 0;
+    return !it->met && strcmp(show_metric(it->metric.spec->unit, it->value).text,
+                              show_metric(it->metric.spec->unit, limit).text) == 0;
 }
 
 static struct short_text show_value(const struct expectation *it, double value)
@@ -169,8 +171,8 @@ static struct short_text show_value(const struct expectation *it, double value)
     if (isnan(value))
         return show_format("null");
     if (!is_near_miss(it) || isnan(it->value))
-        return figure_show(&it->figure, value);
-    return figure_show_fully(&it->figure, value);
+        return show_metric(it->metric.spec->unit, value);
+    return show_metric_fully(it->metric.spec->unit, value);
 }
 
 struct expectation_text expectation_show(const struct expectation *expectation)

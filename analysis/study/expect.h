@@ -1,25 +1,25 @@
-/* A scenario's `expect`: limits on the figures of its summary. */
+/* A scenario's `expect`: limits on the metrics of its summary. */
 #ifndef ANALYSIS_STUDY_EXPECT_H
 #define ANALYSIS_STUDY_EXPECT_H
 
-#include "analysis/study/figures.h"
+#include "analysis/results/metric_ref.h"
 
-/* Figures are long sums, so one that should equal its limit may be this share beside it. */
-#define FIGURE_ROUNDING 1e-9
+/* Metrics are long sums, so one that should equal its limit may be this share beside it. */
+#define METRIC_ROUNDING 1e-9
 
 struct expectation {
-    struct figure figure;
+    struct metric_ref metric;
     double min; /* infinite where there is no limit */
     double max;
     double chance; /* the share of replications that must meet it; NaN to judge their mean */
-    double value;  /* once judged; NaN for a figure that is null or missing */
+    double value;  /* once judged; NaN for a metric that is null or missing */
     bool met;
     bool is_implied; /* by the command, and not in `expect` */
 };
 
-/* How much worse than a baseline a figure may be: the larger of the two amounts. */
+/* How much worse than a baseline a metric may be: the larger of the two amounts. */
 struct tolerance {
-    struct figure figure;
+    struct metric_ref metric;
     enum direction better;
     double worse_by; /* a share of the baseline's value */
     double worse_by_abs;
@@ -30,7 +30,7 @@ struct expectations {
     struct expectation *items; /* those that have a min or a max */
     size_t count;
     size_t capacity;
-    LIST(struct tolerance) tolerances; /* for every figure named */
+    LIST(struct tolerance) tolerances; /* for every metric named */
 };
 
 /* Needs no run, so that a mistake is found before one. Release `out` even after a failure. */

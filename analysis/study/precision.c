@@ -15,7 +15,7 @@ static const char *const precise_by_default[] = {"jobs.wait_s.mean", "utilizatio
 /* Each `excess` is the half-width of an interval over the widest that will do. */
 static double excess_of_mean(const struct study *study, const struct point *point, const char *path)
 {
-    const struct metric *metric = metric_named(&study->metrics, path);
+    const struct indexed_metric *metric = metric_named(&study->metrics, path);
     struct estimate estimate = point_estimate(study, point, metric);
     double size = fabs(estimate.mean);
     if (study->is_paired) { /* a difference may be zero, so the means give the scale */
@@ -44,7 +44,7 @@ static const struct expectation *chance_for(const struct point *point, const cha
 {
     for (size_t i = 0; i < point->expectations.count; i++) {
         const struct expectation *it = &point->expectations.items[i];
-        if (!isnan(it->chance) && strcmp(it->figure.path, path) == 0)
+        if (!isnan(it->chance) && strcmp(it->metric.path, path) == 0)
             return it;
     }
     return NULL;
@@ -60,7 +60,7 @@ static double worst_excess(const struct study *study, const struct point *point)
     }
     size_t named = point->expectations.tolerances.count;
     for (size_t i = 0; i < named; i++) {
-        const char *path = point->expectations.tolerances.items[i].figure.path;
+        const char *path = point->expectations.tolerances.items[i].metric.path;
         const struct expectation *chance = study->is_paired ? NULL : chance_for(point, path);
         worst = fmax(worst, chance ? excess_of_chance(study, point, chance)
                                    : excess_of_mean(study, point, path));

@@ -163,7 +163,7 @@ static json_t *queue_gap_document(const struct decision_log logs[SIDES])
 
 static bool differ(double a, double b)
 {
-    return isnan(a) != isnan(b) || fabs(a - b) > FIGURE_ROUNDING * fmax(1, fmax(a, b));
+    return isnan(a) != isnan(b) || fabs(a - b) > METRIC_ROUNDING * fmax(1, fmax(a, b));
 }
 
 static double change_in(const struct affected_job *it, enum job_stat stat)
@@ -194,7 +194,7 @@ static json_t *job_stats_document(const struct job_stats *stats)
 {
     json_t *object = checked(json_object());
     for (int i = 0; i < JOB_STATS; i++)
-        put(object, job_stat_names[i], json_figure(stats->values[i]));
+        put(object, job_stat_specs[i].path, json_figure(stats->values[i]));
     return object;
 }
 

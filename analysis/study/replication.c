@@ -137,7 +137,7 @@ static bool read_failure(json_t *record, struct replication *out)
     return true;
 }
 
-bool replication_read(json_t *record, uint64_t seed, struct metrics *metrics,
+bool replication_read(json_t *record, uint64_t seed, struct metric_index *metrics,
                       struct replication *out)
 {
     if (json_integer_value(json_object_get(record, "format")) != REPLICATION_FORMAT ||
@@ -151,7 +151,7 @@ bool replication_read(json_t *record, uint64_t seed, struct metrics *metrics,
         return read_failure(record, out);
     *out = (struct replication){
         .has_results = true,
-        .sample = metrics_sample(metrics, json_object_get(record, "summary")),
+        .sample = metric_index_sample(metrics, json_object_get(record, "summary")),
         .decisions = strtoull(decisions, NULL, 16),
         .starved = (size_t)starved,
     };

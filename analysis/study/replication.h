@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_STUDY_REPLICATION_H
 #define ANALYSIS_STUDY_REPLICATION_H
 
-#include "analysis/study/metrics.h"
+#include "analysis/study/metric_index.h"
 
 enum { REPLICATION_FORMAT = 1, MAX_REPLICATIONS = 100000 };
 
@@ -40,7 +40,7 @@ json_t *replication_run(const struct scenario *scenario, bool exact, struct pods
 json_t *replication_failure(uint64_t seed, const struct podsim_error *failure);
 
 /* False, with `out` untouched, unless it is a whole record for that seed. */
-bool replication_read(json_t *record, uint64_t seed, struct metrics *metrics,
+bool replication_read(json_t *record, uint64_t seed, struct metric_index *metrics,
                       struct replication *out);
 
 void replication_release(struct replication *replication);

@@ -204,7 +204,7 @@ bool run_study(struct study *study, struct podsim_error *err)
     struct workers workers = {0};
     bool done = run_all(study, &workers, err);
     workers_release(&workers);
-    metrics_sort(&study->metrics);
+    metric_index_sort(&study->metrics);
     return done;
 }
 
@@ -222,6 +222,6 @@ bool study_collect(struct study *study, const struct podsim_error *lost)
         complete &= point->is_complete;
     }
     if (complete)
-        metrics_sort(&study->metrics);
+        metric_index_sort(&study->metrics);
     return complete;
 }

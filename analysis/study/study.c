@@ -47,26 +47,26 @@ struct sanitized_text show_points(const struct point *first, size_t count)
     return where;
 }
 
-static void show_figure(struct loader *loader, const struct figure *figure)
+static void add_shown(struct loader *loader, const struct metric_ref *metric)
 {
-    void **place = table_place(&loader->is_shown, figure->path, strlen(figure->path));
+    void **place = table_place(&loader->is_shown, metric->path, strlen(metric->path));
     if (!*place)
-        APPEND(loader->study->shown, figure_copy(figure));
+        APPEND(loader->study->shown, metric_ref_copy(metric));
     *place = loader;
 }
 
-static bool show_path(struct loader *loader, const struct catalogue *catalogue, const char *path,
+static bool show_path(struct loader *loader, const struct metric_names *names, const char *path,
                       struct podsim_error *err)
 {
-    struct figure figure;
-    if (!catalogue_find(catalogue, path, &figure, err))
+    struct metric_ref metric;
+    if (!metric_names_find(names, path, &metric, err))
         return false;
-    bool is_metric = !is_label(figure.path);
+    bool is_metric = metric_at_path(metric.path)->get;
     if (is_metric)
-        show_figure(loader, &figure);
+        add_shown(loader, &metric);
     else
-        podsim_fail(err, PODSIM_INVALID, "%s labels a run, and has no mean", figure.path);
-    figure_release(&figure);
+        podsim_fail(err, PODSIM_INVALID, "%s labels a run, and has no mean", metric.path);
+    metric_ref_release(&metric);
     return is_metric;
 }
 
@@ -75,19 +75,19 @@ static bool choose_shown(struct loader *loader, const struct point *point, bool 
                          struct podsim_error *err)
 {
     const struct study_options *options = &loader->study->options;
-    struct catalogue *catalogue = catalogue_create(point->scenario);
+    struct metric_names *names = metric_names_create(point->scenario);
     bool known = true;
     for (size_t i = 0; known && i < options->metric_count; i++) {
         struct podsim_error unknown;
-        loader->is_found[i] |= show_path(loader, catalogue, options->metrics[i], &unknown);
+        loader->is_found[i] |= show_path(loader, names, options->metrics[i], &unknown);
         known = loader->is_found[i] || !is_last ||
                 podsim_fail(err, PODSIM_INVALID, "--metric: %s", unknown.message);
     }
     for (size_t i = 0; !options->metric_count && i < point->expectations.tolerances.count; i++)
-        show_figure(loader, &point->expectations.tolerances.items[i].figure);
+        add_shown(loader, &point->expectations.tolerances.items[i].metric);
     for (size_t i = 0; !options->metric_count && is_last && i < LENGTH(shown_by_default); i++)
-        show_path(loader, catalogue, shown_by_default[i], err);
-    catalogue_destroy(catalogue);
+        show_path(loader, names, shown_by_default[i], err);
+    metric_names_destroy(names);
     return known;
 }
 
@@ -124,17 +124,15 @@ static void print_warning(const struct study *study, const struct warning *it)
 
 static void expect_no_rejection(struct expectations *expectations)
 {
+    const struct metric *rejected = &metric_at_path("jobs.rejected")->metric;
     for (size_t i = 0; i < expectations->count; i++) {
         const struct expectation *it = &expectations->items[i];
-        if (strcmp(it->figure.path, "jobs.rejected") == 0 ||
-            (strcmp(it->figure.within, "rejected") == 0 && it->max > 0))
+        if (it->metric.spec == rejected && (!it->metric.group || it->max > 0))
             return;
     }
-    char *path = duplicate_text("jobs.rejected");
-    APPEND(*expectations, (struct expectation){{path, FIGURE_NUMBER, GROUPINGS, .within = path},
-                                               .min = -INFINITY,
-                                               .chance = NAN,
-                                               .is_implied = true});
+    APPEND(*expectations,
+           (struct expectation){metric_ref_of(rejected, WHOLE_RUN, NULL), .min = -INFINITY,
+                                .chance = NAN, .is_implied = true});
 }
 
 void point_unload(struct point *point)
@@ -255,10 +253,10 @@ void study_release(struct study *study)
     for (size_t i = 0; i < study->points.count; i++)
         release_point(&study->points.items[i]);
     for (size_t i = 0; i < study->shown.count; i++)
-        figure_release(&study->shown.items[i]);
+        metric_ref_release(&study->shown.items[i]);
     free(study->warning);
     free(study->points.items);
     free(study->shown.items);
-    metrics_release(&study->metrics);
+    metric_index_release(&study->metrics);
     *study = (struct study){0};
 }

@@ -58,9 +58,9 @@ struct study {
     void (*warn)(const char *format, ...);
     LIST(struct point) points;
 
-    struct metrics metrics;
-    LIST(struct figure) shown; /* the metrics that matter most */
-    size_t wanted;             /* runs, so far */
+    struct metric_index metrics;
+    LIST(struct metric_ref) shown; /* the metrics that matter most */
+    size_t wanted;                 /* runs, so far */
     size_t ended;
     size_t reused;
     size_t failed;

@@ -10,7 +10,7 @@
 enum { MAX_GROUPS = 100 };
 
 struct metric_list {
-    const struct metric **items;
+    const struct indexed_metric **items;
     size_t count;
     size_t capacity;
 };
@@ -56,14 +56,13 @@ static struct metric_list choose_columns(const struct study *study)
 {
     size_t groups[GROUPINGS + 1] = {0};
     for (size_t i = 0; i < study->metrics.all.count; i++) {
-        const struct figure *figure = &study->metrics.all.items[i]->figure;
-        groups[figure->grouping] += strcmp(figure->within, "submitted") == 0;
+        const struct metric_ref *ref = &study->metrics.all.items[i]->ref;
+        groups[ref->grouping] += strcmp(ref->spec->path, "jobs.submitted") == 0;
     }
     struct metric_list columns = {0};
     for (size_t i = 0; i < study->metrics.all.count; i++) {
-        const struct metric *metric = study->metrics.all.items[i];
-        if (groups[metric->figure.grouping] <= MAX_GROUPS ||
-            study_shows(study, metric->figure.path))
+        const struct indexed_metric *metric = study->metrics.all.items[i];
+        if (groups[metric->ref.grouping] <= MAX_GROUPS || study_shows(study, metric->ref.path))
             APPEND(columns, metric);
     }
     return columns;
@@ -90,7 +89,7 @@ void write_runs(const struct study *study, FILE *stream)
     csv_texts(&csv, (const char *const[]){"replication", "seed", "end_reason", "error", NULL});
     struct metric_list columns = choose_columns(study);
     for (size_t i = 0; i < columns.count; i++)
-        csv_text(&csv, columns.items[i]->figure.path);
+        csv_text(&csv, columns.items[i]->ref.path);
     csv_end_row(&csv);
     for (size_t i = 0; i < study->points.count; i++)
         for (size_t j = 0; j < study->points.items[i].runs.count; j++)

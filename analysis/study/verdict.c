@@ -10,29 +10,28 @@ const char *const verdict_names[] = {"met", "unsure", "missed", "failed"};
 static bool never_ends(const struct replication *run, const struct expectation *expectation)
 {
     return run->end_reason == END_STUCK && isfinite(expectation->max) &&
-           strcmp(expectation->figure.path, "end_s") == 0;
+           strcmp(expectation->metric.path, "end_s") == 0;
 }
 
 /* Its unfinished jobs would wait for ever, but count only until then. */
 static bool hides_waits(const struct study *study, const struct replication *run,
                         const struct expectation *expectation)
 {
-    const struct figure *figure = &expectation->figure;
+    const struct metric_ref *metric = &expectation->metric;
     if (run->end_reason != END_STUCK || isinf(expectation->max) ||
-        !strstr(figure->within, "wait_s"))
+        !strstr(metric->spec->path, "wait_s"))
         return false;
-    char *path = figure->group ? format_text("%s.%s.unfinished", grouping_names[figure->grouping],
-                                             figure->group)
-                               : duplicate_text("jobs.unfinished");
-    double unfinished = sample_value(&run->sample, metric_named(&study->metrics, path));
-    free(path);
+    struct metric_ref ref =
+        metric_ref_of(&metric_at_path("jobs.unfinished")->metric, metric->grouping, metric->group);
+    double unfinished = sample_value(&run->sample, metric_named(&study->metrics, ref.path));
+    metric_ref_release(&ref);
     return unfinished > 0;
 }
 
 static bool meets(const struct study *study, const struct replication *run,
                   const struct expectation *expectation)
 {
-    const struct metric *metric = metric_named(&study->metrics, expectation->figure.path);
+    const struct indexed_metric *metric = metric_named(&study->metrics, expectation->metric.path);
     return !never_ends(run, expectation) && !hides_waits(study, run, expectation) &&
            expectation_admits(expectation, sample_value(&run->sample, metric));
 }
@@ -63,13 +62,13 @@ bool is_too_few(const struct study *study, const struct point *point,
                trials_to_show(expectation->chance, study->options.confidence);
 }
 
-/* No figure is negative and no fraction is above 1, wherever an interval may reach. */
+/* No metric is negative and no fraction is above 1, wherever an interval may reach. */
 static enum study_verdict judge_mean(const struct expectation *it, struct estimate value)
 {
     if (isnan(value.low))
         return VERDICT_UNSURE;
     double low = fmax(value.low, 0);
-    double high = it->figure.kind == FIGURE_FRACTION ? fmin(value.high, 1) : value.high;
+    double high = it->metric.spec->unit == METRIC_FRACTION ? fmin(value.high, 1) : value.high;
     if (expectation_admits(it, low) && expectation_admits(it, high))
         return VERDICT_MET;
     if (it->max == 0) /* one replication above zero proves that */
@@ -87,7 +86,7 @@ static enum study_verdict judge_chance(double wanted, struct estimate chance, bo
 struct expectation_result judge_expectation(const struct study *study, const struct point *point,
                                             const struct expectation *expectation)
 {
-    const struct metric *metric = metric_named(&study->metrics, expectation->figure.path);
+    const struct indexed_metric *metric = metric_named(&study->metrics, expectation->metric.path);
     struct expectation_result it = {
         .value = point_estimate(study, point, metric),
         .chance = chance_of(study, point, expectation, 1),
@@ -103,7 +102,7 @@ struct expectation_result judge_expectation(const struct study *study, const str
         it.holds = has_mean && expectation_admits(expectation, it.value.mean);
         it.verdict = !has_mean || is_too_low ? VERDICT_MISSED : judge_mean(expectation, it.value);
     } else {
-        it.holds = it.chance.mean >= expectation->chance * (1 - FIGURE_ROUNDING);
+        it.holds = it.chance.mean >= expectation->chance * (1 - METRIC_ROUNDING);
         it.verdict =
             judge_chance(expectation->chance, it.chance, is_too_few(study, point, expectation));
     }

@@ -13,7 +13,7 @@ extern const char *const verdict_names[];
 struct expectation_result {
     struct estimate value;
     struct estimate chance; /* that one replication is within the limits */
-    size_t missing;         /* replications that have results, but not this figure */
+    size_t missing;         /* replications that have results, but not this metric */
     size_t stuck;           /* those that got stuck, if it limits when a run ends */
     bool holds;             /* for the mean or the share itself, whatever its interval */
     enum study_verdict verdict;

@@ -41,9 +41,9 @@ static void print_heading(const char *heading)
     print_styled(stdout, STYLE_BOLD, "\n%s", heading);
 }
 
-static const char *describe_change(const struct figure *figure, struct estimate change)
+static const char *describe_change(const struct metric_ref *ref, struct estimate change)
 {
-    enum direction better = figure_direction(figure);
+    enum direction better = ref->spec->better;
     if (isnan(change.low))
         return "";
     if (change.low <= 0 && change.high >= 0)
@@ -54,24 +54,25 @@ static const char *describe_change(const struct figure *figure, struct estimate 
 }
 
 static void add_metric(struct columns *table, const struct study *study,
-                       const struct figure *figure, bool even_if_same)
+                       const struct metric_ref *ref, bool even_if_same)
 {
-    const struct metric *metric = metric_named(&study->metrics, figure->path);
+    const struct indexed_metric *metric = metric_named(&study->metrics, ref->path);
     double a = paired_mean(study, &study->points.items[0], metric);
     double b = paired_mean(study, &study->points.items[1], metric);
     struct estimate change = paired_estimate(study, metric);
     double reach = fmax(fabs(change.mean), half_width(change));
-    bool is_same = reach <= FIGURE_ROUNDING * fmax(1, a) || (isnan(a) && isnan(b));
+    bool is_same = reach <= METRIC_ROUNDING * fmax(1, a) || (isnan(a) && isnan(b));
     if (!is_same || even_if_same)
-        ROW(table, STYLE_PLAIN, figure->path, figure_show(figure, a).text,
-            figure_show(figure, b).text, is_same ? "same" : show_change(figure, change).text,
-            is_same ? "" : describe_change(figure, change));
+        ROW(table, STYLE_PLAIN, ref->path, show_metric(ref->spec->unit, a).text,
+            show_metric(ref->spec->unit, b).text,
+            is_same ? "same" : show_change(ref->spec->unit, change).text,
+            is_same ? "" : describe_change(ref, change));
 }
 
-static bool is_extra(const struct study *study, const struct figure *figure)
+static bool is_extra(const struct study *study, const struct metric_ref *ref)
 {
-    return study->options.metric_count == 0 && !study_shows(study, figure->path) &&
-           (figure->kind == FIGURE_CHIP_TIME || find_name(of_interest, figure->path) >= 0);
+    return study->options.metric_count == 0 && !study_shows(study, ref->path) &&
+           (ref->spec->unit == METRIC_CHIP_SECONDS || find_name(of_interest, ref->path) >= 0);
 }
 
 static void print_metrics(const struct study *study)
@@ -81,9 +82,9 @@ static void print_metrics(const struct study *study)
     for (size_t i = 0; i < study->shown.count; i++)
         add_metric(&table, study, &study->shown.items[i], true);
     for (size_t i = 0; i < study->metrics.all.count; i++) {
-        const struct figure *figure = &study->metrics.all.items[i]->figure;
-        if (!figure->group && is_extra(study, figure))
-            add_metric(&table, study, figure, false);
+        const struct metric_ref *ref = &study->metrics.all.items[i]->ref;
+        if (!ref->group && is_extra(study, ref))
+            add_metric(&table, study, ref, false);
     }
     putchar('\n');
     columns_print(&table, stdout);
@@ -124,14 +125,14 @@ static void add_job(struct columns *table, const json_t *job)
 {
     ROW(table, STYLE_PLAIN, sanitize(text_at(job, "job")).text);
     for (int i = 0; i < JOB_STATS; i++) {
-        double a = number_at(json_object_get(job, "a"), job_stat_names[i]);
-        double b = number_at(json_object_get(job, "b"), job_stat_names[i]);
-        const struct figure figure = {.kind = figure_kind_of(job_stat_names[i])};
+        double a = number_at(json_object_get(job, "a"), job_stat_specs[i].path);
+        double b = number_at(json_object_get(job, "b"), job_stat_specs[i].path);
         if (isnan(a) != isnan(b))
             columns_append(table, "only in %s", isnan(a) ? "b" : "a");
-        else if (fabs(b - a) > FIGURE_ROUNDING * fmax(1, a))
-            columns_append(table, "%s",
-                           show_change(&figure, (struct estimate){.mean = b - a}).text);
+        else if (fabs(b - a) > METRIC_ROUNDING * fmax(1, a))
+            columns_append(
+                table, "%s",
+                show_change(job_stat_specs[i].unit, (struct estimate){.mean = b - a}).text);
         else
             columns_append(table, "-");
     }

@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INDENT = 2, FIGURES_BESIDE_VERDICTS = 3 };
+enum { INDENT = 2, METRICS_BESIDE_VERDICTS = 3 };
 
 struct layout {
     const struct study *study;
     const struct grid *grid;
     bool with_runs;
     bool with_verdicts;
-    LIST(const struct figure *) figures;
+    LIST(const struct metric_ref *) metrics;
     struct columns table;
     bool is_heading;
     bool has_partial; /* some estimate is from only some of its point's replications */
@@ -43,10 +43,10 @@ void print_title(const struct study *study)
 }
 
 static struct estimate estimate_at(const struct study *study, size_t point,
-                                   const struct figure *figure)
+                                   const struct metric_ref *ref)
 {
     return point_estimate(study, &study->points.items[point],
-                          metric_named(&study->metrics, figure->path));
+                          metric_named(&study->metrics, ref->path));
 }
 
 /* The usual metrics are left out if they are zero throughout, or would make the table too wide. */
@@ -56,7 +56,7 @@ static bool is_worth_showing(const struct layout *layout, size_t index)
     bool is_worth = study->options.metric_count > 0 ||
                     index < study->points.items[0].expectations.tolerances.count;
     bool has_room = !layout->with_verdicts || layout->grid->variations.count == 0 ||
-                    layout->figures.count < FIGURES_BESIDE_VERDICTS;
+                    layout->metrics.count < METRICS_BESIDE_VERDICTS;
     for (size_t i = 0; !is_worth && has_room && i < study->points.count; i++)
         is_worth = estimate_at(study, i, &study->shown.items[index]).mean > 0;
     return is_worth;
@@ -85,7 +85,7 @@ static char *verdict_text(const struct study *study, const struct point *point)
         for (size_t i = 0; i < all->count; i++) {
             if (judge_expectation(study, point, &all->items[i]).verdict != verdict)
                 continue;
-            char *longer = format_text("%s%s %s", text, joint.text, all->items[i].figure.path);
+            char *longer = format_text("%s%s %s", text, joint.text, all->items[i].metric.path);
             free(text);
             text = longer;
             joint = show_format(",");
@@ -109,14 +109,15 @@ static void add_point(struct layout *layout, size_t index)
             layout, "runs",
             show_format("%s%s", show_count((double)results).text, failures > 0 ? failed.text : "")
                 .text);
-    for (size_t i = 0; i < layout->figures.count; i++) {
-        const struct figure *figure = layout->figures.items[i];
-        struct estimate estimate = estimate_at(study, index, figure);
+    for (size_t i = 0; i < layout->metrics.count; i++) {
+        const struct metric_ref *ref = layout->metrics.items[i];
+        struct estimate estimate = estimate_at(study, index, ref);
         bool is_partial = estimate.count > 0 && estimate.count < results;
         layout->has_partial |= is_partial;
-        add_cell(
-            layout, figure->path,
-            show_format("%s%s", show_estimate(figure, estimate).text, is_partial ? " *" : "").text);
+        add_cell(layout, ref->path,
+                 show_format("%s%s", show_estimate(ref->spec->unit, estimate).text,
+                             is_partial ? " *" : "")
+                     .text);
     }
     if (!layout->with_verdicts)
         return;
@@ -140,7 +141,7 @@ static void print_expectations(const struct expectations *expectations)
     for (size_t i = 0; i < expectations->count; i++) {
         struct expectation it = expectations->items[i];
         it.met = true;
-        ROW(&table, STYLE_PLAIN, i == 0 ? "Expected" : "", it.figure.path,
+        ROW(&table, STYLE_PLAIN, i == 0 ? "Expected" : "", it.metric.path,
             show_requirement(&it, expectation_show(&it)).text);
     }
     columns_print(&table, stdout);
@@ -149,7 +150,7 @@ static void print_expectations(const struct expectations *expectations)
 /* The waits leave rejected jobs out, so a fleet that is too small could look quick. */
 static bool has_rejections(const struct study *study)
 {
-    const struct metric *rejected = metric_named(&study->metrics, "jobs.rejected");
+    const struct indexed_metric *rejected = metric_named(&study->metrics, "jobs.rejected");
     for (size_t i = 0; i < study->points.count; i++) {
         const struct point *point = &study->points.items[i];
         for (size_t j = 0; j < point->runs.count; j++)
@@ -168,7 +169,7 @@ void print_points(const struct study *study, const struct grid *grid)
         layout.with_verdicts |= study->points.items[i].expectations.count > 0;
     for (size_t i = 0; i < study->shown.count; i++)
         if (is_worth_showing(&layout, i))
-            APPEND(layout.figures, &study->shown.items[i]);
+            APPEND(layout.metrics, &study->shown.items[i]);
 
     print_title(study);
     print_expectations(&study->points.items[0].expectations);
@@ -184,7 +185,7 @@ void print_points(const struct study *study, const struct grid *grid)
         print_styled(stdout, STYLE_DIM, "  * Only some replications have this figure.\n");
     if (has_rejections(study))
         puts("  Some jobs were rejected, and the waits leave them out; see jobs.rejected.");
-    free((void *)layout.figures.items);
+    free((void *)layout.metrics.items);
 }
 
 static void print_answer(const struct study *study, const struct grid *grid, size_t first)

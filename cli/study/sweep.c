@@ -92,7 +92,7 @@ static void warn_of_weak_evidence(const struct study *study, const struct point 
             continue;
         double needed = trials_to_show(it->chance, study->options.confidence);
         warn("every replication met %s, but %zu show only a chance of %s or more%s",
-             sanitize_path(it->figure.path).text, answer->runs.count,
+             sanitize_path(it->metric.path).text, answer->runs.count,
              show_share(judge_expectation(study, answer, it).chance.low).text,
              isinf(needed) ? "" : show_format("; use --replications %.0f", needed).text);
     }

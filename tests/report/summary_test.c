@@ -4,53 +4,53 @@
 
 #include <math.h>
 
-/* Reads the figure from the sample's summary.json, once `change` has been made. */
-static double figure_after(void (*change)(struct sample *), const char *path)
+/* Reads the metric from the sample's summary.json, once `change` has been made. */
+static double metric_after(void (*change)(struct sample *), const char *path)
 {
     struct sample *sample = sample_create();
     if (change)
         change(sample);
     struct summary summary = summary_of(sample->scenario, &sample->outcome);
     json_t *document = summary_document(&summary);
-    struct catalogue *catalogue = catalogue_create(sample->scenario);
+    struct metric_names *names = metric_names_create(sample->scenario);
     struct podsim_error err = {0};
-    struct figure figure;
-    ck_assert_msg(catalogue_find(catalogue, path, &figure, &err), "%s", err.message);
-    double value = figure_value(&figure, document);
+    struct metric_ref metric;
+    ck_assert_msg(metric_names_find(names, path, &metric, &err), "%s", err.message);
+    double value = metric_ref_value(&metric, document);
 
-    figure_release(&figure);
-    catalogue_destroy(catalogue);
+    metric_ref_release(&metric);
+    metric_names_destroy(names);
     json_decref(document);
     summary_release(&summary);
     sample_destroy(sample);
     return value;
 }
 
-static void assert_figure(const char *path, double wanted)
+static void assert_metric(const char *path, double wanted)
 {
-    double value = figure_after(NULL, path);
+    double value = metric_after(NULL, path);
     ck_assert_msg(isnan(wanted) ? isnan(value) : fabs(value - wanted) < 1e-9, "%s is %g, not %g",
                   path, value, wanted);
 }
 
 START_TEST(every_job_is_completed_rejected_or_unfinished)
 {
-    assert_figure("jobs.submitted", 5);
-    assert_figure("jobs.completed", 3);
-    assert_figure("jobs.rejected", 1);
-    assert_figure("jobs.unfinished", 1);
+    assert_metric("jobs.submitted", 5);
+    assert_metric("jobs.completed", 3);
+    assert_metric("jobs.rejected", 1);
+    assert_metric("jobs.unfinished", 1);
 }
 END_TEST
 
 START_TEST(waits_cover_queued_jobs_and_not_rejected_ones)
 {
     /* Of 0, 10, 40 and 70 s. The 95th percentile lies 0.95 x 3 = 2.85 places along. */
-    assert_figure("jobs.wait_s.mean", 30);
-    assert_figure("jobs.wait_s.p50", 25);
-    assert_figure("jobs.wait_s.p95", 40 + 0.85 * 30);
-    assert_figure("jobs.wait_s.p99", 40 + 0.97 * 30);
-    assert_figure("jobs.wait_s.max", 70);
-    assert_figure("jobs.first_wait_s.mean", 30);
+    assert_metric("jobs.wait_s.mean", 30);
+    assert_metric("jobs.wait_s.p50", 25);
+    assert_metric("jobs.wait_s.p95", 40 + 0.85 * 30);
+    assert_metric("jobs.wait_s.p99", 40 + 0.97 * 30);
+    assert_metric("jobs.wait_s.max", 70);
+    assert_metric("jobs.first_wait_s.mean", 30);
 }
 END_TEST
 
@@ -61,42 +61,42 @@ static void give_the_slowest_no_work(struct sample *sample)
 
 START_TEST(turnaround_and_slowdown_cover_completed_work)
 {
-    assert_figure("jobs.turnaround_s.mean", (20 + 30 + 60) / 3.0);
-    assert_figure("jobs.slowdown.max", 6);
-    ck_assert_double_eq(figure_after(give_the_slowest_no_work, "jobs.slowdown.mean"), 2.5);
+    assert_metric("jobs.turnaround_s.mean", (20 + 30 + 60) / 3.0);
+    assert_metric("jobs.slowdown.max", 6);
+    ck_assert_double_eq(metric_after(give_the_slowest_no_work, "jobs.slowdown.mean"), 2.5);
 }
 END_TEST
 
 START_TEST(a_statistic_of_nothing_is_null)
 {
-    assert_figure("by_job.b.turnaround_s.mean", NAN);
-    assert_figure("by_job.c.wait_s.max", NAN);
-    assert_figure("by_job.never.wait_s.p50", NAN);
-    assert_figure("by_job.never.submitted", 0);
+    assert_metric("by_job.b.turnaround_s.mean", NAN);
+    assert_metric("by_job.c.wait_s.max", NAN);
+    assert_metric("by_job.never.wait_s.p50", NAN);
+    assert_metric("by_job.never.submitted", 0);
 }
 END_TEST
 
-START_TEST(each_group_has_the_figures_of_its_own_jobs)
+START_TEST(each_group_has_the_metrics_of_its_own_jobs)
 {
-    assert_figure("by_job.a.wait_s.p50", 10);
-    assert_figure("by_job.a.step_time_s", 2);
-    assert_figure("by_job.a.chip_s.total", 60);
-    assert_figure("by_size.4.wait_s.mean", 70);
-    assert_figure("by_size.9.rejected", 1);
-    assert_figure("by_priority.2.wait_s.max", 40);
-    assert_figure("by_priority.0.submitted", 2);
-    assert_figure("by_user.ann.submitted", 3);
-    assert_figure("by_user.ann.chip_s.slowed", 30);
+    assert_metric("by_job.a.wait_s.p50", 10);
+    assert_metric("by_job.a.step_time_s", 2);
+    assert_metric("by_job.a.chip_s.total", 60);
+    assert_metric("by_size.4.wait_s.mean", 70);
+    assert_metric("by_size.9.rejected", 1);
+    assert_metric("by_priority.2.wait_s.max", 40);
+    assert_metric("by_priority.0.submitted", 2);
+    assert_metric("by_user.ann.submitted", 3);
+    assert_metric("by_user.ann.chip_s.slowed", 30);
 }
 END_TEST
 
 START_TEST(shares_and_cost_follow_from_the_ledger)
 {
-    assert_figure("chip_s.total", 400);
-    assert_figure("utilization", 60 / 400.0);
-    assert_figure("runtime_goodput", 30 / 60.0);
-    assert_figure("fleet_goodput", 30 / 400.0);
-    assert_figure("cost_per_productive_chip_hour_usd", 0.5 * 3600 / 30);
+    assert_metric("chip_s.total", 400);
+    assert_metric("utilization", 60 / 400.0);
+    assert_metric("runtime_goodput", 30 / 60.0);
+    assert_metric("fleet_goodput", 30 / 400.0);
+    assert_metric("cost_per_productive_chip_hour_usd", 0.5 * 3600 / 30);
 }
 END_TEST
 
@@ -121,5 +121,5 @@ END_TEST
 
 SUITE(every_job_is_completed_rejected_or_unfinished, waits_cover_queued_jobs_and_not_rejected_ones,
       turnaround_and_slowdown_cover_completed_work, a_statistic_of_nothing_is_null,
-      each_group_has_the_figures_of_its_own_jobs, shares_and_cost_follow_from_the_ledger,
+      each_group_has_the_metrics_of_its_own_jobs, shares_and_cost_follow_from_the_ledger,
       the_terminal_shows_the_accounts_in_use_and_the_reasons)

@@ -1,5 +1,6 @@
 #include "analysis/report/page/excerpt.h"
 
+#include "analysis/results/groups.h"
 #include "support/field.h"
 #include "support/memory.h"
 #include "support/names.h"
@@ -11,9 +12,8 @@ enum { MAX_ENTRIES = 40, MAX_NOTE_BYTES = 1000 };
 
 bool excerpt_is_list(const char *key)
 {
-    static const char *const lists[] = {"not_completed", "traces",      "expect",  "by_job",
-                                        "by_size",       "by_priority", "by_user", NULL};
-    return find_name(lists, key) >= 0;
+    static const char *const lists[] = {"not_completed", "traces", "expect", NULL};
+    return find_name(lists, key) >= 0 || find_name(grouping_names, key) >= 0;
 }
 
 void excerpt_add(json_t *excerpt, const char *key, json_t *value)

@@ -1,5 +1,6 @@
 #include "analysis/report/page/page.h"
 
+#include "analysis/results/metric_table.h"
 #include "support/document.h"
 #include "support/markup.h"
 #include "support/memory.h"
@@ -14,8 +15,8 @@ static void write_pieces(const char *const *pieces, FILE *stream)
         fputs(*pieces, stream);
 }
 
-/* Without its layout, and without any '<' that could end the script around it. */
-static void write_data(const json_t *data, FILE *stream)
+/* Takes over `data`. Leaves out its layout, and any '<' that could end the script around it. */
+static void write_data(json_t *data, FILE *stream)
 {
     size_t size = 0;
     char *text = document_text(data, &size);
@@ -29,6 +30,25 @@ static void write_data(const json_t *data, FILE *stream)
             next += 1 + (*next == '\n' ? strspn(next + 1, " ") : 0);
     }
     free(text);
+    json_decref(data);
+}
+
+/* For web/metrics.js. */
+static json_t *metric_table_json(void)
+{
+    static const char *const units[] = {
+        [METRIC_NUMBER] = "number",          [METRIC_SECONDS] = "time",
+        [METRIC_CHIP_SECONDS] = "chip time", [METRIC_FRACTION] = "share",
+        [METRIC_DOLLARS] = "money",          [METRIC_JOULES] = "energy"};
+    json_t *list = checked(json_array());
+    FOR_EACH_METRIC (row, EVERYWHERE)
+        json_array_append_new(
+            list, json_pack("{s:s?, s:s?, s:b, s:s, s:s}", "path",
+                            row->scopes & IN_RUN ? row->metric.path : NULL, "key",
+                            row->scopes & IN_GROUPS ? metric_key(&row->metric, BY_JOB) : NULL,
+                            "isOfJobs", row->scopes & IN(BY_JOB), "unit", units[row->metric.unit],
+                            "help", row->metric.help));
+    return list;
 }
 
 void page_write(const struct page *page, const char *title, json_t *data, FILE *stream)
@@ -37,6 +57,7 @@ void page_write(const struct page *page, const char *title, json_t *data, FILE *
     write_xml_text(sanitize(title).text, stream);
     write_pieces(page->before_data, stream);
     write_data(data, stream);
-    write_pieces(page->after_data, stream);
-    json_decref(data);
+    write_pieces(page->before_metrics, stream);
+    write_data(metric_table_json(), stream);
+    write_pieces(page->rest, stream);
 }

@@ -1,4 +1,5 @@
-/* One HTML file: the markup, style and script in web/, around a document of data. */
+/* One HTML file: the markup, style and script in web/, around a document of data and the table
+ * of metrics. */
 #ifndef ANALYSIS_REPORT_PAGE_PAGE_H
 #define ANALYSIS_REPORT_PAGE_PAGE_H
 
@@ -9,7 +10,8 @@
 struct page {
     const char *const *before_title; /* each in pieces, up to a NULL */
     const char *const *before_data;
-    const char *const *after_data;
+    const char *const *before_metrics;
+    const char *const *rest;
 };
 
 extern const struct page run_page, study_page, collective_page;

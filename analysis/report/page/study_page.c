@@ -149,7 +149,7 @@ static void add_sweep(json_t *data, const json_t *study)
 /* One that is only the rounding of sums is none, as in the terminal. */
 static json_t *difference_json(const json_t *metric)
 {
-    double rounding = FIGURE_ROUNDING * fmax(1, json_number_value(at(metric, "a")));
+    double rounding = METRIC_ROUNDING * fmax(1, json_number_value(at(metric, "a")));
     json_t *interval = interval_json(at(metric, "difference"));
     for (size_t i = 0; i < json_array_size(interval); i++) {
         const json_t *bound = json_array_get(interval, i);
@@ -162,7 +162,8 @@ static json_t *difference_json(const json_t *metric)
 static json_t *comparison_json(const json_t *study, const char *path)
 {
     const json_t *metric = at(at(study, "metrics"), path);
-    enum direction better = figure_direction(&(struct figure){.within = path});
+    const struct metric_row *row = metric_at_path(path);
+    enum direction better = row ? row->metric.better : BETTER_NEITHER;
     return checked(json_pack("{s:s, s:s, s:o, s:o, s:o, s:O?}", "path", path, "better",
                              direction_names[better], "a", rounded(at(metric, "a")), "b",
                              rounded(at(metric, "b")), "difference", difference_json(metric),

@@ -213,24 +213,22 @@ function showAffected(replay) {
   const jobs = atPath(replay, 'jobs');
   if (!Array.isArray(jobs) || jobs.length === 0) return;
   const keys = {
-    finish_s: 'Finish',
-    breaks: 'Breaks',
-    restarts: 'Restarts',
-    wait_s: 'Wait',
-    detect_s: 'Detect',
-    restore_s: 'Restore',
-    lost_s: 'Lost',
-    slowed_s: 'Slowed',
+    finish_s: ['Finish', showTime],
+    breaks: ['Breaks', showCount],
+    restarts: ['Restarts', showCount],
+    wait_s: ['Wait', showTime],
+    detect_s: ['Detect', showTime],
+    restore_s: ['Restore', showTime],
+    lost_s: ['Lost', showTime],
+    slowed_s: ['Slowed', showTime],
   };
   const change = (job, key) => {
     const [a, b] = SIDES.map(side => atPath(job, `${side}.${key}`));
     if (a === null || b === null)
       return a === b ? 'in neither' : `only in ${a === null ? 'b' : 'a'}`;
-    return Math.abs(b - a) <= 1e-9 * Math.abs(a)
-      ? ''
-      : signed(key.endsWith('_s') ? showTime : showCount)(b - a);
+    return Math.abs(b - a) <= 1e-9 * Math.abs(a) ? '' : signed(keys[key][1])(b - a);
   };
-  const columns = [['Job', 'text'], ...Object.values(keys).map(name => [name])];
+  const columns = [['Job', 'text'], ...Object.values(keys).map(([name]) => [name])];
   const rows = jobs.map(job => [
     atPath(job, 'job'),
     ...Object.keys(keys).map(key => change(job, key)),

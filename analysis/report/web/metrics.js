@@ -1,14 +1,22 @@
-// What the figures of a summary mean, and how each is shown.
+// What the metrics of a summary mean, and how each is shown. page/page.c writes their table.
+/* global METRIC_TABLE */
 import {showAmount, showDollars, showEnergy, showPercent, showTime} from './format.js';
 
-// Whether a figure is a time, a share and so on follows from the end of its dotted path.
+// A group's name may hold dots, so its metric is the one with the longest key that ends the path.
 export function unitOfMetric(path) {
-  if (/(^|\.)chip_s\.\w+$/.test(path)) return 'chip time';
-  if (/^(utilization|runtime_goodput|fleet_goodput)$/.test(path)) return 'share';
-  if (/_s(\.(mean|p50|p95|p99|max))?$/.test(path)) return 'time';
-  if (/_usd$/.test(path)) return 'money';
-  return /_j$/.test(path) ? 'energy' : 'number';
+  const matches = row =>
+    path.startsWith('by_') ? row.key && path.endsWith(`.${row.key}`) : row.path === path;
+  const [found] = METRIC_TABLE.filter(matches).sort((a, b) => b.key.length - a.key.length);
+  return found ? found.unit : 'number';
 }
+
+// The accounts of the ledger that jobs hold, or the others, as {name: meaning}.
+export const accounts = areHeld =>
+  Object.fromEntries(
+    METRIC_TABLE.filter(({path}) => path && path.startsWith('chip_s.') && path !== 'chip_s.total')
+      .filter(row => row.isOfJobs === areHeld)
+      .map(({path, help}) => [path.slice('chip_s.'.length), help]),
+  );
 
 const showChipTime = chipS =>
   Math.abs(chipS) >= 3600 || chipS === 0

@@ -169,7 +169,7 @@ export function drawPlot(node, {series, setting, metric, knee, height}) {
     .flat()
     .flatMap(it => [it.mean, it.low, it.high, it.min, it.max])
     .filter(Number.isFinite);
-  const scale = metricScale(values, {kind: metric.kind, knee}, [top, bottom], line);
+  const scale = metricScale(values, {unit: metric.unit, knee}, [top, bottom], line);
   const left =
     (Math.max(4, ...scale.marks.map(mark => metric.show(mark.value).length)) + 1.5) * letter;
   const right = width - 4;

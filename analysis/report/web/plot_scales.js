@@ -21,7 +21,7 @@ const LOG_TIMES = [
 const POWERS = Array.from({length: 40}, (_, i) => 10 ** (i - 12));
 
 // Chip time and energy are marked in round chip-hours and watt-hours.
-const unitOf = kind => (kind === 'chip time' || kind === 'energy' ? 3600 : 1);
+const markSizeOf = unit => (unit === 'chip time' || unit === 'energy' ? 3600 : 1);
 
 // Drops each mark that would crowd the last one kept.
 function thinned(marks, gapOf) {
@@ -67,10 +67,10 @@ export function settingScale({labels, positions}, left, right, letter) {
 }
 
 // Logarithmic above `knee`, and straight below it, so that zero has a place.
-function logScale(most, knee, kind, [top, bottom], line) {
+function logScale(most, knee, unit, [top, bottom], line) {
   const y = value =>
     bottom - (Math.asinh(value / knee) / Math.asinh((1.3 * most) / knee)) * (bottom - top);
-  const values = kind === 'time' ? LOG_TIMES : POWERS.map(power => unitOf(kind) * power);
+  const values = unit === 'time' ? LOG_TIMES : POWERS.map(power => markSizeOf(unit) * power);
   const marks = [0, ...values.filter(value => value <= 1.3 * most)].map(value => ({
     value,
     at: y(value),
@@ -79,19 +79,19 @@ function logScale(most, knee, kind, [top, bottom], line) {
 }
 
 // Covers `values`, and zero too unless that would flatten them.
-export function metricScale(values, {kind, knee}, [top, bottom], line) {
+export function metricScale(values, {unit, knee}, [top, bottom], line) {
   let most = values.reduce((a, b) => Math.max(a, b), 0);
-  if (knee > 0 && most > 0) return logScale(most, knee, kind, [top, bottom], line);
+  if (knee > 0 && most > 0) return logScale(most, knee, unit, [top, bottom], line);
   let least = Math.max(
     0,
     values.reduce((a, b) => Math.min(a, b), most),
   );
-  if (kind === 'share') most = Math.min(most, 1);
+  if (unit === 'share') most = Math.min(most, 1);
   if (least < most / 2 || most - least <= 1e-4 * most) least = 0;
   most = most || 1;
   const wanted = Math.max((most - least) / Math.max(2, (bottom - top) / (2.2 * line)), most / 200);
-  const unit = unitOf(kind);
-  const step = kind === 'time' ? timeStep(wanted) : unit * roundStep(wanted / unit);
+  const size = markSizeOf(unit);
+  const step = unit === 'time' ? timeStep(wanted) : size * roundStep(wanted / size);
   const [floor, ceiling] = [
     Math.floor(least / step + 1e-9) * step,
     Math.ceil(most / step - 1e-9) * step,

@@ -1,6 +1,6 @@
 // A run's metrics: everything on the page that does not move.
 import {addTo, bar, hint, showHeader, showNotice, table, tile, verdict} from './dom.js';
-import {atPath, formatterOf, showLimits} from './metrics.js';
+import {accounts, atPath, formatterOf, showLimits} from './metrics.js';
 import {describeKind} from './fleet.js';
 import {
   counted,
@@ -15,24 +15,7 @@ import {
 import {COLOURS} from './paint.js';
 import {showLogs} from './run_logs.js';
 
-const HELD = {
-  productive: 'work that was kept',
-  slowed: 'added by health, load, links',
-  padding: 'rounding up to a slice',
-  startup: 'starting jobs',
-  checkpoint: 'saving checkpoints',
-  restore: 'restoring checkpoints',
-  lost: 'work undone by faults',
-  evicted: 'work undone by evictions',
-  detect: 'held by broken jobs',
-};
-const NOT_HELD = {
-  down: 'failed, or too unhealthy',
-  drained: 'closed to new jobs',
-  fragmented: 'free, in the wrong shape',
-  reserved: 'free while jobs wait',
-  idle: 'free, and not wanted',
-};
+const [HELD, NOT_HELD] = [true, false].map(accounts);
 const RUN_ENDS = {
   completed: 'until no job was left',
   stuck: 'until no job could progress',

@@ -7,23 +7,23 @@ export const showSetting = value => (typeof value === 'string' ? value : JSON.st
 const interval = ([mean, low, high]) => ({mean, low, high});
 
 // Student's interval is symmetric, so it can reach values that no metric takes.
-const clipInterval = ([mean, low, high], kind) =>
+const clipInterval = ([mean, low, high], unit) =>
   low === null
     ? [mean, low, high]
-    : [mean, Math.max(low, 0), kind === 'share' ? Math.min(high, 1) : high];
+    : [mean, Math.max(low, 0), unit === 'share' ? Math.min(high, 1) : high];
 
-// A metric is {name, kind, show, at}, where `at` gives its interval and limits at a point.
+// A metric is {name, unit, show, at}, where `at` gives its interval and limits at a point.
 function meanOf({path, values, judged}) {
-  const kind = unitOfMetric(path);
+  const unit = unitOfMetric(path);
   return {
     name: path,
-    kind,
+    unit,
     show: formatterOf(path),
     isExpected: judged.length > 0,
     at: point => {
       const [min, max, chance, share] = judged[point] || [];
       const isUnproven = Boolean(chance) && interval(share).low < chance;
-      return {...interval(clipInterval(values[point], kind)), min, max, chance, isUnproven};
+      return {...interval(clipInterval(values[point], unit)), min, max, chance, isUnproven};
     },
   };
 }
@@ -31,7 +31,7 @@ function meanOf({path, values, judged}) {
 function chanceOf({path, judged}) {
   return {
     name: `chance of meeting ${path}`,
-    kind: 'share',
+    unit: 'share',
     show: showPercent,
     at: point => (judged[point] ? {...interval(judged[point][3]), min: judged[point][2]} : {}),
   };
@@ -60,7 +60,7 @@ export class Sweep {
       .map(chanceOf);
     this.chance = this.points.some(point => point.verdict) && {
       name: 'chance of meeting every limit',
-      kind: 'share',
+      unit: 'share',
       show: showPercent,
       at: point => this.points[point].chance,
     };

@@ -1,0 +1,184 @@
+#include "analysis/results/metric_ref.h"
+
+#include "support/names.h"
+#include "support/sanitize.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct metric_ref metric_ref_of(const struct metric *spec, enum grouping grouping,
+                                const char *group)
+{
+    if (grouping == WHOLE_RUN)
+        return (struct metric_ref){duplicate_text(spec->path), spec, grouping, NULL};
+    char *path =
+        format_text("%s.%s.%s", grouping_names[grouping], group, metric_key(spec, grouping));
+    return (struct metric_ref){path, spec, grouping, duplicate_text(group)};
+}
+
+struct metric_ref metric_ref_copy(const struct metric_ref *ref)
+{
+    return metric_ref_of(ref->spec, ref->grouping, ref->group);
+}
+
+void metric_ref_release(struct metric_ref *ref)
+{
+    free(ref->path);
+    free(ref->group);
+    *ref = (struct metric_ref){0};
+}
+
+const json_t *json_at_path(const json_t *json, const char *path)
+{
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
+        json = json_object_getn(json, path, dot - path);
+    return json_object_get(json, path);
+}
+
+double metric_ref_value(const struct metric_ref *ref, const json_t *summary)
+{
+    const json_t *json = summary;
+    if (ref->group)
+        json = json_object_get(json_object_get(json, grouping_names[ref->grouping]), ref->group);
+    json = json_at_path(json, metric_key(ref->spec, ref->grouping));
+    return json_is_number(json) ? json_number_value(json) : NAN;
+}
+
+/* The lists end in NULL. */
+struct metric_names {
+    LIST(const char *) keys[WHOLE_RUN + 1];
+    LIST(const char *) groups[GROUPINGS]; /* no sizes: they depend on the chips that jobs get */
+    struct table is_group[GROUPINGS];     /* owns those names */
+};
+
+static void add_group(struct metric_names *names, enum grouping grouping, const char *name)
+{
+    void **place = table_place(&names->is_group[grouping], name, strlen(name));
+    if (!*place) {
+        *place = duplicate_text(name);
+        APPEND(names->groups[grouping], *place);
+    }
+}
+
+static void list_groups(struct metric_names *names, const struct scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->sources.count; i++) {
+        const struct job_source *source = &scenario->sources.items[i];
+        add_group(names, BY_JOB, source->name);
+        for (int j = 0; j < source->template_count; j++)
+            add_group(names, BY_PRIORITY,
+                      show_format("%d", source->job_templates[j].priority).text);
+    }
+    for (size_t i = 1; i < scenario->users.count; i++)
+        add_group(names, BY_USER, scenario->users.items[i]);
+    for (int grouping = 0; grouping < GROUPINGS; grouping++)
+        APPEND(names->groups[grouping], NULL);
+}
+
+struct metric_names *metric_names_create(const struct scenario *scenario)
+{
+    struct metric_names *names = allocate(1, sizeof *names);
+    for (enum grouping grouping = 0; grouping <= WHOLE_RUN; grouping++) {
+        FOR_EACH_METRIC (row, IN(grouping))
+            APPEND(names->keys[grouping], metric_key(&row->metric, grouping));
+        APPEND(names->keys[grouping], NULL);
+    }
+    list_groups(names, scenario);
+    return names;
+}
+
+void metric_names_destroy(struct metric_names *names)
+{
+    for (int grouping = 0; grouping <= WHOLE_RUN; grouping++)
+        free((void *)names->keys[grouping].items);
+    for (int grouping = 0; grouping < GROUPINGS; grouping++) {
+        free((void *)names->groups[grouping].items);
+        table_release(&names->is_group[grouping], free);
+    }
+    free(names);
+}
+
+static bool is_size(const char *text, size_t length)
+{
+    return length > 0 && strspn(text, "0123456789") == length && (*text != '0' || length == 1);
+}
+
+static bool is_group(const struct metric_names *names, enum grouping grouping, const char *name,
+                     size_t length)
+{
+    return grouping == BY_SIZE ? is_size(name, length)
+                               : table_find(&names->is_group[grouping], name, length) != NULL;
+}
+
+static bool no_such_group(const struct metric_names *names, enum grouping grouping,
+                          const char *name, struct podsim_error *err)
+{
+    static const char *const complaints[] = {
+        [BY_JOB] = "no job is named",
+        [BY_SIZE] = "a size is a number of chips, not",
+        [BY_PRIORITY] = "no job has the priority",
+        [BY_USER] = "no job has the user",
+    };
+    const char *nearest = nearest_name(names->groups[grouping].items, name);
+    if (nearest)
+        return podsim_fail(err, PODSIM_INVALID, "%s \"%s\"; did you mean \"%s\"?",
+                           complaints[grouping], sanitize(name).text, sanitize(nearest).text);
+    return podsim_fail(err, PODSIM_INVALID, "%s \"%s\"", complaints[grouping], sanitize(name).text);
+}
+
+/* The dot that ends the group's name in NAME.KEY, where both may hold dots. It comes before a
+ * known key or, failing that, after a known name. NULL if there is no dot. */
+static const char *end_of_group(const struct metric_names *names, enum grouping grouping,
+                                const char *text)
+{
+    const char *best = strchr(text, '.');
+    for (const char *dot = best; dot; dot = strchr(dot + 1, '.')) {
+        if (find_name(names->keys[grouping].items, dot + 1) >= 0)
+            return dot;
+        if (is_group(names, grouping, text, dot - text))
+            best = dot;
+    }
+    return best;
+}
+
+static bool find_key(const struct metric_names *names, enum grouping grouping, const char *group,
+                     const char *key, struct metric_ref *out, struct podsim_error *err)
+{
+    const char *const *keys = names->keys[grouping].items;
+    int index;
+    if (!choose_name(keys, key, "figure", &index, err))
+        return false;
+    *out = metric_ref_of(&metric_find(keys[index], grouping)->metric, grouping, group);
+    return true;
+}
+
+static bool find_in_group(const struct metric_names *names, enum grouping grouping,
+                          const char *text, struct metric_ref *out, struct podsim_error *err)
+{
+    const char *dot = end_of_group(names, grouping, text);
+    if (!dot)
+        return podsim_fail(err, PODSIM_INVALID, "needs a group and a figure, as in %s.%s.completed",
+                           grouping_names[grouping], *text ? sanitize(text).text : "NAME");
+    char *group = checked(strndup(text, dot - text));
+    bool found = is_group(names, grouping, group, strlen(group))
+                     ? find_key(names, grouping, group, dot + 1, out, err)
+                     : no_such_group(names, grouping, group, err);
+    free(group);
+    return found;
+}
+
+bool metric_names_find(const struct metric_names *names, const char *path, struct metric_ref *out,
+                       struct podsim_error *err)
+{
+    size_t length = strcspn(path, ".");
+    char *head = checked(strndup(path, length));
+    int grouping = 0;
+    bool found =
+        starts_with(head, "by") || find_name(grouping_names, head) >= 0
+            ? choose_name(grouping_names, head, "grouping", &grouping, err) &&
+                  find_in_group(names, grouping, path + length + (path[length] == '.'), out, err)
+            : find_key(names, WHOLE_RUN, NULL, path, out, err);
+    free(head);
+    return found;
+}

@@ -1,0 +1,35 @@
+/* One number of a summary, named by a dotted path such as by_job.v3.1.wait_s.p95. */
+#ifndef ANALYSIS_RESULTS_METRIC_REF_H
+#define ANALYSIS_RESULTS_METRIC_REF_H
+
+#include "analysis/results/metric_table.h"
+
+struct metric_ref {
+    char *path; /* as summary.json spells it */
+    const struct metric *spec;
+    enum grouping grouping;
+    char *group; /* its name there; NULL for the whole run */
+};
+
+struct metric_ref metric_ref_of(const struct metric *spec, enum grouping grouping,
+                                const char *group);
+struct metric_ref metric_ref_copy(const struct metric_ref *ref);
+void metric_ref_release(struct metric_ref *ref);
+
+/* NaN if it is null, or missing. */
+double metric_ref_value(const struct metric_ref *ref, const json_t *summary);
+
+/* What a dotted path leads to, or NULL. */
+const json_t *json_at_path(const json_t *json, const char *path);
+
+/* The paths that a run of one scenario can have. */
+struct metric_names;
+
+struct metric_names *metric_names_create(const struct scenario *scenario);
+void metric_names_destroy(struct metric_names *names);
+
+/* For a user's spelling. An error suggests the nearest name, and the caller adds the place. */
+bool metric_names_find(const struct metric_names *names, const char *path, struct metric_ref *out,
+                       struct podsim_error *err);
+
+#endif

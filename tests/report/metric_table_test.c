@@ -1,0 +1,80 @@
+#include "analysis/results/metric_table.h"
+#include "sample.h"
+#include "suite.h"
+
+#include <stdlib.h>
+
+/* Returns how many numbers lie under `json`, outside lists. */
+static size_t check_rows_under(json_t *json, const char *path)
+{
+    size_t numbers = json_is_number(json) || json_is_null(json);
+    ck_assert_msg(!numbers || metric_at_path(path), "%s has no row", path);
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
+        char *inner = format_text("%s%s%s", path, *path ? "." : "", json_object_iter_key(at));
+        numbers += check_rows_under(json_object_iter_value(at), inner);
+        free(inner);
+    }
+    return numbers;
+}
+
+START_TEST(every_number_of_a_summary_has_a_row_and_every_row_a_number)
+{
+    struct sample *sample = sample_create();
+    struct summary summary = summary_of(sample->scenario, &sample->outcome);
+    json_t *document = summary_document(&summary);
+    size_t wanted = 0;
+    for (enum grouping grouping = 0; grouping <= WHOLE_RUN; grouping++)
+        FOR_EACH_METRIC (row, IN(grouping))
+            wanted += grouping == WHOLE_RUN ? 1 : summary.groups.by[grouping].count;
+    ck_assert_uint_eq(check_rows_under(document, ""), wanted);
+    json_decref(document);
+    summary_release(&summary);
+    sample_destroy(sample);
+}
+END_TEST
+
+START_TEST(every_account_of_the_ledger_has_its_row)
+{
+    for (int account = 0; account < ACCOUNTS; account++) {
+        const struct metric_row *row =
+            metric_at_path(show_format("chip_s.%s", account_names[account]).text);
+        ck_assert_msg(row && row->index == account, "%s has no row", account_names[account]);
+    }
+}
+END_TEST
+
+START_TEST(the_docs_name_every_row)
+{
+    FILE *file = fopen(TESTS_DIR "/../docs/results.md", "re");
+    char *docs = NULL;
+    ck_assert(file && getdelim(&docs, &(size_t){0}, '\0', file) > 0);
+    fclose(file);
+    char *start = strstr(docs, "### summary.json");
+    ck_assert_ptr_nonnull(start);
+    *strstr(start, "\n### ") = '\0';
+    FOR_EACH_METRIC (row, EVERYWHERE) {
+        for (const char *part = row->metric.path; *part; part += *part == '.') {
+            int length = (int)strcspn(part, ".");
+            ck_assert_msg(strstr(start, show_format("`%.*s`", length, part).text),
+                          "docs/results.md does not name %s", row->metric.path);
+            part += length;
+        }
+    }
+    free(docs);
+}
+END_TEST
+
+START_TEST(the_name_of_a_group_does_not_change_what_its_metric_means)
+{
+    const struct metric *metric = &metric_at_path("by_job.v3.chip_s.wait_s.completed")->metric;
+    ck_assert_int_eq(metric->unit, METRIC_NUMBER);
+    ck_assert_int_eq(metric->better, BETTER_HIGHER);
+    ck_assert_int_eq(metric_at_path("by_user.ann.chip_s.lost")->metric.unit, METRIC_CHIP_SECONDS);
+    ck_assert_ptr_null(metric_at_path("by_user.ann.chip_s.idle"));
+    ck_assert_ptr_null(metric_at_path("unknown_per_s"));
+}
+END_TEST
+
+SUITE(every_number_of_a_summary_has_a_row_and_every_row_a_number,
+      every_account_of_the_ledger_has_its_row, the_docs_name_every_row,
+      the_name_of_a_group_does_not_change_what_its_metric_means)
