@@ -3,21 +3,9 @@
 #include "support/memory.h"
 #include "support/names.h"
 
-extern const struct command calibrate_command;
-extern const struct command check_command;
-extern const struct command collective_command;
-extern const struct command compare_command;
-extern const struct command devices_command;
-extern const struct command init_command;
-extern const struct command plan_command;
-extern const struct command report_command;
-extern const struct command run_command;
-extern const struct command select_command;
-extern const struct command step_command;
-extern const struct command sweep_command;
-extern const struct command topology_command;
-extern const struct command trace_command;
-extern const struct command validate_command;
+extern const struct command calibrate_command, check_command, collective_command, compare_command,
+    devices_command, init_command, plan_command, report_command, run_command, select_command,
+    step_command, sweep_command, topology_command, trace_command, validate_command;
 
 const struct command *const commands[] = {
     &init_command,     &run_command,     &validate_command,  &sweep_command,

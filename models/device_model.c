@@ -61,7 +61,9 @@ static bool check_keys(struct field object)
     return field_format(&object, MODEL_FORMAT) && field_object(object, keys);
 }
 
-static bool read_labels(struct device_model *model, struct field object, const char *name)
+/* `source` is for the parameters that name none. */
+static bool read_layer(struct device_model *model, struct field object, const char *name,
+                       const char *source)
 {
     const char *description = "A user's own model";
     if (!field_text(field_key(&object, "name"), &name) ||
@@ -69,14 +71,7 @@ static bool read_labels(struct device_model *model, struct field object, const c
         return false;
     model->name = set_text(model, "name", sanitize(name).text);
     model->description = set_text(model, "description", description);
-    return true;
-}
-
-/* `source` is for the parameters that name none. */
-static bool read_layer(struct device_model *model, struct field object, const char *name,
-                       const char *source)
-{
-    return read_labels(model, object, name) && parameters_read(model, object, source);
+    return parameters_read(model, object, source);
 }
 
 static bool read_built_in(struct device_model *model, int index, struct podsim_error *err)

@@ -11,6 +11,9 @@
 const char *const fabric_names[] = {"mesh", "torus", "ocs", "switch", NULL};
 static const char *const wrap_names[] = {"never", "always", "full_axes", "whole_cubes", NULL};
 
+_Static_assert(sizeof(enum fabric) == sizeof(int) && sizeof(enum wrap_rule) == sizeof(int),
+               "field_choice stores an int");
+
 enum form {
     FORM_QUANTITY,
     FORM_QUANTITY_OR_FREE, /* "free" is stored as 0 */
@@ -125,33 +128,6 @@ static bool read_quantity(struct field field, const struct range *range, double 
     return field_quantity(field, range->kind, out) && check_range(field, *out, range);
 }
 
-static bool read_quantity_or_free(struct field field, const struct range *range, double *out)
-{
-    *out = 0;
-    return field_is(field, "free") || read_quantity(field, range, out);
-}
-
-static bool read_bytes(struct field field, const struct range *range, uint64_t *out)
-{
-    return field_bytes(field, out) && check_range(field, (double)*out, range);
-}
-
-static bool read_fabric(struct field field, enum fabric *out)
-{
-    int fabric = 0;
-    bool known = field_choice(field, fabric_names, "fabric", &fabric);
-    *out = (enum fabric)fabric;
-    return known;
-}
-
-static bool read_wrap(struct field field, enum wrap_rule *out)
-{
-    int rule = 0;
-    bool known = field_choice(field, wrap_names, "wraparound rule", &rule);
-    *out = (enum wrap_rule)rule;
-    return known;
-}
-
 static bool read_value(struct device_model *model, const struct parameter *parameter,
                        struct field value)
 {
@@ -160,11 +136,13 @@ static bool read_value(struct device_model *model, const struct parameter *param
     case FORM_QUANTITY:
         return read_quantity(value, parameter->range, place);
     case FORM_QUANTITY_OR_FREE:
-        return read_quantity_or_free(value, parameter->range, place);
+        *(double *)place = 0;
+        return field_is(value, "free") || read_quantity(value, parameter->range, place);
     case FORM_NUMBER:
         return field_number(value, parameter->range->min, parameter->range->max, place);
     case FORM_BYTES:
-        return read_bytes(value, parameter->range, place);
+        return field_bytes(value, place) &&
+               check_range(value, (double)*(uint64_t *)place, parameter->range);
     case FORM_SHAPE:
         return field_shape(value, place);
     case FORM_BOOL:
@@ -172,9 +150,9 @@ static bool read_value(struct device_model *model, const struct parameter *param
     case FORM_CHIP:
         return chip_read(value, place);
     case FORM_FABRIC:
-        return read_fabric(value, place);
+        return field_choice(value, fabric_names, "fabric", place);
     case FORM_WRAP:
-        return read_wrap(value, place);
+        return field_choice(value, wrap_names, "wraparound rule", place);
     case FORM_SLICES:
         return slice_shapes_read(value, &model->slices->shapes);
     case FORM_SLICE_NAMES:

@@ -3,13 +3,10 @@
 
 #include "support/memory.h"
 
+#include <glib.h>
+
 /* The ends of a shorter axis are neighbours already. */
 enum { SHORTEST_RING = 3 };
-
-static int min_int(int a, int b)
-{
-    return a < b ? a : b;
-}
 
 static int divide_up(int amount, int each)
 {
@@ -22,7 +19,7 @@ static bool wraps(const struct device_model *model, enum wrap_rule rule,
     if (shape->size[axis] < SHORTEST_RING)
         return false;
     if (rule == WRAP_FULL_AXES)
-        return shape->size[axis] >= model->pod.size[min_int(axis, model->pod.axes - 1)];
+        return shape->size[axis] >= model->pod.size[MIN(axis, model->pod.axes - 1)];
     return rule == WRAP_ALWAYS || (rule == WRAP_WHOLE_CUBES && is_whole_cubes(shape));
 }
 
@@ -49,7 +46,7 @@ static enum wrap_rule wrap_rule_for(const struct device_model *model, const enum
 
 static struct podsim_topology_spec switched_wiring(const struct device_model *model, int chips)
 {
-    int on_host = min_int(podsim_shape_volume(&model->host), chips);
+    int on_host = MIN(podsim_shape_volume(&model->host), chips);
     return (struct podsim_topology_spec){
         .shape = {1, {on_host, 1, 1}},
         .islands = divide_up(chips, on_host),
@@ -97,7 +94,7 @@ struct podsim_shape slice_host_block(const struct device_model *model,
     for (size_t i = 0; i < LENGTH(rotations); i++) {
         struct podsim_shape block = *shape;
         for (int axis = 0; axis < PODSIM_AXES; axis++)
-            block.size[axis] = min_int(model->host.size[rotations[i][axis]], shape->size[axis]);
+            block.size[axis] = MIN(model->host.size[rotations[i][axis]], shape->size[axis]);
         if (score(&block, shape) > score(&best, shape))
             best = block;
     }

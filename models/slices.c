@@ -133,7 +133,7 @@ struct search {
     struct podsim_shape best;
 };
 
-static void offer(struct search *search, struct podsim_shape shape)
+static void consider(struct search *search, struct podsim_shape shape)
 {
     int volume = podsim_shape_volume(&shape);
     if (volume >= search->chips &&
@@ -158,12 +158,12 @@ bool slice_round_up(const struct device_model *model, int chips, const struct po
 
     for (int i = 0; i < shapes->count; i++)
         if (has_room(&shapes->listed[i], within, any_cubes))
-            offer(&search, shapes->listed[i]);
+            consider(&search, shapes->listed[i]);
     if (shapes->any)
-        offer(&search, smallest_of_any_shape(search.chips, within));
-    offer(&search, smallest_of_cubes(model, search.chips, within, any_cubes));
+        consider(&search, smallest_of_any_shape(search.chips, within));
+    consider(&search, smallest_of_cubes(model, search.chips, within, any_cubes));
     if (has_room(&model->pod, within, any_cubes))
-        offer(&search, model->pod);
+        consider(&search, model->pod);
 
     if (search.best.axes > 0)
         *out = search.best;

@@ -38,12 +38,9 @@ bool query_save_recording(const struct arguments *arguments, const struct collec
     const char *trace_path = option_value(arguments, "trace");
     const char *page_path = option_value(arguments, "report");
     struct atomic_files files = {0};
-    FILE *trace = NULL;
-    FILE *page = NULL;
-    if (trace_path)
-        trace = atomic_files_add(&files, NULL, trace_path, err);
-    if (page_path && (trace || !trace_path))
-        page = atomic_files_add(&files, NULL, page_path, err);
+    FILE *trace = trace_path ? atomic_files_add(&files, NULL, trace_path, err) : NULL;
+    FILE *page =
+        page_path && (trace || !trace_path) ? atomic_files_add(&files, NULL, page_path, err) : NULL;
     if ((trace_path && !trace) || (page_path && !page)) {
         atomic_files_discard(&files);
         return false;

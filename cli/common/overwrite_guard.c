@@ -55,23 +55,17 @@ static bool guard_path(const struct arguments *arguments, const char *path,
     return true;
 }
 
-static bool guard_input(const struct arguments *arguments, const char *path,
-                        struct podsim_error *err)
-{
-    return guard_path(arguments, path, NULL, err);
-}
-
 bool guard_model(const struct arguments *arguments, const struct device_model *model,
                  struct podsim_error *err)
 {
-    return !model->path || guard_input(arguments, model->path, err);
+    return !model->path || guard_path(arguments, model->path, NULL, err);
 }
 
 bool guard_operands(const struct arguments *arguments, struct podsim_error *err)
 {
     bool safe = true;
     for (size_t i = 0; safe && i < arguments->operands.count; i++)
-        safe = guard_input(arguments, arguments->operands.items[i], err);
+        safe = guard_path(arguments, arguments->operands.items[i], NULL, err);
     return safe;
 }
 

@@ -1,12 +1,12 @@
 #include "cli/common/progress.h"
 
+#include "runtime/clock.h"
 #include "support/quantity.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double first_delay_s = 0.5;
@@ -15,9 +15,7 @@ static const char wipe_line[] = "\r\033[K";
 
 static double wall_clock_s(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return podsim_clock_s(CLOCK_MONOTONIC_COARSE);
 }
 
 struct progress progress_start(double until_s)

@@ -192,9 +192,7 @@ static void install_handlers(void)
     has_handlers = true;
 }
 
-/* For a handler to run on when the stack has overflowed. Calls are serialized, so threads can share
- * it.
- */
+/* Lets a handler run after a stack overflow. Calls are serialized, so threads can share it. */
 static void install_signal_stack(void)
 {
     static char bytes[SIGNAL_STACK_BYTES];

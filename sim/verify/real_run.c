@@ -48,14 +48,6 @@ static bool run_job(enum transport transport, int ranks, struct job *job, struct
     return done;
 }
 
-static double longest(const double *times_s, int count)
-{
-    double longest_s = 0;
-    for (int i = 0; i < count; i++)
-        longest_s = fmax(longest_s, times_s[i]);
-    return longest_s;
-}
-
 bool real_run(enum transport transport, const struct podsim_algorithm *algorithm,
               const struct podsim_call *call, const struct podsim_group *group, double *elapsed_s,
               struct verification *verification, struct podsim_error *err)
@@ -72,7 +64,9 @@ bool real_run(enum transport transport, const struct podsim_algorithm *algorithm
     };
     bool done = run_job(transport, ranks, &job, err);
     if (done) {
-        *elapsed_s = longest(job.elapsed_s, ranks);
+        *elapsed_s = 0;
+        for (int rank = 0; rank < ranks; rank++)
+            *elapsed_s = fmax(*elapsed_s, job.elapsed_s[rank]);
         *verification = test_data_verify(job.data);
     }
     shared_free(job.elapsed_s, ranks * sizeof(double));

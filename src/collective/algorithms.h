@@ -53,6 +53,8 @@ static inline uint64_t block_length(const struct podsim_task *task)
     return pads_to_blocks(task->call->operation) ? (count + task->ranks - 1) / task->ranks : count;
 }
 
+enum { MAX_LEVELS = 32 };
+
 /* How often `ranks` can be halved, rounding up, before one is left. */
 static inline int halvings(int ranks)
 {

@@ -1,5 +1,4 @@
-/* A lower bound on any algorithm's time, from counting the bytes that must cross a rank's links or
- * a cut. */
+/* A lower bound on any algorithm's time, from the bytes that must cross a rank's links or a cut. */
 #include "collective/estimate.h"
 
 #include "collective/team.h"

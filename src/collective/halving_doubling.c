@@ -5,8 +5,6 @@
  * When the halves differ by one, the last rank of the smaller has two partners. */
 #include "collective/pass.h"
 
-enum { MAX_LEVELS = 32 };
-
 struct level {
     struct podsim_range kept_half; /* the blocks of this rank's half */
     struct podsim_range sent_half; /* and of the other */

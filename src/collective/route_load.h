@@ -1,5 +1,4 @@
-/* The links that a message loads, for an estimate: its exact route, or that route lumped by
- * direction. */
+/* The links that a message loads, for an estimate: exact, or lumped by direction. */
 #ifndef PODSIM_COLLECTIVE_ROUTE_LOAD_H
 #define PODSIM_COLLECTIVE_ROUTE_LOAD_H
 

@@ -3,8 +3,6 @@
  * an all-reduce or a barrier goes up the tree and down again. */
 #include "collective/algorithms.h"
 
-enum { MAX_LEVELS = 32 };
-
 /* An exchange at one level, on behalf of the ranks from `first` up to `end`. */
 struct edge {
     int peer;

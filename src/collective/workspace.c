@@ -77,15 +77,6 @@ void podsim_workspace_pack(const struct podsim_workspace *workspace, const struc
                from->length * size);
 }
 
-static void unpack(const struct podsim_workspace *workspace, const struct podsim_range *to,
-                   const char *message)
-{
-    size_t size = podsim_type_size(workspace->call->type);
-    uint64_t total = podsim_range_elements(to);
-    for (uint64_t done = 0; done < total; done += to->length)
-        memcpy(run_at(workspace, to, done).data, message + done * size, to->length * size);
-}
-
 static void copy(const struct podsim_workspace *workspace, const struct podsim_step *step)
 {
     size_t size = podsim_type_size(workspace->call->type);
@@ -100,15 +91,19 @@ static void copy(const struct podsim_workspace *workspace, const struct podsim_s
     }
 }
 
-static bool fold(const struct podsim_workspace *workspace, const struct podsim_range *to,
-                 const char *message, struct podsim_error *err)
+/* Stores a message in the step's `to`, or folds it in. */
+static bool receive(const struct podsim_workspace *workspace, const struct podsim_step *step,
+                    const char *message, struct podsim_error *err)
 {
     size_t size = podsim_type_size(workspace->call->type);
-    uint64_t total = podsim_range_elements(to);
-    for (uint64_t done = 0; done < total; done += to->length) {
-        struct podsim_array run = run_at(workspace, to, done);
-        if (!podsim_reduce_bytes_into(&run, 0, run.length, message + done * size, run.length * size,
-                                      workspace->call->reduction, NULL, err))
+    uint64_t total = podsim_range_elements(&step->to);
+    for (uint64_t done = 0; done < total; done += step->to.length) {
+        struct podsim_array run = run_at(workspace, &step->to, done);
+        const char *bytes = message + done * size;
+        if (step->action == PODSIM_RECEIVE)
+            memcpy(run.data, bytes, run.length * size);
+        else if (!podsim_reduce_bytes_into(&run, 0, run.length, bytes, run.length * size,
+                                           workspace->call->reduction, NULL, err))
             return false;
     }
     return true;
@@ -132,11 +127,10 @@ bool podsim_workspace_apply(const struct podsim_workspace *workspace,
 {
     switch (step->action) {
     case PODSIM_RECEIVE:
-        unpack(workspace, &step->to, message);
-        return true;
+        return receive(workspace, step, message, err);
     case PODSIM_FOLD:
         copy(workspace, step);
-        return fold(workspace, &step->to, message, err);
+        return receive(workspace, step, message, err);
     case PODSIM_COPY:
         copy(workspace, step);
         return true;

@@ -33,8 +33,7 @@ struct podsim_offset {
 
 enum { PODSIM_MAX_OFFSETS = 27 };
 
-/* The offset of every shortest path between two chips of one grid; returns how many, and stores
- * their length. */
+/* The offsets of all shortest paths within one grid. Returns how many, and stores their length. */
 int podsim_shortest_offsets(const struct podsim_topology *topology, int from, int to,
                             struct podsim_offset offsets[PODSIM_MAX_OFFSETS], int *length);
 

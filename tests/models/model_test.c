@@ -10,7 +10,7 @@ static struct device_parameter parameter_of(const struct device_model *model, co
     for (size_t i = 0; device_parameter_at(model, i, &parameter); i++)
         if (strcmp(parameter.key, key) == 0)
             return parameter;
-    ck_abort_msg("no figure %s", key);
+    ck_abort_msg("no parameter %s", key);
     return parameter;
 }
 
