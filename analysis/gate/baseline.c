@@ -146,7 +146,7 @@ struct coverage baseline_coverage(const struct study *study, const struct point 
         by_size.metric = metric->ref;
         if (metric->ref.grouping == BY_SIZE &&
             strcmp(metric->ref.spec->path, "jobs.unfinished") == 0 &&
-            point_estimate(study, point, metric).mean > 0 &&
+            point_estimate(study, point, metric->ref.path).mean > 0 &&
             !find_tolerance(&coverage, metric->ref.path))
             APPEND(coverage, by_size);
     }

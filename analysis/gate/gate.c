@@ -74,7 +74,7 @@ static void check_expectation(const struct checker *checker, const struct expect
     };
     if (by_chance)
         check.value = show_format("in %s of runs", show_share(it.chance.mean).text);
-    snprintf(check.limit, sizeof check.limit, "%s", show_requirement(expectation, words).text);
+    snprintf(check.limit, sizeof check.limit, "%s", words.requirement);
     put(check.details, "value", estimate_document(it.value, replications));
     put(check.details, "share", estimate_document(it.chance, 0));
     add_check(checker, check);

@@ -29,20 +29,19 @@ void metric_ref_release(struct metric_ref *ref)
     *ref = (struct metric_ref){0};
 }
 
-const json_t *json_at_path(const json_t *json, const char *path)
+double metric_read(const json_t *json, const char *key)
 {
-    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
-        json = json_object_getn(json, path, dot - path);
-    return json_object_get(json, path);
+    for (const char *dot; (dot = strchr(key, '.')); key = dot + 1)
+        json = json_object_getn(json, key, dot - key);
+    json = json_object_get(json, key);
+    return json_is_number(json) ? json_number_value(json) : NAN;
 }
 
-double metric_ref_value(const struct metric_ref *ref, const json_t *summary)
+double metric_ref_value(const struct metric_ref *ref, const json_t *json)
 {
-    const json_t *json = summary;
     if (ref->group)
         json = json_object_get(json_object_get(json, grouping_names[ref->grouping]), ref->group);
-    json = json_at_path(json, metric_key(ref->spec, ref->grouping));
-    return json_is_number(json) ? json_number_value(json) : NAN;
+    return metric_read(json, metric_key(ref->spec, ref->grouping));
 }
 
 /* The lists end in NULL. */

@@ -16,11 +16,9 @@ struct metric_ref metric_ref_of(const struct metric *spec, enum grouping groupin
 struct metric_ref metric_ref_copy(const struct metric_ref *ref);
 void metric_ref_release(struct metric_ref *ref);
 
-/* NaN if it is null, or missing. */
-double metric_ref_value(const struct metric_ref *ref, const json_t *summary);
-
-/* What a dotted path leads to, or NULL. */
-const json_t *json_at_path(const json_t *json, const char *path);
+/* From a summary, or by its key from one group of that. NaN if it is null, or missing. */
+double metric_ref_value(const struct metric_ref *ref, const json_t *json);
+double metric_read(const json_t *json, const char *key);
 
 /* The paths that a run of one scenario can have. */
 struct metric_names;

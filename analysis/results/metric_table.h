@@ -29,8 +29,8 @@ extern const char *const direction_names[];
 
 /* Visits the rows that are in any of the scopes, in the order of summary.json. */
 #define FOR_EACH_METRIC(row, scopes)                                                               \
-    for (const struct metric_row *row = metric_next(NULL, scopes); row;                            \
-         row = metric_next(row, scopes))
+    for (const struct metric_row *(row) = metric_next(NULL, scopes); (row);                        \
+         (row) = metric_next(row, scopes))
 
 const struct metric_row *metric_next(const struct metric_row *row, unsigned scopes);
 

@@ -21,13 +21,9 @@ struct statistic statistic_of(const double *sorted, size_t count)
     };
 }
 
-json_t *statistic_document(const struct statistic *statistic)
+json_t *statistic_document(const struct statistic *it)
 {
-    json_t *object = checked(json_object());
-    put(object, "mean", json_figure(statistic->mean));
-    put(object, "p50", json_figure(statistic->p50));
-    put(object, "p95", json_figure(statistic->p95));
-    put(object, "p99", json_figure(statistic->p99));
-    put(object, "max", json_figure(statistic->max));
-    return object;
+    return checked(json_pack("{s:o, s:o, s:o, s:o, s:o}", "mean", json_figure(it->mean), "p50",
+                             json_figure(it->p50), "p95", json_figure(it->p95), "p99",
+                             json_figure(it->p99), "max", json_figure(it->max)));
 }

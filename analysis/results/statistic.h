@@ -15,6 +15,6 @@ struct statistic {
 
 struct statistic statistic_of(const double *sorted, size_t count);
 
-json_t *statistic_document(const struct statistic *statistic);
+json_t *statistic_document(const struct statistic *it);
 
 #endif

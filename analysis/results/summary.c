@@ -66,9 +66,10 @@ double summary_metric(const struct summary *summary, const char *path)
 static void put_at_path(json_t *object, const char *path, json_t *value)
 {
     for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
-        if (!json_object_getn(object, path, dot - path))
-            json_object_setn_new_nocheck(object, path, dot - path, json_object());
-        object = checked(json_object_getn(object, path, dot - path));
+        json_t *inner = json_object_getn(object, path, dot - path);
+        if (!inner)
+            json_object_setn_new_nocheck(object, path, dot - path, inner = checked(json_object()));
+        object = inner;
     }
     put(object, path, value);
 }

@@ -112,7 +112,7 @@ static json_t *metrics_document(const struct study *study, const struct point *p
     struct int_list ranks = point_metrics(study, point);
     for (size_t i = 0; i < ranks.count; i++) {
         const struct indexed_metric *metric = study->metrics.all.items[ranks.items[i]];
-        struct estimate it = point_estimate(study, point, metric);
+        struct estimate it = point_estimate(study, point, metric->ref.path);
         bool is_zero = it.low == 0 && it.high == 0 && it.count == replications;
         put(object, metric->ref.path,
             is_zero ? json_incref(zero) : estimate_document(it, replications));
@@ -182,9 +182,9 @@ json_t *comparison_document(const struct study *study)
     for (size_t i = 0; i < study->metrics.all.count; i++) {
         const struct indexed_metric *metric = study->metrics.all.items[i];
         put(metrics, metric->ref.path,
-            json_pack("{s:o, s:o, s:o}", "a", json_figure(paired_mean(study, a, metric)), "b",
-                      json_figure(paired_mean(study, b, metric)), "difference",
-                      estimate_document(paired_estimate(study, metric), a->runs.count)));
+            json_pack("{s:o, s:o, s:o}", "a", json_figure(paired_mean(study, a, metric->ref.path)),
+                      "b", json_figure(paired_mean(study, b, metric->ref.path)), "difference",
+                      estimate_document(paired_estimate(study, metric->ref.path), a->runs.count)));
     }
     json_t *document = begin_document(study, "compare");
     put(document, "replications", json_integer((json_int_t)a->runs.count));

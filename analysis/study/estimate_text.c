@@ -56,13 +56,3 @@ struct short_text show_chance(struct estimate chance)
     return show_format("%s (%s to %s)", show_share(chance.mean).text, show_share(chance.low).text,
                        show_share(chance.high).text);
 }
-
-struct requirement_text show_requirement(const struct expectation *expectation,
-                                         struct expectation_text words)
-{
-    struct requirement_text requirement;
-    struct short_text share = show_format(" in %s of runs", show_share(expectation->chance).text);
-    snprintf(requirement.text, sizeof requirement.text, "%s%s", words.limits,
-             isnan(expectation->chance) ? "" : share.text);
-    return requirement;
-}

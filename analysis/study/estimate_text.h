@@ -1,4 +1,4 @@
-/* Estimates and limits, for people. */
+/* Estimates, for people. */
 #ifndef ANALYSIS_STUDY_ESTIMATE_TEXT_H
 #define ANALYSIS_STUDY_ESTIMATE_TEXT_H
 
@@ -18,13 +18,5 @@ struct short_text show_change(enum metric_unit unit, struct estimate change);
 
 /* "90% (55.5% to 99.7%)" */
 struct short_text show_chance(struct estimate chance);
-
-/* "at most 2 h", or "at most 2 h in 95% of runs". */
-struct requirement_text {
-    char text[sizeof(struct expectation_text)];
-};
-
-struct requirement_text show_requirement(const struct expectation *expectation,
-                                         struct expectation_text words);
 
 #endif

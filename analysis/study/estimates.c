@@ -19,14 +19,15 @@ struct int_list point_metrics(const struct study *study, const struct point *poi
 }
 
 /* `base` may be NULL. One run is exact if nothing is random. */
-static struct estimate estimate_over(const struct point *point, const struct point *base,
-                                     const struct indexed_metric *metric, double confidence)
+static struct estimate estimate_over(const struct study *study, const struct point *point,
+                                     const struct point *base, const char *path)
 {
+    const struct indexed_metric *metric = metric_named(&study->metrics, path);
     double *values = allocate(point->runs.count, sizeof *values);
     for (size_t i = 0; i < point->runs.count; i++)
         values[i] = sample_value(&point->runs.items[i].sample, metric) -
                     (base ? sample_value(&base->runs.items[i].sample, metric) : 0);
-    struct estimate estimate = estimate_mean(values, point->runs.count, confidence);
+    struct estimate estimate = estimate_mean(values, point->runs.count, study->options.confidence);
     free(values);
     if (estimate.count == 1 && !point->is_random && !(base && base->is_random))
         estimate.low = estimate.high = estimate.mean;
@@ -34,20 +35,19 @@ static struct estimate estimate_over(const struct point *point, const struct poi
 }
 
 struct estimate point_estimate(const struct study *study, const struct point *point,
-                               const struct indexed_metric *metric)
+                               const char *path)
 {
-    return estimate_over(point, NULL, metric, study->options.confidence);
+    return estimate_over(study, point, NULL, path);
 }
 
-struct estimate paired_estimate(const struct study *study, const struct indexed_metric *metric)
+struct estimate paired_estimate(const struct study *study, const char *path)
 {
-    return estimate_over(&study->points.items[1], &study->points.items[0], metric,
-                         study->options.confidence);
+    return estimate_over(study, &study->points.items[1], &study->points.items[0], path);
 }
 
-double paired_mean(const struct study *study, const struct point *side,
-                   const struct indexed_metric *metric)
+double paired_mean(const struct study *study, const struct point *side, const char *path)
 {
+    const struct indexed_metric *metric = metric_named(&study->metrics, path);
     const struct point *other = &study->points.items[side == study->points.items];
     double *values = allocate(side->runs.count, sizeof *values);
     for (size_t i = 0; i < side->runs.count; i++)
@@ -56,7 +56,7 @@ double paired_mean(const struct study *study, const struct point *side,
                         : sample_value(&side->runs.items[i].sample, metric);
     double mean = estimate_mean(values, side->runs.count, study->options.confidence).mean;
     free(values);
-    return isnan(mean) ? point_estimate(study, side, metric).mean : mean;
+    return isnan(mean) ? point_estimate(study, side, path).mean : mean;
 }
 
 size_t point_results(const struct point *point)

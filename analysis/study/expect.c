@@ -188,5 +188,8 @@ struct expectation_text expectation_show(const struct expectation *expectation)
         snprintf(words.limits, sizeof words.limits, "at most %s", max.text);
     else
         snprintf(words.limits, sizeof words.limits, "from %s to %s", min.text, max.text);
+    struct short_text share = show_format(" in %s of runs", show_share(expectation->chance).text);
+    snprintf(words.requirement, sizeof words.requirement, "%s%s", words.limits,
+             isnan(expectation->chance) ? "" : share.text);
     return words;
 }

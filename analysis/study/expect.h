@@ -47,7 +47,8 @@ bool expectations_judge(struct expectations *expectations, json_t *summary);
 /* A judged expectation for people, with enough digits to tell a miss from its limit. */
 struct expectation_text {
     struct short_text value;
-    char limits[128]; /* "at least 90%", "from 1 h to 2 h" */
+    char limits[128];      /* "at least 90%", "from 1 h to 2 h" */
+    char requirement[176]; /* with any chance: "at most 2 h in 95% of runs" */
 };
 
 struct expectation_text expectation_show(const struct expectation *expectation);

@@ -56,14 +56,15 @@ static int number_of(struct metric_index *metrics, struct metric_ref ref)
 static void read_metrics(struct sampler *sampler, const json_t *object, enum grouping grouping,
                          const char *group)
 {
+    int number = -1;
     FOR_EACH_METRIC (row, IN(grouping)) {
-        const json_t *json = json_at_path(object, metric_key(&row->metric, grouping));
-        if (!row->get || !json)
+        if (!row->get)
             continue;
-        int number = number_of(sampler->metrics, metric_ref_of(&row->metric, grouping, group));
-        APPEND(
-            sampler->readings,
-            (struct numbered_value){number, json_is_number(json) ? json_number_value(json) : NAN});
+        /* A group's metrics are numbered in a row, so a known group needs only one look-up. */
+        if (number < 0 || (size_t)++number == sampler->metrics->by_number.count)
+            number = number_of(sampler->metrics, metric_ref_of(&row->metric, grouping, group));
+        double value = metric_read(object, metric_key(&row->metric, grouping));
+        APPEND(sampler->readings, (struct numbered_value){number, value});
     }
 }
 

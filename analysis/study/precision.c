@@ -15,13 +15,12 @@ static const char *const precise_by_default[] = {"jobs.wait_s.mean", "utilizatio
 /* Each `excess` is the half-width of an interval over the widest that will do. */
 static double excess_of_mean(const struct study *study, const struct point *point, const char *path)
 {
-    const struct indexed_metric *metric = metric_named(&study->metrics, path);
-    struct estimate estimate = point_estimate(study, point, metric);
+    struct estimate estimate = point_estimate(study, point, path);
     double size = fabs(estimate.mean);
     if (study->is_paired) { /* a difference may be zero, so the means give the scale */
-        size = fmax(point_estimate(study, &study->points.items[0], metric).mean,
-                    point_estimate(study, &study->points.items[1], metric).mean);
-        estimate = paired_estimate(study, metric);
+        size = fmax(point_estimate(study, &study->points.items[0], path).mean,
+                    point_estimate(study, &study->points.items[1], path).mean);
+        estimate = paired_estimate(study, path);
     }
     if (estimate.count == 0 || half_width(estimate) == 0)
         return 0;

@@ -123,9 +123,7 @@ static void write_point(struct csv *csv, const struct study *study, const struct
     csv_text(csv, is_judged ? verdict_names[judge_point(study, point)] : NULL);
     write_estimate(csv, is_judged ? point_chance(study, point) : estimate_chance(0, 0, 0));
     for (size_t i = 0; i < study->shown.count; i++)
-        write_estimate(csv,
-                       point_estimate(study, point,
-                                      metric_named(&study->metrics, study->shown.items[i].path)));
+        write_estimate(csv, point_estimate(study, point, study->shown.items[i].path));
     csv_end_row(csv);
 }
 

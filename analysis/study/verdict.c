@@ -86,9 +86,8 @@ static enum study_verdict judge_chance(double wanted, struct estimate chance, bo
 struct expectation_result judge_expectation(const struct study *study, const struct point *point,
                                             const struct expectation *expectation)
 {
-    const struct indexed_metric *metric = metric_named(&study->metrics, expectation->metric.path);
     struct expectation_result it = {
-        .value = point_estimate(study, point, metric),
+        .value = point_estimate(study, point, expectation->metric.path),
         .chance = chance_of(study, point, expectation, 1),
     };
     it.missing = point_results(point) - it.value.count;

@@ -56,10 +56,9 @@ static const char *describe_change(const struct metric_ref *ref, struct estimate
 static void add_metric(struct columns *table, const struct study *study,
                        const struct metric_ref *ref, bool even_if_same)
 {
-    const struct indexed_metric *metric = metric_named(&study->metrics, ref->path);
-    double a = paired_mean(study, &study->points.items[0], metric);
-    double b = paired_mean(study, &study->points.items[1], metric);
-    struct estimate change = paired_estimate(study, metric);
+    double a = paired_mean(study, &study->points.items[0], ref->path);
+    double b = paired_mean(study, &study->points.items[1], ref->path);
+    struct estimate change = paired_estimate(study, ref->path);
     double reach = fmax(fabs(change.mean), half_width(change));
     bool is_same = reach <= METRIC_ROUNDING * fmax(1, a) || (isnan(a) && isnan(b));
     if (!is_same || even_if_same)

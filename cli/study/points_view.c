@@ -42,13 +42,6 @@ void print_title(const struct study *study)
                      first->runs.count > 1 ? ", so they agree" : "");
 }
 
-static struct estimate estimate_at(const struct study *study, size_t point,
-                                   const struct metric_ref *ref)
-{
-    return point_estimate(study, &study->points.items[point],
-                          metric_named(&study->metrics, ref->path));
-}
-
 /* The usual metrics are left out if they are zero throughout, or would make the table too wide. */
 static bool is_worth_showing(const struct layout *layout, size_t index)
 {
@@ -58,7 +51,8 @@ static bool is_worth_showing(const struct layout *layout, size_t index)
     bool has_room = !layout->with_verdicts || layout->grid->variations.count == 0 ||
                     layout->metrics.count < METRICS_BESIDE_VERDICTS;
     for (size_t i = 0; !is_worth && has_room && i < study->points.count; i++)
-        is_worth = estimate_at(study, i, &study->shown.items[index]).mean > 0;
+        is_worth =
+            point_estimate(study, &study->points.items[i], study->shown.items[index].path).mean > 0;
     return is_worth;
 }
 
@@ -111,7 +105,7 @@ static void add_point(struct layout *layout, size_t index)
                 .text);
     for (size_t i = 0; i < layout->metrics.count; i++) {
         const struct metric_ref *ref = layout->metrics.items[i];
-        struct estimate estimate = estimate_at(study, index, ref);
+        struct estimate estimate = point_estimate(study, &study->points.items[index], ref->path);
         bool is_partial = estimate.count > 0 && estimate.count < results;
         layout->has_partial |= is_partial;
         add_cell(layout, ref->path,
@@ -142,7 +136,7 @@ static void print_expectations(const struct expectations *expectations)
         struct expectation it = expectations->items[i];
         it.met = true;
         ROW(&table, STYLE_PLAIN, i == 0 ? "Expected" : "", it.metric.path,
-            show_requirement(&it, expectation_show(&it)).text);
+            expectation_show(&it).requirement);
     }
     columns_print(&table, stdout);
 }

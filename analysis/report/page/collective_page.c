@@ -125,6 +125,6 @@ void write_collective_page(const struct recording *recording, const struct netwo
         "shape", size[0], size[1], size[2], "wrap", spec->wrap[0], spec->wrap[1], spec->wrap[2],
         "switched", spec->switched, "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end,
         "links", links_json(view, topology), "steps", steps_json(recording, clock, spec->chips)));
-    page_write(&collective_page, title, data, stream);
+    page_write(collective_page, title, data, stream);
     free(title);
 }

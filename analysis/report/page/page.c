@@ -9,10 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void write_pieces(const char *const *pieces, FILE *stream)
+/* Returns what follows the placeholder. */
+static const char *write_up_to(const char *page, const char *placeholder, FILE *stream)
 {
-    for (; *pieces; pieces++)
-        fputs(*pieces, stream);
+    const char *at = strstr(page, placeholder);
+    fwrite(page, 1, at - page, stream);
+    return at + strlen(placeholder);
 }
 
 /* Takes over `data`. Leaves out its layout, and any '<' that could end the script around it. */
@@ -51,13 +53,13 @@ static json_t *metric_table_json(void)
     return list;
 }
 
-void page_write(const struct page *page, const char *title, json_t *data, FILE *stream)
+void page_write(const char *page, const char *title, json_t *data, FILE *stream)
 {
-    write_pieces(page->before_title, stream);
+    page = write_up_to(page, "%TITLE%", stream);
     write_xml_text(sanitize(title).text, stream);
-    write_pieces(page->before_data, stream);
+    page = write_up_to(page, "%DATA%", stream);
     write_data(data, stream);
-    write_pieces(page->before_metrics, stream);
+    page = write_up_to(page, "%METRICS%", stream);
     write_data(metric_table_json(), stream);
-    write_pieces(page->rest, stream);
+    fputs(page, stream);
 }

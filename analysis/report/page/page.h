@@ -7,16 +7,9 @@
 #include <stdio.h>
 
 /* The build makes these from web/. */
-struct page {
-    const char *const *before_title; /* each in pieces, up to a NULL */
-    const char *const *before_data;
-    const char *const *before_metrics;
-    const char *const *rest;
-};
-
-extern const struct page run_page, study_page, collective_page;
+extern const char *const run_page, *const study_page, *const collective_page;
 
 /* Takes over `data`. The caller checks the stream for errors. */
-void page_write(const struct page *page, const char *title, json_t *data, FILE *stream);
+void page_write(const char *page, const char *title, json_t *data, FILE *stream);
 
 #endif

@@ -123,5 +123,5 @@ void write_run_page(const struct run_page_input *input, FILE *stream)
                   "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end, "waits",
                   waits_json(input->timeline, end_s), "timeline", timeline_json(input, &clock),
                   "history", history_json(input->timeline, &clock)));
-    page_write(&run_page, json_string_value(json_object_get(input->summary, "name")), data, stream);
+    page_write(run_page, json_string_value(json_object_get(input->summary, "name")), data, stream);
 }

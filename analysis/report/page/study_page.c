@@ -199,5 +199,5 @@ void write_study_page(const json_t *study, FILE *stream)
         add_comparison(data, study);
     else
         add_sweep(data, study);
-    page_write(&study_page, json_string_value(at(study, "name")), data, stream);
+    page_write(study_page, json_string_value(at(study, "name")), data, stream);
 }

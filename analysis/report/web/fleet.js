@@ -11,6 +11,17 @@ export const locate = ([, ny, nz], index) => [
 ];
 export const indexOf = ([, ny, nz], [x, y, z]) => (x * ny + y) * nz + z;
 
+// The last of `items` whose key is at most `limit`, or else the first. Their keys ascend.
+export function lastUpTo(items, keyOf, limit) {
+  let low = 0;
+  for (let high = items.length; high - low > 1;) {
+    const middle = (low + high) >> 1;
+    if (keyOf(items[middle]) <= limit) low = middle;
+    else high = middle;
+  }
+  return items[low];
+}
+
 export function describeKind(kind) {
   const copies = kind.count > 1 ? `${kind.count} × ` : '';
   const shape = kind.shape.slice(0, kind.axes).join('x');
@@ -37,13 +48,7 @@ export class Fleet {
 
   // The pod that holds a chip or a cube.
   podOf(unit, number) {
-    let low = 0;
-    for (let high = this.pods.length; high - low > 1;) {
-      const middle = (low + high) >> 1;
-      if (this.pods[middle].first[unit] <= number) low = middle;
-      else high = middle;
-    }
-    return this.pods[low];
+    return lastUpTo(this.pods, pod => pod.first[unit], number);
   }
 
   eachChipOfCube(cube, visit) {

@@ -153,9 +153,6 @@ export function setUpGantt(run, view) {
     const bar = gantt.barAt(x, y);
     return bar && gantt.describe(bar, gantt.scale.time(x));
   });
-  gantt.canvas.addEventListener('blur', () => {
-    byId('gantt-frame').hidden = true;
-  });
   onKeys(gantt.canvas, {
     ArrowDown: () => gantt.choose(1),
     ArrowUp: () => gantt.choose(-1),

@@ -227,9 +227,6 @@ export function setUpMap(run, view) {
   setUpSlider(run, view);
   view.timeListeners.push(() => map.layout && map.update());
   addTooltip(map.canvas, (x, y) => map.describeAt(x, y));
-  map.canvas.addEventListener('blur', () => {
-    byId('map-frame').hidden = true;
-  });
   onKeys(map.canvas, {
     ArrowLeft: () => map.move(-1, 0),
     ArrowRight: () => map.move(1, 0),

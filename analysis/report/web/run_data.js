@@ -1,5 +1,5 @@
 // Unpacks a run, as page/history.c packed it. Times stay in ticks.
-import {Fleet} from './fleet.js';
+import {Fleet, lastUpTo} from './fleet.js';
 import {showInstant, showTime} from './format.js';
 import {unpackAll, Unpacker} from './packed.js';
 
@@ -173,13 +173,7 @@ export class Run {
   }
 
   sampleAt(time) {
-    let low = 0;
-    for (let high = this.samples.length; high - low > 1;) {
-      const middle = (low + high) >> 1;
-      if (this.samples[middle].time <= time) low = middle;
-      else high = middle;
-    }
-    return this.samples[low];
+    return lastUpTo(this.samples, sample => sample.time, time);
   }
 
   showLength(ticks) {

@@ -41,6 +41,7 @@ export function addTooltip(node, describe) {
 // Rings what the keyboard has chosen on a canvas, and describes it.
 export function highlight(canvas, frame, {left, top, width, height}, lines) {
   frame.hidden = false;
+  canvas.onblur = () => (frame.hidden = true);
   Object.assign(frame.style, {
     left: `${left}px`,
     top: `${top}px`,
