@@ -13,11 +13,11 @@ include(CTest)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 
-# Each layer is a target that links only the one below it.
 add_subdirectory(src)
+include(cmake/Layers.cmake)
+# These add generated sources and settings to their layers.
 add_subdirectory(support)
 add_subdirectory(models)
-add_subdirectory(sim)
 add_subdirectory(analysis)
 add_subdirectory(cli)
 add_subdirectory(examples)

@@ -12,17 +12,11 @@ endforeach()
 as_c_string(${PROJECT_SOURCE_DIR}/schema/scenario.schema.json schema)
 configure_file(bundle_files.c.in bundle_files.c @ONLY)
 
-# All but main, since the manual is written from the same table of commands.
-podsim_sources(sources)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-add_library(podsim_commands OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/bundle_files.c)
-target_compile_definitions(podsim_commands PUBLIC PODSIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(podsim_commands PUBLIC podsim_analysis)
+target_sources(podsim_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bundle_files.c)
 
 # Plug-ins find every public function of libpodsim in the program, used or not, and nothing else.
-add_executable(podsim_cli main.c $<TARGET_OBJECTS:podsim>)
-target_link_options(podsim_cli PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
-target_link_libraries(podsim_cli PRIVATE podsim_commands)
-set_target_properties(podsim_commands podsim_cli PROPERTIES C_VISIBILITY_PRESET hidden)
-set_target_properties(podsim_cli PROPERTIES
+add_executable(podsim_program main.c $<TARGET_OBJECTS:podsim>)
+target_link_options(podsim_program PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.list)
+target_link_libraries(podsim_program PRIVATE podsim_cli)
+set_target_properties(podsim_program PROPERTIES
   OUTPUT_NAME podsim RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,3 +1,4 @@
+#include "sim/cluster/run.h"
 #include "analysis/report/perfetto/run_trace.h"
 #include "analysis/report/result_folder.h"
 #include "analysis/report/terminal.h"
@@ -76,9 +77,9 @@ static void on_activity(void *context, const struct job_record *job, enum activi
     run_trace_activity(((struct simulation *)context)->results.trace, job, activity, time_s);
 }
 
-static void on_work(void *context, const struct work_span *stretch)
+static void on_work(void *context, const struct job_record *job, const struct work_span *stretch)
 {
-    run_trace_work(((struct simulation *)context)->results.trace, stretch);
+    run_trace_work(((struct simulation *)context)->results.trace, job, stretch);
 }
 
 static void on_progress(void *context, double time_s, size_t submitted, size_t ended)
@@ -93,12 +94,13 @@ static bool simulate(struct simulation *simulation, struct podsim_error *err)
         .details = simulation->folder != NULL,
         .context = simulation,
         .record = simulation->folder ? on_record : NULL,
-        .took_up = simulation->results.trace ? on_activity : NULL,
+        .changed_activity = simulation->results.trace ? on_activity : NULL,
         .worked = simulation->results.trace ? on_work : NULL,
         .progress = on_progress,
     };
     simulation->progress = progress_start(simulation->scenario->until_s);
-    bool ran = run_scenario(simulation->scenario, &options, &simulation->outcome, err);
+    bool ran =
+        run_cluster(scenario_cluster(simulation->scenario), &options, &simulation->outcome, err);
     progress_end(&simulation->progress);
     ran = ran && require_arrivals(simulation->scenario, &simulation->outcome, err);
     if (ran && simulation->outcome.warning)

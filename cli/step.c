@@ -1,8 +1,9 @@
-#include "analysis/step/appraisal.h"
+#include "analysis/step/step_analysis.h"
 #include "cli/common/at_option.h"
 #include "cli/common/command.h"
 #include "cli/common/publish.h"
 #include "cli/common/scenario_options.h"
+#include "sim/workload/training/train_read.h"
 #include "support/names.h"
 #include "support/sanitize.h"
 
@@ -37,7 +38,9 @@ static bool read_question(const struct arguments *arguments, struct step_questio
 
 static bool has_step(const struct job_template *job_template)
 {
-    return job_template->train || job_template->step.count > 0;
+    const struct workload *workload = job_template->workload;
+    const struct step *written = workload->traits.written_step;
+    return workload->type->step && (!written || written->count > 0);
 }
 
 static bool check_jobs(const struct scenario *scenario, const struct step_question *question,
@@ -49,7 +52,7 @@ static bool check_jobs(const struct scenario *scenario, const struct step_questi
         const struct job_source *source = &scenario->sources.items[i];
         for (int j = 0; j < source->template_count; j++) {
             steps = steps || has_step(&source->job_templates[j]);
-            trains = trains || source->job_templates[j].train;
+            trains = trains || train_job_of(source->job_templates[j].workload);
         }
     }
     struct field root = field_root(scenario->document, scenario->file, err);
@@ -63,20 +66,20 @@ static bool inspect_job(struct inspection *inspection, size_t source, int job_te
                         struct podsim_error *err)
 {
     const struct step_question *question = &inspection->question;
-    struct appraisal appraisal;
+    struct step_analysis analysis;
     bool appraised =
-        appraise(&inspection->dry_run, question, source, job_template, &appraisal, err) ||
-        fail_at(err, "%s: job %s", sanitize_path(inspection->dry_run.scenario->file).text,
-                sanitize(appraisal.name).text);
+        analyse_step(&inspection->dry_run, question, source, job_template, &analysis, err) ||
+        fail_at(err, "%s: job %s", sanitize_path(inspection->dry_run.config.file).text,
+                sanitize(analysis.name).text);
     if (appraised && !option_given(inspection->arguments, "json")) {
         fputs(json_array_size(inspection->jobs) > 0 ? "\n\n" : "", stdout);
-        print_appraisal(&appraisal, question, stdout);
+        print_step_analysis(&analysis, question, stdout);
     }
     if (appraised)
-        json_array_append_new(inspection->jobs, appraisal_document(&appraisal, question));
+        json_array_append_new(inspection->jobs, step_analysis_document(&analysis, question));
     inspection->lacks_sharding |=
-        question->places > 0 && appraisal.job_template->train && appraisal.ranking.best.count == 0;
-    appraisal_release(&appraisal);
+        question->places > 0 && analysis.training && analysis.ranking.best.count == 0;
+    step_analysis_release(&analysis);
     return appraised;
 }
 
@@ -89,7 +92,8 @@ static bool inspect(struct inspection *inspection, const struct scenario *scenar
     const struct user_algorithm *policy = catalog_user_algorithm(scenario->scheduling.queue);
     if (policy)
         warn("%s has no effect on this command", policy->title);
-    bool sound = dry_run_open(scenario, inspection->question.time_s, &inspection->dry_run, err);
+    bool sound = dry_run_open(scenario_cluster(scenario), inspection->question.time_s,
+                              &inspection->dry_run, err);
     for (size_t i = 0; i < scenario->sources.count; i++)
         for (int j = 0; sound && j < scenario->sources.items[i].template_count; j++)
             sound = !has_step(&scenario->sources.items[i].job_templates[j]) ||

@@ -30,7 +30,7 @@ if(PODSIM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# The sources of a layer are all those under its folder.
+# All the sources under the current folder.
 function(podsim_sources variable)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS *.c *.cpp)
   set(${variable} ${found} PARENT_SCOPE)

@@ -22,6 +22,4 @@ as_c_string(defaults.json defaults)
 as_c_string(families.json families)
 configure_file(built_in.c.in built_in.c @ONLY)
 
-podsim_sources(sources)
-add_library(podsim_models STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in.c)
-target_link_libraries(podsim_models PUBLIC podsim_support)
+target_sources(podsim_models PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in.c)

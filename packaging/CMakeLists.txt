@@ -5,19 +5,19 @@ include(CMakePackageConfigHelpers)
 # program gets them too, and so can install.
 podsim_sources(sources)
 add_executable(write_manual ${sources})
-target_link_libraries(write_manual PRIVATE podsim_commands)
+target_link_libraries(write_manual PRIVATE podsim_cli)
 set(manual podsim.1 podsim.bash podsim.zsh podsim.fish)
 add_custom_command(OUTPUT ${manual} COMMAND write_manual DEPENDS write_manual
                    COMMENT "Writing the man page and the completions")
 add_custom_target(manual DEPENDS ${manual})
-add_dependencies(podsim_cli manual)
+add_dependencies(podsim_program manual)
 
 set(made ${CMAKE_CURRENT_BINARY_DIR})
 set(share ${CMAKE_INSTALL_DATADIR})
 
 # The program still finds a SimGrid that lives outside the system's folders.
-set_target_properties(podsim_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS podsim_cli)
+set_target_properties(podsim_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS podsim_program)
 install(FILES ${made}/podsim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${made}/podsim.bash DESTINATION ${share}/bash-completion/completions RENAME podsim)
 install(FILES ${made}/podsim.zsh DESTINATION ${share}/zsh/site-functions RENAME _podsim)

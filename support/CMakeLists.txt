@@ -1,5 +1,4 @@
-podsim_sources(sources)
-add_library(podsim_support STATIC ${sources})
+target_compile_definitions(podsim_support PUBLIC PODSIM_VERSION="${PROJECT_VERSION}")
 target_include_directories(podsim_support PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(podsim_support
   PUBLIC podsim PkgConfig::Jansson PkgConfig::GLib

@@ -16,7 +16,7 @@ enum {
     MAX_STREAMS = 16,
     MAX_REPEATS = 1000000000,
     MAX_EVENTS = 1000000,
-    MAX_EVENT_UNITS = 4000000, /* that events strike separately, all together */
+    MAX_EVENT_UNITS = 4000000, /* that events affect separately, all together */
     MAX_OVERLAPS = 1000,       /* of one repeating event with itself */
     MAX_RUN_EVENTS = 50000000, /* arrivals, faults, saves and the like, in one run */
     MAX_NAME_BYTES = 200,

@@ -15,9 +15,13 @@ function(layer_under_test folder variable)
   elseif(folder MATCHES "^(support|models)$")
     set(${variable} podsim_${folder} PARENT_SCOPE)
   elseif(folder MATCHES "^(collective|runtime|verify)$")
-    set(${variable} podsim_verify PARENT_SCOPE)
+    set(${variable} podsim_sim_verify PARENT_SCOPE)
+  elseif(folder STREQUAL training)
+    set(${variable} podsim_sim_workload_training PARENT_SCOPE)
+  elseif(TARGET podsim_sim_${folder})
+    set(${variable} podsim_sim_${folder} PARENT_SCOPE)
   else()
-    set(${variable} podsim_analysis PARENT_SCOPE)
+    set(${variable} podsim_analysis_${folder} PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -53,8 +57,11 @@ add_subdirectory(fuzz)
 add_executable(select_bench bench/select_bench.c)
 target_link_libraries(select_bench PRIVATE podsim)
 
-# Each cli/test_NAME.py drives the program from outside, as the test cli.NAME.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py
+                             ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/layers.tsv)
+
+# Each cli/test_NAME.py drives the program from outside, as the test cli.NAME.
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(module ${script} NAME_WE)
@@ -62,5 +69,5 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 600 ENVIRONMENT "PODSIM=$<TARGET_FILE:podsim_cli>;PYTHONDONTWRITEBYTECODE=1")
+    TIMEOUT 600 ENVIRONMENT "PODSIM=$<TARGET_FILE:podsim_program>;PYTHONDONTWRITEBYTECODE=1")
 endforeach()

@@ -3,7 +3,7 @@
 #include "analysis/calibration/calibration.h"
 
 #include "models/slices.h"
-#include "sim/network/internal/collective_timing.h"
+#include "sim/network/comm_timer.h"
 #include "support/document.h"
 #include "support/names.h"
 #include "support/sanitize.h"
@@ -43,7 +43,7 @@ static const struct {
 
 struct calibrator {
     const struct device_model *model;
-    struct fork_server *fork_server;
+    struct comm_timer *timer;
     struct calibration *calibration;
     double start_s[COSTS];
 };
@@ -56,7 +56,7 @@ static bool simulate(const struct calibrator *calibrator, const struct measureme
     spec.link = (struct podsim_link_speed){1 / cost_s[COST_BYTE], cost_s[COST_HOP]};
     struct network_view view =
         network_view_of_all_chips(&spec, calibrator->model->hbm_bandwidth, cost_s[COST_LAUNCH]);
-    bool timed = time_collective(calibrator->fork_server, &view, &row->collective,
+    bool timed = time_collective(calibrator->timer, &view, &row->collective,
                                  (struct timing_options){0}, out, err);
     network_view_release(&view);
     return timed;
@@ -203,12 +203,12 @@ bool calibrate(const struct device_model *model, struct measurements *measuremen
     *out = (struct calibration){0};
     const struct calibrator calibrator = {
         .model = model,
-        .fork_server = fork_server_create(err),
+        .timer = comm_timer_create(false, err),
         .calibration = out,
         .start_s = {1 / model->link.bytes_per_s, model->link.latency_s, model->launch_overhead_s},
     };
-    bool done = calibrator.fork_server && run(&calibrator, measurements, err);
-    fork_server_destroy(calibrator.fork_server);
+    bool done = calibrator.timer && run(&calibrator, measurements, err);
+    comm_timer_destroy(calibrator.timer);
     return done;
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/report/page/timeline.h"
 #include "analysis/results/result_files.h"
+#include "sim/metrics/outcome.h"
 #include "support/atomic_file.h"
 
 struct results {

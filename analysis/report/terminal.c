@@ -2,6 +2,7 @@
 
 #include "analysis/report/trace_terminal.h"
 #include "analysis/results/number_text.h"
+#include "sim/workload/base/step_runner.h"
 #include "support/columns.h"
 #include "support/sanitize.h"
 
@@ -124,7 +125,7 @@ static void add_job(struct columns *table, const struct group *group, bool with_
     columns_append(table, "%s", show_amount(group->statistics[SLOWDOWN].mean).text);
     columns_append(table, "%s", show_dollars(group->cost_usd / (double)group->submitted).text);
     if (with_steps)
-        columns_append(table, "%s", show_time(group_step_s(group)).text);
+        columns_append(table, "%s", show_time(group_mean(group, &step_metrics[STEP_TIME])).text);
 }
 
 static void print_jobs(const struct groups *groups, FILE *stream)
@@ -134,7 +135,7 @@ static void print_jobs(const struct groups *groups, FILE *stream)
     bool with_steps = false;
     bool with_streams = false;
     for (size_t i = 0; i < shown; i++) {
-        with_steps = with_steps || jobs->items[i].stepped > 0;
+        with_steps = with_steps || !isnan(group_mean(&jobs->items[i], &step_metrics[STEP_TIME]));
         with_streams = with_streams || jobs->items[i].submitted > 1;
     }
     print_heading(with_streams ? "Jobs (a stream shows its means)" : "Jobs", stream);

@@ -109,14 +109,14 @@ static void add_waits(struct columns *table, const char *label, const struct sta
         show_time(waits->p95).text, show_time(waits->p99).text, show_time(waits->max).text);
 }
 
-static void print_job_replay(const struct job_source *source, struct replay_stats stats,
+static void print_job_replay(const struct job_replay *replay, struct replay_stats stats,
                              FILE *stream)
 {
-    struct columns table = describe(source->trace, stream);
-    if (source->trace->headings[ROLE_NODES]) {
+    struct columns table = describe(replay->trace, stream);
+    if (replay->trace->headings[ROLE_NODES]) {
         ROW(&table, STYLE_PLAIN, "Nodes");
         columns_append(&table, "each is one host, of %s",
-                       show_counted(source->chips_per_node, "chip").text);
+                       show_counted(replay->chips_per_node, "chip").text);
     }
     ROW(&table, STYLE_PLAIN, "Chip time");
     columns_append(&table, "%s asked for, %s after rounding to slices (+%.1f%%)",
@@ -138,16 +138,17 @@ static void print_job_replay(const struct job_source *source, struct replay_stat
     columns_print(&table, stream);
 }
 
-static void print_fault_replay(const struct fault_spec *event, FILE *stream)
+static void print_fault_replay(const struct scenario *scenario, const struct fault_replay *replay,
+                               FILE *stream)
 {
-    const struct fault_replay *replay = event->replay;
+    const struct outage_log *log = scenario->events.items[replay->event].log;
     struct columns table = describe(replay->trace, stream);
-    ROW(&table, STYLE_PLAIN, "Mapping", show_mapping(event).text);
+    ROW(&table, STYLE_PLAIN, "Mapping", show_mapping(scenario, replay).text);
     ROW(&table, STYLE_PLAIN, "Times");
     if (replay->calendar)
         columns_append(&table, "by the dates of %s; %s over before the run begins",
                        trace_file_name(replay->calendar->trace).text,
-                       show_counted(replay->trace->used - replay->outages.count, "fault").text);
+                       show_counted(replay->trace->used - log->outages.count, "fault").text);
     else
         columns_append(&table, "%s at %s",
                        replay->trace->is_dated ? "the first fault comes" : "the log's zero is",
@@ -157,17 +158,13 @@ static void print_fault_replay(const struct fault_spec *event, FILE *stream)
 
 void print_replays(const struct scenario *scenario, const struct outcome *outcome, FILE *stream)
 {
-    for (size_t i = 0; i < scenario->sources.count; i++) {
-        const struct job_source *source = &scenario->sources.items[i];
-        if (!source->trace)
-            continue;
+    for (size_t i = 0; i < scenario->job_replays.count; i++) {
+        const struct job_replay *replay = &scenario->job_replays.items[i];
         fputc('\n', stream);
-        print_job_replay(source, measure_replay(scenario, source, outcome), stream);
+        print_job_replay(replay, measure_replay(scenario, replay, outcome), stream);
     }
-    for (size_t i = 0; i < scenario->events.count; i++) {
-        if (!scenario->events.items[i].replay)
-            continue;
+    for (size_t i = 0; i < scenario->fault_replays.count; i++) {
         fputc('\n', stream);
-        print_fault_replay(&scenario->events.items[i], stream);
+        print_fault_replay(scenario, &scenario->fault_replays.items[i], stream);
     }
 }

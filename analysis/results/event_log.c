@@ -3,8 +3,6 @@
 
 #include "support/document.h"
 
-#include <string.h>
-
 static void write_key(const char *key, FILE *stream)
 {
     fputs(",\"", stream);
@@ -27,19 +25,18 @@ static void write_number(const char *key, double value, FILE *stream)
     fputs(show_exact(value).text, stream);
 }
 
-const char *log_value_key(enum fault_kind kind)
+const char *log_line_name(const struct log_line *line)
 {
-    static const char *const keys[FAULT_REPAIR + 1] = {
-        [FAULT_HEALTH] = "value",        [FAULT_DEGRADE] = "value", [FAULT_LOAD] = "value",
-        [FAULT_TRAFFIC] = "bytes_per_s", [FAULT_POWER] = "power_w", [FAULT_STATUS] = "status"};
-    return keys[kind];
+    if (line->kind < JOB_LOG_KINDS)
+        return job_log_names[line->kind];
+    return line->kind == LOG_UNDO ? "undo" : fault_types[line->fault.fault.kind].name;
 }
 
 const char *log_lasting_reason(const struct log_line *line, int nth)
 {
-    if (nth < TOLD_CHANGES)
+    if (nth < LOGGED_WAIT_CHANGES)
         return line->reason ? line->reason : "";
-    return nth == TOLD_CHANGES ? "various: the reason changed too often to follow" : NULL;
+    return nth == LOGGED_WAIT_CHANGES ? "various: the reason changed too often to follow" : NULL;
 }
 
 static void describe_job(const struct scenario *scenario, const struct job_record *job,
@@ -48,7 +45,7 @@ static void describe_job(const struct scenario *scenario, const struct job_recor
     texts->job = job_name(job);
     line->job = texts->job.text;
     line->row = job->row;
-    if (strcmp(line->what, "submit") != 0)
+    if (line->kind != LOG_SUBMIT)
         return;
     const struct podsim_request *request = job->job_template->request;
     if (request->need == PODSIM_NEED_SLICE) {
@@ -63,20 +60,13 @@ static void describe_job(const struct scenario *scenario, const struct job_recor
 struct log_line log_line_of(const struct scenario *scenario, const struct log_record *record,
                             struct log_texts *texts)
 {
-    struct log_line line = {record->time_s, record->what, .chips = record->chips,
+    struct log_line line = {record->kind, record->time_s, .chips = record->chips,
                             .lost_s = record->lost_s, .reason = record->reason};
-    const struct fault_spec *event = record->event;
+
     if (record->job)
         describe_job(scenario, record->job, texts, &line);
-    if (event) {
-        line.event = (int)(event - scenario->events.items);
-        line.name = event->name;
-        line.target = record->target;
-        line.occurrence = record->occurrence;
-        line.kind = event->kind;
-        line.undoes = strcmp(record->what, "undo") == 0;
-        line.value = log_value_key(event->kind) && !line.undoes ? event->value : 0;
-    }
+    else
+        line.fault = *record->fault;
     return line;
 }
 
@@ -96,30 +86,31 @@ static void write_job(const struct log_line *line, FILE *stream)
     write_text("reason", line->reason, stream);
 }
 
-static void write_event(const struct log_line *line, FILE *stream)
+static void write_fault(const struct log_line *line, FILE *stream)
 {
-    write_number("event", line->event, stream);
-    write_text("name", line->name, stream);
-    write_text("target", show_target(&line->target).text, stream);
-    if (line->occurrence > 0)
-        write_number("occurrence", (double)line->occurrence, stream);
-    const char *key = log_value_key(line->kind);
-    if (line->undoes)
-        write_text("undoes", fault_kind_names[line->kind], stream);
-    else if (line->kind == FAULT_STATUS)
-        write_text(key, status_names[(int)line->value], stream);
-    else if (key)
-        write_number(key, line->value, stream);
+    const struct fault *fault = &line->fault.fault;
+    const struct fault_type *type = &fault_types[fault->kind];
+    write_number("event", line->fault.event, stream);
+    write_text("name", line->fault.name, stream);
+    write_text("target", show_target(&fault->target).text, stream);
+    if (!fault->is_lasting)
+        write_number("occurrence", (double)fault->number, stream);
+    if (line->kind == LOG_UNDO)
+        write_text("undoes", type->name, stream);
+    else if (type->value == VALUE_STATUS)
+        write_text(type->log_key, status_names[(int)fault->value], stream);
+    else if (type->value == VALUE_QUANTITY)
+        write_number(type->log_key, fault->value, stream);
 }
 
 void write_log_line(const struct log_line *line, FILE *stream)
 {
     fputs("{\"time_s\":", stream);
     fputs(show_exact(line->time_s).text, stream);
-    write_text("what", line->what, stream);
+    write_text("what", log_line_name(line), stream);
     if (line->job)
         write_job(line, stream);
     else
-        write_event(line, stream);
+        write_fault(line, stream);
     fputs("}\n", stream);
 }

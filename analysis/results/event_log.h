@@ -2,14 +2,15 @@
 #ifndef ANALYSIS_RESULTS_EVENT_LOG_H
 #define ANALYSIS_RESULTS_EVENT_LOG_H
 
-#include "sim/cluster/run.h"
+#include "sim/metrics/log_record.h"
+#include "sim/scenario/scenario.h"
 
 /* What a line says. Texts are borrowed, and NULL or empty where it has none. */
 struct log_line {
+    enum log_kind kind;
     double time_s;
-    const char *what;
 
-    const char *job; /* NULL for an event */
+    const char *job; /* NULL for a fault or its undoing */
     int row;
     int size; /* these four of a submission */
     const char *slice;
@@ -19,16 +20,10 @@ struct log_line {
     double lost_s;
     const char *reason;
 
-    int event;
-    const char *name;
-    struct target target;
-    uint64_t occurrence;
-    enum fault_kind kind;
-    bool undoes;
-    double value; /* 0 for a verb that has none */
+    struct fault_record fault;
 };
 
-/* Room for the texts that a notice lacks. */
+/* Room for the texts that a record lacks. */
 struct log_texts {
     struct job_name job;
     struct short_text slice;
@@ -37,8 +32,8 @@ struct log_texts {
 struct log_line log_line_of(const struct scenario *scenario, const struct log_record *record,
                             struct log_texts *texts);
 
-/* The key of a verb's value, or NULL. */
-const char *log_value_key(enum fault_kind kind);
+/* Its `what` in the file. */
+const char *log_line_name(const struct log_line *line);
 
 /* Why a job waits from this line, the nth of its wait, until the next. The log follows only the
  * first changes, so the last of those stands for all the rest, and later lines give NULL. */
@@ -47,7 +42,8 @@ const char *log_lasting_reason(const struct log_line *line, int nth);
 /* The caller checks the stream for errors. */
 void write_log_line(const struct log_line *line, FILE *stream);
 
-/* event_log_read.c: gives each line of the file to `take`, and adds the place to its error. */
+/* event_log_read.c: gives each line of the file to `take`, and adds the place to its error. The
+ * file does not list which faults a later one ends, so that is filled in as the run had it. */
 typedef bool log_taker(void *context, const struct log_line *line, struct podsim_error *err);
 bool read_log(const char *path, const struct pods *pods, log_taker *take, void *context,
               struct podsim_error *err);

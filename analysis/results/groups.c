@@ -1,8 +1,11 @@
 /* Each measure is sorted once, over all jobs, and then distributed to the groups in that order. */
 #include "analysis/results/groups.h"
 
+#include "sim/workload/workload_types.h"
+
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { NO_GROUP = -1 };
 
@@ -84,6 +87,19 @@ static void partition_by_number(const struct outcome *outcome, enum grouping gro
     free(numbers.items);
 }
 
+static void add_workload_metrics(struct group *group, const struct job_record *job)
+{
+    size_t count = 0;
+    while (workload_metric_at(count))
+        count++;
+    group->sums = group->sums ? group->sums : allocate(count, sizeof *group->sums);
+    for (size_t i = 0; i < count; i++) {
+        double value = job_metric(job, workload_metric_at(i));
+        group->sums[i].amount += isnan(value) ? 0 : value;
+        group->sums[i].weight += !isnan(value);
+    }
+}
+
 static void add_job(struct group *group, const struct job_record *job)
 {
     group->submitted++;
@@ -94,10 +110,8 @@ static void add_job(struct group *group, const struct job_record *job)
     if (job->preemptions > group->max_preemptions)
         group->max_preemptions = job->preemptions;
     group->cost_usd += job->cost_usd;
-    if (!isnan(job->step_s)) {
-        group->stepped++;
-        group->step_sum_s += job->step_s;
-    }
+    if (job->job_template->workload->type->metric_count > 0)
+        add_workload_metrics(group, job);
     for (int account = 0; account < HELD_ACCOUNTS; account++)
         group->chip_s[account] += job->chip_s[account];
 }
@@ -190,12 +204,19 @@ struct groups groups_measure(const struct scenario *scenario, const struct outco
 
 void groups_release(struct groups *groups)
 {
-    for (int grouping = 0; grouping < GROUPINGS; grouping++)
+    for (int grouping = 0; grouping < GROUPINGS; grouping++) {
+        for (size_t i = 0; i < groups->by[grouping].count; i++)
+            free(groups->by[grouping].items[i].sums);
         free(groups->by[grouping].items);
+    }
+    free(groups->all.sums);
     *groups = (struct groups){0};
 }
 
-double group_step_s(const struct group *group)
+double group_mean(const struct group *group, const struct metric *metric)
 {
-    return group->stepped > 0 ? group->step_sum_s / (double)group->stepped : NAN;
+    for (size_t i = 0; group->sums && workload_metric_at(i); i++)
+        if (strcmp(workload_metric_at(i)->path, metric->path) == 0 && group->sums[i].weight > 0)
+            return group->sums[i].amount / group->sums[i].weight;
+    return NAN;
 }

@@ -3,7 +3,8 @@
 #define ANALYSIS_RESULTS_GROUPS_H
 
 #include "analysis/results/statistic.h"
-#include "sim/cluster/run.h"
+#include "sim/metrics/outcome.h"
+#include "sim/scenario/scenario.h"
 
 enum measure { WAIT, FIRST_WAIT, TURNAROUND, SLOWDOWN, MEASURES };
 enum grouping { BY_JOB, BY_SIZE, BY_PRIORITY, BY_USER, GROUPINGS, WHOLE_RUN = GROUPINGS };
@@ -19,9 +20,8 @@ struct group {
     size_t rejected;
     size_t restarts;
     size_t preemptions;
-    int max_preemptions; /* of one job */
-    size_t stepped;      /* jobs that have a step time */
-    double step_sum_s;   /* of those */
+    int max_preemptions;     /* of one job */
+    struct metric_sum *sums; /* as workload_metric_at lists them; NULL if no job has any */
     struct statistic statistics[MEASURES];
     double chip_s[HELD_ACCOUNTS];
     double cost_usd;
@@ -46,7 +46,7 @@ static inline size_t group_unfinished(const struct group *group)
     return group->submitted - group->completed - group->rejected;
 }
 
-/* The mean of its jobs' mean steps, or NaN. */
-double group_step_s(const struct group *group);
+/* Of a workload's metric: the mean over the jobs that have it, or NaN. */
+double group_mean(const struct group *group, const struct metric *metric);
 
 #endif

@@ -1,5 +1,6 @@
 #include "analysis/results/metric_table.h"
 
+#include "sim/workload/workload_types.h"
 #include "support/names.h"
 
 #include <math.h>
@@ -46,7 +47,7 @@ GETTER(p50, in->group->statistics[in->index].p50)
 GETTER(p95, in->group->statistics[in->index].p95)
 GETTER(p99, in->group->statistics[in->index].p99)
 GETTER(max, in->group->statistics[in->index].max)
-GETTER(step_time, group_step_s(in->group))
+GETTER(workload_mean, group_mean(in->group, workload_metric_at(in->index)))
 GETTER(group_cost, in->group->cost_usd)
 GETTER(total, in->grouping == WHOLE_RUN ? chips(in) * end(in) : held(in))
 GETTER(account, ledger(in)[in->index])
@@ -95,7 +96,7 @@ static const struct metric_row table[] = {
     STATISTICS("jobs.first_wait_s", SECONDS, FIRST_WAIT, "wait for a job's first start"),
     STATISTICS("jobs.turnaround_s", SECONDS, TURNAROUND, "time from a job's arrival to its end"),
     STATISTICS("jobs.slowdown", NUMBER, SLOWDOWN, "turnaround over undisturbed run time"),
-    ROW("step_time_s", SECONDS, LOWER, IN(BY_JOB), step_time, "the mean time of a job's step"),
+    {.scopes = IN(BY_JOB), .get = workload_mean}, /* each metric that a workload declares */
     ROW("cost_usd", DOLLARS, LOWER, IN_GROUPS, group_cost, "what the held chip time cost"),
 
     ROW("chip_s.total", CHIP_SECONDS, NEITHER, EVERYWHERE, total, "the sum of the accounts"),
@@ -127,9 +128,25 @@ static const struct metric_row table[] = {
 };
 // clang-format on
 
+/* The table with the workloads' rows written in, up to one without scopes. */
+static const struct metric_row *all_rows(void)
+{
+    static LIST(struct metric_row) rows;
+    if (rows.items)
+        return rows.items;
+    for (const struct metric_row *row = table; row < table + LENGTH(table); row++) {
+        if (row->metric.path)
+            APPEND(rows, *row);
+        for (int i = 0; !row->metric.path && workload_metric_at(i); i++)
+            APPEND(rows, (struct metric_row){*workload_metric_at(i), row->scopes, row->get, i});
+    }
+    APPEND(rows, (struct metric_row){0});
+    return rows.items;
+}
+
 const struct metric_row *metric_next(const struct metric_row *row, unsigned scopes)
 {
-    for (row = row ? row + 1 : table; row < table + LENGTH(table); row++)
+    for (row = row ? row + 1 : all_rows(); row->scopes; row++)
         if (row->scopes & scopes)
             return row;
     return NULL;

@@ -2,7 +2,8 @@
 #ifndef ANALYSIS_RESULTS_RUN_CSV_H
 #define ANALYSIS_RESULTS_RUN_CSV_H
 
-#include "sim/cluster/run.h"
+#include "sim/metrics/outcome.h"
+#include "sim/scenario/scenario.h"
 
 /* NULL-terminated. */
 extern const char *const timeline_columns[];

@@ -11,9 +11,10 @@ struct sanitized_text trace_file_name(const struct trace *trace)
     return sanitize_path(path_file_name(trace->path));
 }
 
-struct sanitized_text show_mapping(const struct fault_spec *event)
+struct sanitized_text show_mapping(const struct scenario *scenario,
+                                   const struct fault_replay *replay)
 {
-    const struct fault_replay *replay = event->replay;
+    const struct fault_spec *event = &scenario->events.items[replay->event];
     struct sanitized_text rule;
     snprintf(rule.text, sizeof rule.text, "%s %s %s",
              show_counted(replay->trace->nodes.count, "node").text,
@@ -89,10 +90,12 @@ static json_t *replay_document(const char *name, const struct trace *trace)
     return object;
 }
 
-static json_t *job_replay_document(const struct job_source *source, struct replay_stats stats)
+static json_t *job_replay_document(const struct scenario *scenario, const struct job_replay *replay,
+                                   const struct outcome *outcome)
 {
-    json_t *object = replay_document(source->name, source->trace);
-    put(object, "chips_per_node", json_integer(source->chips_per_node));
+    struct replay_stats stats = measure_replay(scenario, replay, outcome);
+    json_t *object = replay_document(scenario->sources.items[replay->source].name, replay->trace);
+    put(object, "chips_per_node", json_integer(replay->chips_per_node));
     put(object, "asked_chip_s", json_figure(stats.asked_chip_s));
     put(object, "rounded_chip_s", json_figure(stats.rounded_chip_s));
     put(object, "compared_jobs", json_count(stats.compared));
@@ -101,25 +104,23 @@ static json_t *job_replay_document(const struct job_source *source, struct repla
     return object;
 }
 
-static json_t *fault_replay_document(const struct fault_spec *event)
+static json_t *fault_replay_document(const struct scenario *scenario,
+                                     const struct fault_replay *replay)
 {
-    json_t *object = replay_document(event->name, event->replay->trace);
-    put(object, "mapping", json_string(show_mapping(event).text));
-    put(object, "offset_s", json_figure(event->replay->offset_s));
+    json_t *object = replay_document(scenario->events.items[replay->event].name, replay->trace);
+    put(object, "mapping", json_string(show_mapping(scenario, replay).text));
+    put(object, "offset_s", json_figure(replay->offset_s));
     return object;
 }
 
 json_t *replays_document(const struct scenario *scenario, const struct outcome *outcome)
 {
     json_t *list = checked(json_array());
-    for (size_t i = 0; i < scenario->sources.count; i++) {
-        const struct job_source *source = &scenario->sources.items[i];
-        if (source->trace)
-            json_array_append_new(
-                list, job_replay_document(source, measure_replay(scenario, source, outcome)));
-    }
-    for (size_t i = 0; i < scenario->events.count; i++)
-        if (scenario->events.items[i].replay)
-            json_array_append_new(list, fault_replay_document(&scenario->events.items[i]));
+    for (size_t i = 0; i < scenario->job_replays.count; i++)
+        json_array_append_new(
+            list, job_replay_document(scenario, &scenario->job_replays.items[i], outcome));
+    for (size_t i = 0; i < scenario->fault_replays.count; i++)
+        json_array_append_new(list,
+                              fault_replay_document(scenario, &scenario->fault_replays.items[i]));
     return list;
 }

@@ -15,6 +15,7 @@ json_t *replays_document(const struct scenario *scenario, const struct outcome *
 struct sanitized_text trace_file_name(const struct trace *trace);
 
 /* The rule that gave the log's nodes their units. */
-struct sanitized_text show_mapping(const struct fault_spec *event);
+struct sanitized_text show_mapping(const struct scenario *scenario,
+                                   const struct fault_replay *replay);
 
 #endif

@@ -45,8 +45,8 @@ static double rounded_chips(const struct pods *pods, const struct podsim_request
 static void compare_waits(const struct job_source *source, const struct outcome *outcome,
                           struct replay_stats *stats)
 {
-    double *recorded = allocate(source->trace->jobs.count, sizeof *recorded);
-    double *simulated = allocate(source->trace->jobs.count, sizeof *simulated);
+    double *recorded = allocate(source->count, sizeof *recorded);
+    double *simulated = allocate(source->count, sizeof *simulated);
     size_t count = 0;
     for (size_t i = 0; i < outcome->jobs.count; i++) {
         const struct job_record *job = outcome->jobs.items[i];
@@ -64,12 +64,13 @@ static void compare_waits(const struct job_source *source, const struct outcome 
     free(simulated);
 }
 
-struct replay_stats measure_replay(const struct scenario *scenario, const struct job_source *source,
+struct replay_stats measure_replay(const struct scenario *scenario, const struct job_replay *replay,
                                    const struct outcome *outcome)
 {
+    const struct job_source *source = &scenario->sources.items[replay->source];
     struct replay_stats stats = {0};
-    for (size_t i = 0; i < source->trace->jobs.count; i++) {
-        const struct trace_job *job = &source->trace->jobs.items[i];
+    for (size_t i = 0; i < replay->trace->jobs.count; i++) {
+        const struct trace_job *job = &replay->trace->jobs.items[i];
         const struct job_template *job_template = &source->job_templates[job->class];
         double chips = rounded_chips(&scenario->pods, job_template->request);
         stats.rounded_chip_s += chips * job->duration_s;

@@ -25,7 +25,7 @@ struct replay_stats {
     struct statistic simulated_wait; /* until the first start */
 };
 
-struct replay_stats measure_replay(const struct scenario *scenario, const struct job_source *source,
+struct replay_stats measure_replay(const struct scenario *scenario, const struct job_replay *replay,
                                    const struct outcome *outcome);
 
 #endif

@@ -12,7 +12,7 @@ struct chooser {
     int *order;              /* room for a pod's chips */
 };
 
-static bool select_in(const struct chooser *chooser, struct whereabouts pod,
+static bool select_in(const struct chooser *chooser, struct unit_location pod,
                       struct podsim_selection *out, struct podsim_error *err)
 {
     int chips = pod.kind->each[UNIT_CHIP];
@@ -123,7 +123,8 @@ bool choice_make(const struct scenario *scenario, double time_s, uint64_t bytes,
     int chips = scenario->pods.total[UNIT_CHIP];
     struct chooser chooser = {scenario, bytes, allocate(chips, sizeof *chooser.views),
                               allocate(chips, sizeof *chooser.order)};
-    bool made = run_events(scenario, time_s, chooser.views, err) && find_pod(&chooser, out, err);
+    bool made = view_chips_at(scenario_cluster(scenario), time_s, chooser.views, err) &&
+                find_pod(&chooser, out, err);
     if (made)
         list_candidates(&chooser, out);
     free(chooser.order);

@@ -2,7 +2,8 @@
 #ifndef ANALYSIS_SELECTION_CHOICE_H
 #define ANALYSIS_SELECTION_CHOICE_H
 
-#include "sim/cluster/run.h"
+#include "sim/cluster/dry_run.h"
+#include "sim/scenario/scenario.h"
 
 enum verdict {
     CHOSEN,
@@ -26,7 +27,7 @@ struct candidate {
 
 /* The first pod that suffices or, if none does, the one whose usable chips hold the most. */
 struct choice {
-    struct whereabouts pod;
+    struct unit_location pod;
     struct podsim_error failure; /* PODSIM_OK if chips were chosen */
     struct podsim_selection selection;
     /* All the pod's chips: those chosen, in order, the other usable ones, and then the rest. */

@@ -1,7 +1,5 @@
 #include "analysis/step/breakdown.h"
 
-#include "sim/network/step_timing.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +10,10 @@ static bool time_phases(const struct trial *trial, struct step_timing *out,
 {
     struct footprint footprint = {0};
     *out = step_timing_of(trial->step, 1, trial->device->flops);
-    bool quoted = pace_quote(out, trial->cache, trial->view, &footprint, err);
+    bool timed = comm_timer_time_step(trial->timer, trial->view, out, &footprint, err);
     step_timing_set_speed(out, trial->speed);
     free(footprint.items);
-    return quoted;
+    return timed;
 }
 
 bool time_trial(const struct trial *trial, double *step_s, struct podsim_error *err)
@@ -54,14 +52,14 @@ static bool add_collectives(const struct trial *trial, const struct phase *phase
     for (int i = 0; i < phase->stream_count; i++) {
         struct comm_stream stream = phase->streams[i];
         struct phase alone = {.repeat = phase->repeat, .streams = &stream, .stream_count = 1};
-        struct trial solo = *trial;
-        solo.step = &(struct step){&alone, 1};
+        struct trial isolated = *trial;
+        isolated.step = &(struct step){&alone, .count = 1};
         double time_s = 0;
-        if (!time_trial(&solo, &time_s, err))
+        if (!time_trial(&isolated, &time_s, err))
             return false;
         struct step_part *part = part_named(
             breakdown,
-            stream.purpose ? stream.purpose : podsim_operation_name(stream.collective->operation));
+            stream.label ? stream.label : podsim_operation_name(stream.collective->operation));
         part->busy_s = fmax(part->busy_s, 0) + time_s;
         if (!longest || time_s > longest_s) {
             longest = part;
@@ -105,8 +103,8 @@ bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_
          it++) {
         const struct phase *phase = it->phase;
         double compute_s = it->compute_s / trial->speed;
-        if (phase->purpose) {
-            part_named(out, phase->purpose)->time_s += phase->repeat * it->current_s;
+        if (phase->label) {
+            part_named(out, phase->label)->time_s += phase->repeat * it->current_s;
             continue;
         }
         add_computing(out, "compute", compute ? 0 : phase->repeat * compute_s);

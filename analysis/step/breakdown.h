@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_STEP_BREAKDOWN_H
 #define ANALYSIS_STEP_BREAKDOWN_H
 
-#include "sim/network/internal/cost_cache.h"
+#include "sim/network/comm_timer.h"
 #include "sim/workload/training/layer_shard.h"
 
 struct step_part {
@@ -21,7 +21,7 @@ struct breakdown {
 
 /* A step on some chips. */
 struct trial {
-    struct cost_cache *cache;
+    struct comm_timer *timer;
     const struct step *step;
     const struct compute_cost *compute; /* of a train job; otherwise NULL */
     const struct device_model *device;

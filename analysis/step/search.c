@@ -1,7 +1,6 @@
 /* Candidates are simulated in the order of their lower bounds, until no other could rank. */
 #include "analysis/step/search.h"
 
-#include "sim/network/internal/compiled_collectives.h"
 #include "sim/workload/training/memory.h"
 #include "sim/workload/training/step_graph.h"
 
@@ -13,9 +12,9 @@ static const double messages_a_place = 100000;
 
 struct search {
     const struct train_job *job;
+    struct device_mesh mesh;
     const struct trial *chips;
-    struct compiled_collectives compiled; /* for its layout */
-    struct table collectives;
+    struct podsim_layout layout;
     struct table bounds; /* by collective */
     LIST(struct candidate) candidates;
     struct ranking *ranking;
@@ -23,11 +22,11 @@ struct search {
 
 static double collective_bound_s(struct search *search, const struct collective *collective)
 {
-    void **place = table_place(&search->bounds, &collective, sizeof(void *));
+    void **place = table_place(&search->bounds, collective, sizeof *collective);
     if (!*place) {
-        struct podsim_call call = collective_call(collective, &search->compiled.layout.group);
-        double bound_s = search->compiled.view.launch_overhead_s +
-                         podsim_lower_bound(&call, &search->compiled.layout);
+        struct podsim_call call = collective_call(collective, &search->layout.group);
+        double bound_s =
+            search->chips->view->launch_overhead_s + podsim_lower_bound(&call, &search->layout);
         *place = duplicate(&bound_s, 1, sizeof bound_s);
         collective_call_release(&call);
     }
@@ -36,8 +35,7 @@ static double collective_bound_s(struct search *search, const struct collective 
 
 static struct step step_of(struct search *search, const struct candidate *candidate)
 {
-    return training_step(&candidate->training, &candidate->sharding, search->chips->device,
-                         &search->collectives);
+    return training_step(&candidate->training, &candidate->sharding, search->chips->device);
 }
 
 /* Of all its repeats. */
@@ -60,10 +58,10 @@ static double step_bound_s(struct search *search, const struct candidate *candid
 }
 
 /* Keeps the training in `best` if it fits and promises more. Returns whether it fits. */
-static bool weigh(struct search *search, const struct training *training, struct candidate *best)
+static bool evaluate(struct search *search, const struct training *training, struct candidate *best)
 {
     struct candidate it = {.training = *training};
-    if (!sharding_find(training, &search->job->mesh, &it.sharding, NULL))
+    if (!sharding_find(training, &search->mesh, &it.sharding, NULL))
         return false;
     it.memory_bytes = memory_use_of(training, &it.sharding).total;
     if (it.memory_bytes > (double)search->chips->device->hbm)
@@ -74,14 +72,14 @@ static bool weigh(struct search *search, const struct training *training, struct
 }
 
 /* Only a pipeline gains by more of them than it takes to fit. */
-static void weigh_microbatches(struct search *search, struct training training,
-                               struct candidate *best)
+static void evaluate_microbatches(struct search *search, struct training training,
+                                  struct candidate *best)
 {
     const int *degrees = training.degrees;
     int sequences = (training.batch - 1) / batch_shards(degrees) + 1;
     for (int count = 1; count <= sequences && count <= MAX_MICROBATCHES; count++) {
         training.microbatches = count;
-        if (sequences % count == 0 && weigh(search, &training, best) &&
+        if (sequences % count == 0 && evaluate(search, &training, best) &&
             degrees[PARALLEL_PIPELINE] == 1)
             return;
     }
@@ -91,16 +89,16 @@ static void weigh_microbatches(struct search *search, struct training training,
 static void consider(struct search *search, struct training training)
 {
     struct candidate best = {.bound_s = INFINITY};
-    if (!sharding_find(&training, &search->job->mesh, &best.sharding, NULL))
+    if (!sharding_find(&training, &search->mesh, &best.sharding, NULL))
         return;
     search->ranking->shardings++;
     for (training.remat = 0; training.remat < REMATS; training.remat++) {
         if (search->job->gives_remat && training.remat != search->job->training.remat)
             continue;
         if (training.microbatches > 0)
-            weigh(search, &training, &best);
+            evaluate(search, &training, &best);
         else
-            weigh_microbatches(search, training, &best);
+            evaluate_microbatches(search, training, &best);
     }
     if (isfinite(best.bound_s))
         APPEND(search->candidates, best);
@@ -162,7 +160,7 @@ static bool is_slower_than(struct search *search, const struct candidate *it, do
         *next = step.phases[left - 1];
         step.phases[left - 1] = phase;
         struct trial trial = *search->chips;
-        trial.step = &(struct step){&phase, 1};
+        trial.step = &(struct step){&phase, .count = 1};
         struct podsim_error failure;
         double time_s = 0;
         if (!time_trial(&trial, &time_s, &failure))
@@ -196,33 +194,33 @@ static bool simulate(struct search *search, struct candidate *it, size_t places,
     return true;
 }
 
-bool rank_shardings(const struct train_job *job, const struct trial *chips, int places,
-                    struct ranking *out, struct podsim_error *err)
+bool rank_shardings(const struct train_job *job, struct device_mesh mesh, const struct trial *chips,
+                    int places, struct ranking *out, struct podsim_error *err)
 {
     *out = (struct ranking){0};
-    struct search search = {job, chips, .ranking = out};
-    bool sound = compiled_open(&search.compiled, network_view_copy(chips->view), err);
+    struct search search = {job, mesh, chips, .ranking = out};
+    bool sound = network_view_layout(chips->view, &search.layout, err);
     struct training training = job->training;
     if (sound)
-        share_out(&search, &training, 0, device_mesh_chips(&job->mesh));
+        share_out(&search, &training, 0, device_mesh_chips(&mesh));
     out->fitting = (int)search.candidates.count;
     if (out->fitting > 0)
         qsort(search.candidates.items, search.candidates.count, sizeof(struct candidate), by_bound);
-    double last_message = chips->cache->played_messages + messages_a_place * fmax(places, 10);
+    double last_message = comm_timer_messages(chips->timer) + messages_a_place * fmax(places, 10);
     for (int i = 0; sound && i < out->fitting; i++) {
         struct candidate *it = &search.candidates.items[i];
         double to_beat_s =
             out->best.count == (size_t)places ? out->best.items[places - 1].step_s : INFINITY;
         if (it->bound_s >= to_beat_s)
             break;
-        if (chips->cache->played_messages > last_message && out->best.count > 0)
+        if (comm_timer_messages(chips->timer) > last_message && out->best.count > 0)
             out->left_out++;
         else if (isinf(to_beat_s) || !is_slower_than(&search, it, to_beat_s))
             sound = simulate(&search, it, places, err);
     }
     free(search.candidates.items);
     table_release(&search.bounds, free);
-    known_collectives_release(&search.collectives);
-    compiled_release(&search.compiled);
+
+    network_layout_release(&search.layout);
     return sound;
 }

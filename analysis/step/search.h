@@ -17,12 +17,12 @@ struct ranking {
     LIST(struct candidate) best; /* fastest first; the caller frees the items */
     int shardings;               /* that suit the model and the chips */
     int fitting;                 /* of those, in memory */
-    int left_out;                /* of those, that might rank but were too dear to simulate */
+    int left_out;                /* of those, that might rank but were too expensive to simulate */
 };
 
 /* Tries every set of degrees, and also `remat` and `microbatches` where the job leaves them open.
  * `chips` gives all but the step. */
-bool rank_shardings(const struct train_job *job, const struct trial *chips, int places,
-                    struct ranking *out, struct podsim_error *err);
+bool rank_shardings(const struct train_job *job, struct device_mesh mesh, const struct trial *chips,
+                    int places, struct ranking *out, struct podsim_error *err);
 
 #endif

@@ -1,5 +1,5 @@
-/* An appraisal for people. */
-#include "analysis/step/appraisal.h"
+/* A step analysis for people. */
+#include "analysis/step/step_analysis.h"
 
 #include "analysis/results/number_text.h"
 #include "sim/workload/training/memory.h"
@@ -47,10 +47,10 @@ static struct short_text show_many(double count)
     return show_format(count < 999.5 ? "%.3g%s" : "%.0f%s", count, suffixes[power]);
 }
 
-static void print_layout(const struct train_job *train, FILE *stream)
+static void print_layout(const struct step_analysis *analysis, FILE *stream)
 {
-    const struct sharding *sharding = &train->sharding;
-    unsigned named_axes = ((1U << train->mesh.shape.axes) - 1) | PODSIM_AXIS_ISLANDS;
+    const struct sharding *sharding = &analysis->sharding;
+    unsigned named_axes = ((1U << analysis->mesh.shape.axes) - 1) | PODSIM_AXIS_ISLANDS;
     const char *joint = "  ";
     for (int parallelism = PARALLELISM_AXES - 1; parallelism >= 0; parallelism--) {
         const struct team *team = &sharding->teams[parallelism];
@@ -58,7 +58,7 @@ static void print_layout(const struct train_job *train, FILE *stream)
             continue;
         fprintf(stream, "%s%s %d", joint, parallelism_names[parallelism],
                 sharding->degrees[parallelism]);
-        if (train->mesh.is_slice)
+        if (analysis->mesh.is_slice)
             fprintf(stream, " on %s%s%s", team->part.size > 0 ? "part of " : "",
                     show_axes(team->axes & named_axes).text, team->axes ? "" : " axes");
         joint = ", ";
@@ -69,21 +69,21 @@ static void print_layout(const struct train_job *train, FILE *stream)
                 sharding->context);
 }
 
-static void print_heading(const struct appraisal *appraisal, FILE *stream)
+static void print_heading(const struct step_analysis *analysis, FILE *stream)
 {
-    const struct train_job *train = appraisal->job_template->train;
-    const struct podsim_request *request = appraisal->job_template->request;
-    print_styled(stream, STYLE_BOLD, "%s", sanitize(appraisal->name).text);
-    if (appraisal->placed.kind)
-        fprintf(stream, " on %s of %s", show_counted(appraisal->placed.chips, "chip").text,
-                appraisal->placed.kind->model->name);
+
+    const struct podsim_request *request = analysis->job_template->request;
+    print_styled(stream, STYLE_BOLD, "%s", sanitize(analysis->name).text);
+    if (analysis->placed.kind)
+        fprintf(stream, " on %s of %s", show_counted(analysis->placed.chips, "chip").text,
+                analysis->placed.kind->model->name);
     if (request->need == PODSIM_NEED_SLICE)
         fprintf(stream, ", %s of %s", show_counted(request->slices, "slice").text,
                 show_shape(&request->shape).text);
     fputc('\n', stream);
-    if (!train)
+    if (!analysis->training)
         return;
-    const struct training *training = &train->training;
+    const struct training *training = analysis->training;
     fprintf(stream, "  %s, %s parameters", training->model.name.text,
             show_many(transformer_parameters(&training->model)).text);
     if (training->model.sparse_layers > 0)
@@ -92,10 +92,10 @@ static void print_heading(const struct appraisal *appraisal, FILE *stream)
     fprintf(stream, ", %s, remat %s\n  %s of %s a step", dtype_names[training->dtype],
             remat_names[training->remat], show_counted(training->batch, "sequence").text,
             show_counted(training->sequence, "token").text);
-    if (train->sharding.microbatches > 1)
-        fprintf(stream, ", in %d microbatches", train->sharding.microbatches);
+    if (analysis->sharding.microbatches > 1)
+        fprintf(stream, ", in %d microbatches", analysis->sharding.microbatches);
     fputc('\n', stream);
-    print_layout(train, stream);
+    print_layout(analysis, stream);
 }
 
 static void print_breakdown(const struct breakdown *breakdown, const char *title, FILE *stream)
@@ -116,29 +116,29 @@ static void print_breakdown(const struct breakdown *breakdown, const char *title
     columns_print(&table, stream);
 }
 
-static void print_yield(const struct appraisal *appraisal, double step_s, FILE *stream)
+static void print_throughput(const struct step_analysis *analysis, double step_s, FILE *stream)
 {
-    struct yield yield = yield_of(appraisal, step_s);
+    struct throughput throughput = throughput_of(analysis, step_s);
     fputc('\n', stream);
-    if (appraisal->job_template->train)
+    if (analysis->training)
         fprintf(stream, "  MFU %s: %s a chip, and %s tokens a second\n  %s tokens in",
-                show_share(yield.mfu).text,
-                show_quantity(yield.flop_per_s, QUANTITY_FLOP_RATE).text,
-                show_count(yield.tokens_per_s).text, show_many(yield.tokens).text);
+                show_share(throughput.mfu).text,
+                show_quantity(throughput.flop_per_s, QUANTITY_FLOP_RATE).text,
+                show_count(throughput.tokens_per_s).text, show_many(throughput.tokens).text);
     else
         fputc(' ', stream);
     fprintf(stream, " %s: %s and %s, without saves or restarts\n",
-            show_counted((size_t)appraisal->steps, "step").text, show_time(yield.time_s).text,
-            show_dollars(yield.cost_usd).text);
+            show_counted((size_t)analysis->steps, "step").text, show_time(throughput.time_s).text,
+            show_dollars(throughput.cost_usd).text);
 }
 
-static void print_memory(const struct appraisal *appraisal, FILE *stream)
+static void print_memory(const struct step_analysis *analysis, FILE *stream)
 {
-    const struct train_job *train = appraisal->job_template->train;
-    struct memory_use use = memory_use_of(&train->training, &train->sharding);
+
+    struct memory_use use = memory_use_of(analysis->training, &analysis->sharding);
     print_styled(stream, STYLE_BOLD, "\nEach chip holds %s", show_size(use.total).text);
-    if (appraisal->placed.kind)
-        fprintf(stream, ", and has %s", show_size((double)appraisal->placed.kind->model->hbm).text);
+    if (analysis->placed.kind)
+        fprintf(stream, ", and has %s", show_size((double)analysis->placed.kind->model->hbm).text);
     fputc('\n', stream);
     struct columns table = {.alignment = "lrrl", .indent = 2};
     for (int part = 0; part < MEMORY_PARTS; part++)
@@ -147,35 +147,36 @@ static void print_memory(const struct appraisal *appraisal, FILE *stream)
     columns_print(&table, stream);
     if (use.on_host > 0)
         fprintf(stream, "  Its host keeps %s for it.\n", show_size(use.on_host).text);
-    const struct checkpointing *checkpoint = &appraisal->job_template->checkpoint;
-    fprintf(stream, "  A checkpoint is %s", show_size(checkpoint_bytes_of(&train->training)).text);
+    const struct checkpoint_times *checkpoint = &analysis->placed.checkpoint;
+    fprintf(stream, "  A checkpoint is %s",
+            show_size(checkpoint_bytes_of(analysis->training)).text);
     if (checkpoint->save_s + checkpoint->restore_s > 0)
         fprintf(stream, ": %s to save, and %s to restore", show_time(checkpoint->save_s).text,
                 show_time(checkpoint->restore_s).text);
     fputs(".\n", stream);
 }
 
-static void print_after_events(const struct appraisal *appraisal, double time_s, FILE *stream)
+static void print_after_events(const struct step_analysis *analysis, double time_s, FILE *stream)
 {
-    const struct trial_placement *placed = &appraisal->placed;
+    const struct trial_placement *placed = &analysis->placed;
     if (!trial_placement_advances(placed)) {
         fprintf(stream, "\nAt %s it %s.\n", show_time(time_s).text,
                 placed->is_broken ? "is broken: a chip has failed, or links have cut it in two"
                                   : "stands still: one of its chips has no speed");
         return;
     }
-    double slowdown = appraisal->current.step_s / appraisal->healthy.step_s - 1;
+    double slowdown = analysis->current.step_s / analysis->healthy.step_s - 1;
     if (!(slowdown > 0)) {
         fprintf(stream, "\nAt %s nothing slows it.\n", show_time(time_s).text);
         return;
     }
-    print_breakdown(&appraisal->current, show_format("At %s a step", show_time(time_s).text).text,
+    print_breakdown(&analysis->current, show_format("At %s a step", show_time(time_s).text).text,
                     stream);
     fprintf(stream, "\n  That is %s longer.", show_share(slowdown).text);
     if (placed->speed < 1)
         fprintf(stream, " Chip %d sets the pace, at %s of full speed.", placed->slowest_chip,
                 show_share(placed->speed).text);
-    double from_s = moving_pays_from_s(appraisal);
+    double from_s = moving_pays_from_s(analysis);
     if (isnan(from_s))
         fputs("\n  It never saves, so a move would undo all its work.\n", stream);
     else
@@ -184,21 +185,21 @@ static void print_after_events(const struct appraisal *appraisal, double time_s,
                 show_time(from_s).text);
 }
 
-static void add_candidate(struct columns *table, const struct appraisal *appraisal,
+static void add_candidate(struct columns *table, const struct step_analysis *analysis,
                           const struct candidate *it)
 {
-    struct yield yield = yield_of(appraisal, it->step_s);
-    ROW(table, STYLE_PLAIN, show_format("%#.4g s", it->step_s).text, show_part(yield.mfu).text,
-        show_size(it->memory_bytes).text, show_dollars(yield.cost_usd).text);
+    struct throughput throughput = throughput_of(analysis, it->step_s);
+    ROW(table, STYLE_PLAIN, show_format("%#.4g s", it->step_s).text, show_part(throughput.mfu).text,
+        show_size(it->memory_bytes).text, show_dollars(throughput.cost_usd).text);
     for (int parallelism = PARALLELISM_AXES - 1; parallelism >= 0; parallelism--)
         columns_append(table, "%d", it->sharding.degrees[parallelism]);
     columns_append(table, "%d", it->sharding.microbatches);
     columns_append(table, "%s", remat_names[it->training.remat]);
 }
 
-static void print_ranking(const struct appraisal *appraisal, FILE *stream)
+static void print_ranking(const struct step_analysis *analysis, FILE *stream)
 {
-    const struct ranking *ranking = &appraisal->ranking;
+    const struct ranking *ranking = &analysis->ranking;
     print_styled(stream, STYLE_BOLD, "\nOf %s, %d fit",
                  show_counted(ranking->shardings, "sharding").text, ranking->fitting);
     if (ranking->left_out > 0)
@@ -210,37 +211,37 @@ static void print_ranking(const struct appraisal *appraisal, FILE *stream)
     ROW(&table, STYLE_DIM, "step", "MFU", "memory", "cost", "data", "pipeline", "fsdp", "expert",
         "tensor", "microbatches", "remat");
     for (size_t i = 0; i < ranking->best.count; i++)
-        add_candidate(&table, appraisal, &ranking->best.items[i]);
+        add_candidate(&table, analysis, &ranking->best.items[i]);
     columns_print(&table, stream);
 
     const struct candidate *best = ranking->best.items;
-    fprintf(stream, "\nTo take the first:\n  --set '%s.train.parallel=", appraisal->path);
+    fprintf(stream, "\nTo take the first:\n  --set '%s.train.parallel=", analysis->path);
     for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
         fprintf(stream, "%c\"%s\":%d", parallelism == 0 ? '{' : ',', parallelism_names[parallelism],
                 best->sharding.degrees[parallelism]);
     fprintf(stream, "}' \\\n  --set '%s.train.remat=%s' --set '%s.train.microbatches=%d'\n",
-            appraisal->path, remat_names[best->training.remat], appraisal->path,
+            analysis->path, remat_names[best->training.remat], analysis->path,
             best->sharding.microbatches);
 }
 
-void print_appraisal(const struct appraisal *appraisal, const struct step_question *question,
-                     FILE *stream)
+void print_step_analysis(const struct step_analysis *analysis, const struct step_question *question,
+                         FILE *stream)
 {
-    print_heading(appraisal, stream);
-    if (appraisal_runs(appraisal)) {
-        print_breakdown(&appraisal->healthy, "A step", stream);
-        print_yield(appraisal, appraisal->healthy.step_s, stream);
+    print_heading(analysis, stream);
+    if (step_analysis_runs(analysis)) {
+        print_breakdown(&analysis->healthy, "A step", stream);
+        print_throughput(analysis, analysis->healthy.step_s, stream);
     } else {
-        fprintf(stream, "\nIt would be rejected: %s\n", appraisal->placed.rejection.message);
+        fprintf(stream, "\nIt would be rejected: %s\n", analysis->placed.rejection.message);
     }
-    if (appraisal->job_template->train)
-        print_memory(appraisal, stream);
-    if (appraisal_runs(appraisal) && !isnan(question->time_s))
-        print_after_events(appraisal, question->time_s, stream);
-    if (!appraisal->job_template->train || question->places == 0)
+    if (analysis->training)
+        print_memory(analysis, stream);
+    if (step_analysis_runs(analysis) && !isnan(question->time_s))
+        print_after_events(analysis, question->time_s, stream);
+    if (!analysis->training || question->places == 0)
         return;
-    if (trial_placement_advances(&appraisal->placed))
-        print_ranking(appraisal, stream);
+    if (trial_placement_advances(&analysis->placed))
+        print_ranking(analysis, stream);
     else
         fputs("\nNo sharding is tried, since it has no working chips.\n", stream);
 }

@@ -27,18 +27,13 @@ static uint64_t hash_text(uint64_t seed, const char *text)
 static struct decision decision_of(const struct log_record *record)
 {
     return (struct decision){record->time_s, hash_text(0, job_name(record->job).text),
-                             hash_text(hash_text(0, record->what), record->chips)};
-}
-
-static bool says(const struct log_record *record, const char *what)
-{
-    return strcmp(record->what, what) == 0;
+                             hash_text(hash_text(0, job_log_names[record->kind]), record->chips)};
 }
 
 static void count_queue(struct decision_log *log, const struct log_record *record)
 {
-    int change = says(record, "submit") + says(record, "requeue") - says(record, "reject") -
-                 says(record, "start");
+    int change = (record->kind == LOG_SUBMIT) + (record->kind == LOG_REQUEUE) -
+                 (record->kind == LOG_REJECT) - (record->kind == LOG_START);
     struct queue_sample last = log->queue.items[log->queue.count - 1];
     if (change == 0)
         return;
@@ -51,9 +46,9 @@ static void log_decision(void *context, const struct log_record *record)
 {
     struct decision_log *log = context;
     count_queue(log, record);
-    if (says(record, "submit"))
+    if (record->kind == LOG_SUBMIT)
         APPEND(log->jobs, (struct job_stats){0});
-    if (says(record, "break"))
+    if (record->kind == LOG_BREAK)
         log->jobs.items[record->job->row].values[STAT_BREAKS]++;
     if (is_decision(record))
         APPEND(log->decisions, decision_of(record));
@@ -89,7 +84,7 @@ bool decision_log_record(const struct scenario *scenario, bool exact, struct byt
     const struct run_options options = {
         .exact = exact, .details = true, .context = &log, .record = log_decision};
     struct outcome outcome;
-    bool ran = run_scenario(scenario, &options, &outcome, err);
+    bool ran = run_cluster(scenario_cluster(scenario), &options, &outcome, err);
     for (size_t i = 0; ran && i < outcome.jobs.count; i++)
         fill_job_stats(&log, outcome.jobs.items[i]);
     outcome_release(&outcome);
@@ -148,8 +143,8 @@ static void watch_job(void *context, const struct log_record *record)
     watcher->is_the_one = decision.action == watcher->decision.action;
     json_decref(watcher->choice);
     watcher->choice =
-        choice_document(record->what, record->chips,
-                        says(record, "requeue") ? "its fault is detected" : record->reason);
+        choice_document(job_log_names[record->kind], record->chips,
+                        (record->kind == LOG_REQUEUE) ? "its fault is detected" : record->reason);
 }
 
 /* For a job about which this side decided nothing, or which it left waiting after all. */
@@ -183,7 +178,7 @@ json_t *explain_decision(struct scenario *scenario, bool exact, struct decision 
         .exact = exact, .details = true, .context = &watcher, .record = watch_job};
     struct outcome outcome;
     json_t *choice = NULL;
-    if (run_scenario(scenario, &options, &outcome, err)) {
+    if (run_cluster(scenario_cluster(scenario), &options, &outcome, err)) {
         bool waits = watcher.job && watcher.job->state == JOB_QUEUED && !watcher.is_the_one;
         choice =
             watcher.choice && !waits ? json_incref(watcher.choice) : state_document(watcher.job);

@@ -3,6 +3,7 @@
 #define ANALYSIS_STUDY_DECISION_LOG_H
 
 #include "sim/cluster/run.h"
+#include "sim/scenario/scenario.h"
 #include "support/byte_buffer.h"
 #include "support/metric.h"
 

@@ -111,14 +111,12 @@ static void list_trace(json_t *traces, json_t *entries, size_t index, const stru
 static json_t *list_traces(const struct scenario *scenario, const struct field *resolved)
 {
     json_t *traces = checked(json_array());
-    for (size_t i = 0; i < scenario->sources.count; i++)
-        if (scenario->sources.items[i].trace)
-            list_trace(traces, field_key(resolved, "jobs").json, i,
-                       scenario->sources.items[i].trace);
-    for (size_t i = 0; i < scenario->events.count; i++)
-        if (scenario->events.items[i].replay)
-            list_trace(traces, field_key(resolved, "events").json, i,
-                       scenario->events.items[i].replay->trace);
+    for (size_t i = 0; i < scenario->job_replays.count; i++)
+        list_trace(traces, field_key(resolved, "jobs").json, scenario->job_replays.items[i].source,
+                   scenario->job_replays.items[i].trace);
+    for (size_t i = 0; i < scenario->fault_replays.count; i++)
+        list_trace(traces, field_key(resolved, "events").json,
+                   scenario->fault_replays.items[i].event, scenario->fault_replays.items[i].trace);
     return traces;
 }
 

@@ -17,8 +17,8 @@ uint64_t replication_seed(uint64_t seed, size_t index)
 static bool source_is_random(const struct job_source *source)
 {
     bool is_random = source->gap.distribution != FIXED;
-    for (int i = 0; !source->trace && i < source->template_count; i++)
-        is_random |= i > 0 || source->job_templates[i].duration.distribution != FIXED;
+    for (int i = 0; !source->logged_jobs && i < source->template_count; i++)
+        is_random |= i > 0 || source->job_templates[i].workload->traits.is_random;
     return is_random;
 }
 
@@ -35,7 +35,7 @@ bool scenario_is_random(const struct scenario *scenario)
 
 bool is_decision(const struct log_record *record)
 {
-    return record->job && strcmp(record->what, "submit") != 0 && strcmp(record->what, "wait") != 0;
+    return record->job && record->kind != LOG_SUBMIT && record->kind != LOG_WAIT;
 }
 
 bool require_jobs(const struct scenario *scenario, struct podsim_error *err)
@@ -61,7 +61,7 @@ static void hash_decision(void *context, const struct log_record *record)
         return;
     const char *name = record->job->source->name;
     uint64_t hash = hash_bytes(record->job->serial, name, strlen(name));
-    hash = hash_bytes(hash, record->what, strlen(record->what));
+    hash = hash_bytes(hash, job_log_names[record->kind], strlen(job_log_names[record->kind]));
     *(uint64_t *)context += hash_bytes(hash, &record->time_s, sizeof record->time_s);
 }
 
@@ -106,7 +106,7 @@ json_t *replication_run(const struct scenario *scenario, bool exact, struct pods
         .exact = exact, .context = &decisions, .record = hash_decision};
     struct outcome outcome;
     json_t *record = NULL;
-    if (run_scenario(scenario, &options, &outcome, err) &&
+    if (run_cluster(scenario_cluster(scenario), &options, &outcome, err) &&
         require_arrivals(scenario, &outcome, err)) {
         struct summary summary = summary_of(scenario, &outcome);
         record = checked(json_pack("{s:i, s:I, s:s, s:I, s:s?, s:o}", "format", REPLICATION_FORMAT,

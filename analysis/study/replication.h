@@ -3,6 +3,7 @@
 #define ANALYSIS_STUDY_REPLICATION_H
 
 #include "analysis/study/metric_index.h"
+#include "sim/cluster/run.h"
 
 enum { REPLICATION_FORMAT = 1, MAX_REPLICATIONS = 100000 };
 

@@ -4,8 +4,7 @@
 
 #include "cli/common/slice.h"
 #include "cli/common/user_code.h"
-#include "sim/network/internal/collective_timing.h"
-#include "sim/network/internal/recording.h"
+#include "sim/network/comm_timer.h"
 
 enum backend { BACKEND_SIM, BACKEND_THREADS, BACKEND_TCP };
 

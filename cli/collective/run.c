@@ -1,6 +1,5 @@
 /* Times the collective at each size, by each algorithm that was asked for. */
 #include "cli/collective/query.h"
-#include "sim/network/internal/compiled_collectives.h"
 #include "sim/verify/real_run.h"
 
 #include <math.h>
@@ -8,26 +7,26 @@
 static bool run_for_real(const struct collective_query *query, const struct collective *collective,
                          struct collective_timing *timing, struct podsim_error *err)
 {
-    struct compiled_collectives compiled;
-    bool done = compiled_open(&compiled, network_view_copy(&query->slice.view), err);
+    struct podsim_layout layout;
+    bool done = network_view_layout(&query->slice.view, &layout, err);
     if (done) {
-        struct podsim_call call = collective_call(collective, &compiled.layout.group);
+        struct podsim_call call = collective_call(collective, &layout.group);
         done = real_run(query->backend == BACKEND_TCP ? TRANSPORT_TCP : TRANSPORT_THREADS,
-                        timing->algorithm, &call, &compiled.layout.group, &timing->time_s,
+                        timing->algorithm, &call, &layout.group, &timing->time_s,
                         &timing->verification, err);
         collective_call_release(&call);
     }
-    compiled_release(&compiled);
+    network_layout_release(&layout);
     timing->bound_s = NAN;
     return done;
 }
 
-static bool add_result(struct collective_query *query, struct fork_server *fork_server,
+static bool add_result(struct collective_query *query, struct comm_timer *timer,
                        const struct collective *collective, struct podsim_error *err)
 {
     struct result result = {.bytes = collective->bytes};
-    if (!time_collective(fork_server, &query->slice.view, collective, query->options,
-                         &result.timing, err) ||
+    if (!time_collective(timer, &query->slice.view, collective, query->options, &result.timing,
+                         err) ||
         (query->backend != BACKEND_SIM && !run_for_real(query, collective, &result.timing, err)))
         return false;
     result.rounded_bytes = collective_rounded_bytes(collective, result.timing.ranks);
@@ -44,7 +43,7 @@ static void note_skipped(struct collective_query *query, struct skipped_algorith
 }
 
 /* Fails with the first refusal if all refuse. */
-static bool try_every_algorithm(struct collective_query *query, struct fork_server *fork_server,
+static bool try_every_algorithm(struct collective_query *query, struct comm_timer *timer,
                                 struct collective collective, struct podsim_error *err)
 {
     size_t results_before = query->results.count;
@@ -54,7 +53,7 @@ static bool try_every_algorithm(struct collective_query *query, struct fork_serv
         if (!(collective.algorithm->operations & (1U << collective.operation)))
             podsim_fail(&skip.reason, PODSIM_INVALID, "%s cannot do %s", collective.algorithm->name,
                         podsim_operation_name(collective.operation));
-        else if (add_result(query, fork_server, &collective, &skip.reason))
+        else if (add_result(query, timer, &collective, &skip.reason))
             continue;
         if (skip.reason.status != PODSIM_INVALID)
             return podsim_fail(err, skip.reason.status, "%s", skip.reason.message);
@@ -85,13 +84,13 @@ static uint64_t next_size(const struct collective *collective, uint64_t last)
     return doubled < last ? doubled : last;
 }
 
-static bool try_every_size(struct collective_query *query, struct fork_server *fork_server,
+static bool try_every_size(struct collective_query *query, struct comm_timer *timer,
                            struct podsim_error *err)
 {
     for (struct collective collective = query->collective;;
          collective.bytes = next_size(&collective, query->last_bytes)) {
-        if (!(query->every_algorithm ? try_every_algorithm(query, fork_server, collective, err)
-                                     : add_result(query, fork_server, &collective, err)))
+        if (!(query->every_algorithm ? try_every_algorithm(query, timer, collective, err)
+                                     : add_result(query, timer, &collective, err)))
             return false;
         if (collective.bytes == query->last_bytes)
             return true;
@@ -102,12 +101,12 @@ bool query_run(struct collective_query *query, struct podsim_error *err)
 {
     if (!check_connected(&query->slice, err))
         return false;
-    struct fork_server *fork_server = fork_server_create(err);
+    struct comm_timer *timer = comm_timer_create(false, err);
     bool answered =
-        fork_server &&
-        (!query->records || record_collective(fork_server, &query->slice.view, &query->collective,
+        timer &&
+        (!query->records || record_collective(timer, &query->slice.view, &query->collective,
                                               &query->recording, err)) &&
-        try_every_size(query, fork_server, err);
-    fork_server_destroy(fork_server);
+        try_every_size(query, timer, err);
+    comm_timer_destroy(timer);
     return answered;
 }

@@ -4,6 +4,7 @@
 #include "cli/common/flag_fields.h"
 #include "cli/common/overwrite_guard.h"
 #include "models/slice_names.h"
+#include "sim/scenario/pods.h"
 #include "sim/scenario/scenario.h"
 #include "support/document.h"
 #include "support/names.h"

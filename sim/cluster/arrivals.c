@@ -1,17 +1,21 @@
-/* Submits each source's jobs when they are due. */
-#include "sim/cluster/fleet.h"
+#include "sim/cluster/arrivals.h"
 
-#include <math.h>
+/* Gaps, templates and durations are drawn apart, so that changing one leaves the others alone. */
+enum { GAPS, TEMPLATES, DURATIONS, STREAMS };
 
-/* Gaps, variants and durations are drawn apart, so that changing one leaves the others alone. */
-enum { GAPS, VARIANTS, DURATIONS, STREAMS };
-
-struct arrivals {
-    struct fleet *fleet;
+struct source_state {
+    struct arrivals *arrivals;
     const struct job_source *source;
     struct rng_stream streams[STREAMS];
     long long serial;
     struct event next;
+};
+
+struct arrivals {
+    struct run_context *run;
+    struct jobs *jobs;
+    size_t sources_left;
+    struct source_state sources[];
 };
 
 static const struct job_template *draw_template(const struct job_source *source,
@@ -30,77 +34,74 @@ static const struct job_template *draw_template(const struct job_source *source,
     return chosen;
 }
 
-static void submit(struct arrivals *arrivals)
+static double draw_duration(const struct workload *workload, struct rng_stream *stream)
 {
-    struct fleet *fleet = arrivals->fleet;
-    if (fleet->outcome->jobs.count == MAX_JOBS) {
-        podsim_fail(fleet->err, PODSIM_INVALID, "there are more jobs than the limit of %s",
-                    show_count(MAX_JOBS).text);
-        fleet_fail(fleet, NULL);
-        return;
-    }
-    const struct job_source *source = arrivals->source;
-    const struct trace_job *logged =
-        source->trace ? &source->trace->jobs.items[arrivals->serial] : NULL;
-    const struct job_template *job_template =
-        logged ? &source->job_templates[logged->class]
-               : draw_template(source, &arrivals->streams[VARIANTS]);
-    struct job_record *record = allocate(1, sizeof *record);
-    *record = (struct job_record){
-        .source = source,
-        .job_template = job_template,
-        .serial = arrivals->serial++,
-        .row = (int)fleet->outcome->jobs.count,
-        .submit_s = fleet_now(fleet),
-        .first_start_s = NAN,
-        .finish_s = NAN,
-        .undisturbed_s = NAN,
-        .estimate_s = NAN,
-        .step_s = NAN,
-        .reason = "",
-    };
-    APPEND(fleet->outcome->jobs, record);
-    job_submit(fleet, record,
-               logged ? logged->duration_s
-                      : random_time_draw(&job_template->duration, &arrivals->streams[DURATIONS]));
+    return workload->type->draw_duration ? workload->type->draw_duration(workload->spec, stream)
+                                         : NAN;
 }
 
-static double next_time(struct arrivals *arrivals)
+static void submit(struct source_state *state)
 {
-    const struct job_source *source = arrivals->source;
-    if (source->trace)
-        return source->submit_s + source->trace->jobs.items[arrivals->serial].submit_s;
+    struct run_context *run = state->arrivals->run;
+    if (run->outcome->jobs.count == MAX_JOBS) {
+        podsim_fail(run->err, PODSIM_INVALID, "there are more jobs than the limit of %s",
+                    show_count(MAX_JOBS).text);
+        run_fail(run, NULL);
+        return;
+    }
+    const struct job_source *source = state->source;
+    const struct trace_job *logged =
+        source->logged_jobs ? &source->logged_jobs[state->serial] : NULL;
+    const struct job_template *job_template =
+        logged ? &source->job_templates[logged->class]
+               : draw_template(source, &state->streams[TEMPLATES]);
+    struct job_record *record = job_record_create(source, job_template, state->serial++);
+    record->row = (int)run->outcome->jobs.count;
+    record->submit_s = run_now(run);
+    APPEND(run->outcome->jobs, record);
+    jobs_submit(state->arrivals->jobs, record,
+                logged ? logged->duration_s
+                       : draw_duration(job_template->workload, &state->streams[DURATIONS]));
+}
+
+static double next_time(struct source_state *state)
+{
+    const struct job_source *source = state->source;
+    if (source->logged_jobs)
+        return source->submit_s + source->logged_jobs[state->serial].submit_s;
     if (source->gap.distribution == FIXED)
-        return source->submit_s + (double)arrivals->serial * source->gap.scale_s;
-    return fleet_now(arrivals->fleet) + random_time_draw(&source->gap, &arrivals->streams[GAPS]);
+        return source->submit_s + (double)state->serial * source->gap.scale_s;
+    return run_now(state->arrivals->run) + random_time_draw(&source->gap, &state->streams[GAPS]);
 }
 
 static void arrive(void *context)
 {
-    struct arrivals *arrivals = context;
-    const struct job_source *source = arrivals->source;
-    struct fleet *fleet = arrivals->fleet;
-    if (arrivals->serial != source->count)
-        submit(arrivals);
-    if (arrivals->serial == source->count) {
-        fleet->sources_left--;
-        return;
-    }
-    event_schedule(&fleet->queue, &arrivals->next, next_time(arrivals));
+    struct source_state *state = context;
+    if (state->serial != state->source->count)
+        submit(state);
+    if (state->serial == state->source->count)
+        state->arrivals->sources_left--;
+    else
+        event_schedule(&state->arrivals->run->events, &state->next, next_time(state));
 }
 
-void arrivals_start(struct fleet *fleet)
+struct arrivals *arrivals_start(struct run_context *run, struct jobs *jobs)
 {
-    const struct scenario *scenario = fleet->scenario;
-    fleet->sources_left = scenario->sources.count;
-    fleet->arrivals = allocate(scenario->sources.count, sizeof *fleet->arrivals);
-    for (size_t i = 0; i < scenario->sources.count; i++) {
-        struct arrivals *arrivals = &fleet->arrivals[i];
-        *arrivals = (struct arrivals){fleet, &scenario->sources.items[i],
-                                      .next = {arrive, arrivals, PRIORITY_ARRIVALS, .order = i}};
+    size_t count = run->config.source_count;
+    struct arrivals *arrivals = allocate(1, sizeof *arrivals + count * sizeof *arrivals->sources);
+    *arrivals = (struct arrivals){run, jobs, count};
+    for (size_t i = 0; i < count; i++) {
+        struct source_state *state = &arrivals->sources[i];
+        *state = (struct source_state){arrivals, &run->config.sources[i],
+                                       .next = {arrive, state, PRIORITY_ARRIVALS, .order = i}};
         for (int stream = 0; stream < STREAMS; stream++)
-            arrivals->streams[stream] =
-                rng_stream_open(scenario->seed, arrivals->source->key, stream);
-        event_schedule(&fleet->queue, &arrivals->next, arrivals->source->submit_s);
+            state->streams[stream] = rng_stream_open(run->config.seed, state->source->key, stream);
+        event_schedule(&run->events, &state->next, state->source->submit_s);
     }
+    return arrivals;
+}
+
+bool arrivals_remain(const struct arrivals *arrivals)
+{
+    return arrivals->sources_left > 0;
 }

@@ -1,154 +1,292 @@
-/* What a job does while it holds chips: it starts up, restores, and then works and saves in turn.
- */
-#include "sim/cluster/fleet.h"
+#include "sim/cluster/attempt.h"
 
-#include <math.h>
+#include "sim/cluster/checkpoint.h"
+
 #include <stdlib.h>
+
+struct attempts {
+    struct run_context *run;
+    struct occupancy *occupancy;
+    struct link_users *links;
+    struct attempt_hooks hooks;
+    size_t open;
+    size_t stalled;
+    LIST(struct attempt *) paused; /* with NULL for one that has left */
+};
+
+struct attempt {
+    struct attempts *all;
+    struct attempt_spec spec;
+    struct holding holding;
+    struct placement placement; /* opened when first needed */
+    struct link_usage *links;   /* NULL unless it communicates */
+    struct usage_meter meter;
+    struct checkpoint_times checkpoint;
+
+    const struct workload_type *type;
+    struct job_services services;
+    void *state; /* the workload's; NULL once it is halted */
+    struct work_size size;
+    double progress;
+    double speed;
+    double unsaved_s; /* worked since the last save */
+
+    enum activity activity;
+    struct event next;
+    bool saves_next; /* that event is a save, not its end */
+    bool is_due;     /* that event was its end */
+    bool is_resumed; /* its workload is, even if it is stalled */
+    bool is_paused;
+    size_t paused_place;
+    bool keeps_times; /* they are approximate, and its contention group has not changed since */
+};
+
+struct attempts *attempts_create(struct run_context *run, struct occupancy *occupancy,
+                                 struct link_users *links, struct attempt_hooks hooks)
+{
+    return duplicate(&(struct attempts){run, occupancy, links, .hooks = hooks}, 1,
+                     sizeof(struct attempts));
+}
+
+void attempts_destroy(struct attempts *attempts)
+{
+    free(attempts->paused.items);
+    free(attempts);
+}
+
+size_t attempts_open(const struct attempts *attempts)
+{
+    return attempts->open;
+}
+
+size_t attempts_moving(const struct attempts *attempts)
+{
+    return attempts->open - attempts->stalled;
+}
+
+void *attempt_owner(const struct attempt *attempt)
+{
+    return attempt->spec.owner;
+}
+
+const struct holding *attempt_holding(const struct attempt *attempt)
+{
+    return &attempt->holding;
+}
+
+bool attempt_is_halted(const struct attempt *attempt)
+{
+    return attempt->activity == BROKEN;
+}
+
+bool attempt_is_stalled(const struct attempt *attempt)
+{
+    return attempt->is_resumed && attempt->speed == 0;
+}
 
 /* Work this near its end is done: the rest is rounding, and must not cost a save or a restart. */
 bool attempt_is_done(const struct attempt *attempt)
 {
-    const struct step_timing *timing = &attempt->timing;
-    double left_s = (timing->steps - attempt->progress) * timing->undisturbed_step_s;
+    const struct work_size *size = &attempt->size;
     return attempt->activity == WORKING &&
-           left_s <= 1e-10 * timing->steps * timing->undisturbed_step_s +
-                         1e-14 * fleet_now(attempt->fleet);
+           (size->units - attempt->progress) * size->unit_s <=
+               1e-10 * size->units * size->unit_s + 1e-14 * run_now(attempt->all->run);
 }
 
-const struct placement *attempt_placement(struct attempt *attempt)
+static const struct placement *placement_of(struct attempt *attempt)
 {
-    const struct podsim_job *entry = attempt->job->entry;
+    const struct podsim_job *entry = attempt->spec.entry;
     if (!attempt->placement.hardware)
         attempt->placement =
-            placement_open(attempt->fleet->hardware, entry->request, &entry->allocation);
+            placement_open(attempt->all->run->hardware, entry->request, &entry->allocation);
     return &attempt->placement;
+}
+
+bool attempt_is_cut(struct attempt *attempt)
+{
+    return placement_is_cut(placement_of(attempt));
 }
 
 static void move_to(struct attempt *attempt, double progress)
 {
-    const struct job_template *job_template = attempt->job->job_template;
-    double steps = progress - attempt->progress;
-    int chips = job_template->unpadded_chips ? job_template->unpadded_chips : attempt->chip_count;
-    attempt->unsaved_work_chip_s += steps * attempt->timing.undisturbed_step_s * chips;
-    attempt->job->worked_steps += steps;
+    ledger_note_work(&attempt->meter, (progress - attempt->progress) * attempt->size.unit_s);
     attempt->progress = progress;
 }
 
-static void set_stalled(struct attempt *attempt, bool stalled)
-{
-    attempt->fleet->stalled_attempts += stalled - attempt->is_stalled;
-    attempt->is_stalled = stalled;
-}
-
-void attempt_tell_work(struct attempt *attempt, double time_s, double progress)
-{
-    const struct run_options *options = attempt->fleet->options;
-    const struct work_span span = {attempt->job->record,   &attempt->timing,
-                                   attempt->told_s,        time_s,
-                                   attempt->told_progress, progress};
-    if (options->worked)
-        options->worked(options->context, &span);
-    attempt->told_s = span.to_s;
-    attempt->told_progress = progress;
-}
-
-static void set_activity(struct attempt *attempt, enum activity activity)
-{
-    const struct run_options *options = attempt->fleet->options;
-    attempt->activity = activity;
-    if (options->took_up)
-        options->took_up(options->context, attempt->job->record, activity,
-                         fleet_now(attempt->fleet));
-}
-
-/* Message by message; otherwise its steps are skipped. */
-static bool is_played(const struct attempt *attempt)
-{
-    return attempt->fleet->options->exact && attempt->presence;
-}
-
-static double skip_ahead(struct attempt *attempt, double elapsed_s)
-{
-    struct remainder rest = overlap_remainder(&attempt->timing, attempt->progress, attempt->slack);
-    if (rest.gain_s > 0 && rest.time_s < elapsed_s) /* it had a pace of its own */
-        attempt_tell_work(attempt, attempt->charged_s + rest.time_s, rest.end);
-    return overlap_advance(&attempt->timing, attempt->progress, &attempt->slack, elapsed_s);
-}
-
-/* Stops any work, and makes up the position and the accounts. */
+/* Stops any work, and brings the progress and the accounts up to now. */
 static void catch_up(struct attempt *attempt)
 {
-    double elapsed_s = fleet_now(attempt->fleet) - attempt->charged_s;
-    if (attempt->is_moving) {
-        move_to(attempt, is_played(attempt) ? exact_stop(attempt) : skip_ahead(attempt, elapsed_s));
-        attempt_tell_work(attempt, fleet_now(attempt->fleet), attempt->progress);
+    struct run_context *run = attempt->all->run;
+    if (attempt->is_resumed) {
+        move_to(attempt, attempt->type->pause(attempt->state));
+        attempt->unsaved_s += attempt->speed > 0 ? run_now(run) - attempt->meter.charged_s : 0;
+        attempt->all->stalled -= attempt_is_stalled(attempt);
+        attempt->is_resumed = false;
     }
-    if (attempt->activity == WORKING) {
-        attempt->unsaved_s += attempt->is_moving ? elapsed_s : 0;
-        attempt->job->worked_s += elapsed_s;
+    if (attempt->activity == WORKING)
         event_cancel(&attempt->next);
-    }
-    attempt->is_moving = false;
-    set_stalled(attempt, false);
-    ledger_charge(attempt);
+    ledger_charge(&run->ledger, &attempt->meter, attempt->activity, attempt->holding.held_chips);
 }
 
 void attempt_pause(struct attempt *attempt)
 {
     catch_up(attempt);
-    attempt->has_rough_pace = false;
+    attempt->keeps_times = false;
     if (attempt->activity != WORKING || attempt->is_paused)
         return;
     attempt->is_paused = true;
-    attempt->paused_place = attempt->fleet->paused.count;
-    APPEND(attempt->fleet->paused, attempt);
+    attempt->paused_place = attempt->all->paused.count;
+    APPEND(attempt->all->paused, attempt);
 }
 
 static void unpause(struct attempt *attempt)
 {
     if (attempt->is_paused)
-        attempt->fleet->paused.items[attempt->paused_place] = NULL;
+        attempt->all->paused.items[attempt->paused_place] = NULL;
     attempt->is_paused = false;
 }
 
-static void take_up(struct attempt *attempt, enum activity activity, double duration_s)
+void attempt_retime_links(struct attempt *attempt)
 {
-    /* A brief save would change a sketched pace by less than the sketch's own error. */
-    bool is_brief = activity == SAVING && duration_s <= 0.02 * attempt->save_every_s;
-    attempt->has_rough_pace &= is_brief;
-    bool leaves_links = attempt->activity == WORKING && !attempt->has_rough_pace;
+    if (attempt->links) {
+        link_usage_mark_stale(attempt->links);
+        attempt_pause(attempt);
+    }
+}
+
+static void pause_contenders(const struct attempt *attempt)
+{
+    struct attempt *other;
+    for (size_t i = 0; (other = link_usage_contender(attempt->links, i)); i++)
+        attempt_pause(other);
+}
+
+static void pause_sharers(const struct attempt *attempt)
+{
+    for (int i = 0; attempt->holding.is_shared && i < attempt->holding.count; i++)
+        for (const struct holder *it =
+                 occupancy_holders(attempt->all->occupancy, attempt->holding.chips[i]);
+             it; it = it->next)
+            attempt_pause(it->holding->owner);
+}
+
+static void resume(struct attempt *attempt)
+{
+    struct run_context *run = attempt->all->run;
+    double finish_in_s = 0;
+    unpause(attempt);
+    if (!attempt_is_done(attempt)) {
+        attempt->is_resumed = true;
+        attempt->all->stalled += attempt_is_stalled(attempt);
+        if (!attempt->type->resume(attempt->state, attempt->speed, &finish_in_s, run->err))
+            run_fail(run, attempt->spec.record);
+    }
+    if (attempt_is_stalled(attempt))
+        return;
+    double save_in_s = attempt->checkpoint.every_s - attempt->unsaved_s;
+    attempt->saves_next = save_in_s < finish_in_s;
+    event_schedule(&run->events, &attempt->next, run_now(run) + fmin(finish_in_s, save_in_s));
+}
+
+/* Pauses, in turn, all whose times depend on this one's. */
+static bool time_alone(struct attempt *attempt)
+{
+    struct run_context *run = attempt->all->run;
+    attempt->speed = occupancy_speed(attempt->all->occupancy, &attempt->holding, run->hardware);
+    if (!attempt->links)
+        return true;
+    pause_contenders(attempt);
+    bool contends = attempt->speed > 0 && !attempt_is_done(attempt);
+    bool timed = link_usage_time_alone(attempt->links, attempt->speed, attempt->progress, contends,
+                                       run->err);
+    pause_contenders(attempt);
+    return timed;
+}
+
+void attempts_resume_paused(struct attempts *attempts)
+{
+    struct run_context *run = attempts->run;
+    for (size_t i = 0; i < attempts->paused.count && !run->failed; i++) {
+        struct attempt *attempt = attempts->paused.items[i];
+        if (attempt && !time_alone(attempt))
+            run_fail(run, attempt->spec.record);
+    }
+    for (size_t i = 0; i < attempts->paused.count && !run->failed; i++) {
+        const struct attempt *attempt = attempts->paused.items[i];
+        if (attempt && attempt->links && !link_usage_time_shared(attempt->links, run->err))
+            run_fail(run, attempt->spec.record);
+    }
+    for (size_t i = 0; i < attempts->paused.count && !run->failed; i++) {
+        struct attempt *attempt = attempts->paused.items[i];
+        if (attempt) {
+            attempt->keeps_times = attempt->links && link_usage_is_approximate(attempt->links);
+            resume(attempt);
+        }
+    }
+    if (!run->failed)
+        attempts->paused.count = 0;
+}
+
+static void set_activity(struct attempt *attempt, enum activity activity)
+{
+    const struct run_context *run = attempt->all->run;
+    attempt->activity = activity;
+    if (run->options->changed_activity)
+        run->options->changed_activity(run->options->context, attempt->spec.record, activity,
+                                       run_now(run));
+}
+
+/* Of anything but work. */
+static void begin_activity(struct attempt *attempt, enum activity activity, double duration_s)
+{
+    struct run_context *run = attempt->all->run;
+    /* A brief save would change approximate times by less than their own error. */
+    attempt->keeps_times &= activity == SAVING && duration_s <= 0.02 * attempt->checkpoint.every_s;
+    bool leaves_links = attempt->activity == WORKING && !attempt->keeps_times;
     unpause(attempt);
     set_activity(attempt, activity);
-    event_schedule(&attempt->fleet->queue, &attempt->next, fleet_now(attempt->fleet) + duration_s);
+    event_schedule(&run->events, &attempt->next, run_now(run) + duration_s);
     if (leaves_links)
-        presence_pause_rivals(attempt);
+        pause_contenders(attempt);
 }
 
 static void begin_work(struct attempt *attempt)
 {
     set_activity(attempt, WORKING);
-    if (attempt->has_rough_pace)
-        attempt_resume(attempt);
+    if (attempt->keeps_times)
+        resume(attempt);
     else
         attempt_pause(attempt);
 }
 
-static void complete_save(struct attempt *attempt)
-{
-    ledger_keep_work(attempt);
-    attempt->job->saved_progress = attempt->progress;
-    attempt->job->has_checkpoint = true;
-    attempt->unsaved_s = 0;
-    note_progress(attempt->fleet);
-}
-
 static void end_startup(struct attempt *attempt)
 {
-    double restore_s = attempt->job->job_template->checkpoint.restore_s;
-    if (attempt->job->has_checkpoint && restore_s > 0)
-        take_up(attempt, RESTORING, restore_s);
+    if (attempt->spec.saved->has_checkpoint && attempt->checkpoint.restore_s > 0)
+        begin_activity(attempt, RESTORING, attempt->checkpoint.restore_s);
     else
         begin_work(attempt);
+}
+
+static void end_save(struct attempt *attempt)
+{
+    ledger_settle_work(&attempt->all->run->ledger, &attempt->meter, PRODUCTIVE);
+    *attempt->spec.saved =
+        (struct saved_work){true, attempt->progress, attempt->progress / attempt->size.units,
+                            attempt->checkpoint.restore_s};
+    attempt->unsaved_s = 0;
+    run_note_progress(attempt->all->run);
+    begin_work(attempt);
+}
+
+static void end_work(struct attempt *attempt)
+{
+    if (attempt->saves_next && !attempt_is_done(attempt)) {
+        begin_activity(attempt, SAVING, attempt->checkpoint.save_s);
+        return;
+    }
+    move_to(attempt, attempt->size.units);
+    attempt->is_due = true;
+    attempt->all->hooks.finished(attempt->all->hooks.context, attempt->spec.owner);
 }
 
 static void end_activity(void *context)
@@ -159,130 +297,148 @@ static void end_activity(void *context)
     case STARTING:
         end_startup(attempt);
         break;
-    case SAVING:
-        complete_save(attempt);
-        begin_work(attempt);
-        break;
     case RESTORING:
         begin_work(attempt);
         break;
-    case BROKEN:
-        job_requeue(attempt->fleet, attempt->job);
-        break;
     case WORKING:
-        if (attempt->saves_next && !attempt_is_done(attempt)) {
-            take_up(attempt, SAVING, attempt->job->job_template->checkpoint.save_s);
-            break;
-        }
-        move_to(attempt, attempt->timing.steps);
-        job_finish(attempt->fleet, attempt->job);
+        end_work(attempt);
+        break;
+    case SAVING:
+        end_save(attempt);
+        break;
+    case BROKEN:
+        attempt->all->hooks.detected(attempt->all->hooks.context, attempt->spec.owner);
     }
 }
 
-void attempt_resume(struct attempt *attempt)
+static bool use_links(void *context, struct step_timing *timing, struct playback_hooks hooks,
+                      struct playback **playback, struct podsim_error *err)
 {
-    struct fleet *fleet = attempt->fleet;
-    const struct step_timing *timing = &attempt->timing;
-    attempt->is_paused = false;
-    attempt->told_s = fleet_now(fleet);
-    attempt->told_progress = attempt->progress;
-    double finish_in_s = 0;
-    if (!attempt_is_done(attempt)) {
-        set_stalled(attempt, attempt->speed == 0);
-        attempt->is_moving = !attempt->is_stalled;
-        finish_in_s = timing->steps * timing->current_step_s -
-                      step_timing_time_at(timing, attempt->progress) -
-                      overlap_remainder(timing, attempt->progress, attempt->slack).gain_s;
-    }
-    if (attempt->is_stalled)
-        return;
-    if (attempt->is_moving && is_played(attempt)) {
-        finish_in_s = INFINITY; /* the player will say */
-        if (!exact_start(attempt)) {
-            attempt->is_moving = false;
-            fleet_fail(fleet, attempt->job->record);
-        }
-    }
-    double save_in_s = attempt->save_every_s - attempt->unsaved_s;
-    attempt->saves_next = save_in_s < finish_in_s;
-    event_schedule(&fleet->queue, &attempt->next, fleet_now(fleet) + fmin(finish_in_s, save_in_s));
+    struct attempt *attempt = context;
+    const struct link_user user = {attempt,
+                                   attempt->spec.record,
+                                   attempt->spec.entry->arrival,
+                                   placement_of(attempt),
+                                   attempt->holding.is_shared,
+                                   timing};
+    attempt->links = link_usage_open(attempt->all->links, user, hooks, playback, err);
+    return attempt->links;
 }
 
-void attempt_halt(struct attempt *attempt, enum account account)
+static void on_finished(void *context)
 {
-    catch_up(attempt);
-    if (account == PRODUCTIVE)
-        ledger_keep_work(attempt);
-    else
-        ledger_assign_work(attempt, account);
-    take_up(attempt, BROKEN, INFINITY);
-    presence_close(attempt);
+    struct attempt *attempt = context;
+    attempt->saves_next = false;
+    event_schedule(&attempt->all->run->events, &attempt->next, engine_now());
 }
 
-void attempt_await_detection(struct attempt *attempt, double detect_s)
+static void tally(void *context, int metric, double amount, double weight)
 {
-    attempt->unsaved_s = 0; /* so that an eviction meanwhile does not lose it again */
-    take_up(attempt, BROKEN, detect_s);
+    struct metric_sum *sum = &((struct attempt *)context)->spec.record->sums[metric];
+    sum->amount += amount;
+    sum->weight += weight;
+}
+
+static void on_worked(void *context, const struct work_span *span)
+{
+    const struct attempt *attempt = context;
+    const struct run_options *options = attempt->all->run->options;
+    options->worked(options->context, attempt->spec.record, span);
 }
 
 static bool check_saves(const struct attempt *attempt)
 {
-    const struct fleet *fleet = attempt->fleet;
-    double span_s =
-        fmin(attempt->job->record->undisturbed_s, fleet->queue.end_s - fleet_now(fleet));
-    double saves = span_s / (attempt->save_every_s + attempt->job->job_template->checkpoint.save_s);
+    const struct run_context *run = attempt->all->run;
+    double span_s = fmin(attempt->spec.record->undisturbed_s, run->events.end_s - run_now(run));
+    double saves = span_s / (attempt->checkpoint.every_s + attempt->checkpoint.save_s);
     return 2 * saves <= MAX_RUN_EVENTS ||
-           podsim_fail(fleet->err, PODSIM_INVALID,
+           podsim_fail(run->err, PODSIM_INVALID,
                        "checkpoint.every makes about %s saves, and the limit is %s",
                        show_count(saves).text, show_count(MAX_RUN_EVENTS / 2.0).text);
 }
 
-void attempt_open(struct fleet *fleet, struct job *job)
+static void start_workload(struct attempt *attempt)
 {
-    const struct job_template *job_template = job->job_template;
-    const struct podsim_allocation *allocation = &job->entry->allocation;
-    const struct pod_kind *kind = hardware_pod_of(fleet->hardware, allocation->chips[0])->kind;
-    const struct step *step = template_step(fleet->scenario, job_template, kind);
+    struct run_context *run = attempt->all->run;
+    struct job_record *record = attempt->spec.record;
+    attempt->services =
+        (struct job_services){&run->events, attempt, use_links,
+                              on_finished,  tally,   run->options->worked ? on_worked : NULL};
+    const struct job_start start = {
+        {attempt->meter.device,
+         device_mesh_of(attempt->spec.entry->request, attempt->holding.count)},
+        attempt->spec.duration_s,
+        attempt->progress,
+        &attempt->services};
+    attempt->state = attempt->type->start(record->job_template->workload->spec, &start,
+                                          &attempt->size, run->err);
+    record->undisturbed_s = attempt->size.units * attempt->size.unit_s;
+    if (!attempt->state || !check_saves(attempt))
+        run_fail(run, record);
+}
+
+struct attempt *attempt_open(struct attempts *attempts, struct attempt_spec spec)
+{
+    struct run_context *run = attempts->run;
+    const struct job_template *job_template = spec.record->job_template;
+    const struct podsim_request *request = spec.entry->request;
+    const struct podsim_allocation *chips = &spec.entry->allocation;
+    const struct pod_kind *kind = hardware_pod_of(run->hardware, chips->chips[0])->kind;
     struct attempt *attempt = allocate(1, sizeof *attempt);
     *attempt = (struct attempt){
-        .fleet = fleet,
-        .job = job,
-        .chips = allocation->chips,
-        .chip_count = allocation->count,
-        .model = kind->model,
+        .all = attempts,
+        .spec = spec,
+        .holding = {attempt, chips->chips, chips->count,
+                    run->config.scheduling->sharing && request->need == PODSIM_NEED_MEMORY,
+                    .memory_load =
+                        (double)request->memory_bytes / chips->count / (double)kind->model->hbm},
+        .meter = {spec.record, kind->model, chips->count, .charged_s = run_now(run)},
+        .checkpoint =
+            checkpoint_times_of(&run->config, &job_template->checkpoint, kind, chips->count),
+        .type = job_template->workload->type,
+        .progress = spec.saved->progress,
         .activity = STARTING,
-        .next = {end_activity, attempt, PRIORITY_JOBS, .order = job->entry->arrival},
-        .timing = job_template->steps > 0
-                      ? step_timing_of(step, job_template->steps, kind->model->flops)
-                      : step_timing_of_duration(job->duration_s),
-        .progress = job->saved_progress,
-        .save_every_s = checkpoint_interval(fleet->scenario, &job_template->checkpoint, kind,
-                                            allocation->count),
-        .charged_s = fleet_now(fleet),
+        .next = {end_activity, attempt, PRIORITY_JOBS, .order = spec.entry->arrival},
     };
-    job->attempt = attempt;
-    fleet->attempts++;
-    tenancy_begin(attempt);
-
-    bool communicates = job_template->steps > 0 && step_communicates(step);
-    bool sound = !communicates || presence_open(attempt);
-    job->record->undisturbed_s = attempt->timing.steps * attempt->timing.undisturbed_step_s;
-    if (!sound || !check_saves(attempt))
-        fleet_fail(fleet, job->record);
+    attempts->open++;
+    pause_sharers(attempt);
+    occupancy_take(attempts->occupancy, &attempt->holding);
+    start_workload(attempt);
     if (job_template->startup_s > 0)
-        take_up(attempt, STARTING, job_template->startup_s);
+        begin_activity(attempt, STARTING, job_template->startup_s);
     else
         end_startup(attempt);
+    return attempt;
+}
+
+double attempt_halt(struct attempt *attempt, enum account account)
+{
+    catch_up(attempt);
+    ledger_settle_work(&attempt->all->run->ledger, &attempt->meter, account);
+    begin_activity(attempt, BROKEN, INFINITY);
+    pause_contenders(attempt);
+    link_usage_close(attempt->links);
+    attempt->links = NULL;
+    if (attempt->state)
+        attempt->type->stop(attempt->state, attempt->is_due);
+    attempt->state = NULL;
+    double unsaved_s = attempt->unsaved_s;
+    attempt->unsaved_s = 0; /* so that an eviction before detection does not lose it again */
+    return unsaved_s;
+}
+
+void attempt_await_detection(struct attempt *attempt, double detect_s)
+{
+    begin_activity(attempt, BROKEN, detect_s);
 }
 
 void attempt_close(struct attempt *attempt)
 {
-    ledger_charge(attempt);
+    catch_up(attempt);
     event_cancel(&attempt->next);
-    tenancy_end(attempt);
-    attempt->fleet->attempts--;
-    attempt->job->attempt = NULL;
-    step_timing_release(&attempt->timing);
+    pause_sharers(attempt);
+    occupancy_give_back(attempt->all->occupancy, &attempt->holding);
+    attempt->all->open--;
     placement_release(&attempt->placement);
     free(attempt);
 }

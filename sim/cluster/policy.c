@@ -1,27 +1,35 @@
-/* The run's dealings with its queue policy, which may be a user's. */
-#include "sim/cluster/fleet.h"
+#include "sim/cluster/policy.h"
 
-#include "sim/plugin/catalog.h"
+#include "sim/plugin/watchdog.h"
 #include "support/document.h"
 #include "support/names.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_IDLE_WAKES = 1000000 };
 
+struct policy {
+    struct run_context *run;
+    struct jobs *jobs;
+    struct event wake;
+    int idle_wakes; /* since the progress made at this time */
+    double idle_since_s;
+    struct job_name named;     /* the last that it asked for */
+    struct table option_texts; /* by value */
+};
+
 static const char *name_job(void *context, const struct podsim_job *entry)
 {
-    struct fleet *fleet = context;
-    fleet->policy.named = job_name(((const struct job *)entry->context)->record);
-    return fleet->policy.named.text;
+    struct policy *policy = context;
+    policy->named = job_name(job_record_of(entry));
+    return policy->named.text;
 }
 
 static const char *name_user(void *context, int user)
 {
-    const struct scenario *scenario = ((const struct fleet *)context)->scenario;
-    return user >= 0 && (size_t)user < scenario->users.count ? scenario->users.items[user] : NULL;
+    const struct cluster_config *config = &((const struct policy *)context)->run->config;
+    return user >= 0 && (size_t)user < config->user_count ? config->users[user] : NULL;
 }
 
 static char *on_one_line(const json_t *json)
@@ -41,84 +49,117 @@ static char *on_one_line(const json_t *json)
 
 static const char *find_option(void *context, const char *key)
 {
-    struct fleet *fleet = context;
-    const json_t *options = fleet->scenario->scheduling.options;
+    struct policy *policy = context;
+    const json_t *options = policy->run->config.scheduling->options;
     const json_t *value = key ? json_object_get(options, key) : options;
     if (!value || json_is_null(value))
         return NULL;
     if (key && json_is_string(value))
         return json_string_value(value);
-    void **place = table_place(&fleet->policy.option_texts, &value, sizeof(void *));
+    void **place = table_place(&policy->option_texts, &value, sizeof(void *));
     if (!*place)
         *place = on_one_line(value);
     return *place;
 }
 
-static void fail_now(struct fleet *fleet, const struct podsim_error *cause)
+/* These two are called from within the policy, which must not be blamed for their time. */
+static void on_start(void *context, const struct podsim_job *entry)
 {
-    *fleet->err = *cause;
-    fail_at(fleet->err, "at %s", show_time(fleet_now(fleet)).text);
-    fleet_fail(fleet, NULL);
+    struct watchdog_scope outer = watchdog_begin(NULL);
+    jobs_start(((struct policy *)context)->jobs, entry);
+    watchdog_end(outer);
+}
+
+static void on_evict(void *context, const struct podsim_job *entry,
+                     const struct podsim_job *in_favour_of)
+{
+    struct watchdog_scope outer = watchdog_begin(NULL);
+    jobs_preempt(((struct policy *)context)->jobs, entry, in_favour_of);
+    watchdog_end(outer);
+}
+
+static void on_wait(void *context, const struct podsim_job *entry)
+{
+    jobs_note_wait(((struct policy *)context)->jobs, entry);
+}
+
+static void fail_now(struct run_context *run, const struct podsim_error *cause)
+{
+    *run->err = *cause;
+    fail_at(run->err, "at %s", show_time(run_now(run)).text);
+    run_fail(run, NULL);
 }
 
 static void wake(void *context)
 {
-    struct fleet *fleet = context;
-    struct policy_state *policy = &fleet->policy;
-    fleet->needs_scheduling = true;
-    policy->idle_wakes =
-        policy->idle_since_s == fleet->fruitless_since_s ? policy->idle_wakes + 1 : 1;
-    policy->idle_since_s = fleet->fruitless_since_s;
+    struct policy *policy = context;
+    struct run_context *run = policy->run;
+    run->needs_scheduling = true;
+    policy->idle_wakes = policy->idle_since_s == run->livelock.since_s ? policy->idle_wakes + 1 : 1;
+    policy->idle_since_s = run->livelock.since_s;
     if (policy->idle_wakes <= MAX_IDLE_WAKES)
         return;
     struct podsim_error cause;
     podsim_fail(
         &cause, PODSIM_ILLEGAL_DECISION,
         "queue policy %s asked to be woken %s times while no job arrived, saved or finished",
-        fleet->scenario->scheduling.queue->name, show_count(MAX_IDLE_WAKES).text);
-    fail_now(fleet, &cause);
+        run->config.scheduling->queue->name, show_count(MAX_IDLE_WAKES).text);
+    fail_now(run, &cause);
 }
 
-bool policy_open(struct fleet *fleet)
+struct policy *policy_create(struct run_context *run, struct jobs *jobs)
 {
-    struct podsim_scheduler_settings settings = job_scheduler_settings(fleet);
-    settings.seed = fleet->scenario->seed;
-    settings.job_name = name_job;
-    settings.user_name = name_user;
-    settings.option = find_option;
-    fleet->policy.wake = (struct event){wake, fleet, .priority = PRIORITY_ARRIVALS};
-    fleet->scheduler = podsim_scheduler_create(fleet->hardware->space, &settings, fleet->err);
-    if (!fleet->scheduler)
-        fleet_fail(fleet, NULL);
-    return fleet->scheduler;
+    const struct scheduling *scheduling = run->config.scheduling;
+    struct policy *policy = allocate(1, sizeof *policy);
+    *policy = (struct policy){run, jobs, .wake = {wake, policy, .priority = PRIORITY_ARRIVALS}};
+    const struct podsim_scheduler_settings settings = {
+        .policy = scheduling->queue,
+        .preemption = scheduling->preemption,
+        .backfill_depth = scheduling->backfill_depth,
+        .half_life_s = scheduling->half_life_s,
+        .seed = run->config.seed,
+        .context = policy,
+        .started = on_start,
+        .evicted = on_evict,
+        .waits = on_wait,
+        .job_name = name_job,
+        .user_name = name_user,
+        .option = find_option,
+    };
+    run->scheduler = podsim_scheduler_create(run->hardware->space, &settings, run->err);
+    if (!run->scheduler)
+        run_fail(run, NULL);
+    return policy;
 }
 
-void policy_decide(struct fleet *fleet)
+void policy_destroy(struct policy *policy)
 {
+    podsim_scheduler_destroy(policy->run->scheduler);
+    table_release(&policy->option_texts, free);
+    free(policy);
+}
+
+void policy_decide(struct policy *policy)
+{
+    struct run_context *run = policy->run;
     struct podsim_error refusal;
-    if (!podsim_scheduler_run(fleet->scheduler, &refusal))
-        fail_now(fleet, &refusal);
-    double wake_s = podsim_scheduler_wake_s(fleet->scheduler);
+    if (!podsim_scheduler_run(run->scheduler, &refusal))
+        fail_now(run, &refusal);
+    double wake_s = podsim_scheduler_wake_s(run->scheduler);
     if (isinf(wake_s))
-        event_cancel(&fleet->policy.wake);
+        event_cancel(&policy->wake);
     else
-        event_schedule(&fleet->queue, &fleet->policy.wake, wake_s);
+        event_schedule(&run->events, &policy->wake, wake_s);
+    jobs_note_new_waits(policy->jobs);
 }
 
-void policy_close(struct fleet *fleet)
+void policy_close(struct policy *policy)
 {
-    if (!podsim_scheduler_close(fleet->scheduler, fleet->err))
-        fleet_fail(fleet, NULL);
+    if (!podsim_scheduler_close(policy->run->scheduler, policy->run->err))
+        run_fail(policy->run, NULL);
 }
 
-const char *policy_neglect(struct fleet *fleet, const struct podsim_job *job)
+bool policy_will_wake(const struct policy *policy)
 {
-    const struct scheduling *set = &fleet->scenario->scheduling;
-    bool was_not_placed =
-        job->wait == PODSIM_WAIT_FOR_SHAPE && catalog_user_algorithm(set->placement);
-    if (!(was_not_placed || catalog_user_algorithm(set->queue)) ||
-        !podsim_space_has_room(fleet->hardware->space, job->request))
-        return NULL;
-    return fleet_reason(fleet, "policy: %s leaves it waiting, though there is room",
-                        was_not_placed ? set->placement->name : set->queue->name);
+    return policy->wake.timer;
 }

@@ -46,15 +46,15 @@ static bool refuse_slice(const struct podsim_request *request, const struct pod_
                        advice_on_spanning(kind, podsim_shape_volume(&request->shape)));
 }
 
-bool is_admitted(const struct hardware *pristine, const struct job_template *job_template,
+bool is_admitted(const struct hardware *empty, const struct job_template *job_template,
                  struct podsim_error *why)
 {
     const struct podsim_request *request = job_template->request;
-    if (podsim_space_has_room(pristine->space, request))
+    if (podsim_space_has_room(empty->space, request))
         return true;
-    const struct pod_kind *kind = largest_kind(&pristine->scenario->pods, request);
+    const struct pod_kind *kind = largest_kind(empty->config.pods, request);
     if (!kind)
-        return podsim_fail(why, PODSIM_INVALID, "%s", job_template->objection);
+        return podsim_fail(why, PODSIM_INVALID, "%s", job_template->rejection);
     if (request->need == PODSIM_NEED_SLICE)
         return refuse_slice(request, kind, why);
     int chips = kind->each[UNIT_CHIP];

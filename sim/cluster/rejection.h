@@ -2,9 +2,9 @@
 #ifndef SIM_CLUSTER_REJECTION_H
 #define SIM_CLUSTER_REJECTION_H
 
-#include "sim/hardware/hardware.h"
+#include "sim/cluster/config.h"
 
-bool is_admitted(const struct hardware *pristine, const struct job_template *job_template,
+bool is_admitted(const struct hardware *empty, const struct job_template *job_template,
                  struct podsim_error *why);
 
 #endif

@@ -1,191 +1,183 @@
-/* Sets a run up, conducts each instant, and ends it. */
-#include "sim/cluster/fleet.h"
+/* Connects the parts of a run, and handles each instant: first its events, then the scheduler's
+ * pass, and then the new speeds of the jobs that those have paused. */
+#include "sim/cluster/run.h"
 
-#include "support/names.h"
-#include "support/sanitize.h"
+#include "sim/cluster/arrivals.h"
+#include "sim/cluster/fault_response.h"
+#include "sim/cluster/policy.h"
+#include "sim/cluster/termination.h"
+#include "sim/metrics/sampler.h"
 
-#include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
-const char *const end_reason_names[END_REASONS] = {"completed", "until", "stuck", "horizon"};
+struct cluster {
+    struct run_context run;
+    struct occupancy *occupancy;
+    struct link_users links;
+    struct demands demands;
+    struct jobs *jobs;
+    struct attempts *attempts;
+    struct policy *policy;
+    struct fault_response response;
+    struct injector *injector;
+    struct arrivals *arrivals;
+    struct sampler sampler;
 
-void fleet_fail(struct fleet *fleet, const struct job_record *job)
+    struct event end;
+    bool ended;
+    double events_handled;
+};
+
+static void end_run(struct cluster *cluster, enum end_reason reason)
 {
-    if (job)
-        fail_at(fleet->err, "job %s, at %s", sanitize(job_name(job).text).text,
-                show_time(fleet_now(fleet)).text);
-    fail_at(fleet->err, "%s", sanitize_path(fleet->scenario->file).text);
-    /* The first error is the one to report. */
-    static struct podsim_error ignored;
-    fleet->err = &ignored;
-    fleet->failed = true;
-}
-
-void fleet_tell(const struct fleet *fleet, struct log_record record)
-{
-    record.time_s = fleet_now(fleet);
-    if (fleet->options->record)
-        fleet->options->record(fleet->options->context, &record);
-}
-
-const char *fleet_reason(struct fleet *fleet, const char *format, ...)
-{
-    char text[sizeof fleet->err->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    void **place = table_place(&fleet->outcome->reasons, text, strlen(text));
-    if (!*place)
-        *place = duplicate_text(text);
-    return *place;
-}
-
-static void end_run(struct fleet *fleet, enum end_reason reason)
-{
-    fleet->ended = true;
-    fleet->outcome->end_reason = reason;
+    cluster->ended = true;
+    cluster->run.outcome->end_reason = reason;
 }
 
 static void reach_end(void *context)
 {
-    struct fleet *fleet = context;
-    end_run(fleet, isinf(fleet->scenario->until_s) ? END_HORIZON : END_UNTIL);
+    struct cluster *cluster = context;
+    end_run(cluster, isinf(cluster->run.config.until_s) ? END_HORIZON : END_UNTIL);
 }
 
-static bool goes_on(const struct fleet *fleet)
+static bool goes_on(const struct cluster *cluster)
 {
-    return !fleet->ended && !fleet->failed;
+    return !cluster->ended && !cluster->run.failed;
 }
 
-static void keep_appointments(struct fleet *fleet)
+static void handle_events(struct cluster *cluster)
 {
-    for (struct event *next; goes_on(fleet) && (next = event_queue_pop(&fleet->queue));) {
-        next->keep(next->context);
-        fleet->fruitless += fleet->attempts == fleet->stalled_attempts;
-        if (++fleet->events_handled <= MAX_RUN_EVENTS)
+    struct run_context *run = &cluster->run;
+    for (struct event *next; goes_on(cluster) && (next = event_queue_pop(&run->events));) {
+        next->handle(next->context);
+        run->livelock.count += attempts_moving(cluster->attempts) == 0;
+        if (++cluster->events_handled <= MAX_RUN_EVENTS)
             continue;
         podsim_fail(
-            fleet->err, PODSIM_INVALID,
+            run->err, PODSIM_INVALID,
             "the limit of %s arrivals, faults and saves is reached after %s; set an earlier "
             "until",
-            show_count(MAX_RUN_EVENTS).text, show_time(fleet_now(fleet)).text);
-        fleet_fail(fleet, NULL);
+            show_count(MAX_RUN_EVENTS).text, show_time(run_now(run)).text);
+        run_fail(run, NULL);
     }
 }
 
-static void schedule(struct fleet *fleet)
+static void schedule(struct cluster *cluster)
 {
-    if (!fleet->needs_scheduling)
-        return;
-    fleet->needs_scheduling = false;
-    policy_decide(fleet);
-    jobs_tell_new_waits(fleet);
-    ledger_classify_free(fleet);
+    cluster->run.needs_scheduling = false;
+    policy_decide(cluster->policy);
+    cluster->run.ledger.free_account = demands_free_account(&cluster->demands);
 }
 
-static void hold_instant(void *context)
+static void end_if_finished_or_stuck(struct cluster *cluster)
 {
-    struct fleet *fleet = context;
-    timeline_sample(fleet, fleet->ledger.charged_s, fleet_now(fleet));
-    ledger_charge_unheld(fleet);
-    podsim_scheduler_advance(fleet->scheduler, fleet_now(fleet));
-    do {
-        keep_appointments(fleet);
-        if (goes_on(fleet))
-            schedule(fleet);
-        if (goes_on(fleet))
-            pace_paused_attempts(fleet);
-    } while (goes_on(fleet) && fleet->queue.due.count > 0);
-
-    const struct outcome *outcome = fleet->outcome;
-    if (goes_on(fleet) && isinf(fleet->scenario->until_s) && !can_progress(fleet))
-        end_run(fleet, fleet->ended_jobs == outcome->jobs.count ? END_COMPLETED : END_STUCK);
-    if (fleet->options->progress)
-        fleet->options->progress(fleet->options->context, fleet_now(fleet), outcome->jobs.count,
-                                 fleet->ended_jobs);
-    if (goes_on(fleet))
+    const struct run_context *run = &cluster->run;
+    if (arrivals_remain(cluster->arrivals))
         return;
-    timeline_sample(fleet, fleet_now(fleet), INFINITY);
-    policy_close(fleet);
-    jobs_close(fleet);
-    ledger_close(fleet);
+    if (run->outcome->ended_jobs == run->outcome->jobs.count)
+        end_run(cluster, END_COMPLETED);
+    else if (is_livelocked(run) ||
+             (attempts_moving(cluster->attempts) == 0 && !policy_will_wake(cluster->policy) &&
+              !can_recover(run, cluster->occupancy, &cluster->demands,
+                           injector_forecast(cluster->injector))))
+        end_run(cluster, END_STUCK);
+}
+
+static void sample(struct cluster *cluster, double until_s)
+{
+    if (cluster->run.options->details)
+        sampler_note(&cluster->sampler, until_s, cluster->demands.queued_jobs,
+                     attempts_open(cluster->attempts));
+}
+
+static void handle_instant(void *context)
+{
+    struct cluster *cluster = context;
+    struct run_context *run = &cluster->run;
+    sample(cluster, run_now(run));
+    ledger_advance(&run->ledger, run_now(run));
+    podsim_scheduler_advance(run->scheduler, run_now(run));
+    do {
+        handle_events(cluster);
+        if (goes_on(cluster) && run->needs_scheduling)
+            schedule(cluster);
+        if (goes_on(cluster))
+            attempts_resume_paused(cluster->attempts);
+    } while (goes_on(cluster) && run->events.due.count > 0);
+
+    if (goes_on(cluster) && isinf(run->config.until_s))
+        end_if_finished_or_stuck(cluster);
+    if (run->options->progress)
+        run->options->progress(run->options->context, run_now(run), run->outcome->jobs.count,
+                               run->outcome->ended_jobs);
+    if (goes_on(cluster))
+        return;
+    sample(cluster, INFINITY);
+    policy_close(cluster->policy);
+    jobs_close(cluster->jobs);
+    ledger_close(&run->ledger);
     engine_stop();
 }
 
-static bool open_fleet(struct fleet *fleet)
+static void open_cluster(struct cluster *cluster)
 {
-    const struct scenario *scenario = fleet->scenario;
-    int chips = scenario->pods.total[UNIT_CHIP];
-    fleet->queue =
-        (struct event_queue){hold_instant, fleet, .end_s = fmin(scenario->until_s, HORIZON_S)};
-    fleet->hardware = hardware_create(scenario);
-    fleet->pristine = hardware_create(scenario);
-    if (!policy_open(fleet))
-        return false;
-    fleet->tenants = allocate(chips, sizeof(struct tenancy *));
-    fleet->sharers = allocate(chips, sizeof(int));
-    fleet->outcome->chips = allocate(chips, sizeof *fleet->outcome->chips);
-    fleet->ledger = (struct ledger){.unheld[CHIP_USABLE] = chips, .free_account = IDLE};
+    struct run_context *run = &cluster->run;
+    run->events = (struct event_queue){handle_instant, cluster,
+                                       .end_s = fmin(run->config.until_s, HORIZON_S)};
+    run->hardware = cluster_hardware(&run->config);
+    run->empty = cluster_hardware(&run->config);
+    run->ledger = ledger_open(run->outcome, run->hardware);
 
-    fleet->end = (struct event){reach_end, fleet, .priority = PRIORITY_END};
-    event_schedule(&fleet->queue, &fleet->end, fleet->queue.end_s);
-    fleet->injector = injector_start(fleet->hardware, &fleet->queue, fault_hooks(fleet));
-    arrivals_start(fleet);
-    return true;
+    cluster->occupancy = occupancy_create(run);
+    cluster->links.run = run;
+    cluster->demands.run = run;
+    cluster->jobs = jobs_create(run, cluster->occupancy, &cluster->links, &cluster->demands);
+    cluster->attempts = jobs_attempts(cluster->jobs);
+    cluster->policy = policy_create(run, cluster->jobs);
+    cluster->response =
+        (struct fault_response){run, cluster->occupancy, &cluster->links, cluster->jobs};
+    cluster->sampler = (struct sampler){&run->ledger, .free_slices.hardware = run->hardware};
 }
 
-static void release_fleet(struct fleet *fleet)
+static void simulate(struct cluster *cluster)
 {
-    timeline_release(fleet);
-    podsim_scheduler_destroy(fleet->scheduler);
-    injector_destroy(fleet->injector);
-    hardware_destroy(fleet->hardware);
-    hardware_destroy(fleet->pristine);
-    event_queue_release(&fleet->queue);
-    link_table_release(&fleet->network);
-    fork_server_destroy(fleet->cache.fork_server);
-    cost_cache_release(&fleet->cache);
-    table_release(&fleet->policy.option_texts, free);
-    table_release(&fleet->demands, free);
-    table_release(&fleet->references, free);
-    free(fleet->arrivals);
-    free(fleet->tenants);
-    free(fleet->sharers);
-    free(fleet->demands_queued.items);
-    free(fleet->newly_queued.items);
-    free(fleet->paused.items);
-    free(fleet->communicating.items);
+    struct run_context *run = &cluster->run;
+    cluster->end = (struct event){reach_end, cluster, .priority = PRIORITY_END};
+    event_schedule(&run->events, &cluster->end, run->events.end_s);
+    cluster->injector = injector_start(run->config.faults, run->hardware, &run->events,
+                                       fault_response_hooks(&cluster->response));
+    cluster->arrivals = arrivals_start(run, cluster->jobs);
+    engine_run();
+    free(cluster->arrivals);
+    injector_destroy(cluster->injector);
 }
 
-bool run_scenario(const struct scenario *scenario, const struct run_options *options,
-                  struct outcome *out, struct podsim_error *err)
+static void release_cluster(struct cluster *cluster)
+{
+    sampler_release(&cluster->sampler);
+    policy_destroy(cluster->policy);
+    jobs_destroy(cluster->jobs);
+    demands_release(&cluster->demands);
+    free(cluster->links.all.items);
+    occupancy_destroy(cluster->occupancy);
+    hardware_destroy(cluster->run.hardware);
+    hardware_destroy(cluster->run.empty);
+    event_queue_release(&cluster->run.events);
+    comm_timer_destroy(cluster->run.timer);
+}
+
+bool run_cluster(struct cluster_config config, const struct run_options *options,
+                 struct outcome *out, struct podsim_error *err)
 {
     *out = (struct outcome){0};
-    struct fleet fleet = {scenario, options, out, err, .cache.exact = options->exact};
-    if (scenario_communicates(scenario)) {
-        fleet.cache.fork_server = fork_server_create(err);
-        if (!fleet.cache.fork_server)
-            return false;
-    }
+    struct cluster cluster = {.run = {config, options, out, .err = err}};
+    cluster.run.timer = config.communicates ? comm_timer_create(options->exact, err) : NULL;
+    if (config.communicates && !cluster.run.timer)
+        return false;
     engine_start();
-    if (open_fleet(&fleet))
-        engine_run();
-    release_fleet(&fleet);
-    return !fleet.failed;
-}
-
-void outcome_release(struct outcome *outcome)
-{
-    for (size_t i = 0; i < outcome->jobs.count; i++) {
-        free(outcome->jobs.items[i]->last_chips);
-        free(outcome->jobs.items[i]);
-    }
-    free(outcome->jobs.items);
-    free(outcome->chips);
-    free(outcome->timeline.items);
-    table_release(&outcome->reasons, free);
-    *outcome = (struct outcome){0};
+    open_cluster(&cluster);
+    if (!cluster.run.failed)
+        simulate(&cluster);
+    release_cluster(&cluster);
+    return !cluster.run.failed;
 }

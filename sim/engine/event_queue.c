@@ -20,7 +20,7 @@ static void put(struct event_queue *queue, size_t place, struct event *event)
     event->due_place = place;
 }
 
-/* Lets an appointment rise or sink from a vacant place of the heap. */
+/* Lets an event rise or sink from a vacant place of the heap. */
 static void settle(struct event_queue *queue, size_t place, struct event *event)
 {
     struct event **due = queue->due.items;
@@ -43,7 +43,7 @@ static void make_due(struct event *event)
     settle(queue, queue->due.count, event);
 }
 
-static void hold_instant(void *context)
+static void begin_instant(void *context)
 {
     struct event_queue *queue = context;
     queue->gathering = false;
@@ -62,7 +62,7 @@ static void fall_due(void *context)
         return;
     queue->gathering = true;
     queue->now_s = fmax(queue->now_s, event->time_s);
-    engine_timer_set(engine_now() + slack_at(engine_now()), hold_instant, queue);
+    engine_timer_set(engine_now() + slack_at(engine_now()), begin_instant, queue);
 }
 
 void event_schedule(struct event_queue *queue, struct event *event, double time_s)

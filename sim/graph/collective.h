@@ -50,6 +50,8 @@ uint64_t collective_rounded_bytes(const struct collective *collective, int ranks
 /* As the key `axes` takes them, or "all". */
 struct short_text show_axes(unsigned axes);
 
+bool collectives_equal(const struct collective *a, const struct collective *b);
+
 /* Whether it is an all_to_all_v whose counts differ. */
 bool collective_is_skewed(const struct collective *collective);
 

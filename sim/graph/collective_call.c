@@ -5,6 +5,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+bool collectives_equal(const struct collective *a, const struct collective *b)
+{
+    return a == b || memcmp((const char *)a, (const char *)b, sizeof *a) == 0;
+}
 
 bool collective_is_skewed(const struct collective *collective)
 {

@@ -1,42 +1,54 @@
-/* What a job does in each step: phases, one after another. */
+/* A graph in the form in which it is timed: phases, one after another. */
 #ifndef SIM_GRAPH_STEP_H
 #define SIM_GRAPH_STEP_H
 
-#include "sim/graph/collective.h"
-#include "support/table.h"
+#include "sim/graph/graph.h"
+#include "support/byte_buffer.h"
 
 /* One collective, so many times over. */
 struct comm_stream {
     const struct collective *collective;
     double repeat;
-    const char *purpose; /* for reports, if it has one beyond its operation */
+    const char *label; /* or NULL */
 };
 
-/* Computing and any number of strands, all at once. It ends when they all have, on all ranks. */
+/* Computing and any number of streams, all at once. It ends when they all have, on all ranks. */
 struct phase {
     double repeat;
     double compute_s;    /* at full speed */
     double compute_flop; /* a chip; the longer of the two counts */
-    struct comm_stream *streams;
+    const struct comm_stream *streams;
     int stream_count;
-    const char *purpose; /* unless NULL, reports put all its time down to this */
+    const char *label; /* of its loop; unless NULL, reports put all its time down to this */
 };
 
 struct step {
     struct phase *phases;
     int count;
+    struct graph graph; /* these two hold what the phases point to */
+    struct comm_stream *streams;
 };
 
-/* Reads a list of phases. Like collectives come to share one entry of `known`, so that their
- * addresses tell them apart. Release `out` even after a failure. */
-bool step_read(struct field field, const struct podsim_shape *shape, struct table *known,
-               struct step *out);
+/* A place in a job's steps. `repeats` counts those of the current phase, with a fraction. */
+struct cursor {
+    double step;
+    int phase;
+    double repeats;
+};
+
+/* Takes over `graph`. Operations that wait for the same ones form a phase. A loop's repeats pass to
+ * the phases of its body, since the order of phases changes no time.
+ *
+ * Fails if phases would add waits that the graph lacks: each operation must wait for the whole
+ * phase before its own, and nothing may run beside a loop. Release `out` even after a failure. */
+bool step_compile(struct graph graph, struct step *out, struct podsim_error *err);
 void step_release(struct step *step);
 
-/* The entry of `known` that is like this one. */
-const struct collective *collective_share(struct table *known, const struct collective *collective);
-void known_collectives_release(struct table *known);
-
 bool step_communicates(const struct step *step);
+
+/* For sending a phase's streams to a subsimulation, which gets a phase of those alone and never
+ * frees it. */
+void streams_pack(const struct phase *phase, struct byte_buffer *buffer);
+struct phase streams_unpack(struct byte_buffer *buffer);
 
 #endif

@@ -1,31 +1,60 @@
-/* What events have done to one chip or link. A lasting value replaces the last of its verb;
+/* Which faults are in force on each chip and link. A lasting fault replaces the last of its kind;
  * temporary ones pile up beside it, and the worst applies. */
 #ifndef SIM_HARDWARE_FAULT_STATE_H
 #define SIM_HARDWARE_FAULT_STATE_H
 
-#include "sim/scenario/scenario.h"
+#include "sim/hardware/fault_kind.h"
+#include "sim/hardware/target.h"
 
-/* Set in the number of an occurrence that is never undone. */
-#define LASTING ((uint64_t)1 << 63)
-
-/* An empty list is NULL. */
-struct effect {
-    struct effect *next;
+/* One occurrence. */
+struct fault {
     enum fault_kind kind;
     double value;
-    uint64_t occurrence;
+    struct target target;
+    uint64_t number; /* from 1, in the order in which faults occur */
+    bool is_lasting; /* it is never undone, though a later fault may end it */
 };
 
-/* A repair takes away failures, drains, statuses, and lost health and bandwidth. */
-void effects_add(struct effect **list, enum fault_kind kind, double value, uint64_t occurrence);
-void effects_undo(struct effect **list, uint64_t occurrence);
-void effects_clear(struct effect **list);
+enum fault_scope { ON_CHIPS, ON_LINKS, ON_DCN, FAULT_SCOPES };
 
-/* The worst value of a verb; without any, that of a sound unit. */
-double effects_value(const struct effect *list, enum fault_kind kind);
+/* What it affects. A repair of chips also reaches their links. */
+enum fault_scope fault_scope_of(const struct fault *fault);
+/* Replaces the list by the target's units of this scope, in ascending order. */
+void list_scope_units(const struct pods *pods, const struct target *target, enum fault_scope scope,
+                      struct int_list *units);
+/* Whether it only puts things right: a repair, or a lasting return to the normal value. */
+bool fault_is_recovery(const struct fault *fault);
 
-bool effects_include(const struct effect *list, enum fault_kind kind, uint64_t occurrence);
+/* An earlier fault has ended on so many of its units. */
+struct fault_end {
+    uint64_t number;
+    int units;
+};
 
-bool is_worse(enum fault_kind kind, double value, double than);
+/* Set `pods`, and zero the rest. */
+struct fault_state {
+    const struct pods *pods;
+    struct effect **effects[FAULT_SCOPES]; /* by unit; NULL until one is affected */
+    /* What the last change did. */
+    struct int_list changed[FAULT_SCOPES];
+    LIST(struct fault_end) ended; /* by ascending number; never by an undoing */
+};
+
+enum fault_change {
+    CHANGE_BEGIN,
+    CHANGE_UNDO,
+    CHANGE_IMPROVE, /* begin, but only on units that it makes better */
+};
+
+void fault_state_change(struct fault_state *state, enum fault_change change,
+                        const struct fault *fault);
+/* Gives an empty state the lasting faults of another. */
+void fault_state_copy_lasting(struct fault_state *state, const struct fault_state *from);
+void fault_state_release(struct fault_state *state);
+
+/* Stores the worst value of each kind on a unit; without a fault, the normal one. */
+void fault_state_values(const struct fault_state *state, enum fault_scope scope, int unit,
+                        double values[FAULT_KINDS]);
+bool fault_state_holds(const struct fault_state *state, const struct fault *fault, int unit);
 
 #endif

@@ -15,8 +15,8 @@ static int first_like(const struct pods *pods, const struct pod_kind *kind)
 
 static void open_pod(struct hardware *hardware, int index)
 {
-    const struct pods *pods = &hardware->scenario->pods;
-    struct whereabouts where = pods_find(pods, UNIT_POD, index);
+    const struct pods *pods = hardware->config.pods;
+    struct unit_location where = pods_find(pods, UNIT_POD, index);
     const struct pod_kind *kind = where.kind;
     struct pod *pod = &hardware->pods[index];
     *pod = (struct pod){
@@ -35,18 +35,17 @@ static void open_pod(struct hardware *hardware, int index)
     };
 }
 
-struct hardware *hardware_create(const struct scenario *scenario)
+struct hardware *hardware_create(struct hardware_config config)
 {
-    const int *total = scenario->pods.total;
-    const struct scheduling *scheduling = &scenario->scheduling;
+    const int *total = config.pods->total;
     struct hardware *hardware = allocate(1, sizeof *hardware);
-    hardware->scenario = scenario;
+    *hardware = (struct hardware){config, .faults.pods = config.pods};
     hardware->pods = allocate(total[UNIT_POD], sizeof *hardware->pods);
     hardware->views = allocate(total[UNIT_POD], sizeof *hardware->views);
     for (int pod = 0; pod < total[UNIT_POD]; pod++)
         open_pod(hardware, pod);
-    hardware->fleet = (struct podsim_fleet){hardware->views, total[UNIT_POD], scheduling->selection,
-                                            scheduling->placement, .sharing = scheduling->sharing};
+    hardware->fleet = (struct podsim_fleet){hardware->views, total[UNIT_POD], config.selection,
+                                            config.placement, .sharing = config.sharing};
     hardware->space = checked(podsim_space_create(&hardware->fleet, NULL));
     hardware->chips = allocate(total[UNIT_CHIP], sizeof *hardware->chips);
     for (int chip = 0; chip < total[UNIT_CHIP]; chip++)
@@ -59,7 +58,7 @@ void hardware_destroy(struct hardware *hardware)
 {
     if (!hardware)
         return;
-    const int *total = hardware->scenario->pods.total;
+    const int *total = hardware->config.pods->total;
     podsim_space_destroy(hardware->space);
     for (struct pod *pod = hardware->pods; pod < hardware->pods + total[UNIT_POD]; pod++) {
         podsim_router_destroy(pod->router);
@@ -67,18 +66,14 @@ void hardware_destroy(struct hardware *hardware)
         podsim_topology_destroy(pod->topology);
         free(pod->parts);
     }
-    for (int chip = 0; chip < total[UNIT_CHIP]; chip++)
-        effects_clear(&hardware->chips[chip].effects);
-    for (int link = 0; hardware->links && link < total[UNIT_LINK]; link++)
-        effects_clear(&hardware->links[link].effects);
-    effects_clear(&hardware->dcn.effects);
+    fault_state_release(&hardware->faults);
     free(hardware->pods);
     free(hardware->views);
     free(hardware->chips);
     free(hardware->links);
     free(hardware->changed_chips.items);
     free(hardware->changed_links.items);
-    free(hardware->struck.items);
+
     free(hardware->slow_chips.items);
     free(hardware);
 }
@@ -99,19 +94,19 @@ bool hardware_impairs_any(const struct hardware *hardware, const struct footprin
     return false;
 }
 
-/* Tells the pod's roster, and returns whether selection could take the chip. */
-static bool record_chip(const struct hardware *hardware, int number)
+/* Updates the pod's roster, and returns whether selection could take the chip. */
+static bool record_chip(const struct hardware *hardware, int number,
+                        const double faults[FAULT_KINDS])
 {
     const struct chip *chip = &hardware->chips[number];
     const struct pod *pod = hardware_pod_of(hardware, number);
-    double status =
-        fmax(effects_value(chip->effects, FAULT_STATUS), chip->failed ? PODSIM_CHIP_ERROR : 0);
+    double status = fmax(faults[FAULT_STATUS], chip->failed ? PODSIM_CHIP_ERROR : 0);
     podsim_roster_record(pod->roster, number - pod->first_chip,
                          (struct podsim_chip_state){
                              .status = (enum podsim_chip_status)status,
                              .health = chip->health,
-                             .load = effects_value(chip->effects, FAULT_LOAD) + chip->shared_load,
-                             .power_w = effects_value(chip->effects, FAULT_POWER),
+                             .load = faults[FAULT_LOAD] + chip->shared_load,
+                             .power_w = faults[FAULT_POWER],
                          });
     return podsim_roster_usable(pod->roster, number - pod->first_chip);
 }
@@ -121,7 +116,9 @@ void hardware_add_shared_load(struct hardware *hardware, int chip, double load)
     /* Rounding must not leave a trace once the last job is gone. */
     double *shared = &hardware->chips[chip].shared_load;
     *shared = *shared + load > 1e-14 ? *shared + load : 0;
-    record_chip(hardware, chip);
+    double faults[FAULT_KINDS];
+    fault_state_values(&hardware->faults, ON_CHIPS, chip, faults);
+    record_chip(hardware, chip, faults);
 }
 
 /* For a chip that has just become slow, or stopped being so. */
@@ -143,12 +140,14 @@ static void refresh_chip(struct hardware *hardware, int number)
 {
     struct chip *chip = &hardware->chips[number];
     const struct chip before = *chip;
-    chip->failed = effects_value(chip->effects, FAULT_FAIL) > 0;
-    chip->health = effects_value(chip->effects, FAULT_HEALTH);
-    chip->speed = chip->health * (1 - effects_value(chip->effects, FAULT_LOAD));
-    chip->availability = effects_value(chip->effects, FAULT_DRAIN) > 0 ? CHIP_DRAINED : CHIP_USABLE;
+    double faults[FAULT_KINDS];
+    fault_state_values(&hardware->faults, ON_CHIPS, number, faults);
+    chip->failed = faults[FAULT_FAIL] > 0;
+    chip->health = faults[FAULT_HEALTH];
+    chip->speed = chip->health * (1 - faults[FAULT_LOAD]);
+    chip->availability = faults[FAULT_DRAIN] > 0 ? CHIP_DRAINED : CHIP_USABLE;
     /* A job that was moved off a chip must not be put straight back on it. */
-    if (!record_chip(hardware, number) || chip->health < hardware->scenario->scheduling.move_below)
+    if (!record_chip(hardware, number, faults) || chip->health < hardware->config.least_health)
         chip->availability = CHIP_DOWN;
 
     if ((chip->speed < 1) != (before.speed < 1))
@@ -158,13 +157,14 @@ static void refresh_chip(struct hardware *hardware, int number)
 }
 
 /* Returns whether anything changed. */
-static bool read_link(struct link *link)
+static bool read_link(const struct hardware *hardware, enum fault_scope scope, int number,
+                      struct link *link)
 {
     const struct link before = *link;
-    link->share = effects_value(link->effects, FAULT_FAIL) > 0
-                      ? 0
-                      : effects_value(link->effects, FAULT_DEGRADE);
-    link->traffic_bytes_per_s = link->share > 0 ? effects_value(link->effects, FAULT_TRAFFIC) : 0;
+    double faults[FAULT_KINDS];
+    fault_state_values(&hardware->faults, scope, number, faults);
+    link->share = faults[FAULT_FAIL] > 0 ? 0 : faults[FAULT_DEGRADE];
+    link->traffic_bytes_per_s = link->share > 0 ? faults[FAULT_TRAFFIC] : 0;
     link->impaired = link->share < 1 || link->traffic_bytes_per_s > 0;
     return link->share != (before.impaired ? before.share : 1) ||
            link->traffic_bytes_per_s != before.traffic_bytes_per_s;
@@ -200,7 +200,7 @@ static void refresh_link(struct hardware *hardware, int number)
     struct link *link = &hardware->links[number];
     bool was_impaired = link->impaired;
     bool had_failed = link->impaired && link->share == 0;
-    if (!read_link(link))
+    if (!read_link(hardware, ON_LINKS, number, link))
         return;
     hardware->routes_changed |= had_failed != (link->share == 0);
     hardware_pod_of(hardware, podsim_link_chip(number))->impaired_links +=
@@ -211,11 +211,11 @@ static void refresh_link(struct hardware *hardware, int number)
 
 static void refresh_dcn(struct hardware *hardware)
 {
-    hardware->dcn_changed = read_link(&hardware->dcn);
+    hardware->dcn_changed = read_link(hardware, ON_DCN, 0, &hardware->dcn);
     if (hardware->fleet.network_failed == (hardware->dcn.share == 0))
         return;
     hardware->fleet.network_failed = hardware->dcn.share == 0;
-    for (int chip = 0; chip < hardware->scenario->pods.total[UNIT_CHIP]; chip++)
+    for (int chip = 0; chip < hardware->config.pods->total[UNIT_CHIP]; chip++)
         record_fleet_link(hardware, podsim_link(chip, PODSIM_PORT_NETWORK));
 }
 
@@ -239,101 +239,36 @@ static void find_cuts(struct hardware *hardware)
     }
 }
 
-struct edit {
-    enum { ADD, UNDO, IMPROVE } how;
-    enum fault_kind kind;
-    double value;
-    uint64_t occurrence;
-};
-
-static void edit_effects(struct effect **list, const struct edit *edit)
+/* Brings the units whose faults have just changed up to date. */
+static void refresh(struct hardware *hardware)
 {
-    if (edit->how == UNDO)
-        effects_undo(list, edit->occurrence);
-    else if (edit->how == ADD || edit->kind == FAULT_REPAIR ||
-             is_worse(edit->kind, effects_value(*list, edit->kind), edit->value))
-        effects_add(list, edit->kind, edit->value, edit->occurrence);
-}
-
-static struct link *all_links(struct hardware *hardware)
-{
-    if (!hardware->links)
-        hardware->links = allocate(hardware->scenario->pods.total[UNIT_LINK], sizeof(struct link));
-    return hardware->links;
-}
-
-/* On a unit made of chips, degrade and traffic strike its links. A repair mends both. */
-static void edit_target(struct hardware *hardware, const struct target *target, struct edit edit)
-{
-    const struct pods *pods = &hardware->scenario->pods;
-    struct int_list *struck = &hardware->struck;
+    const struct int_list *changed = hardware->faults.changed;
     hardware->changed_chips.count = 0;
     hardware->changed_links.count = 0;
     hardware->dcn_changed = false;
     hardware->routes_changed = false;
-
-    bool only_links =
-        !is_made_of_chips(target->unit) || edit.kind == FAULT_DEGRADE || edit.kind == FAULT_TRAFFIC;
-    if (!only_links) {
-        target_chips(pods, target, struck);
-        for (size_t i = 0; i < struck->count; i++) {
-            edit_effects(&hardware->chips[struck->items[i]].effects, &edit);
-            refresh_chip(hardware, struck->items[i]);
-        }
-    }
-    if (target->unit == UNIT_DCN) {
-        edit_effects(&hardware->dcn.effects, &edit);
+    for (size_t i = 0; i < changed[ON_CHIPS].count; i++)
+        refresh_chip(hardware, changed[ON_CHIPS].items[i]);
+    if (changed[ON_LINKS].count > 0 && !hardware->links)
+        hardware->links = allocate(hardware->config.pods->total[UNIT_LINK], sizeof(struct link));
+    for (size_t i = 0; i < changed[ON_LINKS].count; i++)
+        refresh_link(hardware, changed[ON_LINKS].items[i]);
+    if (changed[ON_DCN].count > 0)
         refresh_dcn(hardware);
-    } else if (only_links || (edit.kind == FAULT_REPAIR && hardware->links)) {
-        target_links(pods, target, struck);
-        for (size_t i = 0; i < struck->count; i++) {
-            edit_effects(&all_links(hardware)[struck->items[i]].effects, &edit);
-            refresh_link(hardware, struck->items[i]);
-        }
-    }
     if (hardware->changed_links.count > 0 || hardware->dcn_changed)
         find_cuts(hardware);
 }
 
-void hardware_inject(struct hardware *hardware, const struct target *target, enum fault_kind kind,
-                     double value, uint64_t occurrence)
+void hardware_change(struct hardware *hardware, enum fault_change change, const struct fault *fault)
 {
-    edit_target(hardware, target, (struct edit){ADD, kind, value, occurrence});
-}
-
-void hardware_undo(struct hardware *hardware, const struct target *target, enum fault_kind kind,
-                   uint64_t occurrence)
-{
-    edit_target(hardware, target, (struct edit){UNDO, kind, 0, occurrence});
-}
-
-void hardware_improve(struct hardware *hardware, const struct target *target, enum fault_kind kind,
-                      double value)
-{
-    edit_target(hardware, target, (struct edit){IMPROVE, kind, value, LASTING});
-}
-
-/* Returns whether there were any. */
-static bool copy_lasting(struct effect **copy, const struct effect *list)
-{
-    for (; list; list = list->next)
-        if (list->occurrence & LASTING)
-            effects_add(copy, list->kind, list->value, LASTING);
-    return *copy;
+    fault_state_change(&hardware->faults, change, fault);
+    refresh(hardware);
 }
 
 struct hardware *hardware_at_rest(const struct hardware *hardware)
 {
-    const int *total = hardware->scenario->pods.total;
-    struct hardware *rest = hardware_create(hardware->scenario);
-    for (int chip = 0; chip < total[UNIT_CHIP]; chip++)
-        if (copy_lasting(&rest->chips[chip].effects, hardware->chips[chip].effects))
-            refresh_chip(rest, chip);
-    for (int link = 0; hardware->links && link < total[UNIT_LINK]; link++)
-        if (copy_lasting(&all_links(rest)[link].effects, hardware->links[link].effects))
-            refresh_link(rest, link);
-    copy_lasting(&rest->dcn.effects, hardware->dcn.effects);
-    refresh_dcn(rest);
-    find_cuts(rest);
+    struct hardware *rest = hardware_create(hardware->config);
+    fault_state_copy_lasting(&rest->faults, &hardware->faults);
+    refresh(rest);
     return rest;
 }

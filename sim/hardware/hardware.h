@@ -1,8 +1,9 @@
-/* The fleet's chips and links as events have left them, kept in the forms that libpodsim reads. It
+/* The fleet's chips and links as faults have left them, kept in the forms that libpodsim reads. It
  * knows nothing of time or of jobs. */
 #ifndef SIM_HARDWARE_HARDWARE_H
 #define SIM_HARDWARE_HARDWARE_H
 
+#include "select/fleet.h"
 #include "sim/hardware/fault_state.h"
 #include "sim/network/footprint.h"
 #include "topology/route.h"
@@ -10,7 +11,6 @@
 enum chip_availability { CHIP_USABLE, CHIP_DRAINED, CHIP_DOWN, AVAILABILITIES };
 
 struct chip {
-    struct effect *effects;
     enum chip_availability availability;
     bool failed;
     int slow_place; /* in `slow_chips` */
@@ -20,7 +20,6 @@ struct chip {
 };
 
 struct link {
-    struct effect *effects;
     bool impaired;
     double share;
     double traffic_bytes_per_s;
@@ -42,14 +41,23 @@ struct chip_change {
     struct chip before;
 };
 
+struct hardware_config {
+    const struct pods *pods;
+    const struct podsim_strategy *selection;
+    const struct podsim_placement *placement;
+    bool sharing;
+    double least_health; /* below which a chip is down */
+};
+
 struct hardware {
-    const struct scenario *scenario;
+    struct hardware_config config;
+    struct fault_state faults;
     struct pod *pods;
     struct podsim_pod *views; /* of the same pods */
     struct podsim_fleet fleet;
     struct podsim_space *space;
     struct chip *chips;
-    struct link *links; /* NULL until one is struck */
+    struct link *links; /* NULL until one is affected */
     struct link dcn;
     struct int_list slow_chips; /* whose speed is below 1, in no order */
 
@@ -58,21 +66,13 @@ struct hardware {
     struct int_list changed_links;
     bool dcn_changed;
     bool routes_changed; /* a link failed or came back */
-
-    struct int_list struck; /* scratch */
 };
 
-struct hardware *hardware_create(const struct scenario *scenario);
+struct hardware *hardware_create(struct hardware_config config);
 void hardware_destroy(struct hardware *hardware);
 
-void hardware_inject(struct hardware *hardware, const struct target *target, enum fault_kind kind,
-                     double value, uint64_t occurrence);
-void hardware_undo(struct hardware *hardware, const struct target *target, enum fault_kind kind,
-                   uint64_t occurrence);
-
-/* Like a lasting strike, but only where it makes things better. */
-void hardware_improve(struct hardware *hardware, const struct target *target, enum fault_kind kind,
-                      double value);
+void hardware_change(struct hardware *hardware, enum fault_change change,
+                     const struct fault *fault);
 
 /* The same hardware once everything temporary has been undone. */
 struct hardware *hardware_at_rest(const struct hardware *hardware);

@@ -1,23 +1,26 @@
 #include "sim/hardware/injector.h"
 
+#include "support/limits.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-/* Strikes one unit, or one whole target, again and again; or each unit of a log in turn. */
+/* The faults of one unit, or of one whole target; or those of a log, each on its unit. */
 struct fault_source {
     struct injector *injector;
-    const struct fault_spec *event;
+    const struct fault_spec *spec;
     struct target target;
     struct rng_stream stream;
     double first_s;
-    size_t count; /* of its occurrences so far */
+    size_t count; /* of its faults so far */
     struct event next;
 };
 
-/* What remains to be done about an occurrence: undoing it, or ending its grace. */
+/* What remains to be done about a fault: its recovery, or the end of its grace. */
 struct follow_up {
     struct injector *injector;
-    struct occurrence occurrence;
+    const struct fault_spec *spec;
+    struct fault fault;
     struct event event;
 };
 
@@ -27,28 +30,26 @@ struct injector {
     struct injector_hooks hooks;
     LIST(struct fault_source) sources;
     LIST(struct follow_up *) follow_ups;
-    LIST(struct follow_up *) free_follow_ups;
-    uint64_t occurrences;
-    struct prospects forecast; /* empty until they are asked for */
+    LIST(struct follow_up *) free_list;
+    uint64_t faults;
+    struct forecast forecast; /* empty until it is asked for */
 };
 
 static void forget_forecast(struct injector *injector)
 {
     hardware_destroy(injector->forecast.best);
     free(injector->forecast.will_be_cleared);
-    injector->forecast = (struct prospects){0};
+    injector->forecast = (struct forecast){0};
 }
 
-static void undo(void *context)
+static void recover(void *context)
 {
     struct follow_up *follow_up = context;
     struct injector *injector = follow_up->injector;
-    const struct occurrence *occurrence = &follow_up->occurrence;
-    hardware_undo(injector->hardware, &occurrence->target, occurrence->event->kind,
-                  occurrence->number);
+    hardware_change(injector->hardware, CHANGE_UNDO, &follow_up->fault);
     if (injector->hooks.undone)
-        injector->hooks.undone(injector->hooks.context, occurrence);
-    APPEND(injector->free_follow_ups, follow_up);
+        injector->hooks.undone(injector->hooks.context, follow_up->spec, &follow_up->fault);
+    APPEND(injector->free_list, follow_up);
 }
 
 static void end_grace(void *context)
@@ -57,120 +58,116 @@ static void end_grace(void *context)
     struct injector *injector = follow_up->injector;
     forget_forecast(injector);
     if (injector->hooks.grace_over)
-        injector->hooks.grace_over(injector->hooks.context, &follow_up->occurrence);
-    APPEND(injector->free_follow_ups, follow_up);
+        injector->hooks.grace_over(injector->hooks.context, follow_up->spec, &follow_up->fault);
+    APPEND(injector->free_list, follow_up);
 }
 
-static void schedule_follow_up(const struct fault_source *source,
-                               const struct occurrence *occurrence, void (*keep)(void *),
-                               double after_s)
+static void schedule_follow_up(const struct fault_source *source, const struct fault *fault,
+                               void (*handle)(void *), double after_s)
 {
     struct injector *injector = source->injector;
     double time_s = injector->queue->now_s + after_s;
     if (time_s > injector->queue->end_s)
         return;
     struct follow_up *follow_up;
-    if (injector->free_follow_ups.count > 0) {
-        follow_up = injector->free_follow_ups.items[--injector->free_follow_ups.count];
+    if (injector->free_list.count > 0) {
+        follow_up = injector->free_list.items[--injector->free_list.count];
     } else {
         follow_up = allocate(1, sizeof *follow_up);
         APPEND(injector->follow_ups, follow_up);
     }
-    enum event_priority priority = keep == undo ? PRIORITY_RECOVERIES : PRIORITY_FAULTS;
+    enum event_priority priority = handle == recover ? PRIORITY_RECOVERIES : PRIORITY_FAULTS;
     *follow_up = (struct follow_up){
-        injector, *occurrence, {keep, follow_up, priority, .order = source->next.order}};
+        injector, source->spec, *fault, {handle, follow_up, priority, .order = source->next.order}};
     event_schedule(injector->queue, &follow_up->event, time_s);
 }
 
 static void schedule_next(struct fault_source *source, double lasts_s)
 {
     struct event_queue *queue = source->injector->queue;
-    const struct fault_spec *event = source->event;
-    if (event->replay && source->count < event->replay->outages.count)
-        event_schedule(queue, &source->next, event->replay->outages.items[source->count].time_s);
-    else if (event->repeats && event->gap.distribution == FIXED)
+    const struct fault_spec *spec = source->spec;
+    if (spec->log && source->count < spec->log->outages.count)
+        event_schedule(queue, &source->next, spec->log->outages.items[source->count].time_s);
+    else if (spec->repeats && spec->gap.distribution == FIXED)
         event_schedule(queue, &source->next,
-                       source->first_s + (double)source->count * event->gap.scale_s);
-    else if (event->repeats)
+                       source->first_s + (double)source->count * spec->gap.scale_s);
+    else if (spec->repeats)
         event_schedule(queue, &source->next,
-                       queue->now_s + lasts_s + random_time_draw(&event->gap, &source->stream));
+                       queue->now_s + lasts_s + random_time_draw(&spec->gap, &source->stream));
 }
 
-/* Turns to the unit that is struck now, and returns for how long. */
-static double aim(struct fault_source *source)
+/* Turns to the unit of the fault that is due, and returns how long that lasts. */
+static double next_outage(struct fault_source *source)
 {
-    const struct fault_spec *event = source->event;
-    if (event->replay) {
-        const struct outage *outage = &event->replay->outages.items[source->count];
-        source->target = (struct target){event->target.unit, outage->unit, 1, 1};
-        if (event->replay->keeps_lengths)
+    const struct fault_spec *spec = source->spec;
+    if (spec->log) {
+        const struct outage *outage = &spec->log->outages.items[source->count];
+        source->target = (struct target){spec->target.unit, outage->unit, 1, 1};
+        if (spec->log->keeps_lengths)
             return outage->lasts_s;
     }
-    return event->is_undone ? random_time_draw(&event->lasts, &source->stream) : 0;
+    return spec->is_undone ? random_time_draw(&spec->lasts, &source->stream) : 0;
 }
 
 static void inject(void *context)
 {
     struct fault_source *source = context;
     struct injector *injector = source->injector;
-    const struct fault_spec *event = source->event;
-    double lasts_s = aim(source);
-    const struct occurrence occurrence = {
-        event, source->target, ++injector->occurrences | (event->is_undone ? 0 : LASTING)};
-    if (event->is_undone)
-        schedule_follow_up(source, &occurrence, undo, lasts_s);
-    if (!event->is_undone || !event->repeats)
+    const struct fault_spec *spec = source->spec;
+    double lasts_s = next_outage(source);
+    const struct fault fault = {spec->kind, spec->value, source->target, ++injector->faults,
+                                !spec->is_undone};
+    if (spec->is_undone)
+        schedule_follow_up(source, &fault, recover, lasts_s);
+    if (!spec->is_undone || !spec->repeats)
         forget_forecast(injector);
-    schedule_follow_up(source, &occurrence, end_grace, event->grace_s);
-
+    schedule_follow_up(source, &fault, end_grace, spec->grace_s);
     source->count++;
     schedule_next(source, lasts_s);
 
-    hardware_inject(injector->hardware, &source->target, event->kind, event->value,
-                    occurrence.number);
-    if (injector->hooks.struck)
-        injector->hooks.struck(injector->hooks.context, &occurrence);
+    hardware_change(injector->hardware, CHANGE_BEGIN, &fault);
+    if (injector->hooks.injected)
+        injector->hooks.injected(injector->hooks.context, spec, &fault);
 }
 
-static void add_source(struct injector *injector, const struct fault_spec *event,
+static void add_source(struct injector *injector, const struct fault_spec *spec, uint64_t seed,
                        struct target target, int place)
 {
     struct fault_source source = {
         .injector = injector,
-        .event = event,
+        .spec = spec,
         .target = target,
-        .stream = rng_stream_open(injector->hardware->scenario->seed, event->key, target.first),
-        .first_s = fmax(event->at_s, 0) + place * event->stagger_s,
+        .stream = rng_stream_open(seed, spec->key, target.first),
+        .first_s = fmax(spec->at_s, 0) + place * spec->stagger_s,
     };
-    bool begins_at_once = event->gap.distribution == FIXED && !isnan(event->at_s);
-    if (event->repeats && !begins_at_once)
-        source.first_s += random_time_draw(&event->gap, &source.stream);
-    if (event->replay)
-        source.first_s = event->replay->outages.items[0].time_s;
+    bool begins_at_once = spec->gap.distribution == FIXED && !isnan(spec->at_s);
+    if (spec->repeats && !begins_at_once)
+        source.first_s += random_time_draw(&spec->gap, &source.stream);
+    if (spec->log)
+        source.first_s = spec->log->outages.items[0].time_s;
     APPEND(injector->sources, source);
 }
 
-static void add_event(struct injector *injector, const struct fault_spec *event)
+static void add_sources(struct injector *injector, const struct fault_spec *spec, uint64_t seed)
 {
-    if (!event->each || event->replay) {
-        add_source(injector, event, event->target, 0);
+    if (!spec->each || spec->log) {
+        add_source(injector, spec, seed, spec->target, 0);
         return;
     }
-    const struct pods *pods = &injector->hardware->scenario->pods;
-    for (int i = 0, place = 0; i < event->target.count; i++) {
-        struct target unit = target_part(&event->target, i);
-        if (unit.unit != UNIT_LINK || pods_have_link(pods, unit.first))
-            add_source(injector, event, unit, place++);
+    for (int i = 0, place = 0; i < spec->target.count; i++) {
+        struct target unit = target_part(&spec->target, i);
+        if (unit.unit != UNIT_LINK || pods_have_link(injector->hardware->config.pods, unit.first))
+            add_source(injector, spec, seed, unit, place++);
     }
 }
 
-struct injector *injector_start(struct hardware *hardware, struct event_queue *queue,
-                                struct injector_hooks hooks)
+struct injector *injector_start(struct fault_schedule schedule, struct hardware *hardware,
+                                struct event_queue *queue, struct injector_hooks hooks)
 {
     struct injector *injector = allocate(1, sizeof *injector);
     *injector = (struct injector){hardware, queue, .hooks = hooks};
-    for (size_t i = 0; i < hardware->scenario->events.count; i++)
-        add_event(injector, &hardware->scenario->events.items[i]);
+    for (size_t i = 0; i < schedule.count; i++)
+        add_sources(injector, &schedule.specs[i], schedule.seed);
     for (size_t i = 0; i < injector->sources.count; i++) {
         struct fault_source *source = &injector->sources.items[i];
         source->next = (struct event){inject, source, PRIORITY_FAULTS, .order = i};
@@ -186,53 +183,81 @@ void injector_destroy(struct injector *injector)
     for (size_t i = 0; i < injector->follow_ups.count; i++)
         free(injector->follow_ups.items[i]);
     free(injector->follow_ups.items);
-    free(injector->free_follow_ups.items);
+    free(injector->free_list.items);
     free(injector->sources.items);
     forget_forecast(injector);
     free(injector);
 }
 
-static bool is_to_come(const struct event *event)
+static bool clears_chips(const struct fault_spec *spec, double least_health)
 {
-    return event->timer || event->due_place > 0;
+    return spec->kind == FAULT_FAIL || isfinite(spec->grace_s) ||
+           (spec->kind == FAULT_HEALTH && spec->value < least_health);
 }
 
-static bool clears_chips(const struct fault_spec *event, const struct scheduling *scheduling)
-{
-    return event->kind == FAULT_FAIL || isfinite(event->grace_s) ||
-           (event->kind == FAULT_HEALTH && event->value < scheduling->move_below);
-}
-
-static void foresee_clearing(struct injector *injector, const struct target *target)
+static void forecast_clearing(struct injector *injector, const struct target *target)
 {
     struct int_list chips = {0};
-    target_chips(&injector->hardware->scenario->pods, target, &chips);
+    target_chips(injector->hardware->config.pods, target, &chips);
     for (size_t i = 0; i < chips.count; i++)
         injector->forecast.will_be_cleared[chips.items[i]] = true;
     free(chips.items);
 }
 
-const struct prospects *injector_forecast(struct injector *injector)
+const struct forecast *injector_forecast(struct injector *injector)
 {
-    const struct scenario *scenario = injector->hardware->scenario;
-    struct prospects *forecast = &injector->forecast;
+    const struct hardware_config *config = &injector->hardware->config;
+    struct forecast *forecast = &injector->forecast;
     if (forecast->best)
         return forecast;
     forecast->best = hardware_at_rest(injector->hardware);
-    forecast->will_be_cleared = allocate(scenario->pods.total[UNIT_CHIP], sizeof(bool));
+    forecast->will_be_cleared = allocate(config->pods->total[UNIT_CHIP], sizeof(bool));
     for (size_t i = 0; i < injector->sources.count; i++) {
         const struct fault_source *source = &injector->sources.items[i];
-        const struct fault_spec *event = source->event;
-        const struct target *target = event->replay ? &event->target : &source->target;
-        if (is_to_come(&source->next) && !event->is_undone)
-            hardware_improve(forecast->best, target, event->kind, event->value);
-        if (is_to_come(&source->next) && clears_chips(event, &scenario->scheduling))
-            foresee_clearing(injector, target);
+        const struct fault_spec *spec = source->spec;
+        const struct fault fault = {spec->kind, spec->value,
+                                    spec->log ? spec->target : source->target, .is_lasting = true};
+        if (event_is_pending(&source->next) && !spec->is_undone)
+            hardware_change(forecast->best, CHANGE_IMPROVE, &fault);
+        if (event_is_pending(&source->next) && clears_chips(spec, config->least_health))
+            forecast_clearing(injector, &fault.target);
     }
     for (size_t i = 0; i < injector->follow_ups.count; i++) {
         const struct follow_up *follow_up = injector->follow_ups.items[i];
-        if (follow_up->event.keep == end_grace && is_to_come(&follow_up->event))
-            foresee_clearing(injector, &follow_up->occurrence.target);
+        if (follow_up->event.handle == end_grace && event_is_pending(&follow_up->event))
+            forecast_clearing(injector, &follow_up->fault.target);
     }
     return forecast;
+}
+
+struct fault_run {
+    struct event_queue queue;
+    double events_handled;
+};
+
+static void handle_instant(void *context)
+{
+    struct fault_run *run = context;
+    for (struct event *next; (next = event_queue_pop(&run->queue));) {
+        next->handle(next->context);
+        if (++run->events_handled > MAX_RUN_EVENTS) {
+            engine_stop();
+            return;
+        }
+    }
+}
+
+bool inject_until(struct fault_schedule schedule, struct hardware *hardware, double time_s,
+                  struct podsim_error *err)
+{
+    engine_start();
+    struct fault_run run = {.queue = {handle_instant, &run, .end_s = time_s}};
+    struct injector *injector =
+        injector_start(schedule, hardware, &run.queue, (struct injector_hooks){0});
+    engine_run();
+    injector_destroy(injector);
+    event_queue_release(&run.queue);
+    return run.events_handled <= MAX_RUN_EVENTS ||
+           podsim_fail(err, PODSIM_INVALID, "more than %s events happen by then",
+                       show_count(MAX_RUN_EVENTS).text);
 }

@@ -1,44 +1,47 @@
-/* Plays a scenario's events: when each strikes which unit, and when that is undone. */
+/* Injects faults into the hardware: when each occurs on which unit, and when it is undone. */
 #ifndef SIM_HARDWARE_INJECTOR_H
 #define SIM_HARDWARE_INJECTOR_H
 
 #include "sim/engine/event_queue.h"
+#include "sim/hardware/fault_spec.h"
 #include "sim/hardware/hardware.h"
 
-/* One striking of one unit. */
-struct occurrence {
-    const struct fault_spec *event;
-    struct target target;
-    uint64_t number; /* in the hardware's effects */
+/* Borrowed by the injector. */
+struct fault_schedule {
+    const struct fault_spec *specs;
+    size_t count;
+    uint64_t seed;
 };
+
+typedef void fault_hook(void *context, const struct fault_spec *spec, const struct fault *fault);
 
 struct injector_hooks {
     void *context;
     /* Optional, all three. The first two come while the hardware still lists what changed. */
-    void (*struck)(void *context, const struct occurrence *occurrence);
-    void (*undone)(void *context, const struct occurrence *occurrence);
-    void (*grace_over)(void *context, const struct occurrence *occurrence);
+    fault_hook *injected;
+    fault_hook *undone;
+    fault_hook *grace_over;
 };
 
 struct injector;
 
-/* Books the first occurrence of every event. */
-struct injector *injector_start(struct hardware *hardware, struct event_queue *queue,
-                                struct injector_hooks hooks);
-
+/* Schedules the first occurrence of every fault. */
+struct injector *injector_start(struct fault_schedule schedule, struct hardware *hardware,
+                                struct event_queue *queue, struct injector_hooks hooks);
 /* Only once the engine has stopped. */
 void injector_destroy(struct injector *injector);
 
-/* What the events still to come could do for a job that is getting nowhere. */
-struct prospects {
+/* What the faults and repairs still to come could do for a job that makes no progress. */
+struct forecast {
     struct hardware *best; /* as good as it can ever be again */
     bool *will_be_cleared; /* by chip: any job on it will be sent back to the queue */
 };
 
-/* They are worked out anew only when they may have changed. */
-const struct prospects *injector_forecast(struct injector *injector);
+/* It is worked out anew only when it may have changed. */
+const struct forecast *injector_forecast(struct injector *injector);
 
-/* preview.c: starts the engine, and plays the events up to and including `time_s` without jobs. */
-bool play_events(struct hardware *hardware, double time_s, struct podsim_error *err);
+/* Starts the engine, and injects the faults up to and including `time_s`, without any job. */
+bool inject_until(struct fault_schedule schedule, struct hardware *hardware, double time_s,
+                  struct podsim_error *err);
 
 #endif

@@ -105,7 +105,7 @@ void placement_release(struct placement *placement)
     *placement = (struct placement){0};
 }
 
-/* For a link of an enclosed berth. */
+/* For a link of an isolated placement. */
 static int fleet_link(const struct placement *placement, int link)
 {
     int rank = podsim_link_chip(link);

@@ -1,4 +1,4 @@
-/* How a job's chips lie in the hardware, and so which site its collectives run on. */
+/* How a job's chips lie in the hardware, and so which view of the network its collectives have. */
 #ifndef SIM_HARDWARE_PLACEMENT_H
 #define SIM_HARDWARE_PLACEMENT_H
 
@@ -12,7 +12,7 @@ struct placement {
     int count;
     const struct pod *pod; /* of the first chip */
 
-    /* A slice, or a box that no route leaves, is a topology of its own. Any other job roams the
+    /* A slice, or a box that no route leaves, is a topology of its own. Any other job uses the
      * links of its whole pod. */
     bool is_isolated;
     struct podsim_topology_spec spec;
@@ -27,14 +27,15 @@ void placement_release(struct placement *placement);
 /* Whether failed links leave some of the chips unable to reach the others. */
 bool placement_is_cut(const struct placement *placement);
 
-/* The site with all links in good order, and with the links as they are. */
+/* The view with all links in good order, and with the links as they are. */
 struct network_view placement_healthy_view(const struct placement *placement);
 struct network_view placement_view(const struct placement *placement);
 
-/* Gives a site of this berth the fleet's numbers for its links, so that jobs can meet on them. */
+/* Gives a view of this placement the fleet's numbers for its links, so that jobs can meet on them.
+ */
 void placement_number_links(const struct placement *placement, struct network_view *view);
 
-/* An enclosed job is taken to fill every channel of its berth. Uses the fleet's numbers. */
+/* An isolated job is taken to fill every channel among its chips. Uses the fleet's numbers. */
 void placement_fill_footprint(const struct placement *placement, struct footprint *footprint);
 
 #endif

@@ -5,13 +5,13 @@
 
 const char *const unit_names[] = {"chip", "host", "cube", "pod", "ocs", "link", "dcn", NULL};
 
-struct whereabouts pods_find(const struct pods *pods, enum unit unit, int number)
+struct unit_location pods_find(const struct pods *pods, enum unit unit, int number)
 {
     const struct pod_kind *kind = &pods->kinds[pods->kind_count - 1];
     while (kind->first[unit] > number || kind->each[unit] == 0)
         kind--;
     int copy = (number - kind->first[unit]) / kind->each[unit];
-    return (struct whereabouts){
+    return (struct unit_location){
         .kind = kind,
         .pod = kind->first[UNIT_POD] + copy,
         .first_chip = kind->first[UNIT_CHIP] + copy * kind->each[UNIT_CHIP],
@@ -36,7 +36,7 @@ static struct podsim_shape blocks_in(struct podsim_shape grid, const struct pods
 
 int pods_host_of(const struct pods *pods, int chip)
 {
-    struct whereabouts where = pods_find(pods, UNIT_CHIP, chip);
+    struct unit_location where = pods_find(pods, UNIT_CHIP, chip);
     const struct pod_kind *kind = where.kind;
     struct podsim_shape grid = grid_of(kind);
     struct podsim_shape hosts = blocks_in(grid, &kind->host);
@@ -50,11 +50,11 @@ int pods_host_of(const struct pods *pods, int chip)
 
 bool pods_have_link(const struct pods *pods, int link)
 {
-    struct whereabouts where = pods_find(pods, UNIT_LINK, link);
+    struct unit_location where = pods_find(pods, UNIT_LINK, link);
     return podsim_topology_has_link(where.kind->wiring, where.number);
 }
 
-static void list_block(struct whereabouts where, const struct podsim_shape *block,
+static void list_block(struct unit_location where, const struct podsim_shape *block,
                        struct int_list *chips)
 {
     struct podsim_shape grid = grid_of(where.kind);
@@ -78,7 +78,7 @@ static void list_block(struct whereabouts where, const struct podsim_shape *bloc
 void pods_list_chips(const struct pods *pods, enum unit unit, int number, struct int_list *chips)
 {
     static const struct podsim_shape cube = {PODSIM_AXES, {CUBE_EDGE, CUBE_EDGE, CUBE_EDGE}};
-    struct whereabouts where = pods_find(pods, unit, number);
+    struct unit_location where = pods_find(pods, unit, number);
     struct podsim_shape grid = grid_of(where.kind);
     if (unit == UNIT_CHIP)
         APPEND(*chips, number);
@@ -89,7 +89,7 @@ void pods_list_chips(const struct pods *pods, enum unit unit, int number, struct
 }
 
 /* Switch 16 * axis + face position serves the link that leaves each cube there. */
-static void list_switched_links(struct whereabouts where, struct int_list *links)
+static void list_switched_links(struct unit_location where, struct int_list *links)
 {
     const int face = CUBE_EDGE * CUBE_EDGE;
     int axis = where.number / face;
@@ -109,7 +109,7 @@ static void list_switched_links(struct whereabouts where, struct int_list *links
 
 static void list_chip_links(const struct pods *pods, int chip, struct int_list *links)
 {
-    struct whereabouts where = pods_find(pods, UNIT_CHIP, chip);
+    struct unit_location where = pods_find(pods, UNIT_CHIP, chip);
     int neighbours[2 * PODSIM_AXES];
     int own[2 * PODSIM_AXES + 2];
     int count = podsim_topology_neighbours(where.kind->wiring, where.number, neighbours, own);

@@ -1,4 +1,4 @@
-/* The pods of a scenario, and how the units in them are numbered. */
+/* The pods of a fleet, and how the units in them are numbered. */
 #ifndef SIM_HARDWARE_PODS_H
 #define SIM_HARDWARE_PODS_H
 
@@ -44,20 +44,15 @@ struct pods {
     int total[UNITS];
 };
 
-/* Reads one object or a list. Model files are relative to `folder`. Release `out` even after a
- * failure. */
-bool pods_read(struct field field, const char *folder, struct pods *out);
-void pods_release(struct pods *pods);
-
 /* Where a unit lies. */
-struct whereabouts {
+struct unit_location {
     const struct pod_kind *kind;
     int pod;        /* in the fleet */
     int first_chip; /* of that pod */
     int number;     /* within the pod */
 };
 
-struct whereabouts pods_find(const struct pods *pods, enum unit unit, int number);
+struct unit_location pods_find(const struct pods *pods, enum unit unit, int number);
 
 /* The fleet's number for the host that holds a chip. */
 int pods_host_of(const struct pods *pods, int chip);

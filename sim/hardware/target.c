@@ -130,7 +130,7 @@ static bool scan_links(struct scanner *scanner, struct target *out)
 
     int chip = chips.first;
     if (back) {
-        struct whereabouts where = pods_find(scanner->pods, UNIT_CHIP, chip);
+        struct unit_location where = pods_find(scanner->pods, UNIT_CHIP, chip);
         int behind = podsim_topology_step(where.kind->wiring, where.number, port, -1);
         if (behind < 0)
             return no_such_link(scanner, chip);

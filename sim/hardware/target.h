@@ -1,4 +1,4 @@
-/* What an event strikes: chip:17, chip:(1,2,3), host:0-7, link:17+x, dcn and so on. */
+/* What a fault affects: chip:17, chip:(1,2,3), host:0-7, link:17+x, dcn and so on. */
 #ifndef SIM_HARDWARE_TARGET_H
 #define SIM_HARDWARE_TARGET_H
 

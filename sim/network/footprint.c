@@ -38,9 +38,9 @@ void footprint_sort(struct footprint *footprint)
     footprint->count = kept;
 }
 
-static int by_link(const void *link, const void *use)
+static int by_link(const void *link, const void *load)
 {
-    return *(const int *)link - podsim_channel_link(((const struct channel_load *)use)->channel);
+    return *(const int *)link - podsim_channel_link(((const struct channel_load *)load)->channel);
 }
 
 bool footprint_crosses(const struct footprint *footprint, int link)

@@ -1,4 +1,4 @@
-/* The channels that a job's messages cross, and how hard they press on each. */
+/* The channels that a job's messages cross, and the load that they put on each. */
 #ifndef SIM_NETWORK_FOOTPRINT_H
 #define SIM_NETWORK_FOOTPRINT_H
 
@@ -19,10 +19,10 @@ struct footprint {
 void footprint_add_program(struct footprint *footprint, const struct program *program,
                            double per_s);
 
-/* Sorts by channel, and keeps the heaviest use of each. */
+/* Sorts by channel, and keeps the heaviest load of each. */
 void footprint_sort(struct footprint *footprint);
 
-/* These two take tidy footprints. */
+/* These two take sorted footprints. */
 bool footprint_crosses(const struct footprint *footprint, int link);
 bool footprints_overlap(const struct footprint *a, const struct footprint *b);
 

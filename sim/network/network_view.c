@@ -26,7 +26,7 @@ struct network_view network_view_of_all_chips(const struct podsim_topology_spec 
     return view;
 }
 
-/* Member by member, so that padding never makes equal sites differ. */
+/* Member by member, so that padding never makes equal views differ. */
 void network_view_pack(const struct network_view *view, struct byte_buffer *buffer)
 {
     const struct podsim_topology_spec *spec = &view->spec;
@@ -135,6 +135,32 @@ struct podsim_topology *network_view_topology(const struct network_view *view,
     return topology;
 }
 
+bool network_view_layout(const struct network_view *view, struct podsim_layout *out,
+                         struct podsim_error *err)
+{
+    *out = (struct podsim_layout){.topology = network_view_topology(view, err),
+                                  .memory_bytes_per_s = view->memory_bytes_per_s};
+    if (!out->topology)
+        return false;
+    if (view->chips.count == 0) {
+        out->group = podsim_group_whole(out->topology);
+        return true;
+    }
+    int *island_starts = allocate(view->chips.count + 1, sizeof(int));
+    out->chips = view->chips.items;
+    out->group = podsim_group_of(out->topology, out->chips, (int)view->chips.count, island_starts);
+    if (!out->group.island_starts)
+        free(island_starts);
+    return true;
+}
+
+void network_layout_release(struct podsim_layout *layout)
+{
+    podsim_topology_destroy((struct podsim_topology *)layout->topology);
+    free((void *)layout->group.island_starts);
+    *layout = (struct podsim_layout){0};
+}
+
 struct shift network_view_normalize_chips(struct network_view *view)
 {
     const struct podsim_topology_spec *spec = &view->spec;
@@ -161,17 +187,17 @@ bool network_view_normalize_impairments(struct network_view *view, struct shift 
     const struct podsim_topology_spec *spec = &view->spec;
     if (view->impairments.count == 0 || view->chips.count > 0 || spec->twisted)
         return false;
-    struct shift home = shift_to(spec, podsim_link_chip((int)view->impairments.items[0].link));
-    home.islands = 0;
+    struct shift shift = shift_to(spec, podsim_link_chip((int)view->impairments.items[0].link));
+    shift.islands = 0;
     bool moves = false;
     for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        home.along[axis] =
-            spec->wrap[axis] ? -home.along[axis] / grain.along[axis] * grain.along[axis] : 0;
-        moves = moves || home.along[axis] != 0;
+        shift.along[axis] =
+            spec->wrap[axis] ? -shift.along[axis] / grain.along[axis] * grain.along[axis] : 0;
+        moves = moves || shift.along[axis] != 0;
     }
     for (size_t i = 0; i < view->impairments.count; i++) {
         struct impairment *impairment = &view->impairments.items[i];
-        impairment->link = shifted_link(spec, (int)impairment->link, home);
+        impairment->link = shifted_link(spec, (int)impairment->link, shift);
     }
     network_view_sort_impairments(view);
     return moves;

@@ -1,8 +1,9 @@
 /* Where a job's ranks lie, and the state of the links there: all that its collectives' times depend
- * on. A site can be sent to a probe, and serves as a key for remembering the answer. */
+ * on. A view can be sent to a subsimulation, and serves as a key for remembering the answer. */
 #ifndef SIM_NETWORK_NETWORK_VIEW_H
 #define SIM_NETWORK_NETWORK_VIEW_H
 
+#include "collective/estimate.h"
 #include "sim/network/shift.h"
 #include "support/byte_buffer.h"
 #include "support/memory.h"
@@ -23,11 +24,11 @@ struct network_view {
     LIST(struct impairment) impairments; /* by ascending link */
     double network_traffic_bytes_per_s;  /* on every link to the network */
 
-    /* Set only when islands in different pods contend for their pods' ways out. */
+    /* Set only when islands in different pods contend for their pods' uplinks. */
     struct int_list island_pods;
     double uplink_bytes_per_s;
 
-    /* Set only when jobs are played together: how the fleet numbers the site's links. They are
+    /* Set only when jobs are played together: how the fleet numbers the view's links. They are
      * either listed, or in order from `first_fleet_link`. */
     struct int_list fleet_links;
     int first_fleet_link;
@@ -49,11 +50,17 @@ const struct impairment *network_view_impairment(const struct network_view *view
 
 int network_view_fleet_link(const struct network_view *view, int link);
 
-/* The site's links, impaired as they are. */
+/* The view's links, impaired as they are. */
 struct podsim_topology *network_view_topology(const struct network_view *view,
                                               struct podsim_error *err);
 
-/* Moves the chips of a site without impairments toward the origin, and returns the way back. */
+/* The ranks on that topology, as the library's estimates take them. It borrows the view's chips.
+ * Release `out` even after a failure. */
+bool network_view_layout(const struct network_view *view, struct podsim_layout *out,
+                         struct podsim_error *err);
+void network_layout_release(struct podsim_layout *layout);
+
+/* Moves the chips of a view without impairments toward the origin, and returns the way back. */
 struct shift network_view_normalize_chips(struct network_view *view);
 
 /* Moves the impairments of a whole torus to a standard place, which like faults share, by multiples

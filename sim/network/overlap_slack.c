@@ -19,7 +19,7 @@ static struct race overlap_at(const struct step_timing *timing, double progress)
                          phase->compute_s / timing->speed, phase_communication_s(phase)};
 }
 
-/* A crowd's probe gives only the time of the whole. */
+/* Under contention, the timer gives only the time of the whole. */
 static bool has_two_parts(const struct race *overlap)
 {
     return overlap->computing_s > 0 && overlap->collectives_s > 0 &&
@@ -45,7 +45,7 @@ struct remainder overlap_remainder(const struct step_timing *timing, double prog
                               left * overlap.whole_s - time_s};
 }
 
-/* Lets both parts run on from `done` and the lead, and returns how far the slower gets. */
+/* Lets both parts run on from `done` and the slack, and returns how far the slower gets. */
 static double run_both(const struct race *overlap, double done, struct overlap_slack *slack,
                        double time_s)
 {

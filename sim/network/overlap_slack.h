@@ -1,27 +1,28 @@
-/* Where computing and collectives overlap, a job's position is that of the slower. The other's lead
- * counts once a fault or a repair makes it the slower: what it has done is not done again. */
+/* Where computing and collectives overlap, a job's progress is that of the slower. What the other
+ * is ahead, its slack, counts once a fault or a repair makes it the slower: nothing is done twice.
+ */
 #ifndef SIM_NETWORK_OVERLAP_SLACK_H
 #define SIM_NETWORK_OVERLAP_SLACK_H
 
 #include "sim/network/step_timing.h"
 
-/* In shares of the repeat in hand. One is always 0. */
+/* In shares of the current repeat. One is always 0. */
 struct overlap_slack {
     double computing;
     double collectives;
 };
 
-/* The rest of the repeat in hand, at the current pace. */
+/* The rest of the current repeat, at the current times. */
 struct remainder {
-    double end; /* a position */
+    double end; /* as progress */
     double time_s;
-    double gain_s; /* how much longer it would take without the lead */
+    double gain_s; /* how much longer it would take without the slack */
 };
 
 struct remainder overlap_remainder(const struct step_timing *timing, double progress,
                                    struct overlap_slack slack);
 
-/* Goes on for so long at the current pace, and returns the position. */
+/* Goes on for so long at the current times, and returns the progress. */
 double overlap_advance(const struct step_timing *timing, double progress,
                        struct overlap_slack *slack, double time_s);
 

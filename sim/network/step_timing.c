@@ -57,25 +57,6 @@ void step_timing_release(struct step_timing *timing)
     *timing = (struct step_timing){0};
 }
 
-bool pace_quote(struct step_timing *timing, struct cost_cache *cache,
-                const struct network_view *view, struct footprint *footprint,
-                struct podsim_error *err)
-{
-    for (struct phase_timing *phase = timing->phases; phase < timing->phases + timing->count;
-         phase++) {
-        if (phase->phase->stream_count == 0)
-            continue;
-        bool is_first = !phase->cost;
-        phase->cost = quote_phase(cache, view, phase->phase, footprint, err);
-        if (!phase->cost)
-            return false;
-        if (is_first)
-            phase->undisturbed_s = fmax(phase->compute_s, phase_communication_s(phase));
-    }
-    step_timing_add_up(timing);
-    return true;
-}
-
 enum measure { UNDISTURBED, CURRENT };
 
 static double length_of(const struct phase_timing *phase, enum measure measure)

@@ -1,13 +1,12 @@
-/* How fast a job gets through its work, which is how steps are skipped.
+/* How long each phase of a job's step takes, which is how steps are skipped.
  *
- * A position counts steps. Its fraction is the share of a step's undisturbed time, so it means the
- * same whatever the pace, and a job that changes pace keeps the fraction of its phase that is done.
- */
+ * Progress counts steps. Its fraction is the share of a step's undisturbed time, so it means the
+ * same whatever the current times, and a job whose times change keeps the fraction of its phase
+ * that is done. */
 #ifndef SIM_NETWORK_STEP_TIMING_H
 #define SIM_NETWORK_STEP_TIMING_H
 
-#include "sim/network/internal/cost_cache.h"
-#include "sim/network/internal/step_executor.h"
+#include "sim/network/collective_cost.h"
 
 /* Times are for one repeat. */
 struct phase_timing {
@@ -31,16 +30,10 @@ struct step_timing {
 };
 
 /* A job of so many steps on chips that achieve `flops`, or one of a plain duration. Collectives
- * cost nothing until pace_quote is called. */
+ * cost nothing until a comm_timer has timed them. */
 struct step_timing step_timing_of(const struct step *step, double steps, double flops);
 struct step_timing step_timing_of_duration(double duration_s);
 void step_timing_release(struct step_timing *timing);
-
-/* Asks what each phase's collectives take on this site, as quote_phase does. The first call, which
- * must be for the site without impairments, also sets the undisturbed times. */
-bool pace_quote(struct step_timing *timing, struct cost_cache *cache,
-                const struct network_view *view, struct footprint *footprint,
-                struct podsim_error *err);
 
 /* Sets the current times for a job alone on its links, whose slowest chip has this speed, above 0.
  */
@@ -49,7 +42,7 @@ void step_timing_set_speed(struct step_timing *timing, double speed);
 /* Call this after setting the phases' current times. */
 void step_timing_add_up(struct step_timing *timing);
 
-/* The time from the job's start to a position at the current pace, and its inverse. */
+/* The time from the job's start to some progress at the current times, and its inverse. */
 double step_timing_time_at(const struct step_timing *timing, double progress);
 double step_timing_progress_at(const struct step_timing *timing, double time_s);
 

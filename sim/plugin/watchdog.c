@@ -112,7 +112,7 @@ static void on_quick_exit_called(void)
 }
 
 /* The C library's would end podsim unseen, perhaps with status 0. Plug-ins are linked to this. */
-void _exit(int status)
+__attribute__((visibility("default"))) void _exit(int status)
 {
     if (watched)
         report_exit_call(show_format("_exit(%d)", status).text);
@@ -120,7 +120,7 @@ void _exit(int status)
         syscall(SYS_exit_group, status);
 }
 
-void _Exit(int status)
+__attribute__((visibility("default"))) void _Exit(int status)
 {
     _exit(status);
 }

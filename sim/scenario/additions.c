@@ -5,7 +5,7 @@
 
 static bool step_names(const struct step *step, const void *algorithm)
 {
-    for (int i = 0; i < step->count; i++)
+    for (int i = 0; step && i < step->count; i++)
         for (int j = 0; j < step->phases[i].stream_count; j++)
             if (step->phases[i].streams[j].collective->algorithm == algorithm)
                 return true;
@@ -17,10 +17,9 @@ static bool is_used(const struct scenario *scenario, const void *algorithm)
     const struct scheduling *set = &scenario->scheduling;
     if (set->selection == algorithm || set->placement == algorithm || set->queue == algorithm)
         return true;
-    for (size_t i = 0; i < scenario->sources.count; i++)
-        for (int j = 0; j < scenario->sources.items[i].template_count; j++)
-            if (step_names(&scenario->sources.items[i].job_templates[j].step, algorithm))
-                return true;
+    for (size_t i = 0; i < scenario->workloads.count; i++)
+        if (step_names(scenario->workloads.items[i]->traits.written_step, algorithm))
+            return true;
     return false;
 }
 

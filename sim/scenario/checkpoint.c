@@ -16,28 +16,28 @@ bool checkpoint_has_rate(const struct field *object)
 }
 
 /* A time, or the rate at which storage moves the checkpoint. */
-static bool read_transfer(struct field field, double bytes, double *time_s)
+static bool read_transfer(struct field field, double bytes, struct storage_transfer *out)
 {
+    *out = (struct storage_transfer){.bytes_per_s = NAN};
     if (!is_rate(field))
-        return read_time(field, time_s);
-    double bytes_per_s = 0;
-    if (!field_quantity(field, QUANTITY_RATE, &bytes_per_s))
+        return read_time(field, &out->time_s);
+    if (!field_quantity(field, QUANTITY_RATE, &out->bytes_per_s))
         return false;
     if (isnan(bytes))
         return field_fail(field, "is a rate, so the job needs train or checkpoint.bytes");
-    *time_s = bytes / bytes_per_s;
-    return *time_s <= HORIZON_S || field_fail(field, "is too slow ever to move the checkpoint");
+    return storage_time_s(*out, bytes) <= HORIZON_S ||
+           field_fail(field, "is too slow ever to move the checkpoint");
 }
 
-bool read_checkpoint(struct field object, double bytes, struct checkpointing *out)
+bool read_checkpoint(struct field object, double bytes, struct checkpoint_spec *out)
 {
     static const char *const keys[] = {"every", "save", "restore", "bytes", NULL};
-    *out = (struct checkpointing){.every_s = INFINITY};
+    *out = (struct checkpoint_spec){.every_s = INFINITY, .bytes = bytes};
     struct field every = field_key(&object, "every");
     out->automatic = field_is(every, "auto");
     return field_object(object, keys) && (out->automatic || read_time(every, &out->every_s)) &&
            (out->every_s > 0 || field_fail(every, "must be above zero")) &&
-           field_quantity(field_key(&object, "bytes"), QUANTITY_SIZE, &bytes) &&
-           read_transfer(field_key(&object, "save"), bytes, &out->save_s) &&
-           read_transfer(field_key(&object, "restore"), bytes, &out->restore_s);
+           field_quantity(field_key(&object, "bytes"), QUANTITY_SIZE, &out->bytes) &&
+           read_transfer(field_key(&object, "save"), out->bytes, &out->save) &&
+           read_transfer(field_key(&object, "restore"), out->bytes, &out->restore);
 }

@@ -2,16 +2,9 @@
 #include "sim/scenario/readers.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-const char *const fault_kind_names[] = {"fail",    "drain", "health", "degrade", "load",
-                                        "traffic", "power", "status", "repair",  NULL};
-const char *const status_names[] = {"available", "busy", "maintenance", "error", "offline", NULL};
-
-/* A link slower than this would never finish anything, and is better failed. */
-static const double least_share = 1e-9;
-static const double most_traffic_bytes_per_s = 1e18;
 
 #define EVENT_KEYS "name", "target", "each", "at", "do", "value", "for", "grace", "trace"
 
@@ -52,30 +45,36 @@ static bool read_target(const struct field *object, const struct pods *pods,
 
 static bool read_value(struct field field, struct fault_spec *event)
 {
-    enum fault_kind kind = event->kind;
-    if (kind == FAULT_FAIL || kind == FAULT_DRAIN || kind == FAULT_REPAIR) {
+    const struct fault_type *type = &fault_types[event->kind];
+    if (type->value == VALUE_NONE) {
         event->value = 1;
-        return !field.json || field_fail(field, "%s takes no value", fault_kind_names[kind]);
+        return !field.json || field_fail(field, "%s takes no value", type->name);
     }
     if (!field_require(field))
         return false;
-    if (kind == FAULT_STATUS) {
+    if (type->value == VALUE_STATUS) {
         int status = 0;
         bool read = field_choice(field, status_names, "status", &status);
         event->value = status;
         return read;
     }
-    if (kind == FAULT_POWER)
-        return field_quantity(field, QUANTITY_POWER, &event->value);
-    if (kind == FAULT_TRAFFIC)
-        return field_quantity(field, QUANTITY_RATE, &event->value) &&
-               (event->value == 0 ||
-                (event->value >= 1 && event->value <= most_traffic_bytes_per_s) ||
-                field_fail(field, "must be zero, or from 1 B/s to 1 EB/s"));
-    if (!field_quantity(field, QUANTITY_FRACTION, &event->value))
-        return false;
-    return kind != FAULT_DEGRADE || event->value == 0 || event->value >= least_share ||
-           field_fail(field, "must be zero, or at least %g", least_share);
+    return field_quantity(field, type->unit, &event->value) &&
+           (!type->range || event->value == 0 ||
+            (event->value >= type->least && event->value <= type->most) ||
+            field_fail(field, "must be zero, or %s", type->range));
+}
+
+static bool refuse_for_links(struct field kind, const struct fault_spec *event)
+{
+    char others[128] = "";
+    size_t used = 0;
+    for (const struct fault_type *it = fault_types;
+         it < fault_types + FAULT_KINDS && used < sizeof others; it++)
+        if (it->affects_links)
+            used +=
+                snprintf(others + used, sizeof others - used, "%s%s", used ? ", " : "", it->name);
+    return field_fail(kind, "%s applies to chips; a %s takes one of: %s",
+                      fault_types[event->kind].name, unit_names[event->target.unit], others);
 }
 
 static bool read_effect(const struct field *object, struct fault_spec *event)
@@ -83,19 +82,16 @@ static bool read_effect(const struct field *object, struct fault_spec *event)
     struct field kind = field_key(object, "do");
     struct field lasts = field_key(object, "for");
     struct field grace = field_key(object, "grace");
-    int index = FAULT_FAIL;
+    event->kind = FAULT_FAIL;
     if (!(field_key(object, "trace").json || field_require(kind)) ||
-        !field_choice(kind, fault_kind_names, "action", &index))
+        !fault_kind_read(kind, "action", &event->kind))
         return false;
-    event->kind = (enum fault_kind)index;
-    bool suits_links = index == FAULT_FAIL || index == FAULT_REPAIR || index == FAULT_DEGRADE ||
-                       index == FAULT_TRAFFIC;
-    if (!suits_links && !is_made_of_chips(event->target.unit))
-        return field_fail(kind, "%s applies to chips; a %s takes fail, repair, degrade or traffic",
-                          fault_kind_names[index], unit_names[event->target.unit]);
+
+    if (!fault_types[event->kind].affects_links && !is_made_of_chips(event->target.unit))
+        return refuse_for_links(kind, event);
     if (lasts.json && event->kind == FAULT_REPAIR)
         return field_fail(lasts, "a repair cannot be undone");
-    if (grace.json && event->kind != FAULT_DRAIN)
+    if (grace.json && !fault_types[event->kind].takes_grace)
         return field_fail(grace, "applies only to drain");
     event->is_undone = lasts.json;
     event->grace_s = INFINITY;
@@ -134,7 +130,7 @@ static bool check_limits(struct reader *reader, const struct field *object,
     double units = event->each ? target->count * (lists_every_port ? 3.0 / PODSIM_PORTS : 1) : 1;
     reader->units += units;
     if (reader->units > MAX_EVENT_UNITS)
-        return field_fail(*object, "events strike more units than the limit of %s",
+        return field_fail(*object, "events affect more units than the limit of %s",
                           show_count(MAX_EVENT_UNITS).text);
 
     double until_s = reader->scenario->until_s;

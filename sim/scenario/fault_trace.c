@@ -47,7 +47,7 @@ static bool place_by_number(const struct trace *trace, size_t count, size_t *pla
 }
 
 /* A log names only the nodes that failed. Packed together, they would leave the rest of the fleet
- * one flawless block. */
+ * one block without faults. */
 static void place_evenly(const struct trace *trace, size_t count, size_t *places)
 {
     for (size_t i = 0; i < trace->nodes.count; i++)
@@ -55,34 +55,35 @@ static void place_evenly(const struct trace *trace, size_t count, size_t *places
 }
 
 /* The first log of jobs whose dates overlap the faults', or NULL. */
-static const struct job_source *find_contemporary(const struct scenario *scenario,
+static const struct job_replay *find_contemporary(const struct scenario *scenario,
                                                   const struct trace *faults)
 {
-    for (size_t i = 0; faults->is_dated && i < scenario->sources.count; i++) {
-        const struct trace *jobs = scenario->sources.items[i].trace;
-        if (jobs && jobs->is_dated && jobs->origin_s <= faults->origin_s + trace_span_s(faults) &&
+    for (size_t i = 0; faults->is_dated && i < scenario->job_replays.count; i++) {
+        const struct trace *jobs = scenario->job_replays.items[i].trace;
+        if (jobs->is_dated && jobs->origin_s <= faults->origin_s + trace_span_s(faults) &&
             faults->origin_s <= jobs->origin_s + trace_span_s(jobs))
-            return &scenario->sources.items[i];
+            return &scenario->job_replays.items[i];
     }
     return NULL;
 }
 
 /* A fault that began before the run keeps what is left of it. */
-static void list_outages(struct fault_replay *replay, const int *units, const size_t *places)
+static void list_outages(const struct fault_replay *replay, const int *units, const size_t *places,
+                         struct outage_log *log)
 {
     for (size_t i = 0; i < replay->trace->faults.count; i++) {
         const struct trace_fault *fault = &replay->trace->faults.items[i];
         double time_s = replay->offset_s + fault->start_s;
         double lasts_s = fault->lasts_s + fmin(time_s, 0);
         if (time_s >= 0 || lasts_s > 0)
-            APPEND(replay->outages,
+            APPEND(log->outages,
                    (struct outage){fmax(time_s, 0), lasts_s, units[places[fault->node]]});
     }
 }
 
-static bool place_faults(struct field field, const struct pods *pods, struct fault_spec *event)
+static bool place_faults(struct field field, const struct pods *pods, struct fault_replay *replay,
+                         struct fault_spec *event)
 {
-    struct fault_replay *replay = event->replay;
     const struct trace *trace = replay->trace;
     struct int_list units = list_units(pods, &event->target);
     bool fit = trace->nodes.count <= units.count;
@@ -92,7 +93,10 @@ static bool place_faults(struct field field, const struct pods *pods, struct fau
         replay->keeps_numbers = place_by_number(trace, units.count, places);
         if (!replay->keeps_numbers)
             place_evenly(trace, units.count, places);
-        list_outages(replay, units.items, places);
+        list_outages(replay, units.items, places, event->log);
+        double span_s = trace_span_s(trace);
+        event->log->mean_gap_s =
+            span_s > 0 ? span_s * (double)units.count / (double)trace->used : INFINITY;
         free(places);
     }
     free(units.items);
@@ -119,16 +123,20 @@ bool read_fault_trace(const struct field *object, struct scenario *scenario,
     if (!trace)
         return false;
 
-    const struct job_source *jobs = isnan(event->at_s) ? find_contemporary(scenario, trace) : NULL;
+    const struct job_replay *jobs = isnan(event->at_s) ? find_contemporary(scenario, trace) : NULL;
     const struct fault_replay replay = {
         .trace = trace,
-        .keeps_lengths = !event->is_undone,
+        .event = scenario->events.count,
         .calendar = jobs,
-        .offset_s =
-            jobs ? jobs->submit_s + trace->origin_s - jobs->trace->origin_s : fmax(event->at_s, 0),
+        .offset_s = jobs ? scenario->sources.items[jobs->source].submit_s + trace->origin_s -
+                               jobs->trace->origin_s
+                         : fmax(event->at_s, 0),
     };
-    event->replay = duplicate(&replay, 1, sizeof replay);
+    APPEND(scenario->fault_replays, replay);
+    event->log =
+        duplicate(&(struct outage_log){.keeps_lengths = !event->is_undone}, 1, sizeof *event->log);
     event->is_undone = true;
     event->each = true;
-    return place_faults(path, &scenario->pods, event);
+    return place_faults(path, &scenario->pods,
+                        &scenario->fault_replays.items[scenario->fault_replays.count - 1], event);
 }

@@ -1,5 +1,5 @@
-/* An entry of `jobs` that has a `trace`. Each class of the log's jobs becomes a variant: the entry,
- * with the class's size written in. */
+/* An entry of `jobs` that has a `trace`. Each class of the log's jobs becomes a template: the
+ * entry, with the class's size written in. */
 #include "sim/scenario/readers.h"
 #include "support/document.h"
 
@@ -11,7 +11,7 @@ struct replay {
     struct job_reader *reader;
     const struct field *job;
     const struct pod_kind *kind; /* the first that the jobs may use */
-    struct table needs;          /* each to a variant that has it */
+    struct table needs;          /* each to a template that has it */
 };
 
 static const struct pod_kind *kind_for(const struct pods *pods, struct field device)
@@ -57,8 +57,7 @@ static bool read_class(const struct replay *replay, const struct job_class *clas
     struct field job = *replay->job;
     job.json = merge_jobs(job.json, keys);
     bool read = read_template(replay->reader, &job, job_template);
-    /* What is left can be copied: it has no phases, and borrows nothing from `job`. */
-    step_release(&job_template->step);
+    /* The template is copied, so it must borrow nothing from `job`. */
     job_template->name = NULL;
     json_decref(job.json);
     json_decref(keys);
@@ -80,8 +79,8 @@ static bool make_template(struct replay *replay, const struct job_class *class,
             return false;
     }
     *job_template = *(const struct job_template *)*place;
-    if (job_template->objection)
-        job_template->objection = duplicate_text(job_template->objection);
+    if (job_template->rejection)
+        job_template->rejection = duplicate_text(job_template->rejection);
     if (class->has_priority)
         job_template->priority = class->priority;
     if (class->texts[ROLE_USER])
@@ -91,13 +90,13 @@ static bool make_template(struct replay *replay, const struct job_class *class,
 
 static void release_need(void *job_template)
 {
-    free(((struct job_template *)job_template)->objection);
+    free(((struct job_template *)job_template)->rejection);
     free(job_template);
 }
 
-static bool make_templates(struct replay *replay, struct job_source *source)
+static bool make_templates(struct replay *replay, const struct trace *trace,
+                           struct job_source *source)
 {
-    const struct trace *trace = source->trace;
     source->job_templates = allocate(trace->classes.count, sizeof *source->job_templates);
     for (size_t i = 0; i < trace->classes.count; i++)
         if (!make_template(replay, &trace->classes.items[i],
@@ -126,16 +125,19 @@ bool read_job_trace(struct job_reader *reader, const struct field *entry, const 
         !trace_options_read(job, SUBJECT_JOBS, &options))
         return false;
     overrule_columns(entry, &options);
-    source->trace = load_trace(scenario, field_key(job, "trace"), &options);
-    if (!source->trace)
+    struct trace *trace = load_trace(scenario, field_key(job, "trace"), &options);
+    if (!trace)
         return false;
     source->is_stream = true;
-    source->count = (long long)source->trace->jobs.count;
+    source->count = (long long)trace->jobs.count;
+    source->logged_jobs = trace->jobs.items;
+    source->logged_ids = trace->ids.items;
 
     struct replay replay = {reader, job,
                             .kind = kind_for(&scenario->pods, field_key(job, "device"))};
-    source->chips_per_node = podsim_shape_volume(&replay.kind->host);
-    bool made = make_templates(&replay, source);
+    APPEND(scenario->job_replays, (struct job_replay){trace, source - scenario->sources.items,
+                                                      podsim_shape_volume(&replay.kind->host)});
+    bool made = make_templates(&replay, trace, source);
     table_release(&replay.needs, release_need);
     return made;
 }

@@ -1,7 +1,6 @@
 /* Reads `defaults` and `jobs`. */
 #include "sim/scenario/readers.h"
 
-#include "sim/workload/training/memory.h"
 #include "support/document.h"
 
 #include <math.h>
@@ -33,22 +32,21 @@ struct job_reader {
 static bool read_plain_settings(const struct field *job, struct job_template *job_template)
 {
     job_template->estimate_s = NAN;
-    long long steps = 0;
-    bool read = field_int(field_key(job, "priority"), -MAX_PRIORITY, MAX_PRIORITY,
-                          &job_template->priority) &&
-                random_time_read(field_key(job, "duration"), &job_template->duration) &&
-                field_integer(field_key(job, "steps"), 0, MAX_STEPS, &steps) &&
-                read_time(field_key(job, "estimate"), &job_template->estimate_s) &&
-                read_time(field_key(job, "startup"), &job_template->startup_s);
-    job_template->steps = (double)steps;
-    return read;
+    return field_int(field_key(job, "priority"), -MAX_PRIORITY, MAX_PRIORITY,
+                     &job_template->priority) &&
+
+           read_time(field_key(job, "estimate"), &job_template->estimate_s) &&
+           read_time(field_key(job, "startup"), &job_template->startup_s);
 }
 
-/* Reports a mistake in `defaults`, or in a job with a mix, there and not in the first heir. */
+/* Reports a mistake in `defaults`, or in a job with a mix, there and not in the first that inherits
+ * it. */
 static bool check_inherited(const struct field *object)
 {
     return read_plain_settings(object, &(struct job_template){0}) &&
-           read_checkpoint(field_key(object, "checkpoint"), 0, &(struct checkpointing){0}) &&
+           random_time_read(field_key(object, "duration"), &(struct random_time){0}) &&
+           field_integer(field_key(object, "steps"), 0, MAX_STEPS, &(long long){0}) &&
+           read_checkpoint(field_key(object, "checkpoint"), 0, &(struct checkpoint_spec){0}) &&
            read_name(field_key(object, "user"), &(const char *){NULL}) &&
            field_bytes(field_key(object, "memory"), &(uint64_t){0}) &&
            field_int(field_key(object, "chips"), 1, MAX_JOB_CHIPS, &(int){0});
@@ -72,68 +70,11 @@ static bool read_user(struct job_reader *reader, struct field field, int *user)
     return true;
 }
 
-/* The group that a job would form in a pod of this kind, as far as that can be known now. */
-static struct podsim_group likely_group(const struct podsim_request *request,
-                                        const struct pod_kind *kind)
-{
-    if (request->need == PODSIM_NEED_SLICE)
-        return (struct podsim_group){request->shape, .islands = request->slices};
-    struct podsim_group group = podsim_group_flat(
-        request->chips > 0 && request->chips < MAX_FLEET_CHIPS ? request->chips : MAX_FLEET_CHIPS);
-    group.switched = kind->fabric == FABRIC_SWITCH;
-    return group;
-}
-
-static bool check_collective(const struct pods *pods, const struct podsim_request *request,
-                             struct collective collective, struct podsim_error *err)
-{
-    collective.bytes = 0;
-    const struct podsim_algorithm *algorithm =
-        collective.algorithm ? collective.algorithm : podsim_algorithm_at(0);
-    bool applies = true;
-    for (int kind = 0; applies && kind < pods->kind_count; kind++) {
-        if (request->barred_kinds >> kind & 1)
-            continue;
-        struct podsim_group group = likely_group(request, &pods->kinds[kind]);
-        struct podsim_call call = collective_call(&collective, &group);
-        applies = podsim_algorithm_applies(algorithm, &call, &group, err);
-        collective_call_release(&call);
-    }
-    return applies;
-}
-
-static bool read_work(struct job_reader *reader, const struct field *job,
-                      struct job_template *job_template)
-{
-    struct field duration = field_key(job, "duration");
-    struct field steps = field_key(job, "steps");
-    struct field step = field_key(job, "step");
-    struct field train = field_key(job, "train");
-    if (duration.json ? steps.json || step.json || train.json
-                      : !step.json == !train.json || (step.json && !steps.json))
-        return field_fail(*job,
-                          "a job's work is either a duration, or steps with one of step and train");
-    if (train.json)
-        return read_train(job, reader->scenario, job_template);
-    const struct podsim_request *request = job_template->request;
-    if (!step_read(step, request->need == PODSIM_NEED_SLICE ? &request->shape : NULL,
-                   &reader->scenario->collectives, &job_template->step))
-        return false;
-    for (int i = 0; i < job_template->step.count; i++) {
-        const struct phase *phase = &job_template->step.phases[i];
-        for (int j = 0; j < phase->stream_count; j++)
-            if (!check_collective(&reader->scenario->pods, request, *phase->streams[j].collective,
-                                  job->err))
-                return field_blame(step);
-    }
-    return true;
-}
-
 static bool read_saving(struct field object, struct job_template *job_template)
 {
-    double bytes = job_template->train ? checkpoint_bytes_of(&job_template->train->training) : NAN;
-    return read_checkpoint(object, bytes, &job_template->checkpoint) &&
-           (!job_template->checkpoint.automatic || job_template->checkpoint.save_s > 0 ||
+    struct checkpoint_spec *spec = &job_template->checkpoint;
+    return read_checkpoint(object, job_template->workload->traits.state_bytes, spec) &&
+           (!spec->automatic || storage_time_s(spec->save, spec->bytes) > 0 ||
             field_fail(field_key(&object, "every"),
                        "auto weighs the time of a save against failures, so it needs save"));
 }
@@ -150,7 +91,7 @@ bool read_template(struct job_reader *reader, const struct field *job,
            read_plain_settings(job, job_template) &&
            read_user(reader, field_key(job, "user"), &job_template->user) &&
            read_request(job, reader->scenario, job_template) &&
-           read_work(reader, job, job_template) &&
+           read_work(job, reader->scenario, job_template) &&
            read_saving(field_key(job, "checkpoint"), job_template);
 }
 

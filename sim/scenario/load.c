@@ -118,44 +118,55 @@ struct scenario *scenario_load(const char *path, const struct settings *settings
     return document ? scenario_read(document, path, settings, err) : NULL;
 }
 
-static void release_source(struct job_source *source)
+static void release_jobs(struct scenario *scenario)
 {
-    for (int i = 0; i < source->template_count; i++) {
-        step_release(&source->job_templates[i].step);
-        train_job_destroy(source->job_templates[i].train);
-        free(source->job_templates[i].objection);
+    for (size_t i = 0; i < scenario->sources.count; i++) {
+        struct job_source *source = &scenario->sources.items[i];
+        for (int j = 0; j < source->template_count; j++)
+            free(source->job_templates[j].rejection);
+        free(source->job_templates);
+        free(source->name);
     }
-    free(source->job_templates);
-    trace_destroy(source->trace);
-    free(source->name);
+    for (size_t i = 0; i < scenario->workloads.count; i++) {
+        struct workload *workload = scenario->workloads.items[i];
+        workload->type->destroy(workload->spec);
+        free(workload->traits.warning);
+        free(workload);
+    }
+    for (size_t i = 0; i < scenario->job_replays.count; i++)
+        trace_destroy(scenario->job_replays.items[i].trace);
+    free(scenario->sources.items);
+    free(scenario->workloads.items);
+    free(scenario->job_replays.items);
 }
 
-static void destroy_replay(struct fault_replay *replay)
+static void release_events(struct scenario *scenario)
 {
-    if (!replay)
-        return;
-    trace_destroy(replay->trace);
-    free(replay->outages.items);
-    free(replay);
+    for (size_t i = 0; i < scenario->events.count; i++) {
+        struct outage_log *log = scenario->events.items[i].log;
+        if (log)
+            free(log->outages.items);
+        free(log);
+    }
+    for (size_t i = 0; i < scenario->fault_replays.count; i++)
+        trace_destroy(scenario->fault_replays.items[i].trace);
+    free(scenario->events.items);
+    free(scenario->fault_replays.items);
 }
 
 void scenario_destroy(struct scenario *scenario)
 {
     if (!scenario)
         return;
-    for (size_t i = 0; i < scenario->sources.count; i++)
-        release_source(&scenario->sources.items[i]);
-    for (size_t i = 0; i < scenario->events.count; i++)
-        destroy_replay(scenario->events.items[i].replay);
+    release_jobs(scenario);
+    release_events(scenario);
     for (size_t i = 0; i < scenario->users.count; i++)
         free(scenario->users.items[i]);
     for (size_t i = 0; i < scenario->warnings.count; i++)
         free(scenario->warnings.items[i]);
-    free(scenario->sources.items);
-    free(scenario->events.items);
     free(scenario->users.items);
     free(scenario->warnings.items);
-    known_collectives_release(&scenario->collectives);
+
     table_release(&scenario->requests, free);
     pods_release(&scenario->pods);
     for (size_t i = 0; i < scenario->named_files.count; i++)
@@ -170,17 +181,21 @@ void scenario_destroy(struct scenario *scenario)
     free(scenario);
 }
 
-static bool template_communicates(const struct job_template *job_template)
+struct cluster_config scenario_cluster(const struct scenario *scenario)
 {
-    return job_template->train ? device_mesh_chips(&job_template->train->mesh) > 1
-                               : step_communicates(&job_template->step);
-}
-
-bool scenario_communicates(const struct scenario *scenario)
-{
-    for (size_t i = 0; i < scenario->sources.count; i++)
-        for (int j = 0; j < scenario->sources.items[i].template_count; j++)
-            if (template_communicates(&scenario->sources.items[i].job_templates[j]))
-                return true;
-    return false;
+    struct cluster_config config = {
+        .file = scenario->file,
+        .pods = &scenario->pods,
+        .scheduling = &scenario->scheduling,
+        .sources = scenario->sources.items,
+        .source_count = scenario->sources.count,
+        .faults = {scenario->events.items, scenario->events.count, scenario->seed},
+        .users = scenario->users.items,
+        .user_count = scenario->users.count,
+        .seed = scenario->seed,
+        .until_s = scenario->until_s,
+    };
+    for (size_t i = 0; i < scenario->workloads.count; i++)
+        config.communicates |= scenario->workloads.items[i]->traits.uses & USES_LINKS;
+    return config;
 }

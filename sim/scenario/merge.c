@@ -5,9 +5,6 @@
 static const char *const needs[] = {"memory", "chips", "slice", "on", NULL};
 static const char *const shaped_needs[] = {"slice", "on", NULL};
 static const char *const rounding[] = {"as", NULL};
-static const char *const timed_work[] = {"duration", NULL};
-static const char *const stepped_work[] = {"steps", "step", "train", NULL};
-static const char *const kinds_of_step[] = {"step", "train", NULL};
 
 static bool gives_any(json_t *object, const char *const *keys)
 {
@@ -53,6 +50,15 @@ static json_t *merge(json_t *under, json_t *over)
     return merged;
 }
 
+/* Drops the keys that no kind of work has beside `given`. */
+static void drop_other_work(json_t *object, const char *given)
+{
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        for (const char *const *key = (*type)->keys; *key; key++)
+            if (!work_keys_agree(given, *key))
+                drop(object, (const char *const[]){*key, NULL});
+}
+
 json_t *merge_jobs(json_t *under, json_t *over)
 {
     if (!under)
@@ -62,13 +68,10 @@ json_t *merge_jobs(json_t *under, json_t *over)
         drop(inherited, needs);
     if (gives_any(over, shaped_needs))
         drop(inherited, rounding);
-    if (gives_any(over, timed_work))
-        drop(inherited, stepped_work);
-    if (gives_any(over, stepped_work))
-        drop(inherited, timed_work);
-    for (const char *const *kind = kinds_of_step; *kind; kind++)
-        if (gives_any(over, kinds_of_step) && !field_spelling(over, *kind))
-            drop(inherited, (const char *const[]){*kind, NULL});
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        for (const char *const *key = (*type)->keys; *key; key++)
+            if (gives_any(over, (const char *const[]){*key, NULL}))
+                drop_other_work(inherited, *key);
     json_t *merged = merge(inherited, over);
     json_decref(inherited);
     return merged;

@@ -1,5 +1,4 @@
-/* Reads `pod`. */
-#include "sim/hardware/pods.h"
+#include "sim/scenario/pods.h"
 
 #include "models/slice_names.h"
 #include "support/limits.h"

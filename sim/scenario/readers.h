@@ -2,7 +2,9 @@
 #ifndef SIM_SCENARIO_READERS_H
 #define SIM_SCENARIO_READERS_H
 
+#include "sim/scenario/pods.h"
 #include "sim/scenario/scenario.h"
+#include "sim/workload/workload_types.h"
 #include "support/limits.h"
 #include "support/names.h"
 #include "support/sanitize.h"
@@ -33,23 +35,27 @@ json_t *merge_jobs(json_t *under, json_t *over);
 bool read_request(const struct field *job, struct scenario *scenario,
                   struct job_template *job_template);
 
-/* The same request, kept from one more kind of pod. `known` is the scenario's `requests`. */
-const struct podsim_request *request_barring(const struct podsim_request *request, int kind,
+/* The same request, kept from more kinds of pod. `known` is the scenario's `requests`. */
+const struct podsim_request *request_barring(const struct podsim_request *request, uint64_t kinds,
                                              struct table *known);
 
-/* train.c: comes after the request, which it may narrow. */
-bool read_train(const struct field *job, struct scenario *scenario,
-                struct job_template *job_template);
+/* work.c: the kind of work that the job's keys ask for, or NULL. */
+const struct workload_type *workload_type_of(const struct field *job);
+/* Whether one kind of work has both keys. */
+bool work_keys_agree(const char *a, const char *b);
+/* Comes after the request, which it may narrow. */
+bool read_work(const struct field *job, struct scenario *scenario,
+               struct job_template *job_template);
 
-/* train_model.c */
-bool read_train_model(struct field model, struct scenario *scenario, struct transformer *out);
+/* language_model.c */
+bool read_language_model(void *scenario, struct field model, struct transformer *out);
 
 /* For changing some keys of a model that is only named: a new object with it as `base`. NULL for
  * any other key or value. */
 json_t *model_as_base(const char *key, json_t *value);
 
 /* checkpoint.c: `bytes` is the size that the job's work implies, or NaN. */
-bool read_checkpoint(struct field object, double bytes, struct checkpointing *out);
+bool read_checkpoint(struct field object, double bytes, struct checkpoint_spec *out);
 bool checkpoint_has_rate(const struct field *object);
 
 /* events.c */

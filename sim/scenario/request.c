@@ -54,7 +54,7 @@ static void keep_to_legal(struct reader *reader)
                          reader->request.twisted, &why))
             bar(reader, kind);
     if (!first_allowed(reader))
-        reader->job_template->objection = duplicate_text(why.message);
+        reader->job_template->rejection = duplicate_text(why.message);
 }
 
 static bool only_switches_allowed(const struct reader *reader)
@@ -152,7 +152,7 @@ static bool read_on(struct reader *reader, struct field field)
         return field_fail(field, "names no chip");
     struct int_list sorted = {duplicate(reader->on.items, count, sizeof(int)), count, count};
     sort_unique(&sorted);
-    struct whereabouts lowest = pods_find(reader->pods, UNIT_CHIP, sorted.items[0]);
+    struct unit_location lowest = pods_find(reader->pods, UNIT_CHIP, sorted.items[0]);
     int last_pod = pods_find(reader->pods, UNIT_CHIP, sorted.items[sorted.count - 1]).pod;
     free(sorted.items);
     if (sorted.count < count)
@@ -167,7 +167,7 @@ static bool read_on(struct reader *reader, struct field field)
     return true;
 }
 
-/* Training runs on slices, so a number of chips that makes one exactly is taken to mean it. */
+/* For work that fills a slice, a number of chips that makes one exactly is taken to mean it. */
 static bool implies_slice(const struct reader *reader)
 {
     const struct pod_kind *kind = first_allowed(reader);
@@ -177,7 +177,8 @@ static bool implies_slice(const struct reader *reader)
             return false;
     int chips = reader->request.chips;
     struct podsim_shape shape;
-    return field_key(reader->job, "train").json && chips > 0 && chips <= MAX_FLEET_CHIPS &&
+    const struct workload_type *type = workload_type_of(reader->job);
+    return type && type->fills_slice && chips > 0 && chips <= MAX_FLEET_CHIPS &&
            slice_round_up(kind->model, chips, &kind->shape, kind->fabric == FABRIC_OCS, &shape) &&
            podsim_shape_volume(&shape) == chips;
 }
@@ -247,11 +248,13 @@ static const struct podsim_request *share(const struct podsim_request *request, 
     return *place;
 }
 
-const struct podsim_request *request_barring(const struct podsim_request *request, int kind,
+const struct podsim_request *request_barring(const struct podsim_request *request, uint64_t kinds,
                                              struct table *known)
 {
+    if (kinds == 0)
+        return request;
     struct podsim_request narrower = *request;
-    narrower.barred_kinds |= (uint64_t)1 << kind;
+    narrower.barred_kinds |= kinds;
     return share(&narrower, known);
 }
 

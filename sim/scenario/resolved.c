@@ -7,19 +7,24 @@
 #include <stdlib.h>
 
 /* Replaces the path of each config.json by its contents. */
-static void write_in_config(const json_t *configs, json_t *job)
+static void write_in_model_file(const json_t *configs, struct field work)
 {
-    struct field root = field_root(job, NULL, NULL);
-    struct field train = field_key(&root, "train");
-    struct field model = field_key(&train, "model");
+    struct field model = field_key(&work, "model");
     const char *name =
         json_string_value(json_is_object(model.json) ? field_key(&model, "base").json : model.json);
     json_t *config = name ? json_object_get(configs, name) : NULL;
     if (config && json_is_object(model.json))
         json_object_set(model.json, field_spelling(model.json, "base"), config);
     else if (config)
-        json_object_set_new(train.json, field_spelling(train.json, "model"),
+        json_object_set_new(work.json, field_spelling(work.json, "model"),
                             json_pack("{s:O}", "base", config));
+}
+
+static void write_in_config(const json_t *configs, json_t *job)
+{
+    struct field root = field_root(job, NULL, NULL);
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        write_in_model_file(configs, field_key(&root, (*type)->key));
     json_t *mix = field_key(&root, "mix").json;
     for (size_t i = 0; i < json_array_size(mix); i++)
         write_in_config(configs, json_array_get(mix, i));
@@ -72,12 +77,12 @@ json_t *scenario_resolved(const struct scenario *scenario)
     for (int i = 0; i < scenario->pods.kind_count; i++)
         write_in_model(json_is_array(pods) ? json_array_get(pods, i) : pods,
                        scenario->pods.kinds[i].model);
-    for (size_t i = 0; i < scenario->sources.count; i++)
-        if (scenario->sources.items[i].trace)
-            write_full_path(resolved, "jobs", i, scenario->sources.items[i].trace);
-    for (size_t i = 0; i < scenario->events.count; i++)
-        if (scenario->events.items[i].replay)
-            write_full_path(resolved, "events", i, scenario->events.items[i].replay->trace);
+    for (size_t i = 0; i < scenario->job_replays.count; i++)
+        write_full_path(resolved, "jobs", scenario->job_replays.items[i].source,
+                        scenario->job_replays.items[i].trace);
+    for (size_t i = 0; i < scenario->fault_replays.count; i++)
+        write_full_path(resolved, "events", scenario->fault_replays.items[i].event,
+                        scenario->fault_replays.items[i].trace);
     write_in_configs(scenario, resolved);
     return resolved;
 }

@@ -19,9 +19,7 @@ struct census {
     bool several_islands;
     bool chips_fail_repeatedly;
     bool links_can_fail;
-    bool communicates;
-    bool counts_flop;
-    bool trains;
+    unsigned uses; /* as in workload_traits */
     const struct job_template *first;
 };
 
@@ -31,14 +29,12 @@ static void count_template(struct census *census, const struct job_template *job
     census->first = census->first ? census->first : job_template;
     census->priorities_differ |= job_template->priority != census->first->priority;
     census->several_islands |= job_template->request->slices > 1;
-    census->trains |= job_template->train != NULL;
-    for (int i = 0; i < job_template->step.count; i++)
-        census->counts_flop |= job_template->step.phases[i].compute_flop > 0;
+    census->uses |= job_template->workload->traits.uses;
 }
 
 static struct census take_census(const struct scenario *scenario)
 {
-    struct census census = {.communicates = scenario_communicates(scenario)};
+    struct census census = {0};
     for (size_t i = 0; i < scenario->sources.count; i++)
         for (int j = 0; j < scenario->sources.items[i].template_count; j++)
             count_template(&census, &scenario->sources.items[i].job_templates[j]);
@@ -47,7 +43,7 @@ static struct census take_census(const struct scenario *scenario)
         census.fault_kinds_used |= 1U << event->kind;
         census.links_can_fail |= event->kind == FAULT_DEGRADE && event->value == 0;
         census.chips_fail_repeatedly |= event->kind == FAULT_FAIL &&
-                                        (event->repeats || event->replay) &&
+                                        (event->repeats || event->log) &&
                                         is_made_of_chips(event->target.unit);
     }
     for (int i = 0; i < scenario->pods.kind_count; i++)
@@ -80,17 +76,12 @@ static void warn_if(bool applies, struct scenario *scenario, struct field field,
         scenario_warn(scenario, field, "%s", text);
 }
 
-static void check_barriers(struct field phases, struct scenario *scenario)
+static void warn_for_workload(void *scenario, struct field key, const char *text)
 {
-    for (size_t i = 0; i < json_array_size(phases.json); i++) {
-        struct field phase = field_item(&phases, i);
-        warn_if(field_is(field_key(&phase, "collective"), "barrier"), scenario,
-                field_key(&phase, "bytes"), "has no effect: a barrier moves no data");
-        check_barriers(field_key(&phase, "overlap"), scenario);
-    }
+    scenario_warn(scenario, key, "%s", text);
 }
 
-/* The `bytes` of checkpoints that some variant has, and that some variant divides by a rate. */
+/* The `bytes` of checkpoints that some template has, and that some template divides by a rate. */
 struct bytes_in_use {
     struct table kept;
     struct table rated;
@@ -105,7 +96,9 @@ static void check_bytes(struct field job, const struct bytes_in_use *use, struct
             table_find(&use->kept, &bytes.json, sizeof(json_t *))
                 ? "has no effect: neither save nor restore is a rate"
                 : "has no effect: every job replaces it");
-    check_barriers(field_key(&job, "step"), scenario);
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        if ((*type)->warn_of_keys)
+            (*type)->warn_of_keys(&job, warn_for_workload, scenario);
     struct field mix = field_key(&job, "mix");
     for (size_t i = 0; i < json_array_size(mix.json); i++)
         check_bytes(field_item(&mix, i), use, scenario);
@@ -181,18 +174,17 @@ static void check_override(struct field pod, const struct census *census, struct
     static const char *const for_dcn[] = {"dcn_bandwidth", "dcn_latency", "dcn_oversubscription"};
     struct field override = field_key(&pod, "override");
     for (size_t i = 0; i < LENGTH(for_collectives); i++)
-        warn_if(!census->communicates, scenario, field_key(&override, for_collectives[i]),
+        warn_if(!(census->uses & USES_LINKS), scenario, field_key(&override, for_collectives[i]),
                 "has no effect: no job has a collective in its step");
     for (size_t i = 0; i < LENGTH(for_dcn); i++)
-        warn_if(!census->communicates || !census->several_islands, scenario,
+        warn_if(!(census->uses & USES_LINKS) || !census->several_islands, scenario,
                 field_key(&override, for_dcn[i]), "has no effect: no collective crosses the DCN");
     for (size_t i = 0; i < LENGTH(for_training); i++)
-        warn_if(!census->trains, scenario, field_key(&override, for_training[i]),
-                "has no effect: no job has train");
-    warn_if(!census->communicates && !census->trains, scenario,
-            field_key(&override, "hbm_bandwidth"),
+        warn_if(!(census->uses & USES_TRAINING_PARAMETERS), scenario,
+                field_key(&override, for_training[i]), "has no effect: no job has train");
+    warn_if(!(census->uses & USES_HBM), scenario, field_key(&override, "hbm_bandwidth"),
             "has no effect: no job has a collective in its step");
-    warn_if(!census->counts_flop && !census->trains, scenario, field_key(&override, "flops"),
+    warn_if(!(census->uses & USES_FLOPS), scenario, field_key(&override, "flops"),
             "has no effect: no job gives its computing in FLOP");
 }
 
@@ -203,23 +195,21 @@ static void check_job(struct field job, const struct job_source *source,
             "has no effect: the run ends before it is submitted");
     for (int i = 0; i < source->template_count; i++) {
         const struct job_template *job_template = &source->job_templates[i];
-        if (job_template->objection)
-            scenario_warn(scenario, job, "will be rejected: %s", job_template->objection);
-        else if (job_template->train && job_template->train->sharding.padding > 0.01)
-            scenario_warn(
-                scenario, job,
-                "its batch does not divide evenly among its chips and microbatches, "
-                "which wastes %s of their work",
-                show_quantity(job_template->train->sharding.padding, QUANTITY_FRACTION).text);
+        if (job_template->rejection)
+            scenario_warn(scenario, job, "will be rejected: %s", job_template->rejection);
+        else if (job_template->workload->traits.warning)
+            scenario_warn(scenario, job, "%s", job_template->workload->traits.warning);
     }
     const struct job_template *job_template = source->job_templates;
-    const struct checkpointing *checkpoint = &job_template->checkpoint;
+    const struct checkpoint_spec *checkpoint = &job_template->checkpoint;
     warn_if(!isnan(job_template->estimate_s) && !scenario->scheduling.queue->uses_estimates,
             scenario, job, "its estimate has no effect: the queue policy uses none");
     warn_if(checkpoint->automatic && !census->chips_fail_repeatedly, scenario, job,
             "will never save: checkpoint.every is auto, and no event fails chips repeatedly");
     warn_if(isinf(checkpoint->every_s) && !checkpoint->automatic &&
-                checkpoint->save_s + checkpoint->restore_s > 0,
+                storage_time_s(checkpoint->save, checkpoint->bytes) +
+                        storage_time_s(checkpoint->restore, checkpoint->bytes) >
+                    0,
             scenario, job, "will never save: its checkpoint has no `every`");
 }
 
@@ -259,7 +249,7 @@ static void check_event(struct field object, const struct fault_spec *event,
         event->kind == FAULT_TRAFFIC || (event->kind == FAULT_DEGRADE && !census->links_can_fail);
     warn_if(event->at_s >= scenario->until_s, scenario, object,
             "has no effect: the run ends before it happens");
-    warn_if(only_slows_links && !census->communicates, scenario, object,
+    warn_if(only_slows_links && !(census->uses & USES_LINKS), scenario, object,
             "has no effect: no job has a collective in its step");
     warn_if(event->target.unit == UNIT_DCN && !census->several_islands, scenario, object,
             "has no effect: only jobs of several slices, and switch fabrics, use the DCN");

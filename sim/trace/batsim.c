@@ -21,7 +21,7 @@ struct waiting_job {
     long line;
 };
 
-struct workload {
+struct batsim_workload {
     struct reading *reading;
     bool has_jobs;
     LIST(struct waiting_job) jobs;
@@ -30,7 +30,7 @@ struct workload {
 };
 
 /* NaN until the profile is read. */
-static double *delay_of(struct workload *workload, const char *profile)
+static double *delay_of(struct batsim_workload *workload, const char *profile)
 {
     void **place = table_place(&workload->delays, profile, strlen(profile));
     if (!*place)
@@ -38,7 +38,7 @@ static double *delay_of(struct workload *workload, const char *profile)
     return *place;
 }
 
-static void read_jobs(struct workload *workload)
+static void read_jobs(struct batsim_workload *workload)
 {
     struct text_file *file = workload->reading->file;
     struct trace *trace = workload->reading->trace;
@@ -66,7 +66,7 @@ static void read_jobs(struct workload *workload)
 }
 
 /* Only a profile of the type delay, or DelayProfile, has a delay. */
-static void read_profiles(struct workload *workload)
+static void read_profiles(struct batsim_workload *workload)
 {
     struct text_file *file = workload->reading->file;
     for (struct walk profiles = walk_enter(file, '{'); walk_next(&profiles);) {
@@ -87,7 +87,7 @@ static double in_seconds(const struct trace_options *options, enum role role, do
     return options->unit_s[role] > 0 ? time * options->unit_s[role] : time;
 }
 
-static void collect(const struct workload *workload, const struct waiting_job *job)
+static void collect(const struct batsim_workload *workload, const struct waiting_job *job)
 {
     const struct trace_options *options = workload->reading->options;
     const struct column_choice *choices = options->columns;
@@ -113,7 +113,7 @@ static void collect(const struct workload *workload, const struct waiting_job *j
 void read_batsim(struct reading *reading)
 {
     struct text_file *file = reading->file;
-    struct workload workload = {.reading = reading};
+    struct batsim_workload workload = {.reading = reading};
     reading->trace->format = TRACE_BATSIM;
     reading->trace->subject = SUBJECT_JOBS;
     for (struct walk top = walk_enter(file, '{'); walk_next(&top);) {

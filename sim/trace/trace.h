@@ -4,6 +4,7 @@
 #define SIM_TRACE_TRACE_H
 
 #include "sim/trace/options.h"
+#include "sim/workload/job_source.h"
 #include "support/memory.h"
 #include "support/table.h"
 
@@ -77,16 +78,6 @@ struct class_key {
 };
 
 struct class_key class_key(const struct job_class *class);
-
-struct trace_job {
-    double submit_s; /* from the first job's */
-    double duration_s;
-    double estimate_s; /* NaN if the log has none; so too the next */
-    double wait_s;
-    uint32_t id; /* an offset into the trace's `ids` */
-    int repeat;  /* how many earlier jobs have that id */
-    int class;
-};
 
 struct trace_fault {
     double start_s; /* from the trace's origin */

@@ -62,7 +62,7 @@ class BadInputTest(ProgramTest):
             (job(durration="1h"), " jobs[0]:", 'did you mean "duration"?'),
             (job(duration=100), " jobs[0].duration:", "no unit"),
             (job(duration="-1h"), " jobs[0].duration:", "negative"),
-            (job(duration=None), " jobs[0]:", "either a duration"),
+            (job(duration=None), " jobs[0]:", "exactly one of: a duration"),
             (job(duration={"uniform": ["2h", "1h"]}), " jobs[0].duration.uniform:", "shorter"),
             (job(duration={"pareto": {"mean": "1h", "shape": 1}}),
              " jobs[0].duration.pareto.shape:", "above 1"),
@@ -186,7 +186,7 @@ class LineTest(ProgramTest):
 
     def test_what_is_missing_has_the_line_of_its_object(self):
         self.assert_points(', "bytes": "1MiB"', "", ":12: jobs[1].step[0].bytes: is required")
-        self.assert_points('"steps": 5,', "", ":8: jobs[1]: a job's work")
+        self.assert_points('"steps": 5,', "", ":8: jobs[1].steps: is required")
 
     def test_an_inherited_value_has_the_line_that_it_came_from(self):
         self.assert_points('"slice": "2"', '"slice": "2x"', ":3: jobs[0].mix[0].slice:")

@@ -133,7 +133,7 @@ class Reading(FleetTest):
                                ({"model": "missing.json"}, "missing.json"),
                                ({"model": "bad.json"}, "bad.json:2: hidden_size"),
                                ({"dtype": "fp8", "override": {"fp8_speedup": 0}}, "or int8"),
-                               ({"job": {"duration": "1h"}}, "either a duration")):
+                               ({"job": {"duration": "1h"}}, "exactly one of: a duration")):
             with self.subTest(change):
                 self.assert_refused("validate", self.save("s.json", training("4", 4, **change)),
                                     saying=saying)

@@ -11,7 +11,7 @@ clone="$folder/a clone"
 git -c advice.detachedHead=false clone --quiet "$checkout" "$clone"
 # Unoptimised, which is much quicker to build.
 cmake -S "$clone" -B "$clone/build" -G Ninja -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=None
-cmake --build "$clone/build" --target podsim_cli --parallel "$(nproc)" | sed '/^\[[0-9]/d'
+cmake --build "$clone/build" --target podsim_program --parallel "$(nproc)" | sed '/^\[[0-9]/d'
 cmake --install "$clone/build" --prefix installed >/dev/null
 cpack --config "$clone/build/CPackConfig.cmake" -B "$folder/package" >/dev/null
 dpkg-deb --extract package/podsim_*.deb unpacked

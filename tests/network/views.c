@@ -46,10 +46,10 @@ bool try_timing(const struct network_view *view, struct collective collective,
                 struct timing_options options, struct collective_timing *out,
                 struct podsim_error *err)
 {
-    static struct fork_server *fork_server;
-    if (!fork_server)
-        fork_server = fork_server_create(err);
-    return fork_server && time_collective(fork_server, view, &collective, options, out, err);
+    static struct comm_timer *timer;
+    if (!timer)
+        timer = comm_timer_create(false, err);
+    return timer && time_collective(timer, view, &collective, options, out, err);
 }
 
 struct collective_timing timing_of(const struct network_view *view, struct collective collective,

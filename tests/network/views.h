@@ -2,7 +2,7 @@
 #ifndef TESTS_NETWORK_VIEWS_H
 #define TESTS_NETWORK_VIEWS_H
 
-#include "sim/network/internal/collective_timing.h"
+#include "sim/network/comm_timer.h"
 
 /* 1,000 bytes take as long as a hop. The network is ten times slower in both ways. */
 #define RATE 1e9

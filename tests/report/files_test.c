@@ -34,14 +34,18 @@ START_TEST(a_jobs_row_is_empty_for_times_that_never_came)
 }
 END_TEST
 
-START_TEST(a_notice_is_one_line_with_only_the_keys_that_apply)
+START_TEST(a_record_is_one_line_with_only_the_keys_that_apply)
 {
     struct sample *sample = sample_create();
     const struct fault_spec *event = sample->scenario->events.items;
+    const struct fault_record begun = {
+        {event->kind, event->value, target_part(&event->target, 2), 6, true}, .name = event->name};
+    const struct fault_record undone = {{event->kind, event->value, event->target, 7, false},
+                                        .name = event->name};
     const struct log_record records[] = {
-        {0.5, "start", .job = &sample->jobs[4], .chips = "0-3", .reason = "\"first\"\n"},
-        {1, "health", .event = event, .target = target_part(&event->target, 2)},
-        {2, "undo", .event = event, .target = event->target, .occurrence = 7},
+        {LOG_START, 0.5, sample->jobs[4], .chips = "0-3", .reason = "\"first\"\n"},
+        {LOG_FAULT, 1, .fault = &begun},
+        {LOG_UNDO, 2, .fault = &undone},
     };
     for (size_t i = 0; i < LENGTH(records); i++) {
         struct log_texts texts;
@@ -62,4 +66,4 @@ END_TEST
 
 SUITE(text_is_quoted_when_it_must_be_and_is_never_a_formula,
       a_jobs_row_is_empty_for_times_that_never_came,
-      a_notice_is_one_line_with_only_the_keys_that_apply)
+      a_record_is_one_line_with_only_the_keys_that_apply)

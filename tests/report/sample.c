@@ -8,7 +8,8 @@
 static struct scenario *read_scenario(void)
 {
     json_t *document = json_loads(
-        "{\"pod\": {\"device\": \"ideal\", \"shape\": \"2x2\"}, \"defaults\": {\"duration\": 0},"
+        "{\"pod\": {\"device\": \"ideal\", \"shape\": \"2x2\"}, \"defaults\": "
+        "{\"steps\": 10, \"step\": []},"
         "\"jobs\": [{\"name\": \"a\", \"chips\": 1, \"count\": 3, \"user\": \"ann\", \"priority\": "
         "2}, {\"name\": \"b\", \"slice\": \"2x2\"}, {\"name\": \"c\", \"chips\": 9},"
         "{\"name\": \"never\", \"chips\": 1}],"
@@ -21,30 +22,25 @@ static struct scenario *read_scenario(void)
     return scenario;
 }
 
-static struct job_record unstarted(const struct job_source *source, enum job_state state, int chips,
-                                   const char *reason)
+static struct job_record *unstarted(const struct job_source *source, enum job_state state,
+                                    int chips, const char *reason)
 {
-    return (struct job_record){source,
-                               source->job_templates,
-                               .state = state,
-                               .chips = chips,
-                               .first_start_s = NAN,
-                               .finish_s = NAN,
-                               .estimate_s = NAN,
-                               .step_s = NAN,
-                               .reason = reason};
+    struct job_record *job = job_record_create(source, source->job_templates, 0);
+    job->state = state;
+    job->chips = chips;
+    job->reason = reason;
+    return job;
 }
 
-static struct job_record completed(const struct job_source *source, int serial, double wait_s)
+static struct job_record *completed(const struct job_source *source, int serial, double wait_s)
 {
-    static char chips[] = "0";
-    struct job_record job = unstarted(source, JOB_COMPLETED, 1, "");
-    job.serial = serial;
-    job.first_start_s = job.wait_s = wait_s;
-    job.finish_s = wait_s + 20;
-    job.undisturbed_s = job.chip_s[PRODUCTIVE] = job.chip_s[SLOWED] = 10;
-    job.step_s = 2;
-    job.last_chips = chips;
+    struct job_record *job = unstarted(source, JOB_COMPLETED, 1, "");
+    job->serial = serial;
+    job->first_start_s = job->wait_s = wait_s;
+    job->finish_s = wait_s + 20;
+    job->undisturbed_s = job->chip_s[PRODUCTIVE] = job->chip_s[SLOWED] = 10;
+    job->sums[0] = (struct metric_sum){20, 10}; /* ten steps */
+    job->last_chips = duplicate_text("0");
     return job;
 }
 
@@ -58,8 +54,8 @@ struct sample *sample_create(void)
     sample->jobs[2] = completed(&sources[0], 2, 10);
     sample->jobs[3] = unstarted(&sources[2], JOB_REJECTED, 9, "too large, by far");
     sample->jobs[4] = unstarted(&sources[1], JOB_QUEUED, 4, "no free slice");
-    sample->jobs[4].submit_s = 30;
-    sample->jobs[4].wait_s = 70;
+    sample->jobs[4]->submit_s = 30;
+    sample->jobs[4]->wait_s = 70;
 
     sample->outcome = (struct outcome){
         .end_s = 100,
@@ -69,8 +65,8 @@ struct sample *sample_create(void)
         .cost_usd = 0.5,
     };
     for (int i = 0; i < SAMPLE_JOBS; i++) {
-        sample->jobs[i].row = i;
-        APPEND(sample->outcome.jobs, &sample->jobs[i]);
+        sample->jobs[i]->row = i;
+        APPEND(sample->outcome.jobs, sample->jobs[i]);
     }
     sample->stream = open_memstream(&sample->text, &sample->size);
     return sample;
@@ -80,7 +76,7 @@ void sample_destroy(struct sample *sample)
 {
     fclose(sample->stream);
     free(sample->text);
-    free((void *)sample->outcome.jobs.items);
+    outcome_release(&sample->outcome);
     scenario_destroy(sample->scenario);
     free(sample);
 }

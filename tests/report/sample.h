@@ -12,7 +12,7 @@ enum { SAMPLE_JOBS = 5 };
 
 struct sample {
     struct scenario *scenario;
-    struct job_record jobs[SAMPLE_JOBS];
+    struct job_record *jobs[SAMPLE_JOBS];
     struct outcome outcome;
     char *text; /* what was written to `stream`, once that is flushed */
     size_t size;

@@ -56,7 +56,7 @@ END_TEST
 
 static void give_the_slowest_no_work(struct sample *sample)
 {
-    sample->jobs[0].undisturbed_s = 0;
+    sample->jobs[0]->undisturbed_s = 0;
 }
 
 START_TEST(turnaround_and_slowdown_cover_completed_work)

@@ -15,9 +15,10 @@ START_TEST(defaults_a_job_and_a_variant_merge_key_by_key)
         "'mix': [{'weight': 3, 'checkpoint': {'restore': '21s'}}, {'priority': 7}]}"));
     const struct job_template *first = template_of(scenario, 0, 0);
     const struct job_template *second = template_of(scenario, 0, 1);
-    ck_assert(first->checkpoint.every_s == 3600 && first->checkpoint.save_s == 11);
-    ck_assert(first->checkpoint.restore_s == 21 && second->checkpoint.restore_s == 20);
-    ck_assert(first->duration.scale_s == 3600 && first->duration.shape == 2);
+    ck_assert(first->checkpoint.every_s == 3600 && first->checkpoint.save.time_s == 11);
+    ck_assert(first->checkpoint.restore.time_s == 21 && second->checkpoint.restore.time_s == 20);
+    const struct random_time *duration = first->workload->spec;
+    ck_assert(duration->scale_s == 3600 && duration->shape == 2);
     ck_assert(first->weight == 3 && second->weight == 1);
     ck_assert(first->priority == 1 && second->priority == 7);
     scenario_destroy(scenario);
@@ -29,8 +30,8 @@ START_TEST(null_removes_a_key_for_that_job_alone)
     struct scenario *scenario =
         scenario_of(WITH_DEFAULTS("{'checkpoint': null}, {'checkpoint': {'save': null}}, {}"));
     ck_assert(isinf(template_of(scenario, 0, 0)->checkpoint.every_s));
-    ck_assert_double_eq(template_of(scenario, 1, 0)->checkpoint.save_s, 0);
-    ck_assert_double_eq(template_of(scenario, 2, 0)->checkpoint.save_s, 10);
+    ck_assert_double_eq(template_of(scenario, 1, 0)->checkpoint.save.time_s, 0);
+    ck_assert_double_eq(template_of(scenario, 2, 0)->checkpoint.save.time_s, 10);
     scenario_destroy(scenario);
 }
 END_TEST
@@ -41,8 +42,9 @@ START_TEST(another_way_of_saying_a_thing_replaces_the_inherited_one)
         scenario_of(WITH_DEFAULTS("{'on': [3]}, {'steps': 2, 'step': [{'compute': '1s'}]},"
                                   "{'duration': {'exponential': '5s'}}"));
     ck_assert_int_eq(template_of(scenario, 0, 0)->request->need, PODSIM_NEED_THESE);
-    ck_assert_int_eq(template_of(scenario, 1, 0)->step.count, 1);
-    ck_assert_int_eq(template_of(scenario, 2, 0)->duration.distribution, EXPONENTIAL);
+    ck_assert_int_eq(template_of(scenario, 1, 0)->workload->traits.written_step->count, 1);
+    const struct random_time *duration = template_of(scenario, 2, 0)->workload->spec;
+    ck_assert_int_eq(duration->distribution, EXPONENTIAL);
     scenario_destroy(scenario);
 }
 END_TEST

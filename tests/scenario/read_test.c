@@ -60,7 +60,7 @@ START_TEST(slices_count_even_where_nothing_can_be_rounded_to)
                     "'defaults': {'chips': 80, 'as': 'slice', 'slices': 2, 'duration': '1h'},"
                     "'jobs': [{'device': 'h100'}, {'device': 'v5p'}]}");
     ck_assert_int_eq(template_of(scenario, 0, 0)->request->chips, 160);
-    assert_contains(template_of(scenario, 1, 0)->objection, "v5p has no slice 80");
+    assert_contains(template_of(scenario, 1, 0)->rejection, "v5p has no slice 80");
     scenario_destroy(scenario);
 }
 END_TEST
@@ -70,7 +70,7 @@ START_TEST(one_slice_is_the_default_even_where_nothing_can_be_rounded_to)
     struct scenario *scenario =
         scenario_of("{'pod': {'device': 'v5p', 'shape': '4x4x6'},"
                     "'jobs': [{'chips': 80, 'as': 'slice', 'slices': 1, 'duration': '1h'}]}");
-    ck_assert_ptr_null(template_of(scenario, 0, 0)->objection);
+    ck_assert_ptr_null(template_of(scenario, 0, 0)->rejection);
     ck_assert_int_eq(template_of(scenario, 0, 0)->request->chips, 80);
     scenario_destroy(scenario);
 }
@@ -80,7 +80,7 @@ START_TEST(a_slice_that_no_pod_offers_is_a_warning_and_no_error)
 {
     struct scenario *scenario =
         scenario_of("{'pod': {'device': 'v5p'}, 'jobs': [{'slice': '3x3x3', 'duration': '1h'}]}");
-    ck_assert_ptr_nonnull(template_of(scenario, 0, 0)->objection);
+    ck_assert_ptr_nonnull(template_of(scenario, 0, 0)->rejection);
     assert_contains(scenario->warnings.items[0], "s.json: jobs[0]: will be rejected");
     scenario_destroy(scenario);
 }
@@ -117,14 +117,15 @@ START_TEST(an_overlap_is_one_phase_and_like_collectives_are_one)
         "{'collective': 'all_reduce', 'bytes': '1MiB'}, {'compute': '9s', 'repeat': 0},"
         "{'repeat': 3, 'overlap': [{'compute': '2s', 'repeat': 2}, {'compute': '1TFLOP'},"
         "  {'collective': 'AllReduce', 'bytes': '1024KiB', 'repeat': 4}]}]}]}");
-    const struct step *step = &template_of(scenario, 0, 0)->step;
+    const struct step *step = template_of(scenario, 0, 0)->workload->traits.written_step;
     ck_assert_int_eq(step->count, 2);
     const struct phase *overlap = &step->phases[1];
     ck_assert_double_eq(overlap->repeat, 3);
     ck_assert_double_eq(overlap->compute_s, 4);
     ck_assert_double_eq(overlap->compute_flop, 1e12);
     ck_assert_double_eq(overlap->streams[0].repeat, 4);
-    ck_assert_ptr_eq(overlap->streams[0].collective, step->phases[0].streams[0].collective);
+    ck_assert(
+        collectives_equal(overlap->streams[0].collective, step->phases[0].streams[0].collective));
     scenario_destroy(scenario);
 }
 END_TEST

@@ -24,86 +24,87 @@ static int64_t ticks(const struct history *history, double time_s)
     return clock_ticks(history->clock, time_s);
 }
 
-static void pack_life(const struct history *history, const struct life *life, struct packed *out)
+static void pack_life(const struct history *history, const struct job_history *job_history,
+                      struct packed *out)
 {
     const struct string_table *templates = &history->timeline->templates;
-    pack_text_ref(out, templates, life->name);
-    pack_text_ref(out, templates, life->slice);
-    pack_text_ref(out, templates, life->user);
-    pack_whole(out, life->size);
-    pack_signed(out, life->priority);
-    pack_whole(out, life->kept_chapters);
+    pack_text_ref(out, templates, job_history->name);
+    pack_text_ref(out, templates, job_history->slice);
+    pack_text_ref(out, templates, job_history->user);
+    pack_whole(out, job_history->size);
+    pack_signed(out, job_history->priority);
+    pack_whole(out, job_history->kept_attempts);
 }
 
 /* Lists those that took any time, the last first, and returns how many. */
-static int list_waits(const struct history *history, const struct chapter *chapter,
-                      const struct wait *waits[TOLD_CHANGES])
+static int list_waits(const struct history *history, const struct attempt_span *attempt,
+                      const struct wait *waits[LOGGED_WAIT_CHANGES])
 {
     int count = 0;
-    for (int i = chapter->last_wait; i >= 0; i = history->timeline->waits.items[i].earlier)
-        if (history->timeline->waits.items[i].since_s < chapter->start_s)
+    for (int i = attempt->last_wait; i >= 0; i = history->timeline->waits.items[i].earlier)
+        if (history->timeline->waits.items[i].since_s < attempt->start_s)
             waits[count++] = &history->timeline->waits.items[i];
     return count;
 }
 
-static void pack_run(const struct history *history, const struct chapter *chapter,
+static void pack_run(const struct history *history, const struct attempt_span *attempt,
                      struct packed *out)
 {
-    int64_t stop = ticks(history, chapter->stop_s);
-    int64_t length = stop - ticks(history, chapter->start_s);
+    int64_t stop = ticks(history, attempt->stop_s);
+    int64_t length = stop - ticks(history, attempt->start_s);
     pack_whole(out, length);
-    pack_text_ref(out, &history->timeline->templates, chapter->why_started);
-    pack_unit_set(out, &history->timeline->sets, chapter->chips);
-    if (chapter->ending == UNENDED || chapter->ending == FINISHED)
+    pack_text_ref(out, &history->timeline->templates, attempt->why_started);
+    pack_unit_set(out, &history->timeline->sets, attempt->chips);
+    if (attempt->ending == UNENDED || attempt->ending == FINISHED)
         return;
-    int64_t lost = ticks(history, chapter->lost_s);
+    int64_t lost = ticks(history, attempt->lost_s);
     pack_whole(out, lost < length ? lost : length);
-    pack_whole(out, ticks(history, chapter->free_s) - stop);
+    pack_whole(out, ticks(history, attempt->free_s) - stop);
 }
 
 /* `since` is when the chapter packed before it was queued. */
-static void pack_chapter(const struct history *history, const struct chapter *chapter,
+static void pack_attempt(const struct history *history, const struct attempt_span *attempt,
                          int64_t since, struct packed *out)
 {
     const struct string_table *templates = &history->timeline->templates;
-    const struct wait *waits[TOLD_CHANGES];
-    int count = list_waits(history, chapter, waits);
-    int64_t at = ticks(history, chapter->queued_s);
+    const struct wait *waits[LOGGED_WAIT_CHANGES];
+    int count = list_waits(history, attempt, waits);
+    int64_t at = ticks(history, attempt->queued_s);
     pack_signed(out, at - since);
-    pack_whole(out, (count * 2 + (isfinite(chapter->start_s) ? 1 : 0)) * (REJECTED + 1) +
-                        chapter->ending);
+    pack_whole(out, (count * 2 + (isfinite(attempt->start_s) ? 1 : 0)) * (REJECTED + 1) +
+                        attempt->ending);
     while (count-- > 0) {
-        int64_t end = ticks(history, count > 0 ? waits[count - 1]->since_s : chapter->start_s);
+        int64_t end = ticks(history, count > 0 ? waits[count - 1]->since_s : attempt->start_s);
         pack_whole(out, end - at);
         pack_text_ref(out, templates, waits[count]->reason);
         at = end;
     }
-    if (isfinite(chapter->start_s))
-        pack_run(history, chapter, out);
-    if (chapter->ending > FINISHED)
-        pack_text_ref(out, templates, chapter->why_stopped);
+    if (isfinite(attempt->start_s))
+        pack_run(history, attempt, out);
+    if (attempt->ending > FINISHED)
+        pack_text_ref(out, templates, attempt->why_stopped);
 }
 
-static int level_of_chapter(void *context, size_t item)
+static int level_of_attempt(void *context, size_t item)
 {
     const struct history *history = context;
-    const struct chapter *chapter = &history->timeline->chapters.items[item];
-    if (isfinite(chapter->start_s))
-        return downsample_level(history->clock, chapter->start_s, chapter->free_s);
+    const struct attempt_span *attempt = &history->timeline->attempts.items[item];
+    if (isfinite(attempt->start_s))
+        return downsample_level(history->clock, attempt->start_s, attempt->free_s);
     return MAP_LEVELS; /* it is on no map */
 }
 
-static size_t use_templates(const struct history *history, const struct chapter *chapter)
+static size_t use_templates(const struct history *history, const struct attempt_span *attempt)
 {
     const struct string_table *templates = &history->timeline->templates;
-    const struct life *life = &history->timeline->lives.items[chapter->job];
-    const struct wait *waits[TOLD_CHANGES];
-    size_t bytes = text_ref_use(templates, chapter->why_started);
-    bytes += text_ref_use(templates, chapter->why_stopped);
-    for (int count = list_waits(history, chapter, waits); count-- > 0;)
+    const struct job_history *job_history = &history->timeline->jobs.items[attempt->job];
+    const struct wait *waits[LOGGED_WAIT_CHANGES];
+    size_t bytes = text_ref_use(templates, attempt->why_started);
+    bytes += text_ref_use(templates, attempt->why_stopped);
+    for (int count = list_waits(history, attempt, waits); count-- > 0;)
         bytes += text_ref_use(templates, waits[count]->reason);
-    const struct text_ref of_life[] = {life->name, life->slice, life->user};
-    for (size_t i = 0; i < LENGTH(of_life) && life->kept_chapters == 0; i++)
+    const struct text_ref of_life[] = {job_history->name, job_history->slice, job_history->user};
+    for (size_t i = 0; i < LENGTH(of_life) && job_history->kept_attempts == 0; i++)
         bytes += text_ref_use(templates, of_life[i]);
     return bytes;
 }
@@ -113,21 +114,21 @@ static void spend(struct history *history, size_t bytes)
     history->room -= bytes < history->room ? bytes : history->room;
 }
 
-static bool keep_chapter(void *context, size_t item)
+static bool keep_attempt(void *context, size_t item)
 {
     struct history *history = context;
-    struct chapter *chapter = &history->timeline->chapters.items[item];
-    struct life *life = &history->timeline->lives.items[chapter->job];
+    struct attempt_span *attempt = &history->timeline->attempts.items[item];
+    struct job_history *job_history = &history->timeline->jobs.items[attempt->job];
     if (history->room == 0 || history->kept == HISTORY_RUNS)
         return false;
     /* Which chapter will come before it is not known yet, so its time is counted in full. */
     history->scratch.count = 0;
-    pack_chapter(history, chapter, -history->clock->end, &history->scratch);
-    if (life->kept_chapters == 0)
-        pack_life(history, life, &history->scratch);
-    spend(history, history->scratch.count + use_templates(history, chapter));
-    chapter->is_kept = true;
-    life->kept_chapters++;
+    pack_attempt(history, attempt, -history->clock->end, &history->scratch);
+    if (job_history->kept_attempts == 0)
+        pack_life(history, job_history, &history->scratch);
+    spend(history, history->scratch.count + use_templates(history, attempt));
+    attempt->is_kept = true;
+    job_history->kept_attempts++;
     history->kept++;
     return true;
 }
@@ -135,8 +136,8 @@ static bool keep_chapter(void *context, size_t item)
 static int level_of_placement(void *context, size_t item)
 {
     const struct history *history = context;
-    const struct chapter *chapter = &history->timeline->chapters.items[item];
-    return chapter->is_kept && chapter->chips.count > 0 ? level_of_chapter(context, item) : -1;
+    const struct attempt_span *attempt = &history->timeline->attempts.items[item];
+    return attempt->is_kept && attempt->chips.count > 0 ? level_of_attempt(context, item) : -1;
 }
 
 static bool keep_units(struct history *history, struct unit_set units)
@@ -152,27 +153,27 @@ static bool keep_units(struct history *history, struct unit_set units)
 static bool keep_placement(void *context, size_t item)
 {
     struct history *history = context;
-    return keep_units(history, history->timeline->chapters.items[item].chips);
+    return keep_units(history, history->timeline->attempts.items[item].chips);
 }
 
-static void pack_fault(const struct history *history, const struct fault *fault, int64_t since,
+static void pack_fault(const struct history *history, const struct fault_span *fault, int64_t since,
                        struct packed *out)
 {
     const struct page_timeline *timeline = history->timeline;
-    const struct mending *mendings = timeline->mendings.items;
-    bool is_fraction = fault->kind >= FAULT_HEALTH && fault->kind <= FAULT_LOAD;
+    const struct partial_repair *repairs = timeline->repairs.items;
+    bool is_fraction = fault_types[fault->kind].unit == QUANTITY_FRACTION;
     int64_t from = ticks(history, fault->from_s);
     pack_whole(out, from - since);
     pack_whole(out, isinf(fault->to_s) ? 0 : 1 + ticks(history, fault->to_s) - from);
-    pack_whole(out, fault->kind * (ON_DCN + 1) + fault->scope);
+    pack_whole(out, fault->kind * FAULT_SCOPES + fault->scope);
     pack_whole(out,
                (uint64_t)fmin(is_fraction ? ceil(fault->value * 1e4 - 1e-9) : fault->value, 1e15));
     pack_text_ref(out, &timeline->templates, fault->name);
     pack_text_ref(out, &timeline->templates, fault->target);
     pack_unit_set(out, &timeline->sets, fault->units);
-    for (int i = fault->last_mending; i >= 0; i = mendings[i].earlier) {
-        pack_whole(out, 1 + ticks(history, mendings[i].time_s) - from);
-        pack_unit_set(out, &timeline->sets, mendings[i].units);
+    for (int i = fault->last_repair; i >= 0; i = repairs[i].earlier) {
+        pack_whole(out, 1 + ticks(history, repairs[i].time_s) - from);
+        pack_unit_set(out, &timeline->sets, repairs[i].units);
     }
     pack_whole(out, 0);
 }
@@ -180,7 +181,7 @@ static void pack_fault(const struct history *history, const struct fault *fault,
 static int level_of_fault(void *context, size_t item)
 {
     const struct history *history = context;
-    const struct fault *fault = &history->timeline->faults.items[item];
+    const struct fault_span *fault = &history->timeline->faults.items[item];
     return downsample_level(history->clock, fault->from_s, fault->to_s);
 }
 
@@ -188,15 +189,15 @@ static bool keep_fault(void *context, size_t item)
 {
     struct history *history = context;
     const struct page_timeline *timeline = history->timeline;
-    const struct mending *mendings = timeline->mendings.items;
-    struct fault *fault = &timeline->faults.items[item];
+    const struct partial_repair *repairs = timeline->repairs.items;
+    struct fault_span *fault = &timeline->faults.items[item];
     if (history->room == 0 || history->kept == HISTORY_FAULTS)
         return false;
     history->scratch.count = 0;
     pack_fault(history, fault, 0, &history->scratch);
     bool fits = history->scratch.count <= history->room && keep_units(history, fault->units);
-    for (int i = fault->last_mending; fits && i >= 0; i = mendings[i].earlier)
-        fits = keep_units(history, mendings[i].units);
+    for (int i = fault->last_repair; fits && i >= 0; i = repairs[i].earlier)
+        fits = keep_units(history, repairs[i].units);
     if (!fits || history->scratch.count > history->room)
         return false;
     spend(history, history->scratch.count + text_ref_use(&timeline->templates, fault->name));
@@ -211,18 +212,18 @@ static json_t *jobs_json(const struct history *history, size_t *shown)
     const struct page_timeline *timeline = history->timeline;
     struct packed packed = {0};
     int64_t since = 0;
-    for (size_t row = 0; row < timeline->lives.count; row++) {
-        const struct life *life = &timeline->lives.items[row];
-        if (life->kept_chapters == 0)
+    for (size_t row = 0; row < timeline->jobs.count; row++) {
+        const struct job_history *job_history = &timeline->jobs.items[row];
+        if (job_history->kept_attempts == 0)
             continue;
         ++*shown;
-        pack_life(history, life, &packed);
-        for (int i = life->first_chapter; i >= 0; i = timeline->chapters.items[i].next) {
-            const struct chapter *chapter = &timeline->chapters.items[i];
-            if (!chapter->is_kept)
+        pack_life(history, job_history, &packed);
+        for (int i = job_history->first_attempt; i >= 0; i = timeline->attempts.items[i].next) {
+            const struct attempt_span *attempt = &timeline->attempts.items[i];
+            if (!attempt->is_kept)
                 continue;
-            pack_chapter(history, chapter, since, &packed);
-            since = ticks(history, chapter->queued_s);
+            pack_attempt(history, attempt, since, &packed);
+            since = ticks(history, attempt->queued_s);
         }
     }
     return packed_json(&packed);
@@ -233,7 +234,7 @@ static json_t *faults_json(const struct history *history)
     struct packed packed = {0};
     int64_t since = 0;
     for (size_t i = 0; i < history->timeline->faults.count; i++) {
-        const struct fault *fault = &history->timeline->faults.items[i];
+        const struct fault_span *fault = &history->timeline->faults.items[i];
         if (!fault->is_kept)
             continue;
         pack_fault(history, fault, since, &packed);
@@ -267,10 +268,10 @@ static size_t bytes_taken(const json_t *jobs, const json_t *faults, const json_t
 static json_t *choose(struct history *history)
 {
     const struct page_timeline *timeline = history->timeline;
-    const struct downsampler runs = {timeline->chapters.count, history, level_of_chapter,
-                                     keep_chapter};
+    const struct downsampler runs = {timeline->attempts.count, history, level_of_attempt,
+                                     keep_attempt};
     const struct downsampler faults = {timeline->faults.count, history, level_of_fault, keep_fault};
-    const struct downsampler placements = {timeline->chapters.count, history, level_of_placement,
+    const struct downsampler placements = {timeline->attempts.count, history, level_of_placement,
                                            keep_placement};
     size_t left = HISTORY_BYTES;
     json_t *sampling = checked(json_object());

@@ -65,18 +65,18 @@ static int by_class_and_wait(const void *a, const void *b)
 static struct job_wait *list_waits(const struct page_timeline *timeline, double end_s,
                                    size_t *count)
 {
-    struct job_wait *waits = allocate(timeline->lives.count, sizeof *waits);
+    struct job_wait *waits = allocate(timeline->jobs.count, sizeof *waits);
     struct int_list sizes = {0};
-    const struct chapter *chapters = timeline->chapters.items;
-    for (size_t row = 0; row < timeline->lives.count; row++) {
-        const struct life *life = &timeline->lives.items[row];
-        if (chapters[life->first_chapter].ending == REJECTED)
+    const struct attempt_span *attempts = timeline->attempts.items;
+    for (size_t row = 0; row < timeline->jobs.count; row++) {
+        const struct job_history *job_history = &timeline->jobs.items[row];
+        if (attempts[job_history->first_attempt].ending == REJECTED)
             continue;
-        struct job_wait wait = {life->size, life->size, 0};
-        for (int i = life->first_chapter; i >= 0; i = chapters[i].next)
-            wait.wait_s += fmin(chapters[i].start_s, end_s) - chapters[i].queued_s;
+        struct job_wait wait = {job_history->size, job_history->size, 0};
+        for (int i = job_history->first_attempt; i >= 0; i = attempts[i].next)
+            wait.wait_s += fmin(attempts[i].start_s, end_s) - attempts[i].queued_s;
         waits[(*count)++] = wait;
-        APPEND(sizes, life->size);
+        APPEND(sizes, job_history->size);
     }
     sort_unique(&sizes);
     for (size_t i = 0; i < *count && sizes.count > MAX_SIZES; i++)

@@ -7,6 +7,7 @@
 #include "analysis/results/result_files.h"
 #include "analysis/results/run_csv.h"
 #include "analysis/results/summary.h"
+#include "sim/scenario/pods.h"
 #include "support/json_walk.h"
 #include "support/limits.h"
 #include "support/names.h"
@@ -118,8 +119,8 @@ static bool read_events(struct stored *stored, const char *path)
     const struct page_timeline *timeline = &stored->timeline;
     if (!read_log(path, &stored->pods, take_line, stored, stored->err))
         return false;
-    if (timeline->lives.count != (size_t)stored->submitted)
-        return disagree(stored, path, "jobs", (double)timeline->lives.count, stored->submitted);
+    if (timeline->jobs.count != (size_t)stored->submitted)
+        return disagree(stored, path, "jobs", (double)timeline->jobs.count, stored->submitted);
     return timeline->finished == (size_t)stored->completed ||
            disagree(stored, path, "completed jobs", (double)timeline->finished, stored->completed);
 }

@@ -1,11 +1,10 @@
-/* Follows each job through the log. */
+/* Follows each job and each fault through the log. */
 #include "analysis/report/page/timeline.h"
 
 #include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct page_timeline page_timeline_open(const struct pods *pods)
 {
@@ -14,112 +13,110 @@ struct page_timeline page_timeline_open(const struct pods *pods)
 
 void page_timeline_release(struct page_timeline *timeline)
 {
-    page_timeline_release_faults(timeline);
+    free(timeline->faults.items);
+    free(timeline->repairs.items);
+    free(timeline->units.items);
     string_table_release(&timeline->templates);
     unit_sets_release(&timeline->sets);
-    free(timeline->lives.items);
-    free(timeline->chapters.items);
+    free(timeline->jobs.items);
+    free(timeline->attempts.items);
     free(timeline->waits.items);
     *timeline = (struct page_timeline){0};
 }
 
-static struct chapter *current(const struct page_timeline *timeline, const struct log_line *line)
+static struct attempt_span *current(const struct page_timeline *timeline,
+                                    const struct log_line *line)
 {
-    return &timeline->chapters.items[timeline->lives.items[line->row].last_chapter];
+    return &timeline->attempts.items[timeline->jobs.items[line->row].last_attempt];
 }
 
-static void open_chapter(struct page_timeline *timeline, const struct log_line *line)
+static void open_attempt(struct page_timeline *timeline, const struct log_line *line)
 {
-    struct life *life = &timeline->lives.items[line->row];
-    int index = (int)timeline->chapters.count;
-    if (life->first_chapter != index)
+    struct job_history *job_history = &timeline->jobs.items[line->row];
+    int index = (int)timeline->attempts.count;
+    if (job_history->first_attempt != index)
         current(timeline, line)->next = index;
-    life->last_chapter = index;
-    APPEND(timeline->chapters,
-           (struct chapter){line->row, .next = -1, .last_wait = -1, .queued_s = line->time_s,
-                            .start_s = INFINITY, .stop_s = INFINITY, .free_s = INFINITY});
+    job_history->last_attempt = index;
+    APPEND(timeline->attempts,
+           (struct attempt_span){line->row, .next = -1, .last_wait = -1, .queued_s = line->time_s,
+                                 .start_s = INFINITY, .stop_s = INFINITY, .free_s = INFINITY});
 }
 
 static void submit(struct page_timeline *timeline, const struct log_line *line)
 {
-    struct life life = {.size = line->size, .priority = line->priority};
-    life.name = text_ref_of(&timeline->templates, line->job);
-    life.slice = text_ref_of(&timeline->templates, line->slice);
-    life.user = text_ref_of(&timeline->templates, line->user);
-    life.first_chapter = (int)timeline->chapters.count;
-    APPEND(timeline->lives, life);
-    open_chapter(timeline, line);
+    struct job_history job_history = {.size = line->size, .priority = line->priority};
+    job_history.name = text_ref_of(&timeline->templates, line->job);
+    job_history.slice = text_ref_of(&timeline->templates, line->slice);
+    job_history.user = text_ref_of(&timeline->templates, line->user);
+    job_history.first_attempt = (int)timeline->attempts.count;
+    APPEND(timeline->jobs, job_history);
+    open_attempt(timeline, line);
 }
 
 static void note_wait(struct page_timeline *timeline, const struct log_line *line)
 {
-    struct chapter *chapter = current(timeline, line);
-    const char *reason = log_lasting_reason(line, ++chapter->waits_told);
+    struct attempt_span *attempt = current(timeline, line);
+    const char *reason = log_lasting_reason(line, ++attempt->waits_logged);
     if (!reason)
         return;
     struct wait wait = {line->time_s, text_ref_of(&timeline->templates, reason),
-                        chapter->last_wait};
+                        attempt->last_wait};
     if (wait.earlier >= 0 && timeline->waits.items[wait.earlier].since_s == line->time_s) {
         timeline->waits.items[wait.earlier].reason = wait.reason;
         return;
     }
-    chapter->last_wait = (int)timeline->waits.count;
+    attempt->last_wait = (int)timeline->waits.count;
     APPEND(timeline->waits, wait);
 }
 
 static bool start(struct page_timeline *timeline, const struct log_line *line,
                   struct podsim_error *err)
 {
-    struct chapter *chapter = current(timeline, line);
+    struct attempt_span *attempt = current(timeline, line);
     const char *chips = line->chips ? line->chips : "";
-    if (!unit_set_parse(&timeline->sets, chips, &chapter->chips))
+    if (!unit_set_parse(&timeline->sets, chips, &attempt->chips))
         return podsim_fail(err, PODSIM_INVALID, "chips: \"%s\" are not chips of this fleet",
                            sanitize(chips).text);
-    chapter->start_s = line->time_s;
-    chapter->why_started = text_ref_of(&timeline->templates, line->reason);
-    timeline->lives.items[line->row].size = chapter->chips.count;
+    attempt->start_s = line->time_s;
+    attempt->why_started = text_ref_of(&timeline->templates, line->reason);
+    timeline->jobs.items[line->row].size = attempt->chips.count;
     return true;
 }
 
 static void stop(struct page_timeline *timeline, const struct log_line *line, enum ending ending)
 {
-    struct chapter *chapter = current(timeline, line);
-    chapter->stop_s = line->time_s;
-    chapter->lost_s = line->lost_s;
-    chapter->ending = ending;
-    chapter->why_stopped = text_ref_of(&timeline->templates, line->reason);
+    struct attempt_span *attempt = current(timeline, line);
+    attempt->stop_s = line->time_s;
+    attempt->lost_s = line->lost_s;
+    attempt->ending = ending;
+    attempt->why_stopped = text_ref_of(&timeline->templates, line->reason);
     if (ending == FINISHED || ending == REJECTED)
-        chapter->free_s = line->time_s;
+        attempt->free_s = line->time_s;
     timeline->finished += ending == FINISHED;
 }
 
 static void requeue(struct page_timeline *timeline, const struct log_line *line)
 {
     current(timeline, line)->free_s = line->time_s;
-    open_chapter(timeline, line);
-}
-
-static bool says(const struct log_line *line, const char *what)
-{
-    return strcmp(line->what, what) == 0;
+    open_attempt(timeline, line);
 }
 
 static bool cannot_follow(const struct log_line *line, struct podsim_error *err)
 {
     return podsim_fail(err, PODSIM_INVALID, "\"%s\" cannot come next for the job %s",
-                       sanitize(line->what).text, sanitize(line->job).text);
+                       log_line_name(line), sanitize(line->job).text);
 }
 
 static bool add_to_queued(struct page_timeline *timeline, const struct log_line *line,
                           struct podsim_error *err)
 {
-    if (says(line, "start"))
+    if (line->kind == LOG_START)
         return start(timeline, line, err);
-    if (says(line, "wait"))
+    if (line->kind == LOG_WAIT)
         note_wait(timeline, line);
-    else if (says(line, "reject"))
+    else if (line->kind == LOG_REJECT)
         stop(timeline, line, REJECTED);
-    else if (!says(line, "requeue")) /* as follows an eviction by a drain */
+    else if (line->kind != LOG_REQUEUE) /* as follows an eviction by a drain */
         return cannot_follow(line, err);
     return true;
 }
@@ -127,14 +124,12 @@ static bool add_to_queued(struct page_timeline *timeline, const struct log_line 
 static bool add_to_started(struct page_timeline *timeline, const struct log_line *line,
                            struct podsim_error *err)
 {
-    static const char *const stops[] = {
-        [FINISHED] = "finish", [BROKE] = "break", [EVICTED_BY] = "evict", [MOVED] = "move"};
+    static const enum ending endings[JOB_LOG_KINDS] = {
+        [LOG_FINISH] = FINISHED, [LOG_BREAK] = BROKE, [LOG_EVICT] = EVICTED_BY, [LOG_MOVE] = MOVED};
     bool has_stopped = current(timeline, line)->ending != UNENDED;
-    enum ending ending = MOVED;
-    while (ending > UNENDED && !says(line, stops[ending]))
-        ending--;
+    enum ending ending = endings[line->kind];
     /* An eviction requeues at once. After a break or a move, a line of its own does. */
-    bool goes_back = ending == EVICTED_BY || (has_stopped && says(line, "requeue"));
+    bool goes_back = ending == EVICTED_BY || (has_stopped && line->kind == LOG_REQUEUE);
     if (!goes_back && (has_stopped || ending == UNENDED))
         return cannot_follow(line, err);
     if (!has_stopped)
@@ -144,19 +139,69 @@ static bool add_to_started(struct page_timeline *timeline, const struct log_line
     return true;
 }
 
+static struct unit_set units_of(struct page_timeline *timeline, const struct target *target,
+                                enum fault_scope scope)
+{
+    list_scope_units(timeline->pods, target, scope, &timeline->units);
+    return unit_set_of(&timeline->sets, &timeline->units, scope == ON_CHIPS);
+}
+
+static void end_fault(struct page_timeline *timeline, uint64_t number)
+{
+    struct fault_span *span = &timeline->faults.items[number - 1];
+    span->to_s = fmin(span->to_s, timeline->now_s);
+}
+
+static void begin_fault(struct page_timeline *timeline, const struct fault_record *record)
+{
+    const struct fault *fault = &record->fault;
+    struct fault_span span = {timeline->now_s,
+                              fault_is_recovery(fault) ? timeline->now_s : INFINITY,
+                              fault_types[fault->kind].value == VALUE_NONE ? 0 : fault->value,
+                              fault->kind,
+                              fault_scope_of(fault),
+                              .last_repair = -1};
+    span.name = text_ref_of(&timeline->templates, record->name);
+    span.target = text_ref_of(&timeline->templates, show_target(&fault->target).text);
+    span.units = units_of(timeline, &fault->target, span.scope);
+    span.held_units = span.units.count;
+
+    struct unit_set repaired[FAULT_SCOPES] = {0};
+    repaired[span.scope] = span.units;
+    for (size_t i = 0; i < record->end_count; i++) {
+        const struct fault_end *end = &record->ends[i];
+        struct fault_span *earlier = &timeline->faults.items[end->number - 1];
+        earlier->held_units -= end->units;
+        if (earlier->held_units == 0)
+            end_fault(timeline, end->number);
+        if (isfinite(earlier->to_s))
+            continue;
+        if (repaired[earlier->scope].count == 0)
+            repaired[earlier->scope] = units_of(timeline, &fault->target, earlier->scope);
+        APPEND(timeline->repairs, (struct partial_repair){timeline->now_s, repaired[earlier->scope],
+                                                          earlier->last_repair});
+        earlier->last_repair = (int)timeline->repairs.count - 1;
+    }
+    APPEND(timeline->faults, span);
+}
+
 bool page_timeline_add(struct page_timeline *timeline, const struct log_line *line,
                        struct podsim_error *err)
 {
     if (line->time_s < timeline->now_s)
         return podsim_fail(err, PODSIM_INVALID, "time_s: is before that of the line above");
     timeline->now_s = line->time_s;
+    if (line->kind == LOG_FAULT)
+        begin_fault(timeline, &line->fault);
+    if (line->kind == LOG_UNDO)
+        end_fault(timeline, line->fault.fault.number);
     if (!line->job)
-        return page_timeline_add_event(timeline, line, err);
-    if (says(line, "submit") && (size_t)line->row == timeline->lives.count) {
+        return true;
+    if (line->kind == LOG_SUBMIT && (size_t)line->row == timeline->jobs.count) {
         submit(timeline, line);
         return true;
     }
-    if ((size_t)line->row >= timeline->lives.count || isfinite(current(timeline, line)->free_s))
+    if ((size_t)line->row >= timeline->jobs.count || isfinite(current(timeline, line)->free_s))
         return cannot_follow(line, err);
     return isfinite(current(timeline, line)->start_s) ? add_to_started(timeline, line, err)
                                                       : add_to_queued(timeline, line, err);

@@ -7,21 +7,21 @@
 #include "analysis/report/page/unit_sets.h"
 #include "analysis/results/event_log.h"
 
-/* How a chapter ends. web/run_data.js lists these too. */
+/* How an attempt ends. web/run_data.js lists these too. */
 enum ending { UNENDED, FINISHED, BROKE, EVICTED_BY, MOVED, REJECTED };
 
 struct wait {
     double since_s;
     struct text_ref reason;
-    int earlier; /* in its chapter, or -1 */
+    int earlier; /* in its attempt, or -1 */
 };
 
 /* One stay in the queue, and the run that follows it. Times that never came are infinite. */
-struct chapter {
+struct attempt_span {
     int job;
     int next;      /* of the same job, or -1 */
     int last_wait; /* or -1 */
-    int waits_told;
+    int waits_logged;
     double queued_s;
     double start_s;
     double stop_s;
@@ -35,38 +35,36 @@ struct chapter {
 };
 
 /* One job. */
-struct life {
+struct job_history {
     struct text_ref name;
     struct text_ref slice;
     struct text_ref user;
     int size; /* that it last held, or else asked for */
     int priority;
-    int first_chapter;
-    int last_chapter;
-    int kept_chapters;
+    int first_attempt;
+    int last_attempt;
+    int kept_attempts;
 };
 
-enum scope { ON_CHIPS, ON_LINKS, ON_DCN };
-
 /* From this time on, a fault no longer holds these units. */
-struct mending {
+struct partial_repair {
     double time_s;
     struct unit_set units;
     int earlier; /* of its fault, or -1 */
 };
 
 /* One occurrence of an event. A repair, or a return to normal, takes no time. */
-struct fault {
+struct fault_span {
     double from_s;
     double to_s; /* infinite while it lasts */
     double value;
     enum fault_kind kind;
-    enum scope scope;
+    enum fault_scope scope;
     struct text_ref name;
     struct text_ref target;
     struct unit_set units;
     int held_units;
-    int last_mending; /* or -1 */
+    int last_repair; /* or -1 */
     bool is_kept;
 };
 
@@ -75,16 +73,14 @@ struct page_timeline {
     double now_s;
     struct string_table templates;
     struct unit_sets sets;
-    LIST(struct life) lives;
-    LIST(struct chapter) chapters;
+    LIST(struct job_history) jobs;
+    LIST(struct attempt_span) attempts;
     LIST(struct wait) waits;
     size_t finished;
 
-    LIST(struct fault) faults;
-    LIST(struct mending) mendings;
-    struct effect **effects[ON_DCN + 1]; /* by unit, naming faults; NULL until needed */
-    struct int_list struck;              /* scratch */
-    struct int_list touched;
+    LIST(struct fault_span) faults;
+    LIST(struct partial_repair) repairs;
+    struct int_list units; /* scratch */
 };
 
 /* Borrows `pods`. */
@@ -94,10 +90,5 @@ void page_timeline_release(struct page_timeline *timeline);
 /* Fails on a line that cannot follow those before it. The caller adds the place. */
 bool page_timeline_add(struct page_timeline *timeline, const struct log_line *line,
                        struct podsim_error *err);
-
-/* timeline_faults.c */
-bool page_timeline_add_event(struct page_timeline *timeline, const struct log_line *line,
-                             struct podsim_error *err);
-void page_timeline_release_faults(struct page_timeline *timeline);
 
 #endif

@@ -15,7 +15,7 @@ static void add_units(struct unit_sets *sets, int first, int count)
 /* The cube in which a row of CUBE_EDGE chips starts at this chip, or -1. */
 static int cube_of_row(const struct pods *pods, int chip)
 {
-    struct whereabouts where = pods_find(pods, UNIT_CHIP, chip);
+    struct unit_location where = pods_find(pods, UNIT_CHIP, chip);
     const struct pod_kind *kind = where.kind;
     if (kind->each[UNIT_CUBE] == 0 || where.number % CUBE_EDGE != 0)
         return -1;

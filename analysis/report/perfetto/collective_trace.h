@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_PERFETTO_COLLECTIVE_TRACE_H
 #define ANALYSIS_REPORT_PERFETTO_COLLECTIVE_TRACE_H
 
-#include "sim/network/internal/recording.h"
+#include "sim/network/comm_timer.h"
 
 #include <stdio.h>
 

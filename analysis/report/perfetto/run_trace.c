@@ -119,7 +119,7 @@ static void mark_interruption(struct run_trace *trace, const struct traced_job *
 {
     char *reason = perfetto_text_arg("reason", line->reason);
     char *args = format_text("%s,\"lost_s\":%s", reason, show_exact(line->lost_s).text);
-    const struct slice_event event = {traced->stack.track, "setback", line->what,
+    const struct slice_event event = {traced->stack.track, "setback", log_line_name(line),
                                       trace_time_us(line->time_s), .args = args};
     perfetto_instant(&event, trace->stream);
     free(reason);
@@ -129,7 +129,7 @@ static void mark_interruption(struct run_trace *trace, const struct traced_job *
 void run_trace_note(struct run_trace *trace, const struct job_record *job,
                     const struct log_line *line)
 {
-    if (strcmp(line->what, "submit") == 0) {
+    if (line->kind == LOG_SUBMIT) {
         submit(trace, job, line);
         return;
     }
@@ -137,14 +137,14 @@ void run_trace_note(struct run_trace *trace, const struct job_record *job,
     if (!traced)
         return;
     bool is_rejected = job->state == JOB_REJECTED;
-    if (strcmp(line->what, "wait") == 0)
+    if (line->kind == LOG_WAIT)
         note_wait(trace, traced, line);
-    else if (strcmp(line->what, "start") == 0)
+    else if (line->kind == LOG_START)
         note_start(trace, traced, line);
     else if (line->reason && (is_rejected || traced->stack.height > DEPTH_STATE))
         mark_interruption(trace, traced, line);
 
-    if (strcmp(line->what, "evict") == 0 || strcmp(line->what, "requeue") == 0)
+    if (line->kind == LOG_EVICT || line->kind == LOG_REQUEUE)
         slice_stack_pop(&trace->buffer, &traced->stack, DEPTH_STATE, line->time_s);
     if (is_rejected || job->state == JOB_COMPLETED) {
         slice_stack_pop(&trace->buffer, &traced->stack, DEPTH_JOB, line->time_s);
@@ -175,23 +175,23 @@ void run_trace_activity(struct run_trace *trace, const struct job_record *job,
                          duplicate_text(name), NULL);
 }
 
-void run_trace_work(struct run_trace *trace, const struct work_span *span)
+void run_trace_work(struct run_trace *trace, const struct job_record *job,
+                    const struct work_span *span)
 {
-    struct traced_job *traced = trace->jobs.items[span->job->row];
-    if (traced && traced->stack.height > DEPTH_ACTIVITY && span->job->job_template->steps > 0 &&
-        span->to_s > span->from_s)
-        draw_steps(&traced->drawer, span, &trace->buffer, &traced->stack);
+    struct traced_job *traced = trace->jobs.items[job->row];
+    if (traced && traced->stack.height > DEPTH_ACTIVITY && span->to_s > span->from_s)
+        draw_steps(&traced->drawer, job->row, span, &trace->buffer, &traced->stack);
 }
 
-static void write_fault(const struct page_timeline *timeline, const struct fault *fault,
+static void write_fault(const struct page_timeline *timeline, const struct fault_span *fault,
                         struct slice_event event, FILE *stream)
 {
     char *target = text_ref_expand(&timeline->templates, fault->target);
     char *own_name = text_ref_expand(&timeline->templates, fault->name);
-    char *name = format_text("%s %s", fault_kind_names[fault->kind], target);
+    char *name = format_text("%s %s", fault_types[fault->kind].name, target);
     char *named = perfetto_text_arg("event", own_name);
-    const char *key = log_value_key(fault->kind);
-    struct short_text value = fault->kind == FAULT_STATUS
+    const char *key = fault_types[fault->kind].log_key;
+    struct short_text value = fault_types[fault->kind].value == VALUE_STATUS
                                   ? show_format("\"%s\"", status_names[(int)fault->value])
                                   : show_exact(fault->value);
     char *args = key ? format_text("%s,\"%s\":%s", named, key, value.text) : duplicate_text(named);
@@ -206,11 +206,11 @@ static void write_fault(const struct page_timeline *timeline, const struct fault
 static void write_faults(struct run_trace *trace, const struct page_timeline *timeline,
                          double end_s)
 {
-    struct lanes lanes[FAULT_REPAIR + 1] = {0};
+    struct lanes lanes[FAULT_KINDS] = {0};
     if (timeline->faults.count > 0)
         perfetto_name_group(FAULTS, "Faults", trace->stream);
     for (size_t i = 0; i < timeline->faults.count && i < MAX_FAULTS; i++) {
-        const struct fault *fault = &timeline->faults.items[i];
+        const struct fault_span *fault = &timeline->faults.items[i];
         struct slice_event event = {.category = "fault",
                                     .from_us = trace_time_us(fault->from_s),
                                     .to_us = trace_time_us(fmin(fault->to_s, end_s))};
@@ -218,7 +218,7 @@ static void write_faults(struct run_trace *trace, const struct page_timeline *ti
         event.track = (struct track){FAULTS, row};
         if (row > trace->rows) {
             trace->rows = row;
-            perfetto_name_row(event.track, fault_kind_names[fault->kind], fault->kind,
+            perfetto_name_row(event.track, fault_types[fault->kind].name, fault->kind,
                               trace->stream);
         }
         write_fault(timeline, fault, event, trace->stream);

@@ -3,6 +3,7 @@
 #define ANALYSIS_REPORT_PERFETTO_RUN_TRACE_H
 
 #include "analysis/report/page/timeline.h"
+#include "sim/metrics/outcome.h"
 
 struct run_trace;
 
@@ -15,7 +16,8 @@ void run_trace_note(struct run_trace *trace, const struct job_record *job,
                     const struct log_line *line);
 void run_trace_activity(struct run_trace *trace, const struct job_record *job,
                         enum activity activity, double time_s);
-void run_trace_work(struct run_trace *trace, const struct work_span *span);
+void run_trace_work(struct run_trace *trace, const struct job_record *job,
+                    const struct work_span *span);
 
 /* Returns whether the limits left nothing out. */
 bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,

@@ -13,8 +13,8 @@ enum {
 static char *name_of_phase(const struct phase_timing *timing)
 {
     const struct phase *phase = timing->phase;
-    if (phase->purpose)
-        return duplicate_text(phase->purpose);
+    if (phase->label)
+        return duplicate_text(phase->label);
     char *name = NULL;
     size_t size = 0;
     FILE *text = checked(open_memstream(&name, &size));
@@ -24,8 +24,8 @@ static char *name_of_phase(const struct phase_timing *timing)
         const struct comm_stream *stream = &phase->streams[i];
         fprintf(text, "%s%s", computes || i > 0 ? " + " : "",
                 podsim_operation_name(stream->collective->operation));
-        if (stream->purpose)
-            fprintf(text, " (%s)", stream->purpose);
+        if (stream->label)
+            fprintf(text, " (%s)", stream->label);
     }
     fclose(text);
     return checked(name);
@@ -61,10 +61,10 @@ static struct cursor cursor_near(const struct work_span *span, double progress, 
     return step_timing_cursor_at(span->timing, fmax(progress + side * fmax(epsilon, 0), 0));
 }
 
-static void note_step_time(struct step_drawer *drawer, const struct work_span *span)
+static void note_step_time(struct step_drawer *drawer, int job_row, const struct work_span *span)
 {
     const struct step_timing *timing = span->timing;
-    if (drawer->step_s == 0 && span->job->row < FIRST_JOBS)
+    if (drawer->step_s == 0 && job_row < FIRST_JOBS)
         drawer->steps_to_draw = floor((double)FIRST_SLICES / (timing->count + 1));
     if (fabs(timing->current_step_s - drawer->step_s) > 1e-6 * timing->current_step_s)
         drawer->steps_to_draw = fmax(drawer->steps_to_draw, STEPS_A_CHANGE);
@@ -111,10 +111,10 @@ static bool begin_step(struct step_drawer *drawer, const struct work_span *span,
                             duplicate_text(name_of_steps(step, step).text), NULL);
 }
 
-void draw_steps(struct step_drawer *drawer, const struct work_span *span,
+void draw_steps(struct step_drawer *drawer, int job_row, const struct work_span *span,
                 struct slice_buffer *buffer, struct slice_stack *stack)
 {
-    note_step_time(drawer, span);
+    note_step_time(drawer, job_row, span);
     struct cursor last = cursor_near(span, span->to, -1);
     last.step = fmin(last.step, span->timing->steps - 1);
     for (struct cursor at = cursor_near(span, span->from, 1);

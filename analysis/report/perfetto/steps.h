@@ -4,7 +4,7 @@
 #define ANALYSIS_REPORT_PERFETTO_STEPS_H
 
 #include "analysis/report/perfetto/slice_stack.h"
-#include "sim/cluster/run.h"
+#include "sim/workload/base/workload.h"
 
 /* Start from all zeroes, for each job. */
 struct step_drawer {
@@ -16,7 +16,7 @@ struct step_drawer {
     int phase;            /* that is open in it */
 };
 
-void draw_steps(struct step_drawer *drawer, const struct work_span *span,
+void draw_steps(struct step_drawer *drawer, int job_row, const struct work_span *span,
                 struct slice_buffer *buffer, struct slice_stack *stack);
 
 #endif

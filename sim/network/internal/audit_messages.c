@@ -10,7 +10,7 @@
 enum { NONE = -1, SLOTS = 3, MESSAGE = 2 };
 
 /* A step of some rank, with the steps that it waits for. */
-struct move {
+struct plan_step {
     int after[SLOTS];
 };
 
@@ -21,18 +21,18 @@ struct end {
     uint64_t elements;
 };
 
-struct rehearsal {
+struct dependency_check {
     const char *name;
-    LIST(struct move) moves;
+    LIST(struct plan_step) moves;
     LIST(struct end) ends;
 };
 
-static void add_plan(struct rehearsal *it, int rank, const struct podsim_plan *plan)
+static void add_plan(struct dependency_check *it, int rank, const struct podsim_plan *plan)
 {
     int first = (int)it->moves.count;
     for (int i = 0; i < plan->count; i++) {
         const struct podsim_step *step = &plan->steps[i];
-        struct move move = {{NONE, NONE, NONE}};
+        struct plan_step move = {{NONE, NONE, NONE}};
         for (int slot = 0; slot < MESSAGE; slot++)
             if (step->after[slot] != PODSIM_AT_ONCE)
                 move.after[slot] = first + step->after[slot];
@@ -58,7 +58,7 @@ static int by_name(const void *a, const void *b)
     return first->receives - second->receives;
 }
 
-static bool object(const struct rehearsal *it, const struct end *end, const char *flaw,
+static bool refuse(const struct dependency_check *it, const struct end *end, const char *flaw,
                    struct podsim_error *err)
 {
     return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
@@ -81,7 +81,7 @@ static const char *flaw_of_pair(const struct end *first, size_t left)
 }
 
 /* Leaves each receive after its send. */
-static bool pair_up(struct rehearsal *it, struct podsim_error *err)
+static bool pair_up(struct dependency_check *it, struct podsim_error *err)
 {
     if (it->ends.count > 0)
         qsort(it->ends.items, it->ends.count, sizeof(struct end), by_name);
@@ -89,7 +89,7 @@ static bool pair_up(struct rehearsal *it, struct podsim_error *err)
         const struct end *send = &it->ends.items[i];
         const char *flaw = flaw_of_pair(send, it->ends.count - i);
         if (flaw)
-            return object(it, send, flaw, err);
+            return refuse(it, send, flaw, err);
         it->moves.items[send[1].move].after[MESSAGE] = send->move;
     }
     return true;
@@ -98,7 +98,7 @@ static bool pair_up(struct rehearsal *it, struct podsim_error *err)
 enum progress { UNSEEN, AWAITED, DONE };
 
 /* Finishes a move and all that it waits for, or returns a receive that waits for itself. */
-static int finish(const struct rehearsal *it, int goal, unsigned char *progress,
+static int finish(const struct dependency_check *it, int goal, unsigned char *progress,
                   struct int_list *path)
 {
     APPEND(*path, goal);
@@ -116,7 +116,7 @@ static int finish(const struct rehearsal *it, int goal, unsigned char *progress,
         else
             break;
     }
-    /* Steps wait only for earlier ones of their rank, so a circle passes through a message. */
+    /* Steps wait only for earlier ones of their rank, so a cycle passes through a message. */
     for (size_t i = path->count; i-- > 0;) {
         int send = it->moves.items[path->items[i]].after[MESSAGE];
         if (send != NONE && progress[send] == AWAITED)
@@ -125,7 +125,7 @@ static int finish(const struct rehearsal *it, int goal, unsigned char *progress,
     return NONE;
 }
 
-static bool check_progress(const struct rehearsal *it, struct podsim_error *err)
+static bool check_progress(const struct dependency_check *it, struct podsim_error *err)
 {
     unsigned char *progress = allocate(it->moves.count, 1);
     struct int_list path = {0};
@@ -136,7 +136,7 @@ static bool check_progress(const struct rehearsal *it, struct podsim_error *err)
     free(path.items);
     for (size_t i = 0; stuck != NONE && i < it->ends.count; i++)
         if (it->ends.items[i].move == stuck)
-            return object(it, &it->ends.items[i],
+            return refuse(it, &it->ends.items[i],
                           "is never sent: the ranks wait for each other for ever", err);
     return true;
 }
@@ -145,7 +145,7 @@ bool audit_messages(const struct audit *audit, struct podsim_error *err)
 {
     const struct podsim_group team = podsim_team(audit->group, audit->call);
     int ranks = podsim_group_ranks(&team);
-    struct rehearsal it = {.name = audit->algorithm->name};
+    struct dependency_check it = {.name = audit->algorithm->name};
     struct podsim_plan plan = {0};
     bool sound = true;
     int rank = 0;

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-struct examiner {
+struct symmetry_check {
     struct audit audit;
     struct podsim_group team;
     struct podsim_topology_spec spec; /* of the team, for moving ranks */
@@ -18,13 +18,13 @@ struct examiner {
     bool failed;
 };
 
-static struct examiner examiner_for(struct audit audit, struct podsim_error *err)
+static struct symmetry_check symmetry_check_for(struct audit audit, struct podsim_error *err)
 {
     struct podsim_group team = podsim_team(audit.group, audit.call);
     int ranks = podsim_group_ranks(&team);
     enum podsim_symmetry symmetry = podsim_call_symmetry(audit.algorithm, audit.call);
     bool has_no_axes = team.island_starts && symmetry == PODSIM_SAME_ALONG_AXES;
-    return (struct examiner){
+    return (struct symmetry_check){
         audit,
         team,
         {team.shape, team.islands, ranks, .twisted = team.twisted},
@@ -34,19 +34,19 @@ static struct examiner examiner_for(struct audit audit, struct podsim_error *err
     };
 }
 
-static bool object(struct examiner *it, int rank, const char *flaw)
+static bool refuse(struct symmetry_check *it, int rank, const char *flaw)
 {
     const char *promise = it->audit.algorithm->symmetry == PODSIM_SAME_ALONG_RING ? "RING" : "AXES";
     if (!it->failed)
         podsim_fail(it->err, PODSIM_ILLEGAL_DECISION,
-                    "%s promises PODSIM_SAME_ALONG_%s, but rank %d %s; mend its plans, or declare "
+                    "%s promises PODSIM_SAME_ALONG_%s, but rank %d %s; fix its plans, or declare "
                     "PODSIM_ASYMMETRIC",
                     it->audit.algorithm->name, promise, rank, flaw);
     it->failed = true;
     return false;
 }
 
-static int peer_as_seen(struct examiner *it, int rank, int peer)
+static int peer_as_seen(struct symmetry_check *it, int rank, int peer)
 {
     if (it->symmetry == PODSIM_ASYMMETRIC)
         return peer;
@@ -55,11 +55,11 @@ static int peer_as_seen(struct examiner *it, int rank, int peer)
     int ahead = podsim_ring_position(&it->team, peer) - podsim_ring_position(&it->team, rank);
     ahead = (ahead + it->ranks) % it->ranks;
     if (ahead != 1 && ahead != it->ranks - 1)
-        object(it, rank, "talks to a rank that is not its neighbour on the ring");
+        refuse(it, rank, "talks to a rank that is not its neighbour on the ring");
     return ahead;
 }
 
-static uint64_t signature_at(struct examiner *it, int rank)
+static uint64_t signature_at(struct symmetry_check *it, int rank)
 {
     it->failed = it->failed || !audit_plan(&it->audit, rank, &it->plan, it->err);
     for (int i = 0; !it->failed && i < it->plan.count; i++)
@@ -68,20 +68,20 @@ static uint64_t signature_at(struct examiner *it, int rank)
     return it->failed ? 0 : plan_signature(&it->plan);
 }
 
-/* Every rank, or one drawn from each of as many stretches as can be afforded. */
-static int stride_of(const struct examiner *it)
+/* Every rank, or one drawn from each of as many ranges as can be afforded. */
+static int stride_of(const struct symmetry_check *it)
 {
     return (int)fmin(it->ranks,
                      1 + 2.0 * it->ranks * it->plan.count / (double)it->audit.most_steps);
 }
 
-static int drawn_from(const struct examiner *it, int first, int stride)
+static int drawn_from(const struct symmetry_check *it, int first, int stride)
 {
     return (first + (int)(hash_mix((uint64_t)first) % (uint64_t)stride)) % it->ranks;
 }
 
 /* A perfect ring is played as a torus of one axis, and so must get the same plans there. */
-static void check_unrolled(struct examiner *it, uint64_t own)
+static void check_unrolled(struct symmetry_check *it, uint64_t own)
 {
     if (it->team.islands > 1 || it->team.switched || it->ranks < 3 ||
         !podsim_call_is_whole(it->audit.call))
@@ -90,25 +90,25 @@ static void check_unrolled(struct examiner *it, uint64_t own)
     ring.wrap[0] = true;
     struct audit audit = it->audit;
     audit.group = &ring;
-    struct examiner unrolled = examiner_for(audit, NULL);
+    struct symmetry_check unrolled = symmetry_check_for(audit, NULL);
     if (signature_at(&unrolled, 0) != own)
-        object(it, 0, "acts otherwise on a ring of one axis");
+        refuse(it, 0, "acts otherwise on a ring of one axis");
     podsim_plan_release(&unrolled.plan);
 }
 
-static void check_ring(struct examiner *it, uint64_t own)
+static void check_ring(struct symmetry_check *it, uint64_t own)
 {
     for (int first = 0, stride = stride_of(it); first < it->ranks; first += stride) {
         int rank = drawn_from(it, first, stride);
         if (signature_at(it, rank) != own)
-            object(it, rank, "differs from rank 0 in its peers, tags, sizes or waits");
+            refuse(it, rank, "differs from rank 0 in its peers, tags, sizes or waits");
     }
     check_unrolled(it, own);
 }
 
 /* The promise binds along a plain wrapped axis. Along any other, folding relies on it only if it
  * holds around rank 0. */
-static void check_axis(struct examiner *it, int axis, uint64_t own)
+static void check_axis(struct symmetry_check *it, int axis, uint64_t own)
 {
     static const char *const flaws[TEAM_AXES] = {
         "differs from the next along x in its peers, tags, sizes or waits",
@@ -127,13 +127,13 @@ static void check_axis(struct examiner *it, int axis, uint64_t own)
     for (int first = 0, stride = stride_of(it); first < it->ranks; first += stride) {
         int rank = drawn_from(it, first, stride);
         if (signature_at(it, rank) != signature_at(it, shifted_chip(&it->spec, rank, step)))
-            object(it, rank, flaws[axis]);
+            refuse(it, rank, flaws[axis]);
     }
 }
 
 bool audit_promise(const struct audit *audit, struct podsim_error *err)
 {
-    struct examiner it = examiner_for(*audit, err);
+    struct symmetry_check it = symmetry_check_for(*audit, err);
     uint64_t own = signature_at(&it, 0);
     if (signature_at(&it, 0) != own && !it.failed)
         it.failed = !podsim_fail(err, PODSIM_ILLEGAL_DECISION,

@@ -15,7 +15,8 @@ static bool only_passes(const struct podsim_algorithm *algorithm, const struct p
             strcmp(algorithm->name, "torus") == 0);
 }
 
-/* In any other order, hops are long and cross everywhere: dear to play, and unlike heralds. */
+/* In any other order, hops are long and cross everywhere: expensive to play, and unlike latency
+ * messages. */
 static bool follows_chip_ids(const struct podsim_layout *layout, int ranks)
 {
     for (int rank = 1; rank < ranks; rank++)
@@ -30,7 +31,7 @@ bool coarse_suits(const struct podsim_layout *layout, const struct podsim_algori
     struct podsim_group team = podsim_team(&layout->group, call);
     int ranks = podsim_group_ranks(&layout->group);
     bool is_flat = layout->chips && !team.switched && !team.wrap[0] && team.shape.size[0] == ranks;
-    /* A third channel would share every link with the first, which heralds do not feel. */
+    /* A third channel would share every link with the first, which latency messages do not feel. */
     return is_flat && ranks > most_ranks_in_full && call->channels <= 2 &&
            only_passes(algorithm, call) && follows_chip_ids(layout, ranks);
 }
@@ -49,7 +50,8 @@ static struct podsim_call coarse_call(struct podsim_call call, int ranks)
     return call;
 }
 
-/* The next send still waits for the bytes to leave, but the receiver waits only for the herald. */
+/* The next send still waits for the bytes to leave, but the receiver waits only for the latency
+ * message. */
 static void add_latency_message(struct podsim_plan *plan, int index)
 {
     struct podsim_step step = plan->steps[index];

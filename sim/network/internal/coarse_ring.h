@@ -1,8 +1,8 @@
 /* Passing chunks along p ranks that form no box takes p^2 messages, and no symmetry folds them. So
  * a few evenly spaced ranks play the same algorithm, with chunks as many times larger as the ranks
  * are fewer. Each message then stands for a train of real ones, and is played in two parts: its
- * bytes hold the links of all the hops that it spans, and a herald arrives when the first of the
- * train would. */
+ * bytes hold the links of all the hops that it spans, and a latency message arrives when the first
+ * of the train would. */
 #ifndef SIM_NETWORK_INTERNAL_COARSE_RING_H
 #define SIM_NETWORK_INTERNAL_COARSE_RING_H
 

@@ -25,7 +25,7 @@ struct compiler {
 
     int *link_of_channel; /* these two hold an index plus one, or 0 */
     int *route_to_peer;
-    size_t first_route; /* of the rank in hand */
+    size_t first_route; /* of the current rank */
 
     LIST(struct end) sends;
     LIST(struct end) receives; /* rank by rank, and sorted within each */
@@ -137,7 +137,7 @@ static void join_routes(struct program *program, size_t first)
     APPEND(program->routes, joined);
 }
 
-/* Adds a route by way of all the ranks between, and then one for its heralds. */
+/* Adds a route by way of all the ranks between, and then one for its latency messages. */
 static bool add_coarse_routes(struct compiler *compiler, int rank, int peer, double bytes)
 {
     struct program *program = compiler->program;

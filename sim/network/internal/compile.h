@@ -5,7 +5,7 @@
 #include "sim/engine/program.h"
 #include "sim/network/internal/fold.h"
 
-/* One collective by one algorithm, on one site. */
+/* One collective by one algorithm, on one view. */
 struct collective_instance {
     const struct network_view *view;
     const struct podsim_layout *layout;
@@ -17,7 +17,7 @@ struct compile_request {
     struct collective_instance of;
     struct fold fold;
     int family;  /* of its links: FAMILY_CHANNELS to share the fleet's, or a private one */
-    bool coarse; /* see coarse.h; not with a fold */
+    bool coarse; /* see coarse_ring.h; not with a fold */
 };
 
 /* Nodes are the steps of the ranks that the fold keeps, rank by rank. Fails if messages do not pair

@@ -8,34 +8,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Weighing so few would take longer than playing them. */
-static const double trifling_messages = 1000;
+/* Estimating the cost of so few would take longer than playing them. */
+static const double few_messages = 1000;
 
 bool compiled_open(struct compiled_collectives *compiled, struct network_view view,
                    struct podsim_error *err)
 {
-    *compiled =
-        (struct compiled_collectives){.view = view, .topology = network_view_topology(&view, err)};
-    if (!compiled->topology)
-        return false;
-    compiled->layout = (struct podsim_layout){
-        .topology = compiled->topology,
-        .group = podsim_group_whole(compiled->topology),
-        .memory_bytes_per_s = view.memory_bytes_per_s,
-    };
-    if (view.chips.count > 0) {
-        compiled->island_starts = allocate(view.chips.count + 1, sizeof(int));
-        compiled->layout.chips = view.chips.items;
-        compiled->layout.group = podsim_group_of(compiled->topology, view.chips.items,
-                                                 (int)view.chips.count, compiled->island_starts);
-    }
-    return true;
+    *compiled = (struct compiled_collectives){.view = view};
+    return network_view_layout(&view, &compiled->layout, err);
 }
 
-static void clear_ground(struct compiled_collectives *compiled)
+static void release_view(struct compiled_collectives *compiled)
 {
-    podsim_topology_destroy(compiled->topology);
-    free(compiled->island_starts);
+    network_layout_release(&compiled->layout);
     network_view_release(&compiled->view);
 }
 
@@ -46,7 +31,7 @@ void compiled_release(struct compiled_collectives *compiled)
         program_release(&compiled->list.items[i].program);
     }
     free(compiled->list.items);
-    clear_ground(compiled);
+    release_view(compiled);
     *compiled = (struct compiled_collectives){0};
 }
 
@@ -54,7 +39,7 @@ const struct compiled_collective *compiled_find(const struct compiled_collective
                                                 const struct collective *collective)
 {
     for (size_t i = 0; i < compiled->list.count; i++)
-        if (compiled->list.items[i].collective == collective)
+        if (collectives_equal(compiled->list.items[i].collective, collective))
             return &compiled->list.items[i];
     return NULL;
 }
@@ -73,8 +58,9 @@ static struct collective_instance instance_of(const struct compiled_collectives 
                                         &item->call};
 }
 
-static bool weigh(const struct compiled_collectives *compiled, struct compiled_collective *item,
-                  int multiplicity, struct simulation_cost *out, struct podsim_error *err)
+static bool estimate_cost(const struct compiled_collectives *compiled,
+                          struct compiled_collective *item, int multiplicity,
+                          struct simulation_cost *out, struct podsim_error *err)
 {
     if (item->estimated != item->algorithm &&
         !podsim_estimate(item->algorithm, &item->call, &compiled->layout, &item->estimate, err))
@@ -85,19 +71,20 @@ static bool weigh(const struct compiled_collectives *compiled, struct compiled_c
     return true;
 }
 
-static bool weigh_folded(const struct compiled_collectives *compiled,
-                         struct compiled_collective *item, struct simulation_cost *out,
-                         struct podsim_error *err)
+static bool estimate_folded(const struct compiled_collectives *compiled,
+                            struct compiled_collective *item, struct simulation_cost *out,
+                            struct podsim_error *err)
 {
     /* A coarse pass costs little however long it is, like one rank's part. */
     if (unrolls(compiled, item) ||
         (compiled->may_coarsen && coarse_suits(&compiled->layout, item->algorithm, &item->call)))
-        return weigh(compiled, item, podsim_group_ranks(&compiled->layout.group), out, err);
+        return estimate_cost(compiled, item, podsim_group_ranks(&compiled->layout.group), out, err);
     struct fold fold;
     return fold_find(&compiled->view, &compiled->layout, item->algorithm, &item->call, &fold,
                      err) &&
-           weigh(compiled, item, fold_multiplicity(&fold, podsim_topology_spec(compiled->topology)),
-                 out, err);
+           estimate_cost(compiled, item,
+                         fold_multiplicity(&fold, podsim_topology_spec(compiled->layout.topology)),
+                         out, err);
 }
 
 static bool can_serve(const struct compiled_collectives *compiled,
@@ -120,8 +107,8 @@ static bool choose_affordable(const struct compiled_collectives *compiled,
         if (trial.algorithm == too_large || !can_serve(compiled, &trial))
             continue;
         struct simulation_cost cost;
-        if (!(folded ? weigh_folded(compiled, &trial, &cost, err)
-                     : weigh(compiled, &trial, 1, &cost, err)))
+        if (!(folded ? estimate_folded(compiled, &trial, &cost, err)
+                     : estimate_cost(compiled, &trial, 1, &cost, err)))
             return false;
         if (simulation_is_affordable(cost) && cost.simulated_s < *best_s) {
             item->algorithm = trial.algorithm;
@@ -165,7 +152,7 @@ static bool choose(const struct compiled_collectives *compiled, struct compiled_
     item->algorithm = podsim_choose_algorithm(&item->call, &compiled->layout, err);
     simplify_call(compiled, item);
     struct simulation_cost cost;
-    if (!item->algorithm || !weigh_folded(compiled, item, &cost, err))
+    if (!item->algorithm || !estimate_folded(compiled, item, &cost, err))
         return false;
     if (simulation_is_affordable(cost))
         return true;
@@ -194,8 +181,7 @@ static bool audit_item(const struct compiled_collectives *compiled,
 bool compiled_add(struct compiled_collectives *compiled, const struct collective *collective,
                   const struct podsim_algorithm *algorithm, struct podsim_error *err)
 {
-    if (compiled_find(compiled, collective))
-        return true;
+
     APPEND(compiled->list, (struct compiled_collective){
                                collective, algorithm ? algorithm : collective->algorithm,
                                .call = collective_call(collective, &compiled->layout.group)});
@@ -208,7 +194,19 @@ bool compiled_add(struct compiled_collectives *compiled, const struct collective
     return !catalog_user_algorithm(item->algorithm) || audit_item(compiled, item, err);
 }
 
-/* Replaces the site by the one-axis torus that its ring is like. */
+bool compiled_add_phase(struct compiled_collectives *compiled, const struct phase *phase,
+                        const struct podsim_algorithm *const *algorithms, struct podsim_error *err)
+{
+    for (int i = 0; i < phase->stream_count; i++) {
+        const struct collective *collective = phase->streams[i].collective;
+        if (!compiled_find(compiled, collective) &&
+            !compiled_add(compiled, collective, algorithms[i], err))
+            return false;
+    }
+    return true;
+}
+
+/* Replaces the view by the one-axis torus that its ring is like. */
 static bool unroll(struct compiled_collectives *compiled, struct podsim_error *err)
 {
     struct network_view ring = {
@@ -223,11 +221,11 @@ static bool unroll(struct compiled_collectives *compiled, struct podsim_error *e
     compiled->list = before.list;
     compiled->list.items->estimated = NULL;
     compiled->unrolled = true;
-    clear_ground(&before);
+    release_view(&before);
     return opened;
 }
 
-/* Acts share links, so they must share a fold. */
+/* The collectives share links, so they must share a fold. */
 static bool find_fold(struct compiled_collectives *compiled, struct podsim_error *err)
 {
     if (compiled->list.count == 1 && unrolls(compiled, compiled->list.items) &&
@@ -247,15 +245,16 @@ static bool find_fold(struct compiled_collectives *compiled, struct podsim_error
 static bool check_size(const struct compiled_collectives *compiled,
                        struct compiled_collective *item, bool folded, struct podsim_error *err)
 {
-    int multiplicity = fold_multiplicity(&compiled->fold, podsim_topology_spec(compiled->topology));
+    int multiplicity =
+        fold_multiplicity(&compiled->fold, podsim_topology_spec(compiled->layout.topology));
     double messages;
     if (!podsim_count_messages(item->algorithm, &item->call, &compiled->layout.group, &messages,
                                err))
         return false;
-    if (messages / multiplicity <= trifling_messages)
+    if (messages / multiplicity <= few_messages)
         return true;
     struct simulation_cost cost;
-    return weigh(compiled, item, multiplicity, &cost, err) &&
+    return estimate_cost(compiled, item, multiplicity, &cost, err) &&
            (simulation_is_affordable(cost) || refuse(compiled, item, cost, folded, err));
 }
 
@@ -263,7 +262,7 @@ bool compiled_build(struct compiled_collectives *compiled, int family, struct li
                     struct podsim_error *err)
 {
     bool folded = family != FAMILY_CHANNELS;
-    compiled->fold = fold_none(podsim_topology_spec(compiled->topology));
+    compiled->fold = fold_none(podsim_topology_spec(compiled->layout.topology));
     if (folded && !find_fold(compiled, err))
         return false;
     for (size_t i = 0; i < compiled->list.count; i++) {

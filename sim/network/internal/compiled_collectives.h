@@ -1,4 +1,4 @@
-/* A site made ready for playing collectives: each with its algorithm chosen and its program built.
+/* Collectives made ready to play on one view: each with its algorithm chosen and its program built.
  */
 #ifndef SIM_NETWORK_INTERNAL_COMPILED_COLLECTIVES_H
 #define SIM_NETWORK_INTERNAL_COMPILED_COLLECTIVES_H
@@ -20,26 +20,30 @@ struct compiled_collective {
 
 struct compiled_collectives {
     struct network_view view;
-    struct podsim_topology *topology;
+
     struct podsim_layout layout;
-    int *island_starts;
+
     bool moves_data; /* so each operation must be played as itself */
-    /* See coarse.h. The first only sways the choice, so that --exact chooses alike. */
+    /* See coarse_ring.h. The first only sways the choice, so that --exact chooses alike. */
     bool may_coarsen, coarsens;
     struct fold fold;
-    bool unrolled; /* the site was replaced by the one-axis torus that its ring is like */
+    bool unrolled; /* the view was replaced by the one-axis torus that its ring is like */
     LIST(struct compiled_collective) list;
 };
 
-/* Takes over `site`. Release the stage whether or not this succeeds. */
+/* Takes over `view`. Release `compiled` whether or not this succeeds. */
 bool compiled_open(struct compiled_collectives *compiled, struct network_view view,
                    struct podsim_error *err);
 void compiled_release(struct compiled_collectives *compiled);
 
-/* Adds a collective unless it is there, and settles its algorithm: `algorithm` if that is not NULL,
+/* Adds a collective, and settles its algorithm: `algorithm` if that is not NULL,
  * else its own, else the cheapest that is not too large to simulate. */
 bool compiled_add(struct compiled_collectives *compiled, const struct collective *collective,
                   const struct podsim_algorithm *algorithm, struct podsim_error *err);
+
+/* Adds those of a phase's collectives that are not there yet, with an algorithm for each stream. */
+bool compiled_add_phase(struct compiled_collectives *compiled, const struct phase *phase,
+                        const struct podsim_algorithm *const *algorithms, struct podsim_error *err);
 
 /* Builds and binds the programs. With FAMILY_CHANNELS, every rank is played on the fleet's links.
  * With a private family, symmetry is folded. Refuses what is too large, naming what would do. */

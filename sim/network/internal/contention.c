@@ -1,4 +1,6 @@
-#include "sim/network/internal/contention.h"
+/* Jobs that share links have no step time of their own. A subsimulation plays them together from
+ * where each is, for some steps, and each then goes on at the mean times that it showed. */
+#include "sim/network/internal/timer_state.h"
 
 #include "sim/network/internal/fluid_model.h"
 #include "sim/network/internal/joint_simulation.h"
@@ -10,8 +12,8 @@
 static const double most_steps = 32;
 static const double fewest_steps = 8;
 
-/* In messages. A crowd is sketched if its fewest steps cost more than a probe may, or if the run
- * has spent its allowance and the crowd costs more than a sketch does. */
+/* In messages. A group gets the fluid model if its fewest steps cost more than a subsimulation may,
+ * or if the run has spent its allowance and the group costs more than that model does. */
 static const double most_for_a_subsimulation = 150000;
 static const double most_for_a_run = 1000000;
 static const double cost_of_a_fluid_model = 3000;
@@ -19,7 +21,7 @@ static const double cost_of_a_fluid_model = 3000;
 /* A job whose steps are far shorter than another's is stretched, as repeats are. */
 static const double widest_step_ratio = 16;
 
-/* Crowds are remembered by their offsets to within this share of a step. */
+/* Groups are remembered by their offsets to within this share of a step. */
 static const double offset_grain = 1.0 / 64;
 
 struct contention_group {
@@ -28,7 +30,7 @@ struct contention_group {
     double longest_step_s;
     double steps;
     double messages;            /* that playing it in full would take */
-    struct int_list *crossings; /* of each member, if it is sketched; otherwise NULL */
+    struct int_list *crossings; /* of each member, in the fluid model; otherwise NULL */
 };
 
 static double stretch_of(const struct contention_group *group, const struct step_timing *timing)
@@ -47,7 +49,7 @@ static double messages_in_longest_step(const struct contention_group *group)
     for (size_t i = 0; i < group->count; i++) {
         const struct step_timing *timing = group->members[i].timing;
         double steps = group->longest_step_s / (stretch_of(group, timing) * timing->current_step_s);
-        if (group->members[i].keeps_to_itself)
+        if (group->members[i].shares_only_uplinks)
             steps /= podsim_shape_volume(&group->members[i].view->spec.shape); /* it should fold */
         for (const struct phase_timing *own = timing->phases; own < timing->phases + timing->count;
              own++)
@@ -58,7 +60,7 @@ static double messages_in_longest_step(const struct contention_group *group)
     return messages;
 }
 
-static struct contention_group size_up(const struct contender *members, size_t count)
+static struct contention_group open_group(const struct contender *members, size_t count)
 {
     struct contention_group group = {.members = members, .count = count};
     for (size_t i = 0; i < count; i++)
@@ -69,13 +71,13 @@ static struct contention_group size_up(const struct contender *members, size_t c
     return group;
 }
 
-static bool needs_fluid_model(const struct contention_group *group, const struct cost_cache *cache)
+static bool needs_fluid_model(const struct contention_group *group, const struct comm_timer *timer)
 {
     for (size_t i = 0; i < group->count; i++)
         if (group->members[i].view->island_pods.count > 0)
             return false; /* footprints leave uplinks out */
     return group->steps < fewest_steps ||
-           (cache->joint_messages > most_for_a_run && group->messages > cost_of_a_fluid_model);
+           (timer->joint_messages > most_for_a_run && group->messages > cost_of_a_fluid_model);
 }
 
 /* Returns whether the members can slow each other at all. */
@@ -101,9 +103,9 @@ static void pack_part(const struct contention_group *group, size_t index,
     for (int i = 0; i < timing->count; i++) {
         const struct phase_timing *own = &timing->phases[i];
         specs[i] = (struct phase_spec){
-            .phase = own->phase,
+            .identity = own->phase,
             .repeat = repeats_played(own->phase),
-            .compute_s = own->compute_s / member->speed,
+            .compute_s = own->compute_s / timing->speed,
             .communication_s = phase_communication_s(own),
             .scale = stretch_of(group, timing) * own->phase->repeat / repeats_played(own->phase),
         };
@@ -112,11 +114,13 @@ static void pack_part(const struct contention_group *group, size_t index,
     }
     byte_buffer_put_array(request, specs, timing->count, sizeof *specs);
     free(specs);
+    for (int i = 0; i < timing->count; i++)
+        streams_pack(timing->phases[i].phase, request);
     if (group->crossings) {
         const struct int_list *crossings = &group->crossings[index];
         byte_buffer_put_array(request, crossings->items, crossings->count, sizeof(int));
     } else {
-        PUT(request, member->keeps_to_itself);
+        PUT(request, member->shares_only_uplinks);
         network_view_pack(member->view, request);
     }
 }
@@ -159,18 +163,18 @@ static void compose(const struct contention_group *group, struct byte_buffer *re
     }
 }
 
-static bool play(const struct contention_group *group, struct cost_cache *cache,
+static bool play(const struct contention_group *group, struct comm_timer *timer,
                  struct podsim_error *err)
 {
     uint64_t key[2];
-    compose(group, &cache->request, key);
-    void **place = table_place(&cache->joint_times, key, sizeof key);
+    compose(group, &timer->request, key);
+    void **place = table_place(&timer->joint_times, key, sizeof key);
     if (!*place) {
-        if (!subsimulate(cache->fork_server, simulate_jointly, &cache->request, &cache->answer,
+        if (!subsimulate(timer->fork_server, simulate_jointly, &timer->request, &timer->answer,
                          err))
             return false;
-        *place = duplicate(cache->answer.bytes, cache->answer.size, 1);
-        cache->joint_messages += group->messages;
+        *place = duplicate(timer->answer.bytes, timer->answer.size, 1);
+        timer->joint_messages += group->messages;
     }
 
     const double *mean_s = *place;
@@ -185,12 +189,12 @@ static bool play(const struct contention_group *group, struct cost_cache *cache,
     return true;
 }
 
-bool contention_set_times(struct cost_cache *cache, const struct contender *contenders,
-                          size_t count, bool *is_fluid, struct podsim_error *err)
+bool comm_timer_time_contention(struct comm_timer *timer, const struct contender *contenders,
+                                size_t count, bool *is_approximate, struct podsim_error *err)
 {
-    struct contention_group group = size_up(contenders, count);
-    *is_fluid = needs_fluid_model(&group, cache);
-    bool paced = (*is_fluid && !fluid_reduce(&group)) || play(&group, cache, err);
+    struct contention_group group = open_group(contenders, count);
+    *is_approximate = needs_fluid_model(&group, timer);
+    bool paced = (*is_approximate && !fluid_reduce(&group)) || play(&group, timer, err);
     for (size_t i = 0; group.crossings && i < count; i++)
         free(group.crossings[i].items);
     free(group.crossings);

@@ -1,49 +1,30 @@
-/* How long a phase's collectives take for a job that has its links to itself. Each answer comes
- * from a probe, and is remembered up to translation. */
+/* The SimGrid method for a job that has its links to itself. Each cost comes from a subsimulation,
+ * is remembered up to translation, and lives as long as the timer. NULL on failure. */
 #ifndef SIM_NETWORK_INTERNAL_COST_CACHE_H
 #define SIM_NETWORK_INTERNAL_COST_CACHE_H
 
-#include "sim/graph/step.h"
-#include "sim/network/footprint.h"
-#include "sim/network/internal/fork_server.h"
-#include "sim/network/network_view.h"
-#include "support/limits.h"
+#include "sim/network/internal/timer_state.h"
 
-struct collective_cost {
-    double time_s;
-    double messages; /* of all ranks, folded or not */
-    double played;   /* those of them that the probe simulated */
-    const struct podsim_algorithm *algorithms[MAX_STREAMS];
-    const struct podsim_algorithm *passed_over; /* as in stage.h, for any strand */
-    bool is_symmetric;                          /* so a fault costs the same wherever it lies */
-    struct footprint footprint;                 /* only if the site lists its chips */
-};
+const struct collective_cost *simulated_cost(struct comm_timer *timer,
+                                             const struct network_view *view,
+                                             const struct phase *phase, struct podsim_error *err);
 
-/* Set the first two, and zero the rest. */
-struct cost_cache {
-    struct fork_server *fork_server;
-    bool exact; /* fold and coarsen nothing */
-    struct table known;
-    double played_messages; /* for those */
-    struct table joint_times;
-    double joint_messages; /* played for those */
-    struct byte_buffer request;
-    struct byte_buffer answer;
-};
+/* For a view that lists its chips. Appends the channels used to `footprint`. */
+const struct collective_cost *simulated_scattered_cost(struct comm_timer *timer,
+                                                       const struct network_view *view,
+                                                       const struct phase *phase,
+                                                       struct footprint *footprint,
+                                                       struct podsim_error *err);
 
-void cost_cache_release(struct cost_cache *cache);
+/* For a view with impairments. Like faults share one subsimulation. */
+const struct collective_cost *simulated_damaged_cost(struct comm_timer *timer,
+                                                     const struct network_view *view,
+                                                     const struct phase *phase,
+                                                     struct podsim_error *err);
 
-/* The quote lives as long as `quotes`. If the site lists its chips, the channels that the phase
- * uses are appended to `footprint`, in the site's own numbers. A collective's weights must be older
- * than the prober. */
-const struct collective_cost *quote_phase(struct cost_cache *cache, const struct network_view *view,
-                                          const struct phase *phase, struct footprint *footprint,
-                                          struct podsim_error *err);
-
-/* How many times a quote's time and messages count in its phase. */
-static inline double cost_repeats(const struct phase *phase)
-{
-    return phase->stream_count == 1 ? phase->streams[0].repeat : 1;
-}
+/* Where the cost is kept. The question is left in `timer->request`. */
+void **cost_cache_place(struct comm_timer *timer, const struct network_view *view,
+                        const struct phase *phase);
+void cost_cache_release(struct comm_timer *timer);
 
 #endif

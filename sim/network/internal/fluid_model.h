@@ -1,6 +1,6 @@
-/* A stand-in for crowds that are too dear to play message by message. Each collective becomes one
- * flow, which alone takes the collective's own time, and which presses on the crowd's bottlenecks
- * as hard as the job does on average. */
+/* A stand-in for contention groups that are too expensive to play message by message. Each
+ * collective becomes one flow, which alone takes the collective's own time, and which loads the
+ * group's bottlenecks as much as the job does on average. */
 #ifndef SIM_NETWORK_INTERNAL_FLUID_MODEL_H
 #define SIM_NETWORK_INTERNAL_FLUID_MODEL_H
 

@@ -91,10 +91,10 @@ static uint64_t signature_of(struct finder *finder, int rank)
                                              &finder->layout->group, rank, plan, finder->err);
     if (finder->failed)
         return 0;
-    struct shift home = shift_reversed(shift_to(finder->spec, rank));
+    struct shift to_origin = shift_reversed(shift_to(finder->spec, rank));
     for (int i = 0; i < plan->count; i++)
         if (podsim_step_has_peer(&plan->steps[i]))
-            plan->steps[i].peer = shifted_chip(finder->spec, plan->steps[i].peer, home);
+            plan->steps[i].peer = shifted_chip(finder->spec, plan->steps[i].peer, to_origin);
     return plan_signature(plan);
 }
 

@@ -14,7 +14,7 @@ struct fold {
 /* Periods as long as the axes: every chip stands for itself alone. */
 struct fold fold_none(const struct podsim_topology_spec *spec);
 
-/* The shortest periods that the site, the algorithm's promise and a check of a few plans allow. */
+/* The shortest periods that the view, the algorithm's promise and a check of a few plans allow. */
 bool fold_find(const struct network_view *view, const struct podsim_layout *layout,
                const struct podsim_algorithm *algorithm, const struct podsim_call *call,
                struct fold *out, struct podsim_error *err);

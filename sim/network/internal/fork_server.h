@@ -12,8 +12,8 @@ typedef bool subsimulation(struct byte_buffer *request, struct byte_buffer *answ
 
 struct fork_server;
 
-/* Forks the process that probes are forked from. Call it before engine_start. Probes see memory as
- * it is now, so a request may hold pointers to what already exists. */
+/* Forks the process that subsimulations are forked from. Call it before engine_start. They see
+ * memory as it is now, so a request may hold pointers to what already exists. */
 struct fork_server *fork_server_create(struct podsim_error *err);
 void fork_server_destroy(struct fork_server *fork_server);
 

@@ -1,4 +1,4 @@
-/* What this allocates lasts until the probe's process ends. */
+/* What this allocates lasts until the process ends. */
 #include "sim/network/internal/joint_simulation.h"
 
 #include "sim/network/internal/fluid_model.h"
@@ -9,6 +9,7 @@
 struct member {
     struct joint_simulation *joint;
     struct phase_spec *specs;
+    struct phase *phases;
     struct compiled_collectives compiled;
     struct step_executor executor;
 };
@@ -28,7 +29,7 @@ static void end_simulation(struct joint_simulation *joint)
     engine_stop();
 }
 
-/* The crowd changes when a member finishes, so the rest does not matter. */
+/* The group changes when a member finishes, so the rest does not matter. */
 static void on_finish(void *context)
 {
     end_simulation(((struct member *)context)->joint);
@@ -46,6 +47,7 @@ static void take_phase_specs(struct member *member, struct byte_buffer *request)
 {
     size_t count;
     member->specs = byte_buffer_take_array(request, &count, sizeof *member->specs);
+    member->phases = allocate(count, sizeof *member->phases);
     member->executor = (struct step_executor){
         .compiled = &member->compiled,
         .phases = allocate(count, sizeof(struct phase_state)),
@@ -56,9 +58,10 @@ static void take_phase_specs(struct member *member, struct byte_buffer *request)
     };
     for (size_t i = 0; i < count; i++) {
         const struct phase_spec *spec = &member->specs[i];
+        member->phases[i] = streams_unpack(request);
         member->executor.phases[i] =
-            (struct phase_state){spec->phase, spec->repeat, spec->compute_s, .scale = spec->scale,
-                                 .most_repeats = MOST_REPEATS};
+            (struct phase_state){&member->phases[i], spec->repeat, spec->compute_s,
+                                 .scale = spec->scale, .most_repeats = MOST_REPEATS};
     }
 }
 
@@ -68,37 +71,30 @@ static bool compile_in_full(struct member *member, int family, struct byte_buffe
     bool folds;
     TAKE(request, folds);
     bool ready = compiled_open(&member->compiled, network_view_unpack(request), err);
-    for (int i = 0; i < member->executor.phase_count; i++) {
-        const struct phase_spec *spec = &member->specs[i];
-        for (int j = 0; ready && j < spec->phase->stream_count; j++)
-            ready = compiled_add(&member->compiled, spec->phase->streams[j].collective,
-                                 spec->algorithms[j], err);
-    }
+    for (int i = 0; ready && i < member->executor.phase_count; i++)
+        ready = compiled_add_phase(&member->compiled, &member->phases[i],
+                                   member->specs[i].algorithms, err);
     return ready && compiled_build(&member->compiled, folds ? family : FAMILY_CHANNELS,
                                    &member->joint->network, err);
 }
 
-/* All the strands of a phase become one. */
+/* All the streams of a phase become one, whose collective serves only to find its program. */
 static void compile_fluid(struct member *member, int family, struct byte_buffer *request)
 {
     struct int_list crossings;
     crossings.items = byte_buffer_take_array(request, &crossings.count, sizeof(int));
     for (int i = 0; i < member->executor.phase_count; i++) {
-        if (member->specs[i].phase->stream_count == 0)
+        if (member->phases[i].stream_count == 0)
             continue;
-        struct fluid_phase {
-            struct phase phase;
-            struct comm_stream stream;
-            struct collective collective;
-        } *own = allocate(1, sizeof *own);
-        own->phase = (struct phase){.streams = &own->stream, .stream_count = 1};
-        own->stream = (struct comm_stream){&own->collective, .repeat = 1};
-        member->executor.phases[i].phase = &own->phase;
+        struct collective *stand_in =
+            duplicate(&(struct collective){.root = i}, 1, sizeof *stand_in);
+        const struct comm_stream stream = {stand_in, .repeat = 1};
+        member->phases[i] =
+            (struct phase){.streams = duplicate(&stream, 1, sizeof stream), .stream_count = 1};
         APPEND(member->compiled.list,
                (struct compiled_collective){
-                   &own->collective,
-                   .program = fluid_program(&crossings, member->specs[i].communication_s, family,
-                                            &member->joint->network)});
+                   stand_in, .program = fluid_program(&crossings, member->specs[i].communication_s,
+                                                      family, &member->joint->network)});
     }
 }
 

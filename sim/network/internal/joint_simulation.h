@@ -1,17 +1,19 @@
-/* The probe that plays several jobs together. Its request is, in order: the number of members; how
- * many steps each must play; whether they are sketches; each member's part; each one's entrance. */
+/* The subsimulation that plays several jobs together. Its request is, in order: the number of
+ * members; how many steps each must play; whether to use the fluid model; each member's part; each
+ * one's offset. */
 #ifndef SIM_NETWORK_INTERNAL_JOINT_SIMULATION_H
 #define SIM_NETWORK_INTERNAL_JOINT_SIMULATION_H
 
-#include "sim/network/internal/cost_cache.h"
+#include "sim/network/collective_cost.h"
+#include "sim/network/internal/fork_server.h"
 
-/* A probe's cost must not grow with repeats. So many short ones are played as a few long ones,
- * which press on the links for the same share of the time. */
+/* The cost must not grow with repeats. So many short ones are played as a few long ones,
+ * which load the links for the same share of the time. */
 enum { MOST_REPEATS = 8 };
 
 /* How to play one phase. It has no padding, since it goes into keys. */
 struct phase_spec {
-    const struct phase *phase;
+    const void *identity; /* keeps the phases of different templates apart in keys */
     const struct podsim_algorithm *algorithms[MAX_STREAMS];
     double repeat;
     double compute_s;
@@ -19,15 +21,16 @@ struct phase_spec {
     double scale;
 };
 
-/* Where a member starts, and how many of the probe's steps it has. */
+/* Where a member starts, and how many of the steps played it has. */
 struct start_offset {
     double phase;
     double repeats;
     double steps;
 };
 
-/* A part is an array of directions, and then: for a sketch, the array of its crossings; otherwise
- * whether it may be folded, and its site. The answer is each phase's mean time, or NaN. */
+/* A part is an array of phase specs, the streams of each phase, and then: for the fluid model, the
+ * array of its crossings; otherwise whether it may be folded, and its view. The answer is each
+ * phase's mean time, or NaN. */
 subsimulation simulate_jointly;
 
 #endif

@@ -6,8 +6,8 @@
 #include "sim/network/internal/compiled_collectives.h"
 #include "sim/verify/test_data.h"
 
-/* Like single_collective_play, for a stage that was built rank by rank. It frees nothing, as befits
- * a probe. */
+/* Like single_collective_play, for a collective compiled rank by rank. It frees nothing, since its
+ * process then ends. */
 bool payload_play(const struct compiled_collectives *compiled, double *time_s,
                   struct verification *verification, struct podsim_error *err);
 

@@ -1,6 +1,6 @@
-/* Whenever a flow ends, SimGrid shares out again all the links of its crowd: the flows joined to it
- * by links in common. So the cost can grow with the square of the flows, unless many end together.
- * The figures are fitted to runs on SimGrid 3.32, and lean to the slow side. */
+/* Whenever a flow ends, SimGrid shares out again the links of all flows coupled to it, directly or
+ * not, by links in common. So the cost can grow with the square of the flows, unless many end
+ * together. The figures are fitted to runs on SimGrid 3.32, and lean to the slow side. */
 #include "sim/network/internal/simulation_cost.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@ static const double max_memory_bytes = 1.5 * 0x1p30;
 
 static const double flow_s = 6e-6;
 static const double hop_s = 300e-9;
-static const double fellow_s = 30e-9; /* for each other flow on a flow's busiest link */
+static const double other_flow_s = 30e-9; /* for each other flow on a flow's busiest link */
 
 static const double flow_bytes = 140;
 static const double hop_bytes = 30;
@@ -25,7 +25,7 @@ static bool is_closed(const struct podsim_group *group)
     return true;
 }
 
-/* What each hop of each flow in a crowd adds when one ends. The more alike the flows, the more of
+/* What each hop of each coupled flow adds when one ends. The more alike the flows, the more of
  * them end at one instant and share the work. */
 static double sharing_s(const struct collective_instance *instance, bool one_round)
 {
@@ -80,7 +80,7 @@ struct simulation_cost simulation_cost_of(const struct collective_instance *inst
         return cost; /* its few links are quickly shared */
 
     double coupled_hops = hops * coupled_flows(&instance->view->spec, estimate, at_once);
-    cost.cpu_s += flows * fmin(estimate->max_flows, at_once) * fellow_s;
+    cost.cpu_s += flows * fmin(estimate->max_flows, at_once) * other_flow_s;
     cost.cpu_s += flows * coupled_hops * sharing_s(instance, estimate->rounds == 1) *
                   drift_of(estimate, coupled_hops);
     cost.memory_bytes += at_once * hops * moving_hop_bytes;

@@ -18,7 +18,7 @@ struct simulation_cost simulation_cost_of(const struct collective_instance *inst
 
 bool simulation_is_affordable(struct simulation_cost cost);
 
-/* Of one that is not bearable: "about 12 min, and the limit is 1 min". */
+/* Of one that is not affordable: "about 12 min, and the limit is 1 min". */
 struct short_text show_excess(struct simulation_cost cost);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A probe plays only once. */
+/* A subsimulation plays only once. */
 static double finished_s = NAN;
 
 void single_collective_pack(struct byte_buffer *request, const struct network_view *view,

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* One strand being played. */
+/* One stream being played. */
 struct stream_state {
     struct step_executor *executor;
     const struct collective *collective;

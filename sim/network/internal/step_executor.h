@@ -1,15 +1,9 @@
-/* Plays a job's steps on the engine, message by message. It serves --exact and the probes. */
+/* Plays a job's steps on the engine, message by message. It serves --exact and the subsimulations.
+ */
 #ifndef SIM_NETWORK_INTERNAL_STEP_EXECUTOR_H
 #define SIM_NETWORK_INTERNAL_STEP_EXECUTOR_H
 
 #include "sim/network/internal/compiled_collectives.h"
-
-/* A place in a job's work. `repeats` counts those of the phase in hand, with a fraction. */
-struct cursor {
-    double step;
-    int phase;
-    double repeats;
-};
 
 /* How one phase is to be played, and what playing has shown. */
 struct phase_state {
@@ -17,7 +11,7 @@ struct phase_state {
     double repeat;
     double compute_s;
     double scale;        /* stretches the whole phase */
-    double most_repeats; /* unless 0, a strand with more is played as this many longer ones */
+    double most_repeats; /* unless 0, a stream with more is played as this many longer ones */
 
     double spent_s;
     double repeats_played;
@@ -43,21 +37,21 @@ struct step_executor {
     double computing_since_s;
     struct engine_timer *compute;
     struct stream_state *streams;
-    int busy; /* computing and strands */
+    int busy; /* computing and streams */
     bool playing;
     bool is_suspended;
     double done; /* of that share, when it was suspended */
 };
 
-/* The callbacks may stop the player. */
+/* The callbacks may stop the executor. */
 void step_executor_start(struct step_executor *executor);
 
-/* Holds every message where it is, and returns how far it has come. Before it resumes, the cues'
- * compute times may change, and the stage may be rebuilt with the same algorithms. */
+/* Holds every message where it is, and returns how far it has come. Before it resumes, the phases'
+ * compute times may change, and the collectives may be compiled again with the same algorithms. */
 struct cursor step_executor_suspend(struct step_executor *executor);
 void step_executor_resume(struct step_executor *executor);
 
-/* Gives up the phase in hand, if there is one. */
+/* Gives up the current phase, if there is one. */
 void step_executor_stop(struct step_executor *executor);
 
 #endif

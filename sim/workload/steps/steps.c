@@ -1,151 +1,121 @@
-#include "sim/graph/step.h"
+#include "sim/workload/steps/steps.h"
 
-#include "support/limits.h"
-#include "support/memory.h"
+#include "sim/workload/base/step_runner.h"
+#include "sim/workload/steps/phases.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-struct reader {
-    const struct podsim_shape *shape;
-    struct table *known;
+struct steps_spec {
+    double count;
+    struct step step;
 };
 
-static bool read_compute(struct field field, double times, struct phase *phase)
+/* The group that a job would form in a pod of this kind, as far as that can be known now. */
+static struct podsim_group likely_group(const struct podsim_request *request,
+                                        const struct pod_kind *kind)
 {
-    bool is_work = json_is_string(field.json) && strcasestr(json_string_value(field.json), "flop");
-    double amount = 0;
-    if (!(is_work ? field_quantity(field, QUANTITY_WORK, &amount) : read_time(field, &amount)))
-        return false;
-    double *longest = is_work ? &phase->compute_flop : &phase->compute_s;
-    *longest = fmax(*longest, times * amount);
-    return true;
+    if (request->need == PODSIM_NEED_SLICE)
+        return (struct podsim_group){request->shape, .islands = request->slices};
+    struct podsim_group group = podsim_group_flat(
+        request->chips > 0 && request->chips < MAX_FLEET_CHIPS ? request->chips : MAX_FLEET_CHIPS);
+    group.switched = kind->fabric == FABRIC_SWITCH;
+    return group;
 }
 
-static void destroy_collective(void *pointer)
+static bool check_collective(const struct pods *pods, const struct podsim_request *request,
+                             struct collective collective, struct podsim_error *err)
 {
-    struct collective *collective = pointer;
-    free((void *)collective->weights);
-    free(collective);
-}
-
-const struct collective *collective_share(struct table *known, const struct collective *collective)
-{
-    void **place = table_place(known, collective, sizeof *collective);
-    if (!*place)
-        *place = duplicate(collective, 1, sizeof *collective);
-    return *place;
-}
-
-static bool read_stream(const struct reader *reader, const struct field *object, double times,
-                        struct phase *phase)
-{
-    struct collective collective;
-    if (!collective_read(object, reader->shape, &collective)) {
-        free((void *)collective.weights);
-        return false;
+    collective.bytes = 0;
+    const struct podsim_algorithm *algorithm =
+        collective.algorithm ? collective.algorithm : podsim_algorithm_at(0);
+    bool applies = true;
+    for (int kind = 0; applies && kind < pods->kind_count; kind++) {
+        if (request->barred_kinds >> kind & 1)
+            continue;
+        struct podsim_group group = likely_group(request, &pods->kinds[kind]);
+        struct podsim_call call = collective_call(&collective, &group);
+        applies = podsim_algorithm_applies(algorithm, &call, &group, err);
+        collective_call_release(&call);
     }
-    const struct collective *shared = collective_share(reader->known, &collective);
-    if (phase->stream_count == MAX_STREAMS)
-        return field_fail(*object, "at most %d collectives can overlap", MAX_STREAMS);
-    phase->streams =
-        checked(realloc(phase->streams, (phase->stream_count + 1) * sizeof(struct comm_stream)));
-    phase->streams[phase->stream_count++] = (struct comm_stream){shared, .repeat = times};
-    return true;
+    return applies;
 }
 
-/* Checks the keys of a phase, and reads how often it repeats. */
-static bool open_phase(const struct field *object, double *repeat)
+static bool read_spec(const struct workload_input *input, void **out,
+                      struct workload_traits *traits)
 {
-    static const char *const all_keys[] = {"compute", "overlap", COLLECTIVE_KEYS, "repeat", NULL};
-    static const char *const compute_keys[] = {"compute", "repeat", NULL};
-    static const char *const overlap_keys[] = {"overlap", "repeat", NULL};
-    if (!field_require(*object) || !field_object(*object, all_keys))
+    struct steps_spec *spec = *out = allocate(1, sizeof *spec);
+    const struct podsim_request *request = input->request;
+    struct field list = field_key(input->job, "step");
+    struct graph *graph = &spec->step.graph;
+    if (!field_require(field_key(input->job, "steps")) ||
+        !read_step_count(input->job, &spec->count) ||
+        !phases_read(list, request->need == PODSIM_NEED_SLICE ? &request->shape : NULL, graph))
         return false;
-    bool computes = field_key(object, "compute").json;
-    bool overlaps = field_key(object, "overlap").json;
-    if (computes + overlaps + (field_key(object, "collective").json != NULL) != 1)
-        return field_fail(*object, "a phase has exactly one of compute, collective and overlap");
-    if ((computes || overlaps) && !field_object(*object, computes ? compute_keys : overlap_keys))
-        return false;
-    long long times = 1;
-    bool read = field_integer(field_key(object, "repeat"), 0, MAX_REPEATS, &times);
-    *repeat = (double)times;
-    return read;
-}
-
-/* Adds computing or a collective to what the phase does at once. */
-static bool read_part(const struct reader *reader, const struct field *object, double times,
-                      struct phase *phase)
-{
-    if (field_key(object, "overlap").json)
-        return field_fail(*object, "an overlap cannot hold another; list its phases in this one");
-    struct field compute = field_key(object, "compute");
-    return compute.json ? read_compute(compute, times, phase)
-                        : read_stream(reader, object, times, phase);
-}
-
-static bool read_phase(const struct reader *reader, const struct field *object, struct phase *phase)
-{
-    if (!open_phase(object, &phase->repeat))
-        return false;
-    struct field overlap = field_key(object, "overlap");
-    if (!overlap.json)
-        return read_part(reader, object, 1, phase);
-    if (!field_array(overlap, MAX_PHASES))
-        return false;
-    for (size_t i = 0; i < json_array_size(overlap.json); i++) {
-        struct field part = field_item(&overlap, i);
-        double times = 1;
-        int before = phase->stream_count;
-        if (!open_phase(&part, &times) || !read_part(reader, &part, times, phase))
-            return false;
-        if (times == 0)
-            phase->stream_count = before;
+    for (const struct op *op = graph->ops.items; op < graph->ops.items + graph->ops.count; op++) {
+        if (op->kind == OP_COLLECTIVE &&
+            !check_collective(input->pods, request, op->collective, list.err))
+            return field_blame(list);
+        traits->uses |= (op->kind == OP_COLLECTIVE ? USES_LINKS | USES_HBM : 0) |
+                        (op->flop > 0 ? USES_FLOPS : 0);
     }
-    return true;
+    traits->written_step = &spec->step;
+    return step_compile(*graph, &spec->step, list.err) || field_blame(list);
 }
 
-bool step_read(struct field field, const struct podsim_shape *shape, struct table *known,
-               struct step *out)
+static void destroy(void *spec)
 {
-    if (!field_array(field, MAX_PHASES))
-        return false;
-    size_t count = json_array_size(field.json);
-    out->phases = allocate(count, sizeof *out->phases);
-    const struct reader reader = {shape, known};
-    for (size_t i = 0; i < count; i++) {
-        struct field item = field_item(&field, i);
-        struct phase *phase = &out->phases[out->count++];
-        if (!read_phase(&reader, &item, phase))
-            return false;
-        if (phase->repeat == 0) {
-            free(phase->streams);
-            *phase = (struct phase){0};
-            out->count--;
-        }
+    step_release(&((struct steps_spec *)spec)->step);
+    free(spec);
+}
+
+static void warn_of_barriers(struct field phases, workload_warner *warn, void *context)
+{
+    for (size_t i = 0; i < json_array_size(phases.json); i++) {
+        struct field phase = field_item(&phases, i);
+        struct field bytes = field_key(&phase, "bytes");
+        if (bytes.json && field_is(field_key(&phase, "collective"), "barrier"))
+            warn(context, bytes, "has no effect: a barrier moves no data");
+        warn_of_barriers(field_key(&phase, "overlap"), warn, context);
     }
-    return true;
 }
 
-void step_release(struct step *step)
+static void warn_of_keys(const struct field *job, workload_warner *warn, void *context)
 {
-    for (int i = 0; i < step->count; i++)
-        free(step->phases[i].streams);
-    free(step->phases);
-    *step = (struct step){0};
+    warn_of_barriers(field_key(job, "step"), warn, context);
 }
 
-void known_collectives_release(struct table *known)
+static const struct step *step_of(void *spec, const struct job_chips *chips,
+                                  struct podsim_error *err)
 {
-    table_release(known, destroy_collective);
+    (void)chips;
+    (void)err;
+    return &((struct steps_spec *)spec)->step;
 }
 
-bool step_communicates(const struct step *step)
+static double step_count(const void *spec)
 {
-    for (int i = 0; i < step->count; i++)
-        if (step->phases[i].stream_count > 0)
-            return true;
-    return false;
+    return ((const struct steps_spec *)spec)->count;
 }
+
+static void *start(void *spec, const struct job_start *job, struct work_size *size,
+                   struct podsim_error *err)
+{
+    return step_runner_start(step_of(spec, &job->chips, err), step_count(spec), job, size, err);
+}
+
+const struct workload_type steps_workload = {
+    .key = "step",
+    .keys = (const char *const[]){"steps", "step", NULL},
+    .usage = "steps with step",
+    .metrics = step_metrics,
+    .metric_count = STEP_METRICS,
+    .read = read_spec,
+    .destroy = destroy,
+    .warn_of_keys = warn_of_keys,
+    .step = step_of,
+    .step_count = step_count,
+    .start = start,
+    .resume = step_runner_resume,
+    .pause = step_runner_pause,
+    .stop = step_runner_stop,
+};

@@ -18,7 +18,7 @@ static struct comm_op comm_op_along(const struct sharding *sharding,
         .bytes = bytes,
         .count = count,
         .may_hide = operation != PODSIM_ALL_TO_ALL && operation != PODSIM_PERMUTE,
-        .purpose = parallelism_names[parallelism],
+        .label = parallelism_names[parallelism],
         .team = sharding->teams[parallelism],
         .ranks = sharding->degrees[parallelism],
         .spans_slices = parallelism == sharding->across,
@@ -73,7 +73,7 @@ static void add_context(struct lister *lister, enum podsim_operation operation)
         .bytes = sharding->tokens * sharding->context * heads *
                  (model->key_width + model->value_width) * ACTIVATION_BYTES,
         .count = 1,
-        .purpose = "context",
+        .label = "context",
         .team = sharding->context_team,
         .ranks = sharding->context,
     };

@@ -4,7 +4,7 @@
 
 #include "sim/workload/training/layer_shard.h"
 
-/* Some exchanges happen only in a step's first or last microbatch. */
+/* Some happen only in a step's first or last microbatch. */
 enum pass { PASS_FIRST_FORWARD, PASS_FORWARD, PASS_BACKWARD, PASS_LAST_BACKWARD };
 
 static inline bool is_forward(enum pass pass)
@@ -17,7 +17,7 @@ struct comm_op {
     double bytes;
     int count;
     bool may_hide; /* behind computing; otherwise the next matmul needs all of it */
-    const char *purpose;
+    const char *label;
     struct team team;
     int ranks;
     bool spans_slices;
@@ -32,7 +32,7 @@ struct comm_ops {
 struct comm_ops comm_ops_of(const struct training *training, const struct sharding *sharding,
                             const struct layer_shard *shard, enum pass pass);
 
-/* For one microbatch, a stage hands its outputs on, and its inputs' gradients back. */
+/* For one microbatch, a stage sends its outputs on, and its inputs' gradients back. */
 struct comm_op pipeline_send_of(const struct training *training, const struct sharding *sharding);
 
 #endif

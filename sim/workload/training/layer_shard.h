@@ -1,4 +1,4 @@
-/* One chip's portion of a block, for one microbatch: what it stores, keeps and computes. */
+/* One chip's shard of a block, for one microbatch: what it stores, keeps and computes. */
 #ifndef SIM_WORKLOAD_TRAINING_LAYER_SHARD_H
 #define SIM_WORKLOAD_TRAINING_LAYER_SHARD_H
 

@@ -9,7 +9,7 @@ enum memory_part {
     MEMORY_OPTIMIZER,
     MEMORY_GRADIENTS,
     MEMORY_ACTIVATIONS, /* kept from the forward pass for the backward */
-    MEMORY_WORKSPACE,   /* of the block in hand */
+    MEMORY_WORKSPACE,   /* of the current block */
     MEMORY_PARTS,
 };
 

@@ -90,16 +90,16 @@ static void name_larger(const struct training *asked, struct device_mesh mesh,
 void explain_lack_of_memory(const struct training *training, const struct device_mesh *mesh,
                             const struct device_model *device, struct podsim_error *why)
 {
-    char remedies[200] = "";
-    FILE *text = checked(fmemopen(remedies, sizeof remedies - 1, "w"));
+    char advice[200] = "";
+    FILE *text = checked(fmemopen(advice, sizeof advice - 1, "w"));
     name_larger(training, *mesh, device, text);
-    struct training thriftier = *training;
-    if (remat_to_fit(&thriftier, mesh, device))
-        fprintf(text, "; on these chips, remat %s would", remat_names[thriftier.remat]);
+    struct training leaner = *training;
+    if (remat_to_fit(&leaner, mesh, device))
+        fprintf(text, "; on these chips, remat %s would", remat_names[leaner.remat]);
     fclose(text);
     double bytes = bytes_needed(training, mesh);
     podsim_fail(why, PODSIM_INSUFFICIENT_MEMORY,
                 "memory: it needs %s (%.0f bytes) on each chip, and %s has %s; %s",
                 show_quantity(bytes, QUANTITY_SIZE).text, bytes, device->name,
-                show_quantity((double)device->hbm, QUANTITY_SIZE).text, remedies);
+                show_quantity((double)device->hbm, QUANTITY_SIZE).text, advice);
 }

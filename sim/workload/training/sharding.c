@@ -20,7 +20,7 @@ static double product_of(const int degrees[PARALLELISM_AXES])
     return product;
 }
 
-/* The way that reaches across the slices, or WAYS if none can. */
+/* The parallelism that reaches across the slices, or WAYS if none can. */
 static enum parallelism_axis axis_across(const int degrees[PARALLELISM_AXES], int slices)
 {
     enum parallelism_axis parallelism = PARALLEL_DATA;
@@ -102,8 +102,8 @@ static struct team team_of(const struct device_mesh *mesh, unsigned axes, int st
     return team;
 }
 
-/* Whole axes keep their wraparound and share no link, so a way takes them if it can. The rest share
- * the axes that are left, the most talkative among the nearest chips. */
+/* Whole axes keep their wraparound and share no link, so a parallelism takes them if it can. The
+ * rest share the axes that are left, and the one that communicates most gets the nearest chips. */
 static void lay_out(const struct device_mesh *mesh, struct sharding *sharding)
 {
     const int *degrees = sharding->degrees;

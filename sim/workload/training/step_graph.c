@@ -12,18 +12,22 @@ struct writer {
     const struct training *training;
     const struct sharding *sharding;
     const struct device_model *device;
-    struct table *known;
-    LIST(struct phase) phases;
-    const char *purpose; /* of the phases now being written */
+    struct graph graph;
+    const char *label; /* of the phases now being written */
 };
+
+static void add_computing(struct writer *writer, int loop, double compute_s)
+{
+    graph_add(&writer->graph, (struct op){OP_COMPUTE, 1, .time_s = compute_s}, loop, NULL, 0);
+}
 
 static void write_computing(struct writer *writer, double repeat, double compute_s)
 {
     if (repeat > 0 && compute_s > 0)
-        APPEND(writer->phases, (struct phase){repeat, compute_s, .purpose = writer->purpose});
+        add_computing(writer, graph_add_loop(&writer->graph, repeat, writer->label), compute_s);
 }
 
-/* So much of an exchange's bytes, beside some computing. */
+/* So much of a collective's bytes, beside some computing. */
 static void write_phase(struct writer *writer, double repeat, double compute_s,
                         const struct comm_op *op, double share)
 {
@@ -37,16 +41,15 @@ static void write_phase(struct writer *writer, double repeat, double compute_s,
         .channels = 1,
         .part = op->team.part,
     };
-    const struct comm_stream stream = {collective_share(writer->known, &collective), 1,
-                                       op->purpose};
-    APPEND(writer->phases,
-           (struct phase){repeat, compute_s, .streams = duplicate(&stream, 1, sizeof stream),
-                          .stream_count = 1, .purpose = writer->purpose});
+    int loop = graph_add_loop(&writer->graph, repeat, writer->label);
+    add_computing(writer, loop, compute_s);
+    graph_add(&writer->graph, (struct op){OP_COLLECTIVE, 1, op->label, .collective = collective},
+              loop, NULL, 0);
 }
 
-/* How much of the computing an exchange should get to hide behind. It only shares that out: every
- * time comes from a probe. */
-static double claim_of(const struct writer *writer, const struct comm_op *op)
+/* How much of the computing a collective should get to hide behind. It only shares that out: every
+ * time comes from a comm_timer. */
+static double overlap_weight(const struct writer *writer, const struct comm_op *op)
 {
     if (!op->may_hide)
         return 0;
@@ -59,8 +62,8 @@ static double claim_of(const struct writer *writer, const struct comm_op *op)
     return op->count * op->bytes * s_per_byte * (op->operation == PODSIM_ALL_REDUCE ? 2 : 1);
 }
 
-/* Exchanges take turns behind the computing, as far as the device can hide them. A block's weights
- * really hide behind its neighbour's computing, which is as long as its own. */
+/* Collectives take turns behind the computing, as far as the device can hide them. A block's
+ * weights really hide behind its neighbour's computing, which is as long as its own. */
 static void write_pass(struct writer *writer, const struct layer_shard *shard,
                        const struct compute_cost *compute, enum pass pass, double repeat)
 {
@@ -69,17 +72,17 @@ static void write_pass(struct writer *writer, const struct layer_shard *shard,
     double compute_s = is_forward(pass) ? compute->forward_s : compute->backward_s;
     double overlap = compute_s > 0 ? writer->device->training.overlap : 0;
     struct comm_ops list = comm_ops_of(writer->training, writer->sharding, shard, pass);
-    double claims = 0;
+    double weights = 0;
     for (int i = 0; overlap > 0 && i < list.count; i++)
-        claims += claim_of(writer, &list.items[i]);
-    if (claims == 0)
+        weights += overlap_weight(writer, &list.items[i]);
+    if (weights == 0)
         write_computing(writer, repeat, compute_s);
     for (const struct comm_op *it = list.items; it < list.items + list.count; it++) {
         double hidden = it->may_hide ? overlap : 0;
         write_phase(writer, repeat * it->count, 0, it, 1 - hidden);
         if (hidden > 0)
             write_phase(writer, repeat * it->count,
-                        compute_s * claim_of(writer, it) / claims / it->count, it, hidden);
+                        compute_s * overlap_weight(writer, it) / weights / it->count, it, hidden);
     }
 }
 
@@ -118,19 +121,21 @@ static double optimizer_s(const struct training *training, const struct sharding
 }
 
 struct step training_step(const struct training *training, const struct sharding *sharding,
-                          const struct device_model *device, struct table *known)
+                          const struct device_model *device)
 {
-    struct writer writer = {training, sharding, device, known, .purpose = NULL};
+    struct writer writer = {training, sharding, device, .label = NULL};
     write_block(&writer, BLOCK_EMBEDDING, sharding->microbatches, 1);
     write_layers(&writer, sharding->microbatches, 1);
     write_block(&writer, BLOCK_HEAD, sharding->microbatches, 1);
     write_computing(&writer, 1, optimizer_s(training, sharding, device));
-    writer.purpose = "bubble"; /* the pipeline fills and drains */
+    writer.label = "bubble"; /* the pipeline fills and drains */
     write_layers(&writer, sharding->degrees[PARALLEL_PIPELINE] - 1, 0);
-    writer.purpose = "jitter"; /* hosts are never quite in step, and all wait for the slowest */
+    writer.label = "jitter"; /* hosts are never quite in step, and all wait for the slowest */
     write_computing(&writer, training->model.layers,
                     device->training.dcn_jitter_s * sqrt(sharding->slices - 1));
-    return (struct step){writer.phases.items, (int)writer.phases.count};
+    struct step step;
+    step_compile(writer.graph, &step, NULL); /* a chain of loops always compiles */
+    return step;
 }
 
 struct compute_cost training_compute_cost(const struct training *training,

@@ -2,14 +2,13 @@
 #ifndef SIM_WORKLOAD_TRAINING_TRAINING_H
 #define SIM_WORKLOAD_TRAINING_TRAINING_H
 
-#include "models/transformer.h"
-#include "podsim/collective.h"
+#include "sim/workload/base/workload.h"
 
 enum dtype { DTYPE_BF16, DTYPE_INT8, DTYPE_FP8 };
 enum remat { REMAT_NONE, REMAT_MINIMAL, REMAT_FULL, REMAT_OFFLOAD, REMATS };
 enum optimizer { OPTIMIZER_ADAM, OPTIMIZER_ADAM_BF16, OPTIMIZER_ADAFACTOR };
 
-/* The ways of splitting work, from the one that talks most to the one that talks least. */
+/* The axes of parallelism, from the one that communicates most to the one that does least. */
 enum parallelism_axis {
     PARALLEL_TENSOR,
     PARALLEL_EXPERT,
@@ -38,22 +37,10 @@ struct training {
 
 enum { MAX_MICROBATCHES = 1 << 16 };
 
-/* How many ways the batch is split. */
+/* Into how many shards the batch is split. */
 static inline int batch_shards(const int degrees[PARALLELISM_AXES])
 {
     return degrees[PARALLEL_DATA] * degrees[PARALLEL_FSDP] * degrees[PARALLEL_EXPERT];
-}
-
-/* The chips that it runs on. */
-struct device_mesh {
-    struct podsim_shape shape; /* of a slice; without one, the chips in a row */
-    int slices;
-    bool is_slice;
-};
-
-static inline int device_mesh_chips(const struct device_mesh *mesh)
-{
-    return mesh->slices * podsim_shape_volume(&mesh->shape);
 }
 
 /* The ranks that work together, as a collective names them. */

@@ -1,0 +1,68 @@
+/* A job from one start until it gives up its chips: it starts up, restores, and then works and
+ * saves in turn.
+ *
+ * An attempt whose speed may change is paused, and all paused ones are resumed at the end of the
+ * instant. */
+#ifndef SIM_CLUSTER_ATTEMPT_H
+#define SIM_CLUSTER_ATTEMPT_H
+
+#include "sim/cluster/link_usage.h"
+#include "sim/cluster/occupancy.h"
+
+/* What a job keeps from one attempt to the next. */
+struct saved_work {
+    bool has_checkpoint;
+    double progress;
+    double share_done;
+    double restore_s;
+};
+
+struct attempt_hooks {
+    void *context;
+    void (*finished)(void *context, void *owner);
+    void (*detected)(void *context, void *owner); /* see attempt_await_detection */
+};
+
+struct attempt;
+struct attempts;
+
+/* The owners of its holdings and link usages are attempts. */
+struct attempts *attempts_create(struct run_context *run, struct occupancy *occupancy,
+                                 struct link_users *links, struct attempt_hooks hooks);
+void attempts_destroy(struct attempts *attempts);
+size_t attempts_open(const struct attempts *attempts);
+/* Those that do not stand still for want of speed. */
+size_t attempts_moving(const struct attempts *attempts);
+void attempts_resume_paused(struct attempts *attempts);
+
+/* All is borrowed until the attempt is closed. */
+struct attempt_spec {
+    void *owner;
+    struct job_record *record;
+    const struct podsim_job *entry; /* the scheduler's, with the chips */
+    double duration_s;              /* as in job_start */
+    struct saved_work *saved;
+};
+
+/* Returns an attempt even if it fails the run. */
+struct attempt *attempt_open(struct attempts *attempts, struct attempt_spec spec);
+/* Brings its progress and its accounts up to now, and stops it until the end of the instant. */
+void attempt_pause(struct attempt *attempt);
+/* The same, when links that it may use have changed. */
+void attempt_retime_links(struct attempt *attempt);
+/* Stops it for good, charging its unsaved work to `account`. Returns that work's time. It keeps its
+ * chips until it is closed. */
+double attempt_halt(struct attempt *attempt, enum account account);
+void attempt_await_detection(struct attempt *attempt, double detect_s);
+void attempt_close(struct attempt *attempt);
+
+void *attempt_owner(const struct attempt *attempt);
+const struct holding *attempt_holding(const struct attempt *attempt);
+bool attempt_is_halted(const struct attempt *attempt);
+bool attempt_is_stalled(const struct attempt *attempt);
+/* As of its last pause. */
+bool attempt_is_done(const struct attempt *attempt);
+/* Whether failed links leave some of its chips unable to reach the others. */
+bool attempt_is_cut(struct attempt *attempt);
+
+#endif

@@ -1,0 +1,90 @@
+#include "sim/cluster/dry_run.h"
+
+#include "sim/cluster/rejection.h"
+#include "sim/hardware/placement.h"
+
+bool dry_run_open(struct cluster_config config, double time_s, struct dry_run *out,
+                  struct podsim_error *err)
+{
+    *out = (struct dry_run){config, .timer = comm_timer_create(false, err)};
+    if (!out->timer)
+        return false;
+    out->empty = cluster_hardware(&config);
+    if (isnan(time_s))
+        return true;
+    out->faulted = cluster_hardware(&config);
+    return inject_until(config.faults, out->faulted, time_s, err);
+}
+
+void dry_run_close(struct dry_run *dry_run)
+{
+    hardware_destroy(dry_run->faulted);
+    hardware_destroy(dry_run->empty);
+    comm_timer_destroy(dry_run->timer);
+    *dry_run = (struct dry_run){0};
+}
+
+static void describe(const struct hardware *hardware, const struct podsim_request *request,
+                     const struct podsim_allocation *allocation, struct trial_placement *placed)
+{
+    struct placement placement = placement_open(hardware, request, allocation);
+    placed->kind = placement.pod->kind;
+    placed->chips = allocation->count;
+    placed->healthy = placement_healthy_view(&placement);
+    placed->current = placement_view(&placement);
+    placed->is_broken = placement_is_cut(&placement);
+    placed->speed = INFINITY;
+    for (int rank = 0; rank < allocation->count; rank++) {
+        const struct chip *chip = &hardware->chips[allocation->chips[rank]];
+        placed->is_broken = placed->is_broken || chip->failed;
+        if (chip->speed < placed->speed) {
+            placed->speed = chip->speed;
+            placed->slowest_chip = allocation->chips[rank];
+        }
+    }
+    placement_release(&placement);
+}
+
+bool dry_run_place(const struct dry_run *dry_run, const struct job_template *job_template,
+                   struct trial_placement *out, struct podsim_error *err)
+{
+    *out = (struct trial_placement){0};
+    const struct podsim_request *request =
+        is_admitted(dry_run->empty, job_template, &out->rejection) ? job_template->request
+                                                                   : job_template->any_memory;
+    struct podsim_allocation allocation = {0};
+    bool sound = podsim_space_place(dry_run->empty->space, request, &allocation, err);
+    if (sound && allocation.count > 0)
+        describe(dry_run->faulted ? dry_run->faulted : dry_run->empty, request, &allocation, out);
+    out->checkpoint =
+        checkpoint_times_of(&dry_run->config, &job_template->checkpoint, out->kind, out->chips);
+    podsim_allocation_release(&allocation);
+    return sound;
+}
+
+void trial_placement_release(struct trial_placement *placed)
+{
+    network_view_release(&placed->healthy);
+    network_view_release(&placed->current);
+}
+
+static struct chip_view view_of(const struct hardware *hardware, int chip)
+{
+    const struct pod *pod = hardware_pod_of(hardware, chip);
+    struct chip_view view = {*podsim_roster_state(pod->roster, chip - pod->first_chip),
+                             hardware->chips[chip].availability == CHIP_USABLE};
+    if (hardware->chips[chip].availability == CHIP_DRAINED)
+        view.state.status = PODSIM_CHIP_OFFLINE;
+    return view;
+}
+
+bool view_chips_at(struct cluster_config config, double time_s, struct chip_view *chips,
+                   struct podsim_error *err)
+{
+    struct hardware *hardware = cluster_hardware(&config);
+    bool injected = inject_until(config.faults, hardware, time_s, err);
+    for (int chip = 0; chip < config.pods->total[UNIT_CHIP]; chip++)
+        chips[chip] = view_of(hardware, chip);
+    hardware_destroy(hardware);
+    return injected;
+}

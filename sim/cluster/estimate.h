@@ -1,0 +1,19 @@
+/* How long the queue should assume that a job runs. */
+#ifndef SIM_CLUSTER_ESTIMATE_H
+#define SIM_CLUSTER_ESTIMATE_H
+
+#include "sim/cluster/attempt.h"
+
+/* Set `run`, and zero the rest. */
+struct estimator {
+    struct run_context *run;
+    struct table references; /* by template */
+};
+
+void estimator_release(struct estimator *estimator);
+
+/* For its next attempt; NaN if the queue needs none. `duration_s` is as in job_start. */
+double estimate_run_time(struct estimator *estimator, const struct job_record *job,
+                         double duration_s, const struct saved_work *saved);
+
+#endif

@@ -1,0 +1,17 @@
+/* What faults do to the jobs that are running. */
+#ifndef SIM_CLUSTER_FAULT_RESPONSE_H
+#define SIM_CLUSTER_FAULT_RESPONSE_H
+
+#include "sim/cluster/jobs.h"
+
+struct fault_response {
+    struct run_context *run;
+    const struct occupancy *occupancy;
+    const struct link_users *links;
+    struct jobs *jobs;
+};
+
+/* Borrows `response`. */
+struct injector_hooks fault_response_hooks(struct fault_response *response);
+
+#endif

@@ -1,0 +1,38 @@
+/* A job's life: queued, started, perhaps sent back, and ended. Each is the context of an entry of
+ * the scheduler. */
+#ifndef SIM_CLUSTER_JOBS_H
+#define SIM_CLUSTER_JOBS_H
+
+#include "sim/cluster/attempt.h"
+#include "sim/cluster/demand.h"
+
+struct jobs;
+
+struct jobs *jobs_create(struct run_context *run, struct occupancy *occupancy,
+                         struct link_users *links, struct demands *demands);
+/* Completes the record of every job that has not ended. */
+void jobs_close(struct jobs *jobs);
+void jobs_destroy(struct jobs *jobs);
+struct attempts *jobs_attempts(const struct jobs *jobs);
+
+/* `duration_s` is as in job_start. */
+void jobs_submit(struct jobs *jobs, struct job_record *record, double duration_s);
+
+/* What the scheduler has decided. */
+void jobs_start(struct jobs *jobs, const struct podsim_job *entry);
+void jobs_preempt(struct jobs *jobs, const struct podsim_job *entry,
+                  const struct podsim_job *in_favour_of);
+void jobs_note_wait(struct jobs *jobs, const struct podsim_job *entry);
+/* After its pass, for the new jobs of which it has said nothing. */
+void jobs_note_new_waits(struct jobs *jobs);
+
+/* Throws away a job's unsaved work, and requeues it: for LOG_BREAK once that is detected, and for
+ * LOG_MOVE or LOG_EVICT at once. */
+void jobs_interrupt(struct jobs *jobs, struct attempt *attempt, enum log_kind how,
+                    const char *reason);
+
+const struct job_record *job_record_of(const struct podsim_job *entry);
+/* NULL while it is queued. */
+struct attempt *job_attempt_of(const struct podsim_job *entry);
+
+#endif

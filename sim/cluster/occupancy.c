@@ -1,0 +1,106 @@
+#include "sim/cluster/occupancy.h"
+
+#include <stdlib.h>
+
+struct occupancy {
+    struct run_context *run;
+    struct holder **holders; /* by chip */
+    int *sharers;            /* by chip: its holders that share it */
+};
+
+struct occupancy *occupancy_create(struct run_context *run)
+{
+    int chips = run->config.pods->total[UNIT_CHIP];
+    const struct occupancy occupancy = {run, allocate(chips, sizeof(struct holder *)),
+                                        allocate(chips, sizeof(int))};
+    return duplicate(&occupancy, 1, sizeof occupancy);
+}
+
+void occupancy_destroy(struct occupancy *occupancy)
+{
+    free(occupancy->holders);
+    free(occupancy->sharers);
+    free(occupancy);
+}
+
+const struct holder *occupancy_holders(const struct occupancy *occupancy, int chip)
+{
+    return occupancy->holders[chip];
+}
+
+/* Gives each holder its part of a shared chip, or takes that back. */
+static void divide(const struct occupancy *occupancy, int chip, int sign)
+{
+    for (const struct holder *it = occupancy->holders[chip]; it; it = it->next)
+        it->holding->held_chips += (double)sign / occupancy->sharers[chip];
+}
+
+void occupancy_take(struct occupancy *occupancy, struct holding *holding)
+{
+    struct run_context *run = occupancy->run;
+    holding->held_chips = holding->is_shared ? 0 : holding->count;
+    holding->holders = allocate(holding->is_shared ? holding->count : 1, sizeof *holding->holders);
+    holding->holders->holding = holding;
+    for (int i = 0; i < holding->count; i++) {
+        int chip = holding->chips[i];
+        struct holder **first = &occupancy->holders[chip];
+        run->outcome->chips[chip].jobs++;
+        if (!*first)
+            ledger_note_hold(&run->ledger, chip, 1);
+        if (!holding->is_shared) {
+            *first = holding->holders;
+            continue;
+        }
+        divide(occupancy, chip, -1);
+        occupancy->sharers[chip]++;
+        holding->holders[i] = (struct holder){holding, *first};
+        *first = &holding->holders[i];
+        divide(occupancy, chip, 1);
+        hardware_add_shared_load(run->hardware, chip, holding->memory_load);
+    }
+}
+
+static void leave_shared(struct occupancy *occupancy, const struct holding *holding, int chip)
+{
+    divide(occupancy, chip, -1);
+    occupancy->sharers[chip]--;
+    struct holder **link = &occupancy->holders[chip];
+    while (*link && (*link)->holding != holding)
+        link = &(*link)->next;
+    if (*link)
+        *link = (*link)->next;
+    divide(occupancy, chip, 1);
+    hardware_add_shared_load(occupancy->run->hardware, chip, -holding->memory_load);
+}
+
+void occupancy_give_back(struct occupancy *occupancy, struct holding *holding)
+{
+    for (int i = 0; i < holding->count; i++) {
+        int chip = holding->chips[i];
+        if (holding->is_shared)
+            leave_shared(occupancy, holding, chip);
+        else
+            occupancy->holders[chip] = NULL;
+        if (!occupancy->holders[chip])
+            ledger_note_hold(&occupancy->run->ledger, chip, -1);
+    }
+    free(holding->holders);
+}
+
+double occupancy_speed(const struct occupancy *occupancy, const struct holding *holding,
+                       const struct hardware *hardware)
+{
+    const struct int_list *slow = &hardware->slow_chips;
+    /* Either list will do, so a large job goes by the few slow chips. */
+    bool by_own = holding->is_shared || (size_t)holding->count < slow->count;
+    const int *chips = by_own ? holding->chips : slow->items;
+    double slowest = 1;
+    for (int i = 0; i < (by_own ? holding->count : (int)slow->count); i++) {
+        const struct holder *holder = occupancy->holders[chips[i]];
+        if (by_own || (holder && holder->holding == holding))
+            slowest = fmin(slowest,
+                           hardware->chips[chips[i]].speed / fmax(1, occupancy->sharers[chips[i]]));
+    }
+    /* Any slower, and times would overflow; nothing would end before the horizon anyway. */
+    return slowest > 1e-30 ? slowest : 0;
+}

@@ -1,0 +1,72 @@
+#include "sim/cluster/termination.h"
+
+#include <limits.h>
+
+/* The counter adds ten for each restart, and one for each event while no job is moving. */
+static const double livelock_limit = 2e6;
+
+static bool can_place(const struct hardware *hardware, const struct podsim_request *request)
+{
+    struct podsim_allocation allocation = {0};
+    bool placed =
+        podsim_space_place(hardware->space, request, &allocation, NULL) && allocation.count > 0;
+    podsim_allocation_release(&allocation);
+    return placed;
+}
+
+/* A job that has room now and still waits is held up by another, so only the others count. */
+static bool can_ever_start(const struct run_context *run, const struct demands *demands,
+                           const struct hardware *best)
+{
+    int count;
+    const struct podsim_job *const *running = podsim_scheduler_running(run->scheduler, &count);
+    const struct podsim_job *head = podsim_queue_next(run->scheduler, NULL);
+    int staying = head && run->config.scheduling->preemption ? head->priority : INT_MIN;
+    for (int i = 0; i < count; i++)
+        if (running[i]->priority >= staying)
+            podsim_space_take(best->space, &running[i]->allocation);
+    bool can = false;
+    for (size_t i = 0; !can && i < demands->queued.count; i++) {
+        const struct podsim_request *request = demands->queued.items[i]->request;
+        can = !can_place(run->hardware, request) && can_place(best, request);
+    }
+    for (int i = 0; i < count; i++)
+        if (running[i]->priority >= staying)
+            podsim_space_give_back(best->space, &running[i]->allocation);
+    return can;
+}
+
+bool is_livelocked(const struct run_context *run)
+{
+    if (run->livelock.count < livelock_limit)
+        return false;
+    int count;
+    const struct podsim_job *const *running = podsim_scheduler_running(run->scheduler, &count);
+    for (int i = 0; i < count; i++) {
+
+        bool is_undisturbed = 2 * running[i]->start_s <= run->livelock.since_s + run_now(run);
+        if (is_undisturbed && !attempt_is_stalled(job_attempt_of(running[i])))
+            return false;
+    }
+    return true;
+}
+
+static bool can_move_again(const struct occupancy *occupancy, const struct holding *holding,
+                           const struct forecast *forecast)
+{
+    for (int i = 0; i < holding->count; i++)
+        if (forecast->will_be_cleared[holding->chips[i]])
+            return true;
+    return occupancy_speed(occupancy, holding, forecast->best) > 0;
+}
+
+bool can_recover(const struct run_context *run, const struct occupancy *occupancy,
+                 const struct demands *demands, const struct forecast *forecast)
+{
+    int count;
+    const struct podsim_job *const *running = podsim_scheduler_running(run->scheduler, &count);
+    for (int i = 0; i < count; i++)
+        if (can_move_again(occupancy, attempt_holding(job_attempt_of(running[i])), forecast))
+            return true;
+    return can_ever_start(run, demands, forecast->best);
+}

@@ -1,0 +1,39 @@
+/* One entry of `events`: a fault, and when and where it occurs. */
+#ifndef SIM_HARDWARE_FAULT_SPEC_H
+#define SIM_HARDWARE_FAULT_SPEC_H
+
+#include "sim/hardware/fault_kind.h"
+#include "sim/hardware/target.h"
+#include "support/random_time.h"
+
+struct outage {
+    double time_s;
+    double lasts_s;
+    int unit;
+};
+
+/* A log of faults, laid on the fleet and on the run's clock. */
+struct outage_log {
+    LIST(struct outage) outages; /* in order of time */
+    bool keeps_lengths;          /* of its faults, which otherwise last as the spec says */
+    double mean_gap_s;           /* between two faults of one unit */
+};
+
+struct fault_spec {
+    const char *name; /* or NULL */
+    uint64_t key;     /* of its random streams */
+    struct target target;
+    bool each; /* its units have faults of their own */
+    enum fault_kind kind;
+    double value;
+    double at_s; /* NaN for one that repeats without saying from when */
+    bool repeats;
+    struct random_time gap;
+    bool is_undone;
+    struct random_time lasts;
+    double stagger_s;
+    double grace_s;         /* infinite to let running jobs finish */
+    struct outage_log *log; /* or NULL */
+};
+
+#endif

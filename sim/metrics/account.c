@@ -1,0 +1,6 @@
+#include "sim/metrics/account.h"
+
+const char *const account_names[ACCOUNTS] = {
+    "productive", "slowed", "padding", "startup", "checkpoint", "restore",  "lost",
+    "evicted",    "detect", "down",    "drained", "fragmented", "reserved", "idle",
+};

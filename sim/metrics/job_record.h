@@ -1,0 +1,59 @@
+/* What became of one job. */
+#ifndef SIM_METRICS_JOB_RECORD_H
+#define SIM_METRICS_JOB_RECORD_H
+
+#include "sim/metrics/account.h"
+#include "sim/workload/job_source.h"
+
+enum job_state { JOB_QUEUED, JOB_RUNNING, JOB_COMPLETED, JOB_REJECTED };
+
+struct metric_sum {
+    double amount;
+    double weight;
+};
+
+/*  Times that never came are NaN. */
+struct job_record {
+    const struct job_source *source;
+    const struct job_template *job_template;
+    long long serial; /* within its stream, from 0 */
+    int row;          /* among the run's jobs, from 0 */
+    enum job_state state;
+    int chips;    /* that it last held, or else asked for */
+    int restarts; /* times that it went back to the queue, evictions included */
+    int preemptions;
+    double submit_s;
+    double first_start_s;
+    double finish_s;
+    double wait_s;        /* all its time in the queue */
+    double undisturbed_s; /* its work at full speed, on its last chips */
+    double estimate_s;    /* as the queue first assumed; NaN if that needed none */
+
+    double chip_s[HELD_ACCOUNTS];
+    double cost_usd;          /* of all that */
+    const char *reason;       /* why it was rejected, is unfinished, or last waited; "" if none */
+    char *last_chips;         /* as in "0-3 8-11"; NULL unless details are kept */
+    struct metric_sum sums[]; /* for each of its workload's metrics */
+};
+
+/* The caller frees it. */
+struct job_record *job_record_create(const struct job_source *source,
+                                     const struct job_template *job_template, long long serial);
+
+/* Its value of a workload's metric; NaN if it has none. */
+double job_metric(const struct job_record *job, const struct metric *metric);
+
+/* Its row of its log; NULL if it comes from none. */
+static inline const struct trace_job *logged_job(const struct job_record *job)
+{
+    return job->source->logged_jobs ? &job->source->logged_jobs[job->serial] : NULL;
+}
+
+/* A job's own name, or its stream's with "#" and its serial, or its trace's with "#" and its id. */
+struct job_name {
+    char text[320];
+};
+
+struct job_name job_name(const struct job_record *job);
+
+#endif

@@ -1,0 +1,48 @@
+/* What a run came to. */
+#ifndef SIM_METRICS_OUTCOME_H
+#define SIM_METRICS_OUTCOME_H
+
+#include "sim/metrics/job_record.h"
+
+struct chip_record {
+    double held_s;
+    double down_s; /* failed, or too unhealthy to select */
+    int faults;
+    int jobs; /* starts */
+};
+
+/* The fleet from this time until the next sample's. A long run keeps an even sample. */
+struct timeline_sample {
+    double time_s;
+    int queued_jobs;
+    int running_jobs;
+    int healthy_chips;
+    int busy_chips;
+    int largest_free_slice; /* in chips */
+};
+
+enum end_reason { END_COMPLETED, END_UNTIL, END_STUCK, END_HORIZON, END_REASONS };
+
+extern const char *const end_reason_names[END_REASONS];
+
+struct outcome {
+    double end_s;
+    enum end_reason end_reason;
+    double chip_s[ACCOUNTS];
+    double energy_j;
+    double cost_usd;
+    const char *warning;            /* the first, or NULL */
+    LIST(struct job_record *) jobs; /* in order of submission */
+    size_t ended_jobs;              /* completed or rejected */
+    struct chip_record *chips;
+    LIST(struct timeline_sample) timeline; /* empty unless details are kept */
+    struct table reasons;                  /* owns the jobs' reasons, and the warning */
+};
+
+void outcome_release(struct outcome *outcome);
+
+/* A copy that lasts as long as the outcome. */
+const char *outcome_text(struct outcome *outcome, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

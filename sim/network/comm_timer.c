@@ -1,0 +1,66 @@
+#include "sim/network/comm_timer.h"
+
+#include "sim/network/internal/damage_scaling.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct comm_timer *comm_timer_create(bool exact, struct podsim_error *err)
+{
+    const struct comm_timer timer = {fork_server_create(err), .exact = exact};
+    return timer.fork_server ? duplicate(&timer, 1, sizeof timer) : NULL;
+}
+
+void comm_timer_destroy(struct comm_timer *timer)
+{
+    if (!timer)
+        return;
+    fork_server_destroy(timer->fork_server);
+    cost_cache_release(timer);
+    table_release(&timer->joint_times, free);
+    link_table_release(&timer->links);
+    free(timer->request.bytes);
+    free(timer->answer.bytes);
+    free(timer);
+}
+
+/* Chooses the method for a job that is alone on its links. */
+static const struct collective_cost *
+time_phase(struct comm_timer *timer, const struct network_view *view, const struct phase *phase,
+           struct footprint *footprint, struct podsim_error *err)
+{
+    const struct phase once = {.streams =
+                                   &(struct comm_stream){phase->streams[0].collective, .repeat = 1},
+                               .stream_count = 1};
+    bool is_alone = phase->stream_count == 1;
+    phase = is_alone ? &once : phase;
+    if (view->chips.count > 0)
+        return simulated_scattered_cost(timer, view, phase, footprint, err);
+    if (view->impairments.count == 0 || timer->exact)
+        return simulated_cost(timer, view, phase, err);
+    return is_alone ? scaled_damaged_cost(timer, view, phase, err)
+                    : simulated_damaged_cost(timer, view, phase, err);
+}
+
+bool comm_timer_time_step(struct comm_timer *timer, const struct network_view *view,
+                          struct step_timing *timing, struct footprint *footprint,
+                          struct podsim_error *err)
+{
+    for (struct phase_timing *own = timing->phases; own < timing->phases + timing->count; own++) {
+        if (own->phase->stream_count == 0)
+            continue;
+        bool is_first = !own->cost;
+        own->cost = time_phase(timer, view, own->phase, footprint, err);
+        if (!own->cost)
+            return false;
+        if (is_first)
+            own->undisturbed_s = fmax(own->compute_s, phase_communication_s(own));
+    }
+    step_timing_add_up(timing);
+    return true;
+}
+
+double comm_timer_messages(const struct comm_timer *timer)
+{
+    return timer->played_messages;
+}

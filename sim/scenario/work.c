@@ -1,0 +1,92 @@
+/* Has a job's work read by its workload type, and keeps the job from pods on which that cannot run.
+ */
+#include "sim/scenario/readers.h"
+
+#include <stdio.h>
+
+const struct workload_type *workload_type_of(const struct field *job)
+{
+    const struct workload_type *const *type = workload_types;
+    while (*type && !field_key(job, (*type)->key).json)
+        type++;
+    return *type;
+}
+
+bool work_keys_agree(const char *a, const char *b)
+{
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        if (find_name((*type)->keys, a) >= 0 && find_name((*type)->keys, b) >= 0)
+            return true;
+    return false;
+}
+
+static bool has_one_kind_of_work(const struct field *job, const struct workload_type *own)
+{
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        for (const char *const *key = (*type)->keys; *type != own && *key; key++)
+            if (field_key(job, *key).json && find_name(own->keys, *key) < 0)
+                return false;
+    return true;
+}
+
+static bool refuse_work(const struct field *job)
+{
+    char kinds[256];
+    size_t used = 0;
+    for (const struct workload_type *const *type = workload_types; *type && used < sizeof kinds;
+         type++)
+        used +=
+            snprintf(kinds + used, sizeof kinds - used, "%s%s", used ? "; " : "", (*type)->usage);
+    return field_fail(*job, "a job's work is exactly one of: %s", kinds);
+}
+
+/* Bars the pods whose chips are too small. If that is all of them, the job will be rejected. */
+static void keep_to_memory(struct scenario *scenario, struct job_template *job_template)
+{
+    const struct workload *workload = job_template->workload;
+    const struct podsim_request *request = job_template->request;
+    struct job_chips largest = {
+        .mesh = device_mesh_of(request, request->chips)}; /* that is too small */
+    uint64_t too_small = 0;
+    bool fits_any = false;
+    for (int kind = 0; kind < scenario->pods.kind_count; kind++) {
+        const struct job_chips chips = {scenario->pods.kinds[kind].model, largest.mesh};
+        if (request->barred_kinds >> kind & 1)
+            continue;
+        if (workload->type->fits(workload->spec, &chips, NULL)) {
+            fits_any = true;
+            continue;
+        }
+        too_small |= (uint64_t)1 << kind;
+        largest = largest.device && largest.device->hbm >= chips.device->hbm ? largest : chips;
+    }
+    job_template->request = request_barring(request, too_small, &scenario->requests);
+    struct podsim_error why;
+    if (too_small && !fits_any && !workload->type->fits(workload->spec, &largest, &why))
+        job_template->rejection = duplicate_text(why.message);
+}
+
+bool read_work(const struct field *job, struct scenario *scenario,
+               struct job_template *job_template)
+{
+    const struct workload_type *type = workload_type_of(job);
+    if (!type || !has_one_kind_of_work(job, type))
+        return refuse_work(job);
+    struct workload *workload =
+        duplicate(&(struct workload){type, .traits.state_bytes = NAN}, 1, sizeof *workload);
+    APPEND(scenario->workloads, workload);
+    job_template->workload = workload;
+    const struct workload_input input = {job, job_template->request, &scenario->pods, scenario,
+                                         read_language_model};
+    if (!type->read(&input, &workload->spec, &workload->traits))
+        return false;
+
+    if (type->fills_slice)
+        job_template->unpadded_chips = 0;
+    job_template->request =
+        request_barring(job_template->request, workload->traits.barred_kinds, &scenario->requests);
+    job_template->any_memory = job_template->request;
+    if (type->fits)
+        keep_to_memory(scenario, job_template);
+    return true;
+}

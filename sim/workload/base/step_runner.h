@@ -1,0 +1,26 @@
+/* Runs work that is one step, repeated. Steps are skipped: the job costs nothing to simulate until
+ * it is paused. With --exact, those that communicate are played. A workload type can use these as
+ * its own. */
+#ifndef SIM_WORKLOAD_BASE_STEP_RUNNER_H
+#define SIM_WORKLOAD_BASE_STEP_RUNNER_H
+
+#include "sim/workload/base/workload.h"
+
+enum { STEP_TIME, STEP_METRICS };
+extern const struct metric step_metrics[STEP_METRICS];
+
+/* The type must have `step_metrics` as its first. Borrows `step`. */
+void *step_runner_start(const struct step *step, double steps, const struct job_start *start,
+                        struct work_size *size, struct podsim_error *err);
+/* For computing that takes so long at full speed. It has no metrics, and no steps to trace. */
+void *step_runner_start_duration(double duration_s, const struct job_start *start,
+                                 struct work_size *size);
+
+bool step_runner_resume(void *state, double speed, double *finish_in_s, struct podsim_error *err);
+double step_runner_pause(void *state);
+void step_runner_stop(void *state, bool is_due);
+
+/* Reads the job's `steps`, and leaves `out` alone if it has none. */
+bool read_step_count(const struct field *job, double *out);
+
+#endif

@@ -1,0 +1,145 @@
+/* What a kind of job must provide, and all that it may use. A workload never sees the cluster: it
+ * is told what chips it has and how fast they are, and answers with its progress. */
+#ifndef SIM_WORKLOAD_BASE_WORKLOAD_H
+#define SIM_WORKLOAD_BASE_WORKLOAD_H
+
+#include "models/transformer.h"
+#include "podsim/space.h"
+#include "sim/engine/event_queue.h"
+#include "sim/hardware/pods.h"
+#include "sim/network/playback.h"
+#include "support/metric.h"
+#include "support/random_time.h"
+
+/* How a job's chips are arranged. */
+struct device_mesh {
+    struct podsim_shape shape; /* of a slice; without one, the chips in a row */
+    int slices;
+    bool is_slice;
+};
+
+static inline int device_mesh_chips(const struct device_mesh *mesh)
+{
+    return mesh->slices * podsim_shape_volume(&mesh->shape);
+}
+
+/* Of a job that holds so many chips. */
+static inline struct device_mesh device_mesh_of(const struct podsim_request *request, int chips)
+{
+    return request->need == PODSIM_NEED_SLICE
+               ? (struct device_mesh){request->shape, request->slices, .is_slice = true}
+               : (struct device_mesh){podsim_group_flat(chips).shape, .slices = 1};
+}
+
+struct job_chips {
+    const struct device_model *device;
+    struct device_mesh mesh;
+};
+
+/* Reading. */
+
+struct workload_input {
+    const struct field *job; /* with the defaults merged in */
+    const struct podsim_request *request;
+    const struct pods *pods;
+    void *context;
+    /* Reads a language model, which may name a file. */
+    bool (*read_model)(void *context, struct field model, struct transformer *out);
+};
+
+/* The device's parameters that a job's time may depend on. */
+enum { USES_LINKS = 1, USES_FLOPS = 2, USES_HBM = 4, USES_TRAINING_PARAMETERS = 8 };
+
+/* What is known of a job before it has chips. */
+struct workload_traits {
+    unsigned uses;
+    bool is_random;
+    uint64_t barred_kinds;           /* of pod, on which it cannot run at all */
+    double state_bytes;              /* that a checkpoint holds; NaN if it cannot say */
+    const struct step *written_step; /* if the scenario spells its step out */
+    char *warning;                   /* or NULL; the scenario frees it */
+};
+
+typedef void workload_warner(void *context, struct field key, const char *text);
+
+/* Running. */
+
+/* Work at one step timing, between two points of progress. */
+struct work_span {
+    const struct step_timing *timing;
+    double from_s, to_s;
+    double from, to;
+};
+
+struct job_services {
+    struct event_queue *events; /* the clock, and timers */
+    void *context;
+    /* Call it at most once, in `start`. It times the step on the job's healthy links. Before each
+     * `resume`, the times are brought up to date for faults, the job's speed and other jobs'
+     * traffic. With --exact, it stores a playback for the job to run; otherwise NULL. */
+    bool (*use_links)(void *context, struct step_timing *timing, struct playback_hooks hooks,
+                      struct playback **playback, struct podsim_error *err);
+    /* For a job that `resume` could not give a time to finish: it has done all its work. */
+    void (*finished)(void *context);
+    /* Adds to one of its type's metrics. The job's value is its amounts over its weights. */
+    void (*tally)(void *context, int metric, double amount, double weight);
+    void (*worked)(void *context, const struct work_span *span); /* NULL unless the run is traced */
+};
+
+/* Progress is counted in units of the workload's choosing, such as steps. */
+struct work_size {
+    double units;  /* of the whole job; above 0, and the same at every start */
+    double unit_s; /* on these chips, with nothing to slow them */
+};
+
+struct job_start {
+    struct job_chips chips;
+    double duration_s;                   /* from `draw_duration`, or the job's log; otherwise NaN */
+    double progress;                     /* at its last checkpoint */
+    const struct job_services *services; /* they last until `stop` */
+};
+
+struct workload_type {
+    const char *key;         /* that gives a job this kind of work */
+    const char *const *keys; /* all of a job's keys that it reads, NULL-terminated */
+    const char *usage;       /* for messages, as in "steps with step" */
+    bool
+        fills_slice; /* it spreads over all that it is given, so `chips` mean a slice if they can */
+    const struct metric *metrics;
+    int metric_count;
+
+    /* Stores a spec, which jobs share and which is destroyed even after a failure. */
+    bool (*read)(const struct workload_input *input, void **spec, struct workload_traits *traits);
+    void (*destroy)(void *spec);
+    /* Optional: warns of keys without effect, in a job as it was written. */
+    void (*warn_of_keys)(const struct field *job, workload_warner *warn, void *context);
+    /* Optional: whether it fits in these chips' memory. `why` may be NULL. */
+    bool (*fits)(const void *spec, const struct job_chips *chips, struct podsim_error *why);
+    /* Optional, for work whose time does not depend on its chips. */
+    double (*draw_duration)(const void *spec, struct rng_stream *stream);
+    /* Optional, for `podsim step`: the step that it repeats, as long-lived as the spec, and how
+     * often. */
+    const struct step *(*step)(void *spec, const struct job_chips *chips, struct podsim_error *err);
+    double (*step_count)(const void *spec);
+
+    /* Returns the state of a paused job, or NULL on failure. The queue's estimate also comes from a
+     * start, on the empty fleet, that is stopped at once. */
+    void *(*start)(void *spec, const struct job_start *start, struct work_size *size,
+                   struct podsim_error *err);
+    /* `speed` is that of its slowest chip; at 0 it stands still. Stores how long it needs to finish
+     * if nothing changes, or infinity. */
+    bool (*resume)(void *state, double speed, double *finish_in_s, struct podsim_error *err);
+    /* Follows each `resume`, before anything changes. Returns the progress. */
+    double (*pause)(void *state);
+    /* Frees the state of a paused job. `is_due` says that its time to finish has come. */
+    void (*stop)(void *state, bool is_due);
+};
+
+/* The work of a job, as read. */
+struct workload {
+    const struct workload_type *type;
+    void *spec;
+    struct workload_traits traits;
+};
+
+#endif

@@ -1,0 +1,15 @@
+/* The kinds of job. */
+#ifndef SIM_WORKLOAD_WORKLOAD_TYPES_H
+#define SIM_WORKLOAD_WORKLOAD_TYPES_H
+
+#include "sim/workload/base/workload.h"
+
+/* NULL-terminated. */
+extern const struct workload_type *const workload_types[];
+
+/* The metrics that they declare, each once. NULL past the last. */
+const struct metric *workload_metric_at(size_t index);
+/* Among the type's own metrics; -1 if it has no such one. */
+int workload_metric_index(const struct workload_type *type, const char *path);
+
+#endif

@@ -1,0 +1,81 @@
+#include "sim/graph/step.h"
+#include "suite.h"
+
+static struct op computing(double time_s, double repeat)
+{
+    return (struct op){OP_COMPUTE, repeat, .time_s = time_s};
+}
+
+static struct op all_reduce(uint64_t bytes, double repeat)
+{
+    return (struct op){OP_COLLECTIVE, repeat,
+                       .collective = {bytes, .operation = PODSIM_ALL_REDUCE}};
+}
+
+static void assert_refused(struct graph graph, const char *saying)
+{
+    struct step step;
+    struct podsim_error err = {0};
+    ck_assert(!step_compile(graph, &step, &err));
+    assert_contains(err.message, saying);
+    step_release(&step);
+}
+
+START_TEST(a_fork_and_its_join_are_three_phases)
+{
+    struct graph graph = {0};
+    int first = graph_add(&graph, computing(1, 1), TOP_LEVEL, NULL, 0);
+    int branches[3];
+    branches[0] = graph_add(&graph, all_reduce(100, 4), TOP_LEVEL, &first, 1);
+    branches[1] = graph_add(&graph, computing(2, 3), TOP_LEVEL, &first, 1);
+    branches[2] = graph_add(&graph, all_reduce(200, 1), TOP_LEVEL, &first, 1);
+    graph_add(&graph, all_reduce(300, 1), TOP_LEVEL, branches, 3);
+
+    struct step step;
+    ck_assert(step_compile(graph, &step, NULL));
+    ck_assert_int_eq(step.count, 3);
+    const struct phase *phases = step.phases;
+    ck_assert(phases[0].compute_s == 1 && phases[0].stream_count == 0);
+    ck_assert(phases[1].compute_s == 6 && phases[1].stream_count == 2);
+    ck_assert(phases[1].streams[0].repeat == 4 && phases[1].streams[1].collective->bytes == 200);
+    ck_assert(phases[2].compute_s == 0 && phases[2].streams[0].collective->bytes == 300);
+    step_release(&step);
+}
+END_TEST
+
+START_TEST(nested_loops_multiply_and_are_not_unrolled)
+{
+    struct graph graph = {0};
+    int outer = graph_add_loop(&graph, 1e6, "layers");
+    int first = graph_add(&graph, computing(1, 1), outer, NULL, 0);
+    int inner = graph_add(&graph, (struct op){OP_LOOP, .repeat = 1e3}, outer, &first, 1);
+    graph_add(&graph, all_reduce(100, 1), inner, NULL, 0);
+    graph_add(&graph, computing(5, 1), graph_add_loop(&graph, 2, NULL), NULL, 0);
+
+    struct step step;
+    ck_assert(step_compile(graph, &step, NULL));
+    ck_assert_int_eq(step.count, 3);
+    ck_assert(step.phases[0].repeat == 1e6 && step.phases[1].repeat == 1e9);
+    ck_assert_str_eq(step.phases[1].label, "layers");
+    ck_assert(step.phases[2].repeat == 2 && !step.phases[2].label);
+    step_release(&step);
+}
+END_TEST
+
+START_TEST(a_graph_that_phases_would_slow_down_is_refused)
+{
+    struct graph graph = {0};
+    int first = graph_add(&graph, computing(1, 1), TOP_LEVEL, NULL, 0);
+    graph_add(&graph, all_reduce(100, 1), TOP_LEVEL, NULL, 0);
+    graph_add(&graph, computing(1, 1), TOP_LEVEL, &first, 1);
+    assert_refused(graph, "operation 2 does not wait for the whole phase before it");
+
+    graph = (struct graph){0};
+    graph_add(&graph, computing(1, 1), TOP_LEVEL, NULL, 0);
+    graph_add(&graph, (struct op){OP_LOOP, .repeat = 2}, TOP_LEVEL, NULL, 0);
+    assert_refused(graph, "operation 1 does not wait");
+}
+END_TEST
+
+SUITE(a_fork_and_its_join_are_three_phases, nested_loops_multiply_and_are_not_unrolled,
+      a_graph_that_phases_would_slow_down_is_refused)
