@@ -59,9 +59,8 @@ static struct span find_cell(const char *text, char delimiter)
     struct span span;
     text = skip_padding(text, delimiter);
     if (!find_quoted(text, delimiter, &span)) {
-        const char *end = text;
-        while (!ends_cell(*end, delimiter))
-            end++;
+        const char stops[] = {'\n', delimiter, delimiter == ' ' ? '\t' : '\0', '\0'};
+        const char *end = text + strcspn(text, stops);
         span = (struct span){text, end, delimiter == ' ' ? skip_padding(end, ' ') : end, false};
     }
     while (span.start < span.end && is_space(*span.start))
@@ -78,9 +77,11 @@ static size_t copy_cell(struct row *row, size_t used, struct span span)
     if (most > row->capacity)
         row->text = reserve(row->text, &row->capacity, most, 1);
     char *out = row->text + used;
-    for (const char *next = span.start; next < span.end;
-         next += span.quoted && *next == '"' ? 2 : 1)
-        *out++ = *next;
+    if (span.quoted)
+        for (const char *next = span.start; next < span.end; next += *next == '"' ? 2 : 1)
+            *out++ = *next;
+    else
+        out = mempcpy(out, span.start, (size_t)(span.end - span.start));
     *out++ = '\0';
     return (size_t)(out - row->text);
 }

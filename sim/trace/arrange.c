@@ -49,7 +49,7 @@ static void sort_jobs(struct trace *trace)
         qsort_r(jobs, trace->jobs.count, sizeof *jobs, compare_jobs, trace);
 }
 
-/* A table with an allocation for each id would take longer than reading the file. */
+/* A GHashTable would add a third to the memory that a large log takes. */
 static void number_repeats(struct trace *trace)
 {
     size_t slots = 2 * trace->jobs.count;

@@ -24,6 +24,8 @@ static bool is_unknown(const char *text)
 
 const char *cell_text(const struct log_table *table, enum role role)
 {
+    if (!has_column(table, role))
+        return "";
     const char *text = sheet_cell(&table->sheet, table->columns[role]);
     /* Our own CSV files guard such text from spreadsheets. */
     if (text[0] == '\'' && text[1] && strchr("=+-@", text[1]))

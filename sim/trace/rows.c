@@ -108,8 +108,10 @@ void read_job_row(struct log_table *table)
         return;
     bool has_estimate = cell_duration(table, ROLE_ESTIMATE, &job.estimate_s);
     bool has_priority = read_priority(table, &job.class);
-    for (enum role role = 0; role < TEXT_ROLES; role++)
-        job.class.texts[role] = *cell_text(table, role) ? cell_text(table, role) : NULL;
+    for (enum role role = 0; role < TEXT_ROLES; role++) {
+        const char *text = cell_text(table, role);
+        job.class.texts[role] = *text ? text : NULL;
+    }
     /* The job key needs a unit, which the column may leave out. */
     char startup[32];
     double startup_s;
