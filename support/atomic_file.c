@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <signal.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -82,16 +83,13 @@ static bool cannot_write(const char *path, const char *cause, struct podsim_erro
     return podsim_fail(err, PODSIM_IO, "cannot write %s: %s", sanitize_path(path).text, cause);
 }
 
-static bool make_parents(char *path, struct podsim_error *err)
+static bool make_parents(const char *path, struct podsim_error *err)
 {
-    bool made = true;
-    for (char *slash = strchr(path, '/'); made && slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        made = !*path || mkdir(path, 0777) == 0 || errno == EEXIST ||
-               podsim_fail(err, PODSIM_IO, "cannot make the folder %s: %s",
-                           sanitize_path(path).text, strerror(errno));
-        *slash = '/';
-    }
+    char *folder = g_path_get_dirname(path);
+    bool made = g_mkdir_with_parents(folder, 0777) == 0 ||
+                podsim_fail(err, PODSIM_IO, "cannot make the folder %s: %s",
+                            sanitize_path(folder).text, strerror(errno));
+    g_free(folder);
     return made;
 }
 
@@ -119,15 +117,9 @@ static bool find_place(struct atomic_file *file, struct podsim_error *err)
 static bool create_temporary(struct atomic_file *file, struct podsim_error *err)
 {
     int folder_bytes = (int)(path_file_name(file->path) - file->path);
-    size_t size = folder_bytes + sizeof ".podsim-4294967295-4294967295.tmp";
-    file->temporary = allocate(size, 1);
+    file->temporary = format_text("%.*s.podsim-XXXXXX.tmp", folder_bytes, file->path);
     file->owner = getpid();
-    unsigned attempt = 0;
-    do {
-        snprintf(file->temporary, size, "%.*s.podsim-%u-%u.tmp", folder_bytes, file->path,
-                 (unsigned)file->owner, attempt++);
-        file->descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (file->descriptor < 0 && errno == EEXIST);
+    file->descriptor = g_mkstemp_full(file->temporary, O_WRONLY | O_CLOEXEC, 0666);
     return file->descriptor >= 0 || cannot_write(file->path, strerror(errno), err);
 }
 

@@ -1,106 +1,69 @@
 #include "support/decimal.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 /* Far past what a double holds, and far from overflowing an int. */
 enum { MAX_EXPONENT = 9999 };
 
-static size_t count_digits(const char *text)
-{
-    return strspn(text, "0123456789");
-}
-
-static void prepend_digits(struct decimal *number, const char *digits, size_t count)
-{
-    while (count > 0)
-        number->digits[number->count++] = (unsigned char)(digits[--count] - '0');
-}
-
-/* An 'e' without digits is left alone: it starts a unit such as EB. */
-static const char *read_exponent(const char *text, int *exponent)
-{
-    if (*text != 'e' && *text != 'E')
-        return text;
-    bool negative = text[1] == '-';
-    const char *digit = negative || text[1] == '+' ? text + 2 : text + 1;
-    if (count_digits(digit) == 0)
-        return text;
-
-    int size = 0;
-    for (; isdigit((unsigned char)*digit); digit++)
-        if (size < MAX_EXPONENT)
-            size = 10 * size + (*digit - '0');
-    *exponent += negative ? -size : size;
-    return digit;
-}
-
 const char *decimal_read(const char *text, struct decimal *out)
 {
-    size_t before = count_digits(text);
-    const char *fraction = text[before] == '.' ? text + before + 1 : text + before;
-    size_t after = count_digits(fraction);
+    size_t before = strspn(text, DIGITS);
+    const char *fraction = text + before + (text[before] == '.');
+    size_t after = strspn(fraction, DIGITS);
     if (before + after == 0 || before + after > DECIMAL_MAX_TYPED)
         return NULL;
-
     *out = (struct decimal){.exponent = -(int)after};
-    prepend_digits(out, fraction, after);
-    prepend_digits(out, text, before);
-    return read_exponent(fraction + after, &out->exponent);
+    memset(out->digits, '0', DECIMAL_HEADROOM);
+    memcpy(mempcpy(out->digits + DECIMAL_HEADROOM, text, before), fraction, after);
+
+    /* An 'e' without digits is left alone: it starts a unit such as EB. */
+    const char *end = fraction + after;
+    if ((*end != 'e' && *end != 'E') ||
+        !isdigit((unsigned char)end[1 + (end[1] == '-' || end[1] == '+')]))
+        return end;
+    char *rest;
+    long exponent = strtol(end + 1, &rest, 10);
+    out->exponent += (int)CLAMP(exponent, -MAX_EXPONENT, MAX_EXPONENT);
+    return rest;
 }
 
 void decimal_scale(struct decimal *number, uint64_t factor, int power)
 {
     uint64_t carry = 0;
-    for (int i = 0; i < number->count; i++, carry /= 10) {
-        carry += number->digits[i] * factor;
-        number->digits[i] = (unsigned char)(carry % 10);
+    for (size_t i = strlen(number->digits); i-- > 0; carry /= 10) {
+        carry += (number->digits[i] - '0') * factor;
+        number->digits[i] = (char)('0' + carry % 10);
     }
-    for (; carry > 0; carry /= 10)
-        number->digits[number->count++] = (unsigned char)(carry % 10);
     number->exponent += power;
 }
 
 bool decimal_is_zero(const struct decimal *number)
 {
-    for (int i = 0; i < number->count; i++)
-        if (number->digits[i] != 0)
-            return false;
-    return true;
+    return !number->digits[strspn(number->digits, "0")];
 }
 
 double decimal_to_double(const struct decimal *number)
 {
     char text[sizeof number->digits + sizeof "e-2147483648"];
-    for (int i = 0; i < number->count; i++)
-        text[i] = (char)('0' + number->digits[number->count - 1 - i]);
-    snprintf(text + number->count, sizeof text - number->count, "e%d", number->exponent);
+    snprintf(text, sizeof text, "%se%d", number->digits, number->exponent);
     return strtod(text, NULL);
-}
-
-static bool append_digit(uint64_t *whole, unsigned digit)
-{
-    return !__builtin_mul_overflow(*whole, 10, whole) &&
-           !__builtin_add_overflow(*whole, digit, whole);
 }
 
 bool decimal_to_whole(const struct decimal *number, uint64_t *out)
 {
+    int length = (int)strlen(number->digits);
+    int point = length + number->exponent;
     uint64_t whole = 0;
-    bool has_fraction = false;
-    for (int i = number->count - 1; i >= 0; i--) {
-        if (i + number->exponent < 0)
-            has_fraction = has_fraction || number->digits[i] != 0;
-        else if (!append_digit(&whole, number->digits[i]))
+    for (int i = 0; i < point; i++)
+        if (__builtin_mul_overflow(whole, 10, &whole) ||
+            __builtin_add_overflow(whole, i < length ? number->digits[i] - '0' : 0, &whole))
             return false;
-    }
-    for (int i = 0; i < number->exponent; i++)
-        if (!append_digit(&whole, 0))
-            return false;
-    if (has_fraction && whole == UINT64_MAX)
-        return false;
-    *out = has_fraction ? whole + 1 : whole;
-    return true;
+    const char *fraction = number->digits + CLAMP(point, 0, length);
+    return !__builtin_add_overflow(whole, fraction[strspn(fraction, "0")] ? 1 : 0, out);
 }

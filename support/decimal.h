@@ -6,12 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { DECIMAL_MAX_TYPED = 80 };
+enum { DECIMAL_MAX_TYPED = 80, DECIMAL_HEADROOM = 20 };
 
 /* digits x 10^exponent */
 struct decimal {
-    unsigned char digits[DECIMAL_MAX_TYPED + 24]; /* least significant first; room to scale once */
-    int count;
+    char digits[DECIMAL_HEADROOM + DECIMAL_MAX_TYPED + 1]; /* with zeros in front, to scale once */
     int exponent;
 };
 

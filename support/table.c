@@ -2,14 +2,14 @@
 
 #include "support/memory.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct table_entry {
-    void *value;
-    uint64_t hash;
+struct entry {
+    const void *key; /* in a table, the copy that follows this struct */
     size_t size;
-    unsigned char key[];
+    void *value;
 };
 
 /* The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). */
@@ -35,53 +35,40 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
     return hash_mix(hash + rest);
 }
 
-static struct table_entry **slot_for(const struct table *table, uint64_t hash, const void *key,
-                                     size_t size)
+static guint hash_entry(const void *pointer)
 {
-    for (size_t i = hash;; i++) {
-        struct table_entry **slot = &table->slots[i & (table->capacity - 1)];
-        const struct table_entry *entry = *slot;
-        if (!entry ||
-            (entry->hash == hash && entry->size == size && !memcmp(entry->key, key, size)))
-            return slot;
-    }
+    const struct entry *entry = pointer;
+    return (guint)hash_bytes(0, entry->key, entry->size);
 }
 
-static void grow(struct table *table)
+static gboolean same_key(const void *first, const void *second)
 {
-    struct table old = *table;
-    table->capacity = old.capacity ? 2 * old.capacity : 16;
-    table->slots = allocate(table->capacity, sizeof(struct table_entry *));
-    for (size_t i = 0; i < old.capacity; i++) {
-        struct table_entry *entry = old.slots[i];
-        if (entry)
-            *slot_for(table, entry->hash, entry->key, entry->size) = entry;
-    }
-    free(old.slots);
+    const struct entry *a = first;
+    const struct entry *b = second;
+    return a->size == b->size && memcmp(a->key, b->key, a->size) == 0;
+}
+
+static struct entry *find_entry(const struct table *table, const void *key, size_t size)
+{
+    return table->set ? g_hash_table_lookup(table->set, &(struct entry){key, size, NULL}) : NULL;
 }
 
 void **table_place(struct table *table, const void *key, size_t size)
 {
-    if (2 * table->count >= table->capacity)
-        grow(table);
-    uint64_t hash = hash_bytes(0, key, size);
-    struct table_entry **slot = slot_for(table, hash, key, size);
-    if (!*slot) {
-        struct table_entry *entry = allocate(1, sizeof *entry + size);
-        entry->hash = hash;
-        entry->size = size;
-        memcpy(entry->key, key, size);
-        *slot = entry;
+    struct entry *entry = find_entry(table, key, size);
+    if (!entry) {
+        entry = allocate(1, sizeof *entry + size);
+        *entry = (struct entry){memcpy(entry + 1, key, size), size, NULL};
+        table->set = table->set ? table->set : g_hash_table_new(hash_entry, same_key);
+        g_hash_table_add(table->set, entry);
         table->count++;
     }
-    return &(*slot)->value;
+    return &entry->value;
 }
 
 void *table_find(const struct table *table, const void *key, size_t size)
 {
-    if (table->count == 0)
-        return NULL;
-    const struct table_entry *entry = *slot_for(table, hash_bytes(0, key, size), key, size);
+    const struct entry *entry = find_entry(table, key, size);
     return entry ? entry->value : NULL;
 }
 
@@ -95,11 +82,13 @@ int table_number(struct table *table, const void *key, size_t size, size_t next)
 
 void table_release(struct table *table, void (*release_value)(void *))
 {
-    for (size_t i = 0; i < table->capacity; i++) {
-        if (table->slots[i] && release_value)
-            release_value(table->slots[i]->value);
-        free(table->slots[i]);
-    }
-    free(table->slots);
+    if (!table->set)
+        return;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, table->set);
+    for (void *entry; g_hash_table_iter_next(&iterator, &entry, NULL); free(entry))
+        if (release_value)
+            release_value(((struct entry *)entry)->value);
+    g_hash_table_destroy(table->set);
     *table = (struct table){0};
 }

@@ -6,8 +6,7 @@
 #include <stdint.h>
 
 struct table {
-    struct table_entry **slots;
-    size_t capacity;
+    void *set; /* a GHashTable */
     size_t count;
 };
 

@@ -3,10 +3,10 @@
 #include "support/memory.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <wordexp.h>
 
 static const char separators[] = " \t\n;|&<>()";
@@ -16,17 +16,9 @@ void shell_write_word(const char *word, FILE *stream)
     const char *end = word;
     while (*end && (isalnum((unsigned char)*end) || strchr("_-+=.,:/%@", *end)))
         end++;
-    if (end > word && !*end) {
-        fprintf(stream, " %s", word);
-        return;
-    }
-    fputs(" '", stream);
-    for (; *word; word++) {
-        if (*word == '\'')
-            fputs("'\\'", stream);
-        putc(*word, stream);
-    }
-    putc('\'', stream);
+    char *quoted = end > word && !*end ? NULL : g_shell_quote(word);
+    fprintf(stream, " %s", quoted ? quoted : word);
+    g_free(quoted);
 }
 
 static const char *end_of_word(const char *text)
@@ -44,8 +36,7 @@ static const char *end_of_word(const char *text)
 
 static bool add_if_file(const char *path, struct texts *out)
 {
-    struct stat status;
-    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
     if (is_file)
         APPEND(*out, duplicate_text(path));
     return is_file;
@@ -54,16 +45,10 @@ static bool add_if_file(const char *path, struct texts *out)
 /* The system's own programs differ from machine to machine, and are not the user's policy. */
 static void add_from_path(const char *name, struct texts *out)
 {
-    bool found = false;
-    for (const char *list = getenv("PATH"); list && *list && !found;) {
-        int length = (int)strcspn(list, ":");
-        char *path = format_text("%.*s/%s", length, list, name);
-        found = add_if_file(path, out);
-        if (found && (strstr(path, "/bin/") == path || strstr(path, "/usr/bin/") == path))
-            free(out->items[--out->count]);
-        free(path);
-        list += length + (list[length] == ':');
-    }
+    char *path = g_find_program_in_path(name);
+    if (path && !g_str_has_prefix(path, "/bin/") && !g_str_has_prefix(path, "/usr/bin/"))
+        add_if_file(path, out);
+    g_free(path);
 }
 
 static void add_word(const char *word, bool is_first, struct texts *out)
