@@ -16,7 +16,7 @@ enum {
 };
 
 struct decoder {
-    enum repertoire repertoire;
+    enum encodings accepted;
     bool is_detected; /* which may take many blocks, since ASCII shows no encoding */
     UConverter *source;
     UConverter *utf8;
@@ -48,7 +48,7 @@ static void set_source(struct decoder *decoder, const char *name, bool is_detect
     ucnv_close(decoder->source);
     decoder->source = checked(ucnv_open(name, &status));
     decoder->is_detected = is_detected;
-    if (decoder->repertoire == UNICODE_ONLY)
+    if (decoder->accepted == UNICODE_ONLY)
         ucnv_setToUCallBack(decoder->source, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
 }
 
@@ -60,7 +60,7 @@ static int32_t detect_at_start(struct decoder *decoder, const char *bytes, ptrdi
     const char *name =
         ucnv_detectUnicodeSignature(bytes, sample, &mark, &(UErrorCode){U_ZERO_ERROR});
     name = name ? name : detect("UTF-16", bytes, sample);
-    set_source(decoder, name ? name : "UTF-8", name || decoder->repertoire == UNICODE_ONLY);
+    set_source(decoder, name ? name : "UTF-8", name || decoder->accepted == UNICODE_ONLY);
     return mark;
 }
 
@@ -75,10 +75,10 @@ static void detect_after_ascii(struct decoder *decoder, const char *bytes, const
     }
 }
 
-struct decoder *decoder_open(enum repertoire repertoire)
+struct decoder *decoder_open(enum encodings accepted)
 {
     struct decoder *decoder = allocate(1, sizeof *decoder);
-    decoder->repertoire = repertoire;
+    decoder->accepted = accepted;
     decoder->utf8 = checked(ucnv_open("UTF-8", &(UErrorCode){U_ZERO_ERROR}));
     decoder->pivot_read = decoder->pivot_written = decoder->pivot;
     return decoder;

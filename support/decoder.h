@@ -8,12 +8,12 @@
 /* The room that the text of that many bytes may need. */
 #define DECODED_SIZE(length) (3 * ((length) + 1))
 
-enum repertoire {
+enum encodings {
     UNICODE_ONLY,      /* UTF-8 or UTF-16; a malformed character stops the decoding */
     UNICODE_OR_LATIN1, /* a malformed character becomes U+FFFD */
 };
 
-struct decoder *decoder_open(enum repertoire repertoire);
+struct decoder *decoder_open(enum encodings accepted);
 void decoder_close(struct decoder *decoder);
 
 /* Moves `*bytes` past what it has decoded, and `*out` past the text, which has no leading

@@ -120,8 +120,8 @@ static bool apply_unit(struct reader *reader, const char *spelling, struct decim
 {
     const struct quantity_words *words = quantity_words(reader->kind);
     struct unit unit = unit_named(spelling, reader->kind);
-    if (unit.doubt)
-        return refuse(reader->err, reader->typed, "is ambiguous; %s", unit.doubt);
+    if (unit.ambiguity)
+        return refuse(reader->err, reader->typed, "is ambiguous; %s", unit.ambiguity);
     if (unit.factor == 0)
         return refuse(reader->err, reader->typed, "has the wrong unit for %s; use %s, as in \"%s\"",
                       words->noun, words->units, words->example);

@@ -10,14 +10,14 @@ enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK = 7 * DAY, YEAR = 
 
 static const struct unit unknown = {0};
 
-static struct unit worth(uint64_t factor, int power)
+static struct unit unit_of(uint64_t factor, int power)
 {
     return (struct unit){.factor = factor, .power = power};
 }
 
-static struct unit ambiguous(const char *doubt)
+static struct unit ambiguous(const char *ambiguity)
 {
-    return (struct unit){.doubt = doubt};
+    return (struct unit){.ambiguity = ambiguity};
 }
 
 /* Whether `word` is one of the space-separated `words`, in any case. */
@@ -54,7 +54,7 @@ static struct unit time_unit(const char *spelling)
         return ambiguous("write min for minutes, or give months in days, as in \"30d\"");
     for (size_t i = 0; i < LENGTH(units); i++)
         if (is_one_of(spelling, units[i].spellings))
-            return worth(units[i].factor, units[i].power);
+            return unit_of(units[i].factor, units[i].power);
     return unknown;
 }
 
@@ -65,10 +65,10 @@ static const char *read_prefix(const char *spelling, bool binary, struct unit *u
     const char *found = *spelling ? strchr(prefixes, tolower((unsigned char)*spelling)) : NULL;
     int steps = found ? (int)(found - prefixes) + 1 : 0;
     if (found && binary && tolower((unsigned char)spelling[1]) == 'i') {
-        *unit = worth(UINT64_C(1) << (10 * steps), 0);
+        *unit = unit_of(UINT64_C(1) << (10 * steps), 0);
         return spelling + 2;
     }
-    *unit = worth(1, 3 * steps);
+    *unit = unit_of(1, 3 * steps);
     return found ? spelling + 1 : spelling;
 }
 
@@ -91,7 +91,7 @@ static struct unit size_unit(const char *spelling)
 
 static struct unit in_bits(struct unit bytes)
 {
-    return bytes.factor > 1 ? worth(bytes.factor / 8, 0) : worth(125, bytes.power - 3);
+    return bytes.factor > 1 ? unit_of(bytes.factor / 8, 0) : unit_of(125, bytes.power - 3);
 }
 
 static struct unit rate_unit(const char *spelling)
@@ -128,7 +128,7 @@ static struct unit flop_rate_unit(const char *spelling)
 static struct unit power_unit(const char *spelling)
 {
     if (strcmp(spelling, "mW") == 0)
-        return worth(1, -3);
+        return unit_of(1, -3);
     if (strcmp(spelling, "mw") == 0)
         return ambiguous("write MW for megawatts or mW for milliwatts");
     struct unit unit;
@@ -137,7 +137,7 @@ static struct unit power_unit(const char *spelling)
 
 static struct unit fraction_unit(const char *spelling)
 {
-    return strcmp(spelling, "%") == 0 ? worth(1, -2) : unknown;
+    return strcmp(spelling, "%") == 0 ? unit_of(1, -2) : unknown;
 }
 
 static const struct {

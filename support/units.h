@@ -8,7 +8,7 @@
 struct unit {
     uint64_t factor; /* 0 if the spelling is refused */
     int power;
-    const char *doubt; /* for a spelling refused as ambiguous, what to write instead */
+    const char *ambiguity; /* for a spelling refused as ambiguous, what to write instead */
 };
 
 /* `spelling` has "u" for micro. */

@@ -59,8 +59,8 @@ static bool looks_like_program(const char *path)
     return access(path, X_OK) == 0 || (dot && find_name(suffixes, dot + 1) >= 0);
 }
 
-void code_survey(struct code *code, const char *const *plugins, size_t plugin_count,
-                 const char *command)
+void code_scan(struct code *code, const char *const *plugins, size_t plugin_count,
+               const char *command)
 {
     *code = (struct code){.command = command, .plugin_count = plugin_count};
     for (size_t i = 0; i < plugin_count; i++)

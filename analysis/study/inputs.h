@@ -19,11 +19,11 @@ struct code {
 };
 
 /* Takes in the plug-ins, and the files that the words of `command` name. */
-void code_survey(struct code *code, const char *const *plugins, size_t plugin_count,
-                 const char *command);
+void code_scan(struct code *code, const char *const *plugins, size_t plugin_count,
+               const char *command);
 void code_release(struct code *code);
 
-/* A file that is no longer as it was surveyed, a program for choice; or NULL. */
+/* A file that is no longer as it was scanned, a program for choice; or NULL. */
 const struct code_file *code_changed(const struct code *code);
 
 /* {"scenario", "scheduler", "traces", "plugins", "policy_command", "exact"}. It is the same in any

@@ -123,7 +123,7 @@ static const struct code *code_for(struct session *session, const char *command)
             return session->codes.items[i];
     struct words plugins = option_values(session->arguments, "plugin");
     struct code *code = allocate(1, sizeof *code);
-    code_survey(code, plugins.items, plugins.count, command);
+    code_scan(code, plugins.items, plugins.count, command);
     APPEND(session->codes, code);
     return code;
 }

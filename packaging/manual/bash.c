@@ -26,12 +26,13 @@ static const char closing[] =
     "}\n"
     "complete -F _podsim podsim\n";
 
-static void write_offer(FILE *stream, struct offer offer)
+static void write_completion(FILE *stream, struct completion completion)
 {
-    if (offer.kind == OFFER_WORDS)
-        fprintf(stream, " offer=(-W '%s')", offer.words + 1);
-    else if (offer.kind != OFFER_NOTHING)
-        fprintf(stream, " offer=(-o %s)", offer.kind == OFFER_FILES ? "default" : "dirnames");
+    if (completion.kind == COMPLETION_WORDS)
+        fprintf(stream, " offer=(-W '%s')", completion.words + 1);
+    else if (completion.kind != COMPLETION_NOTHING)
+        fprintf(stream, " offer=(-o %s)",
+                completion.kind == COMPLETION_FILES ? "default" : "dirnames");
     fputs(" ;;\n", stream);
 }
 
@@ -42,22 +43,22 @@ static void write_command(FILE *stream, const struct command *command)
         if (!option->value)
             continue;
         fprintf(stream, "    '%s --%s '*)", command->name, option->name);
-        write_offer(stream, offer_for_option(option));
+        write_completion(stream, completion_for_option(option));
     }
     fprintf(stream, "    '%s '*' -'*) offer=(-W '", command->name);
     for (size_t i = 0; (option = option_at(command, i)); i++)
         fprintf(stream, "%s--%s", i > 0 ? " " : "", option->name);
     fprintf(stream, "') ;;\n    '%s '*)", command->name);
-    write_offer(stream, offer_for_operands(command));
+    write_completion(stream, completion_for_operands(command));
 }
 
 void write_bash(FILE *stream)
 {
     fputs(opening, stream);
     fprintf(stream, "    ' '*) offer=(-W 'help --help --version%s') ;;\n",
-            offer_of_commands().words);
+            completion_of_commands().words);
     fputs("    'help help '*)", stream);
-    write_offer(stream, offer_of_commands());
+    write_completion(stream, completion_of_commands());
     for (size_t i = 0; commands[i]; i++)
         write_command(stream, commands[i]);
     fputs(closing, stream);

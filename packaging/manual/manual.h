@@ -15,13 +15,13 @@ void write_fish(FILE *stream);
 const struct option *option_at(const struct command *command, size_t index);
 
 /* What a shell can offer for a value. */
-struct offer {
-    enum { OFFER_NOTHING, OFFER_FILES, OFFER_FOLDERS, OFFER_WORDS } kind;
+struct completion {
+    enum { COMPLETION_NOTHING, COMPLETION_FILES, COMPLETION_FOLDERS, COMPLETION_WORDS } kind;
     char words[8192]; /* each after a space; none needs quotes */
 };
 
-struct offer offer_for_option(const struct option *option);
-struct offer offer_for_operands(const struct command *command);
-struct offer offer_of_commands(void);
+struct completion completion_for_option(const struct option *option);
+struct completion completion_for_operands(const struct command *command);
+struct completion completion_of_commands(void);
 
 #endif

@@ -13,14 +13,15 @@ static void write_text(FILE *stream, const char *text)
     }
 }
 
-static void write_action(FILE *stream, const char *label, struct offer offer)
+static void write_action(FILE *stream, const char *label, struct completion completion)
 {
-    static const char *const actions[] = {
-        [OFFER_NOTHING] = " ", [OFFER_FILES] = "_files", [OFFER_FOLDERS] = "_files -/"};
-    if (offer.kind == OFFER_WORDS)
-        fprintf(stream, ":%s:(%s)", label, offer.words + 1);
+    static const char *const actions[] = {[COMPLETION_NOTHING] = " ",
+                                          [COMPLETION_FILES] = "_files",
+                                          [COMPLETION_FOLDERS] = "_files -/"};
+    if (completion.kind == COMPLETION_WORDS)
+        fprintf(stream, ":%s:(%s)", label, completion.words + 1);
     else
-        fprintf(stream, ":%s:%s", label, actions[offer.kind]);
+        fprintf(stream, ":%s:%s", label, actions[completion.kind]);
 }
 
 static void write_command(FILE *stream, const struct command *command)
@@ -33,11 +34,11 @@ static void write_command(FILE *stream, const struct command *command)
         write_text(stream, option->help);
         fputc(']', stream);
         if (option->value)
-            write_action(stream, option->value, offer_for_option(option));
+            write_action(stream, option->value, completion_for_option(option));
         fputc('\'', stream);
     }
     fputs(" \\\n        '*", stream);
-    write_action(stream, "operand", offer_for_operands(command));
+    write_action(stream, "operand", completion_for_operands(command));
     fputs("'\n    ;;\n", stream);
 }
 

@@ -41,10 +41,11 @@ static bool read_in_unit(const struct log_table *table, enum role role, double *
     return true;
 }
 
-static void sight(struct sighting *sighting, const struct log_table *table, const char *text)
+static void keep_first_example(struct date_example *example, const struct log_table *table,
+                               const char *text)
 {
-    if (!sighting->line)
-        *sighting = (struct sighting){table->sheet.line, sanitize(text)};
+    if (!example->line)
+        *example = (struct date_example){table->sheet.line, sanitize(text)};
 }
 
 static bool read_date(struct log_table *table, enum role role, double *out)
@@ -54,16 +55,16 @@ static bool read_date(struct log_table *table, enum role role, double *out)
     const char *text = cell_text(table, role);
     if (!date_read(text, &date) || (date.is_numeral && table->unit_s[role] > 0))
         return false;
-    reading->census.numerals += date.is_numeral;
+    reading->counts.numerals += date.is_numeral;
     if (date.is_numeral && !reading->conventions.has_compact_dates)
         return false;
     enum date_order order = reading->conventions.date_order;
     if (date.needs_order && reading->options->date_order == ORDER_UNKNOWN) {
         if (isnan(date.time_s[MONTH_FIRST]) || isnan(date.time_s[DAY_FIRST])) {
             order = isnan(date.time_s[MONTH_FIRST]) ? DAY_FIRST : MONTH_FIRST;
-            sight(&reading->proof[order], table, text);
+            keep_first_example(&reading->unambiguous[order], table, text);
         } else if (date.time_s[MONTH_FIRST] != date.time_s[DAY_FIRST]) {
-            sight(&reading->doubt, table, text);
+            keep_first_example(&reading->ambiguous, table, text);
         }
     }
     *out = date.time_s[order];
@@ -100,15 +101,15 @@ static bool read_moment(struct log_table *table, enum role role, double *out)
 
 bool cell_moment(struct log_table *table, enum role role, double *out)
 {
-    struct time_census *census = &table->reading->census;
-    size_t numerals = census->numerals;
+    struct time_counts *counts = &table->reading->counts;
+    size_t numerals = counts->numerals;
     *out = NAN;
     if (*cell_text(table, role) && !read_moment(table, role, out))
         return false;
-    if (census->numerals == numerals) {
-        census->zeros += *out == 0;
-        census->offsets += *out > 0 && *out <= EARLIEST_DATE_S;
-        census->dates += *out > EARLIEST_DATE_S;
+    if (counts->numerals == numerals) {
+        counts->zeros += *out == 0;
+        counts->offsets += *out > 0 && *out <= EARLIEST_DATE_S;
+        counts->dates += *out > EARLIEST_DATE_S;
     }
     if (*out == 0 && table->reading->conventions.zero_is_unknown)
         *out = NAN;

@@ -2,7 +2,7 @@
  * else the only one with a usual name. */
 #include "sim/trace/log_table.h"
 
-#include "sim/trace/vocabulary.h"
+#include "sim/trace/synonyms.h"
 #include "support/numeral.h"
 
 #include <ctype.h>
@@ -320,7 +320,7 @@ static void record_columns(struct log_table *table)
     }
 }
 
-static int find_spare(const struct log_table *table)
+static int find_extra_column(const struct log_table *table)
 {
     const struct sheet *sheet = &table->sheet;
     if (has_format(table, TRACE_SWF))
@@ -348,7 +348,7 @@ bool find_columns(struct log_table *table)
         if (!take_best_synonym(table, synonyms, role))
             return false;
     record_columns(table);
-    table->spare_column = find_spare(table);
+    table->extra_column = find_extra_column(table);
     const char *lack = has_jobs ? what_jobs_lack(table) : what_faults_lack(table);
     return !lack || refuse_header(table, lack);
 }

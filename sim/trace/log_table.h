@@ -13,7 +13,7 @@ struct log_table {
     int columns[ROLES];
     double unit_s[ROLES];           /* of bare numbers; 0 if nothing says */
     bool takes_the_one_unit[ROLES]; /* from a time_unit that is for all roles */
-    int spare_column;               /* SWF's requested processors, LANL's system or Slurm's id */
+    int extra_column;               /* SWF's requested processors, LANL's system or Slurm's id */
     struct table slices;            /* to their chips */
 };
 

@@ -8,7 +8,7 @@
 #include "support/text_file.h"
 
 /* A date, and where it stands. Line 0 means that none was seen. */
-struct sighting {
+struct date_example {
     long line;
     struct sanitized_text text;
 };
@@ -24,7 +24,7 @@ struct conventions {
 };
 
 /* How many of a table's times are of each kind. */
-struct time_census {
+struct time_counts {
     size_t zeros;
     size_t offsets;
     size_t dates;
@@ -46,9 +46,10 @@ struct reading {
     struct table nodes;   /* likewise */
 
     struct conventions conventions;
-    struct time_census census;
-    struct sighting doubt;                /* the first date that can be read both ways */
-    struct sighting proof[ORDER_UNKNOWN]; /* the first that can be read only in that order */
+    struct time_counts counts;
+    struct date_example ambiguous; /* the first date that can be read both ways */
+    struct date_example
+        unambiguous[ORDER_UNKNOWN]; /* the first that can be read only in that order */
     struct bare_times bare[ROLES];
     bool has_fractional_times; /* among the bare ones */
 };

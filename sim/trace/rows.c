@@ -40,7 +40,7 @@ static bool is_step(const struct log_table *table)
 {
     enum { SWF_STATUS = 10 };
     if (has_format(table, TRACE_SACCT))
-        return strchr(sheet_cell(&table->sheet, table->spare_column), '.');
+        return strchr(sheet_cell(&table->sheet, table->extra_column), '.');
     const char *status = sheet_cell(&table->sheet, SWF_STATUS);
     return has_format(table, TRACE_SWF) && *status >= '2' && *status <= '4' && !status[1];
 }
@@ -75,7 +75,7 @@ static bool read_size(struct log_table *table, struct job_class *class)
         !cell_slice_chips(table, &slice_chips) || !cell_number(table, ROLE_SLICES, &slices))
         return note_row(table, SKIP_UNREADABLE_SIZE);
     if (isnan(class->size) && has_format(table, TRACE_SWF))
-        sheet_number(&table->sheet, table->spare_column, &class->size);
+        sheet_number(&table->sheet, table->extra_column, &class->size);
     if (slice_chips > 0) {
         bool is_multiple = !class->in_nodes && fmod(class->size, slice_chips) == 0;
         class->size = is_multiple ? class->size : slice_chips * fmax(slices, 1);
@@ -128,7 +128,7 @@ void read_job_row(struct log_table *table)
         note_row(table, REMARK_UNREADABLE_ESTIMATE);
     if (!has_priority)
         note_row(table, REMARK_UNREADABLE_PRIORITY);
-    if (has_format(table, TRACE_SACCT) && table->spare_column == NO_COLUMN)
+    if (has_format(table, TRACE_SACCT) && table->extra_column == NO_COLUMN)
         note_row(table, REMARK_MAY_BE_STEP);
 }
 
@@ -145,7 +145,7 @@ void read_fault_row(struct log_table *table)
     const char *node = cell_text(table, ROLE_NODE);
     char name[MAX_NAME_BYTES];
     if (*node && has_format(table, TRACE_LANL)) {
-        snprintf(name, sizeof name, "%s/%s", sheet_cell(&table->sheet, table->spare_column), node);
+        snprintf(name, sizeof name, "%s/%s", sheet_cell(&table->sheet, table->extra_column), node);
         node = name;
     }
     if (collect_fault(table->reading, node, period.start_s, end_s, table->sheet.line) &&

@@ -1,7 +1,7 @@
 /* Finds where a table starts, and goes through its rows. */
 #include "sim/trace/log_table.h"
 
-#include "sim/trace/vocabulary.h"
+#include "sim/trace/synonyms.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -111,30 +111,30 @@ static bool check_used(struct reading *reading)
 /* The order that the log's own dates show, where the order matters. */
 static enum date_order proven_order(struct reading *reading)
 {
-    const struct sighting *month = &reading->proof[MONTH_FIRST];
-    const struct sighting *day = &reading->proof[DAY_FIRST];
+    const struct date_example *month = &reading->unambiguous[MONTH_FIRST];
+    const struct date_example *day = &reading->unambiguous[DAY_FIRST];
     if (month->line && day->line)
         text_fail(reading->file, day->line,
                   "\"%s\" has the day first, but \"%s\" on line %ld has the month first; set "
                   "date_order to day_first or month_first, and the others are skipped",
                   day->text.text, month->text.text, month->line);
-    else if (reading->doubt.line && (month->line || day->line))
+    else if (reading->ambiguous.line && (month->line || day->line))
         return day->line ? DAY_FIRST : MONTH_FIRST;
-    else if (reading->doubt.line && reading->trace->format != TRACE_LANL)
-        text_fail(reading->file, reading->doubt.line,
+    else if (reading->ambiguous.line && reading->trace->format != TRACE_LANL)
+        text_fail(reading->file, reading->ambiguous.line,
                   "the date \"%s\" is ambiguous, and no other shows the order; set date_order to "
                   "day_first or month_first",
-                  reading->doubt.text.text);
+                  reading->ambiguous.text.text);
     return reading->conventions.date_order;
 }
 
 /* In a log of offsets, at most one number in 27 happens to spell a date. */
 static struct conventions proven_conventions(struct reading *reading)
 {
-    const struct time_census *census = &reading->census;
-    bool is_compact = census->numerals > census->offsets;
-    bool is_dated = is_compact || (census->dates > 0 && census->offsets == 0);
-    return (struct conventions){proven_order(reading), is_compact, is_dated && census->zeros > 0};
+    const struct time_counts *counts = &reading->counts;
+    bool is_compact = counts->numerals > counts->offsets;
+    bool is_dated = is_compact || (counts->dates > 0 && counts->offsets == 0);
+    return (struct conventions){proven_order(reading), is_compact, is_dated && counts->zeros > 0};
 }
 
 static bool same_conventions(struct conventions a, struct conventions b)

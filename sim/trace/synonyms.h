@@ -1,6 +1,6 @@
 /* The headings that logs give their columns. */
-#ifndef SIM_TRACE_VOCABULARY_H
-#define SIM_TRACE_VOCABULARY_H
+#ifndef SIM_TRACE_SYNONYMS_H
+#define SIM_TRACE_SYNONYMS_H
 
 #include "sim/trace/trace.h"
 

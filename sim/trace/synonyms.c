@@ -1,4 +1,4 @@
-#include "sim/trace/vocabulary.h"
+#include "sim/trace/synonyms.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
