@@ -6,7 +6,6 @@
 
 #include <glib.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,7 +43,7 @@ START_TEST(glib_out_of_memory_ends_the_program_as_ours_does)
 {
     pid_t child = fork_dependant(SIGKILL);
     if (child == 0) {
-        fclose(stderr);
+        close(STDERR_FILENO);
         _exit(g_malloc_n(G_MAXSSIZE / 2, (gsize)getpid() + 4) == NULL);
     }
     ck_assert_int_eq(WEXITSTATUS(wait_for_child(child)), 3);
