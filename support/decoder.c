@@ -102,6 +102,6 @@ bool decode(struct decoder *decoder, const char **bytes, const char *end, bool i
     UErrorCode status = U_ZERO_ERROR;
     ucnv_convertEx(decoder->utf8, decoder->source, out, out_end, bytes, stop, decoder->pivot,
                    &decoder->pivot_read, &decoder->pivot_written,
-                   decoder->pivot + LENGTH(decoder->pivot), false, is_last, &status);
+                   decoder->pivot + LENGTH(decoder->pivot), false, (UBool)is_last, &status);
     return U_SUCCESS(status);
 }
