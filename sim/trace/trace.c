@@ -1,7 +1,6 @@
 /* Tells a log's format, has it read, and judges what came of that. */
 #include "sim/trace/reading.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -210,19 +209,4 @@ double trace_span_s(const struct trace *trace)
 {
     return trace->subject == SUBJECT_JOBS ? trace->jobs.items[trace->jobs.count - 1].submit_s
                                           : trace->faults.items[trace->faults.count - 1].start_s;
-}
-
-struct class_key class_key(const struct job_class *class)
-{
-    struct class_key key = {.numbers = {class->size, class->slices, class->in_nodes,
-                                        class->has_priority ? (double)class->priority : INFINITY}};
-    memcpy(key.texts, class->texts, sizeof key.texts);
-    return key;
-}
-
-double class_chips(const struct job_class *class, int chips_per_node)
-{
-    /* So that 300 scaled by 0.01 is 3, not a hair more. */
-    const double forgiveness = 1 - 1e-12;
-    return ceil(class->size * (class->in_nodes ? chips_per_node : 1) * forgiveness);
 }
