@@ -43,7 +43,8 @@ const char *log_lasting_reason(const struct log_line *line, int nth);
 void write_log_line(const struct log_line *line, FILE *stream);
 
 /* event_log_read.c: gives each line of the file to `take`, and adds the place to its error. The
- * file does not list which faults a later one ends, so that is filled in as the run had it. */
+ * file does not list a fault's units, nor which faults it ends, so those are filled in as the run
+ * had them. */
 typedef bool log_taker(void *context, const struct log_line *line, struct podsim_error *err);
 bool read_log(const char *path, const struct pods *pods, log_taker *take, void *context,
               struct podsim_error *err);

@@ -71,6 +71,7 @@ static bool follow_fault(struct fault_history *history, struct log_line *line,
         fault->number = ++history->count;
     }
     fault_state_change(&history->state, line->kind == LOG_UNDO ? CHANGE_UNDO : CHANGE_BEGIN, fault);
+    line->fault.units = history->state.changed;
     line->fault.ends = history->state.ended.items;
     line->fault.end_count = history->state.ended.count;
     return true;

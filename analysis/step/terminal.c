@@ -203,7 +203,7 @@ static void print_ranking(const struct step_analysis *analysis, FILE *stream)
     print_styled(stream, STYLE_BOLD, "\nOf %s, %d fit",
                  show_counted(ranking->shardings, "sharding").text, ranking->fitting);
     if (ranking->left_out > 0)
-        fprintf(stream, "; %d that might rank were too dear to simulate", ranking->left_out);
+        fprintf(stream, "; %d that might rank were too expensive to simulate", ranking->left_out);
     fputc('\n', stream);
     if (ranking->best.count == 0)
         return;

@@ -80,8 +80,12 @@ static void respond(const struct fault_response *response, enum log_kind kind,
 {
     struct run_context *run = response->run;
     const struct hardware *hardware = run->hardware;
-    const struct fault_record record = {*fault, (int)(spec - run->config.faults.specs), spec->name,
-                                        hardware->faults.ended.items, hardware->faults.ended.count};
+    const struct fault_record record = {*fault,
+                                        (int)(spec - run->config.faults.specs),
+                                        spec->name,
+                                        hardware->faults.changed,
+                                        hardware->faults.ended.items,
+                                        hardware->faults.ended.count};
     run_emit(run, (struct log_record){kind, .fault = &record});
     /* All are counted before any job lets go of its chips. */
     for (size_t i = 0; i < hardware->changed_chips.count; i++) {

@@ -7,7 +7,7 @@
 /* The flow of one node. The execution keeps them all, to reuse them. */
 struct transfer {
     struct execution *execution;
-    struct engine_flow *flow; /* NULL when spare or suspended */
+    struct engine_flow *flow; /* NULL when unused or suspended */
     int node;
     bool is_suspended;
     double left_bytes; /* while suspended */
@@ -16,7 +16,7 @@ struct transfer {
 /* Nodes to release at one time. Messages that land together share a timer. */
 struct landing {
     struct execution *execution;
-    struct engine_timer *timer; /* NULL when spare or suspended */
+    struct engine_timer *timer; /* NULL when unused or suspended */
     bool is_suspended;
     double time_s; /* while suspended, the time that is left */
     struct int_list nodes;

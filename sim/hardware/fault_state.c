@@ -20,8 +20,8 @@ enum fault_scope fault_scope_of(const struct fault *fault)
                : ON_LINKS;
 }
 
-void list_scope_units(const struct pods *pods, const struct target *target, enum fault_scope scope,
-                      struct int_list *units)
+static void list_scope_units(const struct pods *pods, const struct target *target,
+                             enum fault_scope scope, struct int_list *units)
 {
     units->count = 0;
     if (scope == ON_CHIPS)

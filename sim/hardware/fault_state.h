@@ -19,9 +19,7 @@ enum fault_scope { ON_CHIPS, ON_LINKS, ON_DCN, FAULT_SCOPES };
 
 /* What it affects. A repair of chips also reaches their links. */
 enum fault_scope fault_scope_of(const struct fault *fault);
-/* Replaces the list by the target's units of this scope, in ascending order. */
-void list_scope_units(const struct pods *pods, const struct target *target, enum fault_scope scope,
-                      struct int_list *units);
+
 /* Whether it only puts things right: a repair, or a lasting return to the normal value. */
 bool fault_is_recovery(const struct fault *fault);
 

@@ -28,8 +28,9 @@ enum { LOGGED_WAIT_CHANGES = 6 };
 
 struct fault_record {
     struct fault fault;
-    int event;        /* its entry of `events` */
-    const char *name; /* of that, or NULL */
+    int event;                    /* its entry of `events` */
+    const char *name;             /* of that, or NULL */
+    const struct int_list *units; /* that it affects, for each scope */
     /* The earlier faults that it ends, on some or all of their units. */
     const struct fault_end *ends;
     size_t end_count;

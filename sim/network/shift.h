@@ -1,4 +1,4 @@
-/* Moving chips and links through a topology, by which like cases are told to be alike. */
+/* Moving chips and links through a topology, which shows like cases to be alike. */
 #ifndef SIM_NETWORK_SHIFT_H
 #define SIM_NETWORK_SHIFT_H
 

@@ -50,7 +50,7 @@ static void assert_clock_starts_at_zero(struct fork_server *fork_server)
     free(answer.bytes);
 }
 
-/* Also checks that the prober is none the worse. */
+/* Also checks that the fork server still works. */
 static struct podsim_error error_of(subsimulation *function)
 {
     struct byte_buffer answer = {0};

@@ -1,4 +1,4 @@
-/* Sites with round figures, and timing a collective on one. */
+/* Views with round numbers, and timing a collective on one. */
 #ifndef TESTS_NETWORK_VIEWS_H
 #define TESTS_NETWORK_VIEWS_H
 
@@ -18,14 +18,14 @@ void impair(struct network_view *view, int chip, enum podsim_port port, double s
 struct collective collective_of(enum podsim_operation operation, const char *algorithm,
                                 uint64_t bytes);
 
-/* All three use one prober, which lasts as long as the test's process. */
+/* All three use one timer, which lasts as long as the test's process. */
 bool try_timing(const struct network_view *view, struct collective collective,
                 struct timing_options options, struct collective_timing *out,
                 struct podsim_error *err);
 struct collective_timing timing_of(const struct network_view *view, struct collective collective,
                                    struct timing_options options);
 
-/* Releases the site. */
+/* Releases the view. */
 double time_on(struct network_view view, struct collective collective);
 
 #endif

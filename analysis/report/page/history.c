@@ -1,4 +1,4 @@
-/* Downsamplers first mark what fits: chapters, then faults, then the chips of those chapters. What
+/* Downsamplers first mark what fits: attempts, then faults, then the chips of those attempts. What
  * they marked is then packed, and the templates share the bytes that are left. */
 #include "analysis/report/page/history.h"
 
@@ -62,7 +62,7 @@ static void pack_run(const struct history *history, const struct attempt_span *a
     pack_whole(out, ticks(history, attempt->free_s) - stop);
 }
 
-/* `since` is when the chapter packed before it was queued. */
+/* `since` is when the attempt packed before it was queued. */
 static void pack_attempt(const struct history *history, const struct attempt_span *attempt,
                          int64_t since, struct packed *out)
 {
@@ -121,7 +121,7 @@ static bool keep_attempt(void *context, size_t item)
     struct job_history *job_history = &history->timeline->jobs.items[attempt->job];
     if (history->room == 0 || history->kept == HISTORY_RUNS)
         return false;
-    /* Which chapter will come before it is not known yet, so its time is counted in full. */
+    /* Which attempt will come before it is not known yet, so its time is counted in full. */
     history->scratch.count = 0;
     pack_attempt(history, attempt, -history->clock->end, &history->scratch);
     if (job_history->kept_attempts == 0)

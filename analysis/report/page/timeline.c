@@ -15,7 +15,7 @@ void page_timeline_release(struct page_timeline *timeline)
 {
     free(timeline->faults.items);
     free(timeline->repairs.items);
-    free(timeline->units.items);
+
     string_table_release(&timeline->templates);
     unit_sets_release(&timeline->sets);
     free(timeline->jobs.items);
@@ -139,13 +139,6 @@ static bool add_to_started(struct page_timeline *timeline, const struct log_line
     return true;
 }
 
-static struct unit_set units_of(struct page_timeline *timeline, const struct target *target,
-                                enum fault_scope scope)
-{
-    list_scope_units(timeline->pods, target, scope, &timeline->units);
-    return unit_set_of(&timeline->sets, &timeline->units, scope == ON_CHIPS);
-}
-
 static void end_fault(struct page_timeline *timeline, uint64_t number)
 {
     struct fault_span *span = &timeline->faults.items[number - 1];
@@ -163,11 +156,12 @@ static void begin_fault(struct page_timeline *timeline, const struct fault_recor
                               .last_repair = -1};
     span.name = text_ref_of(&timeline->templates, record->name);
     span.target = text_ref_of(&timeline->templates, show_target(&fault->target).text);
-    span.units = units_of(timeline, &fault->target, span.scope);
+    struct unit_set units[FAULT_SCOPES];
+    for (enum fault_scope scope = 0; scope < FAULT_SCOPES; scope++)
+        units[scope] = unit_set_of(&timeline->sets, &record->units[scope], scope == ON_CHIPS);
+    span.units = units[span.scope];
     span.held_units = span.units.count;
 
-    struct unit_set repaired[FAULT_SCOPES] = {0};
-    repaired[span.scope] = span.units;
     for (size_t i = 0; i < record->end_count; i++) {
         const struct fault_end *end = &record->ends[i];
         struct fault_span *earlier = &timeline->faults.items[end->number - 1];
@@ -176,9 +170,8 @@ static void begin_fault(struct page_timeline *timeline, const struct fault_recor
             end_fault(timeline, end->number);
         if (isfinite(earlier->to_s))
             continue;
-        if (repaired[earlier->scope].count == 0)
-            repaired[earlier->scope] = units_of(timeline, &fault->target, earlier->scope);
-        APPEND(timeline->repairs, (struct partial_repair){timeline->now_s, repaired[earlier->scope],
+
+        APPEND(timeline->repairs, (struct partial_repair){timeline->now_s, units[earlier->scope],
                                                           earlier->last_repair});
         earlier->last_repair = (int)timeline->repairs.count - 1;
     }

@@ -80,7 +80,6 @@ struct page_timeline {
 
     LIST(struct fault_span) faults;
     LIST(struct partial_repair) repairs;
-    struct int_list units; /* scratch */
 };
 
 /* Borrows `pods`. */

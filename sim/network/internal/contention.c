@@ -194,9 +194,9 @@ bool comm_timer_time_contention(struct comm_timer *timer, const struct contender
 {
     struct contention_group group = open_group(contenders, count);
     *is_approximate = needs_fluid_model(&group, timer);
-    bool paced = (*is_approximate && !fluid_reduce(&group)) || play(&group, timer, err);
+    bool timed = (*is_approximate && !fluid_reduce(&group)) || play(&group, timer, err);
     for (size_t i = 0; group.crossings && i < count; i++)
         free(group.crossings[i].items);
     free(group.crossings);
-    return paced;
+    return timed;
 }
