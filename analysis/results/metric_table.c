@@ -60,14 +60,14 @@ GETTER(productive_cost, share(cost(in), ledger(in)[PRODUCTIVE] / 3600))
 
 // clang-format off
 #define ROW(path, unit, better, scopes, get, help) \
-    {{path, help, METRIC_##unit, BETTER_##better}, scopes, get, 0}
+    {{path, help, METRIC_##unit, BETTER_##better}, get, scopes, 0}
 
 #define ACCOUNT(name, index, better, help) \
     {{"chip_s." name, help, METRIC_CHIP_SECONDS, BETTER_##better}, \
-     (index) < HELD_ACCOUNTS ? EVERYWHERE : IN_RUN, account, index}
+     account, (index) < HELD_ACCOUNTS ? EVERYWHERE : IN_RUN, index}
 
 #define STATISTIC(path, unit, measure, get, help) \
-    {{path "." #get, help, METRIC_##unit, BETTER_LOWER}, EVERYWHERE, get, measure}
+    {{path "." #get, help, METRIC_##unit, BETTER_LOWER}, get, EVERYWHERE, measure}
 
 #define STATISTICS(path, unit, measure, help) \
     STATISTIC(path, unit, measure, mean, "the mean " help), \
@@ -132,13 +132,13 @@ static const struct metric_row table[] = {
 static const struct metric_row *all_rows(void)
 {
     static LIST(struct metric_row) rows;
-    if (rows.items)
+    if (rows.capacity > 0)
         return rows.items;
     for (const struct metric_row *row = table; row < table + LENGTH(table); row++) {
         if (row->metric.path)
             APPEND(rows, *row);
         for (int i = 0; !row->metric.path && workload_metric_at(i); i++)
-            APPEND(rows, (struct metric_row){*workload_metric_at(i), row->scopes, row->get, i});
+            APPEND(rows, (struct metric_row){*workload_metric_at(i), row->get, row->scopes, i});
     }
     APPEND(rows, (struct metric_row){0});
     return rows.items;

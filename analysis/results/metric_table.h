@@ -19,9 +19,9 @@ struct metric_input {
 
 struct metric_row {
     struct metric metric;
-    unsigned scopes;
     double (*get)(const struct metric_input *in); /* NULL for a label, such as the seed */
-    int index;                                    /* of a measure or an account, for `get` */
+    unsigned scopes;
+    int index; /* of a measure or an account, for `get` */
 };
 
 /* By `enum direction`; NULL-terminated. */

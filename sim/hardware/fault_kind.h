@@ -29,10 +29,11 @@ struct fault_type {
     bool ends_at_repair;
     bool takes_grace;
 
+    bool is_share_left; /* of its value: 1 is normal and less is worse; otherwise 0 is, and more is
+                           worse */
     enum fault_value value;
     enum quantity unit;
     const char *log_key; /* of the value in events.jsonl */
-    bool is_share_left;  /* so 1 is normal and less is worse; otherwise 0 is, and more is worse */
     /* Unless `range` is NULL, a value is zero or within these. */
     double least;
     double most;

@@ -23,13 +23,13 @@ struct fault_spec {
     const char *name; /* or NULL */
     uint64_t key;     /* of its random streams */
     struct target target;
-    bool each; /* its units have faults of their own */
     enum fault_kind kind;
+    bool each;      /* its units have faults of their own */
+    bool repeats;   /* after each `gap` */
+    bool is_undone; /* after `lasts` */
     double value;
     double at_s; /* NaN for one that repeats without saying from when */
-    bool repeats;
     struct random_time gap;
-    bool is_undone;
     struct random_time lasts;
     double stagger_s;
     double grace_s;         /* infinite to let running jobs finish */

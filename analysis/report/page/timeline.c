@@ -156,7 +156,7 @@ static void begin_fault(struct page_timeline *timeline, const struct fault_recor
                               .last_repair = -1};
     span.name = text_ref_of(&timeline->templates, record->name);
     span.target = text_ref_of(&timeline->templates, show_target(&fault->target).text);
-    struct unit_set units[FAULT_SCOPES];
+    struct unit_set units[FAULT_SCOPES] = {0};
     for (enum fault_scope scope = 0; scope < FAULT_SCOPES; scope++)
         units[scope] = unit_set_of(&timeline->sets, &record->units[scope], scope == ON_CHIPS);
     span.units = units[span.scope];

@@ -123,7 +123,8 @@ struct workload_type {
     double (*step_count)(const void *spec);
 
     /* Returns the state of a paused job, or NULL on failure. The queue's estimate also comes from a
-     * start, on the empty fleet, that is stopped at once; its services have only `events` and `use_links`. */
+     * start, on the empty fleet, that is stopped at once; its services have only `events` and
+     * `use_links`. */
     void *(*start)(void *spec, const struct job_start *start, struct work_size *size,
                    struct podsim_error *err);
     /* `speed` is that of its slowest chip; at 0 it stands still. Stores how long it needs to finish
