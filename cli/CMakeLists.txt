@@ -1,4 +1,4 @@
-# The schema and all of scenarios/ go into the program, so that `podsim init` needs no files.
+# All of scenarios/ goes into the program, so that `podsim init` needs no files.
 set(scenarios ${PROJECT_SOURCE_DIR}/scenarios)
 file(GLOB_RECURSE paths CONFIGURE_DEPENDS RELATIVE ${scenarios} ${scenarios}/*)
 list(FILTER paths EXCLUDE REGEX "(^|/)[.#]|~$") # what editors leave
@@ -9,7 +9,6 @@ foreach(path IN LISTS paths)
     string(APPEND files "    {\"${path}\", ${text}, ${size}},\n")
   endif()
 endforeach()
-as_c_string(${PROJECT_SOURCE_DIR}/schema/scenario.schema.json schema)
 configure_file(bundle_files.c.in bundle_files.c @ONLY)
 
 target_sources(podsim_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bundle_files.c)

@@ -1,4 +1,4 @@
-/* The files of scenarios/ and the schema, as the build embeds them. */
+/* The files of scenarios/, as the build embeds them. */
 #ifndef CLI_BUNDLE_H
 #define CLI_BUNDLE_H
 
@@ -13,8 +13,6 @@ struct bundled_file {
 
 /* Sorted, and ended by one that has no path. */
 extern const struct bundled_file bundled_files[];
-
-extern const char *const bundled_schema;
 
 /* A bundled file that is a scenario. */
 struct bundled_example {

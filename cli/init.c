@@ -2,6 +2,7 @@
 #include "cli/bundle.h"
 #include "cli/common/command.h"
 #include "cli/common/publish.h"
+#include "cli/schema/scenario_schema.h"
 #include "support/atomic_file.h"
 #include "support/columns.h"
 #include "support/path.h"
@@ -114,7 +115,11 @@ static bool write_files(struct output *output, const struct bundled_examples *ex
         const char *name = bundle_companion(examples, example, file);
         added = !name || add_file(output, name, file->bytes, file->size);
     }
-    if (added && add_file(output, SCHEMA_PATH, bundled_schema, strlen(bundled_schema)))
+    size_t length;
+    char *schema = scenario_schema_text(&length);
+    added = added && add_file(output, SCHEMA_PATH, schema, length);
+    free(schema);
+    if (added)
         return atomic_files_commit(&output->files, output->err);
     atomic_files_discard(&output->files);
     return false;

@@ -6,14 +6,14 @@
 static struct trace *load(const struct arguments *arguments, json_t *settings,
                           struct podsim_error *err)
 {
-    static const char *const keys[] = {JOB_TRACE_KEYS, NULL};
     struct words assignments = option_values(arguments, "set");
     for (size_t i = 0; i < assignments.count; i++)
         if (!apply_setting(settings, assignments.items[i], err))
             return NULL;
     struct field root = field_root(settings, "--set", err);
     struct trace_options options;
-    return field_object(root, keys) && trace_options_read(&root, SUBJECT_EITHER, &options)
+    return keys_check(root, &job_trace_keys, ANY_PLACE) &&
+                   trace_options_read(&root, SUBJECT_EITHER, &options)
                ? trace_load(arguments->operands.items[0], &options, err)
                : NULL;
 }

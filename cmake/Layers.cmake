@@ -58,9 +58,10 @@ podsim_layer(analysis/report USES analysis/report/perfetto)
 podsim_layer(cli/common USES analysis/study)
 podsim_layer(cli/calibrate USES cli/common analysis/calibration)
 podsim_layer(cli/collective USES cli/common analysis/report/perfetto)
+podsim_layer(cli/schema USES analysis/results)
 podsim_layer(cli/study USES cli/common analysis/gate analysis/report/page)
 podsim_layer(cli/topology USES cli/common)
-podsim_layer(cli USES cli/calibrate cli/collective cli/study cli/topology
+podsim_layer(cli USES cli/calibrate cli/collective cli/schema cli/study cli/topology
                       analysis/report analysis/selection analysis/step)
 
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/layers.tsv CONTENT "${layers}")

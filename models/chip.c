@@ -2,86 +2,62 @@
 
 enum { MAX_CORES = 1 << 16 };
 
-static bool read_count(const struct field *chip, const char *key, int min, int *out)
+static struct key_choice kind_at(size_t index)
 {
-    return field_int(field_key(chip, key), min, MAX_CORES, out);
+    return (struct key_choice){
+        .name = index < PODSIM_DEVICE_KINDS ? podsim_device_kind_name((int)index) : NULL};
 }
 
-static bool read_tpu(struct field chip, struct podsim_tpu *tpu)
+static struct key_choice simd_at(size_t index)
 {
-    static const char *const keys[] = {"kind", "cores", NULL};
-    *tpu = (struct podsim_tpu){.cores = 1};
-    return field_object(chip, keys) && read_count(&chip, "cores", 1, &tpu->cores);
+    return (struct key_choice){.name = index < PODSIM_SIMDS ? podsim_simd_name((int)index) : NULL};
 }
 
-static bool read_gpu(struct field chip, struct podsim_gpu *gpu)
-{
-    static const char *const keys[] = {"kind", "capability_major", "capability_minor", NULL};
-    *gpu = (struct podsim_gpu){0};
-    return field_object(chip, keys) &&
-           read_count(&chip, "capability_major", 0, &gpu->capability.major) &&
-           read_count(&chip, "capability_minor", 0, &gpu->capability.minor);
-}
+// clang-format off
+#define AT(member) KEY_AT(struct podsim_device, member)
+#define ON(kind) .places = 1U << PODSIM_DEVICE_##kind
+#define CORES(least) KEY_INT, .min = (least), .max = MAX_CORES
 
-static bool read_simd(struct field field, enum podsim_simd *out)
-{
-    const char *names[PODSIM_SIMDS + 1] = {0};
-    for (int i = 0; i < PODSIM_SIMDS; i++)
-        names[i] = podsim_simd_name((enum podsim_simd)i);
-    int simd = PODSIM_SIMD_NONE;
-    if (!field_choice(field, names, "instruction set", &simd))
-        return false;
-    *out = (enum podsim_simd)simd;
-    return true;
-}
+const struct key_table chip_keys = {"chip", KEY_ROWS(
+    {"kind", "Decides the other keys. Default: tpu.", KEY_CHOICE, .what = "kind of chip",
+     .choice_at = kind_at},
+    {"cores", "Of a TPU or a CPU. Default: 1.", CORES(1), AT(tpu.cores), .initial = 1, ON(TPU)},
+    {"cores", "Of a TPU or a CPU. Default: 1.", CORES(1), AT(cpu.cores), .initial = 1, ON(CPU)},
+    {"capability_major", "A GPU's compute capability, before the point.", CORES(0),
+     AT(gpu.capability.major), ON(GPU)},
+    {"capability_minor", "A GPU's compute capability, after the point.", CORES(0),
+     AT(gpu.capability.minor), ON(GPU)},
+    {"threads", "Of a CPU. Default: its cores.", CORES(1), ON(CPU)},
+    {"simd", "A CPU's widest vector instructions.", KEY_CHOICE, AT(cpu.simd),
+     .what = "instruction set", .choice_at = simd_at, ON(CPU)},
+    {"cache", "A CPU's cache.", KEY_BYTES, AT(cpu.cache_bytes), ON(CPU)},
+    {"performance_cores", "Apple silicon's performance cores.", CORES(0),
+     AT(apple.performance_cores), ON(APPLE_SILICON)},
+    {"efficiency_cores", "Apple silicon's efficiency cores.", CORES(0),
+     AT(apple.efficiency_cores), ON(APPLE_SILICON)},
+    {"gpu_cores", "Apple silicon's GPU cores.", CORES(0), AT(apple.gpu_cores), ON(APPLE_SILICON)},
+    {"neural_cores", "Apple silicon's Neural Engine cores.", CORES(1), AT(apple.neural_cores),
+     ON(APPLE_SILICON)}),
+    .places = NAMES("tpu", "gpu", "cpu", "apple_silicon"),
+    .schema = SCHEMA({"allOf": [
+        {"if": {"properties": {"kind": {"enum": ["tpu", null]}}}, "then": "@tpu"},
+        {"if": "?kind=gpu", "then": "@gpu"}, {"if": "?kind=cpu", "then": "@cpu"},
+        {"if": "?kind=apple_silicon", "then": "@apple_silicon"}]})};
+// clang-format on
 
-static bool read_cpu(struct field chip, struct podsim_cpu *cpu)
+bool chip_read(struct field chip, void *device)
 {
-    static const char *const keys[] = {"kind", "cores", "threads", "simd", "cache", NULL};
-    *cpu = (struct podsim_cpu){.cores = 1};
-    if (!field_object(chip, keys) || !read_count(&chip, "cores", 1, &cpu->cores))
-        return false;
-    cpu->threads = cpu->cores;
-    return read_count(&chip, "threads", cpu->cores, &cpu->threads) &&
-           read_simd(field_key(&chip, "simd"), &cpu->simd) &&
-           field_bytes(field_key(&chip, "cache"), &cpu->cache_bytes);
-}
-
-static bool read_apple(struct field chip, struct podsim_apple_silicon *apple)
-{
-    static const char *const keys[] = {"kind",      "performance_cores", "efficiency_cores",
-                                       "gpu_cores", "neural_cores",      NULL};
-    *apple = (struct podsim_apple_silicon){0};
-    return field_object(chip, keys) &&
-           read_count(&chip, "performance_cores", 0, &apple->performance_cores) &&
-           read_count(&chip, "efficiency_cores", 0, &apple->efficiency_cores) &&
-           read_count(&chip, "gpu_cores", 0, &apple->gpu_cores) &&
-           read_count(&chip, "neural_cores", 1, &apple->neural_cores);
-}
-
-bool chip_read(struct field chip, struct podsim_device *out)
-{
+    struct podsim_device *out = device;
     if (!json_is_object(chip.json))
         return field_mistyped(chip, "an object such as {\"kind\": \"tpu\", \"cores\": 2}");
-
-    const char *kinds[PODSIM_DEVICE_KINDS + 1] = {0};
-    for (int i = 0; i < PODSIM_DEVICE_KINDS; i++)
-        kinds[i] = podsim_device_kind_name((enum podsim_device_kind)i);
-    int kind = PODSIM_DEVICE_TPU;
-    if (!field_choice(field_key(&chip, "kind"), kinds, "kind of chip", &kind))
+    *out = (struct podsim_device){.kind = PODSIM_DEVICE_TPU};
+    if (!keys_read_one(field_key(&chip, "kind"), &chip_keys, &out->kind) ||
+        !keys_read(chip, &chip_keys, 1U << out->kind, out))
         return false;
-
-    *out = (struct podsim_device){.kind = (enum podsim_device_kind)kind};
-    switch (out->kind) {
-    case PODSIM_DEVICE_GPU:
-        return read_gpu(chip, &out->gpu);
-    case PODSIM_DEVICE_CPU:
-        return read_cpu(chip, &out->cpu);
-    case PODSIM_DEVICE_APPLE_SILICON:
-        return read_apple(chip, &out->apple);
-    default:
-        return read_tpu(chip, &out->tpu);
-    }
+    if (out->kind != PODSIM_DEVICE_CPU)
+        return true;
+    out->cpu.threads = out->cpu.cores;
+    return field_int(field_key(&chip, "threads"), out->cpu.cores, MAX_CORES, &out->cpu.threads);
 }
 
 struct short_text chip_show(const struct podsim_device *device)

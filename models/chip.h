@@ -3,10 +3,12 @@
 #define MODELS_CHIP_H
 
 #include "device/kinds.h"
-#include "support/field.h"
+#include "support/keys.h"
 
-/* Leaves the name and the memory empty. */
-bool chip_read(struct field chip, struct podsim_device *out);
+extern const struct key_table chip_keys;
+
+/* Into a struct podsim_device, whose name and memory it leaves empty. */
+bool chip_read(struct field chip, void *device);
 
 struct short_text chip_show(const struct podsim_device *device);
 

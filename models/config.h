@@ -43,6 +43,9 @@ enum key {
     KEYS,
 };
 
+/* NULL from KEYS on. */
+const struct key_spec *config_key(size_t key);
+
 /* Where a key is looked for, in this order. A multimodal model has a text_config. */
 enum { IN_OWN_TEXT, IN_OWN, IN_BASE_TEXT, IN_BASE, IN_FAMILY, PLACES };
 

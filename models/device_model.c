@@ -16,6 +16,30 @@
 #include <unistd.h>
 
 enum { MODEL_FORMAT = 1 };
+enum { IN_OVERRIDE = 1, IN_MODEL = 2 };
+
+// clang-format off
+static const struct key_spec built_in_key = {"device_name", .type = KEY_CHOICE,
+    .what = "built-in device", .names = built_in_names};
+
+static const struct key_table model_keys = {"model", .places = NAMES("override"), KEY_ROWS(
+    {.type = KEY_GROUP, .key_at = parameter_key_at},
+    {"format", "The version of this format.", KEY_INT, .min = 1, .max = MODEL_FORMAT,
+     .places = IN_MODEL},
+    {"name", "What jobs and results call the model.", KEY_TEXT, .places = IN_MODEL},
+    {"description", "Free text.", KEY_TEXT, .places = IN_MODEL},
+    {"base", "A built-in model that supplies every figure left out. Without one, hbm, flops and "
+     "link_bandwidth are required.", KEY_LIKE, .like = &built_in_key, .places = IN_MODEL},
+    {"$schema", "For editors; ignored.", .places = IN_MODEL})};
+
+const struct key_spec device_key = {.table = &model_keys, .like = &built_in_key,
+    .names = built_in_names, .schema = SCHEMA({"if": {"type": "object"},
+        "then": {"allOf": ["@model",
+                           {"anyOf": ["?base", {"allOf": ["?hbm", "?flops", "?link_bandwidth"]}]}]},
+        "else": {"anyOf": ["@device_name", {"type": "string", "pattern": "[/.]"}]}})};
+const struct key_spec override_key = {.table = &model_keys,
+    .schema = SCHEMA({"allOf": ["@model", "@override"]})};
+// clang-format on
 
 const char *const *device_model_names(void)
 {
@@ -55,10 +79,7 @@ void device_model_destroy(struct device_model *model)
 
 static bool check_keys(struct field object)
 {
-    const char *keys[PARAMETERS + 6] = {
-        [PARAMETERS] = "format", "name", "description", "base", "$schema"};
-    parameters_keys(keys);
-    return field_format(&object, MODEL_FORMAT) && field_object(object, keys);
+    return field_format(&object, MODEL_FORMAT) && keys_check(object, &model_keys, IN_MODEL);
 }
 
 /* `source` is for the parameters that name none. */
@@ -88,8 +109,7 @@ static bool read_own(struct device_model *model, struct field object, const char
                      const char *source)
 {
     int base = -1;
-    if (!check_keys(object) ||
-        !field_choice(field_key(&object, "base"), built_in_names, "built-in device", &base))
+    if (!check_keys(object) || !keys_read_one(field_key(&object, "base"), &model_keys, &base))
         return false;
     if (base >= 0 && !read_built_in(model, base, object.err))
         return false;
@@ -133,9 +153,8 @@ static bool read_device(struct device_model *model, struct field device, const c
 
 static bool read_override(struct device_model *model, struct field override)
 {
-    const char *keys[PARAMETERS + 1] = {0};
-    parameters_keys(keys);
-    return field_object(override, keys) && parameters_read(model, override, "override");
+    return keys_check(override, &model_keys, IN_OVERRIDE) &&
+           parameters_read(model, override, "override");
 }
 
 /* Takes `model`, and returns it or NULL. */

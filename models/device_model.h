@@ -3,7 +3,7 @@
 #define MODELS_DEVICE_MODEL_H
 
 #include "device/kinds.h"
-#include "support/field.h"
+#include "support/keys.h"
 #include "topology/links.h"
 
 enum { CUBE_EDGE = 4, CUBE_CHIPS = 64 };
@@ -12,6 +12,7 @@ enum fabric { FABRIC_MESH, FABRIC_TORUS, FABRIC_OCS, FABRIC_SWITCH };
 
 /* NULL-terminated, in the order of the enum. */
 extern const char *const fabric_names[];
+extern const struct key_spec fabric_key;
 
 /* Which axes of a slice wrap on the real machine. */
 enum wrap_rule {
@@ -72,6 +73,10 @@ struct device_model {
 
 /* NULL-terminated. */
 const char *const *device_model_names(void);
+
+/* For keys to be like. */
+extern const struct key_spec device_key;
+extern const struct key_spec override_key;
 
 /* `device` holds a built-in model's name, the path of a model file (relative to `folder`, which may
  * be NULL), or a model itself. `override` may be absent, and otherwise replaces parameters. Errors

@@ -11,180 +11,139 @@
 const char *const fabric_names[] = {"mesh", "torus", "ocs", "switch", NULL};
 static const char *const wrap_names[] = {"never", "always", "full_axes", "whole_cubes", NULL};
 
-_Static_assert(sizeof(enum fabric) == sizeof(int) && sizeof(enum wrap_rule) == sizeof(int),
-               "field_choice stores an int");
+// clang-format off
+const struct key_spec fabric_key = {"fabric", .type = KEY_CHOICE, .what = "fabric",
+    .names = fabric_names, .meanings = NAMES("No axis wraps.", "The whole pod's axes wrap.",
+        "Optical switches join any free 4x4x4 cubes into a torus.",
+        "Switches within and between hosts; no geometry.")};
+static const struct key_spec wrap_key = {"wrap", .type = KEY_CHOICE, .what = "wraparound rule",
+    .names = wrap_names};
 
-enum form {
-    FORM_QUANTITY,
-    FORM_QUANTITY_OR_FREE, /* "free" is stored as 0 */
-    FORM_NUMBER,
-    FORM_BYTES,
-    FORM_SHAPE,
-    FORM_BOOL,
-    FORM_CHIP,
-    FORM_FABRIC,
-    FORM_WRAP,
-    FORM_SLICES,
-    FORM_SLICE_NAMES,
-};
-
-/* The ranges are far wider than real hardware needs, yet keep every time finite. */
-struct range {
-    enum quantity kind;
-    double min;
-    double max;
-};
-
-static const struct range memory = {QUANTITY_SIZE, 1, 0x1p43}; /* the most chips sum to 2^63 */
-static const struct range bandwidth = {QUANTITY_RATE, 1, 1e18};
-static const struct range speed = {QUANTITY_FLOP_RATE, 1, 1e24};
-static const struct range delay = {QUANTITY_TIME, 0, 3600};
-static const struct range power = {QUANTITY_POWER, 0, 1e6};
-static const struct range ratio = {.min = 1, .max = 1e6};
-static const struct range share = {QUANTITY_FRACTION, 0.001, 1};
-static const struct range fraction = {QUANTITY_FRACTION, 0, 1};
-static const struct range tokens = {.min = 0, .max = 1e6};
-static const struct range speedup = {.min = 0, .max = 100};
-static const struct range dollars = {.min = 0, .max = 1e6};
+static const struct key_table sourced_keys = {"sourced", KEY_ROWS(
+    {"value", "The figure.", .is_required = true},
+    {"source", "Where it comes from; `podsim devices` shows this.", .type = KEY_TEXT})};
 
 struct parameter {
-    const char *key;
     const char *json_key;
     const char *meaning;
-    enum form form;
-    size_t offset;
-    const struct range *range;
+    struct key_spec key; /* its `or_word` is stored as 0 */
 };
 
-#define AT(member) offsetof(struct device_model, member)
+#define ROW(name, json_key, meaning, help, member, ...) {json_key, meaning, \
+    {name, help, __VA_ARGS__, KEY_AT(struct device_model, member), .wrapper = &sourced_keys}}
+
+/* The ranges are far wider than real hardware needs, yet keep every time finite. */
+#define NUMBER(least, most) KEY_NUMBER, .min = (least), .max = (most)
+#define QUANTITY(kind, least, most) KEY_QUANTITY, QUANTITY_##kind, .min = (least), .max = (most)
+#define MOST_MEMORY 0x1p43 /* the most chips sum to 2^63 */
+#define BANDWIDTH QUANTITY(RATE, 1, 1e18)
+#define SPEED QUANTITY(FLOP_RATE, 1, 1e24)
+#define DELAY QUANTITY(TIME, 0, 3600)
+#define POWER QUANTITY(POWER, 0, 1e6)
+#define SHARE QUANTITY(FRACTION, 0.001, 1)
 
 static const struct parameter parameters[] = {
-    {"chip", "chip", "kind and cores", FORM_CHIP, AT(device), NULL},
-    {"hbm", "hbm_bytes", "memory", FORM_BYTES, AT(hbm), &memory},
-    {"hbm_bandwidth", "hbm_bytes_per_s", "memory bandwidth, achieved", FORM_QUANTITY_OR_FREE,
-     AT(hbm_bandwidth), &bandwidth},
-    {"peak_flops", "peak_flop_per_s", "bf16, as advertised", FORM_QUANTITY, AT(peak_flops), &speed},
-    {"flops", "flop_per_s", "large bf16 matmuls, achieved", FORM_QUANTITY, AT(flops), &speed},
-    {"link_bandwidth", "link_bytes_per_s", "a link, one way, achieved", FORM_QUANTITY,
-     AT(link.bytes_per_s), &bandwidth},
-    {"link_latency", "link_latency_s", "one hop", FORM_QUANTITY, AT(link.latency_s), &delay},
-    {"launch_overhead", "launch_overhead_s", "paid once by a collective", FORM_QUANTITY,
-     AT(launch_overhead_s), &delay},
-    {"dcn_bandwidth", "dcn_bytes_per_s", "data-centre network, a chip, one way", FORM_QUANTITY,
-     AT(dcn.bytes_per_s), &bandwidth},
-    {"dcn_latency", "dcn_latency_s", "data-centre network, one hop", FORM_QUANTITY,
-     AT(dcn.latency_s), &delay},
-    {"dcn_oversubscription", "dcn_oversubscription", "divides a whole pod's DCN bandwidth",
-     FORM_NUMBER, AT(dcn_oversubscription), &ratio},
-    {"matmul_efficiency", "matmul_efficiency", "of flops, in training", FORM_QUANTITY,
-     AT(training.matmul_efficiency), &share},
-    {"attention_efficiency", "attention_efficiency", "of flops, in attention", FORM_QUANTITY,
-     AT(training.attention_efficiency), &share},
-    {"expert_efficiency", "expert_efficiency", "of flops, in routed experts", FORM_QUANTITY,
-     AT(training.expert_efficiency), &share},
-    {"attention_tile", "attention_tile", "tokens in a tile of attention", FORM_NUMBER,
-     AT(training.attention_tile), &tokens},
-    {"overlap", "overlap", "of a collective, behind computing", FORM_QUANTITY, AT(training.overlap),
-     &fraction},
-    {"int8_speedup", "int8_speedup", "over bf16, achieved; 0 if lacking", FORM_NUMBER,
-     AT(training.int8_speedup), &speedup},
-    {"fp8_speedup", "fp8_speedup", "over bf16, achieved; 0 if lacking", FORM_NUMBER,
-     AT(training.fp8_speedup), &speedup},
-    {"host_bandwidth", "host_bytes_per_s", "to its host's memory, one way", FORM_QUANTITY_OR_FREE,
-     AT(training.host_bandwidth), &bandwidth},
-    {"dcn_jitter", "dcn_jitter_s", "a layer's wait for another slice", FORM_QUANTITY,
-     AT(training.dcn_jitter_s), &delay},
-    {"host", "host", "the chips of one host", FORM_SHAPE, AT(host), NULL},
-    {"pod", "pod", "the full pod", FORM_SHAPE, AT(pod), NULL},
-    {"fabric", "fabric", "how the full pod is joined", FORM_FABRIC, AT(fabric), NULL},
-    {"wrap", "wrap", "which axes of a slice wrap", FORM_WRAP, AT(wrap), NULL},
-    {"twistable", "twistable", "offers twisted tori", FORM_BOOL, AT(twistable), NULL},
-    {"slices", "slices", "legal shapes", FORM_SLICES, AT(slices), NULL},
-    {"slice_names", "slice_names", "names for slices", FORM_SLICE_NAMES, AT(slices), NULL},
-    {"idle_power", "idle_power_w", "a chip at rest", FORM_QUANTITY, AT(idle_power_w), &power},
-    {"busy_power", "busy_power_w", "a chip at work", FORM_QUANTITY, AT(busy_power_w), &power},
-    {"price", "price_usd_per_chip_hour", "USD a chip-hour", FORM_NUMBER, AT(price), &dollars},
+    ROW("chip", "chip", "kind and cores", "The kind of chip, and its cores.", device,
+     KEY_OBJECT, .table = &chip_keys, .read = chip_read),
+    ROW("hbm", "hbm_bytes", "memory", "A chip's memory.", hbm,
+     KEY_BYTES, .min = 1, .max = MOST_MEMORY),
+    ROW("hbm_bandwidth", "hbm_bytes_per_s", "memory bandwidth, achieved",
+     "Memory bandwidth that reductions and copies achieve, or free.", hbm_bandwidth,
+     BANDWIDTH, .or_word = "free"),
+    ROW("peak_flops", "peak_flop_per_s", "bf16, as advertised",
+     "The advertised bf16 speed. It changes no time: see flops.", peak_flops, SPEED),
+    ROW("flops", "flop_per_s", "large bf16 matmuls, achieved",
+     "The speed achieved on large bf16 matmuls. It sets the time of compute work.", flops, SPEED),
+    ROW("link_bandwidth", "link_bytes_per_s", "a link, one way, achieved",
+     "Achieved on one link, one way.", link.bytes_per_s, BANDWIDTH),
+    ROW("link_latency", "link_latency_s", "one hop", "Of one hop.", link.latency_s, DELAY),
+    ROW("launch_overhead", "launch_overhead_s", "paid once by a collective",
+     "Paid once by each collective.", launch_overhead_s, DELAY),
+    ROW("dcn_bandwidth", "dcn_bytes_per_s", "data-centre network, a chip, one way",
+     "Of a chip's link to the data-centre network, one way.", dcn.bytes_per_s, BANDWIDTH),
+    ROW("dcn_latency", "dcn_latency_s", "data-centre network, one hop",
+     "Of one hop in the data-centre network.", dcn.latency_s, DELAY),
+    ROW("dcn_oversubscription", "dcn_oversubscription", "divides a whole pod's DCN bandwidth",
+     "Divides the data-centre bandwidth of a pod's chips together.", dcn_oversubscription,
+     NUMBER(1, 1e6)),
+    ROW("matmul_efficiency", "matmul_efficiency", "of flops, in training",
+     "The share of flops that training reaches in its matmuls.", training.matmul_efficiency, SHARE),
+    ROW("attention_efficiency", "attention_efficiency", "of flops, in attention",
+     "The share of flops that training reaches in attention.", training.attention_efficiency,
+     SHARE),
+    ROW("expert_efficiency", "expert_efficiency", "of flops, in routed experts",
+     "The share of flops that training reaches in routed experts.", training.expert_efficiency,
+     SHARE),
+    ROW("attention_tile", "attention_tile", "tokens in a tile of attention",
+     "Attention computes whole tiles of so many tokens.", training.attention_tile, NUMBER(0, 1e6)),
+    ROW("overlap", "overlap", "of a collective, behind computing",
+     "The share of a train job's collective that can hide behind computing.", training.overlap,
+     QUANTITY(FRACTION, 0, 1)),
+    ROW("int8_speedup", "int8_speedup", "over bf16, achieved; 0 if lacking",
+     "Of int8 matmuls over bf16; 0 if the chip lacks the type.", training.int8_speedup,
+     NUMBER(0, 100)),
+    ROW("fp8_speedup", "fp8_speedup", "over bf16, achieved; 0 if lacking",
+     "Of fp8 matmuls over bf16; 0 if the chip lacks the type.", training.fp8_speedup,
+     NUMBER(0, 100)),
+    ROW("host_bandwidth", "host_bytes_per_s", "to its host's memory, one way",
+     "To the host's memory, one way, for offload; or free.", training.host_bandwidth,
+     BANDWIDTH, .or_word = "free"),
+    ROW("dcn_jitter", "dcn_jitter_s", "a layer's wait for another slice",
+     "What each layer of a train job waits for one other slice.", training.dcn_jitter_s, DELAY),
+    ROW("host", "host", "the chips of one host", "The shape of one host's chips.", host, KEY_SHAPE),
+    ROW("pod", "pod", "the full pod", "The shape of the full pod.", pod, KEY_SHAPE),
+    ROW("fabric", "fabric", "how the full pod is joined", "How the full pod is joined.", fabric,
+     KEY_LIKE, .like = &fabric_key),
+    ROW("wrap", "wrap", "which axes of a slice wrap", "Which axes of a slice wrap.", wrap,
+     KEY_LIKE, .like = &wrap_key),
+    ROW("twistable", "twistable", "offers twisted tori", "Whether the device offers twisted tori.",
+     twistable, KEY_FLAG),
+    ROW("slices", "slices", "legal shapes",
+     "The legal slices: any, or a list of shapes that may also hold whole_cubes.", slices,
+     KEY_LIKE, .like = &slice_shapes_key),
+    ROW("slice_names", "slice_names", "names for slices",
+     "How slices are named, as in v5p-256; or none.", slices, KEY_LIKE, .like = &slice_names_key),
+    ROW("idle_power", "idle_power_w", "a chip at rest", "What a chip draws at rest.", idle_power_w,
+     POWER),
+    ROW("busy_power", "busy_power_w", "a chip at work", "What a chip draws at work.", busy_power_w,
+     POWER),
+    ROW("price", "price_usd_per_chip_hour", "USD a chip-hour",
+     "USD a chip-hour, as a plain number.", price, NUMBER(0, 1e6)),
 };
+// clang-format on
 
-_Static_assert(LENGTH(parameters) == PARAMETERS, "PARAMETERS counts the table");
-
-void parameters_keys(const char *keys[PARAMETERS])
+const struct key_spec *parameter_key_at(size_t index)
 {
-    for (size_t i = 0; i < PARAMETERS; i++)
-        keys[i] = parameters[i].key;
-}
-
-static bool check_range(struct field field, double value, const struct range *range)
-{
-    if (value >= range->min && value <= range->max)
-        return true;
-    return field_fail(field, "is out of range; it must be from %s to %s",
-                      show_quantity(range->min, range->kind).text,
-                      show_quantity(range->max, range->kind).text);
-}
-
-static bool read_quantity(struct field field, const struct range *range, double *out)
-{
-    return field_quantity(field, range->kind, out) && check_range(field, *out, range);
-}
-
-static bool read_value(struct device_model *model, const struct parameter *parameter,
-                       struct field value)
-{
-    void *place = (char *)model + parameter->offset;
-    switch (parameter->form) {
-    case FORM_QUANTITY:
-        return read_quantity(value, parameter->range, place);
-    case FORM_QUANTITY_OR_FREE:
-        *(double *)place = 0;
-        return field_is(value, "free") || read_quantity(value, parameter->range, place);
-    case FORM_NUMBER:
-        return field_number(value, parameter->range->min, parameter->range->max, place);
-    case FORM_BYTES:
-        return field_bytes(value, place) &&
-               check_range(value, (double)*(uint64_t *)place, parameter->range);
-    case FORM_SHAPE:
-        return field_shape(value, place);
-    case FORM_BOOL:
-        return field_bool(value, place);
-    case FORM_CHIP:
-        return chip_read(value, place);
-    case FORM_FABRIC:
-        return field_choice(value, fabric_names, "fabric", place);
-    case FORM_WRAP:
-        return field_choice(value, wrap_names, "wraparound rule", place);
-    case FORM_SLICES:
-        return slice_shapes_read(value, &model->slices->shapes);
-    case FORM_SLICE_NAMES:
-        break;
-    }
-    return slice_names_read(value, &model->slices->names);
+    return index < LENGTH(parameters) ? &parameters[index].key : NULL;
 }
 
 /* `field` is a plain value, or {"value": ..., "source": ...}. */
-static bool read_parameter(struct device_model *model, const struct parameter *parameter,
+static bool read_parameter(struct device_model *model, const struct key_spec *key,
                            struct field field, const char *source)
 {
-    static const char *const keys[] = {"value", "source", NULL};
     struct field value = field;
     if (field_spelling(field.json, "value") || field_spelling(field.json, "source")) {
         value = field_key(&field, "value");
-        if (!field_object(field, keys) || !field_text(field_key(&field, "source"), &source))
+        if (!keys_check(field, &sourced_keys, ANY_PLACE) ||
+            !field_text(field_key(&field, "source"), &source))
             return false;
     }
-    if (!field_require(value) || !read_value(model, parameter, value))
+    void *member = (char *)model + key->offset;
+    if (key->or_word)
+        *(double *)member = 0;
+    if (!field_require(value) || !key_read(value, key, member))
         return false;
 
     json_t *record = json_pack("{s:o, s:s}", "value", json_deep_copy(value.json), "source", source);
-    json_object_set_new(model->document, parameter->key, checked(record));
+    json_object_set_new(model->document, key->name, checked(record));
     return true;
 }
 
 bool parameters_read(struct device_model *model, struct field object, const char *source)
 {
-    for (size_t i = 0; i < PARAMETERS; i++) {
-        struct field field = field_key(&object, parameters[i].key);
-        if (field.json && !read_parameter(model, &parameters[i], field, source))
+    for (size_t i = 0; i < LENGTH(parameters); i++) {
+        struct field field = field_key(&object, parameters[i].key.name);
+        if (field.json && !read_parameter(model, &parameters[i].key, field, source))
             return false;
     }
     return true;
@@ -224,68 +183,63 @@ bool parameters_complete(struct device_model *model, struct field object)
                               required[i]);
 
     json_t *defaults = defaults_for(model);
-    for (size_t i = 0; i < PARAMETERS; i++)
-        if (recorded(model, parameters[i].key, "value"))
-            json_object_del(defaults, parameters[i].key);
+    for (size_t i = 0; i < LENGTH(parameters); i++)
+        if (recorded(model, parameters[i].key.name, "value"))
+            json_object_del(defaults, parameters[i].key.name);
     bool complete = parameters_read(model, field_root(defaults, NULL, object.err), "default");
     json_decref(defaults);
     return complete;
 }
 
-static double number_in(const struct device_model *model, const struct parameter *parameter)
+static double number_in(const struct device_model *model, const struct key_spec *key)
 {
-    const void *place = (const char *)model + parameter->offset;
-    if (parameter->form == FORM_BYTES)
-        return (double)*(const uint64_t *)place;
-    if (!parameter->range)
+    const void *member = (const char *)model + key->offset;
+    if (key->type == KEY_BYTES)
+        return (double)*(const uint64_t *)member;
+    if (key->type != KEY_QUANTITY && key->type != KEY_NUMBER)
         return NAN;
-    double number = *(const double *)place;
-    return parameter->form == FORM_QUANTITY_OR_FREE && number == 0 ? NAN : number;
+    double number = *(const double *)member;
+    return key->or_word && number == 0 ? NAN : number;
 }
 
-static struct short_text show_value(const struct device_model *model,
-                                    const struct parameter *parameter)
+static struct short_text show_value(const struct device_model *model, const struct key_spec *key)
 {
-    const void *place = (const char *)model + parameter->offset;
-    double number = number_in(model, parameter);
-    switch (parameter->form) {
-    case FORM_QUANTITY:
-    case FORM_QUANTITY_OR_FREE:
-    case FORM_BYTES:
-        return isnan(number) ? show_format("free") : show_quantity(number, parameter->range->kind);
-    case FORM_NUMBER:
+    const void *member = (const char *)model + key->offset;
+    double number = number_in(model, key);
+    switch (key->type) {
+    case KEY_QUANTITY:
+        return isnan(number) ? show_format("%s", key->or_word) : show_quantity(number, key->unit);
+    case KEY_BYTES:
+        return show_quantity(number, QUANTITY_SIZE);
+    case KEY_NUMBER:
         return show_exact(number);
-    case FORM_SHAPE:
-        return show_shape(place);
-    case FORM_BOOL:
-        return show_format("%s", *(const bool *)place ? "yes" : "no");
-    case FORM_CHIP:
-        return chip_show(place);
-    case FORM_FABRIC:
-        return show_format("%s", fabric_names[model->fabric]);
-    case FORM_WRAP:
-        return show_format("%s", wrap_names[model->wrap]);
-    case FORM_SLICES:
-        return slice_shapes_show(&model->slices->shapes);
-    case FORM_SLICE_NAMES:
-        break;
+    case KEY_SHAPE:
+        return show_shape(member);
+    case KEY_FLAG:
+        return show_format("%s", *(const bool *)member ? "yes" : "no");
+    case KEY_OBJECT:
+        return chip_show(member);
+    default:
+        if (key->like->type == KEY_CHOICE)
+            return show_format("%s", key->like->names[*(const int *)member]);
+        return key->like == &slice_shapes_key ? slice_shapes_show(&model->slices->shapes)
+                                              : slice_names_show(&model->slices->names);
     }
-    return slice_names_show(&model->slices->names);
 }
 
 bool device_parameter_at(const struct device_model *model, size_t index,
                          struct device_parameter *out)
 {
-    if (index >= PARAMETERS)
+    if (index >= LENGTH(parameters))
         return false;
     const struct parameter *parameter = &parameters[index];
     *out = (struct device_parameter){
-        .key = parameter->key,
+        .key = parameter->key.name,
         .meaning = parameter->meaning,
-        .shown = show_value(model, parameter),
-        .source = json_string_value(recorded(model, parameter->key, "source")),
+        .shown = show_value(model, &parameter->key),
+        .source = json_string_value(recorded(model, parameter->key.name, "source")),
         .json_key = parameter->json_key,
-        .value = number_in(model, parameter),
+        .value = number_in(model, &parameter->key),
     };
     return true;
 }

@@ -5,10 +5,8 @@
 
 #include "models/device_model.h"
 
-enum { PARAMETERS = 30 };
-
-/* Stores the key of every parameter. */
-void parameters_keys(const char *keys[PARAMETERS]);
+/* NULL past the last. */
+const struct key_spec *parameter_key_at(size_t index);
 
 /* Replaces the parameters that `object` has. `source` is recorded for those that give none. */
 bool parameters_read(struct device_model *model, struct field object, const char *source);

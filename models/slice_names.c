@@ -66,7 +66,7 @@ const char *slice_device(const char *text)
 static int count_per_chip(const struct device_model *model)
 {
     int cores = podsim_device_compute_units(&model->device);
-    return model->slices->names.counts_cores && cores > 1 ? cores : 1;
+    return model->slices->names.counts == COUNTS_CORES && cores > 1 ? cores : 1;
 }
 
 /* The number in the name of this shape, or 0 if it is too small to have one. */

@@ -15,8 +15,9 @@ static bool read_shape_item(struct field item, struct slice_shapes *shapes)
     return field_require(item) && field_shape(item, &shapes->listed[shapes->count++]);
 }
 
-bool slice_shapes_read(struct field field, struct slice_shapes *out)
+static bool read_shapes(struct field field, void *rules)
 {
+    struct slice_shapes *out = &(*(struct slice_rules **)rules)->shapes;
     *out = (struct slice_shapes){.any = field_is(field, "any")};
     if (out->any)
         return true;
@@ -29,6 +30,13 @@ bool slice_shapes_read(struct field field, struct slice_shapes *out)
             return false;
     return true;
 }
+
+// clang-format off
+const struct key_spec slice_shapes_key = {"legal_slices", .type = KEY_LIST, .read = read_shapes,
+    .max = MAX_LISTED_SHAPES, .also = SCHEMA([{"const": "any"}, "@other_spelling"]),
+    .schema = SCHEMA({"items": {"anyOf": [{"allOf": ["@shape", "@given"]}, {"const": "whole_cubes"},
+                                          "@other_spelling"]}})};
+// clang-format on
 
 struct short_text slice_shapes_show(const struct slice_shapes *shapes)
 {
@@ -55,7 +63,7 @@ static bool is_prefix(const char *text)
 
 static bool read_prefixes(struct field list, struct slice_names *names)
 {
-    if (!field_require(list) || !field_array(list, MAX_PREFIXES))
+    if (!field_array(list, MAX_PREFIXES))
         return false;
     for (size_t i = 0; i < json_array_size(list.json); i++) {
         struct field item = field_item(&list, i);
@@ -70,26 +78,35 @@ static bool read_prefixes(struct field list, struct slice_names *names)
     return true;
 }
 
-bool slice_names_read(struct field field, struct slice_names *out)
-{
-    static const char *const keys[] = {"prefixes", "counts", "smallest", NULL};
-    static const char *const counted[] = {"chips", "cores", NULL};
-    *out = (struct slice_names){.smallest = 1};
-    if (field_is(field, "none"))
-        return true;
+// clang-format off
+#define AT(member) KEY_AT(struct slice_names, member)
 
-    int counts = 0;
-    if (!field_object(field, keys) || !read_prefixes(field_key(&field, "prefixes"), out) ||
-        !field_choice(field_key(&field, "counts"), counted, "thing to count", &counts))
-        return false;
-    out->counts_cores = counts == find_name(counted, "cores");
-    return field_int(field_key(&field, "smallest"), 1, PODSIM_MAX_CHIPS, &out->smallest);
+static const struct key_table name_keys = {"slice_names", KEY_ROWS(
+    {"prefixes", "What may come before the dash, as v5p does in v5p-256.", KEY_LIST,
+     .max = MAX_PREFIXES, .is_required = true,
+     .schema = SCHEMA({"items": {"type": "string", "pattern": "^[A-Za-z][A-Za-z0-9_-]{0,22}$"}})},
+    {"counts", "What the number in a name counts. Default: chips.", KEY_CHOICE, AT(counts),
+     .what = "thing to count", .names = NAMES("chips", "cores")},
+    {"smallest", "The least number that a name may have. Default: 1.", KEY_INT, AT(smallest),
+     .min = 1, .max = PODSIM_MAX_CHIPS})};
+// clang-format on
+
+static bool read_names(struct field field, void *rules)
+{
+    struct slice_names *out = &(*(struct slice_rules **)rules)->names;
+    *out = (struct slice_names){.smallest = 1};
+    return field_is(field, "none") || (keys_read(field, &name_keys, ANY_PLACE, out) &&
+                                       read_prefixes(field_key(&field, "prefixes"), out));
 }
+
+const struct key_spec slice_names_key = {"names_of_slices", .type = KEY_OBJECT, .read = read_names,
+                                         .table = &name_keys,
+                                         .also = SCHEMA([{"const": "none"}, "@other_spelling"])};
 
 struct short_text slice_names_show(const struct slice_names *names)
 {
     if (names->count == 0)
         return show_format("none");
     return show_format("%s-N, for N %s", names->prefixes[0],
-                       names->counts_cores ? "cores" : "chips");
+                       names->counts == COUNTS_CORES ? "cores" : "chips");
 }

@@ -18,8 +18,8 @@ struct slice_shapes {
 struct slice_names {
     int count;
     char prefixes[MAX_PREFIXES][PREFIX_SIZE]; /* all are read, and the first is written */
-    bool counts_cores;                        /* otherwise chips */
-    int smallest;                             /* size that has a name */
+    enum { COUNTS_CHIPS, COUNTS_CORES } counts;
+    int smallest; /* size that has a name */
 };
 
 struct slice_rules {
@@ -27,12 +27,14 @@ struct slice_rules {
     struct slice_names names;
 };
 
+/* Both keys store into a model's `slices`. */
+
 /* "any", or a list of shapes that may also hold "whole_cubes". */
-bool slice_shapes_read(struct field field, struct slice_shapes *out);
+extern const struct key_spec slice_shapes_key;
 struct short_text slice_shapes_show(const struct slice_shapes *shapes);
 
 /* As in {"prefixes": ["v5p"], "counts": "cores", "smallest": 8}, or "none". */
-bool slice_names_read(struct field field, struct slice_names *out);
+extern const struct key_spec slice_names_key;
 struct short_text slice_names_show(const struct slice_names *names);
 
 #endif

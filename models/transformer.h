@@ -2,7 +2,7 @@
 #ifndef MODELS_TRANSFORMER_H
 #define MODELS_TRANSFORMER_H
 
-#include "support/field.h"
+#include "support/keys.h"
 
 struct transformer {
     struct short_text name;
@@ -82,6 +82,9 @@ struct matrices {
 };
 
 struct matrices transformer_matrices(const struct transformer *model, enum block block);
+
+/* For a `model` to be like. */
+extern const struct key_spec language_model_key;
 
 double transformer_parameters(const struct transformer *model);
 

@@ -20,22 +20,37 @@ struct field field_root(json_t *json, const char *file, struct podsim_error *err
     return (struct field){.json = unless_null(json), .key = file, .err = err};
 }
 
+/* Most keys that are looked for are absent, and most of those differ in their first letter. */
+static bool may_match(const char *a, const char *b)
+{
+    return (*a | ' ') == (*b | ' ') || *a == '-' || *a == '_' || *b == '-' || *b == '_';
+}
+
+static void *find_member(json_t *object, const char *key)
+{
+    void *at = json_object_iter_at(object, key);
+    if (at)
+        return at;
+    for (at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *spelling = json_object_iter_key(at);
+        if (may_match(spelling, key) && same_name(spelling, key))
+            return at;
+    }
+    return NULL;
+}
+
 const char *field_spelling(json_t *object, const char *key)
 {
-    void *exact = json_object_iter_at(object, key);
-    if (exact)
-        return json_object_iter_key(exact);
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        if (same_name(json_object_iter_key(at), key))
-            return json_object_iter_key(at);
-    return NULL;
+    return json_object_iter_key(find_member(object, key));
 }
 
 struct field field_key(const struct field *object, const char *key)
 {
-    const char *spelling = field_spelling(object->json, key);
-    json_t *json = spelling ? unless_null(json_object_get(object->json, spelling)) : NULL;
-    return (struct field){json, object, spelling ? spelling : key, 0, object->err};
+    void *member = object->json ? find_member(object->json, key) : NULL;
+    if (!member)
+        return (struct field){NULL, object, key, 0, object->err};
+    return (struct field){unless_null(json_object_iter_value(member)), object,
+                          json_object_iter_key(member), 0, object->err};
 }
 
 struct field field_item(const struct field *array, size_t index)

@@ -47,10 +47,15 @@ static long seek(struct text_file *file, const struct field *field)
     return 0;
 }
 
+static const struct field *root_of(const struct field *field)
+{
+    return field->parent ? root_of(field->parent) : field;
+}
+
 static long line_holding(const struct field *field, const json_t *value)
 {
     struct podsim_error ignored;
-    struct text_file *file = text_open(field_file(field), &ignored);
+    struct text_file *file = text_open(root_of(field)->key, &ignored);
     if (!file)
         return 0;
     long line = seek(file, field);
@@ -91,7 +96,7 @@ static long line_of_original(const struct field *within, const json_t *value)
 
 long field_line(const struct field *field)
 {
-    if (!field->parent || !field_file(field))
+    if (!field->parent || !root_of(field)->key)
         return 0;
     if (!field->json)
         return field_line(field->parent);
@@ -102,8 +107,5 @@ long field_line(const struct field *field)
     /* jansson has only one true, one false and one null, which therefore cannot be traced. */
     if (json_is_boolean(field->json) || json_is_null(field->json))
         return 0;
-    const struct field *root = field;
-    while (root->parent)
-        root = root->parent;
-    return line_of_original(root, field->json);
+    return line_of_original(root_of(field), field->json);
 }

@@ -14,6 +14,9 @@ enum metric_unit {
 /* Which way of changing is usually for the better. */
 enum direction { BETTER_LOWER, BETTER_HIGHER, BETTER_NEITHER };
 
+/* By `enum direction`; NULL-terminated. */
+extern const char *const direction_names[];
+
 struct metric {
     const char *path; /* dotted, as in jobs.wait_s.p95 */
     const char *help;

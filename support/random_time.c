@@ -7,9 +7,6 @@
 #include <gsl/gsl_rng.h>
 #include <math.h>
 
-const char *const distribution_names[] = {"exponential", "uniform", "lognormal", "weibull",
-                                          "gamma",       "pareto",  NULL};
-
 double random_time_mean(const struct random_time *time)
 {
     switch (time->distribution) {
@@ -39,64 +36,73 @@ static bool read_uniform(struct field field, struct random_time *out)
            (out->scale_s <= out->shape || field_fail(field, "the shorter time comes first"));
 }
 
+// clang-format off
+#define AT(member) KEY_AT(struct random_time, member)
+
 /* A shape, with either the distribution's own scale or its mean. */
-static bool read_family(struct field field, struct random_time *out)
+#define FAMILY(scale, scale_help, shape_key, shape_help, least, most) \
+    KEY_OBJECT, .table = &(const struct key_table){.is_merged = true, KEY_ROWS( \
+        {"mean", "The mean. Give this or " scale ".", KEY_TIME, AT(scale_s)}, \
+        {scale, scale_help, KEY_TIME, AT(scale_s)}, \
+        {shape_key, shape_help " Required.", KEY_NUMBER, AT(shape), .min = (least), .max = (most), \
+         .is_required = true}), \
+        KEY_RULES({RULE_EXACTLY_ONE, NAMES("mean", scale), .message = "needs either mean or " scale})}
+
+/* In the order of the enum, from EXPONENTIAL on. */
+const struct key_table distribution_keys = {"distribution", .is_merged = true, KEY_ROWS(
+    {"exponential", "Exponential, with this mean: arrivals or faults at a steady rate.",
+     KEY_TIME, AT(scale_s)},
+    {"uniform", "Uniform between two times, the shorter first.", KEY_LIST, .min = 2, .max = 2,
+     .schema = SCHEMA({"items": {"allOf": ["@time", "@given"]}})},
+    {"lognormal", "Lognormal: a long tail, as job durations have.",
+     FAMILY("median", "The median.", "sigma", "The standard deviation of the logarithm.", 0, 10)},
+    {"weibull", "Weibull.", FAMILY("scale", "The scale.", "shape",
+     "Below 1, occurrences cluster; 1 is exponential.", 0.05, 1e6)},
+    {"gamma", "Gamma.", FAMILY("scale", "The scale.", "shape",
+     "The larger, the more regular; 1 is exponential.", 0.05, 1e6)},
+    {"pareto", "Pareto: a very long tail.", FAMILY("min", "The least time.", "shape",
+     "The smaller, the longer the tail. A mean needs one above 1.", 0.05, 1e6)}),
+    KEY_RULES({RULE_EXACTLY_ONE,
+               NAMES("exponential", "uniform", "lognormal", "weibull", "gamma", "pareto"),
+               .message = "needs exactly one distribution, as in {\"exponential\": \"1h\"}"})};
+// clang-format on
+
+static bool read_family(struct field field, const struct key_table *keys, struct random_time *out)
 {
-    const char *scale_key = "scale";
-    if (out->distribution == LOGNORMAL)
-        scale_key = "median";
-    else if (out->distribution == PARETO)
-        scale_key = "min";
-    const char *shape_key = out->distribution == LOGNORMAL ? "sigma" : "shape";
-    if (!field_object(field, (const char *const[]){"mean", scale_key, shape_key, NULL}))
+    if (!keys_read(field, keys, ANY_PLACE, out))
         return false;
-
-    struct field shape = field_key(&field, shape_key);
-    struct field mean = field_key(&field, "mean");
-    struct field scale = field_key(&field, scale_key);
-    bool is_sigma = out->distribution == LOGNORMAL;
-    if (!field_require(shape) ||
-        !field_number(shape, is_sigma ? 0 : 0.05, is_sigma ? 10 : 1e6, &out->shape))
-        return false;
-    if (!mean.json == !scale.json)
-        return field_fail(field, "needs either mean or %s", scale_key);
-    if (scale.json)
-        return read_time(scale, &out->scale_s);
-
-    out->scale_s = 1;
-    double mean_at_scale_1 = random_time_mean(out);
-    if (isinf(mean_at_scale_1))
-        return field_fail(shape, "must be above 1 for there to be a mean");
-    bool read = read_time(mean, &out->scale_s);
+    if (!field_key(&field, "mean").json)
+        return true;
+    double mean_at_scale_1 =
+        random_time_mean(&(struct random_time){out->distribution, 1, out->shape});
     out->scale_s /= mean_at_scale_1;
-    return read;
+    return !isinf(mean_at_scale_1) ||
+           field_fail(field_key(&field, "shape"), "must be above 1 for there to be a mean");
 }
 
-bool random_time_read(struct field field, struct random_time *out)
+static bool read_random_time(struct field field, void *time)
 {
+    struct random_time *out = time;
     if (!field.json)
         return true;
     *out = (struct random_time){.distribution = FIXED};
     if (!json_is_object(field.json))
         return read_time(field, &out->scale_s);
-    if (!field_object(field, distribution_names))
+    if (!keys_read(field, &distribution_keys, ANY_PLACE, out))
         return false;
 
-    struct field chosen = {0};
-    int count = 0;
-    for (int i = 0; distribution_names[i]; i++) {
-        if (field_key(&field, distribution_names[i]).json) {
-            chosen = field_key(&field, distribution_names[i]);
-            out->distribution = (enum distribution)(EXPONENTIAL + i);
-            count++;
-        }
-    }
-    if (count != 1)
-        return field_fail(field, "needs exactly one distribution, as in {\"exponential\": \"1h\"}");
-    if (out->distribution == EXPONENTIAL)
-        return read_time(chosen, &out->scale_s);
-    return out->distribution == UNIFORM ? read_uniform(chosen, out) : read_family(chosen, out);
+    const struct key_spec *key = distribution_keys.keys;
+    while (!field_key(&field, key->name).json)
+        key++;
+    out->distribution = (enum distribution)(EXPONENTIAL + (key - distribution_keys.keys));
+    if (out->distribution == UNIFORM)
+        return read_uniform(field_key(&field, key->name), out);
+    return !key->table || read_family(field_key(&field, key->name), key->table, out);
 }
+
+const struct key_spec random_time_key = {"random_time", .type = KEY_TIME, .read = read_random_time,
+                                         .table = &distribution_keys,
+                                         .also = SCHEMA(["@distribution"])};
 
 struct rng_stream rng_stream_open(uint64_t seed, uint64_t key, uint64_t unit)
 {

@@ -2,12 +2,9 @@
 #ifndef SUPPORT_RANDOM_TIME_H
 #define SUPPORT_RANDOM_TIME_H
 
-#include "support/field.h"
+#include "support/keys.h"
 
 enum distribution { FIXED, EXPONENTIAL, UNIFORM, LOGNORMAL, WEIBULL, GAMMA, PARETO };
-
-/* NULL-terminated, from EXPONENTIAL on. */
-extern const char *const distribution_names[];
 
 struct random_time {
     enum distribution distribution;
@@ -15,8 +12,9 @@ struct random_time {
     double shape;   /* the high end, sigma, or the shape */
 };
 
-/* Leaves `out` alone if the field is absent. */
-bool random_time_read(struct field field, struct random_time *out);
+/* For a key to be like. It stores a struct random_time. */
+extern const struct key_spec random_time_key;
+extern const struct key_table distribution_keys;
 
 double random_time_mean(const struct random_time *time);
 

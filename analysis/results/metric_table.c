@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-const char *const direction_names[] = {"lower", "higher", "neither", NULL};
-
 static double share(double part, double whole)
 {
     return whole > 0 ? part / whole : NAN;

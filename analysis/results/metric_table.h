@@ -24,9 +24,6 @@ struct metric_row {
     int index; /* of a measure or an account, for `get` */
 };
 
-/* By `enum direction`; NULL-terminated. */
-extern const char *const direction_names[];
-
 /* Visits the rows that are in any of the scopes, in the order of summary.json. */
 #define FOR_EACH_METRIC(row, scopes)                                                               \
     for (const struct metric_row *(row) = metric_next(NULL, scopes); (row);                        \

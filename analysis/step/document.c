@@ -43,7 +43,8 @@ static json_t *add_sharding(json_t *object, const struct training *training,
 {
     json_t *degrees = checked(json_object());
     for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
-        put(degrees, parallelism_names[parallelism], json_integer(sharding->degrees[parallelism]));
+        put(degrees, parallelism_keys[parallelism].name,
+            json_integer(sharding->degrees[parallelism]));
     put(object, "parallel", degrees);
     put(object, "context", json_integer(sharding->context));
     put(object, "microbatches", json_integer(sharding->microbatches));

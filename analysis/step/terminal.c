@@ -56,7 +56,7 @@ static void print_layout(const struct step_analysis *analysis, FILE *stream)
         const struct team *team = &sharding->teams[parallelism];
         if (sharding->degrees[parallelism] == 1)
             continue;
-        fprintf(stream, "%s%s %d", joint, parallelism_names[parallelism],
+        fprintf(stream, "%s%s %d", joint, parallelism_keys[parallelism].name,
                 sharding->degrees[parallelism]);
         if (analysis->mesh.is_slice)
             fprintf(stream, " on %s%s%s", team->part.size > 0 ? "part of " : "",
@@ -217,8 +217,8 @@ static void print_ranking(const struct step_analysis *analysis, FILE *stream)
     const struct candidate *best = ranking->best.items;
     fprintf(stream, "\nTo take the first:\n  --set '%s.train.parallel=", analysis->path);
     for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
-        fprintf(stream, "%c\"%s\":%d", parallelism == 0 ? '{' : ',', parallelism_names[parallelism],
-                best->sharding.degrees[parallelism]);
+        fprintf(stream, "%c\"%s\":%d", parallelism == 0 ? '{' : ',',
+                parallelism_keys[parallelism].name, best->sharding.degrees[parallelism]);
     fprintf(stream, "}' \\\n  --set '%s.train.remat=%s' --set '%s.train.microbatches=%d'\n",
             analysis->path, remat_names[best->training.remat], analysis->path,
             best->sharding.microbatches);

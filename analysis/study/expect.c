@@ -1,6 +1,7 @@
 #include "analysis/study/expect.h"
 
 #include "analysis/results/number_text.h"
+#include "sim/scenario/expect_keys.h"
 #include "support/document.h"
 #include "support/names.h"
 
@@ -29,16 +30,10 @@ static bool read_limit(struct field field, enum metric_unit unit, double *out)
 
 static bool read_limits(struct field object, struct expectation *it)
 {
-    struct field chance = field_key(&object, "chance");
-    if (!read_limit(field_key(&object, "min"), it->metric.spec->unit, &it->min) ||
-        !read_limit(field_key(&object, "max"), it->metric.spec->unit, &it->max) ||
-        !field_quantity(chance, QUANTITY_FRACTION, &it->chance))
-        return false;
-    if (chance.json && isinf(it->min) && isinf(it->max))
-        return field_fail(chance, "needs a min or a max to meet");
-    if (it->chance == 0)
-        return field_fail(chance, "must be above zero");
-    return it->min <= it->max || field_fail(object, "min is above max, so no run could meet it");
+    return read_limit(field_key(&object, "min"), it->metric.spec->unit, &it->min) &&
+           read_limit(field_key(&object, "max"), it->metric.spec->unit, &it->max) &&
+           keys_read_one(field_key(&object, "chance"), &limit_keys, &it->chance) &&
+           (it->min <= it->max || field_fail(object, "min is above max, so no run could meet it"));
 }
 
 /* Unlike a fraction, it may pass 100%. */
@@ -66,15 +61,13 @@ static bool read_tolerance(struct field object, const struct expectation *limits
     it->is_stated = worse_by.json || worse_by_abs.json || better.json;
     bool read = read_share(worse_by, &it->worse_by) &&
                 read_limit(worse_by_abs, it->metric.spec->unit, &it->worse_by_abs) &&
-                field_choice(better, direction_names, "direction", &direction);
+                keys_read_one(better, &limit_keys, &direction);
     it->better = direction;
     return read;
 }
 
 static bool read_expectation(struct reader *reader, struct field field)
 {
-    static const char *const keys[] = {"min",          "max",    "chance", "worse_by",
-                                       "worse_by_abs", "better", NULL};
     struct metric_ref metric;
     if (!metric_names_find(reader->names, field.key, &metric, field.err))
         return field_blame(field);
@@ -89,12 +82,11 @@ static bool read_expectation(struct reader *reader, struct field field)
 
     struct expectation limits = {metric, .min = -INFINITY, .max = INFINITY, .chance = NAN};
     struct tolerance *tolerance = &out->tolerances.items[out->tolerances.count - 1];
-    if (!field_object(field, keys) || !read_limits(field, &limits) ||
+    if (!keys_read(field, &limit_keys, ANY_PLACE, &limits) || !read_limits(field, &limits) ||
         !read_tolerance(field, &limits, tolerance))
         return false;
     if (isinf(limits.min) && isinf(limits.max))
-        return tolerance->is_stated ||
-               field_fail(field, "needs min, max or both, or worse_by for a baseline");
+        return true;
     limits.metric = metric_ref_copy(&metric);
     APPEND(*out, limits);
     return true;

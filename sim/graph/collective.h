@@ -3,7 +3,7 @@
 #define SIM_GRAPH_COLLECTIVE_H
 
 #include "collective/build.h"
-#include "support/field.h"
+#include "support/keys.h"
 
 #define MAX_COLLECTIVE_BYTES ((uint64_t)1 << 44)
 
@@ -25,10 +25,7 @@ struct collective {
     struct podsim_part part;
 };
 
-/* The keys that collective_read takes, for building lists of keys. */
-#define COLLECTIVE_KEYS                                                                            \
-    "collective", "bytes", "algorithm", "axes", "dtype", "reduce", "channels", "root", "skew",     \
-        "counts"
+extern const struct key_table collective_keys;
 
 /* Reads those keys of `object`. `shape` is what `axes` refers to, or NULL if the job has none. The
  * caller frees `out->weights`, even after a failure. */

@@ -10,18 +10,82 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MAX_NAMES = 32, MAX_SKEW = 16 };
-
-static bool read_operation(struct field field, struct collective *out)
+static struct key_choice operation_at(size_t index)
 {
-    const char *names[MAX_NAMES] = {0};
-    for (int i = 0; i < PODSIM_OPERATIONS; i++)
-        names[i] = podsim_operation_name((enum podsim_operation)i);
-    int index = 0;
-    bool read = field_require(field) && field_choice(field, names, "operation", &index);
-    out->operation = (enum podsim_operation)index;
-    return read;
+    return (struct key_choice){.name = index < PODSIM_OPERATIONS ? podsim_operation_name((int)index)
+                                                                 : NULL};
 }
+
+static struct key_choice type_at(size_t index)
+{
+    return (struct key_choice){.name = index < PODSIM_TYPES ? podsim_type_name((int)index) : NULL};
+}
+
+static struct key_choice reduction_at(size_t index)
+{
+    return (struct key_choice){.name = index < PODSIM_REDUCTIONS ? podsim_reduction_name((int)index)
+                                                                 : NULL};
+}
+
+static struct key_choice algorithm_at(size_t index)
+{
+    return catalog_choice_at(KIND_COLLECTIVE, index);
+}
+
+static bool moves_data(int operation)
+{
+    return operation != PODSIM_BARRIER;
+}
+
+static bool reduces(int operation)
+{
+    return podsim_operation_reduces(operation);
+}
+
+static bool has_root(int operation)
+{
+    return podsim_operation_has_root(operation);
+}
+
+static bool is_uneven(int operation)
+{
+    return operation == PODSIM_ALL_TO_ALL_V;
+}
+
+// clang-format off
+#define AT(member) KEY_AT(struct collective, member)
+#define ONLY_IF(key, test, text) {RULE_ONLY_IF, NAMES(key, "collective"), text, .holds = (test)}
+
+static const struct key_spec weight_key = {.type = KEY_NUMBER, .max = 1e15};
+
+const struct key_table collective_keys = {KEY_ROWS(
+    {"collective", "An operation among the job's chips.", KEY_CHOICE, AT(operation),
+     .what = "operation", .choice_at = operation_at, .is_required = true},
+    {"bytes", "The larger of one rank's input and output. Required; a barrier has none.",
+     KEY_BYTES, AT(bytes)},
+    {"algorithm", "How the collective is done. Default: auto.", KEY_CHOICE,
+     .choice_at = algorithm_at, .also = SCHEMA(["@own_algorithm"])},
+    {"axes", "Runs the collective along these axes of the slice as written. Default: all.",
+     KEY_TEXT, .names = NAMES("x", "xy", "z+dcn"),
+     .schema = SCHEMA({"pattern": "^[,+ ]*(([xyzXYZ]|dcn|DCN)[,+ ]*)+$"})},
+    {"dtype", "The type of the elements. Default: f32.", KEY_CHOICE, AT(type),
+     .initial = PODSIM_F32, .what = "type", .choice_at = type_at},
+    {"reduce", "How elements combine; and, or and xor need an integer dtype. Default: sum.",
+     KEY_CHOICE, AT(reduction), .what = "reduction", .choice_at = reduction_at},
+    {"channels", "For ring: how many rings share the data. Default: 1.", KEY_INT, AT(channels),
+     .initial = 1, .min = 1, .max = PODSIM_MAX_CHANNELS},
+    {"root", "The root's rank, in an operation that has one. Default: 0.", KEY_INT, AT(root),
+     .max = PODSIM_MAX_CHIPS},
+    {"skew", "For all_to_all_v: rank j's share goes as 1 / (j + 1)^skew. Default: 0.", KEY_NUMBER,
+     AT(skew), .max = 16},
+    {"counts", "For all_to_all_v: a weight for each destination; a short list repeats.", KEY_LIST,
+     .like = &weight_key, .min = 1, .max = PODSIM_MAX_CHIPS}),
+    KEY_RULES({RULE_REQUIRED, NAMES("bytes", "collective"), .holds = moves_data},
+              ONLY_IF("reduce", reduces, "%s reduces nothing"),
+              ONLY_IF("root", has_root, "applies only to operations with a root"),
+              ONLY_IF("skew", is_uneven, "applies only to all_to_all_v"),
+              ONLY_IF("counts", is_uneven, "applies only to all_to_all_v"))};
+// clang-format on
 
 static bool read_algorithm(struct field field, struct collective *out)
 {
@@ -40,42 +104,6 @@ static bool read_algorithm(struct field field, struct collective *out)
             used += snprintf(able + used, sizeof able - used, "%s, ", other->name);
     return field_fail(field, "%s cannot do %s; use %sor auto", out->algorithm->name,
                       podsim_operation_name(out->operation), able);
-}
-
-static bool read_elements(const struct field *object, struct collective *out)
-{
-    const char *types[MAX_NAMES] = {0};
-    const char *reductions[MAX_NAMES] = {0};
-    for (int i = 0; i < PODSIM_TYPES; i++)
-        types[i] = podsim_type_name((enum podsim_type)i);
-    for (int i = 0; i < PODSIM_REDUCTIONS; i++)
-        reductions[i] = podsim_reduction_name((enum podsim_reduction)i);
-    int type = PODSIM_F32;
-    int reduction = PODSIM_SUM;
-    struct field reduce = field_key(object, "reduce");
-    if (!field_choice(field_key(object, "dtype"), types, "type", &type) ||
-        !field_choice(reduce, reductions, "reduction", &reduction))
-        return false;
-    out->type = (enum podsim_type)type;
-    out->reduction = (enum podsim_reduction)reduction;
-    if (reduce.json && !podsim_operation_reduces(out->operation))
-        return field_fail(reduce, "%s reduces nothing", podsim_operation_name(out->operation));
-    if (podsim_reduction_check(out->type, out->reduction, object->err))
-        return true;
-    return field_fail(reduce, "%s needs an integer dtype, such as i32", reductions[reduction]);
-}
-
-static bool read_bytes(struct field field, struct collective *out)
-{
-    if (out->operation != PODSIM_BARRIER && !field_require(field))
-        return false;
-    if (!field_bytes(field, &out->bytes))
-        return false;
-    if (out->operation == PODSIM_BARRIER)
-        out->bytes = 0;
-    return out->bytes <= MAX_COLLECTIVE_BYTES ||
-           field_fail(field, "is past the limit of %s a rank",
-                      show_quantity((double)MAX_COLLECTIVE_BYTES, QUANTITY_SIZE).text);
 }
 
 static bool read_axes(struct field field, const struct podsim_shape *shape, unsigned *axes)
@@ -120,38 +148,32 @@ static bool read_weights(struct field field, struct collective *out)
     out->weights = weights;
     double total = 0;
     for (size_t i = 0; i < out->weight_count; i++) {
-        if (!field_number(field_item(&field, i), 0, 1e15, &weights[i]))
+        if (!key_read(field_item(&field, i), &weight_key, &weights[i]))
             return false;
         total += weights[i];
     }
     return total > 0 || field_fail(field, "needs at least one count above zero");
 }
 
-/* Fails if `field` is set and would have no effect. */
-static bool only_if(bool has_effect, struct field field, const char *what)
-{
-    return has_effect || !field.json || field_fail(field, "applies only to %s", what);
-}
-
 bool collective_read(const struct field *object, const struct podsim_shape *shape,
                      struct collective *out)
 {
-    *out = (struct collective){.channels = 1};
-    struct field channels = field_key(object, "channels");
-    struct field root = field_key(object, "root");
-    struct field skew = field_key(object, "skew");
-    struct field counts = field_key(object, "counts");
-    if (!read_operation(field_key(object, "collective"), out) ||
-        !read_algorithm(field_key(object, "algorithm"), out) || !read_elements(object, out) ||
-        !read_bytes(field_key(object, "bytes"), out) ||
-        !read_axes(field_key(object, "axes"), shape, &out->axes))
+    *out = (struct collective){0};
+    if (!keys_check_rules(object, &collective_keys, ANY_PLACE) ||
+        !keys_store(object, &collective_keys, ANY_PLACE, out) ||
+        !read_algorithm(field_key(object, "algorithm"), out))
         return false;
-    bool may_ring = !out->algorithm || same_name(out->algorithm->name, "ring");
-    bool uneven = out->operation == PODSIM_ALL_TO_ALL_V;
-    return only_if(may_ring, channels, "the ring algorithm") &&
-           field_int(channels, 1, PODSIM_MAX_CHANNELS, &out->channels) &&
-           only_if(podsim_operation_has_root(out->operation), root, "operations with a root") &&
-           field_int(root, 0, PODSIM_MAX_CHIPS, &out->root) &&
-           only_if(uneven, skew, "all_to_all_v") && field_number(skew, 0, MAX_SKEW, &out->skew) &&
-           only_if(uneven, counts, "all_to_all_v") && read_weights(counts, out);
+    if (!podsim_reduction_check(out->type, out->reduction, object->err))
+        return field_fail(field_key(object, "reduce"), "%s needs an integer dtype, such as i32",
+                          podsim_reduction_name(out->reduction));
+    if (!moves_data(out->operation))
+        out->bytes = 0;
+    if (out->bytes > MAX_COLLECTIVE_BYTES)
+        return field_fail(field_key(object, "bytes"), "is past the limit of %s a rank",
+                          show_quantity((double)MAX_COLLECTIVE_BYTES, QUANTITY_SIZE).text);
+    struct field channels = field_key(object, "channels");
+    if (channels.json && out->algorithm && !same_name(out->algorithm->name, "ring"))
+        return field_fail(channels, "applies only to the ring algorithm");
+    return read_axes(field_key(object, "axes"), shape, &out->axes) &&
+           read_weights(field_key(object, "counts"), out);
 }

@@ -1,15 +1,17 @@
 #include "sim/hardware/fault_kind.h"
 
 const struct fault_type fault_types[FAULT_KINDS] = {
-    [FAULT_FAIL] = {"fail", "The units fail. Jobs on failed chips break.", .affects_chips = true,
-                    .affects_links = true, .ends_at_repair = true},
-    [FAULT_DRAIN] = {"drain", "No job starts on the chips.", .affects_chips = true,
-                     .ends_at_repair = true, .takes_grace = true},
+    [FAULT_FAIL] = {"fail", "Jobs on failed chips break. Traffic goes round a failed link.",
+                    .affects_chips = true, .affects_links = true, .ends_at_repair = true},
+    [FAULT_DRAIN] = {"drain",
+                     "No job starts there. Running ones finish, or are evicted after grace.",
+                     .affects_chips = true, .ends_at_repair = true, .takes_grace = true},
     [FAULT_HEALTH] = {"health", "The chips keep this fraction of their speed.",
                       .affects_chips = true, .ends_at_repair = true, .value = VALUE_QUANTITY,
                       .unit = QUANTITY_FRACTION, .log_key = "value", .is_share_left = true},
     /* A slower link would never finish anything, and is better failed. */
-    [FAULT_DEGRADE] = {"degrade", "The links keep this fraction of their bandwidth.",
+    [FAULT_DEGRADE] = {"degrade",
+                       "The links keep this fraction of their bandwidth; 0 is a failure.",
                        .affects_links = true, .ends_at_repair = true, .value = VALUE_QUANTITY,
                        .unit = QUANTITY_FRACTION, .log_key = "value", .is_share_left = true,
                        .least = 1e-9, .most = 1, .range = "at least 1e-09"},

@@ -83,14 +83,20 @@ static bool add_hint(struct field field, enum algorithm_kind kind)
     return podsim_fail(field.err, cause.status, "%s (--plugin adds your own)", cause.message);
 }
 
+struct key_choice catalog_choice_at(enum algorithm_kind kind, size_t index)
+{
+    if (kind == KIND_COLLECTIVE && index-- == 0)
+        return (struct key_choice){"auto", "the one expected to be fastest"};
+    const char *const *texts = catalog_at(kind, index);
+    return texts ? (struct key_choice){texts[0], texts[1]} : (struct key_choice){0};
+}
+
 bool catalog_choose(struct field field, enum algorithm_kind kind, const void **out)
 {
     LIST(const char *) names = {0};
     int first = kind == KIND_COLLECTIVE;
-    if (first)
-        APPEND(names, "auto");
-    for (size_t i = 0; catalog_at(kind, i); i++)
-        APPEND(names, algorithm_name(catalog_at(kind, i)));
+    for (size_t i = 0; catalog_choice_at(kind, i).name; i++)
+        APPEND(names, catalog_choice_at(kind, i).name);
     APPEND(names, NULL);
     int index = 0;
     bool chosen = field_choice(field, names.items, algorithm_kind_name(kind), &index);

@@ -4,7 +4,7 @@
 #define SIM_PLUGIN_CATALOG_H
 
 #include "podsim/plugin.h"
-#include "support/field.h"
+#include "support/keys.h"
 
 enum algorithm_kind { KIND_STRATEGY, KIND_PLACEMENT, KIND_POLICY, KIND_COLLECTIVE };
 
@@ -28,7 +28,7 @@ struct user_algorithm {
 
 const char *algorithm_kind_name(enum algorithm_kind kind);
 
-/* Each kind's struct begins with its name. */
+/* Each kind's struct begins with its name and its summary. */
 static inline const char *algorithm_name(const void *algorithm)
 {
     return *(const char *const *)algorithm;
@@ -45,6 +45,9 @@ const struct user_algorithm *catalog_user_algorithm_at(size_t index);
 
 /* NULL for an algorithm that is built in. */
 const struct user_algorithm *catalog_user_algorithm(const void *algorithm);
+
+/* What a scenario may name, as a key's `choice_at` gives it. */
+struct key_choice catalog_choice_at(enum algorithm_kind kind, size_t index);
 
 /* The algorithm that the field names, or the default if it is absent. A collective's is "auto", for
  * which this stores NULL. */

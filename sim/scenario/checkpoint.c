@@ -1,8 +1,23 @@
-/* Reads a job's `checkpoint`. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/checkpoint.h"
+
+#include "support/limits.h"
 
 #include <math.h>
 #include <string.h>
+
+// clang-format off
+#define AT(member) KEY_AT(struct checkpoint_spec, member)
+
+const struct key_table checkpoint_keys = {"checkpoint", .is_merged = true, KEY_ROWS(
+    {"every", "The running time between saves, or auto for Daly's interval, which needs save.",
+     KEY_TIME, AT(every_s), .initial = INFINITY, .is_positive = true, .or_word = "auto"},
+    {"save", "How long a save blocks the job, or the rate at which its bytes move. Default: 0s.",
+     KEY_TIME, .also = SCHEMA(["@rate"])},
+    {"restore", "What a restart pays once a save has completed: a time or a rate. Default: 0s.",
+     KEY_TIME, .also = SCHEMA(["@rate"])},
+    {"bytes", "The checkpoint's size, for rates. A train job knows its own.", KEY_QUANTITY,
+     QUANTITY_SIZE, AT(bytes)})};
+// clang-format on
 
 static bool is_rate(struct field field)
 {
@@ -31,13 +46,9 @@ static bool read_transfer(struct field field, double bytes, struct storage_trans
 
 bool read_checkpoint(struct field object, double bytes, struct checkpoint_spec *out)
 {
-    static const char *const keys[] = {"every", "save", "restore", "bytes", NULL};
-    *out = (struct checkpoint_spec){.every_s = INFINITY, .bytes = bytes};
-    struct field every = field_key(&object, "every");
-    out->automatic = field_is(every, "auto");
-    return field_object(object, keys) && (out->automatic || read_time(every, &out->every_s)) &&
-           (out->every_s > 0 || field_fail(every, "must be above zero")) &&
-           field_quantity(field_key(&object, "bytes"), QUANTITY_SIZE, &out->bytes) &&
+    *out = (struct checkpoint_spec){.automatic = field_is(field_key(&object, "every"), "auto"),
+                                    .bytes = bytes};
+    return keys_read(object, &checkpoint_keys, ANY_PLACE, out) &&
            read_transfer(field_key(&object, "save"), out->bytes, &out->save) &&
            read_transfer(field_key(&object, "restore"), out->bytes, &out->restore);
 }

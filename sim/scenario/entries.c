@@ -1,16 +1,8 @@
-/* What entries of `jobs` and `events` have in common: names, files and random streams. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/entries.h"
 
 #include "support/path.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-bool read_name(struct field field, const char **out)
-{
-    return field_text(field, out) && (!field.json || strlen(*out) <= MAX_NAME_BYTES ||
-                                      field_fail(field, "is longer than %d bytes", MAX_NAME_BYTES));
-}
 
 char *path_beside(struct field place, const char *name)
 {
@@ -38,6 +30,6 @@ uint64_t distinct_key(struct table *taken, uint64_t key)
     void **place = table_place(taken, &key, sizeof key);
     if (!*place)
         *place = allocate(1, sizeof(uint64_t));
-    uint64_t *twins = *place;
-    return key + (*twins)++;
+    uint64_t *count = *place;
+    return key + (*count)++;
 }

@@ -1,12 +1,82 @@
-/* Reads `events`. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/events.h"
+
+#include "sim/scenario/entries.h"
+#include "sim/scenario/fault_trace.h"
+#include "support/limits.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define EVENT_KEYS "name", "target", "each", "at", "do", "value", "for", "grace", "trace"
+static struct key_choice kind_at(size_t index)
+{
+    return index < FAULT_KINDS
+               ? (struct key_choice){fault_types[index].name, fault_types[index].help}
+               : (struct key_choice){0};
+}
+
+static bool takes_value(int kind)
+{
+    return fault_types[kind].value != VALUE_NONE;
+}
+
+static bool takes_grace(int kind)
+{
+    return fault_types[kind].takes_grace;
+}
+
+static bool can_be_undone(int kind)
+{
+    return kind != FAULT_REPAIR;
+}
+
+enum { IN_PLAIN_EVENT = 1, IN_TRACED_EVENT = 2 };
+
+// clang-format off
+#define AT(member) KEY_AT(struct fault_spec, member)
+#define PLAIN .places = IN_PLAIN_EVENT
+#define TRACED .places = IN_TRACED_EVENT
+#define TARGET_OR_EACH NAMES("target", "each"), "an event needs either a target or each"
+
+static const struct key_spec status_key = {"status", .type = KEY_CHOICE, .what = "status",
+    .names = status_names};
+
+const struct key_table event_keys = {"event", KEY_ROWS(
+    {"name", "Unique among the events. It keeps the event's random draws while you edit it.",
+     KEY_NAME, AT(name)},
+    {"target", "The units that the event affects together.", .schema = SCHEMA("@target")},
+    {"each", "The units that it affects separately: a kind, or a range such as host:0-7.",
+     KEY_CHOICE, .names = unit_names, .also = SCHEMA(["@target"])},
+    {"at", "When it happens, or from when it repeats.", KEY_TIME, AT(at_s), .initial = NAN},
+    {"do", "The effect. With a trace, the default is fail.", KEY_CHOICE, AT(kind), .what = "action",
+     .choice_at = kind_at},
+    {"value", "A fraction for health, load and degrade; a rate for traffic; watts for power; a name "
+     "for status.", .like = &status_key},
+    {"for", "It is undone after this time. Default: it lasts until another event replaces it.",
+     KEY_LIKE, .like = &random_time_key, AT(lasts)},
+    {"grace", "For drain: running jobs are evicted after this time. Default: they finish.", KEY_TIME,
+     AT(grace_s), .initial = INFINITY},
+    {"trace", "The path of a log of faults that gives the times and the units, relative to this "
+     "file.", .type = KEY_TEXT},
+    {"stagger", "Affects the units separately, each this much later than the one before.", KEY_TIME,
+     AT(stagger_s), PLAIN},
+    {"every", "Repeats it. A fixed gap runs from start to start, and a random one from the end of "
+     "the last occurrence.", KEY_LIKE, .like = &random_time_key, AT(gap), PLAIN},
+    {.type = KEY_GROUP, .table = &trace_keys, TRACED}),
+    KEY_RULES({RULE_EXACTLY_ONE, TARGET_OR_EACH, PLAIN},
+              {RULE_AT_MOST_ONE, TARGET_OR_EACH, TRACED},
+              {RULE_REQUIRED, NAMES("do"), PLAIN},
+              {RULE_ONLY_IF, NAMES("for", "do"), "a repair cannot be undone", .holds = can_be_undone},
+              {RULE_ONLY_IF, NAMES("grace", "do"), "applies only to drain", .holds = takes_grace},
+              {RULE_ONLY_IF, NAMES("value", "do"), "%s takes no value", .holds = takes_value},
+              {RULE_REQUIRED, NAMES("value", "do"), .holds = takes_value},
+              {RULE_AT_LEAST_ONE, NAMES("at", "every"), "an event needs at or every", PLAIN}),
+    .places = NAMES("plain_event", "traced_event"),
+    .schema = SCHEMA({"type": "object", "if": "?trace", "then": "@traced_event", "else": "@plain_event",
+                      "allOf": [{"if": "?do=repair", "then": {"properties": {"trace": "@absent"}}}]})};
+// clang-format on
 
 struct reader {
     struct scenario *scenario;
@@ -22,12 +92,10 @@ static bool read_target(const struct field *object, const struct pods *pods,
     struct field target = field_key(object, "target");
     struct field each = field_key(object, "each");
     struct field stagger = field_key(object, "stagger");
-    if (!target.json && !each.json && field_key(object, "trace").json) {
+    if (!target.json && !each.json) {
         event->target = (struct target){UNIT_HOST, 0, 1, pods->total[UNIT_HOST]};
         return true;
     }
-    if (!target.json == !each.json)
-        return field_fail(*object, "an event needs either a target or each");
     struct field field = each.json ? each : target;
     if (json_is_array(field.json))
         return field_fail(field,
@@ -40,7 +108,7 @@ static bool read_target(const struct field *object, const struct pods *pods,
     event->each = each.json || stagger.json;
     if (stagger.json && target.json && event->target.count == 1)
         return field_fail(stagger, "spaces out several units, and %s is one", sanitize(text).text);
-    return read_time(stagger, &event->stagger_s);
+    return true;
 }
 
 static bool read_value(struct field field, struct fault_spec *event)
@@ -48,13 +116,11 @@ static bool read_value(struct field field, struct fault_spec *event)
     const struct fault_type *type = &fault_types[event->kind];
     if (type->value == VALUE_NONE) {
         event->value = 1;
-        return !field.json || field_fail(field, "%s takes no value", type->name);
+        return true;
     }
-    if (!field_require(field))
-        return false;
     if (type->value == VALUE_STATUS) {
         int status = 0;
-        bool read = field_choice(field, status_names, "status", &status);
+        bool read = key_read(field, &status_key, &status);
         event->value = status;
         return read;
     }
@@ -79,36 +145,16 @@ static bool refuse_for_links(struct field kind, const struct fault_spec *event)
 
 static bool read_effect(const struct field *object, struct fault_spec *event)
 {
-    struct field kind = field_key(object, "do");
-    struct field lasts = field_key(object, "for");
-    struct field grace = field_key(object, "grace");
-    event->kind = FAULT_FAIL;
-    if (!(field_key(object, "trace").json || field_require(kind)) ||
-        !fault_kind_read(kind, "action", &event->kind))
-        return false;
-
     if (!fault_types[event->kind].affects_links && !is_made_of_chips(event->target.unit))
-        return refuse_for_links(kind, event);
-    if (lasts.json && event->kind == FAULT_REPAIR)
-        return field_fail(lasts, "a repair cannot be undone");
-    if (grace.json && !fault_types[event->kind].takes_grace)
-        return field_fail(grace, "applies only to drain");
-    event->is_undone = lasts.json;
-    event->grace_s = INFINITY;
-    return read_value(field_key(object, "value"), event) &&
-           random_time_read(lasts, &event->lasts) && read_time(grace, &event->grace_s);
+        return refuse_for_links(field_key(object, "do"), event);
+    event->is_undone = field_key(object, "for").json;
+    return read_value(field_key(object, "value"), event);
 }
 
 static bool read_timing(const struct field *object, struct fault_spec *event)
 {
-    struct field at = field_key(object, "at");
     struct field every = field_key(object, "every");
-    if (!at.json && !every.json)
-        return field_fail(*object, "an event needs at or every");
-    event->at_s = NAN;
     event->repeats = every.json;
-    if (!read_time(at, &event->at_s) || !random_time_read(every, &event->gap))
-        return false;
     if (!event->repeats)
         return true;
     double gap_s = random_time_mean(&event->gap);
@@ -169,8 +215,6 @@ static uint64_t content_key(const struct fault_spec *event)
 
 static bool name_event(struct reader *reader, struct field field, struct fault_spec *event)
 {
-    if (!read_name(field, &event->name))
-        return false;
     const char *name = event->name;
     event->key =
         distinct_key(&reader->keys, name ? hash_bytes(1, name, strlen(name)) : content_key(event));
@@ -185,10 +229,9 @@ static bool name_event(struct reader *reader, struct field field, struct fault_s
 
 static bool read_event(struct reader *reader, const struct field *object, struct fault_spec *event)
 {
-    static const char *const keys[] = {EVENT_KEYS, "stagger", "every", NULL};
-    static const char *const trace_keys[] = {EVENT_KEYS, TRACE_KEYS, NULL};
     bool has_trace = field_key(object, "trace").json;
-    return field_require(*object) && field_object(*object, has_trace ? trace_keys : keys) &&
+    return field_require(*object) &&
+           keys_read(*object, &event_keys, has_trace ? IN_TRACED_EVENT : IN_PLAIN_EVENT, event) &&
            read_target(object, &reader->scenario->pods, event) && read_effect(object, event) &&
            (has_trace ? read_fault_trace(object, reader->scenario, event)
                       : read_timing(object, event) && check_limits(reader, object, event)) &&

@@ -1,6 +1,6 @@
-/* An entry of `events` that has a `trace`: which unit each of the log's nodes becomes, and when the
- * log begins. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/fault_trace.h"
+
+#include "sim/scenario/entries.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -55,8 +55,8 @@ static void place_evenly(const struct trace *trace, size_t count, size_t *places
 }
 
 /* The first log of jobs whose dates overlap the faults', or NULL. */
-static const struct job_replay *find_contemporary(const struct scenario *scenario,
-                                                  const struct trace *faults)
+static const struct job_replay *find_overlapping_log(const struct scenario *scenario,
+                                                     const struct trace *faults)
 {
     for (size_t i = 0; faults->is_dated && i < scenario->job_replays.count; i++) {
         const struct trace *jobs = scenario->job_replays.items[i].trace;
@@ -112,18 +112,17 @@ bool read_fault_trace(const struct field *object, struct scenario *scenario,
 {
     struct field path = field_key(object, "trace");
     struct trace_options options;
-    event->at_s = NAN;
     if (event->kind == FAULT_REPAIR)
         return field_fail(field_key(object, "do"), "a log's faults end by themselves");
-    if (!read_time(field_key(object, "at"), &event->at_s) ||
-        !trace_options_read(object, SUBJECT_FAULTS, &options))
+    if (!trace_options_read(object, SUBJECT_FAULTS, &options))
         return false;
     options.ignores_ends = event->is_undone;
     struct trace *trace = load_trace(scenario, path, &options);
     if (!trace)
         return false;
 
-    const struct job_replay *jobs = isnan(event->at_s) ? find_contemporary(scenario, trace) : NULL;
+    const struct job_replay *jobs =
+        isnan(event->at_s) ? find_overlapping_log(scenario, trace) : NULL;
     const struct fault_replay replay = {
         .trace = trace,
         .event = scenario->events.count,

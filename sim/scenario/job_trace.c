@@ -1,14 +1,19 @@
-/* An entry of `jobs` that has a `trace`. Each class of the log's jobs becomes a template: the
- * entry, with the class's size written in. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/job_trace.h"
+
+#include "sim/scenario/entries.h"
+#include "sim/scenario/job_template.h"
+#include "sim/scenario/merge.h"
 #include "support/document.h"
+#include "support/limits.h"
+#include "support/names.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct replay {
-    struct job_reader *reader;
+    struct scenario *scenario;
     const struct field *job;
     const struct pod_kind *kind; /* the first that the jobs may use */
     struct table needs;          /* each to a template that has it */
@@ -56,7 +61,9 @@ static bool read_class(const struct replay *replay, const struct job_class *clas
     json_t *keys = class_keys(replay, class);
     struct field job = *replay->job;
     job.json = merge_jobs(job.json, keys);
-    bool read = read_template(replay->reader, &job, job_template);
+    struct job_entry entry;
+    bool read =
+        job_entry_read(&job, &entry) && read_template(&job, replay->scenario, &entry, job_template);
     /* The template is copied, so it must borrow nothing from `job`. */
     job_template->name = NULL;
     json_decref(job.json);
@@ -84,7 +91,7 @@ static bool make_template(struct replay *replay, const struct job_class *class,
     if (class->has_priority)
         job_template->priority = class->priority;
     if (class->texts[ROLE_USER])
-        job_template->user = user_number(replay->reader, class->texts[ROLE_USER]);
+        job_template->user = user_number(replay->scenario, class->texts[ROLE_USER]);
     return true;
 }
 
@@ -117,12 +124,11 @@ static void overrule_columns(const struct field *entry, struct trace_options *op
     }
 }
 
-bool read_job_trace(struct job_reader *reader, const struct field *entry, const struct field *job,
-                    struct scenario *scenario, struct job_source *source)
+bool read_job_trace(const struct field *entry, const struct field *job, struct scenario *scenario,
+                    struct job_source *source)
 {
     struct trace_options options;
-    if (!read_time(field_key(job, "submit"), &source->submit_s) ||
-        !trace_options_read(job, SUBJECT_JOBS, &options))
+    if (!trace_options_read(job, SUBJECT_JOBS, &options))
         return false;
     overrule_columns(entry, &options);
     struct trace *trace = load_trace(scenario, field_key(job, "trace"), &options);
@@ -133,7 +139,7 @@ bool read_job_trace(struct job_reader *reader, const struct field *entry, const 
     source->logged_jobs = trace->jobs.items;
     source->logged_ids = trace->ids.items;
 
-    struct replay replay = {reader, job,
+    struct replay replay = {scenario, job,
                             .kind = kind_for(&scenario->pods, field_key(job, "device"))};
     APPEND(scenario->job_replays, (struct job_replay){trace, source - scenario->sources.items,
                                                       podsim_shape_volume(&replay.kind->host)});

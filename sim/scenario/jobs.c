@@ -1,120 +1,59 @@
-/* Reads `defaults` and `jobs`. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/jobs.h"
 
+#include "sim/scenario/checkpoint.h"
+#include "sim/scenario/entries.h"
+#include "sim/scenario/job_template.h"
+#include "sim/scenario/job_trace.h"
+#include "sim/scenario/merge.h"
+#include "sim/workload/workload_types.h"
 #include "support/document.h"
+#include "support/limits.h"
+#include "support/names.h"
+#include "support/sanitize.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COMMON_KEYS                                                                                \
-    "name", "priority", "user", "device", "as", "twisted", "slices", "estimate", "startup",        \
-        "checkpoint"
-#define VARIANT_KEYS                                                                               \
-    COMMON_KEYS, "memory", "chips", "slice", "on", "duration", "steps", "step", "train"
-#define STREAM_KEYS VARIANT_KEYS, "submit", "every", "count", "mix"
-
-static const char *const default_keys[] = {STREAM_KEYS, NULL};
-static const char *const job_keys[] = {STREAM_KEYS, "trace", NULL};
-static const char *const variant_keys[] = {VARIANT_KEYS, "weight", NULL};
-static const char *const trace_keys[] = {COMMON_KEYS, "submit", "trace", JOB_TRACE_KEYS, NULL};
 
 struct job_reader {
     struct scenario *scenario;
     json_t *defaults;
     struct table names;
     struct table keys;
-    struct table users; /* to the place of the name in the scenario's list */
     double expected_jobs;
 };
-
-/* The settings that make sense on their own. */
-static bool read_plain_settings(const struct field *job, struct job_template *job_template)
-{
-    job_template->estimate_s = NAN;
-    return field_int(field_key(job, "priority"), -MAX_PRIORITY, MAX_PRIORITY,
-                     &job_template->priority) &&
-
-           read_time(field_key(job, "estimate"), &job_template->estimate_s) &&
-           read_time(field_key(job, "startup"), &job_template->startup_s);
-}
 
 /* Reports a mistake in `defaults`, or in a job with a mix, there and not in the first that inherits
  * it. */
 static bool check_inherited(const struct field *object)
 {
-    return read_plain_settings(object, &(struct job_template){0}) &&
-           random_time_read(field_key(object, "duration"), &(struct random_time){0}) &&
-           field_integer(field_key(object, "steps"), 0, MAX_STEPS, &(long long){0}) &&
-           read_checkpoint(field_key(object, "checkpoint"), 0, &(struct checkpoint_spec){0}) &&
-           read_name(field_key(object, "user"), &(const char *){NULL}) &&
-           field_bytes(field_key(object, "memory"), &(uint64_t){0}) &&
-           field_int(field_key(object, "chips"), 1, MAX_JOB_CHIPS, &(int){0});
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        if (!keys_store(object, (*type)->keys, ANY_PLACE, NULL))
+            return false;
+    return read_checkpoint(field_key(object, "checkpoint"), 0, &(struct checkpoint_spec){0});
 }
 
-int user_number(struct job_reader *reader, const char *name)
+/* Checks the keys of `field`, lays it over `under`, and stores those that are plain. */
+static bool lay_over(struct job_reader *reader, json_t *under, unsigned place, struct field *field,
+                     struct job_entry *entry)
 {
-    struct scenario *scenario = reader->scenario;
-    int number = table_number(&reader->users, name, strlen(name), scenario->users.count);
-    if ((size_t)number == scenario->users.count)
-        APPEND(scenario->users, duplicate_text(name));
-    return number;
-}
-
-static bool read_user(struct job_reader *reader, struct field field, int *user)
-{
-    const char *name = NULL;
-    if (!read_name(field, &name))
-        return false;
-    *user = name ? user_number(reader, name) : 0;
-    return true;
-}
-
-static bool read_saving(struct field object, struct job_template *job_template)
-{
-    struct checkpoint_spec *spec = &job_template->checkpoint;
-    return read_checkpoint(object, job_template->workload->traits.state_bytes, spec) &&
-           (!spec->automatic || storage_time_s(spec->save, spec->bytes) > 0 ||
-            field_fail(field_key(&object, "every"),
-                       "auto weighs the time of a save against failures, so it needs save"));
-}
-
-bool read_template(struct job_reader *reader, const struct field *job,
-                   struct job_template *job_template)
-{
-    job_template->weight = 1;
-    json_t *checkpoint = field_key(job, "checkpoint").json;
-    if (checkpoint)
-        json_array_append(reader->scenario->checkpoints, checkpoint);
-    return read_name(field_key(job, "name"), &job_template->name) &&
-           field_number(field_key(job, "weight"), 0, 1e15, &job_template->weight) &&
-           read_plain_settings(job, job_template) &&
-           read_user(reader, field_key(job, "user"), &job_template->user) &&
-           read_request(job, reader->scenario, job_template) &&
-           read_work(job, reader->scenario, job_template) &&
-           read_saving(field_key(job, "checkpoint"), job_template);
-}
-
-/* Checks the keys of `field`, and lays it over `under`. */
-static bool lay_over(struct job_reader *reader, json_t *under, const char *const *keys,
-                     struct field *field)
-{
-    if (!field_require(*field) || !field_object(*field, keys))
+    if (!field_require(*field) || !keys_check(*field, &job_keys, place))
         return false;
     field->json = merge_jobs(under, field->json);
     json_array_append_new(reader->scenario->merged, field->json);
-    return true;
+    return job_entry_read(field, entry);
 }
 
 static bool read_templates(struct job_reader *reader, const struct field *job,
-                           struct job_source *source)
+                           struct job_entry *entry, struct job_source *source)
 {
     struct field mix = field_key(job, "mix");
     if (!field_array(mix, MAX_MIX))
         return false;
     source->job_templates = allocate(json_array_size(mix.json), sizeof *source->job_templates);
     if (!mix.json)
-        return read_template(reader, job, &source->job_templates[source->template_count++]);
+        return read_template(job, reader->scenario, entry,
+                             &source->job_templates[source->template_count++]);
 
     if (!check_inherited(job))
         return false;
@@ -122,8 +61,8 @@ static bool read_templates(struct job_reader *reader, const struct field *job,
     for (size_t i = 0; i < json_array_size(mix.json); i++) {
         struct field item = field_item(&mix, i);
         struct job_template *job_template = &source->job_templates[source->template_count++];
-        if (!lay_over(reader, job->json, variant_keys, &item) ||
-            !read_template(reader, &item, job_template))
+        if (!lay_over(reader, job->json, IN_VARIANT, &item, entry) ||
+            !read_template(&item, reader->scenario, entry, job_template))
             return false;
         total += job_template->weight;
     }
@@ -144,9 +83,7 @@ static bool read_arrivals(struct job_reader *reader, const struct field *job,
     struct field count = field_key(job, "count");
     source->is_stream = every.json || count.json;
     source->count = every.json ? -1 : 1;
-    if (!read_time(field_key(job, "submit"), &source->submit_s) ||
-        !random_time_read(every, &source->gap) ||
-        !field_integer(count, 0, INT64_MAX, &source->count))
+    if (!keys_read_one(count, &job_keys, &source->count))
         return false;
 
     double span_s = fmax(0, reader->scenario->until_s - source->submit_s);
@@ -160,7 +97,8 @@ static bool read_arrivals(struct job_reader *reader, const struct field *job,
     return expect_jobs(reader, expected, count.json ? count : every);
 }
 
-/* Of what decides a stream's arrivals and sizes. Changing, say, its checkpoints keeps its draws. */
+/* Of what decides a stream's arrivals and sizes. Changing, say, its checkpoints keeps its draws.
+ * The list is fixed, since even an absent key changes the hash, and so everyone's results. */
 static uint64_t content_key(const struct field *job)
 {
     static const char *const keys[] = {"submit", "every", "mix",      "memory", "chips", "slice",
@@ -171,13 +109,11 @@ static uint64_t content_key(const struct field *job)
     return key;
 }
 
-static bool name_source(struct job_reader *reader, const struct field *job,
-                        struct job_source *source)
+static bool start_source(struct job_reader *reader, const struct field *job,
+                         const struct job_entry *entry, struct job_source *source)
 {
-    struct field field = field_key(job, "name");
-    const char *name = NULL;
-    if (!read_name(field, &name))
-        return false;
+    const char *name = entry->job_template.name;
+    *source = entry->source;
     source->key =
         distinct_key(&reader->keys, name ? hash_bytes(0, name, strlen(name)) : content_key(job));
     if (!name)
@@ -185,7 +121,8 @@ static bool name_source(struct job_reader *reader, const struct field *job,
     source->name = duplicate_text(name);
     void **place = table_place(&reader->names, name, strlen(name));
     if (*place)
-        return field_fail(field, "another job is named \"%s\" too", sanitize(name).text);
+        return field_fail(field_key(job, "name"), "another job is named \"%s\" too",
+                          sanitize(name).text);
     *place = source->name;
     return true;
 }
@@ -207,35 +144,38 @@ static bool read_defaults(struct job_reader *reader, struct field defaults)
 {
     reader->defaults = defaults.json;
     struct field name = field_key(&defaults, "name");
-    return field_object(defaults, default_keys) &&
+    return keys_check(defaults, &job_keys, IN_DEFAULTS) &&
            (!name.json ||
             field_fail(name, "cannot be a default, since no two jobs share a name")) &&
-           read_time(field_key(&defaults, "submit"), &(double){0}) &&
-           random_time_read(field_key(&defaults, "every"), &(struct random_time){0}) &&
-           check_inherited(&defaults);
+           keys_store(&defaults, &job_keys, IN_DEFAULTS, NULL) && check_inherited(&defaults);
 }
 
-static bool read_traced(struct job_reader *reader, struct field entry, struct job_source *source)
+static bool read_traced(struct job_reader *reader, struct field written, struct job_source *source)
 {
-    for (const char *const *key = default_keys; *key; key++)
-        if (find_name(trace_keys, *key) < 0 && field_key(&entry, *key).json)
-            return field_fail(field_key(&entry, *key),
+    struct key_list plain;
+    struct key_list traced;
+    keys_list(&job_keys, IN_PLAIN_JOB, &plain);
+    keys_list(&job_keys, IN_TRACED_JOB, &traced);
+    for (const char *const *key = plain.names; *key; key++)
+        if (find_name(traced.names, *key) < 0 && field_key(&written, *key).json)
+            return field_fail(field_key(&written, *key),
                               "cannot go with a trace, which gives the jobs' times and sizes");
-    struct field job = entry;
-    if (!lay_over(reader, reader->defaults, trace_keys, &job) || !check_inherited(&job) ||
-        !name_source(reader, &job, source) ||
-        !read_job_trace(reader, &entry, &job, reader->scenario, source))
-        return false;
-    return expect_jobs(reader, (double)source->count, field_key(&job, "trace"));
+    struct field job = written;
+    struct job_entry entry;
+    return lay_over(reader, reader->defaults, IN_TRACED_JOB, &job, &entry) &&
+           check_inherited(&job) && start_source(reader, &job, &entry, source) &&
+           read_job_trace(&written, &job, reader->scenario, source) &&
+           expect_jobs(reader, (double)source->count, field_key(&job, "trace"));
 }
 
 static bool read_source(struct job_reader *reader, struct field job, struct job_source *source)
 {
     if (field_key(&job, "trace").json)
         return read_traced(reader, job, source);
-    return lay_over(reader, reader->defaults, job_keys, &job) &&
-           name_source(reader, &job, source) && read_arrivals(reader, &job, source) &&
-           read_templates(reader, &job, source);
+    struct job_entry entry;
+    return lay_over(reader, reader->defaults, IN_PLAIN_JOB, &job, &entry) &&
+           start_source(reader, &job, &entry, source) && read_arrivals(reader, &job, source) &&
+           read_templates(reader, &job, &entry, source);
 }
 
 bool read_jobs(const struct field *root, struct scenario *scenario)
@@ -251,6 +191,6 @@ bool read_jobs(const struct field *root, struct scenario *scenario)
     name_the_unnamed(&reader);
     table_release(&reader.names, NULL);
     table_release(&reader.keys, free);
-    table_release(&reader.users, free);
+    table_release(&scenario->user_numbers, free);
     return read;
 }

@@ -1,7 +1,9 @@
-/* A workload's `model`, which may name a file. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/language_model.h"
 
+#include "sim/scenario/entries.h"
+#include "sim/scenario/warnings.h"
 #include "support/document.h"
+#include "support/names.h"
 
 #include <stdlib.h>
 #include <string.h>

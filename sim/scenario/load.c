@@ -1,66 +1,62 @@
-/* Reads a scenario's top level and its scheduler. */
-#include "sim/scenario/readers.h"
+/* Reads a scenario's top level. */
+#include "sim/scenario/scenario.h"
 
-#include "sim/plugin/catalog.h"
+#include "sim/scenario/events.h"
+#include "sim/scenario/job_keys.h"
+#include "sim/scenario/jobs.h"
+#include "sim/scenario/pods.h"
+#include "sim/scenario/scheduler.h"
+#include "sim/scenario/unused_algorithms.h"
+#include "sim/scenario/unused_settings.h"
 #include "support/document.h"
+#include "support/limits.h"
 #include "support/path.h"
 
 #include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { DEFAULT_BACKFILL_DEPTH = 5000 };
+// clang-format off
+#define AT(member) KEY_AT(struct scenario, member)
 
-static const double default_half_life_s = 7 * 86400;
-
-static bool read_algorithms(const struct field *object, struct scheduling *out)
-{
-    const void *strategy = NULL;
-    const void *placement = NULL;
-    const void *policy = NULL;
-    bool read = catalog_choose(field_key(object, "selection"), KIND_STRATEGY, &strategy) &&
-                catalog_choose(field_key(object, "placement"), KIND_PLACEMENT, &placement) &&
-                catalog_choose(field_key(object, "queue"), KIND_POLICY, &policy);
-    out->selection = strategy;
-    out->placement = placement;
-    out->queue = policy;
-    out->options = field_key(object, "options").json;
-    return read;
-}
-
-static bool read_scheduling(struct field object, struct scheduling *out)
-{
-    static const char *const keys[] = {"selection", "placement", "queue",      "preemption",
-                                       "sharing",   "detect",    "move_below", "backfill_depth",
-                                       "half_life", "options",   NULL};
-    out->backfill_depth = DEFAULT_BACKFILL_DEPTH;
-    out->half_life_s = default_half_life_s;
-    struct field half_life = field_key(&object, "half_life");
-    return field_object(object, keys) && read_algorithms(&object, out) &&
-           field_bool(field_key(&object, "preemption"), &out->preemption) &&
-           field_bool(field_key(&object, "sharing"), &out->sharing) &&
-           read_time(field_key(&object, "detect"), &out->detect_s) &&
-           field_quantity(field_key(&object, "move_below"), QUANTITY_FRACTION, &out->move_below) &&
-           field_int(field_key(&object, "backfill_depth"), 0, INT32_MAX, &out->backfill_depth) &&
-           read_time(half_life, &out->half_life_s) &&
-           (out->half_life_s > 0 || field_fail(half_life, "must be above zero"));
-}
+const struct key_table scenario_keys = {KEY_ROWS(
+    {"$schema", "Where an editor finds this schema. podsim ignores it.", .type = KEY_OWN},
+    {"format", "The version of this format.", KEY_INT, .min = 1, .max = SCENARIO_FORMAT},
+    {"name", "Shown in the results. Default: the file's name.", .type = KEY_NAME},
+    {"seed", "Of all randomness. Default: 1.", KEY_LONG, AT(seed), .initial = 1, .max = 0x1p63},
+    {"until", "When the run ends. Default: when no job can progress.", KEY_TIME, AT(until_s),
+     .initial = INFINITY},
+    {"pod", "The hardware: one kind of pod, or a list of them for a mixed fleet.", KEY_LIST,
+     .table = &pod_keys, .min = 1, .max = MAX_POD_KINDS, .is_required = true,
+     .schema = SCHEMA({"type": ["object", "array"], "if": {"type": "object"}, "then": "@pod"})},
+    {"scheduler", "How jobs are queued and given chips.", KEY_OBJECT, .table = &scheduler_keys,
+     AT(scheduling)},
+    {"defaults", "Job keys that every job inherits. Objects merge key by key, and null removes a "
+     "key.", KEY_OBJECT, .table = &job_keys,
+     .schema = SCHEMA({"allOf": ["@job_keys", "@defaults"], "properties": {"name": "@absent"}})},
+    {"jobs", "The work. A job has one need (memory, chips, slice or on) and one kind of work "
+     "(such as duration, steps with step, or train); or else a trace.", KEY_LIST, .max = MAX_JOBS,
+     .schema = SCHEMA({"items": {"type": "object", "allOf": ["@job_keys"],
+                                 "if": "?trace", "then": "@traced_job", "else": "@plain_job"}})},
+    {"events", "Faults, load and maintenance. An event has target or each, at or every, and do; or "
+     "else a trace.", KEY_LIST, .table = &event_keys, .max = MAX_EVENTS},
+    {"expect", "Limits on the results, by a figure's dotted path in summary.json, such as "
+     "jobs.wait_s.p95 or by_job.NAME.completed. A miss exits 1.", .schema = SCHEMA("@expect")}),
+    .schema = SCHEMA({"type": "object", "if": {"properties": {"defaults": "@absent"}},
+                      "then": {"properties": {"jobs": {"items": "@whole_job"}}}})};
+// clang-format on
 
 static bool read_header(const struct field *root, const struct settings *settings,
                         struct scenario *scenario)
 {
-    static const char *const keys[] = {"$schema",   "format",   "name", "seed",   "until",  "pod",
-                                       "scheduler", "defaults", "jobs", "events", "expect", NULL};
     const char *name = NULL;
-    long long seed = 1;
-    scenario->until_s = INFINITY;
-    if (!field_format(root, SCENARIO_FORMAT) || !field_object(*root, keys) ||
-        !read_name(field_key(root, "name"), &name) ||
-        !field_integer(field_key(root, "seed"), 0, INT64_MAX, &seed) ||
-        !read_time(field_key(root, "until"), &scenario->until_s))
+    if (!field_format(root, SCENARIO_FORMAT) ||
+        !keys_read(*root, &scenario_keys, ANY_PLACE, scenario) ||
+        !keys_read_one(field_key(root, "name"), &scenario_keys, &name))
         return false;
     scenario->name = duplicate_text(name ? name : path_stem(scenario->file).text);
-    scenario->seed = settings && settings->seed ? *settings->seed : (uint64_t)seed;
+    if (settings && settings->seed)
+        scenario->seed = *settings->seed;
     return true;
 }
 
@@ -88,11 +84,12 @@ static bool read_all(struct scenario *scenario, const struct settings *settings,
             return false;
 
     bool read = read_header(&root, settings, scenario) &&
-                read_pods(field_key(&root, "pod"), scenario) &&
-                read_scheduling(field_key(&root, "scheduler"), &scenario->scheduling) &&
-                read_jobs(&root, scenario) && read_events(&root, scenario);
-    if (read)
-        find_idle_settings(&root, scenario);
+                read_pods(field_key(&root, "pod"), scenario) && read_jobs(&root, scenario) &&
+                read_events(&root, scenario);
+    if (read) {
+        warn_of_unused_algorithms(scenario);
+        warn_of_unused_settings(&root, scenario);
+    }
     return read;
 }
 

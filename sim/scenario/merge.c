@@ -1,25 +1,54 @@
-/* Lays a job over the defaults, and a variant over its job. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/merge.h"
 
-/* Ways of saying one thing. Giving one of them replaces an inherited one of the others. */
-static const char *const needs[] = {"memory", "chips", "slice", "on", NULL};
-static const char *const shaped_needs[] = {"slice", "on", NULL};
-static const char *const rounding[] = {"as", NULL};
+#include "sim/scenario/job_keys.h"
+#include "sim/scenario/language_model.h"
+#include "sim/workload/workload_types.h"
 
-static bool gives_any(json_t *object, const char *const *keys)
+static bool gives(json_t *object, const char *key)
 {
     struct field root = field_root(object, NULL, NULL);
-    for (; *keys; keys++)
-        if (field_key(&root, *keys).json)
-            return true;
-    return false;
+    return field_key(&root, key).json;
 }
 
-static void drop(json_t *object, const char *const *keys)
+static void drop(json_t *object, const char *key)
 {
-    for (; *keys; keys++)
-        if (field_spelling(object, *keys))
-            json_object_del(object, field_spelling(object, *keys));
+    if (field_spelling(object, key))
+        json_object_del(object, field_spelling(object, key));
+}
+
+/* Each of these drops what says the same thing in another way than `over` does. */
+
+static void drop_other_distributions(json_t *inherited, json_t *over)
+{
+    bool gives_one = false;
+    for (const struct key_spec *key = distribution_keys.keys; key->name; key++)
+        gives_one = gives_one || gives(over, key->name);
+    for (const struct key_spec *key = distribution_keys.keys; gives_one && key->name; key++)
+        if (!field_spelling(over, key->name))
+            drop(inherited, key->name);
+}
+
+static void drop_other_needs(json_t *inherited, json_t *over)
+{
+    const char *const *given = need_names;
+    while (*given && !gives(over, *given))
+        given++;
+    for (const char *const *name = need_names; *given && *name; name++)
+        drop(inherited, *name);
+    if (gives(over, "slice") || gives(over, "on"))
+        drop(inherited, "as");
+}
+
+static void drop_other_work(json_t *inherited, json_t *over)
+{
+    const struct key_spec *given;
+    const struct key_spec *other;
+    for (size_t i = 0; (given = workload_key_at(i)); i++)
+        if (gives(over, given->name))
+            for (size_t j = 0; (other = workload_key_at(j)); j++)
+                if (field_spelling(inherited, other->name) &&
+                    !workload_keys_agree(given->name, other->name))
+                    drop(inherited, other->name);
 }
 
 static json_t *merge(json_t *under, json_t *over)
@@ -28,10 +57,7 @@ static json_t *merge(json_t *under, json_t *over)
     if (!json_is_object(under) || !json_is_object(over) || transformer_is_complete(over))
         return json_incref(over);
     json_t *merged = checked(json_copy(under));
-    if (gives_any(over, distribution_names))
-        for (const char *const *name = distribution_names; *name; name++)
-            if (!field_spelling(over, *name))
-                drop(merged, (const char *const[]){*name, NULL});
+    drop_other_distributions(merged, over);
 
     const char *key;
     json_t *value;
@@ -50,28 +76,13 @@ static json_t *merge(json_t *under, json_t *over)
     return merged;
 }
 
-/* Drops the keys that no kind of work has beside `given`. */
-static void drop_other_work(json_t *object, const char *given)
-{
-    for (const struct workload_type *const *type = workload_types; *type; type++)
-        for (const char *const *key = (*type)->keys; *key; key++)
-            if (!work_keys_agree(given, *key))
-                drop(object, (const char *const[]){*key, NULL});
-}
-
 json_t *merge_jobs(json_t *under, json_t *over)
 {
     if (!under)
         return json_incref(over);
     json_t *inherited = checked(json_copy(under));
-    if (gives_any(over, needs))
-        drop(inherited, needs);
-    if (gives_any(over, shaped_needs))
-        drop(inherited, rounding);
-    for (const struct workload_type *const *type = workload_types; *type; type++)
-        for (const char *const *key = (*type)->keys; *key; key++)
-            if (gives_any(over, (const char *const[]){*key, NULL}))
-                drop_other_work(inherited, *key);
+    drop_other_needs(inherited, over);
+    drop_other_work(inherited, over);
     json_t *merged = merge(inherited, over);
     json_decref(inherited);
     return merged;

@@ -5,6 +5,28 @@
 
 #include <stdlib.h>
 
+// clang-format off
+const struct key_table pod_keys = {"pod", KEY_ROWS(
+    {"device", "A built-in model, the path of a model file, or the model itself. Default: the one "
+     "that a name in shape implies.", KEY_LIKE, .like = &device_key},
+    {"shape", "The pod's shape, or Google's name for one. Default: the device's full pod.",
+     .schema = SCHEMA("@slice")},
+    {"chips", "Keeps only the first so many chips of a mesh, or sizes a switch pod.", KEY_INT,
+     .min = 1, .max = MAX_FLEET_CHIPS},
+    {"cubes", "Sizes an ocs pod in 4x4x4 cubes, in place of shape.", KEY_INT, .min = 1,
+     .max = (double)MAX_FLEET_CHIPS / CUBE_CHIPS},
+    {"count", "So many such pods, joined by the data-centre network. Default: 1.", KEY_INT,
+     KEY_AT(struct pod_kind, count), .initial = 1, .min = 1, .max = MAX_PODS},
+    {"fabric", "How the chips are joined. Default: what the real device has at that shape.",
+     KEY_LIKE, .like = &fabric_key},
+    {"override", "Figures that replace the model's. Each is a plain value, or a value with its "
+     "source.", KEY_LIKE, .like = &override_key}),
+    KEY_RULES({RULE_EXCLUDES, NAMES("cubes", "shape"),
+               .message = "and shape both size the pod; keep one"}),
+    .schema = SCHEMA({"type": "object", "anyOf": ["?device",
+        {"required": ["shape"], "properties": {"shape": {"type": "string", "pattern": "^[A-Za-z]"}}}]})};
+// clang-format on
+
 static bool read_model(const struct field *object, const char *folder, struct pod_kind *kind)
 {
     struct field device = field_key(object, "device");
@@ -35,12 +57,9 @@ static struct podsim_shape block_of_cubes(int cubes)
 static bool read_shape(const struct field *object, struct pod_kind *kind)
 {
     struct field shape = field_key(object, "shape");
-    struct field cubes = field_key(object, "cubes");
     kind->shape = kind->model->pod;
-    if (shape.json && cubes.json)
-        return field_fail(cubes, "and shape both size the pod; keep one");
     int count = 0;
-    if (!field_int(cubes, 1, MAX_FLEET_CHIPS / CUBE_CHIPS, &count))
+    if (!keys_read_one(field_key(object, "cubes"), &pod_keys, &count))
         return false;
     if (count > 0)
         kind->shape = block_of_cubes(count);
@@ -57,7 +76,7 @@ static bool read_fabric(const struct field *object, struct pod_kind *kind, int *
     struct field cut = field_key(object, "chips");
     struct field cubes = field_key(object, "cubes");
     int choice = cubes.json ? FABRIC_OCS : (int)slice_fabric(kind->model, &kind->shape);
-    if (!field_choice(fabric, fabric_names, "fabric", &choice))
+    if (!key_read(fabric, &fabric_key, &choice))
         return false;
     kind->fabric = (enum fabric)choice;
     bool sizes_a_switch = kind->fabric == FABRIC_SWITCH && !field_key(object, "shape").json;
@@ -105,15 +124,11 @@ static void count_units(struct pod_kind *kind)
 
 static bool read_kind(const struct field *object, const char *folder, struct pod_kind *kind)
 {
-    static const char *const keys[] = {"device", "shape",  "chips",    "cubes",
-                                       "count",  "fabric", "override", NULL};
     int chips = 0;
     bool named = false;
-    kind->count = 1;
-    if (!field_require(*object) || !field_object(*object, keys) ||
+    if (!field_require(*object) || !keys_read(*object, &pod_keys, ANY_PLACE, kind) ||
         !read_model(object, folder, kind) || !read_shape(object, kind) ||
-        !read_fabric(object, kind, &chips, &named) ||
-        !field_int(field_key(object, "count"), 1, MAX_PODS, &kind->count))
+        !read_fabric(object, kind, &chips, &named))
         return false;
     if (podsim_shape_volume(&kind->shape) > MAX_FLEET_CHIPS)
         return field_fail(field_key(object, "shape"), "%s is past the limit of %s chips",

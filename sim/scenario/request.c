@@ -1,8 +1,12 @@
-/* What a job needs: memory, chips, a slice or named chips, and which pods may give it. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/request.h"
 
 #include "models/slice_names.h"
+#include "sim/scenario/job_keys.h"
+#include "sim/workload/workload_types.h"
 #include "support/byte_buffer.h"
+#include "support/limits.h"
+#include "support/names.h"
+#include "support/sanitize.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -72,7 +76,7 @@ static bool read_slice_options(struct reader *reader)
     struct field twisted = field_key(reader->job, "twisted");
     request->need = PODSIM_NEED_SLICE;
     request->slices = 1;
-    if (!field_int(slices, 1, MAX_FLEET_CHIPS, &request->slices) ||
+    if (!keys_read_one(slices, &job_keys, &request->slices) ||
         !field_bool(twisted, &request->twisted))
         return false;
     double chips = (double)request->slices * podsim_shape_volume(&request->shape);
@@ -183,15 +187,11 @@ static bool implies_slice(const struct reader *reader)
            podsim_shape_volume(&shape) == chips;
 }
 
-static bool read_amount(struct reader *reader, struct field memory, struct field chips)
+static bool read_amount(struct reader *reader, bool is_memory)
 {
-    static const char *const forms[] = {"chips", "slice", NULL};
-    reader->request.need = memory.json ? PODSIM_NEED_MEMORY : PODSIM_NEED_CHIPS;
-    if (!field_bytes(memory, &reader->request.memory_bytes) ||
-        !field_int(chips, 1, MAX_JOB_CHIPS, &reader->request.chips))
-        return false;
+    reader->request.need = is_memory ? PODSIM_NEED_MEMORY : PODSIM_NEED_CHIPS;
     int as_slice = implies_slice(reader);
-    return field_choice(field_key(reader->job, "as"), forms, "form", &as_slice) &&
+    return keys_read_one(field_key(reader->job, "as"), &job_keys, &as_slice) &&
            (!as_slice || round_up(reader));
 }
 
@@ -209,20 +209,17 @@ static bool check_options(const struct reader *reader, bool is_amount, bool is_s
 
 static bool read_need(struct reader *reader)
 {
-    struct field memory = field_key(reader->job, "memory");
-    struct field chips = field_key(reader->job, "chips");
     struct field slice = field_key(reader->job, "slice");
     struct field on = field_key(reader->job, "on");
     struct field device = field_key(reader->job, "device");
-    if (!!memory.json + !!chips.json + !!slice.json + !!on.json != 1)
-        return field_fail(*reader->job, "a job needs exactly one of memory, chips, slice and on");
     const char *name = NULL;
-    if (!check_options(reader, memory.json || chips.json, slice.json) ||
-        !field_text(device, &name) || !keep_to_device(reader, device, name))
+    if (!check_options(reader, !slice.json && !on.json, slice.json) || !field_text(device, &name) ||
+        !keep_to_device(reader, device, name))
         return false;
     if (slice.json)
         return read_slice(reader, slice);
-    return on.json ? read_on(reader, on) : read_amount(reader, memory, chips);
+    return on.json ? read_on(reader, on)
+                   : read_amount(reader, field_key(reader->job, "memory").json);
 }
 
 /* The scenario's one copy of this request, with the named chips behind it. */
@@ -259,9 +256,9 @@ const struct podsim_request *request_barring(const struct podsim_request *reques
 }
 
 bool read_request(const struct field *job, struct scenario *scenario,
-                  struct job_template *job_template)
+                  const struct podsim_request *stored, struct job_template *job_template)
 {
-    struct reader reader = {.job = job, .pods = &scenario->pods, .job_template = job_template};
+    struct reader reader = {job, &scenario->pods, job_template, .request = *stored};
     bool read = read_need(&reader);
     if (read)
         job_template->request = share(&reader.request, &scenario->requests);

@@ -1,6 +1,8 @@
 /* The scenario as results store it, with nothing left that depends on its folder. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/scenario.h"
 
+#include "sim/workload/workload_types.h"
+#include "support/names.h"
 #include "support/path.h"
 
 #include <libgen.h>

@@ -1,5 +1,10 @@
 /* --set PATH=VALUE, where a path is like pod.count, jobs[0].steps or jobs["v3.1"].steps. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/scenario.h"
+
+#include "sim/scenario/expect_keys.h"
+#include "sim/scenario/language_model.h"
+#include "support/names.h"
+#include "support/sanitize.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -48,24 +53,23 @@ static const char *scan_segment(const char *text, bool is_first, struct segment 
     return text && *text == ']' ? text + 1 : NULL;
 }
 
-/* Whether the path ends in a limit, as wait_s.p95.max does. wait_s.max={...} ends in a figure. */
+/* Whether the path ends in a limit, as wait_s.p95.max does. wait_s.max={...} ends in a metric. */
 static bool sets_a_limit(const struct path *path)
 {
-    static const char *const limits[] = {"min",          "max",    "chance", "worse_by",
-                                         "worse_by_abs", "better", "note",   NULL};
-    return find_name(limits, path->segments[path->count - 1].key) >= 0 && *path->value != '{';
+    const char *key = path->segments[path->count - 1].key;
+    return (keys_find(&limit_keys, key) || same_name(key, "note")) && *path->value != '{';
 }
 
 /* The keys of `expect` are dotted paths themselves, so the segments before a limit form one. */
-static void join_figure(struct path *path)
+static void join_metric(struct path *path)
 {
     int segments = sets_a_limit(path) ? 3 : 2;
     while (path->count > segments && same_name(path->segments[0].key, "expect")) {
-        struct segment *figure = &path->segments[1];
-        size_t used = strlen(figure->key);
-        struct segment next = figure[1];
-        snprintf(figure->key + used, sizeof figure->key - used, ".%s", next.key);
-        memmove(figure + 1, figure + 2, (--path->count - 2) * sizeof *figure);
+        struct segment *metric = &path->segments[1];
+        size_t used = strlen(metric->key);
+        struct segment next = metric[1];
+        snprintf(metric->key + used, sizeof metric->key - used, ".%s", next.key);
+        memmove(metric + 1, metric + 2, (--path->count - 2) * sizeof *metric);
     }
 }
 
@@ -78,7 +82,7 @@ static bool scan_path(const char *text, struct path *path)
     if (!text || *text != '=' || path->count == 0)
         return false;
     path->value = text + 1;
-    join_figure(path);
+    join_metric(path);
     return true;
 }
 

@@ -1,31 +1,17 @@
-/* Has a job's work read by its workload type, and keeps the job from pods on which that cannot run.
- */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/work.h"
+
+#include "sim/scenario/language_model.h"
+#include "sim/scenario/request.h"
+#include "sim/workload/workload_types.h"
 
 #include <stdio.h>
 
-const struct workload_type *workload_type_of(const struct field *job)
-{
-    const struct workload_type *const *type = workload_types;
-    while (*type && !field_key(job, (*type)->key).json)
-        type++;
-    return *type;
-}
-
-bool work_keys_agree(const char *a, const char *b)
-{
-    for (const struct workload_type *const *type = workload_types; *type; type++)
-        if (find_name((*type)->keys, a) >= 0 && find_name((*type)->keys, b) >= 0)
-            return true;
-    return false;
-}
-
 static bool has_one_kind_of_work(const struct field *job, const struct workload_type *own)
 {
-    for (const struct workload_type *const *type = workload_types; *type; type++)
-        for (const char *const *key = (*type)->keys; *type != own && *key; key++)
-            if (field_key(job, *key).json && find_name(own->keys, *key) < 0)
-                return false;
+    const struct key_spec *key;
+    for (size_t i = 0; (key = workload_key_at(i)); i++)
+        if (field_key(job, key->name).json && !keys_find(own->keys, key->name))
+            return false;
     return true;
 }
 
@@ -72,6 +58,8 @@ bool read_work(const struct field *job, struct scenario *scenario,
     const struct workload_type *type = workload_type_of(job);
     if (!type || !has_one_kind_of_work(job, type))
         return refuse_work(job);
+    if (!keys_check_rules(job, type->keys, ANY_PLACE))
+        return false;
     struct workload *workload =
         duplicate(&(struct workload){type, .traits.state_bytes = NAN}, 1, sizeof *workload);
     APPEND(scenario->workloads, workload);

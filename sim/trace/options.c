@@ -4,15 +4,26 @@
 
 enum { MAX_COLUMNS = 10000 };
 
-static const double least_scale = 1e-9;
-static const double most_scale = 1e6;
+// clang-format off
+#define OTHER_ROLES(X) \
+    X(USER, "user", "the user") X(SLICE, "slice", "a shape, or Google's name for one") \
+    X(MEMORY, "memory", "the size as memory, with its unit") X(DEVICE, "device", "the device model") \
+    X(STARTUP, "startup", "the start-up time") X(NAME, "name", "the job's name") \
+    X(PRIORITY, "priority", "the priority") X(SLICES, "slices", "the number of slices") \
+    X(CHIPS, "chips", "the size in chips") X(NODES, "nodes", "the size in hosts") \
+    X(NODE, "node", "the node that failed")
+#define TIME_ROLES(X) \
+    X(SUBMIT, "submit", "the arrival") X(START, "start", "the start") X(END, "end", "the end") \
+    X(DURATION, "duration", "the duration") X(ESTIMATE, "estimate", "the time limit") \
+    X(WAIT, "wait", "the recorded wait")
 
-const char *const role_names[] = {"user",     "slice",  "memory",   "device",   "startup", "name",
-                                  "priority", "slices", "chips",    "nodes",    "node",    "submit",
-                                  "start",    "end",    "duration", "estimate", "wait",    NULL};
+#define NAME_ROW(role, name, help) [ROLE_##role] = (name),
+const char *const role_names[ROLES + 1] = {OTHER_ROLES(NAME_ROW) TIME_ROLES(NAME_ROW)};
+// clang-format on
 
-static bool read_choice(struct field field, struct column_choice *out)
+static bool read_choice(struct field field, void *choice)
 {
+    struct column_choice *out = choice;
     out->is_ignored = json_is_false(field.json);
     if (json_is_number(field.json))
         return field_int(field, 1, MAX_COLUMNS, &out->number);
@@ -21,22 +32,10 @@ static bool read_choice(struct field field, struct column_choice *out)
     return out->is_ignored || field_mistyped(field, "a column's heading, its number, or false");
 }
 
-static bool read_columns(struct field object, struct column_choice *choices)
-{
-    if (!field_object(object, role_names))
-        return false;
-    for (int role = 0; role < ROLES; role++)
-        if (!read_choice(field_key(&object, role_names[role]), &choices[role]))
-            return false;
-    int sizes = is_chosen(&choices[ROLE_CHIPS]) + is_chosen(&choices[ROLE_NODES]) +
-                is_chosen(&choices[ROLE_MEMORY]);
-    return sizes < 2 || field_fail(object, "give only one of chips, nodes and memory");
-}
-
-static bool read_header(struct field field, json_t **out)
+static bool read_header(struct field field, void *out)
 {
     const char *text;
-    *out = field.json;
+    *(json_t **)out = field.json;
     if (!field.json || json_is_string(field.json))
         return field_text(field, &text);
     if (json_array_size(field.json) == 0)
@@ -47,8 +46,9 @@ static bool read_header(struct field field, json_t **out)
     return read;
 }
 
-static bool read_unit(struct field field, double *unit_s)
+static bool read_unit(struct field field, void *out)
 {
+    double *unit_s = out;
     const char *text = NULL;
     if (!field_text(field, &text))
         return false;
@@ -60,37 +60,69 @@ static bool read_unit(struct field field, double *unit_s)
                       sanitize(text).text);
 }
 
+// clang-format off
+#define AT(member) KEY_AT(struct trace_options, member)
+#define COLUMN_ROW(role, name, help) \
+    {name, "The column with " help ".", KEY_LIKE, .like = &column_key, AT(columns[ROLE_##role])},
+#define UNIT_ROW(role, name, help) {name, "The unit of " help ".", .read = read_unit, \
+    AT(unit_s[ROLE_##role]), .schema = SCHEMA("@unit")},
+#define SCALE(member) KEY_NUMBER, AT(member), .initial = 1, .min = 1e-9, .max = 1e6
+
+static const struct key_spec column_key = {"column", .type = KEY_INT, .read = read_choice, .min = 1,
+    .max = MAX_COLUMNS, .also = SCHEMA([{"type": "string", "minLength": 1}, {"const": false}])};
+static const struct key_table column_keys = {"columns",
+    .keys = (const struct key_spec[]){OTHER_ROLES(COLUMN_ROW) TIME_ROLES(COLUMN_ROW) {0}}};
+static const struct key_table unit_keys = {"time_unit",
+    .keys = (const struct key_spec[]){TIME_ROLES(UNIT_ROW) {0}}};
+static const struct key_spec date_order_key = {"date_order", .type = KEY_CHOICE,
+    .what = "date order", .names = NAMES("month_first", "day_first")};
+
+const struct key_table trace_keys = {KEY_ROWS(
+    {"columns", "With a trace: for each role, a heading, a column's number from 1, or false to read "
+     "none. Default: by the usual headings.", KEY_OBJECT, .table = &column_keys},
+    {"header", "With a trace that has no header: the names of all its columns, as a list or as "
+     "\"a,b,c\".", KEY_LIST, AT(header), .read = read_header, .min = 1, .max = MAX_COLUMNS,
+     .schema = SCHEMA({"type": ["string", "array", "null"], "minLength": 1,
+                       "items": {"type": "string", "minLength": 1}})},
+    {"time_unit", "With a trace: what bare numbers count, for all columns or for each. Default: s.",
+     .table = &unit_keys,
+     .schema = SCHEMA({"if": {"type": "object"}, "then": "@time_unit", "else": "@unit"})},
+    {"date_order", "With a trace: how to read a date such as 03/04/2024. Default: as the dates "
+     "show.", KEY_LIKE, .like = &date_order_key, AT(date_order), .initial = ORDER_UNKNOWN})};
+
+const struct key_table job_trace_keys = {KEY_ROWS(
+    {.type = KEY_GROUP, .table = &trace_keys},
+    {"scale_size", "With a trace: multiplies each job's size. Default: 1.", SCALE(scale_size)},
+    {"scale_load", "With a trace: multiplies the number of jobs, keeping the span and the "
+     "durations. Default: 1.", SCALE(scale_load)})};
+// clang-format on
+
+static bool read_columns(struct field object, struct trace_options *out)
+{
+    if (!keys_read(object, &column_keys, ANY_PLACE, out))
+        return false;
+    int sizes = is_chosen(&out->columns[ROLE_CHIPS]) + is_chosen(&out->columns[ROLE_NODES]) +
+                is_chosen(&out->columns[ROLE_MEMORY]);
+    return sizes < 2 || field_fail(object, "give only one of chips, nodes and memory");
+}
+
 /* One unit for all, or an object with one for each column that needs it. */
 static bool read_units(struct field field, struct trace_options *out)
 {
-    double *units_s = out->unit_s;
-    bool for_each = json_is_object(field.json);
-    out->has_one_unit = field.json && !for_each;
-    bool read = !for_each || field_object(field, role_names + FIRST_TIME_ROLE);
-    for (int role = FIRST_TIME_ROLE; read && role < ROLES; role++)
-        read = read_unit(for_each ? field_key(&field, role_names[role]) : field, &units_s[role]);
-    units_s[ROLE_STARTUP] = units_s[ROLE_DURATION];
-    return read;
-}
-
-static bool read_date_order(struct field field, enum date_order *out)
-{
-    static const char *const names[] = {"month_first", "day_first", NULL};
-    int index = ORDER_UNKNOWN;
-    bool read = field_choice(field, names, "date order", &index);
-    *out = (enum date_order)index;
+    out->has_one_unit = field.json && !json_is_object(field.json);
+    bool read = out->has_one_unit || keys_read(field, &unit_keys, ANY_PLACE, out);
+    for (int role = FIRST_TIME_ROLE; read && out->has_one_unit && role < ROLES; role++)
+        read = read_unit(field, &out->unit_s[role]);
+    out->unit_s[ROLE_STARTUP] = out->unit_s[ROLE_DURATION];
     return read;
 }
 
 bool trace_options_read(const struct field *object, enum trace_subject subject,
                         struct trace_options *out)
 {
-    *out = (struct trace_options){.subject = subject, .scale_size = 1, .scale_load = 1};
-    return read_columns(field_key(object, "columns"), out->columns) &&
-           read_header(field_key(object, "header"), &out->header) &&
+    *out = (struct trace_options){.subject = subject};
+    return read_columns(field_key(object, "columns"), out) &&
            read_units(field_key(object, "time_unit"), out) &&
-           read_date_order(field_key(object, "date_order"), &out->date_order) &&
-           field_number(field_key(object, "scale_size"), least_scale, most_scale,
-                        &out->scale_size) &&
-           field_number(field_key(object, "scale_load"), least_scale, most_scale, &out->scale_load);
+           keys_store(object, &trace_keys, ANY_PLACE, out) &&
+           keys_store(object, &job_trace_keys, ANY_PLACE, out);
 }

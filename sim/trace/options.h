@@ -3,7 +3,7 @@
 #define SIM_TRACE_OPTIONS_H
 
 #include "sim/trace/dates.h"
-#include "support/field.h"
+#include "support/keys.h"
 
 enum trace_subject { SUBJECT_EITHER, SUBJECT_JOBS, SUBJECT_FAULTS };
 
@@ -54,8 +54,8 @@ struct trace_options {
     bool ignores_ends; /* of faults, whose lengths the scenario gives */
 };
 
-#define TRACE_KEYS "columns", "header", "time_unit", "date_order"
-#define JOB_TRACE_KEYS TRACE_KEYS, "scale_size", "scale_load"
+extern const struct key_table trace_keys;
+extern const struct key_table job_trace_keys; /* those, and more */
 
 /* Reads those keys of `object`, and leaves its others to the caller. */
 bool trace_options_read(const struct field *object, enum trace_subject subject,

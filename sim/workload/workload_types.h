@@ -7,6 +7,14 @@
 /* NULL-terminated. */
 extern const struct workload_type *const workload_types[];
 
+/* The one that the job's keys ask for, or NULL. */
+const struct workload_type *workload_type_of(const struct field *job);
+
+/* The keys that they declare, each once. NULL past the last. */
+const struct key_spec *workload_key_at(size_t index);
+/* Whether one kind of job has both keys. */
+bool workload_keys_agree(const char *a, const char *b);
+
 /* The metrics that they declare, each once. NULL past the last. */
 const struct metric *workload_metric_at(size_t index);
 /* Among the type's own metrics; -1 if it has no such one. */

@@ -5,7 +5,7 @@ import re
 
 import schema_cases as cases
 from program import ROOT, ProgramTest
-from schema_judge import SCHEMA, schema_errors
+from schema_judge import SCHEMA, SCHEMA_FILE, schema_errors
 
 NONSENSE = "qqqqqqqqqq"  # near no name, so that the parser lists them all
 ASSORTED = [True, 0.5, 3, "2h", "1GiB", []]
@@ -38,6 +38,11 @@ def metrics_in(document, prefix=""):
             yield prefix + key
 
 
+def words_in_code(page):
+    spans = re.findall(r"```.*?```|`.*?`", page.read_text(encoding="utf-8"), re.DOTALL)
+    return set(re.findall(r"[$\w]+", " ".join(spans)))
+
+
 class Schema(ProgramTest):
     def setUp(self):
         super().setUp()
@@ -61,6 +66,20 @@ class Schema(ProgramTest):
             for scenario, error in zip(scenarios, errors, strict=True):
                 with self.subTest(json.dumps(scenario)):
                     self.assertEqual(error is None, valid, error)
+
+    def test_the_file_is_what_the_tables_give(self):
+        generated = (self.folder / self.ask("init")["written"][-1]).read_bytes()
+        self.assertTrue(generated == SCHEMA_FILE.read_bytes(), "it is stale; run ./dev schema")
+
+    def test_one_page_names_all_the_keys_of_each_object(self):
+        """That is docs/scenarios.md, or a page that it links to."""
+        docs = ROOT / "docs"
+        links = re.findall(r"\]\(([\w-]+\.md)", (docs / "scenarios.md").read_text(encoding="utf-8"))
+        pages = [words_in_code(docs / name) for name in {"scenarios.md", *links}]
+        transformer = SCHEMA["definitions"]["transformer"]["properties"]
+        for place, keys in {**KEYS, "expect": set(), "transformer": set(transformer)}.items():
+            with self.subTest(place):
+                self.assertEqual(min((keys - {"note"} - page for page in pages), key=len), set())
 
     def test_both_take_the_good(self):
         self.assert_verdicts(cases.GOOD + [make() for _, make in cases.OBJECTS], True, True)
@@ -118,11 +137,6 @@ class Schema(ProgramTest):
         for scenario, by_parser, by_schema in zip(scenarios, self.parser_errors(scenarios),
                                                   schema_errors(scenarios)):
             self.assertEqual(by_parser is None, by_schema is None, scenario)
-
-    def test_both_know_the_same_keys_of_a_transformer(self):
-        source = (ROOT / "models" / "config.c").read_text(encoding="utf-8")
-        self.assertEqual(set(SCHEMA["definitions"]["transformer"]["properties"]),
-                         {"base", "text_config", *re.findall(r'\[[A-Z_]+\] = {"(\w+)"', source)})
 
     def test_both_want_the_same_kind_of_value_for_every_key(self):
         makers = dict(reversed(cases.OBJECTS))

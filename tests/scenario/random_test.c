@@ -10,7 +10,8 @@ static struct random_time time_of(const char *text)
     json_t *json = json_of(text);
     struct podsim_error err = {0};
     struct random_time time = {0};
-    ck_assert_msg(random_time_read(field_root(json, NULL, &err), &time), "%s", err.message);
+    ck_assert_msg(key_read(field_root(json, NULL, &err), &random_time_key, &time), "%s",
+                  err.message);
     json_decref(json);
     return time;
 }

@@ -1,5 +1,4 @@
 #include "fixtures.h"
-#include "sim/scenario/readers.h"
 #include "suite.h"
 
 static void assert_sets(const char *before, const char *assignment, const char *after)

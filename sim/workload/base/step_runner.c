@@ -139,11 +139,3 @@ void step_runner_stop(void *state, bool is_due)
     step_timing_release(&runner->timing);
     free(runner);
 }
-
-bool read_step_count(const struct field *job, double *out)
-{
-    long long steps = (long long)*out;
-    bool read = field_integer(field_key(job, "steps"), 0, MAX_STEPS, &steps);
-    *out = (double)steps;
-    return read;
-}

@@ -5,6 +5,7 @@
 #define SIM_WORKLOAD_BASE_STEP_RUNNER_H
 
 #include "sim/workload/base/workload.h"
+#include "support/limits.h"
 
 enum { STEP_TIME, STEP_METRICS };
 extern const struct metric step_metrics[STEP_METRICS];
@@ -20,7 +21,9 @@ bool step_runner_resume(void *state, double speed, double *finish_in_s, struct p
 double step_runner_pause(void *state);
 void step_runner_stop(void *state, bool is_due);
 
-/* Reads the job's `steps`, and leaves `out` alone if it has none. */
-bool read_step_count(const struct field *job, double *out);
+/* The start of a type's row for the key `steps`, which is stored as a double. */
+#define STEPS_KEY                                                                                  \
+    "steps", "Work: how many times step runs, or how many steps train takes.", KEY_COUNT,          \
+        .max = MAX_STEPS
 
 #endif

@@ -100,9 +100,11 @@ struct job_start {
 };
 
 struct workload_type {
-    const char *key;         /* that gives a job this kind of work */
-    const char *const *keys; /* all of a job's keys that it reads, NULL-terminated */
-    const char *usage;       /* for messages, as in "steps with step" */
+    const char *key; /* that gives a job this kind of work */
+    /* All of a job's keys that it reads, without groups. The scenario checks the rules, and the
+     * values in `defaults` of keys that have a KEY_AT; `read` stores those, with keys_store. */
+    const struct key_table *keys;
+    const char *usage; /* for messages, as in "steps with step" */
     bool
         fills_slice; /* it spreads over all that it is given, so `chips` mean a slice if they can */
     const struct metric *metrics;

@@ -4,18 +4,28 @@
 
 #include <stdlib.h>
 
-static bool read_spec(const struct workload_input *input, void **spec,
+struct fixed_spec {
+    struct random_time duration;
+};
+
+// clang-format off
+static const struct key_table keys = {KEY_ROWS(
+    {"duration", "Work: its time at full speed, or a distribution of times.", KEY_LIKE,
+     .like = &random_time_key, KEY_AT(struct fixed_spec, duration)})};
+// clang-format on
+
+static bool read_spec(const struct workload_input *input, void **out,
                       struct workload_traits *traits)
 {
-    struct random_time *duration = *spec = allocate(1, sizeof *duration);
-    bool read = random_time_read(field_key(input->job, "duration"), duration);
-    traits->is_random = duration->distribution != FIXED;
+    struct fixed_spec *spec = *out = allocate(1, sizeof *spec);
+    bool read = keys_store(input->job, &keys, ANY_PLACE, spec);
+    traits->is_random = spec->duration.distribution != FIXED;
     return read;
 }
 
 static double draw_duration(const void *spec, struct rng_stream *stream)
 {
-    return random_time_draw(spec, stream);
+    return random_time_draw(&((const struct fixed_spec *)spec)->duration, stream);
 }
 
 static void *start(void *spec, const struct job_start *job, struct work_size *size,
@@ -28,7 +38,7 @@ static void *start(void *spec, const struct job_start *job, struct work_size *si
 
 const struct workload_type fixed_workload = {
     .key = "duration",
-    .keys = (const char *const[]){"duration", NULL},
+    .keys = &keys,
     .usage = "a duration",
     .read = read_spec,
     .destroy = free,

@@ -10,6 +10,13 @@ struct steps_spec {
     struct step step;
 };
 
+// clang-format off
+static const struct key_table keys = {KEY_ROWS(
+    {STEPS_KEY, KEY_AT(struct steps_spec, count), .is_required = true},
+    {"step", "The phases of one step, which run in order.", KEY_LIST, .table = &phase_keys,
+     .max = MAX_PHASES})};
+// clang-format on
+
 /* The group that a job would form in a pod of this kind, as far as that can be known now. */
 static struct podsim_group likely_group(const struct podsim_request *request,
                                         const struct pod_kind *kind)
@@ -47,8 +54,7 @@ static bool read_spec(const struct workload_input *input, void **out,
     const struct podsim_request *request = input->request;
     struct field list = field_key(input->job, "step");
     struct graph *graph = &spec->step.graph;
-    if (!field_require(field_key(input->job, "steps")) ||
-        !read_step_count(input->job, &spec->count) ||
+    if (!keys_store(input->job, &keys, ANY_PLACE, spec) ||
         !phases_read(list, request->need == PODSIM_NEED_SLICE ? &request->shape : NULL, graph))
         return false;
     for (const struct op *op = graph->ops.items; op < graph->ops.items + graph->ops.count; op++) {
@@ -105,7 +111,7 @@ static void *start(void *spec, const struct job_start *job, struct work_size *si
 
 const struct workload_type steps_workload = {
     .key = "step",
-    .keys = (const char *const[]){"steps", "step", NULL},
+    .keys = &keys,
     .usage = "steps with step",
     .metrics = step_metrics,
     .metric_count = STEP_METRICS,

@@ -8,7 +8,6 @@
 const char *const dtype_names[] = {"bf16", "int8", "fp8", NULL};
 const char *const remat_names[] = {"none", "minimal", "full", "offload", NULL};
 const char *const optimizer_names[] = {"adam", "adam_bf16", "adafactor", NULL};
-const char *const parallelism_names[] = {"tensor", "expert", "fsdp", "pipeline", "data", NULL};
 
 enum { GRID_AXES = PODSIM_AXIS_X | PODSIM_AXIS_Y | PODSIM_AXIS_Z, MICROBATCHES_A_STAGE = 4 };
 

@@ -8,13 +8,21 @@
 
 #include <stdlib.h>
 
+// clang-format off
+static const struct key_table keys = {KEY_ROWS(
+    {STEPS_KEY, KEY_AT(struct train_job, steps)},
+    {"train", "Work: training a transformer, for so many steps or tokens.", KEY_OBJECT,
+     .table = &train_keys})};
+// clang-format on
+
 static bool read_spec(const struct workload_input *input, void **spec,
                       struct workload_traits *traits)
 {
     struct train_job *job = *spec = allocate(1, sizeof *job);
     struct field train = field_key(input->job, "train");
     job->gives_remat = field_key(&train, "remat").json;
-    return training_read(input, &job->training, &job->steps, traits);
+    return keys_store(input->job, &keys, ANY_PLACE, job) &&
+           training_read(input, &job->training, &job->steps, traits);
 }
 
 static void destroy_step(void *step)
@@ -74,7 +82,7 @@ static void *start(void *spec, const struct job_start *job, struct work_size *si
 
 const struct workload_type training_workload = {
     .key = "train",
-    .keys = (const char *const[]){"steps", "train", NULL},
+    .keys = &keys,
     .usage = "train",
     .fills_slice = true,
     .metrics = step_metrics,

@@ -1,8 +1,8 @@
 #include "sim/workload/training/train_read.h"
 
-#include "sim/workload/base/step_runner.h"
 #include "sim/workload/training/layer_shard.h"
 #include "sim/workload/training/memory.h"
+#include "support/limits.h"
 #include "support/sanitize.h"
 
 #include <ctype.h>
@@ -12,7 +12,46 @@
 
 enum { MAX_SEQUENCE = 1 << 24, MAX_BATCH = 1 << 24 };
 
-static const double max_tokens = 1e18;
+#define MAX_TOKENS 1e18
+
+// clang-format off
+#define AT(member) KEY_AT(struct training, member)
+#define DEGREE(axis, name, help) [axis] = {name, help, KEY_INT, .offset = (axis) * sizeof(int), \
+                                           .size = sizeof(int), .min = 1, .max = MAX_FLEET_CHIPS}
+
+const struct key_spec parallelism_keys[PARALLELISM_AXES + 1] = {
+    DEGREE(PARALLEL_TENSOR, "tensor", "Splits each matrix; it must divide the heads. Default: 1."),
+    DEGREE(PARALLEL_EXPERT, "expert", "Splits the experts, which it must divide. Default: 1."),
+    DEGREE(PARALLEL_FSDP, "fsdp", "Splits the batch and all state. Default: the chips that are left."),
+    DEGREE(PARALLEL_PIPELINE, "pipeline", "Splits the layers. Default: 1."),
+    DEGREE(PARALLEL_DATA, "data", "Splits the batch. Default: 1."),
+};
+
+const struct key_table train_keys = {"train", .is_merged = true, KEY_ROWS(
+    {"model", "A preset, the path of a Hugging Face config.json or its folder, or such a file's "
+     "keys. Required.", KEY_LIKE, .like = &language_model_key, .is_required = true},
+    {"sequence", "Tokens in a sequence. Required.", KEY_INT, AT(sequence), .min = 1,
+     .max = MAX_SEQUENCE, .is_required = true},
+    {"batch", "Sequences a step, over all slices. Required.", KEY_INT, AT(batch), .min = 1,
+     .max = MAX_BATCH, .is_required = true},
+    {"tokens", "How many to train on, in place of steps; rounded up to whole steps.", KEY_NUMBER,
+     .min = 1, .max = MAX_TOKENS, .names = NAMES("300B", "15T"),
+     .schema = SCHEMA({"type": ["number", "string", "null"],
+         "pattern": "^([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][+-]?[0-9]+)? *[kKmMbBtT]?$"})},
+    {"dtype", "Of the matmuls and gathered weights; int8 and fp8 only where the device has them. "
+     "Default: bf16.", KEY_CHOICE, AT(dtype), .what = "type", .names = dtype_names},
+    {"remat", "What the backward pass recomputes, to save memory; offload is full, with layer "
+     "inputs kept on the host. Default: full.", KEY_CHOICE, AT(remat), .initial = REMAT_FULL,
+     .what = "kind of remat", .names = remat_names},
+    {"optimizer", "Decides the memory that a weight takes. Default: adam.", KEY_CHOICE,
+     AT(optimizer), .what = "optimizer", .names = optimizer_names,
+     .meanings = NAMES("4 bytes a weight, and 8 of state.", "2 bytes a weight, and 4 of state.",
+                       "4 bytes a weight, and no state.")},
+    {"microbatches", "Parts of the batch that run in turn. Default: 1; in a pipeline, up to 4 a "
+     "stage.", KEY_INT, AT(microbatches), .min = 1, .max = MAX_MICROBATCHES},
+    {"parallel", "The degrees of parallelism, in chips.", KEY_OBJECT, AT(degrees),
+     .table = &(const struct key_table){.keys = parallelism_keys}})};
+// clang-format on
 
 bool parse_tokens(const char *text, double *out, struct podsim_error *err)
 {
@@ -26,7 +65,7 @@ bool parse_tokens(const char *text, double *out, struct podsim_error *err)
     bool is_number = parse_number(digits, &number, NULL);
     free(digits);
     *out = round(number * (suffix ? pow(1000, (double)(suffix - suffixes + 1)) : 1));
-    return (is_number && *out >= 1 && *out <= max_tokens) ||
+    return (is_number && *out >= 1 && *out <= MAX_TOKENS) ||
            podsim_fail(err, PODSIM_INVALID,
                        "\"%s\" is no number of tokens from 1 to 1e18; write it as in 300B or 15T",
                        sanitize(text).text);
@@ -44,53 +83,15 @@ static bool read_steps(const struct field *job, const struct field *train,
     if (!field.json == !field_key(job, "steps").json)
         return field_fail(*job, "a train job needs exactly one of steps and train.tokens");
     if (!field.json)
-        return read_step_count(job, steps);
+        return true;
     double tokens = 0;
     const char *text = json_string_value(field.json);
     if (text ? !parse_tokens(text, &tokens, field.err)
-             : !field_number(field, 1, max_tokens, &tokens))
+             : !keys_read_one(field, &train_keys, &tokens))
         return text && field_blame(field);
     *steps = steps_for_tokens(training, tokens);
     return *steps <= MAX_STEPS ||
            field_fail(field, "takes more than the limit of %s steps", show_count(MAX_STEPS).text);
-}
-
-static bool read_degrees(struct field object, int degrees[PARALLELISM_AXES])
-{
-    bool read = field_object(object, parallelism_names);
-    for (int parallelism = 0; read && parallelism < PARALLELISM_AXES; parallelism++)
-        read = field_int(field_key(&object, parallelism_names[parallelism]), 1, MAX_FLEET_CHIPS,
-                         &degrees[parallelism]);
-    return read;
-}
-
-static bool read_required(struct field field, int max, int *out)
-{
-    return field_require(field) && field_int(field, 1, max, out);
-}
-
-static bool read_settings(const struct field *train, const struct workload_input *input,
-                          struct training *out)
-{
-    static const char *const keys[] = {"model", "sequence",  "batch",        "tokens",   "dtype",
-                                       "remat", "optimizer", "microbatches", "parallel", NULL};
-    int dtype = DTYPE_BF16;
-    int remat = REMAT_FULL;
-    int optimizer = OPTIMIZER_ADAM;
-    bool read =
-        field_object(*train, keys) &&
-        input->read_model(input->context, field_key(train, "model"), &out->model) &&
-        read_required(field_key(train, "sequence"), MAX_SEQUENCE, &out->sequence) &&
-        read_required(field_key(train, "batch"), MAX_BATCH, &out->batch) &&
-        field_choice(field_key(train, "dtype"), dtype_names, "type", &dtype) &&
-        field_choice(field_key(train, "remat"), remat_names, "kind of remat", &remat) &&
-        field_choice(field_key(train, "optimizer"), optimizer_names, "optimizer", &optimizer) &&
-        field_int(field_key(train, "microbatches"), 1, MAX_MICROBATCHES, &out->microbatches) &&
-        read_degrees(field_key(train, "parallel"), out->degrees);
-    out->dtype = (enum dtype)dtype;
-    out->remat = (enum remat)remat;
-    out->optimizer = (enum optimizer)optimizer;
-    return read;
 }
 
 static bool keep_to_dtype(const struct workload_input *input, struct field field, enum dtype dtype,
@@ -137,7 +138,9 @@ bool training_read(const struct workload_input *input, struct training *out, dou
                    struct workload_traits *traits)
 {
     struct field train = field_key(input->job, "train");
-    if (!read_settings(&train, input, out) || !read_steps(input->job, &train, out, steps))
+    if (!keys_read(train, &train_keys, ANY_PLACE, out) ||
+        !input->read_model(input->context, field_key(&train, "model"), &out->model) ||
+        !read_steps(input->job, &train, out, steps))
         return false;
     if (input->request->need == PODSIM_NEED_MEMORY)
         return field_fail(field_key(input->job, "memory"),

@@ -4,8 +4,10 @@
 
 #include "sim/workload/training/training.h"
 
+extern const struct key_table train_keys;
+
 /* Fails unless it can be sharded over the chips that the job asks for, and some pod has its dtype.
- */
+ * Stores `steps` only for a job that gives tokens. */
 bool training_read(const struct workload_input *input, struct training *out, double *steps,
                    struct workload_traits *traits);
 

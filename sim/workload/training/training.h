@@ -22,7 +22,9 @@ enum parallelism_axis {
 extern const char *const dtype_names[];
 extern const char *const remat_names[];
 extern const char *const optimizer_names[];
-extern const char *const parallelism_names[];
+
+/* The keys of `parallel`, by axis. */
+extern const struct key_spec parallelism_keys[];
 
 struct training {
     struct transformer model;

@@ -1,7 +1,7 @@
-/* Loading an algorithm does not choose it, which is easy to forget. */
-#include "sim/scenario/readers.h"
+#include "sim/scenario/unused_algorithms.h"
 
 #include "sim/plugin/catalog.h"
+#include "support/sanitize.h"
 
 static bool step_names(const struct step *step, const void *algorithm)
 {
@@ -23,7 +23,7 @@ static bool is_used(const struct scenario *scenario, const void *algorithm)
     return false;
 }
 
-void find_idle_additions(struct scenario *scenario)
+void warn_of_unused_algorithms(struct scenario *scenario)
 {
     static const char *const advice[] = {
         [KIND_STRATEGY] = "choose it with --set scheduler.selection=",

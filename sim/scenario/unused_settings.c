@@ -1,0 +1,260 @@
+#include "sim/scenario/unused_settings.h"
+
+#include "sim/plugin/catalog.h"
+#include "sim/scenario/checkpoint.h"
+#include "sim/scenario/warnings.h"
+#include "sim/workload/workload_types.h"
+#include "support/names.h"
+#include "support/table.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What the jobs and events use, all together. */
+struct features {
+    unsigned needs; /* a bit for each podsim_need */
+    unsigned fault_kinds_used;
+    bool priorities_differ;
+    bool several_islands;
+    bool chips_fail_repeatedly;
+    bool links_can_fail;
+    unsigned uses; /* as in workload_traits */
+    const struct job_template *first;
+};
+
+static void add_template(struct features *features, const struct job_template *job_template)
+{
+    features->needs |= 1U << job_template->request->need;
+    features->first = features->first ? features->first : job_template;
+    features->priorities_differ |= job_template->priority != features->first->priority;
+    features->several_islands |= job_template->request->slices > 1;
+    features->uses |= job_template->workload->traits.uses;
+}
+
+static struct features features_of(const struct scenario *scenario)
+{
+    struct features features = {0};
+    for (size_t i = 0; i < scenario->sources.count; i++)
+        for (int j = 0; j < scenario->sources.items[i].template_count; j++)
+            add_template(&features, &scenario->sources.items[i].job_templates[j]);
+    for (size_t i = 0; i < scenario->events.count; i++) {
+        const struct fault_spec *event = &scenario->events.items[i];
+        features.fault_kinds_used |= 1U << event->kind;
+        features.links_can_fail |= event->kind == FAULT_DEGRADE && event->value == 0;
+        features.chips_fail_repeatedly |= event->kind == FAULT_FAIL &&
+                                          (event->repeats || event->log) &&
+                                          is_made_of_chips(event->target.unit);
+    }
+    for (int i = 0; i < scenario->pods.kind_count; i++)
+        features.several_islands |= scenario->pods.kinds[i].fabric == FABRIC_SWITCH;
+    return features;
+}
+
+static void warn_if(bool applies, struct scenario *scenario, struct field field, const char *text)
+{
+    if (applies && field.json)
+        scenario_warn(scenario, field, "%s", text);
+}
+
+static void warn_for_workload(void *scenario, struct field key, const char *text)
+{
+    scenario_warn(scenario, key, "%s", text);
+}
+
+/* The `bytes` of checkpoints that some template has, and that some template divides by a rate. */
+struct bytes_in_use {
+    struct table kept;
+    struct table rated;
+};
+
+/* `job` is as it was written. */
+static void check_bytes(struct field job, const struct bytes_in_use *use, struct scenario *scenario)
+{
+    struct field checkpoint = field_key(&job, "checkpoint");
+    struct field bytes = field_key(&checkpoint, "bytes");
+    warn_if(!table_find(&use->rated, &bytes.json, sizeof(json_t *)), scenario, bytes,
+            table_find(&use->kept, &bytes.json, sizeof(json_t *))
+                ? "has no effect: neither save nor restore is a rate"
+                : "has no effect: every job replaces it");
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        if ((*type)->warn_of_keys)
+            (*type)->warn_of_keys(&job, warn_for_workload, scenario);
+    struct field mix = field_key(&job, "mix");
+    for (size_t i = 0; i < json_array_size(mix.json); i++)
+        check_bytes(field_item(&mix, i), use, scenario);
+}
+
+static void check_all_bytes(const struct field *root, struct scenario *scenario)
+{
+    struct bytes_in_use use = {0};
+    for (size_t i = 0; i < json_array_size(scenario->checkpoints); i++) {
+        struct field checkpoint = field_root(json_array_get(scenario->checkpoints, i), NULL, NULL);
+        json_t *bytes = field_key(&checkpoint, "bytes").json;
+        if (bytes)
+            *table_place(&use.kept, &bytes, sizeof(json_t *)) = bytes;
+        if (bytes && checkpoint_has_rate(&checkpoint))
+            *table_place(&use.rated, &bytes, sizeof(json_t *)) = bytes;
+    }
+    check_bytes(field_key(root, "defaults"), &use, scenario);
+    struct field jobs = field_key(root, "jobs");
+    for (size_t i = 0; i < json_array_size(jobs.json); i++)
+        check_bytes(field_item(&jobs, i), &use, scenario);
+    table_release(&use.kept, NULL);
+    table_release(&use.rated, NULL);
+}
+
+static bool queue_is(const struct scenario *scenario, const char *name)
+{
+    return strcmp(scenario->scheduling.queue->name, name) == 0;
+}
+
+static void check_scheduler(struct field object, const struct features *features,
+                            struct scenario *scenario)
+{
+    const struct scheduling *set = &scenario->scheduling;
+    const unsigned loose = 1U << PODSIM_NEED_MEMORY | 1U << PODSIM_NEED_CHIPS;
+    bool breaks = features->fault_kinds_used & 1U << FAULT_FAIL || features->links_can_fail;
+    bool built_in = !catalog_user_algorithm(set->queue);
+    const struct {
+        const char *key;
+        bool is_unused;
+        const char *text;
+    } checks[] = {
+        {"selection", !(features->needs & loose), "has no effect: no job asks for memory or chips"},
+        {"placement", !(features->needs & 1U << PODSIM_NEED_SLICE),
+         "has no effect: no job asks for a slice"},
+        {"sharing", set->sharing && !(features->needs & 1U << PODSIM_NEED_MEMORY),
+         "has no effect: only jobs that ask for memory share chips"},
+        {"preemption", set->preemption && built_in && !features->priorities_differ,
+         "has no effect: all jobs have the same priority"},
+        {"detect", set->detect_s > 0 && !breaks, "has no effect: nothing fails"},
+        {"move_below", set->move_below > 0 && !(features->fault_kinds_used & 1U << FAULT_HEALTH),
+         "has no effect: no event changes health"},
+        {"backfill_depth",
+         built_in && !queue_is(scenario, "easy") && !queue_is(scenario, "conservative"),
+         "has no effect: only easy and conservative backfill"},
+        {"half_life",
+         built_in ? !queue_is(scenario, "fair_share") : queue_is(scenario, COMMAND_POLICY),
+         "has no effect: the queue is not fair_share"},
+        {"options", built_in, "has no effect: the built-in policies take no options"},
+    };
+    for (size_t i = 0; i < LENGTH(checks); i++)
+        warn_if(checks[i].is_unused, scenario, field_key(&object, checks[i].key), checks[i].text);
+}
+
+static void check_override(struct field pod, const struct features *features,
+                           struct scenario *scenario)
+{
+    static const char *const for_collectives[] = {"link_bandwidth", "link_latency",
+                                                  "launch_overhead"};
+    static const char *const for_training[] = {"matmul_efficiency", "attention_efficiency",
+                                               "expert_efficiency", "attention_tile",
+                                               "overlap",           "int8_speedup",
+                                               "fp8_speedup",       "host_bandwidth",
+                                               "dcn_jitter",        "peak_flops"};
+    static const char *const for_dcn[] = {"dcn_bandwidth", "dcn_latency", "dcn_oversubscription"};
+    struct field override = field_key(&pod, "override");
+    for (size_t i = 0; i < LENGTH(for_collectives); i++)
+        warn_if(!(features->uses & USES_LINKS), scenario, field_key(&override, for_collectives[i]),
+                "has no effect: no job has a collective in its step");
+    for (size_t i = 0; i < LENGTH(for_dcn); i++)
+        warn_if(!(features->uses & USES_LINKS) || !features->several_islands, scenario,
+                field_key(&override, for_dcn[i]), "has no effect: no collective crosses the DCN");
+    for (size_t i = 0; i < LENGTH(for_training); i++)
+        warn_if(!(features->uses & USES_TRAINING_PARAMETERS), scenario,
+                field_key(&override, for_training[i]), "has no effect: no job has train");
+    warn_if(!(features->uses & USES_HBM), scenario, field_key(&override, "hbm_bandwidth"),
+            "has no effect: no job has a collective in its step");
+    warn_if(!(features->uses & USES_FLOPS), scenario, field_key(&override, "flops"),
+            "has no effect: no job gives its computing in FLOP");
+}
+
+static void check_job(struct field job, const struct job_source *source,
+                      const struct features *features, struct scenario *scenario)
+{
+    warn_if(source->submit_s >= scenario->until_s, scenario, job,
+            "has no effect: the run ends before it is submitted");
+    for (int i = 0; i < source->template_count; i++) {
+        const struct job_template *job_template = &source->job_templates[i];
+        if (job_template->rejection)
+            scenario_warn(scenario, job, "will be rejected: %s", job_template->rejection);
+        else if (job_template->workload->traits.warning)
+            scenario_warn(scenario, job, "%s", job_template->workload->traits.warning);
+    }
+    const struct job_template *job_template = source->job_templates;
+    const struct checkpoint_spec *checkpoint = &job_template->checkpoint;
+    warn_if(!isnan(job_template->estimate_s) && !scenario->scheduling.queue->uses_estimates,
+            scenario, job, "its estimate has no effect: the queue policy uses none");
+    warn_if(checkpoint->automatic && !features->chips_fail_repeatedly, scenario, job,
+            "will never save: checkpoint.every is auto, and no event fails chips repeatedly");
+    warn_if(isinf(checkpoint->every_s) && !checkpoint->automatic &&
+                storage_time_s(checkpoint->save, checkpoint->bytes) +
+                        storage_time_s(checkpoint->restore, checkpoint->bytes) >
+                    0,
+            scenario, job, "will never save: its checkpoint has no `every`");
+}
+
+/* An object counts as inherited if a job has one there, since the two were merged. */
+static bool is_inherited(const struct scenario *scenario, struct field setting)
+{
+    for (size_t i = 0; i < json_array_size(scenario->merged); i++) {
+        struct field job = field_root(json_array_get(scenario->merged, i), NULL, NULL);
+        const json_t *own = field_key(&job, setting.key).json;
+        if (own == setting.json || (json_is_object(own) && json_is_object(setting.json)))
+            return true;
+    }
+    return false;
+}
+
+static void check_defaults(struct field defaults, struct scenario *scenario)
+{
+    for (void *at = json_object_iter(defaults.json); at;
+         at = json_object_iter_next(defaults.json, at)) {
+        struct field setting = field_key(&defaults, json_object_iter_key(at));
+        warn_if(!same_name(setting.key, "note") && !is_inherited(scenario, setting), scenario,
+                setting, "has no effect: every job replaces it");
+    }
+}
+
+static bool runs_own_scheduling(const struct scenario *scenario)
+{
+    const struct scheduling *set = &scenario->scheduling;
+    return catalog_user_algorithm(set->selection) || catalog_user_algorithm(set->placement) ||
+           catalog_user_algorithm(set->queue);
+}
+
+static void check_event(struct field object, const struct fault_spec *event,
+                        const struct features *features, struct scenario *scenario)
+{
+    bool only_slows_links =
+        event->kind == FAULT_TRAFFIC || (event->kind == FAULT_DEGRADE && !features->links_can_fail);
+    warn_if(event->at_s >= scenario->until_s, scenario, object,
+            "has no effect: the run ends before it happens");
+    warn_if(only_slows_links && !(features->uses & USES_LINKS), scenario, object,
+            "has no effect: no job has a collective in its step");
+    warn_if(event->target.unit == UNIT_DCN && !features->several_islands, scenario, object,
+            "has no effect: only jobs of several slices, and switch fabrics, use the DCN");
+    warn_if(event->kind == FAULT_POWER && !runs_own_scheduling(scenario) &&
+                strcmp(scenario->scheduling.selection->name, "power_aware") != 0,
+            scenario, object, "has no effect: only power_aware selection looks at power");
+}
+
+void warn_of_unused_settings(const struct field *root, struct scenario *scenario)
+{
+    /* Without jobs, a scenario serves `select`, and everything in it may matter. */
+    if (scenario->sources.count == 0)
+        return;
+    struct features features = features_of(scenario);
+    check_scheduler(field_key(root, "scheduler"), &features, scenario);
+    struct field pods = field_key(root, "pod");
+    for (int i = 0; i < scenario->pods.kind_count; i++)
+        check_override(json_is_array(pods.json) ? field_item(&pods, i) : pods, &features, scenario);
+    check_defaults(field_key(root, "defaults"), scenario);
+    check_all_bytes(root, scenario);
+    struct field jobs = field_key(root, "jobs");
+    struct field events = field_key(root, "events");
+    for (size_t i = 0; i < scenario->sources.count; i++)
+        check_job(field_item(&jobs, i), &scenario->sources.items[i], &features, scenario);
+    for (size_t i = 0; i < scenario->events.count; i++)
+        check_event(field_item(&events, i), &scenario->events.items[i], &features, scenario);
+}

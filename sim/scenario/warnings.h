@@ -1,0 +1,11 @@
+/* A scenario's warnings. */
+#ifndef SIM_SCENARIO_WARNINGS_H
+#define SIM_SCENARIO_WARNINGS_H
+
+#include "sim/scenario/scenario.h"
+
+/* Drops a warning that has been given before. */
+void scenario_warn(struct scenario *scenario, struct field field, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif
