@@ -12,6 +12,7 @@
 #include "support/path.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -39,9 +40,8 @@ static bool choose_replication(struct simulation *simulation, struct podsim_erro
 /* A folder of results may be run again from its own scenario.json. */
 static bool guard_inputs(const struct simulation *simulation, struct podsim_error *err)
 {
-    char *summary = path_within(simulation->folder, result_file_names[SUMMARY_JSON]);
+    g_autofree char *summary = path_within(simulation->folder, result_file_names[SUMMARY_JSON]);
     bool holds_results = access(summary, F_OK) == 0;
-    free(summary);
     for (enum result_file file = 0; file < RESULT_FILES; file++)
         if (!(holds_results && file == SCENARIO_JSON) &&
             !guard_folder_file(simulation->folder, result_file_names[file], simulation->scenario,
@@ -128,7 +128,7 @@ static enum exit_status report(struct simulation *simulation, struct podsim_erro
     struct summary summary = summary_of(simulation->scenario, &simulation->outcome);
     /* The document is large when jobs are many, so it is made only if something reads it. */
     bool is_read = as_json || simulation->folder || simulation->expectations.count > 0;
-    json_t *document = is_read ? summary_document(&summary) : NULL;
+    json_auto_t *document = is_read ? summary_document(&summary) : NULL;
     bool met = !document || expectations_judge(&simulation->expectations, document);
 
     /* Saving comes first, since a closed pipe would end the process. */
@@ -145,7 +145,6 @@ static enum exit_status report(struct simulation *simulation, struct podsim_erro
         warn("the run is too large for trace.json, which leaves out some of its later details");
     name_misses(simulation);
 
-    json_decref(document);
     summary_release(&summary);
     return saved && !met ? EXIT_ANSWER_IS_NO : exit_status_of(saved, err);
 }

@@ -107,13 +107,12 @@ static bool inspect(struct inspection *inspection, const struct scenario *scenar
 
 static enum exit_status step(const struct arguments *arguments, struct podsim_error *err)
 {
-    struct inspection inspection = {.arguments = arguments};
+    json_auto_t *jobs = checked(json_array());
+    struct inspection inspection = {arguments, .jobs = jobs};
     if (!read_question(arguments, &inspection.question, err))
         return EXIT_BAD_INPUT;
-    inspection.jobs = checked(json_array());
     struct scenario *scenario = open_scenario(arguments, arguments->operands.items[0], err);
     bool shown = scenario && inspect(&inspection, scenario, err);
-    json_decref(inspection.jobs);
     scenario_destroy(scenario);
     return shown && inspection.lacks_sharding ? EXIT_ANSWER_IS_NO : exit_status_of(shown, err);
 }

@@ -20,13 +20,12 @@ static struct trace *load(const struct arguments *arguments, json_t *settings,
 
 static enum exit_status describe(const struct arguments *arguments, struct podsim_error *err)
 {
-    json_t *settings = checked(json_object());
+    json_auto_t *settings = checked(json_object());
     struct trace *trace = load(arguments, settings, err);
     if (trace && !option_given(arguments, "json"))
         print_trace(trace, stdout);
     bool published = trace && publish(arguments, trace_document(trace), err);
     trace_destroy(trace);
-    json_decref(settings);
     return exit_status_of(published, err);
 }
 

@@ -57,17 +57,15 @@ static bool guard_unknown_files(const struct arguments *arguments, const struct 
     struct stat status;
     if (!out || stat(out, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return true;
-    json_t *earlier = document_load(out, &(struct podsim_error){0});
-    bool is_result = json_is_boolean(json_object_get(earlier, "valid"));
-    json_decref(earlier);
-    return is_result ||
+    json_auto_t *earlier = document_load(out, &(struct podsim_error){0});
+    return json_is_boolean(json_object_get(earlier, "valid")) ||
            podsim_fail(err, PODSIM_INVALID, "%s; %s is kept, since the scenario may name it",
                        cause->message, sanitize_path(out).text);
 }
 
 static enum exit_status validate(const struct arguments *arguments, struct podsim_error *err)
 {
-    json_t *results = checked(json_array());
+    json_auto_t *results = checked(json_array());
     bool valid = true;
     for (size_t i = 0; i < arguments->operands.count; i++) {
         const struct origin origin = origin_of(arguments, arguments->operands.items[i]);
@@ -77,12 +75,10 @@ static enum exit_status validate(const struct arguments *arguments, struct podsi
                              : guard_unknown_files(arguments, &cause, err);
         valid = safe && validate_one(arguments, origin.file, scenario, &cause, results) && valid;
         scenario_destroy(scenario);
-        if (!safe) {
-            json_decref(results);
+        if (!safe)
             return EXIT_BAD_INPUT;
-        }
     }
-    json_t *document = checked(json_pack("{s:b, s:o}", "valid", valid, "scenarios", results));
+    json_t *document = checked(json_pack("{s:b, s:O}", "valid", valid, "scenarios", results));
     bool published = publish(arguments, document, err);
     return published && !valid ? EXIT_BAD_INPUT : exit_status_of(published, err);
 }

@@ -8,6 +8,7 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
@@ -106,20 +107,17 @@ static bool linearise(const struct calibrator *calibrator, struct measurement ro
 static bool refit(const struct calibrator *calibrator, struct fit *fit, struct podsim_error *err)
 {
     const struct calibration *calibration = calibrator->calibration;
-    struct equation *equations = allocate(calibration->predictions.count, sizeof *equations);
+    g_autofree struct equation *equations =
+        allocate(calibration->predictions.count, sizeof *equations);
     size_t count = 0;
-    bool succeeded = true;
-    for (size_t i = 0; succeeded && i < calibration->predictions.count; i++) {
+    for (size_t i = 0; i < calibration->predictions.count; i++) {
         const struct measurement *row = calibration->predictions.items[i].row;
-        if (row->is_in_fit)
-            succeeded = linearise(calibrator, *row, fit->cost_s, &equations[count++], err) ||
-                        fail_at(err, "line %ld", row->line);
+        if (row->is_in_fit && !linearise(calibrator, *row, fit->cost_s, &equations[count++], err))
+            return fail_at(err, "line %ld", row->line);
     }
-    if (succeeded)
-        *fit = fit_costs(equations, count, calibrator->start_s);
+    *fit = fit_costs(equations, count, calibrator->start_s);
     fit->cost_s[COST_BYTE] = fmin(fit->cost_s[COST_BYTE], 1); /* a model's least is 1 B/s */
-    free(equations);
-    return succeeded;
+    return true;
 }
 
 static bool fit_until_converged(const struct calibrator *calibrator, struct fit *fit,
@@ -220,16 +218,14 @@ double prediction_error(const struct prediction *prediction, enum fit_phase phas
 double calibration_median_error(const struct calibration *calibration, enum fit_phase phase,
                                 bool large)
 {
-    double *errors = allocate(calibration->predictions.count, sizeof *errors);
+    g_autofree double *errors = allocate(calibration->predictions.count, sizeof *errors);
     size_t count = 0;
     for (size_t i = 0; i < calibration->predictions.count; i++) {
         const struct prediction *prediction = &calibration->predictions.items[i];
         if ((prediction->row->collective.bytes >= LARGE_BYTES) == large)
             errors[count++] = fabs(prediction_error(prediction, phase));
     }
-    double median = count > 0 ? gsl_stats_median(errors, 1, count) : NAN;
-    free(errors);
-    return median;
+    return count > 0 ? gsl_stats_median(errors, 1, count) : NAN;
 }
 
 json_t *calibration_model(const struct calibration *calibration, const struct device_model *model,

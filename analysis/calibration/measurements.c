@@ -234,16 +234,13 @@ static bool read_collective(const struct reader *reader, struct measurement *row
                             struct podsim_error *why)
 {
     const char *op = cell(reader, ROLE_OP);
-    json_t *json = checked(json_object());
+    json_auto_t *json = checked(json_object());
     set_text(json, "collective", same_name(op, "ppermute") ? "permute" : op); /* JAX's name */
     set_text(json, "axes", axis_letters(cell(reader, ROLE_AXES), &row->shape));
     set_text(json, "algorithm", cell(reader, ROLE_ALGORITHM));
     set_text(json, "dtype", cell(reader, ROLE_DTYPE));
     const struct field object = field_root(json, NULL, why);
-    bool read =
-        set_bytes(reader, json, why) && collective_read(&object, &row->shape, &row->collective);
-    json_decref(json);
-    return read;
+    return set_bytes(reader, json, why) && collective_read(&object, &row->shape, &row->collective);
 }
 
 static bool read_fit(const struct reader *reader, bool *is_in_fit, struct podsim_error *why)

@@ -89,11 +89,9 @@ json_t *baseline_load(const char *path, bool may_be_absent, struct podsim_error 
                     sanitize_path(path).text);
         return NULL;
     }
-    json_t *baseline = document_load(path, err);
-    if (baseline && check_baseline(field_root(baseline, path, err)))
-        return baseline;
-    json_decref(baseline);
-    return NULL;
+    json_auto_t *baseline = document_load(path, err);
+    return baseline && check_baseline(field_root(baseline, path, err)) ? json_incref(baseline)
+                                                                       : NULL;
 }
 
 static bool has_same(const json_t *entry, const struct point *point, const char *input)

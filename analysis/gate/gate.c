@@ -6,6 +6,7 @@
 #include "analysis/study/verdict.h"
 #include "support/document.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,7 +96,7 @@ static struct paired_stats pair_with_baseline(const struct checker *checker, con
     const struct indexed_metric *metric = metric_named(&checker->study->metrics, path);
     const json_t *stored = entry_values(checker->entry, path);
     size_t pairs = checker->pairs;
-    double *olds = allocate(3 * pairs, sizeof *olds);
+    g_autofree double *olds = allocate(3 * pairs, sizeof *olds);
     double *news = olds + pairs;
     double *changes = news + pairs;
     struct paired_stats paired = {0};
@@ -113,7 +114,6 @@ static struct paired_stats pair_with_baseline(const struct checker *checker, con
     paired.before = estimate_mean(olds, pairs, confidence).mean;
     paired.value = estimate_mean(news, pairs, confidence);
     paired.change = estimate_mean(changes, pairs, confidence);
-    free(olds);
     return paired;
 }
 
@@ -212,10 +212,9 @@ void gate_judge(struct gate *gate, const struct study *study, const struct point
     APPEND(gate->scenarios,
            (struct scenario_result){point, .changes = entry ? entry_changes(entry, point)
                                                             : checked(json_array())});
-    struct checker checker = {study, point, entry, point->runs.count,
-                              &gate->scenarios.items[gate->scenarios.count - 1]};
-    if (entry && entry_replications(entry) < checker.pairs)
-        checker.pairs = entry_replications(entry);
+    size_t pairs = entry ? MIN(entry_replications(entry), point->runs.count) : point->runs.count;
+    const struct checker checker = {study, point, entry, pairs,
+                                    &gate->scenarios.items[gate->scenarios.count - 1]};
     check_runs(&checker);
     for (size_t i = 0; i < point->expectations.count; i++)
         check_expectation(&checker, &point->expectations.items[i]);
@@ -261,12 +260,11 @@ char *check_failure_text(const struct check_result *it)
 
 static json_t *check_document(const struct check_result *it)
 {
-    char *message = it->met ? NULL : check_failure_text(it);
+    g_autofree char *message = it->met ? NULL : check_failure_text(it);
     json_t *object =
         checked(json_pack("{s:s, s:s?, s:b, s:o}", "kind", check_kind_names[it->kind], "metric",
                           json_object_get(it->details, "value") ? it->subject : NULL, "met",
                           it->met, "reason", message ? json_string_nocheck(message) : json_null()));
-    free(message);
     if (it->details)
         json_object_update(object, it->details);
     return object;

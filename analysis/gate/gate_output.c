@@ -6,7 +6,7 @@
 #include "support/sanitize.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 
 enum { CELLS = 7 };
@@ -132,24 +132,22 @@ static void write_attribute(const char *name, const char *text, FILE *stream)
 static void write_case(const struct scenario_result *scenario, const struct check_result *it,
                        FILE *stream)
 {
-    char *name = format_text("%s: %s", check_kind_names[it->kind], it->subject);
+    g_autofree char *name = format_text("%s: %s", check_kind_names[it->kind], it->subject);
     fputs("    <testcase", stream);
     write_attribute("classname", scenario->point->name, stream);
     write_attribute("name", name, stream);
-    free(name);
     if (it->met) {
         fputs("/>\n", stream);
         return;
     }
     const char *tag = it->kind == CHECK_RUNS ? "error" : "failure";
-    char *message = check_failure_text(it);
+    g_autofree char *message = check_failure_text(it);
     fprintf(stream, ">\n      <%s", tag);
     write_attribute("type", check_kind_names[it->kind], stream);
     write_attribute("message", message, stream);
     fputc('>', stream);
     write_xml_text(message, stream);
     fprintf(stream, "</%s>\n    </testcase>\n", tag);
-    free(message);
 }
 
 static size_t errors_in(const struct scenario_result *scenario)

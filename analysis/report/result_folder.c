@@ -10,7 +10,7 @@
 #include "support/sanitize.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,14 +53,12 @@ void results_note(struct results *results, const struct log_record *record)
 /* A file of that name that podsim did not write is the user's, and perhaps this run's input. */
 static bool remove_stale_trace(const struct results *results, struct podsim_error *err)
 {
-    char *path = path_within(results->folder, result_file_names[TRACE_JSON]);
+    g_autofree char *path = path_within(results->folder, result_file_names[TRACE_JSON]);
     struct stat status;
     bool is_stale = stat(path, &status) == 0 && S_ISREG(status.st_mode) && perfetto_is_ours(path);
-    bool done = !is_stale || unlink(path) == 0 ||
-                podsim_fail(err, PODSIM_IO, "cannot remove %s, which is from an earlier run: %s",
-                            sanitize_path(path).text, strerror(errno));
-    free(path);
-    return done;
+    return !is_stale || unlink(path) == 0 ||
+           podsim_fail(err, PODSIM_IO, "cannot remove %s, which is from an earlier run: %s",
+                       sanitize_path(path).text, strerror(errno));
 }
 
 bool results_save(struct results *results, const struct outcome *outcome, json_t *summary,

@@ -4,7 +4,7 @@
 #include "analysis/results/trace_document.h"
 #include "support/columns.h"
 
-#include <stdlib.h>
+#include <glib.h>
 
 enum { INDENT = 2 };
 
@@ -17,31 +17,15 @@ static struct short_text show_unit_time(double unit_s, const char *unit)
                        in_hours ? "hours" : "seconds");
 }
 
-static struct sanitized_text show_lines(const struct tally *tally)
-{
-    struct sanitized_text lines;
-    int used = snprintf(lines.text, sizeof lines.text, tally->count > 1 ? "lines" : "line");
-    for (size_t i = 0; i < tally->count && i < TALLY_LINES; i++)
-        used += snprintf(lines.text + used, sizeof lines.text - used, "%s %ld", i > 0 ? "," : "",
-                         tally->lines[i]);
-    if (tally->count > TALLY_LINES)
-        snprintf(lines.text + used, sizeof lines.text - used, ", ...");
-    return lines;
-}
-
 static void add_columns(struct columns *table, const struct trace *trace)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = checked(open_memstream(&text, &size));
-    for (int role = 0, listed = 0; role < ROLES; role++)
+    g_autoptr(GString) text = g_string_new("");
+    for (int role = 0; role < ROLES; role++)
         if (trace->headings[role])
-            fprintf(stream, "%s%s=%s", listed++ ? ", " : "", role_names[role],
-                    trace->headings[role]);
-    fclose(stream);
-    if (size > 0)
-        ROW(table, STYLE_PLAIN, "Columns", text);
-    free(text);
+            g_string_append_printf(text, "%s%s=%s", text->len > 0 ? ", " : "", role_names[role],
+                                   trace->headings[role]);
+    if (text->len > 0)
+        ROW(table, STYLE_PLAIN, "Columns", text->str);
 }
 
 static void add_rows(struct columns *table, const struct trace *trace)
@@ -55,9 +39,13 @@ static void add_rows(struct columns *table, const struct trace *trace)
         const struct tally *tally = &trace->tallies[finding];
         if (tally->count == 0)
             continue;
+        g_autoptr(GString) lines = g_string_new(tally->count > 1 ? "lines" : "line");
+        for (size_t i = 0; i < tally->count && i < TALLY_LINES; i++)
+            g_string_append_printf(lines, "%s %ld", i > 0 ? "," : "", tally->lines[i]);
         ROW(table, STYLE_PLAIN, finding < FIRST_REMARK ? "Skipped" : "Used, but");
-        columns_append(table, "%s: %s (%s)", show_counted(tally->count, "row").text,
-                       finding_words[finding].meaning, show_lines(tally).text);
+        columns_append(table, "%s: %s (%s%s)", show_counted(tally->count, "row").text,
+                       finding_words[finding].meaning, lines->str,
+                       tally->count > TALLY_LINES ? ", ..." : "");
     }
 }
 

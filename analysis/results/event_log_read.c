@@ -6,8 +6,8 @@
 
 #include <errno.h>
 #include <float.h>
+#include <glib.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A start may list most of a fleet's chips, which is more than text_file.h takes on a line. */
@@ -118,12 +118,10 @@ static bool take_text(const char *text, struct fault_history *history, log_taker
     if (text[strspn(text, " \t\r\n")] == '\0')
         return true;
     json_error_t error;
-    json_t *json = json_loads(text, 0, &error);
+    json_auto_t *json = json_loads(text, 0, &error);
     struct log_line line;
-    bool taken = json ? read_line(json, history, &line, err) && take(context, &line, err)
-                      : podsim_fail(err, PODSIM_INVALID, "%s", sanitize(error.text).text);
-    json_decref(json);
-    return taken;
+    return json ? read_line(json, history, &line, err) && take(context, &line, err)
+                : podsim_fail(err, PODSIM_INVALID, "%s", sanitize(error.text).text);
 }
 
 bool read_log(const char *path, const struct pods *pods, log_taker *take, void *context,
@@ -133,7 +131,7 @@ bool read_log(const char *path, const struct pods *pods, log_taker *take, void *
     if (!file)
         return podsim_fail(err, PODSIM_INVALID, "%s: %s", sanitize_path(path).text,
                            strerror(errno));
-    char *text = allocate(MAX_LINE, 1);
+    g_autofree char *text = allocate(MAX_LINE, 1);
     struct fault_history history = {.state.pods = pods};
     bool read = true;
     for (long line = 1; read && fgets(text, MAX_LINE, file); line++)
@@ -143,7 +141,6 @@ bool read_log(const char *path, const struct pods *pods, log_taker *take, void *
         read =
             podsim_fail(err, PODSIM_INVALID, "%s: %s", sanitize_path(path).text, strerror(errno));
     fault_state_release(&history.state);
-    free(text);
     fclose(file);
     return read;
 }

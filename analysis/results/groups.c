@@ -3,6 +3,7 @@
 
 #include "sim/workload/workload_types.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,8 +108,7 @@ static void add_job(struct group *group, const struct job_record *job)
     group->rejected += job->state == JOB_REJECTED;
     group->restarts += job->restarts;
     group->preemptions += job->preemptions;
-    if (job->preemptions > group->max_preemptions)
-        group->max_preemptions = job->preemptions;
+    group->max_preemptions = MAX(group->max_preemptions, job->preemptions);
     group->cost_usd += job->cost_usd;
     if (job->job_template->workload->type->metric_count > 0)
         add_workload_metrics(group, job);
@@ -169,15 +169,13 @@ static void distribute(const struct sample *sorted, size_t count, enum measure m
 static void take_statistics(const struct outcome *outcome, const struct partition *partitions,
                             size_t partition_count)
 {
-    struct sample *sorted = allocate(outcome->jobs.count, sizeof *sorted);
-    double *values = allocate(outcome->jobs.count, sizeof *values);
+    g_autofree struct sample *sorted = allocate(outcome->jobs.count, sizeof *sorted);
+    g_autofree double *values = allocate(outcome->jobs.count, sizeof *values);
     for (enum measure measure = WAIT; measure < MEASURES; measure++) {
         size_t count = take_samples(outcome, measure, sorted);
         for (size_t i = 0; i < partition_count; i++)
             distribute(sorted, count, measure, &partitions[i], values);
     }
-    free(values);
-    free(sorted);
 }
 
 struct groups groups_measure(const struct scenario *scenario, const struct outcome *outcome)

@@ -3,6 +3,7 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,25 +160,20 @@ static bool find_in_group(const struct metric_names *names, enum grouping groupi
     if (!dot)
         return podsim_fail(err, PODSIM_INVALID, "needs a group and a figure, as in %s.%s.completed",
                            grouping_names[grouping], *text ? sanitize(text).text : "NAME");
-    char *group = checked(strndup(text, dot - text));
-    bool found = is_group(names, grouping, group, strlen(group))
-                     ? find_key(names, grouping, group, dot + 1, out, err)
-                     : no_such_group(names, grouping, group, err);
-    free(group);
-    return found;
+    g_autofree char *group = g_strndup(text, dot - text);
+    return is_group(names, grouping, group, strlen(group))
+               ? find_key(names, grouping, group, dot + 1, out, err)
+               : no_such_group(names, grouping, group, err);
 }
 
 bool metric_names_find(const struct metric_names *names, const char *path, struct metric_ref *out,
                        struct podsim_error *err)
 {
     size_t length = strcspn(path, ".");
-    char *head = checked(strndup(path, length));
+    g_autofree char *head = g_strndup(path, length);
     int grouping = 0;
-    bool found =
-        starts_with(head, "by") || find_name(grouping_names, head) >= 0
-            ? choose_name(grouping_names, head, "grouping", &grouping, err) &&
-                  find_in_group(names, grouping, path + length + (path[length] == '.'), out, err)
-            : find_key(names, WHOLE_RUN, NULL, path, out, err);
-    free(head);
-    return found;
+    if (!starts_with(head, "by") && find_name(grouping_names, head) < 0)
+        return find_key(names, WHOLE_RUN, NULL, path, out, err);
+    return choose_name(grouping_names, head, "grouping", &grouping, err) &&
+           find_in_group(names, grouping, path + length + (path[length] == '.'), out, err);
 }

@@ -1,8 +1,8 @@
 #include "analysis/results/trace_stats.h"
 
+#include <glib.h>
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
-#include <stdlib.h>
 
 struct job_log_stats measure_job_log(const struct trace *trace)
 {
@@ -22,14 +22,13 @@ struct job_log_stats measure_job_log(const struct trace *trace)
 double measure_downtime(const struct trace *trace)
 {
     double down_s = 0;
-    double *counted_until_s = allocate(trace->nodes.count, sizeof *counted_until_s);
+    g_autofree double *counted_until_s = allocate(trace->nodes.count, sizeof *counted_until_s);
     for (size_t i = 0; i < trace->faults.count; i++) {
         const struct trace_fault *fault = &trace->faults.items[i];
         double from_s = fmax(fault->start_s, counted_until_s[fault->node]);
         counted_until_s[fault->node] = fmax(from_s, fault->start_s + fault->lasts_s);
         down_s += counted_until_s[fault->node] - from_s;
     }
-    free(counted_until_s);
     return down_s;
 }
 
@@ -45,8 +44,8 @@ static double rounded_chips(const struct pods *pods, const struct podsim_request
 static void compare_waits(const struct job_source *source, const struct outcome *outcome,
                           struct replay_stats *stats)
 {
-    double *recorded = allocate(source->count, sizeof *recorded);
-    double *simulated = allocate(source->count, sizeof *simulated);
+    g_autofree double *recorded = allocate(source->count, sizeof *recorded);
+    g_autofree double *simulated = allocate(source->count, sizeof *simulated);
     size_t count = 0;
     for (size_t i = 0; i < outcome->jobs.count; i++) {
         const struct job_record *job = outcome->jobs.items[i];
@@ -60,8 +59,6 @@ static void compare_waits(const struct job_source *source, const struct outcome 
     stats->compared = count;
     stats->recorded_wait = statistic_of(recorded, count);
     stats->simulated_wait = statistic_of(simulated, count);
-    free(recorded);
-    free(simulated);
 }
 
 struct replay_stats measure_replay(const struct scenario *scenario, const struct job_replay *replay,

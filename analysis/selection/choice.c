@@ -2,6 +2,7 @@
 
 #include "sim/plugin/catalog.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -102,7 +103,7 @@ static void list_candidates(const struct chooser *chooser, struct choice *choice
         if (views[chip].usable)
             anchor = chip;
 
-    bool *chosen = allocate(chips, sizeof *chosen);
+    g_autofree bool *chosen = allocate(chips, sizeof *chosen);
     for (int i = 0; i < choice->selection.count; i++) {
         chosen[chooser->order[i]] = true;
         add_candidate(chooser, chooser->order[i], anchor, choice);
@@ -113,7 +114,6 @@ static void list_candidates(const struct chooser *chooser, struct choice *choice
     for (int chip = 0; chip < chips; chip++)
         if (!views[chip].usable && !chosen[chip])
             add_candidate(chooser, chip, anchor, choice);
-    free(chosen);
 }
 
 bool choice_make(const struct scenario *scenario, double time_s, uint64_t bytes, struct choice *out,
@@ -121,15 +121,14 @@ bool choice_make(const struct scenario *scenario, double time_s, uint64_t bytes,
 {
     *out = (struct choice){0};
     int chips = scenario->pods.total[UNIT_CHIP];
-    struct chooser chooser = {scenario, bytes, allocate(chips, sizeof *chooser.views),
-                              allocate(chips, sizeof *chooser.order)};
-    bool made = view_chips_at(scenario_cluster(scenario), time_s, chooser.views, err) &&
-                find_pod(&chooser, out, err);
-    if (made)
-        list_candidates(&chooser, out);
-    free(chooser.order);
-    free(chooser.views);
-    return made;
+    g_autofree struct chip_view *views = allocate(chips, sizeof *views);
+    g_autofree int *order = allocate(chips, sizeof *order);
+    const struct chooser chooser = {scenario, bytes, views, order};
+    if (!view_chips_at(scenario_cluster(scenario), time_s, views, err) ||
+        !find_pod(&chooser, out, err))
+        return false;
+    list_candidates(&chooser, out);
+    return true;
 }
 
 void choice_release(struct choice *choice)

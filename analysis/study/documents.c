@@ -107,7 +107,7 @@ static void put_verdicts(json_t *object, const struct study *study, const struct
 static json_t *metrics_document(const struct study *study, const struct point *point)
 {
     json_t *object = checked(json_object());
-    json_t *zero = estimate_document((struct estimate){0}, 0);
+    json_auto_t *zero = estimate_document((struct estimate){0}, 0);
     size_t replications = point_results(point);
     struct int_list ranks = point_metrics(study, point);
     for (size_t i = 0; i < ranks.count; i++) {
@@ -118,7 +118,6 @@ static json_t *metrics_document(const struct study *study, const struct point *p
             is_zero ? json_incref(zero) : estimate_document(it, replications));
     }
     free(ranks.items);
-    json_decref(zero);
     return object;
 }
 

@@ -1,7 +1,7 @@
 #include "analysis/study/estimates.h"
 
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 
 struct int_list point_metrics(const struct study *study, const struct point *point)
 {
@@ -23,12 +23,11 @@ static struct estimate estimate_over(const struct study *study, const struct poi
                                      const struct point *base, const char *path)
 {
     const struct indexed_metric *metric = metric_named(&study->metrics, path);
-    double *values = allocate(point->runs.count, sizeof *values);
+    g_autofree double *values = allocate(point->runs.count, sizeof *values);
     for (size_t i = 0; i < point->runs.count; i++)
         values[i] = sample_value(&point->runs.items[i].sample, metric) -
                     (base ? sample_value(&base->runs.items[i].sample, metric) : 0);
     struct estimate estimate = estimate_mean(values, point->runs.count, study->options.confidence);
-    free(values);
     if (estimate.count == 1 && !point->is_random && !(base && base->is_random))
         estimate.low = estimate.high = estimate.mean;
     return estimate;
@@ -49,13 +48,12 @@ double paired_mean(const struct study *study, const struct point *side, const ch
 {
     const struct indexed_metric *metric = metric_named(&study->metrics, path);
     const struct point *other = &study->points.items[side == study->points.items];
-    double *values = allocate(side->runs.count, sizeof *values);
+    g_autofree double *values = allocate(side->runs.count, sizeof *values);
     for (size_t i = 0; i < side->runs.count; i++)
         values[i] = isnan(sample_value(&other->runs.items[i].sample, metric))
                         ? NAN
                         : sample_value(&side->runs.items[i].sample, metric);
     double mean = estimate_mean(values, side->runs.count, study->options.confidence).mean;
-    free(values);
     return isnan(mean) ? point_estimate(study, side, path).mean : mean;
 }
 

@@ -5,6 +5,7 @@
 #include "support/quantity.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +30,7 @@ static char *trimmed(const char *start, const char *end)
         start++;
     while (end > start && end[-1] == ' ')
         end--;
-    return checked(strndup(start, end - start));
+    return g_strndup(start, end - start);
 }
 
 static bool add_value(const char *text, struct texts *values, struct podsim_error *err)
@@ -48,10 +49,8 @@ static bool add_values(struct grid *grid, const char *list, struct podsim_error 
     struct texts *values = &grid->variations.items[grid->variations.count - 1].values;
     for (const char *end = list; *end; list = end) {
         end = find_outside(list + 1, ',');
-        char *value = trimmed(list + 1, end);
-        bool added = add_value(value, values, err);
-        free(value);
-        if (!added)
+        g_autofree char *value = trimmed(list + 1, end);
+        if (!add_value(value, values, err))
             return false;
         if (grid_points(grid) > MAX_POINTS)
             return podsim_fail(err, PODSIM_INVALID, "makes over %s points, which is the limit",

@@ -141,14 +141,13 @@ static json_t *command_document(const struct code *code)
 json_t *inputs_document(const struct scenario *scenario, const struct code *code, bool exact)
 {
     static const char *const apart[] = {"name", "note", "expect", "seed", "scheduler"};
-    json_t *resolved = scenario_resolved(scenario);
+    json_auto_t *resolved = scenario_resolved(scenario);
     const struct field root = field_root(resolved, NULL, NULL);
     json_t *traces = list_traces(scenario, &root);
     uint64_t scheduler = document_hash(0, field_key(&root, "scheduler").json);
     for (size_t i = 0; i < LENGTH(apart); i++)
         json_object_del(resolved, field_spelling(resolved, apart[i]));
     uint64_t rest = document_hash(0, resolved);
-    json_decref(resolved);
     return checked(json_pack("{s:s, s:s, s:o, s:o, s:o, s:b}", "scenario", show_hash(rest).text,
                              "scheduler", show_hash(scheduler).text, "traces", traces, "plugins",
                              list_code(code, 0, code->plugin_count), "policy_command",

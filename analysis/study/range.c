@@ -5,6 +5,7 @@
 #include "support/sanitize.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,7 +144,7 @@ static struct short_text show_rounded(double value)
 
 bool range_expand(const char *text, size_t limit, struct texts *out, struct podsim_error *err)
 {
-    char *copy = duplicate_text(text);
+    g_autofree char *copy = duplicate_text(text);
     struct range range;
     struct term unit;
     bool valid =
@@ -155,6 +156,5 @@ bool range_expand(const char *text, size_t limit, struct texts *out, struct pods
         struct short_text number = show_rounded(value_at(&range, i) / unit.unit_size);
         APPEND(*out, duplicate_text(show_format("%s%s", number.text, unit.unit).text));
     }
-    free(copy);
     return valid;
 }

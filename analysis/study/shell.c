@@ -45,10 +45,9 @@ static bool add_if_file(const char *path, struct texts *out)
 /* The system's own programs differ from machine to machine, and are not the user's policy. */
 static void add_from_path(const char *name, struct texts *out)
 {
-    char *path = g_find_program_in_path(name);
+    g_autofree char *path = g_find_program_in_path(name);
     if (path && !g_str_has_prefix(path, "/bin/") && !g_str_has_prefix(path, "/usr/bin/"))
         add_if_file(path, out);
-    g_free(path);
 }
 
 static void add_word(const char *word, bool is_first, struct texts *out)
@@ -71,10 +70,9 @@ void shell_named_files(const char *command, struct texts *out)
     for (const char *next = command; *next;) {
         size_t gap = strspn(next, separators);
         const char *end = end_of_word(next + gap);
-        char *word = checked(strndup(next + gap, end - next - gap));
+        g_autofree char *word = g_strndup(next + gap, end - next - gap);
         if (*word && !memchr(next, '>', gap))
             add_word(word, next == command, out);
-        free(word);
         next = end;
     }
 }

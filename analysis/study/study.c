@@ -4,6 +4,7 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,9 +165,8 @@ static bool open_point(struct loader *loader, size_t index, struct podsim_error 
         point_unload(point);
 
     size_t most = study->options.replications;
-    study_set_replications(
-        study, point,
-        study->options.precision > 0 && most > DEFAULT_REPLICATIONS ? DEFAULT_REPLICATIONS : most);
+    study_set_replications(study, point,
+                           study->options.precision > 0 ? MIN(most, DEFAULT_REPLICATIONS) : most);
     return true;
 }
 
@@ -178,7 +178,8 @@ bool study_open(struct study *study, struct podsim_error *err)
                            "that is up to %s runs, and the limit is %s; lower --%s",
                            show_count(runs).text, show_count(MAX_RUNS).text,
                            study->options.precision > 0 ? "max-replications" : "replications");
-    struct loader loader = {study, .is_found = allocate(study->options.metric_count, sizeof(bool))};
+    g_autofree bool *is_found = allocate(study->options.metric_count, sizeof *is_found);
+    struct loader loader = {study, .is_found = is_found};
     bool opened = true;
     for (size_t i = 0; opened && i < study->points.count; i++)
         opened = open_point(&loader, i, err);
@@ -190,7 +191,6 @@ bool study_open(struct study *study, struct podsim_error *err)
     table_release(&loader.warning_of, free);
     free((void *)loader.warnings.items);
     table_release(&loader.is_shown, NULL);
-    free(loader.is_found);
     return opened;
 }
 
@@ -217,14 +217,13 @@ struct scenario *study_scenario(struct study *study, struct point *point, struct
     point->scenario = study->load(study->context, point - study->points.items, err);
     if (!point->scenario)
         return NULL;
-    json_t *inputs = inputs_document(point->scenario, point->code, study->options.exact);
+    json_auto_t *inputs = inputs_document(point->scenario, point->code, study->options.exact);
     if (inputs_key(inputs, point->scenario->seed) != point->key) {
         point_unload(point);
         podsim_fail(err, PODSIM_INVALID,
                     "%s, or a file that it names, changed during the study; run it again",
                     sanitize_path(point->file).text);
     }
-    json_decref(inputs);
     return point->scenario;
 }
 

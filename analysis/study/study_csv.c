@@ -3,6 +3,7 @@
 #include "analysis/results/csv.h"
 #include "analysis/study/verdict.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,10 +22,10 @@ static void write_value(struct csv *csv, const json_t *value)
         csv_number(csv, json_number_value(value));
         return;
     }
-    char *text = json_is_string(value) ? duplicate_text(json_string_value(value))
-                                       : checked(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT));
+    g_autofree char *text = json_is_string(value)
+                                ? duplicate_text(json_string_value(value))
+                                : checked(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT));
     csv_text(csv, text);
-    free(text);
 }
 
 /* The sides of a comparison need not have settings in common. */
@@ -101,9 +102,8 @@ static void write_estimate_headings(struct csv *csv, const char *name)
 {
     static const char *const suffixes[] = {"", ".low", ".high"};
     for (size_t i = 0; i < LENGTH(suffixes); i++) {
-        char *heading = format_text("%s%s", name, suffixes[i]);
+        g_autofree char *heading = format_text("%s%s", name, suffixes[i]);
         csv_text(csv, heading);
-        free(heading);
     }
 }
 

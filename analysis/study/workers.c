@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -47,9 +48,7 @@ int available_cores(void)
     cpu_set_t cores;
     long count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
                                                                  : sysconf(_SC_NPROCESSORS_ONLN);
-    if (count > MAX_WORKERS)
-        return MAX_WORKERS;
-    return count > 1 ? (int)count : 1;
+    return (int)CLAMP(count, 1, MAX_WORKERS);
 }
 
 /* An orphan gets SIGTERM rather than SIGKILL, so that it removes a half-written file. */

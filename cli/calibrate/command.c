@@ -29,20 +29,12 @@ static bool check_any_usable(const struct calibration_report *report, struct pod
                        sanitize_path(report->path).text, report->model->name);
 }
 
-static bool save_model(const char *path, const struct calibration_report *report,
-                       struct podsim_error *err)
-{
-    json_t *model = calibration_model(&report->calibration, report->model, report->path);
-    bool saved = atomic_file_save(path, model, err);
-    json_decref(model);
-    return saved;
-}
-
 static bool save_and_print(const struct arguments *arguments,
                            const struct calibration_report *report, struct podsim_error *err)
 {
     const char *out = option_value(arguments, "out");
-    if (out && !save_model(out, report, err))
+    json_auto_t *model = calibration_model(&report->calibration, report->model, report->path);
+    if (out && !atomic_file_save(out, model, err))
         return false;
     if (option_given(arguments, "json")) {
         print_document(calibration_report_json(report));

@@ -4,8 +4,8 @@
 #include "support/document.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A miss that deserves a second look at its row. */
@@ -180,11 +180,10 @@ void calibration_report_print_unused(const struct calibration_report *report, FI
     const struct measurements *measurements = &report->measurements;
     if (measurements->rows.count > report->calibration.predictions.count)
         print_styled(stream, STYLE_BOLD, "Skipped\n");
-    bool *listed = allocate(measurements->rows.count, sizeof *listed);
+    g_autofree bool *listed = allocate(measurements->rows.count, sizeof *listed);
     for (size_t i = 0; i < measurements->rows.count; i++)
         if (measurements->rows.items[i].skipped && !listed[i])
             print_reason(measurements, i, listed, stream);
-    free(listed);
     for (size_t i = 0; i < measurements->ignored_columns.count; i++)
         fprintf(stream, "%s%s%s", i == 0 ? "Ignored columns: " : ", ",
                 measurements->ignored_columns.items[i],

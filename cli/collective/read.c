@@ -51,7 +51,7 @@ static bool read_sizes(const char *sizes, const struct field *object,
 static bool read_collective(const struct arguments *arguments, struct collective_query *query,
                             struct podsim_error *err)
 {
-    json_t *json = flag_fields(arguments, fields);
+    json_auto_t *json = flag_fields(arguments, fields);
     const char *operation = arguments->operands.items[0];
     flag_field_set(json, "collective", operation, strlen(operation));
     if (option_given(arguments, "counts"))
@@ -65,7 +65,6 @@ static bool read_collective(const struct arguments *arguments, struct collective
     bool read = read_sizes(option_value(arguments, "bytes"), &object, query) &&
                 field_choice(field_key(&object, "backend"), backend_names, "back end", &backend);
     query->backend = (enum backend)backend;
-    json_decref(json);
     return read || name_flag_in_error(fields, err);
 }
 

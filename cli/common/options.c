@@ -4,6 +4,7 @@
 #include "support/sanitize.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,11 +31,10 @@ static struct given_option *find_option(const struct arguments *arguments, const
 static bool refuse_unknown(const struct arguments *arguments, const char *word,
                            struct podsim_error *err)
 {
-    const char **names = allocate(arguments->options.count + 1, sizeof *names);
+    g_autofree const char **names = allocate(arguments->options.count + 1, sizeof *names);
     for (size_t i = 0; i < arguments->options.count; i++)
         names[i] = arguments->options.items[i].option->name;
     const char *nearest = nearest_name(names, word);
-    free(names);
     if (nearest)
         return podsim_fail(err, PODSIM_INVALID, "unknown option %s; did you mean --%s?",
                            sanitize(word).text, nearest);
@@ -90,12 +90,10 @@ static bool take_option(struct arguments *arguments, const char *word, char *con
     if (strcmp(word, "-h") == 0)
         word = "--help";
     const char *equals = strchr(word, '=');
-    char *name = checked(strndup(word, strcspn(word, "=")));
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
     struct given_option *given = is_long_option(name) ? find_option(arguments, name) : NULL;
-    bool taken = given ? take_values(given, equals ? equals + 1 : NULL, rest, err)
-                       : refuse_unknown(arguments, name, err);
-    free(name);
-    return taken;
+    return given ? take_values(given, equals ? equals + 1 : NULL, rest, err)
+                 : refuse_unknown(arguments, name, err);
 }
 
 bool arguments_parse(const struct option *options, char *const *words, struct arguments *out,

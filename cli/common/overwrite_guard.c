@@ -4,24 +4,16 @@
 #include "support/path.h"
 #include "support/sanitize.h"
 
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
-
-static char *folder_of(const char *path)
-{
-    return format_text("%.*s.", (int)(path_file_name(path) - path), path);
-}
 
 /* Also if neither file exists yet. */
 static bool is_same_place(const char *a, const char *b)
 {
-    char *folders[] = {folder_of(a), folder_of(b)};
-    bool same =
-        strcmp(a, b) == 0 || is_same_file(a, b) ||
-        (strcmp(path_file_name(a), path_file_name(b)) == 0 && is_same_file(folders[0], folders[1]));
-    free(folders[0]);
-    free(folders[1]);
-    return same;
+    g_autofree char *folder_a = g_path_get_dirname(a);
+    g_autofree char *folder_b = g_path_get_dirname(b);
+    return strcmp(a, b) == 0 || is_same_file(a, b) ||
+           (strcmp(path_file_name(a), path_file_name(b)) == 0 && is_same_file(folder_a, folder_b));
 }
 
 /* The file that the option would replace, or NULL. */
@@ -104,10 +96,8 @@ bool guard_named_files(const struct arguments *arguments, const struct scenario 
 bool guard_folder_file(const char *folder, const char *name, const struct scenario *scenario,
                        struct podsim_error *err)
 {
-    char *path = path_within(folder, name);
-    bool safe = (!is_same_file(path, scenario->file) && !names_file(scenario, path)) ||
-                podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
-                            sanitize_path(path).text);
-    free(path);
-    return safe;
+    g_autofree char *path = path_within(folder, name);
+    return (!is_same_file(path, scenario->file) && !names_file(scenario, path)) ||
+           podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
+                       sanitize_path(path).text);
 }

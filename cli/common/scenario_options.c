@@ -5,12 +5,13 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
 bool assigns(const char *assignment, const char *path)
 {
-    char *own = checked(strndup(assignment, strcspn(assignment, "=")));
+    g_autofree char *own = g_strndup(assignment, strcspn(assignment, "="));
     bool within = same_name(own, path);
     for (size_t end = strlen(own); !within && end-- > 0;) {
         if (own[end] == '.' || own[end] == '[') {
@@ -18,7 +19,6 @@ bool assigns(const char *assignment, const char *path)
             within = same_name(own, path);
         }
     }
-    free(own);
     return within;
 }
 

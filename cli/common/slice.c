@@ -10,6 +10,7 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,40 +26,32 @@ static bool add_setting(json_t *override, const char *setting, struct podsim_err
         return podsim_fail(err, PODSIM_INVALID,
                            "--set: \"%s\" is not KEY=VALUE, such as link_bandwidth=90GB/s",
                            sanitize(setting).text);
-    char *parameter = checked(strndup(setting, equals - setting));
-    bool is_new = !field_spelling(override, parameter);
+    g_autofree char *parameter = g_strndup(setting, equals - setting);
+    if (field_spelling(override, parameter))
+        return podsim_fail(err, PODSIM_INVALID, "--set %s is given twice; keep one",
+                           sanitize(parameter).text);
     json_t *value = setting_value(equals + 1, NULL);
     if (value && !json_is_null(value))
-        json_object_set_new_nocheck(override, parameter, value);
+        put(override, parameter, value);
     else /* as text, for the parameter's reader to refuse */
         flag_field_set(override, parameter, equals + 1, strlen(equals + 1));
-    if (!is_new)
-        podsim_fail(err, PODSIM_INVALID, "--set %s is given twice; keep one",
-                    sanitize(parameter).text);
-    free(parameter);
-    return is_new;
+    return true;
 }
 
-/* Returns NULL on failure. */
-static json_t *pod_from_flags(const struct arguments *arguments, struct podsim_error *err)
+static bool complete_pod(const struct arguments *arguments, json_t *pod, struct podsim_error *err)
 {
     const char *shape = option_value(arguments, "slice");
-    if (!shape) {
-        podsim_fail(err, PODSIM_INVALID, "--slice is required, as in --slice 4x4x4 or v5p-128");
-        return NULL;
-    }
-    json_t *pod = flag_fields(arguments, pod_fields);
+    if (!shape)
+        return podsim_fail(err, PODSIM_INVALID,
+                           "--slice is required, as in --slice 4x4x4 or v5p-128");
     if (!option_given(arguments, "device") && !slice_device(shape))
         put(pod, "device", json_string("ideal"));
     put(pod, "override", json_object());
     struct words settings = option_values(arguments, "set");
-    for (size_t i = 0; i < settings.count; i++) {
-        if (!add_setting(json_object_get(pod, "override"), settings.items[i], err)) {
-            json_decref(pod);
-            return NULL;
-        }
-    }
-    return pod;
+    for (size_t i = 0; i < settings.count; i++)
+        if (!add_setting(json_object_get(pod, "override"), settings.items[i], err))
+            return false;
+    return true;
 }
 
 static bool check_offered(const struct arguments *arguments, const struct pod_kind *kind,
@@ -159,14 +152,12 @@ bool slice_read(const struct arguments *arguments, const char *const *other_para
                 struct slice *out, struct podsim_error *err)
 {
     *out = (struct slice){0};
-    json_t *pod = pod_from_flags(arguments, err);
-    bool read =
-        pod && build(arguments, pod, out, err) && guard_model(arguments, out->kind->model, err);
-    if (read)
-        warn_of_unused_parameters(arguments, out, json_object_get(pod, "override"),
-                                  other_parameters);
-    json_decref(pod);
-    return read;
+    json_auto_t *pod = flag_fields(arguments, pod_fields);
+    if (!complete_pod(arguments, pod, err) || !build(arguments, pod, out, err) ||
+        !guard_model(arguments, out->kind->model, err))
+        return false;
+    warn_of_unused_parameters(arguments, out, json_object_get(pod, "override"), other_parameters);
+    return true;
 }
 
 void slice_release(struct slice *slice)

@@ -5,6 +5,7 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,12 +53,11 @@ static bool read_degradation(struct slice *slice, const char *word, struct podsi
     if (!equals)
         return podsim_fail(err, PODSIM_INVALID, "\"%s\" is not TARGET=SHARE, such as link:0+x=25%%",
                            sanitize(word).text);
-    char *name = checked(strndup(word, equals - word));
+    g_autofree char *name = g_strndup(word, equals - word);
     struct target target;
     double share = 1;
     bool read = target_parse(&slice->pods, name, true, &target, err) &&
                 parse_quantity(equals + 1, QUANTITY_FRACTION, &share, err);
-    free(name);
     if (read)
         impair(slice, &target, share, "--degrade");
     return read;

@@ -5,6 +5,7 @@
 #include "support/document.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,21 +47,19 @@ static void add_scenarios(struct session *session)
 
 static bool check_names(const struct study *study, struct podsim_error *err)
 {
-    struct table named = {0};
-    bool distinct = true;
-    for (size_t i = 0; distinct && i < study->points.count; i++) {
-        struct point *point = &study->points.items[i];
-        void **place = table_place(&named, point->name, strlen(point->name));
-        if (*place)
-            distinct = podsim_fail(err, PODSIM_INVALID,
-                                   "%s and %s are both named \"%s\"; a baseline needs each to have "
-                                   "a `name` of its own",
-                                   sanitize_path(((struct point *)*place)->file).text,
-                                   sanitize_path(point->file).text, sanitize(point->name).text);
-        *place = point;
+    g_autoptr(GHashTable) file_of = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < study->points.count; i++) {
+        const struct point *point = &study->points.items[i];
+        const char *other = g_hash_table_lookup(file_of, point->name);
+        if (other)
+            return podsim_fail(err, PODSIM_INVALID,
+                               "%s and %s are both named \"%s\"; a baseline needs each to have "
+                               "a `name` of its own",
+                               sanitize_path(other).text, sanitize_path(point->file).text,
+                               sanitize(point->name).text);
+        g_hash_table_insert(file_of, point->name, point->file);
     }
-    table_release(&named, NULL);
-    return distinct;
+    return true;
 }
 
 /* The baseline's replications are repeated, unless the options ask for others. */
@@ -188,10 +187,9 @@ static void name_misses(const struct gate *gate)
             const struct check_result *it = &scenario->checks.items[j];
             if (it->met || it->kind == CHECK_RUNS)
                 continue;
-            char *complaint = check_failure_text(it);
+            g_autofree char *complaint = check_failure_text(it);
             fprintf(stderr, "podsim: %s: %s\n", sanitize_path(scenario->point->file).text,
                     sanitize_path(complaint).text);
-            free(complaint);
         }
     }
 }
@@ -200,13 +198,12 @@ static enum exit_status report(struct check *check, struct podsim_error *err)
 {
     judge(check);
     bool as_json = option_given(check->session.arguments, "json");
-    json_t *document = gate_document(&check->gate, &check->session.study);
+    json_auto_t *document = gate_document(&check->gate, &check->session.study);
     bool saved = save(check, document, err);
     if (as_json)
         document_write(document, stdout);
     else
         print_gate(&check->gate, stdout);
-    json_decref(document);
     if (saved && check->updates && !as_json)
         printf("The baseline is in %s\n", sanitize_path(check->baseline_path).text);
     if (saved)

@@ -6,7 +6,6 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -101,7 +100,7 @@ static bool prepare(struct session *session, const struct arguments *arguments,
 /* A replay that fails costs only its own part of the results. */
 static enum exit_status report(struct session *session, struct podsim_error *err)
 {
-    json_t *document = comparison_document(&session->study);
+    json_auto_t *document = comparison_document(&session->study);
     bool replayed = replay_comparison(&session->study, document, err);
     progress_end(&session->progress);
     bool saved = save_study(session, document, err);
@@ -109,7 +108,6 @@ static enum exit_status report(struct session *session, struct podsim_error *err
         print_comparison(&session->study, document);
     if (saved)
         print_folder(session, true);
-    json_decref(document);
     enum exit_status status = session_diagnose(session);
     return replayed && saved ? status : exit_status_of(false, err);
 }

@@ -5,8 +5,8 @@
 #include "support/columns.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { INDENT = 2, METRICS_BESIDE_VERDICTS = 3 };
 
@@ -73,19 +73,18 @@ static char *verdict_text(const struct study *study, const struct point *point)
     bool has_several = all->count > 1 && !all->items[1].is_implied;
     if (!has_several || worst == VERDICT_MET || worst == VERDICT_FAILED)
         return duplicate_text(verdict_names[worst]);
-    char *text = duplicate_text("");
+    GString *text = g_string_new("");
     for (enum study_verdict verdict = worst; verdict > VERDICT_MET; verdict--) {
-        struct short_text joint = show_format("%s%s:", *text ? "; " : "", verdict_names[verdict]);
+        struct short_text joint =
+            show_format("%s%s:", text->len > 0 ? "; " : "", verdict_names[verdict]);
         for (size_t i = 0; i < all->count; i++) {
             if (judge_expectation(study, point, &all->items[i]).verdict != verdict)
                 continue;
-            char *longer = format_text("%s%s %s", text, joint.text, all->items[i].metric.path);
-            free(text);
-            text = longer;
+            g_string_append_printf(text, "%s %s", joint.text, all->items[i].metric.path);
             joint = show_format(",");
         }
     }
-    return text;
+    return g_string_free(text, false);
 }
 
 static void add_point(struct layout *layout, size_t index)
@@ -117,9 +116,8 @@ static void add_point(struct layout *layout, size_t index)
         return;
     bool is_judged = point->expectations.count > 0;
     add_cell(layout, "chance", is_judged ? show_chance(point_chance(study, point)).text : "-");
-    char *verdict = is_judged ? verdict_text(study, point) : duplicate_text("-");
+    g_autofree char *verdict = is_judged ? verdict_text(study, point) : duplicate_text("-");
     add_cell(layout, "verdict", verdict);
-    free(verdict);
 }
 
 static void add_row(struct layout *layout, size_t index, bool is_heading)

@@ -8,6 +8,7 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,12 +26,11 @@ static bool read_shard(const struct arguments *arguments, struct study_options *
     if (!text)
         return true;
     const char *slash = strchrnul(text, '/');
-    char *first = checked(strndup(text, slash - text));
+    g_autofree char *first = g_strndup(text, slash - text);
     long long shard = 0;
     long long shards = 0;
     bool read = *slash && parse_integer(slash + 1, 1, MAX_RUNS, &shards, err) &&
                 parse_integer(first, 0, shards - 1, &shard, err);
-    free(first);
     options->shard = (size_t)shard;
     options->shards = (size_t)shards;
     if (!read)

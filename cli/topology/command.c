@@ -51,7 +51,7 @@ static void write_json(void *context, FILE *stream)
 {
     const struct topology_report *report = context;
     const struct podsim_topology_properties *properties = &report->properties;
-    json_t *json = slice_json(&report->slice);
+    json_auto_t *json = slice_json(&report->slice);
     put(json, "links", json_integer(properties->links));
     put(json, "parts", json_integer(properties->parts));
     put(json, "diameter", json_integer(properties->diameter));
@@ -64,7 +64,6 @@ static void write_json(void *context, FILE *stream)
         matrix_write_json(&report->slice, json, stream);
     else
         document_write(json, stream);
-    json_decref(json);
 }
 
 static struct short_text show_wrap(const struct podsim_topology_spec *spec)

@@ -2,8 +2,8 @@
 #include "support/columns.h"
 #include "support/document.h"
 
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LABEL_WIDTH = 6, CELL_WIDTH = 7 };
@@ -79,17 +79,11 @@ static void write_matrix(const struct matrix *matrix, FILE *stream)
     fputs("\n    ]", stream);
 }
 
-static void write_without_end(const json_t *object, FILE *stream)
-{
-    size_t size = 0;
-    char *text = document_text(object, &size);
-    fwrite(text, 1, size - strlen("\n}\n"), stream);
-    free(text);
-}
-
 void matrix_write_json(const struct slice *slice, const json_t *document, FILE *stream)
 {
-    write_without_end(document, stream);
+    size_t size = 0;
+    g_autofree char *text = document_text(document, &size);
+    fwrite(text, 1, size - strlen("\n}\n"), stream);
     fputs(",\n  \"matrix\": {", stream);
     for_each_matrix(slice, write_matrix, stream);
     fputs("\n  }\n}\n", stream);

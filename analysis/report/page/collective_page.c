@@ -4,6 +4,7 @@
 #include "analysis/report/page/page.h"
 #include "topology/route.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -91,20 +92,17 @@ static void pack_step(struct step_packer *packer, const struct message *const *m
 static json_t *steps_json(const struct recording *recording, struct clock clock, int chips)
 {
     size_t count = recording->messages.count;
-    const struct message **sorted = allocate(count, sizeof(struct message *));
+    g_autofree const struct message **sorted = allocate(count, sizeof(struct message *));
     for (size_t i = 0; i < count; i++)
         sorted[i] = &recording->messages.items[i];
     qsort(sorted, count, sizeof(struct message *), by_step);
-    struct step_packer packer = {&recording->program, clock,
-                                 .bytes =
-                                     allocate((size_t)chips * PODSIM_PORTS * 2, sizeof(double))};
+    g_autofree double *bytes = allocate((size_t)chips * PODSIM_PORTS * 2, sizeof *bytes);
+    struct step_packer packer = {&recording->program, clock, .bytes = bytes};
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && sorted[end]->step == sorted[first]->step)
             end++;
         pack_step(&packer, sorted + first, end - first);
     }
-    free(sorted);
-    free(packer.bytes);
     free(packer.channels.items);
     return packed_json(&packer.packed);
 }
@@ -116,8 +114,8 @@ void write_collective_page(const struct recording *recording, const struct netwo
     const struct clock clock = clock_until(recording->time_s);
     const int *size = spec->shape.size;
     const json_t *result = json_array_get(json_object_get(about, "results"), 0);
-    char *title = format_text("%s by %s", json_string_value(json_object_get(result, "op")),
-                              recording->algorithm->name);
+    g_autofree char *title = format_text(
+        "%s by %s", json_string_value(json_object_get(result, "op")), recording->algorithm->name);
     json_t *data = checked(json_pack(
         "{s:s, s:o, s:o, s:[i, i, i], s:[b, b, b], s:b, s:f, s:I, s:o, s:o}", "title", title,
         "about", about, "summary",
@@ -126,5 +124,4 @@ void write_collective_page(const struct recording *recording, const struct netwo
         "switched", spec->switched, "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end,
         "links", links_json(view, topology), "steps", steps_json(recording, clock, spec->chips)));
     page_write(collective_page, title, data, stream);
-    free(title);
 }

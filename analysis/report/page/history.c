@@ -5,6 +5,7 @@
 #include "analysis/report/page/downsampler.h"
 #include "support/document.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -58,7 +59,7 @@ static void pack_run(const struct history *history, const struct attempt_span *a
     if (attempt->ending == UNENDED || attempt->ending == FINISHED)
         return;
     int64_t lost = ticks(history, attempt->lost_s);
-    pack_whole(out, lost < length ? lost : length);
+    pack_whole(out, MIN(lost, length));
     pack_whole(out, ticks(history, attempt->free_s) - stop);
 }
 
@@ -111,7 +112,7 @@ static size_t use_templates(const struct history *history, const struct attempt_
 
 static void spend(struct history *history, size_t bytes)
 {
-    history->room -= bytes < history->room ? bytes : history->room;
+    history->room -= MIN(bytes, history->room);
 }
 
 static bool keep_attempt(void *context, size_t item)
@@ -278,7 +279,7 @@ static json_t *choose(struct history *history)
     put(sampling, "runs", downsample_within(history, runs, left - RESERVED_BYTES, &left));
     put(sampling, "faults", downsample_within(history, faults, left / 3, &left));
     size_t for_templates = templates_extra_bytes(&timeline->templates);
-    size_t room = left - (for_templates < left / 3 ? for_templates : left / 3);
+    size_t room = left - MIN(for_templates, left / 3);
     put(sampling, "places", downsample_within(history, placements, room, &left));
     free(history->scratch.items);
     return sampling;

@@ -6,7 +6,7 @@
 #include "support/memory.h"
 #include "support/sanitize.h"
 
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 
 /* Returns what follows the placeholder. */
@@ -21,7 +21,7 @@ static const char *write_up_to(const char *page, const char *placeholder, FILE *
 static void write_data(json_t *data, FILE *stream)
 {
     size_t size = 0;
-    char *text = document_text(data, &size);
+    g_autofree char *text = document_text(data, &size);
     for (const char *next = text; *next;) {
         size_t length = strcspn(next, "<\n");
         fwrite(next, 1, length, stream);
@@ -31,7 +31,6 @@ static void write_data(json_t *data, FILE *stream)
         if (*next)
             next += 1 + (*next == '\n' ? strspn(next + 1, " ") : 0);
     }
-    free(text);
     json_decref(data);
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/results/summary.h"
 #include "support/document.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -92,24 +93,22 @@ static struct job_wait *list_waits(const struct page_timeline *timeline, double 
 static json_t *waits_json(const struct page_timeline *timeline, double end_s)
 {
     size_t count = 0;
-    struct job_wait *waits = list_waits(timeline, end_s, &count);
-    double *waits_s = allocate(count, sizeof *waits_s);
+    g_autofree struct job_wait *waits = list_waits(timeline, end_s, &count);
+    g_autofree double *waits_s = allocate(count, sizeof *waits_s);
     json_t *list = checked(json_array());
     for (size_t first = 0, end = 0; first < count; first = end) {
         int least = waits[first].size;
         int most = least;
         for (; end < count && waits[end].class == waits[first].class; end++) {
             waits_s[end] = waits[end].wait_s;
-            least = waits[end].size < least ? waits[end].size : least;
-            most = waits[end].size > most ? waits[end].size : most;
+            least = MIN(least, waits[end].size);
+            most = MAX(most, waits[end].size);
         }
         struct statistic statistic = statistic_of(waits_s + first, end - first);
         json_array_append_new(list, json_pack("{s:i, s:i, s:I, s:o}", "least", least, "most", most,
                                               "jobs", (json_int_t)(end - first), "wait_s",
                                               statistic_document(&statistic)));
     }
-    free(waits_s);
-    free(waits);
     return list;
 }
 

@@ -18,10 +18,9 @@ bool stored_entries(struct text_file *file, entry_reader *read, void *context)
     if (opener != '[' && opener != '{')
         return false;
     for (struct walk walk = walk_enter(file, opener); walk_next(&walk);) {
-        json_t *key = opener == '{' ? walk_key(file) : NULL;
+        json_auto_t *key = opener == '{' ? walk_key(file) : NULL;
         if (key || opener == '[')
             read(context, file, json_string_value(key));
-        json_decref(key);
     }
     return true;
 }
@@ -53,22 +52,14 @@ static void add_entry(void *context, struct text_file *file, const char *key)
 
 json_t *stored_value(struct text_file *file)
 {
-    struct level holder = {checked(json_array()), 0};
-    add_entry(&holder, file, NULL);
-    json_t *value = json_incref(json_array_get(holder.container, 0));
-    json_decref(holder.container);
-    return value;
+    json_auto_t *holder = checked(json_array());
+    add_entry(&(struct level){holder, 0}, file, NULL);
+    return json_incref(json_array_get(holder, 0));
 }
 
 void stored_skip(struct text_file *file)
 {
     add_entry(&(struct level){0}, file, NULL);
-}
-
-static bool check_format(json_t *document, const char *path, int newest, struct podsim_error *err)
-{
-    struct field root = field_root(document, path, err);
-    return field_require(field_key(&root, "format")) && field_format(&root, newest);
 }
 
 bool stored_read(const char *path, entry_reader *read, void *context, json_t *document,
@@ -81,7 +72,8 @@ bool stored_read(const char *path, entry_reader *read, void *context, json_t *do
         text_fail(file, text_line(file), "holds no JSON object");
     walk_finish(file);
     bool whole = text_close(file);
+    struct field root = field_root(document, path, err);
     /* A newer format is the better error, whatever else went wrong. */
     return (whole || json_object_get(document, "format")) &&
-           check_format(document, path, newest_format, err) && whole;
+           field_require(field_key(&root, "format")) && field_format(&root, newest_format) && whole;
 }

@@ -15,9 +15,9 @@
 #include "support/sanitize.h"
 #include "support/sheet.h"
 
+#include <glib.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct stored {
     const char *folder;
@@ -35,10 +35,9 @@ struct stored {
 static void read_list_entry(void *context, struct text_file *file, const char *name)
 {
     const struct stored *stored = context;
-    json_t *value = walk_value(file);
+    json_auto_t *value = walk_value(file);
     if (value)
         excerpt_add_entry(stored->summary, stored->list, name, value);
-    json_decref(value);
 }
 
 static void read_member(void *context, struct text_file *file, const char *key)
@@ -47,10 +46,9 @@ static void read_member(void *context, struct text_file *file, const char *key)
     stored->list = key;
     if (excerpt_is_list(key) && stored_entries(file, read_list_entry, stored))
         return;
-    json_t *value = walk_value(file);
+    json_auto_t *value = walk_value(file);
     if (value && !excerpt_is_list(key))
         excerpt_add(stored->summary, key, value);
-    json_decref(value);
 }
 
 static bool read_count(const struct field *object, const char *key, int *out)
@@ -165,10 +163,8 @@ static bool read_timeline(struct stored *stored, const char *path)
 static bool read_file(struct stored *stored, enum result_file file,
                       bool (*read)(struct stored *stored, const char *path))
 {
-    char *path = path_within(stored->folder, result_file_names[file]);
-    bool done = read(stored, path);
-    free(path);
-    return done;
+    g_autofree char *path = path_within(stored->folder, result_file_names[file]);
+    return read(stored, path);
 }
 
 bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error *err)

@@ -7,7 +7,7 @@
 #include "support/field.h"
 #include "support/path.h"
 
-#include <stdlib.h>
+#include <glib.h>
 
 static void read_member(void *study, struct text_file *file, const char *key)
 {
@@ -66,13 +66,11 @@ static bool check_study(json_t *study, const char *path, struct podsim_error *er
 
 bool write_stored_study_page(const char *folder, FILE *stream, struct podsim_error *err)
 {
-    char *path = path_within(folder, "study.json");
-    json_t *study = checked(json_object());
+    g_autofree char *path = path_within(folder, "study.json");
+    json_auto_t *study = checked(json_object());
     bool read = stored_read(path, read_member, study, study, STUDY_FORMAT, err) &&
                 check_study(study, path, err);
     if (read)
         write_study_page(study, stream);
-    json_decref(study);
-    free(path);
     return read;
 }

@@ -129,7 +129,7 @@ static void add_sweep(json_t *data, const json_t *study)
     }
 
     json_t *metrics = at(json_array_get(points, 0), "metrics");
-    json_t *paths =
+    json_auto_t *paths =
         choose_paths(study, metrics, at(json_array_get(points, 0), "expect"), MAX_COLUMNS);
     json_t *columns = checked(json_array());
     size_t cells = 0;
@@ -139,7 +139,6 @@ static void add_sweep(json_t *data, const json_t *study)
         cells += count + 2 * json_array_size(at(column, "judged"));
         json_array_append_new(columns, column);
     }
-    json_decref(paths);
     json_object_update_new(data,
                            json_pack("{s:o, s:o, s:o, s:I}", "varied",
                                      varied_json(at(study, "varied")), "points", rows, "columns",
@@ -173,11 +172,10 @@ static json_t *comparison_json(const json_t *study, const char *path)
 static void add_comparison(json_t *data, const json_t *study)
 {
     json_t *metrics = at(study, "metrics");
-    json_t *paths = choose_paths(study, metrics, at(study, "expect"), MAX_COLUMNS);
+    json_auto_t *paths = choose_paths(study, metrics, at(study, "expect"), MAX_COLUMNS);
     json_t *columns = checked(json_array());
     for (void *it = json_object_iter(paths); it; it = json_object_iter_next(paths, it))
         json_array_append_new(columns, comparison_json(study, json_object_iter_key(it)));
-    json_decref(paths);
     add_failures(data, at(study, "a"), 0);
     add_failures(data, at(study, "b"), 1);
     json_object_update_new(data, json_pack("{s:[O?, O?], s:o, s:I}", "labels",

@@ -17,12 +17,11 @@ static const char slot = '\xff';
 /* Replaces bad UTF-8 as the log does, so that a run and its log give one page. */
 static size_t copy_valid(char out[MAX_BYTES], const char *text)
 {
-    char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
     size_t length = 0;
     while (valid[length] && length + sizeof(gunichar) < MAX_BYTES)
         length = g_utf8_next_char(valid + length) - valid;
     g_strlcpy(out, valid, length + 1);
-    g_free(valid);
     return length;
 }
 
@@ -80,10 +79,11 @@ static size_t width_of(char byte)
     return byte == '"' || byte == '\\' ? 2 : byte != slot;
 }
 
+/* On the page, which has none of a template that is not used. */
 static size_t bytes_of(const struct string_entry *entry)
 {
     size_t bytes = 0;
-    for (size_t i = 0; i < entry->length; i++)
+    for (size_t i = 0; entry->uses > 0 && i < entry->length; i++)
         bytes += width_of(entry->text[i]);
     return bytes;
 }
@@ -92,8 +92,7 @@ size_t templates_extra_bytes(const struct string_table *templates)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < templates->entries.count; i++)
-        if (templates->entries.items[i]->uses > 0)
-            bytes += bytes_of(templates->entries.items[i]);
+        bytes += bytes_of(templates->entries.items[i]);
     return bytes;
 }
 
@@ -101,20 +100,18 @@ size_t templates_extra_bytes(const struct string_table *templates)
 static size_t find_allowance(const struct string_table *templates, size_t most_bytes)
 {
     size_t count = templates->entries.count;
-    size_t *bytes = allocate(count, sizeof *bytes);
+    g_autofree size_t *bytes = allocate(count, sizeof *bytes);
     for (size_t i = 0; i < count; i++)
-        bytes[i] =
-            templates->entries.items[i]->uses > 0 ? bytes_of(templates->entries.items[i]) : 0;
+        bytes[i] = bytes_of(templates->entries.items[i]);
     size_t allowance = 0;
     for (size_t step = (size_t)4 * MAX_BYTES; step > 0; step /= 2) {
         size_t total = 0;
         for (size_t i = 0; i < count; i++) {
             size_t most = (allowance + step) * templates->entries.items[i]->uses;
-            total += (bytes[i] < most ? bytes[i] : most) + (most > 0 ? LEAST_BYTES : 0);
+            total += MIN(bytes[i], most) + (most > 0 ? LEAST_BYTES : 0);
         }
         allowance += total <= most_bytes ? step : 0;
     }
-    free(bytes);
     return allowance;
 }
 
@@ -138,10 +135,8 @@ static size_t shorten(char *text, size_t length, size_t bytes)
         tail++;
 
     const char *gap = memchr(text + head, slot, tail - head) ? "…\xff" : "…";
-    char *end = duplicate_text(text + tail);
-    length = stpcpy(stpcpy(text + head, gap), end) - text;
-    free(end);
-    return length;
+    g_autofree char *end = duplicate_text(text + tail);
+    return stpcpy(stpcpy(text + head, gap), end) - text;
 }
 
 /* A text, or the texts before and after the number. */

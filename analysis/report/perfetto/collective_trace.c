@@ -2,6 +2,7 @@
 
 #include "analysis/report/perfetto/tracks.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -33,7 +34,7 @@ static void write_message(struct tracer *tracer, const struct recording *recordi
                           const struct message *message, struct lanes *lanes)
 {
     struct short_text name = show_format("to chip %d", message->to);
-    char *args = format_text(
+    g_autofree char *args = format_text(
         "\"step\":%d,\"from\":%d,\"to\":%d,\"bytes\":%.0f,\"links\":%d,\"latency_s\":%s",
         message->step + 1, message->from, message->to, message->bytes,
         recording->program.routes.items[message->route].links_a_path,
@@ -44,7 +45,6 @@ static void write_message(struct tracer *tracer, const struct recording *recordi
                                      .from_us = time_of(message->start_s),
                                      .to_us = time_of(message->landed_s),
                                      .args = args});
-    free(args);
 }
 
 static int by_taking(const void *a, const void *b)
@@ -85,7 +85,7 @@ void write_collective_trace(const struct recording *recording, int chips, json_t
                             FILE *stream)
 {
     struct tracer tracer = {stream, 0};
-    struct lanes *lanes = allocate(2 * (size_t)chips, sizeof *lanes);
+    g_autofree struct lanes *lanes = allocate(2 * (size_t)chips, sizeof *lanes);
     perfetto_begin("chip 0", stream);
     for (int chip = 1; chip < chips; chip++)
         perfetto_name_group(chip + 1, show_format("chip %d", chip).text, stream);
@@ -95,5 +95,4 @@ void write_collective_trace(const struct recording *recording, int chips, json_t
     perfetto_end(about, "ns", stream);
     for (int i = 0; i < 2 * chips; i++)
         free(lanes[i].items);
-    free(lanes);
 }

@@ -3,6 +3,7 @@
 #include "analysis/report/perfetto/steps.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,8 +58,7 @@ void run_trace_destroy(struct run_trace *trace)
 
 static long entry_of(const struct run_trace *trace, const struct job_record *job)
 {
-    long entry = job->source - trace->scenario->sources.items;
-    return entry < NAMED_ENTRIES ? entry : NAMED_ENTRIES;
+    return MIN(job->source - trace->scenario->sources.items, NAMED_ENTRIES);
 }
 
 static int take_row(struct run_trace *trace, const struct job_record *job)
@@ -70,9 +70,8 @@ static int take_row(struct run_trace *trace, const struct job_record *job)
     const struct track track = {JOBS, ++trace->rows};
     const char *stem = entry < NAMED_ENTRIES ? job->source->name : "other jobs";
     rows->rows++;
-    char *name = format_text(rows->rows > 1 ? "%s (%d)" : "%s", stem, rows->rows);
+    g_autofree char *name = format_text(rows->rows > 1 ? "%s (%d)" : "%s", stem, rows->rows);
     perfetto_name_row(track, name, entry, trace->stream);
-    free(name);
     return track.row;
 }
 
@@ -104,12 +103,10 @@ static void note_start(struct run_trace *trace, struct traced_job *traced,
                        const struct log_line *line)
 {
     /* jobs.csv and the log have a long list in full. */
-    char *chips = perfetto_text_arg("chips", sanitize(line->chips).text);
-    char *reason = perfetto_text_arg("reason", line->reason);
+    g_autofree char *chips = perfetto_text_arg("chips", sanitize(line->chips).text);
+    g_autofree char *reason = perfetto_text_arg("reason", line->reason);
     slice_stack_push(&trace->buffer, &traced->stack, DEPTH_STATE, line->time_s,
                      duplicate_text("running"), format_text("%s,%s", chips, reason));
-    free(chips);
-    free(reason);
     traced->waits = 0;
     traced->drawer.steps_to_draw = fmax(traced->drawer.steps_to_draw, 1);
 }
@@ -117,13 +114,11 @@ static void note_start(struct run_trace *trace, struct traced_job *traced,
 static void mark_interruption(struct run_trace *trace, const struct traced_job *traced,
                               const struct log_line *line)
 {
-    char *reason = perfetto_text_arg("reason", line->reason);
-    char *args = format_text("%s,\"lost_s\":%s", reason, show_exact(line->lost_s).text);
+    g_autofree char *reason = perfetto_text_arg("reason", line->reason);
+    g_autofree char *args = format_text("%s,\"lost_s\":%s", reason, show_exact(line->lost_s).text);
     const struct slice_event event = {traced->stack.track, "setback", log_line_name(line),
                                       trace_time_us(line->time_s), .args = args};
     perfetto_instant(&event, trace->stream);
-    free(reason);
-    free(args);
 }
 
 void run_trace_note(struct run_trace *trace, const struct job_record *job,
@@ -186,21 +181,19 @@ void run_trace_work(struct run_trace *trace, const struct job_record *job,
 static void write_fault(const struct page_timeline *timeline, const struct fault_span *fault,
                         struct slice_event event, FILE *stream)
 {
-    char *target = text_ref_expand(&timeline->templates, fault->target);
-    char *own_name = text_ref_expand(&timeline->templates, fault->name);
-    char *name = format_text("%s %s", fault_types[fault->kind].name, target);
-    char *named = perfetto_text_arg("event", own_name);
+    g_autofree char *target = text_ref_expand(&timeline->templates, fault->target);
+    g_autofree char *own_name = text_ref_expand(&timeline->templates, fault->name);
+    g_autofree char *name = format_text("%s %s", fault_types[fault->kind].name, target);
+    g_autofree char *named = perfetto_text_arg("event", own_name);
     const char *key = fault_types[fault->kind].log_key;
     struct short_text value = fault_types[fault->kind].value == VALUE_STATUS
                                   ? show_format("\"%s\"", status_names[(int)fault->value])
                                   : show_exact(fault->value);
-    char *args = key ? format_text("%s,\"%s\":%s", named, key, value.text) : duplicate_text(named);
+    g_autofree char *args =
+        key ? format_text("%s,\"%s\":%s", named, key, value.text) : duplicate_text(named);
     event.name = name;
     event.args = args;
     (event.to_us > event.from_us ? perfetto_slice : perfetto_instant)(&event, stream);
-    char *texts[] = {target, own_name, name, named, args};
-    for (size_t i = 0; i < LENGTH(texts); i++)
-        free(texts[i]);
 }
 
 static void write_faults(struct run_trace *trace, const struct page_timeline *timeline,

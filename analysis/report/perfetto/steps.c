@@ -1,7 +1,7 @@
 #include "analysis/report/perfetto/steps.h"
 
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     FIRST_JOBS = 100, /* each begin with FIRST_SLICES of steps and phases */
@@ -15,20 +15,16 @@ static char *name_of_phase(const struct phase_timing *timing)
     const struct phase *phase = timing->phase;
     if (phase->label)
         return duplicate_text(phase->label);
-    char *name = NULL;
-    size_t size = 0;
-    FILE *text = checked(open_memstream(&name, &size));
     bool computes = timing->compute_s > 0 || phase->stream_count == 0;
-    fputs(computes ? "compute" : "", text);
+    g_autoptr(GString) name = g_string_new(computes ? "compute" : "");
     for (int i = 0; i < phase->stream_count; i++) {
         const struct comm_stream *stream = &phase->streams[i];
-        fprintf(text, "%s%s", computes || i > 0 ? " + " : "",
-                podsim_operation_name(stream->collective->operation));
+        g_string_append(name, name->len > 0 ? " + " : "");
+        g_string_append(name, podsim_operation_name(stream->collective->operation));
         if (stream->label)
-            fprintf(text, " (%s)", stream->label);
+            g_string_append_printf(name, " (%s)", stream->label);
     }
-    fclose(text);
-    return checked(name);
+    return duplicate_text(name->str); /* without a GString's spare room, since it is kept */
 }
 
 static char *args_of_phase(const struct phase_timing *timing)
@@ -37,11 +33,9 @@ static char *args_of_phase(const struct phase_timing *timing)
     struct short_text repeat = show_exact(phase->repeat);
     if (phase->stream_count != 1 || !timing->cost)
         return format_text("\"repeat\":%s", repeat.text);
-    char *algorithm = perfetto_text_arg("algorithm", timing->cost->algorithms[0]->name);
-    char *args = format_text("\"repeat\":%s,\"bytes\":%llu,%s", repeat.text,
-                             (unsigned long long)phase->streams[0].collective->bytes, algorithm);
-    free(algorithm);
-    return args;
+    g_autofree char *algorithm = perfetto_text_arg("algorithm", timing->cost->algorithms[0]->name);
+    return format_text("\"repeat\":%s,\"bytes\":%llu,%s", repeat.text,
+                       (unsigned long long)phase->streams[0].collective->bytes, algorithm);
 }
 
 /* When the span reaches a cursor. With --exact it may be slower than its timing, but it then lies

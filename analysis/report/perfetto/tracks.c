@@ -3,7 +3,6 @@
 #include "support/document.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { TRACE_FORMAT = 1 };
@@ -100,14 +99,12 @@ void perfetto_counter(int group, const char *name, double time_us, int value, FI
 
 void perfetto_end(json_t *about, const char *time_unit, FILE *stream)
 {
-    json_t *whole =
+    json_auto_t *whole =
         checked(json_pack("{s:i, s:s}", "format", TRACE_FORMAT, "version", PODSIM_VERSION));
-    json_object_update(whole, about);
+    json_object_update_new(whole, about);
     fprintf(stream, "\n],\n\"displayTimeUnit\":\"%s\",\n\"otherData\":", time_unit);
     document_write(whole, stream);
     fputs("}\n", stream);
-    json_decref(whole);
-    json_decref(about);
 }
 
 char *perfetto_text_arg(const char *key, const char *text)
