@@ -8,7 +8,6 @@
 #include "cli/common/progress.h"
 #include "cli/common/scenario_options.h"
 #include "support/document.h"
-#include "support/names.h"
 #include "support/path.h"
 #include "support/sanitize.h"
 
@@ -26,17 +25,6 @@ struct simulation {
     struct outcome outcome;
 };
 
-static bool choose_replication(struct simulation *simulation, struct podsim_error *err)
-{
-    const char *text = option_value(simulation->arguments, "replication");
-    long long index = 0;
-    if (text && !parse_integer(text, 0, MAX_REPLICATIONS - 1, &index, err))
-        return fail_at(err, "--replication");
-    if (text)
-        simulation->scenario->seed = replication_seed(simulation->scenario->seed, (size_t)index);
-    return true;
-}
-
 /* A folder of results may be run again from its own scenario.json. */
 static bool guard_inputs(const struct simulation *simulation, struct podsim_error *err)
 {
@@ -52,18 +40,23 @@ static bool guard_inputs(const struct simulation *simulation, struct podsim_erro
 
 static bool prepare(struct simulation *simulation, struct podsim_error *err)
 {
-    const struct scenario *scenario = simulation->scenario;
+    struct scenario *scenario = simulation->scenario;
     bool traces = option_given(simulation->arguments, "trace");
     if (traces && !simulation->folder)
         return podsim_fail(err, PODSIM_INVALID, "--trace: needs --out, the folder for trace.json");
-    if (!choose_replication(simulation, err) || !require_jobs(scenario, err) ||
+    long long replication = -1;
+    if (!option_integer(simulation->arguments, "replication", 0, MAX_REPLICATIONS - 1, &replication,
+                        err))
+        return false;
+    if (replication >= 0)
+        scenario->seed = replication_seed(scenario->seed, (size_t)replication);
+    if (!require_jobs(scenario, err) ||
         !expectations_read(scenario, &simulation->expectations, err))
         return false;
     print_warnings(scenario);
     return !simulation->folder ||
            (guard_inputs(simulation, err) &&
-            results_open(simulation->folder, scenario, &simulation->results, err) &&
-            (!traces || results_add_trace(&simulation->results, err)));
+            results_open(simulation->folder, scenario, traces, &simulation->results, err));
 }
 
 static void on_record(void *context, const struct log_record *record)
@@ -77,9 +70,9 @@ static void on_activity(void *context, const struct job_record *job, enum activi
     run_trace_activity(((struct simulation *)context)->results.trace, job, activity, time_s);
 }
 
-static void on_work(void *context, const struct job_record *job, const struct work_span *stretch)
+static void on_work(void *context, const struct job_record *job, const struct work_span *span)
 {
-    run_trace_work(((struct simulation *)context)->results.trace, job, stretch);
+    run_trace_work(((struct simulation *)context)->results.trace, job, span);
 }
 
 static void on_progress(void *context, double time_s, size_t submitted, size_t ended)

@@ -1,25 +1,19 @@
 #include "analysis/results/number_text.h"
 #include "analysis/selection/explanation.h"
-#include "cli/common/at_option.h"
 #include "cli/common/command.h"
 #include "cli/common/publish.h"
 #include "cli/common/scenario_options.h"
 #include "support/names.h"
 
-struct select_query {
-    uint64_t bytes;
-    double time_s;
-};
+#include <stdlib.h>
 
-static bool read_query(const struct arguments *arguments, struct select_query *out,
-                       struct podsim_error *err)
+static bool read_memory(const struct arguments *arguments, uint64_t *bytes,
+                        struct podsim_error *err)
 {
     const char *memory = option_value(arguments, "memory");
     if (!memory)
         return podsim_fail(err, PODSIM_INVALID, "select needs --memory, as in --memory 100GiB");
-    if (!parse_bytes(memory, &out->bytes, err))
-        return fail_at(err, "--memory");
-    return read_at_option(arguments, &out->time_s, err);
+    return parse_bytes(memory, bytes, err) || fail_at(err, "--memory");
 }
 
 static bool refuse(const struct scenario *scenario, const struct choice *choice, uint64_t bytes,
@@ -36,30 +30,31 @@ static bool refuse(const struct scenario *scenario, const struct choice *choice,
 }
 
 static bool answer(const struct arguments *arguments, const struct scenario *scenario,
-                   struct select_query query, struct podsim_error *err)
+                   double time_s, uint64_t bytes, struct podsim_error *err)
 {
     bool explain = option_given(arguments, "explain");
     struct choice choice;
-    bool answered = choice_make(scenario, query.time_s, query.bytes, &choice, err) &&
+    bool answered = choice_make(scenario, time_s, bytes, &choice, err) &&
                     publish(arguments, choice_document(&choice, explain), err);
     if (answered && !option_given(arguments, "json"))
         print_choice(scenario, &choice, explain, stdout);
     if (answered && choice.failure.status != PODSIM_OK)
-        answered = refuse(scenario, &choice, query.bytes, err);
-    choice_release(&choice);
+        answered = refuse(scenario, &choice, bytes, err);
+    free(choice.candidates.items);
     return answered;
 }
 
 static enum exit_status select_chips(const struct arguments *arguments, struct podsim_error *err)
 {
-    struct select_query query = {0};
-    if (!read_query(arguments, &query, err))
+    uint64_t bytes = 0;
+    double time_s = 0;
+    if (!read_memory(arguments, &bytes, err) || !read_at_option(arguments, &time_s, err))
         return EXIT_BAD_INPUT;
     struct scenario *scenario = open_scenario(arguments, arguments->operands.items[0], err);
     if (scenario)
         warn_of_unused_code(KIND_STRATEGY, scenario->scheduling.selection,
                             "--set scheduler.selection=");
-    bool chose = scenario && answer(arguments, scenario, query, err);
+    bool chose = scenario && answer(arguments, scenario, time_s, bytes, err);
     scenario_destroy(scenario);
     return exit_status_of(chose, err);
 }

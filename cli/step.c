@@ -1,5 +1,4 @@
 #include "analysis/step/step_analysis.h"
-#include "cli/common/at_option.h"
 #include "cli/common/command.h"
 #include "cli/common/publish.h"
 #include "cli/common/scenario_options.h"
@@ -23,13 +22,12 @@ static bool read_question(const struct arguments *arguments, struct step_questio
                           struct podsim_error *err)
 {
     const char *tokens = option_value(arguments, "tokens");
-    const char *top = option_value(arguments, "top");
     long long places = option_given(arguments, "search") ? DEFAULT_PLACES : 0;
     *out = (struct step_question){.time_s = NAN, .tokens = NAN};
-    if (top && places == 0)
+    if (option_given(arguments, "top") && places == 0)
         return podsim_fail(err, PODSIM_INVALID, "--top: applies only with --search");
-    if (top && !parse_integer(top, 1, MAX_PLACES, &places, err))
-        return fail_at(err, "--top");
+    if (!option_integer(arguments, "top", 1, MAX_PLACES, &places, err))
+        return false;
     out->places = (int)places;
     if (tokens && !parse_tokens(tokens, &out->tokens, err))
         return fail_at(err, "--tokens");
@@ -67,20 +65,20 @@ static bool inspect_job(struct inspection *inspection, size_t source, int job_te
 {
     const struct step_question *question = &inspection->question;
     struct step_analysis analysis;
-    bool appraised =
+    bool analysed =
         analyse_step(&inspection->dry_run, question, source, job_template, &analysis, err) ||
         fail_at(err, "%s: job %s", sanitize_path(inspection->dry_run.config.file).text,
                 sanitize(analysis.name).text);
-    if (appraised && !option_given(inspection->arguments, "json")) {
+    if (analysed && !option_given(inspection->arguments, "json")) {
         fputs(json_array_size(inspection->jobs) > 0 ? "\n\n" : "", stdout);
         print_step_analysis(&analysis, question, stdout);
     }
-    if (appraised)
+    if (analysed)
         json_array_append_new(inspection->jobs, step_analysis_document(&analysis, question));
     inspection->lacks_sharding |=
         question->places > 0 && analysis.training && analysis.ranking.best.count == 0;
     step_analysis_release(&analysis);
-    return appraised;
+    return analysed;
 }
 
 static bool inspect(struct inspection *inspection, const struct scenario *scenario,

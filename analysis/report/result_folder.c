@@ -15,28 +15,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool add_file(struct results *results, enum result_file file, struct podsim_error *err)
-{
-    results->streams[file] =
-        atomic_files_add(&results->files, results->folder, result_file_names[file], err);
-    return results->streams[file];
-}
-
-bool results_open(const char *folder, const struct scenario *scenario, struct results *out,
-                  struct podsim_error *err)
+bool results_open(const char *folder, const struct scenario *scenario, bool with_trace,
+                  struct results *out, struct podsim_error *err)
 {
     *out = (struct results){folder, scenario, .timeline = page_timeline_open(&scenario->pods)};
-    for (enum result_file file = SUMMARY_JSON; file <= REPORT_HTML; file++)
-        if (!add_file(out, file, err))
+    for (enum result_file file = 0; file <= (with_trace ? TRACE_JSON : REPORT_HTML); file++) {
+        out->streams[file] = atomic_files_add(&out->files, folder, result_file_names[file], err);
+        if (!out->streams[file])
             return false;
+    }
+    if (with_trace)
+        out->trace = run_trace_begin(scenario, out->streams[TRACE_JSON]);
     return true;
-}
-
-bool results_add_trace(struct results *results, struct podsim_error *err)
-{
-    if (add_file(results, TRACE_JSON, err))
-        results->trace = run_trace_begin(results->scenario, results->streams[TRACE_JSON]);
-    return results->trace;
 }
 
 void results_note(struct results *results, const struct log_record *record)

@@ -19,12 +19,9 @@ struct results {
 };
 
 /* Comes before the run, so that a folder that cannot be written costs no wait. Close `out` even
- * after a failure. */
-bool results_open(const char *folder, const struct scenario *scenario, struct results *out,
-                  struct podsim_error *err);
-
-/* Adds trace.json. Without it, saving removes that of an earlier run. */
-bool results_add_trace(struct results *results, struct podsim_error *err);
+ * after a failure. Without a trace, saving removes that of an earlier run. */
+bool results_open(const char *folder, const struct scenario *scenario, bool with_trace,
+                  struct results *out, struct podsim_error *err);
 
 void results_note(struct results *results, const struct log_record *record);
 

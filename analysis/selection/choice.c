@@ -3,7 +3,6 @@
 #include "sim/plugin/catalog.h"
 
 #include <glib.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct chooser {
@@ -129,10 +128,4 @@ bool choice_make(const struct scenario *scenario, double time_s, uint64_t bytes,
         return false;
     list_candidates(&chooser, out);
     return true;
-}
-
-void choice_release(struct choice *choice)
-{
-    free(choice->candidates.items);
-    *choice = (struct choice){0};
 }

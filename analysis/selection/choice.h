@@ -34,9 +34,8 @@ struct choice {
     LIST(struct candidate) candidates;
 };
 
-/* Finding no chips is an answer, not a failure. Release `out` even after a failure. */
+/* Finding no chips is an answer, not a failure. The caller frees `out->candidates.items`. */
 bool choice_make(const struct scenario *scenario, double time_s, uint64_t bytes, struct choice *out,
                  struct podsim_error *err);
-void choice_release(struct choice *choice);
 
 #endif

@@ -33,20 +33,20 @@ static char *trimmed(const char *start, const char *end)
     return g_strndup(start, end - start);
 }
 
-static bool add_value(const char *text, struct texts *values, struct podsim_error *err)
+static bool add_value(const char *text, GPtrArray *values, struct podsim_error *err)
 {
     if (!*text)
         return podsim_fail(err, PODSIM_INVALID, "a value is empty; null removes a key");
     if (is_range(text))
         return range_expand(text, MAX_POINTS, values, err) ||
                fail_at(err, "the range %s", sanitize(text).text);
-    APPEND(*values, duplicate_text(text));
+    g_ptr_array_add(values, duplicate_text(text));
     return true;
 }
 
 static bool add_values(struct grid *grid, const char *list, struct podsim_error *err)
 {
-    struct texts *values = &grid->variations.items[grid->variations.count - 1].values;
+    GPtrArray *values = grid->variations.items[grid->variations.count - 1].values;
     for (const char *end = list; *end; list = end) {
         end = find_outside(list + 1, ',');
         g_autofree char *value = trimmed(list + 1, end);
@@ -66,7 +66,7 @@ bool grid_add(struct grid *grid, const char *text, struct podsim_error *err)
         return podsim_fail(err, PODSIM_INVALID,
                            "write PATH=A,B,C or a range, as in pod.count=1..8");
     char *path = checked(strndup(text, equals - text));
-    APPEND(grid->variations, (struct variation){.path = path});
+    APPEND(grid->variations, (struct variation){path, g_ptr_array_new_with_free_func(free)});
     for (size_t i = 0; i + 1 < grid->variations.count; i++)
         if (strcmp(grid->variations.items[i].path, path) == 0)
             return podsim_fail(err, PODSIM_INVALID, "that path is varied twice; join the lists");
@@ -77,7 +77,7 @@ void grid_release(struct grid *grid)
 {
     for (size_t i = 0; i < grid->variations.count; i++) {
         free(grid->variations.items[i].path);
-        texts_release(&grid->variations.items[i].values);
+        g_ptr_array_unref(grid->variations.items[i].values);
     }
     free(grid->variations.items);
     *grid = (struct grid){0};
@@ -87,29 +87,31 @@ size_t grid_points(const struct grid *grid)
 {
     size_t points = 1;
     for (size_t i = 0; i < grid->variations.count; i++)
-        points *= grid->variations.items[i].values.count;
+        points *= grid->variations.items[i].values->len;
     return points;
 }
 
 size_t grid_line(const struct grid *grid)
 {
     size_t count = grid->variations.count;
-    return count > 0 ? grid->variations.items[count - 1].values.count : 1;
+    return count > 0 ? grid->variations.items[count - 1].values->len : 1;
 }
 
 const char *grid_value(const struct grid *grid, size_t point, size_t variation)
 {
     for (size_t i = grid->variations.count - 1; i > variation; i--)
-        point /= grid->variations.items[i].values.count;
-    const struct texts *values = &grid->variations.items[variation].values;
-    return values->items[point % values->count];
+        point /= grid->variations.items[i].values->len;
+    const GPtrArray *values = grid->variations.items[variation].values;
+    return values->pdata[point % values->len];
 }
 
-void grid_assignments(const struct grid *grid, size_t point, struct texts *out)
+GPtrArray *grid_assignments(const struct grid *grid, size_t point)
 {
+    GPtrArray *assignments = g_ptr_array_new_with_free_func(free);
     for (size_t i = 0; i < grid->variations.count; i++)
-        APPEND(*out,
-               format_text("%s=%s", grid->variations.items[i].path, grid_value(grid, point, i)));
+        g_ptr_array_add(assignments, format_text("%s=%s", grid->variations.items[i].path,
+                                                 grid_value(grid, point, i)));
+    return assignments;
 }
 
 /* Null for a value that --set refuses, which it will when the point is opened. */
@@ -142,8 +144,8 @@ json_t *grid_document(const struct grid *grid)
     for (size_t i = 0; i < grid->variations.count; i++) {
         const struct variation *variation = &grid->variations.items[i];
         json_t *values = checked(json_array());
-        for (size_t j = 0; j < variation->values.count; j++)
-            json_array_append_new(values, value_document(variation->values.items[j]));
+        for (size_t j = 0; j < variation->values->len; j++)
+            json_array_append_new(values, value_document(variation->values->pdata[j]));
         json_array_append_new(
             list, checked(json_pack("{s:s, s:o}", "path", variation->path, "values", values)));
     }

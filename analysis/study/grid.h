@@ -11,7 +11,7 @@ enum { MAX_POINTS = 10000 };
 
 struct variation {
     char *path;
-    struct texts values; /* as --set takes them */
+    GPtrArray *values; /* as --set takes them */
 };
 
 /* Start from all zeroes, which has one point. The last variation changes fastest. */
@@ -32,8 +32,8 @@ size_t grid_line(const struct grid *grid);
 /* The value of one variation at a point. */
 const char *grid_value(const struct grid *grid, size_t point, size_t variation);
 
-/* Appends PATH=VALUE for each variation. */
-void grid_assignments(const struct grid *grid, size_t point, struct texts *out);
+/* PATH=VALUE for each variation. */
+GPtrArray *grid_assignments(const struct grid *grid, size_t point);
 
 /* {PATH: value} */
 json_t *grid_settings(const struct grid *grid, size_t point);

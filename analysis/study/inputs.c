@@ -6,6 +6,7 @@
 #include "support/path.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,10 +46,9 @@ static uint64_t hash_file(const char *path)
 
 static void add_file(struct code *code, const char *path, bool is_program)
 {
-    struct code_file file = {duplicate_text(path), .stamp = stamp_of(path),
-                             .is_program = is_program};
-    file.hash = hash_file(path);
-    APPEND(code->files, file);
+    uint64_t stamp = stamp_of(path); /* first, so that a change while hashing shows */
+    APPEND(code->files,
+           (struct code_file){duplicate_text(path), hash_file(path), stamp, is_program});
 }
 
 static bool looks_like_program(const char *path)
@@ -59,26 +59,24 @@ static bool looks_like_program(const char *path)
     return access(path, X_OK) == 0 || (dot && find_name(suffixes, dot + 1) >= 0);
 }
 
-void code_scan(struct code *code, const char *const *plugins, size_t plugin_count,
-               const char *command)
+struct code *code_scan(const char *const *plugins, size_t plugin_count, const char *command)
 {
+    struct code *code = allocate(1, sizeof *code);
     *code = (struct code){.command = command, .plugin_count = plugin_count};
     for (size_t i = 0; i < plugin_count; i++)
         add_file(code, plugins[i], true);
-    struct texts named = {0};
-    if (command)
-        shell_named_files(command, &named);
-    for (size_t i = 0; i < named.count; i++)
-        add_file(code, named.items[i], looks_like_program(named.items[i]));
-    texts_release(&named);
+    g_autoptr(GPtrArray) named = shell_named_files(command ? command : "");
+    for (size_t i = 0; i < named->len; i++)
+        add_file(code, named->pdata[i], looks_like_program(named->pdata[i]));
+    return code;
 }
 
-void code_release(struct code *code)
+void code_destroy(struct code *code)
 {
     for (size_t i = 0; i < code->files.count; i++)
         free(code->files.items[i].path);
     free(code->files.items);
-    *code = (struct code){0};
+    free(code);
 }
 
 const struct code_file *code_changed(const struct code *code)

@@ -11,7 +11,7 @@ struct code_file {
     bool is_program; /* otherwise the command may be writing it */
 };
 
-/* A user's own algorithms. Start from all zeroes. */
+/* A user's own algorithms. */
 struct code {
     const char *command; /* or NULL; borrowed */
     LIST(struct code_file) files;
@@ -19,9 +19,8 @@ struct code {
 };
 
 /* Takes in the plug-ins, and the files that the words of `command` name. */
-void code_scan(struct code *code, const char *const *plugins, size_t plugin_count,
-               const char *command);
-void code_release(struct code *code);
+struct code *code_scan(const char *const *plugins, size_t plugin_count, const char *command);
+void code_destroy(struct code *code);
 
 /* A file that is no longer as it was scanned, a program for choice; or NULL. */
 const struct code_file *code_changed(const struct code *code);

@@ -142,7 +142,7 @@ static struct short_text show_rounded(double value)
                                             : strtod(show_format("%.13g", value).text, NULL));
 }
 
-bool range_expand(const char *text, size_t limit, struct texts *out, struct podsim_error *err)
+bool range_expand(const char *text, size_t limit, GPtrArray *out, struct podsim_error *err)
 {
     g_autofree char *copy = duplicate_text(text);
     struct range range;
@@ -154,7 +154,7 @@ bool range_expand(const char *text, size_t limit, struct texts *out, struct pods
          podsim_fail(err, PODSIM_INVALID, "has over %s values", show_count((double)limit).text));
     for (int i = 0; valid && i < count_values(&range); i++) {
         struct short_text number = show_rounded(value_at(&range, i) / unit.unit_size);
-        APPEND(*out, duplicate_text(show_format("%s%s", number.text, unit.unit).text));
+        g_ptr_array_add(out, duplicate_text(show_format("%s%s", number.text, unit.unit).text));
     }
     return valid;
 }

@@ -2,14 +2,15 @@
 #ifndef ANALYSIS_STUDY_RANGE_H
 #define ANALYSIS_STUDY_RANGE_H
 
-#include "analysis/study/texts.h"
 #include "podsim/error.h"
+
+#include <glib.h>
 
 /* Whether it is meant as one, even if badly written. */
 bool is_range(const char *text);
 
 /* Appends each value as a user would write it, in the finest unit that the range uses. Fails if
  * there are over `limit`. The caller adds the place to an error. */
-bool range_expand(const char *text, size_t limit, struct texts *out, struct podsim_error *err);
+bool range_expand(const char *text, size_t limit, GPtrArray *out, struct podsim_error *err);
 
 #endif

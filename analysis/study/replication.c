@@ -160,9 +160,3 @@ bool replication_read(json_t *record, uint64_t seed, struct metric_index *metric
             out->end_reason = reason;
     return true;
 }
-
-void replication_release(struct replication *replication)
-{
-    free(replication->error);
-    *replication = (struct replication){0};
-}

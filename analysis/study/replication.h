@@ -15,7 +15,7 @@ struct replication {
     uint64_t decisions; /* a hash of what happened to which job, and when */
     size_t starved;     /* jobs that never started, though they had every chance to */
     enum podsim_status status;
-    char *error; /* if it failed */
+    char *error; /* if it failed; owned */
 };
 
 /* Never changes, since baselines depend on it. It has 48 bits, which any spreadsheet holds. */
@@ -43,7 +43,5 @@ json_t *replication_failure(uint64_t seed, const struct podsim_error *failure);
 /* False, with `out` untouched, unless it is a whole record for that seed. */
 bool replication_read(json_t *record, uint64_t seed, struct metric_index *metrics,
                       struct replication *out);
-
-void replication_release(struct replication *replication);
 
 #endif

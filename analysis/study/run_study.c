@@ -6,6 +6,7 @@
 #include "analysis/study/workers.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 struct task {
@@ -13,11 +14,6 @@ struct task {
     struct point *point;
     size_t index;
 };
-
-static struct store_dir store_dir_of(const struct study *study, const struct point *point)
-{
-    return (struct store_dir){study->options.folder, point->key};
-}
 
 /* A command may write a file that it names. That only stops results from being kept. */
 static bool check_code(const struct code *code, struct podsim_error *err)
@@ -39,7 +35,7 @@ static bool replicate(void *context, struct byte_buffer *reply, struct podsim_er
     if (!record)
         return false;
     if (study->options.folder && !code_changed(point->code) &&
-        !store_save(store_dir_of(study, point), task->index, RECORD_RESULTS, record, err))
+        !store_save(study, point, task->index, RECORD_RESULTS, record, err))
         return false;
     reply_with_document(reply, record);
     return true;
@@ -65,7 +61,7 @@ static void end_round(struct study *study, struct point *point)
         point_failures(first) + point_failures(last) > 0 ? had : study->options.replications;
     for (point = first; point <= last; point++) {
         if (wanted > had && most > had)
-            study_set_replications(study, point, wanted < most ? wanted : most);
+            study_set_replications(study, point, MIN(wanted, most));
         else
             complete_point(point, wanted > had);
     }
@@ -94,18 +90,13 @@ static bool take_stored(struct study *study, struct point *point, size_t index,
                         enum record_kind kind)
 {
     return study->options.folder &&
-           take_record(study, point, index, store_load(store_dir_of(study, point), index, kind));
+           take_record(study, point, index, store_load(study, point, index, kind));
 }
 
 static json_t *failure_record(const struct point *point, size_t index,
                               const struct podsim_error *failure)
 {
     return replication_failure(replication_seed(point->seed, index), failure);
-}
-
-static size_t tag_of(const struct study *study, const struct point *point, size_t index)
-{
-    return (point - study->points.items) * MAX_REPLICATIONS + index;
 }
 
 /* A full disk would fail every run, so it ends the study. */
@@ -122,7 +113,7 @@ static bool take_result(struct study *study, struct task_result *result, struct 
                podsim_fail(err, PODSIM_INTERNAL, "a worker's results cannot be read");
     json_t *record = failure_record(point, index, &result->err);
     bool saved = study->options.shards == 0 || !study->options.folder ||
-                 store_save(store_dir_of(study, point), index, RECORD_FAILURE, record, err);
+                 store_save(study, point, index, RECORD_FAILURE, record, err);
     return take_record(study, point, index, record) && saved;
 }
 
@@ -159,9 +150,9 @@ static bool take_next(struct study *study, struct point *point, struct workers *
     }
     if (!study_scenario(study, point, err))
         return false;
+    size_t tag = (point - study->points.items) * MAX_REPLICATIONS + index;
     struct podsim_error failure;
-    if (workers_start(workers, replicate, &(struct task){study, point, index},
-                      tag_of(study, point, index), &failure))
+    if (workers_start(workers, replicate, &(struct task){study, point, index}, tag, &failure))
         return true;
     point->taken--;
     study->options.workers = (int)workers->busy.count;
@@ -179,33 +170,27 @@ static struct point *next_point(const struct study *study, size_t *complete)
     return NULL;
 }
 
-static bool run_all(struct study *study, struct workers *workers, struct podsim_error *err)
+bool run_study(struct study *study, struct podsim_error *err)
 {
+    struct workers workers = {0};
     bool going = true;
     for (size_t complete = 0; going;) {
         study->progress(study->context);
-        bool has_room = workers->busy.count < (size_t)study->options.workers;
+        bool has_room = workers.busy.count < (size_t)study->options.workers;
         struct point *point = has_room ? next_point(study, &complete) : NULL;
         struct task_result result;
         if (point) {
-            going = take_next(study, point, workers, err);
-        } else if (workers->busy.count == 0) {
+            going = take_next(study, point, &workers, err);
+        } else if (workers.busy.count == 0) {
             break;
-        } else if (workers_await(workers, &result)) {
+        } else if (workers_await(&workers, &result)) {
             going = take_result(study, &result, err);
             free(result.reply.bytes);
         }
     }
-    return going;
-}
-
-bool run_study(struct study *study, struct podsim_error *err)
-{
-    struct workers workers = {0};
-    bool done = run_all(study, &workers, err);
     workers_release(&workers);
     metric_index_sort(&study->metrics);
-    return done;
+    return going;
 }
 
 bool study_collect(struct study *study, const struct podsim_error *lost)

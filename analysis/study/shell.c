@@ -11,14 +11,20 @@
 
 static const char separators[] = " \t\n;|&<>()";
 
-void shell_write_word(const char *word, FILE *stream)
+void shell_append_word(GString *line, const char *word)
 {
     const char *end = word;
     while (*end && (isalnum((unsigned char)*end) || strchr("_-+=.,:/%@", *end)))
         end++;
-    char *quoted = end > word && !*end ? NULL : g_shell_quote(word);
-    fprintf(stream, " %s", quoted ? quoted : word);
-    g_free(quoted);
+    g_autofree char *quoted = end > word && !*end ? NULL : g_shell_quote(word);
+    g_string_append_printf(line, " %s", quoted ? quoted : word);
+}
+
+void shell_write_word(const char *word, FILE *stream)
+{
+    g_autoptr(GString) text = g_string_new("");
+    shell_append_word(text, word);
+    fputs(text->str, stream);
 }
 
 static const char *end_of_word(const char *text)
@@ -34,23 +40,23 @@ static const char *end_of_word(const char *text)
     return text;
 }
 
-static bool add_if_file(const char *path, struct texts *out)
+static bool add_if_file(const char *path, GPtrArray *out)
 {
     bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
     if (is_file)
-        APPEND(*out, duplicate_text(path));
+        g_ptr_array_add(out, duplicate_text(path));
     return is_file;
 }
 
 /* The system's own programs differ from machine to machine, and are not the user's policy. */
-static void add_from_path(const char *name, struct texts *out)
+static void add_from_path(const char *name, GPtrArray *out)
 {
     g_autofree char *path = g_find_program_in_path(name);
     if (path && !g_str_has_prefix(path, "/bin/") && !g_str_has_prefix(path, "/usr/bin/"))
         add_if_file(path, out);
 }
 
-static void add_word(const char *word, bool is_first, struct texts *out)
+static void add_word(const char *word, bool is_first, GPtrArray *out)
 {
     wordexp_t expanded = {0};
     if (wordexp(word, &expanded, WRDE_NOCMD) != 0)
@@ -65,14 +71,16 @@ static void add_word(const char *word, bool is_first, struct texts *out)
     wordfree(&expanded);
 }
 
-void shell_named_files(const char *command, struct texts *out)
+GPtrArray *shell_named_files(const char *command)
 {
+    GPtrArray *files = g_ptr_array_new_with_free_func(free);
     for (const char *next = command; *next;) {
         size_t gap = strspn(next, separators);
         const char *end = end_of_word(next + gap);
         g_autofree char *word = g_strndup(next + gap, end - next - gap);
         if (*word && !memchr(next, '>', gap))
-            add_word(word, next == command, out);
+            add_word(word, next == command, files);
         next = end;
     }
+    return files;
 }

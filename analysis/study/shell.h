@@ -2,15 +2,15 @@
 #ifndef ANALYSIS_STUDY_SHELL_H
 #define ANALYSIS_STUDY_SHELL_H
 
-#include "analysis/study/texts.h"
-
+#include <glib.h>
 #include <stdio.h>
 
-/* Writes a space and the word, quoted if it needs that. */
+/* Each adds a space and the word, quoted if it needs that. */
+void shell_append_word(GString *line, const char *word);
 void shell_write_word(const char *word, FILE *stream);
 
-/* Appends the plain files that a command's words name, also after an '=', and its program if PATH
- * finds that outside the system's folders. Files after a '>' are left out. Runs nothing. */
-void shell_named_files(const char *command, struct texts *out);
+/* The plain files that a command's words name, also after an '=', and its program if PATH finds
+ * that outside the system's folders. Files after a '>' are left out. Runs nothing. */
+GPtrArray *shell_named_files(const char *command);
 
 #endif

@@ -1,19 +1,19 @@
 #include "analysis/study/store.h"
 
-#include "analysis/study/inputs.h"
 #include "support/atomic_file.h"
 #include "support/document.h"
 
-#include <dirent.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static const char *const suffixes[] = {[RECORD_RESULTS] = ".json", [RECORD_FAILURE] = ".failed"};
 
-static char *record_path(struct store_dir dir, size_t index, enum record_kind kind)
+static char *record_path(const struct study *study, const struct point *point, size_t index,
+                         enum record_kind kind)
 {
-    return format_text("%s/runs/%s/%zu%s", dir.folder, show_hash(dir.key).text, index,
+    return format_text("%s/runs/%s/%zu%s", study->options.folder, show_hash(point->key).text, index,
                        suffixes[kind]);
 }
 
@@ -25,59 +25,50 @@ bool store_prepare(const char *folder, struct podsim_error *err)
     return writable;
 }
 
-bool store_save(struct store_dir dir, size_t index, enum record_kind kind, const json_t *record,
-                struct podsim_error *err)
+bool store_save(const struct study *study, const struct point *point, size_t index,
+                enum record_kind kind, const json_t *record, struct podsim_error *err)
 {
-    char *path = record_path(dir, index, kind);
+    g_autofree char *path = record_path(study, point, index, kind);
     struct atomic_files files = {.skips_sync = true}; /* a sync takes longer than a small run */
     FILE *stream = atomic_files_add(&files, NULL, path, err);
-    free(path);
     if (stream)
         document_write(record, stream);
     return stream && atomic_files_commit(&files, err);
 }
 
 /* Not document_load, whose limit on size is for users' files. */
-json_t *store_load(struct store_dir dir, size_t index, enum record_kind kind)
+json_t *store_load(const struct study *study, const struct point *point, size_t index,
+                   enum record_kind kind)
 {
-    char *path = record_path(dir, index, kind);
-    json_t *record = json_load_file(path, 0, NULL);
-    free(path);
-    return record;
+    g_autofree char *path = record_path(study, point, index, kind);
+    return json_load_file(path, 0, NULL);
 }
 
-static DIR *open_folder(const char *folder, const char *dir)
+void store_forget_failures(const struct study *study)
 {
-    char *path = format_text("%s/runs/%s", folder, dir);
-    DIR *listing = opendir(path);
-    free(path);
-    return listing;
-}
-
-void store_forget_failures(struct store_dir dir)
-{
-    DIR *listing = open_folder(dir.folder, show_hash(dir.key).text);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        const char *dot = strrchr(entry->d_name, '.');
-        if (dot && strcmp(dot, suffixes[RECORD_FAILURE]) == 0)
-            unlinkat(dirfd(listing), entry->d_name, 0);
+    for (size_t i = 0; i < study->points.count; i++) {
+        g_autofree char *folder = format_text("%s/runs/%s", study->options.folder,
+                                              show_hash(study->points.items[i].key).text);
+        g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+        for (const char *name; listing && (name = g_dir_read_name(listing));) {
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            if (g_str_has_suffix(name, suffixes[RECORD_FAILURE]))
+                unlink(path);
+        }
     }
-    closedir(listing);
 }
 
-size_t store_count_others(const char *folder, const struct table *keys)
+bool store_has_others(const struct study *study)
 {
-    DIR *listing = open_folder(folder, "");
-    if (!listing)
-        return 0;
-    size_t others = 0;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        uint64_t key = strtoull(entry->d_name, NULL, 16);
-        others +=
-            strcmp(show_hash(key).text, entry->d_name) == 0 && !table_find(keys, &key, sizeof key);
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < study->points.count; i++)
+        g_hash_table_add(keys, &study->points.items[i].key);
+    g_autofree char *folder = format_text("%s/runs", study->options.folder);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        uint64_t key = strtoull(name, NULL, 16);
+        if (strcmp(show_hash(key).text, name) == 0 && !g_hash_table_contains(keys, &key))
+            return true;
     }
-    closedir(listing);
-    return others;
+    return false;
 }

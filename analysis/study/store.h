@@ -3,31 +3,23 @@
 #ifndef ANALYSIS_STUDY_STORE_H
 #define ANALYSIS_STUDY_STORE_H
 
-#include "podsim/error.h"
-#include "support/table.h"
-
-#include <jansson.h>
-
-/* Where one point's records are. */
-struct store_dir {
-    const char *folder;
-    uint64_t key;
-};
+#include "analysis/study/study.h"
 
 enum record_kind { RECORD_RESULTS, RECORD_FAILURE };
 
 /* Comes before any run, so that a folder that cannot be written costs no wait. */
 bool store_prepare(const char *folder, struct podsim_error *err);
 
-bool store_save(struct store_dir dir, size_t index, enum record_kind kind, const json_t *record,
-                struct podsim_error *err);
+bool store_save(const struct study *study, const struct point *point, size_t index,
+                enum record_kind kind, const json_t *record, struct podsim_error *err);
 
 /* NULL if it is missing or damaged. */
-json_t *store_load(struct store_dir dir, size_t index, enum record_kind kind);
+json_t *store_load(const struct study *study, const struct point *point, size_t index,
+                   enum record_kind kind);
 
-void store_forget_failures(struct store_dir dir);
+void store_forget_failures(const struct study *study);
 
-/* How many points' records the folder has whose keys are not among `keys`. */
-size_t store_count_others(const char *folder, const struct table *keys);
+/* Whether the folder has the records of a point that is not the study's. */
+bool store_has_others(const struct study *study);
 
 #endif

@@ -28,7 +28,7 @@ struct loader {
     struct table is_shown;
     bool *is_found; /* for each metric that was asked for */
     struct table warning_of;
-    LIST(struct warning *) warnings;
+    LIST(struct warning) warnings;
 };
 
 /* The label may be empty, or be the file that the error names. */
@@ -96,13 +96,11 @@ static void note_warnings(struct loader *loader, const struct point *point)
 {
     for (size_t i = 0; i < point->scenario->warnings.count; i++) {
         const char *text = point->scenario->warnings.items[i];
-        void **place = table_place(&loader->warning_of, text, strlen(text));
-        if (!*place) {
-            *place = duplicate(&(struct warning){duplicate_text(text), .first = point}, 1,
-                               sizeof(struct warning));
-            APPEND(loader->warnings, *place);
-        }
-        ((struct warning *)*place)->points++;
+        size_t number =
+            table_number(&loader->warning_of, text, strlen(text), loader->warnings.count);
+        if (number == loader->warnings.count)
+            APPEND(loader->warnings, (struct warning){duplicate_text(text), .first = point});
+        loader->warnings.items[number].points++;
     }
 }
 
@@ -185,11 +183,11 @@ bool study_open(struct study *study, struct podsim_error *err)
         opened = open_point(&loader, i, err);
     for (size_t i = 0; i < loader.warnings.count; i++) {
         if (opened && i < MAX_WARNINGS)
-            print_warning(study, loader.warnings.items[i]);
-        free(loader.warnings.items[i]->text);
+            print_warning(study, &loader.warnings.items[i]);
+        free(loader.warnings.items[i].text);
     }
     table_release(&loader.warning_of, free);
-    free((void *)loader.warnings.items);
+    free(loader.warnings.items);
     table_release(&loader.is_shown, NULL);
     return opened;
 }
@@ -237,7 +235,7 @@ static void release_point(struct point *point)
 {
     point_unload(point);
     for (size_t i = 0; i < point->runs.count; i++)
-        replication_release(&point->runs.items[i]);
+        free(point->runs.items[i].error);
     free(point->runs.items);
     expectations_release(&point->expectations);
     json_decref(point->inputs);

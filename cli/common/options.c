@@ -1,6 +1,7 @@
 #include "cli/common/options.h"
 
 #include "support/names.h"
+#include "support/quantity.h"
 #include "support/sanitize.h"
 
 #include <ctype.h>
@@ -138,4 +139,11 @@ const char *option_value(const struct arguments *arguments, const char *name)
 {
     struct words values = option_values(arguments, name);
     return values.count > 0 ? values.items[0] : NULL;
+}
+
+bool option_integer(const struct arguments *arguments, const char *name, long long min,
+                    long long max, long long *out, struct podsim_error *err)
+{
+    const char *text = option_value(arguments, name);
+    return !text || parse_integer(text, min, max, out, err) || fail_at(err, "--%s", name);
 }

@@ -45,6 +45,10 @@ bool option_given(const struct arguments *arguments, const char *name);
 /* NULL if the option was not given. */
 const char *option_value(const struct arguments *arguments, const char *name);
 
+/* Leaves `out` alone if the option was not given. An error names the option. */
+bool option_integer(const struct arguments *arguments, const char *name, long long min,
+                    long long max, long long *out, struct podsim_error *err);
+
 /* Every value of an option that repeats or takes several. Borrowed. */
 struct words option_values(const struct arguments *arguments, const char *name);
 

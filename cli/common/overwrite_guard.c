@@ -16,33 +16,21 @@ static bool is_same_place(const char *a, const char *b)
            (strcmp(path_file_name(a), path_file_name(b)) == 0 && is_same_file(folder_a, folder_b));
 }
 
-/* The file that the option would replace, or NULL. */
-static const char *written_by(const struct arguments *arguments, const struct option *option)
-{
-    return option->writes ? option_value(arguments, option->name) : NULL;
-}
-
-static bool refuse_to_replace(const struct option *option, const char *path,
-                              struct podsim_error *err)
-{
-    return podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file",
-                       option->name, sanitize_path(path).text);
-}
-
 /* `owner` is the option that names `path`, or NULL. */
 static bool guard_path(const struct arguments *arguments, const char *path,
                        const struct option *owner, struct podsim_error *err)
 {
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct option *option = arguments->options.items[i].option;
-        const char *written = written_by(arguments, option);
+        const char *written = option->writes ? option_value(arguments, option->name) : NULL;
         if (!written || option == owner || !(owner ? is_same_place : is_same_file)(written, path))
             continue;
         if (owner && owner->writes)
             return podsim_fail(err, PODSIM_INVALID,
                                "--%s: needs a file of its own, not that of --%s", owner->name,
                                option->name);
-        return refuse_to_replace(option, written, err);
+        return podsim_fail(err, PODSIM_INVALID, "--%s: would replace %s; name another file",
+                           option->name, sanitize_path(written).text);
     }
     return true;
 }
@@ -73,31 +61,23 @@ bool guard_options(const struct arguments *arguments, struct podsim_error *err)
     return safe;
 }
 
-static bool names_file(const struct scenario *scenario, const char *path)
-{
-    for (size_t i = 0; i < scenario->named_files.count; i++)
-        if (is_same_file(scenario->named_files.items[i], path))
-            return true;
-    return false;
-}
-
 bool guard_named_files(const struct arguments *arguments, const struct scenario *scenario,
                        struct podsim_error *err)
 {
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct option *option = arguments->options.items[i].option;
-        const char *written = written_by(arguments, option);
-        if (written && names_file(scenario, written))
-            return refuse_to_replace(option, written, err);
-    }
-    return true;
+    bool safe = true;
+    for (size_t i = 0; safe && i < scenario->named_files.count; i++)
+        safe = guard_path(arguments, scenario->named_files.items[i], NULL, err);
+    return safe;
 }
 
 bool guard_folder_file(const char *folder, const char *name, const struct scenario *scenario,
                        struct podsim_error *err)
 {
     g_autofree char *path = path_within(folder, name);
-    return (!is_same_file(path, scenario->file) && !names_file(scenario, path)) ||
+    bool is_input = is_same_file(path, scenario->file);
+    for (size_t i = 0; !is_input && i < scenario->named_files.count; i++)
+        is_input = is_same_file(path, scenario->named_files.items[i]);
+    return !is_input ||
            podsim_fail(err, PODSIM_INVALID, "--out: would replace %s; name another folder",
                        sanitize_path(path).text);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/common/command.h"
 #include "cli/common/overwrite_guard.h"
+#include "support/limits.h"
 #include "support/names.h"
 #include "support/sanitize.h"
 
@@ -22,6 +23,14 @@ bool assigns(const char *assignment, const char *path)
     return within;
 }
 
+const char *origin_assignment(const struct origin *origin, const char *path)
+{
+    for (size_t i = 0; origin->assignments && i < origin->assignments->len; i++)
+        if (assigns(origin->assignments->pdata[i], path))
+            return origin->assignments->pdata[i];
+    return NULL;
+}
+
 /* Free `items`. */
 static struct words assignments_of(const struct arguments *arguments, const struct origin *origin)
 {
@@ -31,24 +40,18 @@ static struct words assignments_of(const struct arguments *arguments, const stru
     struct words given = option_values(arguments, "set");
     for (size_t i = 0; i < given.count; i++)
         APPEND(assignments, given.items[i]);
-    for (size_t i = 0; i < origin->assignments.count; i++)
-        APPEND(assignments, origin->assignments.items[i]);
+    for (size_t i = 0; origin->assignments && i < origin->assignments->len; i++)
+        APPEND(assignments, origin->assignments->pdata[i]);
     return assignments;
 }
 
 /* Points that differ in their seeds would all be the same. */
-static bool read_seed(const char *text, const struct origin *origin, uint64_t *seed,
-                      struct podsim_error *err)
+static bool check_seed_is_free(const struct origin *origin, struct podsim_error *err)
 {
-    long long number = 0;
-    if (!parse_integer(text, 0, INT64_MAX, &number, err))
-        return fail_at(err, "--seed");
-    *seed = (uint64_t)number;
-    for (size_t i = 0; i < origin->assignments.count; i++)
-        if (assigns(origin->assignments.items[i], "seed"))
-            return podsim_fail(err, PODSIM_INVALID, "--seed would override %s; keep one of them",
-                               sanitize(origin->assignments.items[i]).text);
-    return true;
+    const char *assignment = origin_assignment(origin, "seed");
+    return !assignment ||
+           podsim_fail(err, PODSIM_INVALID, "--seed would override %s; keep one of them",
+                       sanitize(assignment).text);
 }
 
 static void warn_of_replaced_seeds(const struct arguments *arguments, struct scenario *scenario)
@@ -63,28 +66,20 @@ static void warn_of_replaced_seeds(const struct arguments *arguments, struct sce
 struct scenario *load_origin(const struct arguments *arguments, const struct origin *origin,
                              struct podsim_error *err)
 {
-    const char *seed_text = option_value(arguments, "seed");
-    uint64_t seed = 0;
+    bool has_seed = option_given(arguments, "seed");
+    long long seed = 0;
+    if (!option_integer(arguments, "seed", 0, INT64_MAX, &seed, err) ||
+        (has_seed && !check_seed_is_free(origin, err)) ||
+        !load_user_code(arguments, origin->command, err))
+        return NULL;
     struct words assignments = assignments_of(arguments, origin);
     const struct settings settings = {assignments.items, assignments.count,
-                                      seed_text ? &seed : NULL};
-    bool ready = (!seed_text || read_seed(seed_text, origin, &seed, err)) &&
-                 load_user_code(arguments, origin->command, err);
-    struct scenario *scenario = ready ? scenario_load(origin->file, &settings, err) : NULL;
+                                      has_seed ? &(uint64_t){seed} : NULL};
+    struct scenario *scenario = scenario_load(origin->file, &settings, err);
     free(assignments.items);
-    if (scenario && seed_text)
+    if (scenario && has_seed)
         warn_of_replaced_seeds(arguments, scenario);
     return scenario;
-}
-
-struct scenario *open_origin(const struct arguments *arguments, const struct origin *origin,
-                             struct podsim_error *err)
-{
-    struct scenario *scenario = load_origin(arguments, origin, err);
-    if (!scenario || guard_named_files(arguments, scenario, err))
-        return scenario;
-    scenario_destroy(scenario);
-    return NULL;
 }
 
 struct origin origin_of(const struct arguments *arguments, const char *file)
@@ -96,7 +91,20 @@ struct scenario *open_scenario(const struct arguments *arguments, const char *fi
                                struct podsim_error *err)
 {
     const struct origin origin = origin_of(arguments, file);
-    return open_origin(arguments, &origin, err);
+    struct scenario *scenario = load_origin(arguments, &origin, err);
+    if (!scenario || guard_named_files(arguments, scenario, err))
+        return scenario;
+    scenario_destroy(scenario);
+    return NULL;
+}
+
+bool read_at_option(const struct arguments *arguments, double *time_s, struct podsim_error *err)
+{
+    const char *at = option_value(arguments, "at");
+    if (at && !parse_quantity(at, QUANTITY_TIME, time_s, err))
+        return fail_at(err, "--at");
+    return !at || *time_s <= HORIZON_S ||
+           podsim_fail(err, PODSIM_INVALID, "--at: is past the limit of 1000 years");
 }
 
 void print_warnings(const struct scenario *scenario)

@@ -2,9 +2,10 @@
 #ifndef CLI_COMMON_SCENARIO_OPTIONS_H
 #define CLI_COMMON_SCENARIO_OPTIONS_H
 
-#include "analysis/study/texts.h"
 #include "cli/common/user_code.h"
 #include "sim/scenario/scenario.h"
+
+#include <glib.h>
 
 /* Entries for a table of options. */
 /* clang-format off */
@@ -18,8 +19,8 @@
 /* Where a scenario comes from. The points of a study differ in this. */
 struct origin {
     const char *file;
-    struct texts assignments; /* applied after --set */
-    const char *command;      /* its policy's, or NULL; sets the queue before any --set */
+    GPtrArray *assignments; /* applied after --set; or NULL */
+    const char *command;    /* its policy's, or NULL; sets the queue before any --set */
 };
 
 /* With --policy-command, and no assignments of its own. */
@@ -29,14 +30,18 @@ struct origin origin_of(const struct arguments *arguments, const char *file);
 struct scenario *load_origin(const struct arguments *arguments, const struct origin *origin,
                              struct podsim_error *err);
 
-/* Each does the same, and fails if the command would replace a file that the scenario names. */
-struct scenario *open_origin(const struct arguments *arguments, const struct origin *origin,
-                             struct podsim_error *err);
+/* The same, but fails if the command would replace a file that the scenario names. */
 struct scenario *open_scenario(const struct arguments *arguments, const char *file,
                                struct podsim_error *err);
 
 /* Whether the assignment is to this path or to something within it, however it is spelt. */
 bool assigns(const char *assignment, const char *path);
+
+/* The first of the origin's own assignments that is, or NULL. */
+const char *origin_assignment(const struct origin *origin, const char *path);
+
+/* --at TIME: how far to play the scenario's events. Leaves `time_s` alone if it is not given. */
+bool read_at_option(const struct arguments *arguments, double *time_s, struct podsim_error *err);
 
 void print_warnings(const struct scenario *scenario);
 

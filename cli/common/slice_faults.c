@@ -10,20 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void list_links(const struct slice *slice, const struct target *target,
-                       struct int_list *links)
-{
-    const struct podsim_topology_spec *spec = &slice->view.spec;
-    if (target->unit != UNIT_DCN)
-        target_links(&slice->pods, target, links);
-    for (int chip = 0; target->unit == UNIT_DCN && spec->islands > 1 && chip < spec->chips; chip++)
-        APPEND(*links, podsim_link(chip, PODSIM_PORT_NETWORK));
-}
-
 static void impair(struct slice *slice, const struct target *target, double share, const char *flag)
 {
     struct int_list links = {0};
-    list_links(slice, target, &links);
+    const struct podsim_topology_spec *spec = &slice->view.spec;
+    if (target->unit != UNIT_DCN)
+        target_links(&slice->pods, target, &links);
+    for (int chip = 0; target->unit == UNIT_DCN && spec->islands > 1 && chip < spec->chips; chip++)
+        APPEND(links, podsim_link(chip, PODSIM_PORT_NETWORK));
     if (links.count == 0)
         warn("%s %s has no effect: the slice has no such links", flag, show_target(target).text);
     else if (share == 1)

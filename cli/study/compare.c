@@ -6,6 +6,7 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,13 +17,13 @@ static bool read_other(const struct arguments *arguments, struct origin *other,
     struct words settings = option_values(arguments, "with");
     other->command = option_value(arguments, "with-policy-command");
     if (other->command) /* whatever --set has chosen */
-        APPEND(other->assignments, duplicate_text("scheduler.queue=" COMMAND_POLICY));
+        g_ptr_array_add(other->assignments, duplicate_text("scheduler.queue=" COMMAND_POLICY));
     for (size_t i = 0; i < settings.count; i++)
-        APPEND(other->assignments, duplicate_text(settings.items[i]));
+        g_ptr_array_add(other->assignments, duplicate_text(settings.items[i]));
     for (size_t i = 1; i < arguments->operands.count; i++) {
         const char *word = arguments->operands.items[i];
         if (settings.count > 0 && strchr(word, '=') && access(word, F_OK) != 0)
-            APPEND(other->assignments, duplicate_text(word));
+            g_ptr_array_add(other->assignments, duplicate_text(word));
         else if (other->file)
             return podsim_fail(err, PODSIM_INVALID,
                                "unexpected \"%s\"; compare takes two scenarios, and sweep more",
@@ -30,34 +31,25 @@ static bool read_other(const struct arguments *arguments, struct origin *other,
         else
             other->file = word;
     }
-    return other->file || other->assignments.count > 0 ||
+    return other->file || other->assignments->len > 0 ||
            podsim_fail(err, PODSIM_INVALID,
                        "compare needs another scenario, or a change such as --with "
                        "scheduler.queue=easy");
 }
 
-static bool has_assignment(const struct origin *origin, const char *path)
-{
-    for (size_t i = 0; i < origin->assignments.count; i++)
-        if (assigns(origin->assignments.items[i], path))
-            return true;
-    return false;
-}
-
 static void add_side(struct session *session, struct origin origin)
 {
-    struct texts words = {0};
+    GString *label = g_string_new(origin.file);
     json_t *settings = checked(json_object());
-    APPEND(words, duplicate_text(origin.file));
-    for (size_t i = 0; i < origin.assignments.count; i++) {
-        APPEND(words, duplicate_text(origin.assignments.items[i]));
-        put_setting(settings, origin.assignments.items[i]);
+    for (size_t i = 0; origin.assignments && i < origin.assignments->len; i++) {
+        const char *assignment = origin.assignments->pdata[i];
+        g_string_append_printf(label, " %s", assignment);
+        put_setting(settings, assignment);
     }
     const char *queue = json_string_value(json_object_get(settings, "scheduler.queue"));
     if (origin.command && (!queue || same_name(queue, COMMAND_POLICY)))
-        APPEND(words, format_text("(%s)", origin.command));
-    session_add(session, origin, texts_joined(&words), settings);
-    texts_release(&words);
+        g_string_append_printf(label, " (%s)", origin.command);
+    session_add(session, origin, g_string_free(label, false), settings);
 }
 
 /* Pairs need the same draws, whatever the other file says. */
@@ -67,11 +59,11 @@ static void share_seed(struct session *session)
     struct point *a = &study->points.items[0];
     struct point *b = &study->points.items[1];
     struct origin *origin = &session->origins.items[1];
-    if (a->seed == b->seed || has_assignment(origin, "seed"))
+    if (a->seed == b->seed || origin_assignment(origin, "seed"))
         return;
     warn("%s has another seed; both sides use %llu, to be paired", sanitize_path(b->file).text,
          (unsigned long long)a->seed);
-    APPEND(origin->assignments, format_text("seed=%llu", (unsigned long long)a->seed));
+    g_ptr_array_add(origin->assignments, format_text("seed=%llu", (unsigned long long)a->seed));
     b->seed = a->seed;
     b->key = inputs_key(b->inputs, b->seed);
 }
@@ -80,10 +72,10 @@ static bool prepare(struct session *session, const struct arguments *arguments,
                     struct podsim_error *err)
 {
     struct origin first = origin_of(arguments, arguments->operands.items[0]);
-    struct origin other = {0};
+    struct origin other = {.assignments = g_ptr_array_new_with_free_func(free)};
     if (!session_begin(arguments, study_files, session, err) ||
         !read_other(arguments, &other, err)) {
-        texts_release(&other.assignments);
+        g_ptr_array_unref(other.assignments);
         return false;
     }
     other.file = other.file ? other.file : first.file;

@@ -24,21 +24,10 @@ static const char *const of_interest[] = {"end_s",
                                           "cost_per_productive_chip_hour_usd",
                                           NULL};
 
-static double number_at(const json_t *object, const char *key)
-{
-    const json_t *number = json_object_get(object, key);
-    return json_is_number(number) ? json_number_value(number) : NAN;
-}
-
 static const char *text_at(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
-}
-
-static void print_heading(const char *heading)
-{
-    print_styled(stdout, STYLE_BOLD, "\n%s", heading);
 }
 
 static const char *describe_change(const struct metric_ref *ref, struct estimate change)
@@ -97,23 +86,23 @@ static void add_choice(struct columns *table, const char *side, const json_t *ch
                    sanitize(chips).text, text_at(choice, "reason"));
     ROW(table, STYLE_DIM, "");
     columns_append(table, "then %s queued, %s chips held, %s healthy, largest free slice %s",
-                   show_count(number_at(choice, "queued_jobs")).text,
-                   show_count(number_at(choice, "busy_chips")).text,
-                   show_count(number_at(choice, "healthy_chips")).text,
-                   show_count(number_at(choice, "largest_free_slice")).text);
+                   show_count(metric_read(choice, "queued_jobs")).text,
+                   show_count(metric_read(choice, "busy_chips")).text,
+                   show_count(metric_read(choice, "healthy_chips")).text,
+                   show_count(metric_read(choice, "largest_free_slice")).text);
 }
 
 static void print_divergence(const json_t *divergence)
 {
     if (!json_is_object(divergence)) {
-        print_heading("No decision differs\n");
+        print_styled(stdout, STYLE_BOLD, "\nNo decision differs\n");
         return;
     }
-    double time_s = number_at(divergence, "time_s");
-    print_heading("First decision that differs");
+    double time_s = metric_read(divergence, "time_s");
+    print_styled(stdout, STYLE_BOLD, "\nFirst decision that differs");
     printf("  job %s, at %s%s in replication %.0f\n", sanitize(text_at(divergence, "job")).text,
            show_time(time_s).text, time_s >= 60 ? show_format(" (%.10g s)", time_s).text : "",
-           number_at(divergence, "replication"));
+           metric_read(divergence, "replication"));
     struct columns table = {.indent = INDENT};
     for (size_t i = 0; i < LENGTH(sides); i++)
         add_choice(&table, sides[i], json_object_get(divergence, sides[i]));
@@ -124,8 +113,8 @@ static void add_job(struct columns *table, const json_t *job)
 {
     ROW(table, STYLE_PLAIN, sanitize(text_at(job, "job")).text);
     for (int i = 0; i < JOB_STATS; i++) {
-        double a = number_at(json_object_get(job, "a"), job_stat_specs[i].path);
-        double b = number_at(json_object_get(job, "b"), job_stat_specs[i].path);
+        double a = metric_read(json_object_get(job, "a"), job_stat_specs[i].path);
+        double b = metric_read(json_object_get(job, "b"), job_stat_specs[i].path);
         if (isnan(a) != isnan(b))
             columns_append(table, "only in %s", isnan(a) ? "b" : "a");
         else if (fabs(b - a) > METRIC_ROUNDING * fmax(1, a))
@@ -139,9 +128,9 @@ static void add_job(struct columns *table, const json_t *job)
 
 static void print_queue_gap(const json_t *gap)
 {
-    double jobs = number_at(gap, "jobs");
-    double time_s = number_at(gap, "time_s");
-    double open_s = number_at(gap, "closed_s") - time_s;
+    double jobs = metric_read(gap, "jobs");
+    double time_s = metric_read(gap, "time_s");
+    double open_s = metric_read(gap, "closed_s") - time_s;
     if (jobs != 0)
         printf("  The queue of b is up to %s %s, at %s; that gap %s.\n",
                show_counted((size_t)fabs(jobs), "job").text, jobs > 0 ? "longer" : "shorter",
@@ -155,9 +144,9 @@ static void print_replay(const json_t *replay)
     const json_t *jobs = json_object_get(replay, "jobs");
     if (json_array_size(jobs) == 0)
         return;
-    print_heading("Jobs most affected");
+    print_styled(stdout, STYLE_BOLD, "\nJobs most affected");
     printf("  of %s in that replication; b - a\n",
-           show_count(number_at(replay, "jobs_affected")).text);
+           show_count(metric_read(replay, "jobs_affected")).text);
     struct columns table = {.alignment = "lrrrrrrrr", .indent = INDENT};
     ROW(&table, STYLE_DIM, "", "finish", "breaks", "restarts", "wait", "detect", "restore", "lost",
         "slowed");

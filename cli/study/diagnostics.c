@@ -7,8 +7,7 @@
 #include "analysis/study/store.h"
 #include "support/sanitize.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <glib.h>
 
 enum { MAX_NAMED_FAILURES = 5 };
 
@@ -50,13 +49,9 @@ static void report_store(const struct session *session)
         fprintf(stderr, "podsim: %s of %s were already in %s\n",
                 show_count((double)study->reused).text, show_counted(study->wanted, "run").text,
                 folder.text);
-    struct table keys = {0};
-    for (size_t i = 0; i < study->points.count; i++)
-        *table_place(&keys, &study->points.items[i].key, sizeof(uint64_t)) = &keys;
-    if (study->reused < study->wanted && store_count_others(study->options.folder, &keys) > 0)
+    if (study->reused < study->wanted && store_has_others(study))
         fprintf(stderr, "podsim: %s also holds runs with other inputs, which are left out\n",
                 folder.text);
-    table_release(&keys, NULL);
     for (size_t i = 0; i < session->codes.count; i++) {
         const struct code_file *changed = code_changed(session->codes.items[i]);
         if (changed)
@@ -69,27 +64,21 @@ static void print_repeat(const struct session *session, size_t point, size_t ind
 {
     static const char *const shared[] = {"set", "seed", "exact", "plugin", "policy-timeout"};
     const struct origin *origin = &session->origins.items[point];
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = checked(open_memstream(&text, &size));
-    shell_write_word(origin->file, stream);
+    g_autoptr(GString) line = g_string_new("");
+    shell_append_word(line, origin->file);
     for (size_t i = 0; i < LENGTH(shared); i++)
-        write_option(session->arguments, shared[i], stream);
-    for (size_t i = 0; i < origin->assignments.count; i++) {
-        fputs(" --set", stream);
-        shell_write_word(origin->assignments.items[i], stream);
+        append_option(line, session->arguments, shared[i]);
+    for (size_t i = 0; i < origin->assignments->len; i++) {
+        g_string_append(line, " --set");
+        shell_append_word(line, origin->assignments->pdata[i]);
     }
     if (origin->command) {
-        fputs(" --policy-command", stream);
-        shell_write_word(origin->command, stream);
+        g_string_append(line, " --policy-command");
+        shell_append_word(line, origin->command);
     }
-    fclose(stream);
-    size += sizeof "...";
-    char *printable = allocate(size, 1);
-    copy_printable(printable, size, checked(text));
+    g_autofree char *printable = allocate(line->len + sizeof "...", 1);
+    copy_printable(printable, line->len + sizeof "...", line->str);
     fprintf(stderr, "podsim: to repeat it: podsim run%s --replication %zu\n", printable, index);
-    free(printable);
-    free(text);
 }
 
 static enum exit_status name_failures(const struct session *session)
@@ -105,7 +94,7 @@ static enum exit_status name_failures(const struct session *session)
                 continue;
             enum exit_status own =
                 exit_status_of(false, &(struct podsim_error){.status = run->status});
-            worst = own > worst ? own : worst;
+            worst = MAX(worst, own);
             if (seen < MAX_NAMED_FAILURES)
                 fprintf(stderr, "podsim: %sreplication %zu failed: %s\n",
                         show_points(point, 1).text, j, run->error);

@@ -104,7 +104,7 @@ static void add_point(struct layout *layout, size_t index)
                 .text);
     for (size_t i = 0; i < layout->metrics.count; i++) {
         const struct metric_ref *ref = layout->metrics.items[i];
-        struct estimate estimate = point_estimate(study, &study->points.items[index], ref->path);
+        struct estimate estimate = point_estimate(study, point, ref->path);
         bool is_partial = estimate.count > 0 && estimate.count < results;
         layout->has_partial |= is_partial;
         add_cell(layout, ref->path,
@@ -142,14 +142,9 @@ static void print_expectations(const struct expectations *expectations)
 /* The waits leave rejected jobs out, so a fleet that is too small could look quick. */
 static bool has_rejections(const struct study *study)
 {
-    const struct indexed_metric *rejected = metric_named(&study->metrics, "jobs.rejected");
-    for (size_t i = 0; i < study->points.count; i++) {
-        const struct point *point = &study->points.items[i];
-        for (size_t j = 0; j < point->runs.count; j++)
-            if (point->runs.items[j].has_results &&
-                sample_value(&point->runs.items[j].sample, rejected) > 0)
-                return true;
-    }
+    for (size_t i = 0; i < study->points.count; i++)
+        if (point_estimate(study, &study->points.items[i], "jobs.rejected").mean > 0)
+            return true;
     return false;
 }
 

@@ -5,20 +5,13 @@
 #include "analysis/study/store.h"
 #include "analysis/study/workers.h"
 #include "cli/common/overwrite_guard.h"
-#include "support/names.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 enum { DEFAULT_MAX_REPLICATIONS = 1000 };
-
-static bool read_count(const struct arguments *arguments, const char *name, long long max,
-                       long long *out, struct podsim_error *err)
-{
-    const char *text = option_value(arguments, name);
-    return !text || parse_integer(text, 1, max, out, err) || fail_at(err, "--%s", name);
-}
 
 static bool read_share(const struct arguments *arguments, const char *name, const char *example,
                        double *out, struct podsim_error *err)
@@ -40,8 +33,8 @@ static bool read_replications(const struct arguments *arguments, struct study_op
     if (!by_precision && option_given(arguments, "max-replications"))
         return podsim_fail(err, PODSIM_INVALID, "--max-replications needs --precision");
     long long count = by_precision ? DEFAULT_MAX_REPLICATIONS : DEFAULT_REPLICATIONS;
-    bool read = read_count(arguments, by_precision ? "max-replications" : "replications",
-                           MAX_REPLICATIONS, &count, err) &&
+    bool read = option_integer(arguments, by_precision ? "max-replications" : "replications", 1,
+                               MAX_REPLICATIONS, &count, err) &&
                 read_share(arguments, "precision", "0.05 or 5%", &options->precision, err);
     options->replications = (size_t)count;
     return read;
@@ -64,7 +57,7 @@ static bool read_options(const struct arguments *arguments, struct study_options
     long long workers = available_cores();
     bool read = read_replications(arguments, options, err) &&
                 read_share(arguments, "confidence", "0.99 or 99%", &options->confidence, err) &&
-                read_count(arguments, "workers", MAX_WORKERS, &workers, err);
+                option_integer(arguments, "workers", 1, MAX_WORKERS, &workers, err);
     options->workers = (int)workers;
     return read;
 }
@@ -74,14 +67,14 @@ static struct scenario *load_point(void *context, size_t point, struct podsim_er
     const struct session *session = context;
     const char *folder = session->study.options.folder;
     struct scenario *scenario =
-        open_origin(session->arguments, &session->origins.items[point], err);
-    for (const char *const *name = session->results; scenario && folder && *name; name++) {
-        if (!guard_folder_file(folder, *name, scenario, err)) {
-            scenario_destroy(scenario);
-            return NULL;
-        }
-    }
-    return scenario;
+        load_origin(session->arguments, &session->origins.items[point], err);
+    bool safe = scenario && guard_named_files(session->arguments, scenario, err);
+    for (const char *const *name = session->results; safe && folder && *name; name++)
+        safe = guard_folder_file(folder, *name, scenario, err);
+    if (safe)
+        return scenario;
+    scenario_destroy(scenario);
+    return NULL;
 }
 
 static void show_progress(void *context)
@@ -107,11 +100,9 @@ void session_release(struct session *session)
 {
     study_release(&session->study);
     for (size_t i = 0; i < session->origins.count; i++)
-        texts_release(&session->origins.items[i].assignments);
-    for (size_t i = 0; i < session->codes.count; i++) {
-        code_release(session->codes.items[i]);
-        free(session->codes.items[i]);
-    }
+        g_ptr_array_unref(session->origins.items[i].assignments);
+    for (size_t i = 0; i < session->codes.count; i++)
+        code_destroy(session->codes.items[i]);
     free(session->origins.items);
     free((void *)session->codes.items);
 }
@@ -122,8 +113,7 @@ static const struct code *code_for(struct session *session, const char *command)
         if (session->codes.items[i]->command == command)
             return session->codes.items[i];
     struct words plugins = option_values(session->arguments, "plugin");
-    struct code *code = allocate(1, sizeof *code);
-    code_scan(code, plugins.items, plugins.count, command);
+    struct code *code = code_scan(plugins.items, plugins.count, command);
     APPEND(session->codes, code);
     return code;
 }
@@ -132,6 +122,8 @@ void session_add(struct session *session, struct origin origin, char *label, jso
 {
     struct point point = {.settings = settings, .code = code_for(session, origin.command)};
     point.label = label;
+    if (!origin.assignments)
+        origin.assignments = g_ptr_array_new_with_free_func(free);
     APPEND(session->origins, origin);
     APPEND(session->study.points, point);
 }
@@ -162,19 +154,15 @@ bool session_run(struct session *session, struct podsim_error *err)
     return done;
 }
 
-void write_option(const struct arguments *arguments, const char *name, FILE *stream)
+void append_option(GString *line, const struct arguments *arguments, const char *name)
 {
     struct words values = option_values(arguments, name);
     for (size_t i = 0; i < values.count; i++) {
         const char *value = values.items[i];
-        char *word = format_text("--%s=%s", name, value);
-        if (*value == '-') {
-            shell_write_word(word, stream);
-        } else {
-            fprintf(stream, " --%s", name);
-            if (*value)
-                shell_write_word(value, stream);
-        }
-        free(word);
+        g_autofree char *word =
+            *value == '-' ? format_text("--%s=%s", name, value) : format_text("--%s", name);
+        shell_append_word(line, word);
+        if (*value && *value != '-')
+            shell_append_word(line, value);
     }
 }

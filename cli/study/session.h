@@ -49,7 +49,7 @@ bool session_run(struct session *session, struct podsim_error *err);
  * call for, or EXIT_DONE. */
 enum exit_status session_diagnose(const struct session *session);
 
-/* Writes the option as it was given, for a shell. */
-void write_option(const struct arguments *arguments, const char *name, FILE *stream);
+/* Appends the option as it was given, for a shell. */
+void append_option(GString *line, const struct arguments *arguments, const char *name);
 
 #endif

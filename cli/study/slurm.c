@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -48,92 +49,64 @@ bool check_slurm(const struct arguments *arguments, struct podsim_error *err)
                        "--slurm needs --out, with a folder that the cluster's nodes share");
 }
 
-static void write_script(const struct array *array, const char *command, const char *here,
-                         const char *program, FILE *stream)
+static GString *script_text(const struct array *array, const char *command, const char *here,
+                            const char *program)
 {
     const struct arguments *arguments = array->session->arguments;
-    fputs("#!/bin/sh\ncd", stream);
-    shell_write_word(here, stream);
-    fputs(" &&\nexec", stream);
-    shell_write_word(program, stream);
-    fprintf(stream, " %s", command);
+    GString *text = g_string_new("#!/bin/sh\ncd");
+    shell_append_word(text, here);
+    g_string_append(text, " &&\nexec");
+    shell_append_word(text, program);
+    shell_append_word(text, command);
     for (size_t i = 0; i < arguments->options.count; i++)
         if (find_name(own_options, arguments->options.items[i].option->name) < 0)
-            write_option(arguments, arguments->options.items[i].option->name, stream);
-    fprintf(stream,
-            " --shard \"$SLURM_ARRAY_TASK_ID/%zu\" --workers \"${SLURM_CPUS_PER_TASK:-1}\" --",
-            array->tasks);
-    shell_write_word(arguments->operands.items[0], stream);
-    fputc('\n', stream);
+            append_option(text, arguments, arguments->options.items[i].option->name);
+    g_string_append_printf(
+        text, " --shard \"$SLURM_ARRAY_TASK_ID/%zu\" --workers \"${SLURM_CPUS_PER_TASK:-1}\" --",
+        array->tasks);
+    shell_append_word(text, arguments->operands.items[0]);
+    return g_string_append(text, "\n");
 }
 
 /* It is named after its text, since another study may be submitting from the same folder. */
-static bool save_script(struct array *array, const char *text, struct podsim_error *err)
+static bool save_script(struct array *array, const char *command, struct podsim_error *err)
 {
+    g_autofree char *here = realpath(".", NULL);
+    g_autofree char *program = realpath("/proc/self/exe", NULL);
+    g_autofree char *out = realpath(array->session->study.options.folder, NULL);
+    if (!here || !program || !out)
+        return podsim_fail(err, PODSIM_IO, "cannot find this folder or podsim: %s",
+                           strerror(errno));
+    g_autoptr(GString) text = script_text(array, command, here, program);
+    array->folder = format_text("%s/slurm", out);
     array->script =
-        format_text("%s/%s.sh", array->folder, show_hash(hash_bytes(0, text, strlen(text))).text);
+        format_text("%s/%s.sh", array->folder, show_hash(hash_bytes(0, text->str, text->len)).text);
     struct atomic_files files = {0};
     FILE *stream = atomic_files_add(&files, NULL, array->script, err);
-    if (!stream)
-        return false;
-    fputs(text, stream);
-    return atomic_files_commit(&files, err);
+    if (stream)
+        fputs(text->str, stream);
+    return stream && atomic_files_commit(&files, err);
 }
 
-static bool prepare_script(struct array *array, const char *command, struct podsim_error *err)
-{
-    char *here = realpath(".", NULL);
-    char *program = realpath("/proc/self/exe", NULL);
-    char *out = realpath(array->session->study.options.folder, NULL);
-    bool saved = false;
-    if (here && program && out) {
-        char *text = NULL;
-        size_t size = 0;
-        FILE *stream = checked(open_memstream(&text, &size));
-        write_script(array, command, here, program, stream);
-        fclose(stream);
-        array->folder = format_text("%s/slurm", out);
-        saved = save_script(array, checked(text), err);
-        free(text);
-    } else {
-        podsim_fail(err, PODSIM_IO, "cannot find this folder or podsim: %s", strerror(errno));
-    }
-    free(here);
-    free(program);
-    free(out);
-    return saved;
-}
-
-/* Like podsim's workers, it does not outlive its parent. `output` may be -1. */
+/* Like podsim's workers, it does not outlive its parent. */
 static pid_t launch(const char *const *words, int output)
 {
     fflush(NULL);
     pid_t child = fork_dependant(SIGKILL);
     if (child != 0)
         return child;
-    dup2(output >= 0 ? output : STDERR_FILENO, STDOUT_FILENO);
+    dup2(output, STDOUT_FILENO);
     execvp(words[0], (char *const *)words);
     _exit(CANNOT_EXECUTE);
-}
-
-static int await(pid_t child)
-{
-    return child > 0 ? wait_for_child(child) : 0;
 }
 
 /* Slurm expands '%' in a path unless it has a backslash, in which case the tasks share a log. */
 static char *output_option(const char *folder)
 {
-    char special = strchr(folder, '\\') ? '\\' : '%';
-    char *escaped = allocate(2 * strlen(folder) + 1, 1);
-    for (char *end = escaped; *folder; folder++) {
-        if (*folder == special)
-            *end++ = special;
-        *end++ = *folder;
-    }
-    char *option = format_text("--output=%s/%s.log", escaped, special == '%' ? "%A_%a" : "tasks");
-    free(escaped);
-    return option;
+    bool expands = !strchr(folder, '\\');
+    g_auto(GStrv) parts = g_strsplit(folder, expands ? "%" : "\\", 0);
+    g_autofree char *escaped = g_strjoinv(expands ? "%%" : "\\\\", parts);
+    return format_text("--output=%s/%s.log", escaped, expands ? "%A_%a" : "tasks");
 }
 
 /* The user's options come after our defaults, and before what the shards depend on. */
@@ -143,7 +116,7 @@ static bool submit(struct array *array, struct podsim_error *err)
     if (pipe2(ends, O_CLOEXEC) != 0)
         return podsim_fail(err, PODSIM_IO, "cannot open a pipe: %s", strerror(errno));
     struct short_text range = show_format("--array=0-%zu", array->tasks - 1);
-    char *output = output_option(array->folder);
+    g_autofree char *output = output_option(array->folder);
     const char *const first[] = {"sbatch", "--job-name=podsim", output, "--open-mode=append"};
     const char *const last[] = {"--parsable", "--wait", range.text, array->script, NULL};
     struct words given = option_values(array->session->arguments, "sbatch");
@@ -162,7 +135,6 @@ static bool submit(struct array *array, struct podsim_error *err)
     }
     close(ends[1]);
     free((void *)words.items);
-    free(output);
     return array->sbatch > 0;
 }
 
@@ -195,8 +167,10 @@ static void note_interruption(int number)
 
 static void cancel(const struct array *array, const char *which)
 {
-    if (*array->id.text)
-        await(launch((const char *const[]){"scancel", "--quiet", which, array->id.text, NULL}, -1));
+    const char *const words[] = {"scancel", "--quiet", which, array->id.text, NULL};
+    pid_t child = *array->id.text ? launch(words, STDERR_FILENO) : -1;
+    if (child > 0)
+        wait_for_child(child);
 }
 
 /* sbatch looks at its job only every half minute, so the folder tells sooner that all is done.
@@ -216,7 +190,7 @@ static int follow(struct array *array)
     progress_end(&array->session->progress);
     if (is_waiting)
         kill(array->sbatch, SIGKILL);
-    int status = await(array->sbatch);
+    int status = wait_for_child(array->sbatch);
     close(array->output);
     if (is_waiting || interruption)
         cancel(array, interruption ? "--" : "--state=PENDING");
@@ -248,22 +222,20 @@ static size_t count_tasks(const struct session *session)
     size_t asked = option_given(session->arguments, "workers") ? (size_t)study->options.workers
                                                                : DEFAULT_TASKS;
     size_t parts = study->options.precision > 0 ? study->points.count : study->wanted;
-    return asked < parts ? asked : parts;
+    return MIN(asked, parts);
 }
 
 bool run_on_slurm(struct session *session, const char *command, struct podsim_error *err)
 {
     struct study *study = &session->study;
-    for (size_t i = 0; i < study->points.count; i++)
-        store_forget_failures(
-            (struct store_dir){study->options.folder, study->points.items[i].key});
+    store_forget_failures(study);
     bool done = study_collect(study, NULL);
     study->reused = study->ended;
     if (done)
         return true;
     struct array array = {session, .tasks = count_tasks(session)};
     session->progress = progress_start(0);
-    done = prepare_script(&array, command, err) && submit(&array, err) &&
+    done = save_script(&array, command, err) && submit(&array, err) &&
            join(&array, follow(&array), err);
     free(array.folder);
     free(array.script);

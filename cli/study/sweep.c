@@ -78,8 +78,12 @@ static void add_points(struct sweep *sweep)
     const struct arguments *arguments = sweep->session.arguments;
     for (size_t i = 0; i < grid_points(&sweep->grid); i++) {
         struct origin origin = origin_of(arguments, arguments->operands.items[0]);
-        grid_assignments(&sweep->grid, i, &origin.assignments);
-        session_add(&sweep->session, origin, texts_joined(&origin.assignments),
+        origin.assignments = grid_assignments(&sweep->grid, i);
+        GString *label = g_string_new("");
+        for (size_t j = 0; j < origin.assignments->len; j++)
+            g_string_append_printf(label, "%s%s", j > 0 ? " " : "",
+                                   (char *)origin.assignments->pdata[j]);
+        session_add(&sweep->session, origin, g_string_free(label, false),
                     grid_settings(&sweep->grid, i));
     }
 }

@@ -2,6 +2,7 @@
 
 #include "suite.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,7 +35,9 @@ START_TEST(lists_and_ranges_give_these_values)
         struct grid grid = {0};
         struct podsim_error err = {0};
         ck_assert_msg(grid_add(&grid, examples[i].text, &err), "%s", err.message);
-        char *values = texts_joined(&grid.variations.items[0].values);
+        GPtrArray *list = grid.variations.items[0].values;
+        g_ptr_array_add(list, NULL);
+        char *values = g_strjoinv(" ", (char **)list->pdata);
         ck_assert_str_eq(values, examples[i].wanted);
         free(values);
         grid_release(&grid);
