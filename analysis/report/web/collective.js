@@ -9,6 +9,7 @@ import {
   html,
   onKeys,
   pageData,
+  paragraph,
   playButton,
   rem,
   shortList,
@@ -142,9 +143,7 @@ class Stepper {
     fill(
       byId('step'),
       html('h3', {}, describeMessages(step.messages)),
-      html(
-        'p',
-        {},
+      paragraph(
         `From ${showTime(step.start)} to ${showTime(step.landed)}. ${describeUse(step.messages)}`,
       ),
       shortList(
@@ -248,7 +247,7 @@ function showCollective(data) {
   if (collective.steps.length > 0) {
     setUpSteps(data, collective);
   } else {
-    fill(byId('steps'), html('p', {}, 'No message is sent.'));
+    fill(byId('steps'), paragraph('No message is sent.'));
     byId('messages').hidden = true;
   }
 }

@@ -1,5 +1,5 @@
 // The page of a comparison.
-import {addTo, byId, fill, hint, html, rem, svg, table, verdict} from './dom.js';
+import {addTo, byId, fill, hint, html, paragraph, rem, strong, svg, table, verdict} from './dom.js';
 import {atPath, formatterOf, showLimits, unitOfMetric} from './metrics.js';
 import {counted, showAmount, showCount, showInstant, showPercent, showTime} from './format.js';
 import {COLOURS} from './paint.js';
@@ -26,9 +26,8 @@ function judge(column) {
   if (low === null) return 'no interval';
   if (!isClear(column)) return 'could be luck';
   const way = mean > 0 ? 'higher' : 'lower';
-  return column.better === 'neither'
-    ? html('strong', {}, way)
-    : verdict(column.better === way, 'better', 'worse');
+  if (column.better === 'neither') return strong(way);
+  return verdict(column.better === way, 'better', 'worse');
 }
 
 function strip(draw) {
@@ -151,26 +150,15 @@ function setUpOthers(others) {
 
 function showDivergence({first_divergence: first, replay}) {
   if (!first) {
-    addTo(
-      'divergence',
-      html(
-        'p',
-        {},
-        replay
-          ? 'None: every job fares the same on both sides.'
-          : 'No replication ran on both sides.',
-      ),
-    );
+    const none = 'None: every job fares the same on both sides.';
+    addTo('divergence', paragraph(replay ? none : 'No replication ran on both sides.'));
     return;
   }
   const rows = SIDES.map(side => {
     const at = key => atPath(first[side], key);
     return [
-      html('strong', {}, side),
-      [
-        html('strong', {}, at('what')),
-        at('chips') && ` on chips ${String(at('chips')).slice(0, 200)}`,
-      ],
+      strong(side),
+      [strong(at('what')), at('chips') && ` on chips ${String(at('chips')).slice(0, 200)}`],
       at('reason'),
       showCount(at('queued_jobs')),
       showCount(at('busy_chips')),
@@ -180,11 +168,9 @@ function showDivergence({first_divergence: first, replay}) {
   });
   addTo(
     'divergence',
-    html(
-      'p',
-      {},
+    paragraph(
       'Job ',
-      html('strong', {}, first.job),
+      strong(first.job),
       ` at ${showInstant(first.time_s, Math.min(1, first.time_s / 1e3))}, ` +
         `in replication ${first.replication}. Until then, the two sides decided alike.`,
     ),
@@ -236,9 +222,7 @@ function showAffected(replay) {
   const gap = replay.queue_gap;
   addTo(
     'affected',
-    html(
-      'p',
-      {},
+    paragraph(
       `In replication ${replay.replication}, `,
       `${counted(replay.jobs_affected, 'job')} fared differently. `,
       gap && gap.jobs !== 0 && describeGap(gap),
@@ -259,13 +243,10 @@ function showAffected(replay) {
 export function showComparison(data) {
   const isLeading = column =>
     column.expect || data.shown.some(it => it && it.metric === column.path);
+  const sides = SIDES.map((side, i) => html('li', {}, strong(side), ` is ${data.labels[i]}`));
   addTo(
     'differences',
-    html(
-      'ul',
-      {},
-      SIDES.map((side, i) => html('li', {}, html('strong', {}, side), ` is ${data.labels[i]}`)),
-    ),
+    html('ul', {}, sides),
     differenceTable(data.columns.filter(isLeading)),
     hint(
       'Each difference is taken within a replication, on the same arrivals and faults. ' +

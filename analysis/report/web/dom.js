@@ -7,6 +7,9 @@ export const rem = () => parseFloat(getComputedStyle(document.documentElement).f
 export const lineHeight = () => Math.round(1.3 * rem());
 export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
+// The first of the items with the highest score.
+export const bestOf = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a));
+
 // A name must not reorder or break the text around it.
 export const printable = text => String(text).replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
 
@@ -35,7 +38,19 @@ export function addTo(id, ...children) {
   byId(id).append(...children.filter(Boolean));
 }
 
+export const paragraph = (...children) => html('p', {}, ...children);
+export const strong = text => html('strong', {}, text);
 export const hint = text => html('p', {class: 'hint'}, text);
+
+// `anchor` is 'start', 'middle' or 'end'.
+export const svgText = (text, x, y, anchor, more) =>
+  svg('text', {x, y, 'text-anchor': anchor, ...more}, text);
+
+// A level line across a chart, with its label to the left.
+export const gridLine = (label, left, right, y) => [
+  svg('line', {class: 'grid', x1: left, x2: right, y1: y, y2: y}),
+  svgText(label, left - 8, y, 'end', {dy: '0.35em'}),
+];
 
 // A dotted path that may wrap after its dots.
 export const breakable = path => path.split(/(?<=\.)/).map(part => [part, html('wbr')]);
@@ -53,7 +68,7 @@ export const shortList = (heading, items, most, show) => [
 
 // A box at the top of the page, whose first words are bold.
 export const showNotice = (id, lead, ...rest) =>
-  addTo(id, html('p', {}, html('strong', {}, lead), ' ', rest));
+  addTo(id, paragraph(strong(lead), ' ', rest));
 
 // Each column is [heading, class]. A row is its cells, or {cells, kind}.
 export function table(columns, rows) {

@@ -29,12 +29,7 @@ const cross = (painter, x, y, reach) => {
   painter.cross(x, y, reach, COLOURS.white, reach + 0.5);
   painter.cross(x, y, reach, COLOURS.ink, reach / 2);
 };
-const wedge = (painter, x, y, reach) =>
-  painter.polygon(
-    [x - reach, y - reach, x + reach, y - reach, x, y + reach],
-    COLOURS.ink,
-    COLOURS.white,
-  );
+const wedge = (painter, x, y, reach) => painter.wedge(x, y, reach, COLOURS.ink, COLOURS.white);
 const ring = (painter, x, y, reach) => painter.circle(x, y, reach, COLOURS.white, COLOURS.ink, 2.5);
 const MARKS = {broke: cross, evicted: wedge, moved: wedge, rejected: ring};
 

@@ -1,6 +1,6 @@
 // When each chip's messages are under way, with those of one step picked out.
 import {timeMarks} from './axis.js';
-import {byId, lineHeight, rem} from './dom.js';
+import {bestOf, byId, lineHeight, rem} from './dom.js';
 import {brush, COLOURS, Painter, showLegend} from './paint.js';
 
 const THIS_STEP = brush(COLOURS.ink);
@@ -31,10 +31,8 @@ export class MessageTimeline {
 
   stepAt(x) {
     const distance = step => Math.abs(this.x((step.start + step.landed) / 2) - x);
-    return this.collective.steps.reduce(
-      (best, step, i, all) => (distance(step) < distance(all[best]) ? i : best),
-      0,
-    );
+    const {steps} = this.collective;
+    return steps.indexOf(bestOf(steps, step => -distance(step)));
   }
 
   draw(current) {

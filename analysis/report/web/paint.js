@@ -110,6 +110,10 @@ export class Painter {
     this.context.fill();
   }
 
+  wedge(x, y, reach, colour, edge) {
+    this.polygon([x - reach, y - reach, x + reach, y - reach, x, y + reach], colour, edge);
+  }
+
   // `inside` may be null, for a ring.
   circle(x, y, radius, inside, edge, width) {
     const {context} = this;

@@ -1,5 +1,5 @@
 // What a plan found.
-import {addTo, html, table, verdict} from './dom.js';
+import {addTo, html, paragraph, table, verdict} from './dom.js';
 import {showLimits} from './metrics.js';
 import {showPercent} from './format.js';
 import {showInterval} from './sweep_data.js';
@@ -51,9 +51,7 @@ export function showAnswer(sweep) {
       : 'It is the first whose whole intervals meet every expectation. ';
   const found = () => [
     html('p', {class: 'answer good'}, sweep.describe(answer)),
-    html(
-      'p',
-      {},
+    paragraph(
       basis(),
       'The chance that one run is within every limit is ',
       `${showInterval(points[answer].chance, showPercent)}.`,
@@ -64,8 +62,7 @@ export function showAnswer(sweep) {
     'answer',
     html('h2', {}, 'The answer'),
     ...(answer >= 0 ? found() : [html('p', {class: 'answer bad'}, 'None meets the expectations')]),
-    mightDo &&
-      html('p', {}, `${sweep.describe(unsure)} might do: more replications may settle it.`),
+    mightDo && paragraph(`${sweep.describe(unsure)} might do: more replications may settle it.`),
     expectationTable(sweep, answer),
     searches.length > 1 && searchTable(sweep),
   );

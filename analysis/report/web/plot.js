@@ -1,5 +1,5 @@
 // One metric against one setting: means with their intervals, the target, and a plan's answer.
-import {clamp, fill, rem, svg} from './dom.js';
+import {clamp, fill, gridLine, rem, svg, svgText} from './dom.js';
 import {COLOURS} from './paint.js';
 import {metricScale, settingScale} from './plot_scales.js';
 
@@ -112,20 +112,18 @@ function drawLimit(dots, side, {left, right, top, bottom, y, isLarge}, show) {
       opacity: 0.06,
     }),
     svg('line', {...dash, x1: left, x2: right, y1: y(limit), y2: y(limit)}),
-    svg(
-      'text',
-      {
-        class: 'strong',
-        x: side === 'max' ? right - 4 : left + 6,
-        y: (isLarge ? y(limit) : top) - 8,
-        'text-anchor': side === 'max' ? 'end' : 'start',
-      },
+    svgText(
       `${isLarge ? 'target: ' : ''}at ${side === 'max' ? 'most' : 'least'} ${show(limit)}`,
+      side === 'max' ? right - 4 : left + 6,
+      (isLarge ? y(limit) : top) - 8,
+      side === 'max' ? 'end' : 'start',
+      {class: 'strong'},
     ),
   ];
 }
 
 function drawAnswer({x, y}, isNamed) {
+  const labelY = y + 1.8 * rem() * (y < 3 * rem() ? 1 : -0.65);
   return [
     svg('circle', {
       class: 'answer',
@@ -136,17 +134,7 @@ function drawAnswer({x, y}, isNamed) {
       stroke: COLOURS.ink,
       'stroke-width': 2.5,
     }),
-    isNamed &&
-      svg(
-        'text',
-        {
-          class: 'strong',
-          x,
-          y: y + 1.8 * rem() * (y < 3 * rem() ? 1 : -0.65),
-          'text-anchor': 'middle',
-        },
-        'answer',
-      ),
+    isNamed && svgText('answer', x, labelY, 'middle', {class: 'strong'}),
   ];
 }
 
@@ -156,7 +144,7 @@ function drawAxisTitle(title, {x, y}, width) {
   const [letters, room] = [[...title], Math.floor(width / letter)];
   const shown = letters.length > room ? ['…', ...letters.slice(1 - room)] : letters;
   const middle = Math.min(x, width - (shown.length * letter) / 2);
-  return svg('text', {class: 'strong', x: middle, y, 'text-anchor': 'middle'}, shown.join(''));
+  return svgText(shown.join(''), middle, y, 'middle', {class: 'strong'});
 }
 
 // Each series lists {mean, low, high, min, max, isAnswer} for the values of `setting`. Returns the
@@ -197,13 +185,8 @@ export function drawPlot(node, {series, setting, metric, knee, height}) {
   node.setAttribute('viewBox', `0 0 ${width} ${height}`);
   fill(
     node,
-    scale.marks.map(({value, at}) => [
-      svg('line', {class: 'grid', x1: left, x2: right, y1: at, y2: at}),
-      svg('text', {x: left - 8, y: at, dy: '0.35em', 'text-anchor': 'end'}, metric.show(value)),
-    ]),
-    across.marks.map(({at, label}) =>
-      svg('text', {x: at, y: bottom + 1.1 * line, 'text-anchor': 'middle'}, label),
-    ),
+    scale.marks.map(({value, at}) => gridLine(metric.show(value), left, right, at)),
+    across.marks.map(({at, label}) => svgText(label, at, bottom + 1.1 * line, 'middle')),
     drawAxisTitle(
       `${setting.path}${across.isLog ? ' (log scale)' : ''}`,
       {x: (left + right) / 2, y: height - 0.2 * line},
@@ -213,12 +196,7 @@ export function drawPlot(node, {series, setting, metric, knee, height}) {
     dots.map((own, s) => drawSeries(own, s, series.length, across.isNumeric)),
     limits.map(parts => parts.slice(2)),
     all.filter(dot => dot.isAnswer).map(dot => drawAnswer(dot, isLarge && series.length === 1)),
-    all.length === 0 &&
-      svg(
-        'text',
-        {x: width / 2, y: height / 2, 'text-anchor': 'middle'},
-        'No run has this figure.',
-      ),
+    all.length === 0 && svgText('No run has this figure.', width / 2, height / 2, 'middle'),
   );
   return all;
 }

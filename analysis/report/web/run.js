@@ -1,5 +1,5 @@
 // The page of a run.
-import {drawToFit, pageData} from './dom.js';
+import {bestOf, drawToFit, pageData} from './dom.js';
 import {atPath} from './metrics.js';
 import {setUpGantt} from './gantt.js';
 import {setUpMap} from './map.js';
@@ -11,14 +11,13 @@ import {View} from './view.js';
 // The map opens in the middle of the longest failure with jobs running, or else of the busiest
 // long span.
 function openingTime(run) {
-  const most = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a));
   const faults = run.faults.filter(
     ({from, to, lasts}) =>
       to > from && !lasts && atPath(run.sampleAt((from + to) / 2), 'running') > 0,
   );
   if (faults.length > 0) {
     const centrality = fault => 1 - 0.01 * Math.abs((fault.from + fault.to) / run.end - 1);
-    const {from, to} = most(
+    const {from, to} = bestOf(
       faults,
       it => (it.to - it.from) * centrality(it) + (it.kind === 'fail' ? run.end : 0),
     );
@@ -26,7 +25,7 @@ function openingTime(run) {
   }
   const spans = run.samples.slice(1).map(({time}, i) => ({...run.samples[i], until: time}));
   if (spans.length === 0) return 0;
-  const {time, until} = most(
+  const {time, until} = bestOf(
     spans,
     it => (it.until - it.time) * it.running * (it.queued > 0 ? 2 : 1),
   );

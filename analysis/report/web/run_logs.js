@@ -1,5 +1,5 @@
 // What became of the rows of each replayed log, and its waits beside the simulated ones.
-import {addTo, html, table} from './dom.js';
+import {addTo, paragraph, strong, table} from './dom.js';
 import {atPath, formatterOf} from './metrics.js';
 import {counted, joined, showCount, showTime} from './format.js';
 
@@ -41,7 +41,7 @@ export function showLogs(entries, rest) {
   const parts = entries
     .map(([, log]) => log || {})
     .flatMap(log => [
-      html('p', {}, html('strong', {}, log.file), ': ', describeLog(log)),
+      paragraph(strong(log.file), ': ', describeLog(log)),
       log.compared_jobs > 0 && compareWaits(log),
     ]);
   addTo('logs', ...parts, rest);

@@ -1,5 +1,6 @@
 // Places the chips and links of a slice in a picture: a ring as a circle, a host on a switch as a
 // star, and a third axis as a slant. A link that wraps round a grid is a stub at each of its ends.
+import {bestOf} from './dom.js';
 import {locate, PORTS} from './fleet.js';
 
 const SLANT = [1, -0.8];
@@ -81,9 +82,8 @@ export function layOutSlice(data, collective, width, mostHeight) {
 
   const unitFor = columns =>
     Math.min(70, width / (columns * size[0]), mostHeight / (Math.ceil(count / columns) * size[1]));
-  const columns = Array.from({length: count}, (_, i) => count - i).reduce((a, b) =>
-    unitFor(b) > unitFor(a) ? b : a,
-  );
+  const choices = Array.from({length: count}, (_, i) => count - i);
+  const columns = bestOf(choices, unitFor);
   const unit = unitFor(columns);
   const stretch = layout.isGrid ? Math.min(1.4, width / (columns * size[0] * unit)) : 1;
   const left = (width - columns * size[0] * unit * stretch) / 2;

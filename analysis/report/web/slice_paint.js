@@ -40,11 +40,7 @@ export function drawLoad(painter, [from, to], share, radius) {
 export function drawDamage(painter, [x, y], share, radius) {
   const reach = Math.min(8, Math.max(5, radius / 2));
   if (share > 0) {
-    painter.polygon(
-      [x - reach, y - reach, x + reach, y - reach, x, y + reach],
-      COLOURS.orange,
-      COLOURS.ink,
-    );
+    painter.wedge(x, y, reach, COLOURS.orange, COLOURS.ink);
   } else {
     painter.cross(x, y, reach, COLOURS.white, 7);
     painter.cross(x, y, reach, COLOURS.darkRed, 3.5);

@@ -1,6 +1,7 @@
 // The page of a sweep or a plan.
 import {
   addTo,
+  bestOf,
   breakable,
   byId,
   clamp,
@@ -11,6 +12,7 @@ import {
   onKeys,
   options,
   rem,
+  strong,
   svg,
   table,
   verdict,
@@ -25,7 +27,7 @@ const MAX_ROWS = 200;
 const NO_SETTING = {path: '', labels: [''], positions: [null], stride: 0};
 
 const showVerdict = word =>
-  word === 'unsure' ? html('strong', {}, '? unsure') : word && verdict(word === 'met', word, word);
+  word === 'unsure' ? strong('? unsure') : word && verdict(word === 'met', word, word);
 
 function intervalCell(value, show) {
   return [show(value.mean), hasRange(value) && hint(showRange(value, show))];
@@ -151,9 +153,7 @@ class Curves {
     addTooltip(node, (x, y) => {
       const distance = dot => Math.hypot(dot.x - x, (dot.y - y) / 3);
       const dots = this.dots.get(node);
-      return (
-        dots.length > 0 && this.describe(dots.reduce((a, b) => (distance(b) < distance(a) ? b : a)))
-      );
+      return dots.length > 0 && this.describe(bestOf(dots, dot => -distance(dot)));
     });
   }
 

@@ -1,6 +1,6 @@
 // Utilisation and the queue over time.
 import {multiples, roundStep, timeMarks} from './axis.js';
-import {byId, fill, rem, svg} from './dom.js';
+import {byId, fill, gridLine, rem, svg, svgText} from './dom.js';
 import {counted, showCount, showPercent} from './format.js';
 import {brush, COLOURS, mix, showLegend} from './paint.js';
 import {addTooltip} from './tooltip.js';
@@ -68,17 +68,13 @@ function drawChart(id, run, view) {
   const ceiling = Math.ceil(highest / step - 1e-9) * step;
   const y = value => bottom - (value / ceiling) * (bottom - top);
 
-  const levels = multiples(step, 0, ceiling).map(value => [
-    svg('line', {class: 'grid', x1: scale.left, x2: scale.right, y1: y(value), y2: y(value)}),
-    svg(
-      'text',
-      {x: scale.left - 8, y: y(value), dy: '0.35em', 'text-anchor': 'end'},
-      isShare ? showPercent(value / highest) : showCount(value),
-    ),
-  ]);
+  const showLevel = value => (isShare ? showPercent(value / highest) : showCount(value));
+  const levels = multiples(step, 0, ceiling).map(value =>
+    gridLine(showLevel(value), scale.left, scale.right, y(value)),
+  );
   const marks = marksInView(run, view, scale).map(({x, label}) => [
     svg('line', {class: 'grid', x1: x, x2: x, y1: top, y2: bottom}),
-    svg('text', {x, y: bottom + 1.2 * rem(), 'text-anchor': 'middle'}, label),
+    svgText(label, x, bottom + 1.2 * rem(), 'middle'),
   ]);
   const curves = CHARTS[id].map(({colour, isFilled, dash}, i) => {
     const points = outlines[i].map(

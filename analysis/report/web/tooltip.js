@@ -1,5 +1,5 @@
 // The one box of details, for the pointer and the keyboard alike. A screen reader reads it out.
-import {byId, clamp, fill, html} from './dom.js';
+import {byId, clamp, fill, paragraph} from './dom.js';
 
 export function hideTooltip() {
   byId('tooltip').hidden = true;
@@ -9,7 +9,7 @@ export function hideTooltip() {
 export function showTooltip(node, x, y, lines) {
   const box = fill(
     byId('tooltip'),
-    lines.filter(Boolean).map(line => html('p', {}, line)),
+    lines.filter(Boolean).map(line => paragraph(line)),
   );
   box.hidden = false;
   const {left, top} = node.getBoundingClientRect();
