@@ -13,12 +13,6 @@ const char *const exit_meanings[] = {
     NULL,
 };
 
-static void print_heading(const char *heading, FILE *stream)
-{
-    fputc('\n', stream);
-    print_styled(stream, STYLE_BOLD, "%s\n", heading);
-}
-
 void help_overview(FILE *stream)
 {
     fputs("podsim simulates TPU pods: their jobs, faults, links and collectives.\n\n"

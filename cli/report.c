@@ -1,5 +1,5 @@
-#include "analysis/report/page/stored_run.h"
-#include "analysis/report/page/stored_study.h"
+#include "analysis/report/page/run_page.h"
+#include "analysis/report/page/study_page.h"
 #include "analysis/results/result_files.h"
 #include "cli/common/command.h"
 #include "cli/common/publish.h"
@@ -8,60 +8,48 @@
 #include "support/sanitize.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-/* What a folder may hold, known by one file. */
-struct kind {
-    const char *name;
-    const char *file;
-    bool (*write_page)(const char *folder, FILE *stream, struct podsim_error *err);
-};
-
-static const struct kind kinds[] = {
-    {"run", "summary.json", write_stored_run_page},
-    {"study", "study.json", write_stored_study_page},
-};
 
 /* Negative if there is no such file. */
 static double written_s(const char *folder, const char *name)
 {
-    char *path = path_within(folder, name);
+    g_autofree char *path = path_within(folder, name);
     struct stat status;
-    bool exists = stat(path, &status) == 0;
-    free(path);
-    return exists ? (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec : -1;
+    if (stat(path, &status) != 0)
+        return -1;
+    return (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
 }
 
-static const struct kind *kind_in(const char *folder, struct podsim_error *err)
+static bool find_kind(const char *folder, bool *is_study, struct podsim_error *err)
 {
+    struct sanitized_text shown = sanitize_path(folder);
     struct stat status;
-    const char *problem = stat(folder, &status) != 0 ? strerror(errno) : NULL;
-    if (!problem && !S_ISDIR(status.st_mode))
-        problem = "is not a folder; name the one that --out wrote";
-    const struct kind *newest = NULL;
-    for (const struct kind *kind = kinds; !problem && kind < kinds + LENGTH(kinds); kind++) {
-        double time_s = written_s(folder, kind->file);
-        if (time_s >= 0 && newest)
-            warn("%s holds both %s and %s; the newer is drawn", sanitize_path(folder).text,
-                 newest->file, kind->file);
-        if (time_s >= 0 && (!newest || time_s > written_s(folder, newest->file)))
-            newest = kind;
-    }
-    if (!newest)
-        podsim_fail(err, PODSIM_INVALID, "%s: %s", sanitize_path(folder).text,
-                    problem ? problem
-                            : "has neither summary.json nor study.json; --out writes them");
-    return newest;
+    if (stat(folder, &status) != 0)
+        return podsim_fail(err, PODSIM_INVALID, "%s: %s", shown.text, strerror(errno));
+    if (!S_ISDIR(status.st_mode))
+        return podsim_fail(err, PODSIM_INVALID,
+                           "%s: is not a folder; name the one that --out wrote", shown.text);
+    double run_s = written_s(folder, "summary.json");
+    double study_s = written_s(folder, "study.json");
+    if (run_s >= 0 && study_s >= 0)
+        warn("%s holds both summary.json and study.json; the newer is drawn", shown.text);
+    *is_study = study_s > run_s;
+    return run_s >= 0 || study_s >= 0 ||
+           podsim_fail(err, PODSIM_INVALID,
+                       "%s: has neither summary.json nor study.json; --out writes them",
+                       shown.text);
 }
 
-static bool draw(const char *folder, const struct kind *kind, struct podsim_error *err)
+static bool draw(const char *folder, bool is_study, struct podsim_error *err)
 {
     struct atomic_files files = {0};
     FILE *stream = atomic_files_add(&files, folder, PAGE_FILE, err);
     bool drawn =
-        stream && kind->write_page(folder, stream, err) && atomic_files_commit(&files, err);
+        stream &&
+        (is_study ? write_stored_study_page : write_stored_run_page)(folder, stream, err) &&
+        atomic_files_commit(&files, err);
     atomic_files_discard(&files);
     return drawn;
 }
@@ -69,15 +57,14 @@ static bool draw(const char *folder, const struct kind *kind, struct podsim_erro
 static enum exit_status run(const struct arguments *arguments, struct podsim_error *err)
 {
     const char *folder = arguments->operands.items[0];
-    const struct kind *kind = kind_in(folder, err);
-    if (!kind || !draw(folder, kind, err))
+    bool is_study = false;
+    if (!find_kind(folder, &is_study, err) || !draw(folder, is_study, err))
         return exit_status_of(false, err);
-    char *path = path_within(folder, PAGE_FILE);
+    g_autofree char *path = path_within(folder, PAGE_FILE);
     if (!option_given(arguments, "json"))
         printf("The report is in %s\n", sanitize_path(path).text);
-    json_t *document =
-        checked(json_pack("{s:s, s:o}", "kind", kind->name, "report", json_string_nocheck(path)));
-    free(path);
+    json_t *document = checked(json_pack("{s:s, s:o}", "kind", is_study ? "study" : "run", "report",
+                                         json_string_nocheck(path)));
     return exit_status_of(publish(arguments, document, err), err);
 }
 

@@ -41,6 +41,12 @@ void print_styled(FILE *stream, enum style style, const char *format, ...)
         fputs(style_codes[STYLE_PLAIN], stream);
 }
 
+void print_heading(const char *heading, FILE *stream)
+{
+    fputc('\n', stream);
+    print_styled(stream, STYLE_BOLD, "%s\n", heading);
+}
+
 /* Not wcwidth, whose answer depends on the locale. */
 static int text_width(const char *cell)
 {

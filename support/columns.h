@@ -13,6 +13,9 @@ enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM };
 void print_styled(FILE *stream, enum style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* A blank line, and then one in bold. */
+void print_heading(const char *heading, FILE *stream);
+
 struct columns_row {
     enum style style;
     size_t first_cell;

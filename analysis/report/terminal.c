@@ -6,6 +6,7 @@
 #include "support/columns.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -41,12 +42,6 @@ static struct short_text show_if_any(const char *joint, size_t count, const char
 {
     return count > 0 ? show_format("%s%s %s", joint, show_count((double)count).text, words)
                      : (struct short_text){0};
-}
-
-static void print_heading(const char *heading, FILE *stream)
-{
-    fputc('\n', stream);
-    print_styled(stream, STYLE_BOLD, "%s\n", heading);
 }
 
 static void print_more(size_t count, FILE *stream)
@@ -131,7 +126,7 @@ static void add_job(struct columns *table, const struct group *group, bool with_
 static void print_jobs(const struct groups *groups, FILE *stream)
 {
     const struct group_list *jobs = &groups->by[BY_JOB];
-    size_t shown = jobs->count < MAX_ROWS ? jobs->count : MAX_ROWS;
+    size_t shown = MIN(jobs->count, MAX_ROWS);
     bool with_steps = false;
     bool with_streams = false;
     for (size_t i = 0; i < shown; i++) {
@@ -222,7 +217,7 @@ static void print_not_completed(const struct summary *summary, FILE *stream)
     print_heading("Not completed", stream);
     struct columns table = {.indent = INDENT};
     for (size_t i = 0; i < summary->not_completed.count && i < MAX_ROWS; i++) {
-        const struct not_completed *entry = summary->not_completed.items[i];
+        const struct not_completed *entry = &summary->not_completed.items[i];
         ROW(&table, STYLE_PLAIN, job_state_name(entry->first->state));
         columns_append(&table, "%s%s", show_name(job_name(entry->first).text).text,
                        show_if_any(" and ", entry->count - 1, "more").text);

@@ -69,7 +69,7 @@ static void print_layout(const struct step_analysis *analysis, FILE *stream)
                 sharding->context);
 }
 
-static void print_heading(const struct step_analysis *analysis, FILE *stream)
+static void print_job(const struct step_analysis *analysis, FILE *stream)
 {
 
     const struct podsim_request *request = analysis->job_template->request;
@@ -227,7 +227,7 @@ static void print_ranking(const struct step_analysis *analysis, FILE *stream)
 void print_step_analysis(const struct step_analysis *analysis, const struct step_question *question,
                          FILE *stream)
 {
-    print_heading(analysis, stream);
+    print_job(analysis, stream);
     if (step_analysis_runs(analysis)) {
         print_breakdown(&analysis->healthy, "A step", stream);
         print_throughput(analysis, analysis->healthy.step_s, stream);

@@ -34,7 +34,7 @@ static bool read_sizes(const char *sizes, const struct field *object,
     struct collective *collective = &query->collective;
     const char *dots = sizes ? strstr(sizes, "..") : NULL;
     if (dots)
-        flag_field_set(object->json, "bytes", dots + 2, strlen(dots + 2));
+        put(object->json, "bytes", json_string_nocheck(dots + 2));
     if (!collective_read(object, shape, collective))
         return false;
     query->last_bytes = collective->bytes;
@@ -42,7 +42,7 @@ static bool read_sizes(const char *sizes, const struct field *object,
         return true;
 
     free((void *)collective->weights);
-    flag_field_set(object->json, "bytes", sizes, dots - sizes);
+    put(object->json, "bytes", json_stringn_nocheck(sizes, dots - sizes));
     return collective_read(object, shape, collective) &&
            (collective->bytes <= query->last_bytes ||
             field_fail(field_key(object, "bytes"), "the smaller size comes first"));
@@ -52,8 +52,7 @@ static bool read_collective(const struct arguments *arguments, struct collective
                             struct podsim_error *err)
 {
     json_auto_t *json = flag_fields(arguments, fields);
-    const char *operation = arguments->operands.items[0];
-    flag_field_set(json, "collective", operation, strlen(operation));
+    put(json, "collective", json_string_nocheck(arguments->operands.items[0]));
     if (option_given(arguments, "counts"))
         put(json, "counts", split_at_commas(option_value(arguments, "counts")));
     const struct field object = field_root(json, NULL, err);

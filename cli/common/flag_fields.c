@@ -1,5 +1,7 @@
 #include "cli/common/flag_fields.h"
 
+#include "support/document.h"
+
 #include <string.h>
 
 json_t *flag_fields(const struct arguments *arguments, const struct flag_field *fields)
@@ -8,14 +10,9 @@ json_t *flag_fields(const struct arguments *arguments, const struct flag_field *
     for (; fields->key; fields++) {
         const char *word = fields->flag ? option_value(arguments, fields->flag) : NULL;
         if (word)
-            flag_field_set(object, fields->key, word, strlen(word));
+            put(object, fields->key, json_string_nocheck(word));
     }
     return object;
-}
-
-void flag_field_set(json_t *object, const char *key, const char *word, size_t length)
-{
-    json_object_set_new_nocheck(object, key, checked(json_stringn_nocheck(word, length)));
 }
 
 bool name_flag_in_error(const struct flag_field *fields, struct podsim_error *err)

@@ -12,11 +12,8 @@ struct flag_field {
     const char *flag; /* without its dashes; NULL for an operand, which needs no naming */
 };
 
-/* An object with the text of each flag that was given. */
+/* An object with the text of each flag that was given, which need not be valid UTF-8. */
 json_t *flag_fields(const struct arguments *arguments, const struct flag_field *fields);
-
-/* Sets a key to the first `length` bytes of a word, which need not be valid UTF-8. */
-void flag_field_set(json_t *object, const char *key, const char *word, size_t length);
 
 /* Names the flag in place of the key with which the error starts, and returns false. */
 bool name_flag_in_error(const struct flag_field *fields, struct podsim_error *err);

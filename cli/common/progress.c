@@ -47,26 +47,27 @@ void progress_update(struct progress *progress, double time_s, size_t submitted,
             share.text, show_count((double)ended).text, show_count((double)submitted).text);
 }
 
-void progress_count(struct progress *progress, struct run_counts runs)
+void progress_count(struct progress *progress, const struct study *study)
 {
     enum { CELLS = 20 };
-    if (runs.wanted == 0 || !begin_drawing(progress))
+    if (study->wanted == 0 || !begin_drawing(progress))
         return;
     char bar[CELLS * sizeof "█"] = "";
     char *end = bar;
     for (size_t cell = 0; cell < CELLS; cell++)
-        end = stpcpy(end, cell < CELLS * runs.ended / runs.wanted ? "█" : "░");
+        end = stpcpy(end, cell < CELLS * study->ended / study->wanted ? "█" : "░");
     struct short_text failed = {0};
     struct short_text left = {0};
-    if (runs.failed > 0)
-        failed = show_format(", %s failed", show_count((double)runs.failed).text);
-    if (runs.ended > runs.reused && runs.ended < runs.wanted) {
-        double each_s = (wall_clock_s() - progress->started_s) / (double)(runs.ended - runs.reused);
+    if (study->failed > 0)
+        failed = show_format(", %s failed", show_count((double)study->failed).text);
+    if (study->ended > study->reused && study->ended < study->wanted) {
+        double each_s =
+            (wall_clock_s() - progress->started_s) / (double)(study->ended - study->reused);
         left = show_format(", %s left",
-                           show_time(ceil(each_s * (double)(runs.wanted - runs.ended))).text);
+                           show_time(ceil(each_s * (double)(study->wanted - study->ended))).text);
     }
-    fprintf(stderr, "%s%s %s of %s runs%s%s", wipe_line, bar, show_count((double)runs.ended).text,
-            show_count((double)runs.wanted).text, failed.text, left.text);
+    fprintf(stderr, "%s%s %s of %s runs%s%s", wipe_line, bar, show_count((double)study->ended).text,
+            show_count((double)study->wanted).text, failed.text, left.text);
 }
 
 void progress_end(struct progress *progress)

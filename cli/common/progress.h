@@ -2,8 +2,7 @@
 #ifndef CLI_COMMON_PROGRESS_H
 #define CLI_COMMON_PROGRESS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "analysis/study/study.h"
 
 struct progress {
     double until_s; /* simulated; infinite if the end is not known */
@@ -18,15 +17,8 @@ struct progress progress_start(double until_s);
 /* Cheap enough to call at every step of a run. */
 void progress_update(struct progress *progress, double time_s, size_t submitted, size_t ended);
 
-struct run_counts {
-    size_t wanted;
-    size_t ended;
-    size_t reused; /* of those; they took no time */
-    size_t failed;
-};
-
 /* The same for a study, as a bar. */
-void progress_count(struct progress *progress, struct run_counts runs);
+void progress_count(struct progress *progress, const struct study *study);
 
 /* Wipes the line. */
 void progress_end(struct progress *progress);

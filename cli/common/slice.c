@@ -34,7 +34,7 @@ static bool add_setting(json_t *override, const char *setting, struct podsim_err
     if (value && !json_is_null(value))
         put(override, parameter, value);
     else /* as text, for the parameter's reader to refuse */
-        flag_field_set(override, parameter, equals + 1, strlen(equals + 1));
+        put(override, parameter, json_string_nocheck(equals + 1));
     return true;
 }
 

@@ -80,9 +80,7 @@ static struct scenario *load_point(void *context, size_t point, struct podsim_er
 static void show_progress(void *context)
 {
     struct session *session = context;
-    const struct study *study = &session->study;
-    progress_count(&session->progress,
-                   (struct run_counts){study->wanted, study->ended, study->reused, study->failed});
+    progress_count(&session->progress, &session->study);
 }
 
 bool session_begin(const struct arguments *arguments, const char *const *results,

@@ -15,4 +15,7 @@ struct run_page_input {
 
 void write_run_page(const struct run_page_input *input, FILE *stream);
 
+/* stored_run.c: the same page again, from the files in a folder. Writes nothing on failure. */
+bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error *err);
+
 #endif

@@ -1,5 +1,4 @@
 /* Reads a run's files back, and checks that they are of one run. */
-#include "analysis/report/page/stored_run.h"
 
 #include "analysis/report/page/excerpt.h"
 #include "analysis/report/page/run_page.h"

@@ -1,5 +1,4 @@
 /* Reads study.json back, and checks as much of its shape as the page relies on. */
-#include "analysis/report/page/stored_study.h"
 
 #include "analysis/report/page/stored.h"
 #include "analysis/report/page/study_page.h"

@@ -10,4 +10,7 @@
 /* Borrows `study`. The caller checks the stream for errors. */
 void write_study_page(const json_t *study, FILE *stream);
 
+/* stored_study.c: the same page again, from the files in a folder. Writes nothing on failure. */
+bool write_stored_study_page(const char *folder, FILE *stream, struct podsim_error *err);
+
 #endif
