@@ -116,7 +116,8 @@ static void print_all(struct device_model *const *models, size_t count)
     for (size_t i = 0; i < count; i++)
         add_row(&table, models[i]);
     columns_print(&table, stdout);
-    print_styled(stdout, STYLE_DIM, "  `podsim devices NAME` gives each figure and its source.\n");
+    print_styled(stdout, STYLE_DIM,
+                 "  `podsim devices NAME` gives each parameter and its source.\n");
 }
 
 static bool show_all(const struct arguments *arguments, struct podsim_error *err)

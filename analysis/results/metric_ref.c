@@ -114,7 +114,7 @@ static bool is_group(const struct metric_names *names, enum grouping grouping, c
 static bool no_such_group(const struct metric_names *names, enum grouping grouping,
                           const char *name, struct podsim_error *err)
 {
-    static const char *const complaints[] = {
+    static const char *const messages[] = {
         [BY_JOB] = "no job is named",
         [BY_SIZE] = "a size is a number of chips, not",
         [BY_PRIORITY] = "no job has the priority",
@@ -123,8 +123,8 @@ static bool no_such_group(const struct metric_names *names, enum grouping groupi
     const char *nearest = nearest_name(names->groups[grouping].items, name);
     if (nearest)
         return podsim_fail(err, PODSIM_INVALID, "%s \"%s\"; did you mean \"%s\"?",
-                           complaints[grouping], sanitize(name).text, sanitize(nearest).text);
-    return podsim_fail(err, PODSIM_INVALID, "%s \"%s\"", complaints[grouping], sanitize(name).text);
+                           messages[grouping], sanitize(name).text, sanitize(nearest).text);
+    return podsim_fail(err, PODSIM_INVALID, "%s \"%s\"", messages[grouping], sanitize(name).text);
 }
 
 /* The dot that ends the group's name in NAME.KEY, where both may hold dots. It comes before a
@@ -147,7 +147,7 @@ static bool find_key(const struct metric_names *names, enum grouping grouping, c
 {
     const char *const *keys = names->keys[grouping].items;
     int index;
-    if (!choose_name(keys, key, "figure", &index, err))
+    if (!choose_name(keys, key, "metric", &index, err))
         return false;
     *out = metric_ref_of(&metric_find(keys[index], grouping)->metric, grouping, group);
     return true;
@@ -158,7 +158,7 @@ static bool find_in_group(const struct metric_names *names, enum grouping groupi
 {
     const char *dot = end_of_group(names, grouping, text);
     if (!dot)
-        return podsim_fail(err, PODSIM_INVALID, "needs a group and a figure, as in %s.%s.completed",
+        return podsim_fail(err, PODSIM_INVALID, "needs a group and a metric, as in %s.%s.completed",
                            grouping_names[grouping], *text ? sanitize(text).text : "NAME");
     g_autofree char *group = g_strndup(text, dot - text);
     return is_group(names, grouping, group, strlen(group))

@@ -27,7 +27,7 @@ struct estimate estimate_mean(double *values, size_t count, double confidence)
     return estimate;
 }
 
-/* The chance at which so many successes or more have the probability `rarity`. It bisects, since
+/* The chance at which so many successes or more have the probability given. It bisects, since
  * GSL's inverse of the beta distribution does not converge for many trials. */
 static double least_chance(size_t successes, size_t trials, double tail_probability)
 {

@@ -44,7 +44,7 @@ static bool save_and_print(const struct arguments *arguments,
     if (out)
         printf("Wrote %s: give it as --device, or as a pod's device.\n", sanitize_path(out).text);
     else
-        puts("Add --out MODEL.json to keep these figures.");
+        puts("Add --out MODEL.json to keep these parameters.");
     return true;
 }
 

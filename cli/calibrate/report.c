@@ -94,13 +94,13 @@ json_t *calibration_report_json(const struct calibration_report *report)
 static void print_parameters(const struct calibration *calibration, FILE *stream)
 {
     struct columns table = {.alignment = "lrr", .indent = 2};
-    ROW(&table, STYLE_DIM, "figure", "before", "after");
+    ROW(&table, STYLE_DIM, "parameter", "before", "after");
     for (int cost = 0; cost < COSTS; cost++) {
         const struct fitted_parameter *parameter = &calibration->parameters[cost];
         ROW(&table, STYLE_PLAIN, parameter->key);
-        for (int stage = 0; stage < FIT_PHASES; stage++)
+        for (int phase = 0; phase < FIT_PHASES; phase++)
             columns_append(&table, "%s",
-                           show_quantity(parameter->value[stage], parameter->kind).text);
+                           show_quantity(parameter->value[phase], parameter->kind).text);
         if (parameter->held)
             columns_append(&table, "held: %s", parameter->held);
     }
@@ -115,9 +115,9 @@ static void add_prediction(const struct prediction *prediction, struct columns *
         show_axes(row->collective.axes).text,
         show_quantity((double)row->collective.bytes, QUANTITY_SIZE).text,
         show_time(row->time_s).text);
-    for (enum fit_phase stage = 0; stage < FIT_PHASES; stage++) {
-        columns_append(table, "%s", show_time(prediction->time_s[stage]).text);
-        columns_append(table, "%+.1f%%", 100 * prediction_error(prediction, stage));
+    for (enum fit_phase phase = 0; phase < FIT_PHASES; phase++) {
+        columns_append(table, "%s", show_time(prediction->time_s[phase]).text);
+        columns_append(table, "%+.1f%%", 100 * prediction_error(prediction, phase));
     }
     if (!row->is_in_fit)
         columns_append(table, "not fitted");
@@ -141,8 +141,8 @@ static void print_medians(const struct calibration *calibration, FILE *stream)
     ROW(&table, STYLE_DIM, "median error", "before", "after");
     for (int large = 0; large <= 1; large++) {
         ROW(&table, STYLE_PLAIN, large ? "from 16 MiB" : "below 16 MiB");
-        for (enum fit_phase stage = 0; stage < FIT_PHASES; stage++) {
-            double error = calibration_median_error(calibration, stage, large);
+        for (enum fit_phase phase = 0; phase < FIT_PHASES; phase++) {
+            double error = calibration_median_error(calibration, phase, large);
             columns_append(&table, "%s",
                            isnan(error) ? "-" : show_format("%.1f%%", 100 * error).text);
         }

@@ -187,9 +187,9 @@ static void name_misses(const struct gate *gate)
             const struct check_result *it = &scenario->checks.items[j];
             if (it->met || it->kind == CHECK_RUNS)
                 continue;
-            g_autofree char *complaint = check_failure_text(it);
+            g_autofree char *message = check_failure_text(it);
             fprintf(stderr, "podsim: %s: %s\n", sanitize_path(scenario->point->file).text,
-                    sanitize_path(complaint).text);
+                    sanitize_path(message).text);
         }
     }
 }

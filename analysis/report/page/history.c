@@ -25,8 +25,8 @@ static int64_t ticks(const struct history *history, double time_s)
     return clock_ticks(history->clock, time_s);
 }
 
-static void pack_life(const struct history *history, const struct job_history *job_history,
-                      struct packed *out)
+static void pack_job(const struct history *history, const struct job_history *job_history,
+                     struct packed *out)
 {
     const struct string_table *templates = &history->timeline->templates;
     pack_text_ref(out, templates, job_history->name);
@@ -104,9 +104,9 @@ static size_t use_templates(const struct history *history, const struct attempt_
     bytes += text_ref_use(templates, attempt->why_stopped);
     for (int count = list_waits(history, attempt, waits); count-- > 0;)
         bytes += text_ref_use(templates, waits[count]->reason);
-    const struct text_ref of_life[] = {job_history->name, job_history->slice, job_history->user};
-    for (size_t i = 0; i < LENGTH(of_life) && job_history->kept_attempts == 0; i++)
-        bytes += text_ref_use(templates, of_life[i]);
+    const struct text_ref of_job[] = {job_history->name, job_history->slice, job_history->user};
+    for (size_t i = 0; i < LENGTH(of_job) && job_history->kept_attempts == 0; i++)
+        bytes += text_ref_use(templates, of_job[i]);
     return bytes;
 }
 
@@ -126,7 +126,7 @@ static bool keep_attempt(void *context, size_t item)
     history->scratch.count = 0;
     pack_attempt(history, attempt, -history->clock->end, &history->scratch);
     if (job_history->kept_attempts == 0)
-        pack_life(history, job_history, &history->scratch);
+        pack_job(history, job_history, &history->scratch);
     spend(history, history->scratch.count + use_templates(history, attempt));
     attempt->is_kept = true;
     job_history->kept_attempts++;
@@ -218,7 +218,7 @@ static json_t *jobs_json(const struct history *history, size_t *shown)
         if (job_history->kept_attempts == 0)
             continue;
         ++*shown;
-        pack_life(history, job_history, &packed);
+        pack_job(history, job_history, &packed);
         for (int i = job_history->first_attempt; i >= 0; i = timeline->attempts.items[i].next) {
             const struct attempt_span *attempt = &timeline->attempts.items[i];
             if (!attempt->is_kept)
