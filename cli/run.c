@@ -12,7 +12,6 @@
 #include "support/sanitize.h"
 
 #include <glib.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 struct simulation {

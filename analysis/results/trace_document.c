@@ -4,8 +4,6 @@
 #include "support/document.h"
 #include "support/path.h"
 
-#include <string.h>
-
 struct sanitized_text trace_file_name(const struct trace *trace)
 {
     return sanitize_path(path_file_name(trace->path));

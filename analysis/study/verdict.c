@@ -1,7 +1,6 @@
 #include "analysis/study/verdict.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *const verdict_names[] = {"met", "unsure", "missed", "failed"};

@@ -2,7 +2,6 @@
 #include "cli/common/command.h"
 #include "cli/common/flag_fields.h"
 #include "support/document.h"
-#include "support/names.h"
 
 #include <stdlib.h>
 #include <string.h>

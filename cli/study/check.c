@@ -6,7 +6,6 @@
 #include "support/sanitize.h"
 
 #include <glib.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum output { JUNIT, MARKDOWN, FOLDER_JUNIT, FOLDER_MARKDOWN, DOCUMENT, RUNS, OUTPUTS };

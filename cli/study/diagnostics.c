@@ -1,7 +1,7 @@
 /* What a study prints on standard error once its runs have ended. */
 #include "cli/study/session.h"
 
-#include "analysis/study/estimate_text.h"
+#include "analysis/results/number_text.h"
 #include "analysis/study/estimates.h"
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"

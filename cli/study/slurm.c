@@ -1,6 +1,6 @@
 #include "cli/study/slurm.h"
 
-#include "analysis/study/estimate_text.h"
+#include "analysis/results/number_text.h"
 #include "analysis/study/run_study.h"
 #include "analysis/study/shell.h"
 #include "analysis/study/store.h"

@@ -1,6 +1,6 @@
 /* sweep, and plan, which is a sweep with an answer. */
+#include "analysis/results/number_text.h"
 #include "analysis/study/documents.h"
-#include "analysis/study/estimate_text.h"
 #include "analysis/study/verdict.h"
 #include "cli/study/save.h"
 #include "cli/study/slurm.h"
@@ -10,7 +10,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct sweep {

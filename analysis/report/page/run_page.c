@@ -4,7 +4,6 @@
 #include "analysis/report/page/history.h"
 #include "analysis/report/page/page.h"
 #include "analysis/results/summary.h"
-#include "support/document.h"
 
 #include <glib.h>
 #include <math.h>
