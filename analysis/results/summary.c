@@ -24,7 +24,7 @@ static void find_not_completed(struct summary *summary)
             continue;
         size_t number = table_number(&reasons[job->state], job->reason, strlen(job->reason),
                                      summary->not_completed.count);
-        if (number == summary->not_completed.count)
+        if (number >= summary->not_completed.count)
             APPEND(summary->not_completed, (struct not_completed){.first = job});
         summary->not_completed.items[number].count++;
     }

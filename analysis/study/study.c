@@ -98,7 +98,7 @@ static void note_warnings(struct loader *loader, const struct point *point)
         const char *text = point->scenario->warnings.items[i];
         size_t number =
             table_number(&loader->warning_of, text, strlen(text), loader->warnings.count);
-        if (number == loader->warnings.count)
+        if (number >= loader->warnings.count)
             APPEND(loader->warnings, (struct warning){duplicate_text(text), .first = point});
         loader->warnings.items[number].points++;
     }

@@ -74,9 +74,10 @@ static bool save_script(struct array *array, const char *command, struct podsim_
     g_autofree char *here = realpath(".", NULL);
     g_autofree char *program = realpath("/proc/self/exe", NULL);
     g_autofree char *out = realpath(array->session->study.options.folder, NULL);
-    if (!here || !program || !out)
-        return podsim_fail(err, PODSIM_IO, "cannot find this folder or podsim: %s",
-                           strerror(errno));
+    if (!here || !program || !out) {
+        podsim_fail(err, PODSIM_IO, "cannot find this folder or podsim: %s", strerror(errno));
+        return false;
+    }
     g_autoptr(GString) text = script_text(array, command, here, program);
     array->folder = format_text("%s/slurm", out);
     array->script =
