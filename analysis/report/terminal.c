@@ -217,7 +217,7 @@ static void print_not_completed(const struct summary *summary, FILE *stream)
     print_heading("Not completed", stream);
     struct columns table = {.indent = INDENT};
     for (size_t i = 0; i < summary->not_completed.count && i < MAX_ROWS; i++) {
-        const struct not_completed *entry = &summary->not_completed.items[i];
+        const struct not_completed *entry = summary->not_completed.items[i];
         ROW(&table, STYLE_PLAIN, job_state_name(entry->first->state));
         columns_append(&table, "%s%s", show_name(job_name(entry->first).text).text,
                        show_if_any(" and ", entry->count - 1, "more").text);

@@ -22,14 +22,16 @@ static void find_not_completed(struct summary *summary)
         const struct job_record *job = summary->outcome->jobs.items[i];
         if (job->state == JOB_COMPLETED)
             continue;
-        size_t number = table_number(&reasons[job->state], job->reason, strlen(job->reason),
-                                     summary->not_completed.count);
-        if (number >= summary->not_completed.count)
-            APPEND(summary->not_completed, (struct not_completed){.first = job});
-        summary->not_completed.items[number].count++;
+        void **place = table_place(&reasons[job->state], job->reason, strlen(job->reason));
+        if (!*place) {
+            *place =
+                duplicate(&(struct not_completed){.first = job}, 1, sizeof(struct not_completed));
+            APPEND(summary->not_completed, *place);
+        }
+        ((struct not_completed *)*place)->count++;
     }
     for (size_t i = 0; i < LENGTH(reasons); i++)
-        table_release(&reasons[i], free);
+        table_release(&reasons[i], NULL);
 }
 
 struct summary summary_of(const struct scenario *scenario, const struct outcome *outcome)
@@ -41,6 +43,8 @@ struct summary summary_of(const struct scenario *scenario, const struct outcome 
 
 void summary_release(struct summary *summary)
 {
+    for (size_t i = 0; i < summary->not_completed.count; i++)
+        free(summary->not_completed.items[i]);
     free(summary->not_completed.items);
     groups_release(&summary->groups);
     *summary = (struct summary){0};
@@ -94,7 +98,7 @@ static json_t *not_completed_document(const struct summary *summary)
 {
     json_t *list = checked(json_array());
     for (size_t i = 0; i < summary->not_completed.count; i++) {
-        const struct not_completed *entry = &summary->not_completed.items[i];
+        const struct not_completed *entry = summary->not_completed.items[i];
         json_t *object = checked(json_object());
         put(object, "state", json_string(job_state_name(entry->first->state)));
         put(object, "reason", json_string_nocheck(entry->first->reason));

@@ -17,7 +17,7 @@ struct summary {
     const struct scenario *scenario;
     const struct outcome *outcome;
     struct groups groups;
-    LIST(struct not_completed) not_completed; /* in the order of their first jobs */
+    LIST(struct not_completed *) not_completed; /* in the order of their first jobs */
 };
 
 struct summary summary_of(const struct scenario *scenario, const struct outcome *outcome);
