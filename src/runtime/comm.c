@@ -32,16 +32,12 @@ struct podsim_comm *podsim_comm_allocate(int rank, int ranks,
     if (!check_member(rank, ranks, err) || !resolve_timeout(&resolved.timeout_s, err))
         return NULL;
 
-    struct podsim_comm *comm = malloc(sizeof *comm);
-    int *pending = calloc((size_t)ranks, sizeof *pending);
-    if (!comm || !pending) {
-        free(comm);
-        free(pending);
+    struct podsim_comm *comm = calloc(1, sizeof *comm + (size_t)ranks * sizeof *comm->pending);
+    if (!comm) {
         podsim_out_of_memory(err);
         return NULL;
     }
-    *comm =
-        (struct podsim_comm){.rank = rank, .ranks = ranks, .options = resolved, .pending = pending};
+    *comm = (struct podsim_comm){.rank = rank, .ranks = ranks, .options = resolved};
     return comm;
 }
 
@@ -52,7 +48,6 @@ void podsim_comm_destroy(struct podsim_comm *comm)
     if (comm->transport)
         comm->transport->leave(comm);
     podsim_plan_release(&comm->plan);
-    free(comm->pending);
     free(comm);
 }
 
@@ -95,6 +90,22 @@ void podsim_comm_abort(struct podsim_comm *comm, const char *reason)
     podsim_fail(&cause, PODSIM_REMOTE_ABORT, "rank %d gave up: %s", comm->rank,
                 reason ? reason : "no reason given");
     podsim_comm_fail(comm, &cause, NULL);
+}
+
+struct podsim_message *podsim_message_create(struct podsim_envelope envelope, const void *bytes,
+                                             size_t size, struct podsim_error *err)
+{
+    struct podsim_message *message = NULL;
+    if (size <= PTRDIFF_MAX - sizeof *message)
+        message = malloc(sizeof *message + size);
+    if (!message) {
+        podsim_out_of_memory(err);
+        return NULL;
+    }
+    *message = (struct podsim_message){.envelope = envelope, .size = size};
+    if (bytes)
+        memcpy(message->bytes, bytes, size);
+    return message;
 }
 
 bool podsim_comm_post(struct podsim_comm *comm, int peer, struct podsim_message *message,

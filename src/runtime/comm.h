@@ -29,9 +29,9 @@ struct podsim_comm {
 
     bool aborted;
     uint64_t collective; /* the number of the current one, which keeps their messages apart */
-    int *pending;        /* for a podsim_wish; all zero between waits */
     struct podsim_plan plan;
     struct podsim_statistics statistics;
+    int pending[]; /* by rank, for a podsim_match; all zero between waits */
 };
 
 /* A communicator that has no transport yet. */
@@ -45,6 +45,10 @@ static inline struct podsim_layout podsim_comm_layout(const struct podsim_comm *
 {
     return layout ? *layout : (struct podsim_layout){.group = podsim_group_flat(comm->ranks)};
 }
+
+/* Copies `bytes`, or leaves the room to be filled if that is NULL. */
+struct podsim_message *podsim_message_create(struct podsim_envelope envelope, const void *bytes,
+                                             size_t size, struct podsim_error *err);
 
 /* Sends a message, and takes it over. */
 bool podsim_comm_post(struct podsim_comm *comm, int peer, struct podsim_message *message,

@@ -30,8 +30,4 @@ struct podsim_message {
     char bytes[];
 };
 
-/* Copies `bytes`, or leaves the room to be filled if that is NULL. */
-struct podsim_message *podsim_message_create(struct podsim_envelope envelope, const void *bytes,
-                                             size_t size, struct podsim_error *err);
-
 #endif

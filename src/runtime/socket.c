@@ -20,7 +20,6 @@ enum { SOCKET_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC };
 
 struct podsim_listener {
     int socket;
-    uint16_t port;
 };
 
 static const char *host_of(struct podsim_address address)
@@ -84,18 +83,6 @@ static int listen_on(const struct addrinfo *place)
     return listening;
 }
 
-static uint16_t port_of(int socket)
-{
-    union {
-        struct sockaddr_in6 v6;
-        struct sockaddr_in v4;
-        struct sockaddr any;
-    } name = {0};
-    socklen_t size = sizeof name;
-    getsockname(socket, &name.any, &size);
-    return ntohs(name.any.sa_family == AF_INET6 ? name.v6.sin6_port : name.v4.sin_port);
-}
-
 struct podsim_listener *podsim_listener_create(struct podsim_address address,
                                                struct podsim_error *err)
 {
@@ -116,13 +103,20 @@ struct podsim_listener *podsim_listener_create(struct podsim_address address,
         podsim_out_of_memory(err);
         return NULL;
     }
-    *listener = (struct podsim_listener){listening, port_of(listening)};
+    listener->socket = listening;
     return listener;
 }
 
 uint16_t podsim_listener_port(const struct podsim_listener *listener)
 {
-    return listener->port;
+    union {
+        struct sockaddr_in6 v6;
+        struct sockaddr_in v4;
+        struct sockaddr any;
+    } name = {0};
+    socklen_t size = sizeof name;
+    getsockname(listener->socket, &name.any, &size);
+    return ntohs(name.any.sa_family == AF_INET6 ? name.v6.sin6_port : name.v4.sin_port);
 }
 
 void podsim_listener_destroy(struct podsim_listener *listener)

@@ -68,26 +68,22 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "no chips are given");
     int words = space->shared->first_word[space->shared->fleet->pod_count];
     size_t masks = count < words ? count : words;
-    struct podsim_allocation made = {
-        .chips = malloc(count * sizeof *chips),
-        .count = count,
-        .footing = malloc(sizeof *made.footing + masks * sizeof(struct podsim_word_mask)),
-    };
-    if (!made.chips || !made.footing) {
-        podsim_allocation_release(&made);
+    allocation->chips = malloc(count * sizeof *chips);
+    allocation->footing =
+        malloc(sizeof *allocation->footing + masks * sizeof(struct podsim_word_mask));
+    if (!allocation->chips || !allocation->footing) {
+        podsim_allocation_release(allocation);
         return podsim_out_of_memory(err);
     }
-    memcpy(made.chips, chips, count * sizeof *chips);
-    made.footing->count = 0;
-    made.footing->was_placed = false;
-    made.footing->checksum = checksum_of(chips, count);
-    made.footing->bytes_per_chip = bytes_per_chip(space, request, count);
-    if (!find_masks(space, chips, count, made.footing, err)) {
-        podsim_allocation_release(&made);
-        return false;
-    }
-    *allocation = made;
-    return true;
+    memcpy(allocation->chips, chips, count * sizeof *chips);
+    allocation->count = count;
+    *allocation->footing =
+        (struct podsim_footing){.bytes_per_chip = bytes_per_chip(space, request, count),
+                                .checksum = checksum_of(chips, count)};
+    if (find_masks(space, chips, count, allocation->footing, err))
+        return true;
+    podsim_allocation_release(allocation);
+    return false;
 }
 
 int podsim_chips_wanted(const struct podsim_pod *pod, const struct podsim_request *request)
