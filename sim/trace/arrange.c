@@ -53,7 +53,7 @@ static void sort_jobs(struct trace *trace)
 static void number_repeats(struct trace *trace)
 {
     size_t slots = 2 * trace->jobs.count;
-    struct trace_job **latest = allocate(slots, sizeof(struct trace_job *));
+    g_autofree struct trace_job **latest = allocate(slots, sizeof(struct trace_job *));
     for (size_t i = 0; i < trace->jobs.count; i++) {
         struct trace_job *job = &trace->jobs.items[i];
         const char *id = trace_job_id(trace, job);
@@ -63,7 +63,6 @@ static void number_repeats(struct trace *trace)
         job->repeat = latest[slot] ? latest[slot]->repeat + 1 : 0;
         latest[slot] = job;
     }
-    free(latest);
 }
 
 static bool is_date(double time_s)
@@ -93,7 +92,7 @@ static int compare_nodes(const void *a, const void *b)
 static void sort_nodes(struct trace *trace)
 {
     const char **nodes = trace->nodes.items;
-    const char **as_found = duplicate(nodes, trace->nodes.count, sizeof *nodes);
+    g_autofree const char **as_found = duplicate(nodes, trace->nodes.count, sizeof *nodes);
     qsort(nodes, trace->nodes.count, sizeof *nodes, compare_nodes);
     for (size_t i = 0; i < trace->faults.count; i++) {
         struct trace_fault *fault = &trace->faults.items[i];
@@ -101,7 +100,6 @@ static void sort_nodes(struct trace *trace)
                                      sizeof *nodes, compare_nodes);
         fault->node = (int)(place - nodes);
     }
-    free(as_found);
 }
 
 static int compare_faults(const void *first, const void *second)

@@ -45,7 +45,7 @@ static void read_jobs(struct batsim_workload *workload)
     workload->has_jobs = true;
     for (struct walk jobs = walk_enter(file, '['); walk_next(&jobs);) {
         long line = text_line(file);
-        json_t *job = walk_value(file);
+        json_auto_t *job = walk_value(file);
         /* member_name cuts a long name short, which could confuse two profiles. */
         const char *profile = json_string_value(member(job, "profile"));
         const struct waiting_job waiting = {
@@ -58,7 +58,6 @@ static void read_jobs(struct batsim_workload *workload)
             .line = line,
         };
         APPEND(workload->jobs, waiting);
-        json_decref(job);
         if (jobs.count > MAX_JOBS)
             text_fail(file, line, "there are more jobs than the limit of %s",
                       show_count(MAX_JOBS).text);
@@ -70,15 +69,13 @@ static void read_profiles(struct batsim_workload *workload)
 {
     struct text_file *file = workload->reading->file;
     for (struct walk profiles = walk_enter(file, '{'); walk_next(&profiles);) {
-        json_t *key = walk_key(file);
-        json_t *profile = walk_value(file);
+        json_auto_t *key = walk_key(file);
+        json_auto_t *profile = walk_value(file);
         double delay_s = member_number(profile, "delay");
         if (key && !isnan(delay_s)) {
             *delay_of(workload, json_string_value(key)) = delay_s;
             workload->has_delays = true;
         }
-        json_decref(key);
-        json_decref(profile);
     }
 }
 
@@ -117,14 +114,13 @@ void read_batsim(struct reading *reading)
     reading->trace->format = TRACE_BATSIM;
     reading->trace->subject = SUBJECT_JOBS;
     for (struct walk top = walk_enter(file, '{'); walk_next(&top);) {
-        json_t *key = walk_key(file);
+        json_auto_t *key = walk_key(file);
         if (key && same_name(json_string_value(key), "jobs"))
             read_jobs(&workload);
         else if (key && same_name(json_string_value(key), "profiles"))
             read_profiles(&workload);
         else
             json_decref(walk_value(file));
-        json_decref(key);
     }
     if (!workload.has_jobs || !workload.has_delays)
         text_fail(file, 0, "a JSON object must be a Batsim workload, with jobs and delay profiles");

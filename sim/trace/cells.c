@@ -162,12 +162,11 @@ bool cell_number(const struct log_table *table, enum role role, double *out)
 /* 0 if the text is neither a shape nor Google's name for one. */
 static int count_slice_chips(const char *text)
 {
-    struct podsim_error ignored;
     struct podsim_shape shape;
     const char *device = slice_device(text);
-    struct device_model *model = device ? device_model_open(device, &ignored) : NULL;
+    struct device_model *model = device ? device_model_open(device, NULL) : NULL;
     bool is_slice =
-        model ? slice_parse(model, text, &shape, &ignored) : parse_shape(text, &shape, NULL);
+        model ? slice_parse(model, text, &shape, NULL) : parse_shape(text, &shape, NULL);
     device_model_destroy(model);
     return is_slice ? podsim_shape_volume(&shape) : 0;
 }

@@ -4,6 +4,7 @@
 #include "support/limits.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 const struct finding_words finding_words[FINDINGS] = {
@@ -48,10 +49,7 @@ const char *intern(struct trace *trace, const char *text)
         return NULL;
     char name[MAX_NAME_BYTES + 1];
     copy_printable(name, sizeof name, text);
-    void **place = table_place(&trace->texts, name, strlen(name));
-    if (!*place)
-        *place = duplicate_text(name);
-    return *place;
+    return g_string_chunk_insert_const(trace->texts, name);
 }
 
 static int keep_class(struct reading *reading, struct job_class class)
@@ -122,14 +120,14 @@ bool collect_job(struct reading *reading, const struct job_entry *entry)
 }
 
 /* Each node counts as a row, since the rate of faults is taken from the rows used. */
-static bool keep_faults(struct reading *reading, const struct node_list *list, double start_s,
+static bool keep_faults(struct reading *reading, const GPtrArray *list, double start_s,
                         double end_s, long line)
 {
     struct trace *trace = reading->trace;
-    for (size_t i = 0; i < list->count; i++) {
+    for (size_t i = 0; i < list->len; i++) {
         if (!has_room(reading, line))
             return false;
-        const char *name = intern(trace, list->items[i]);
+        const char *name = intern(trace, list->pdata[i]);
         int index = table_number(&reading->nodes, name, strlen(name), trace->nodes.count);
         if ((size_t)index == trace->nodes.count)
             APPEND(trace->nodes, name);
@@ -152,9 +150,7 @@ bool collect_fault(struct reading *reading, const char *node, double start_s, do
     if (end_s - start_s > HORIZON_S)
         return note(reading, SKIP_UNREADABLE_DURATION, line);
 
-    struct node_list list = {0};
-    bool is_used = node_list_expand(&list, node) ? keep_faults(reading, &list, start_s, end_s, line)
-                                                 : note(reading, SKIP_UNREADABLE_NODES, line);
-    node_list_release(&list);
-    return is_used;
+    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(free);
+    return node_list_expand(list, node) ? keep_faults(reading, list, start_s, end_s, line)
+                                        : note(reading, SKIP_UNREADABLE_NODES, line);
 }

@@ -9,33 +9,27 @@
 #include <stdio.h>
 #include <string.h>
 
-struct heading_list {
-    const char **items;
-    size_t count;
-    size_t capacity;
-};
-
-static void list_synonyms(struct heading_list *list, const struct synonyms *synonyms)
+static void add_names(GPtrArray *list, const char *const *names)
 {
-    for (const char *const *name = synonyms->usual; name && *name; name++)
-        APPEND(*list, *name);
-    for (const char *const *name = synonyms->vague; name && *name; name++)
-        APPEND(*list, *name);
+    for (; names && *names; names++)
+        g_ptr_array_add(list, (char *)*names);
 }
 
 const char **known_headings(const struct trace_options *options)
 {
-    struct heading_list list = {0};
+    GPtrArray *list = g_ptr_array_new();
     for (int role = 0; role < ROLES; role++) {
-        list_synonyms(&list, &job_synonyms[role]);
-        list_synonyms(&list, &fault_synonyms[role]);
+        add_names(list, job_synonyms[role].usual);
+        add_names(list, job_synonyms[role].vague);
+        add_names(list, fault_synonyms[role].usual);
+        add_names(list, fault_synonyms[role].vague);
         if (options->columns[role].heading)
-            APPEND(list, options->columns[role].heading);
+            g_ptr_array_add(list, (char *)options->columns[role].heading);
     }
     for (const struct own_heading *own = own_headings; own->heading; own++)
-        APPEND(list, own->heading);
-    APPEND(list, NULL);
-    return list.items;
+        g_ptr_array_add(list, (char *)own->heading);
+    g_ptr_array_add(list, NULL);
+    return (const char **)g_ptr_array_free(list, FALSE);
 }
 
 static const char *heading_of(const struct log_table *table, int column)
@@ -186,33 +180,33 @@ struct candidate {
     int column;
 };
 
-static bool refuse_rivals(const struct log_table *table, struct candidate a, struct candidate b)
+static bool refuse_ambiguity(const struct log_table *table, struct candidate a, struct candidate b)
 {
     struct sanitized_text first = sanitize(heading_of(table, a.column));
     struct sanitized_text second = sanitize(heading_of(table, b.column));
-    bool are_twins = same_heading(first.text, second.text);
+    bool are_alike = same_heading(first.text, second.text);
     return text_fail(table->sheet.file, table->sheet.line,
                      "\"%s\" and \"%s\" could both be the %s; set columns.%s=%s or columns.%s=%s",
                      first.text, second.text, is_size(a.role) ? "size" : role_names[a.role],
-                     role_names[a.role], are_twins ? show_count(a.column + 1).text : first.text,
-                     role_names[b.role], are_twins ? show_count(b.column + 1).text : second.text);
+                     role_names[a.role], are_alike ? show_count(a.column + 1).text : first.text,
+                     role_names[b.role], are_alike ? show_count(b.column + 1).text : second.text);
 }
 
-/* Chips and nodes are rivals for one place. Which of two names a job gets changes no result. */
+/* The size is either chips or nodes. Which of two names a job gets changes no result. */
 static bool take_synonym(struct log_table *table, const struct synonyms *synonyms, enum role role,
                          bool vague, bool shares)
 {
     struct candidate found = {role, NO_COLUMN};
-    for (enum role rival = role; rival <= (is_size(role) ? ROLE_NODES : role); rival++) {
-        const char *const *names = vague ? synonyms[rival].vague : synonyms[rival].usual;
+    for (enum role tried = role; tried <= (is_size(role) ? ROLE_NODES : role); tried++) {
+        const char *const *names = vague ? synonyms[tried].vague : synonyms[tried].usual;
         for (int column = 0; (size_t)column < table->sheet.header.cells.count; column++) {
-            if (!is_open(table, rival) || is_taken(table, column, rival, shares) ||
-                !is_one_of(heading_of(table, column), rival, names))
+            if (!is_open(table, tried) || is_taken(table, column, tried, shares) ||
+                !is_one_of(heading_of(table, column), tried, names))
                 continue;
             if (found.column == NO_COLUMN)
-                found = (struct candidate){rival, column};
+                found = (struct candidate){tried, column};
             else if (role != ROLE_NAME)
-                return refuse_rivals(table, found, (struct candidate){rival, column});
+                return refuse_ambiguity(table, found, (struct candidate){tried, column});
         }
     }
     if (found.column != NO_COLUMN)
@@ -308,7 +302,8 @@ static void record_columns(struct log_table *table)
         if (!has_column(table, role))
             continue;
         const char *heading = heading_of(table, table->columns[role]);
-        reading->trace->headings[role] = duplicate_text(sanitize(heading).text);
+        reading->trace->headings[role] =
+            g_string_chunk_insert(reading->trace->texts, sanitize(heading).text);
         if (split_unit(heading).unit_s > 0) {
             table->unit_s[role] = split_unit(heading).unit_s;
         } else if (reading->options->unit_s[role] > 0) {

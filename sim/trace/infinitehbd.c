@@ -97,10 +97,9 @@ void read_infinitehbd(struct reading *reading)
     reading->trace->subject = SUBJECT_FAULTS;
     for (struct walk events = walk_enter(file, '['); walk_next(&events);) {
         long line = text_line(file);
-        json_t *event = walk_value(file);
+        json_auto_t *event = walk_value(file);
         has_keys = has_keys || member(event, "event_type");
         read_edge(reading, event, line, &edges);
-        json_decref(event);
         if (events.count > 2 * MAX_JOBS)
             text_fail(file, line, "there are more events than the limit of %s",
                       show_count(2 * MAX_JOBS).text);

@@ -14,6 +14,6 @@ struct class_key class_key(const struct job_class *class)
 double class_chips(const struct job_class *class, int chips_per_node)
 {
     /* So that 300 scaled by 0.01 is 3, not a hair more. */
-    const double forgiveness = 1 - 1e-12;
-    return ceil(class->size * (class->in_nodes ? chips_per_node : 1) * forgiveness);
+    const double tolerance = 1 - 1e-12;
+    return ceil(class->size * (class->in_nodes ? chips_per_node : 1) * tolerance);
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DIGITS = 9, MAX_BRACKETS = 8 };
+enum { MAX_DIGITS = 9, MAX_BRACKETS = 8, MAX_LISTED_NODES = 65536 };
 
 /* A name so far. Passed by value, so that each number in a bracket continues from the same one. */
 struct stem {
@@ -31,10 +31,10 @@ static int scan_index(const char **text, long *out)
     return digits <= MAX_DIGITS ? (int)digits : 0;
 }
 
-static const char *expand_name(struct node_list *list, struct stem stem, const char *text);
+static const char *expand_name(GPtrArray *list, struct stem stem, const char *text);
 
 /* `text` is at the bracket. Each number is as wide as the first of its range. */
-static const char *expand_bracket(struct node_list *list, struct stem stem, const char *text)
+static const char *expand_bracket(GPtrArray *list, struct stem stem, const char *text)
 {
     const char *close = strchr(text, ']');
     const char *end = NULL;
@@ -64,29 +64,22 @@ static const char *expand_bracket(struct node_list *list, struct stem stem, cons
 }
 
 /* Returns where the name ends, or NULL. */
-static const char *expand_name(struct node_list *list, struct stem stem, const char *text)
+static const char *expand_name(GPtrArray *list, struct stem stem, const char *text)
 {
     size_t length = strcspn(text, "[],");
     extend(&stem, text, length);
     text += length;
     if (*text == '[')
         return expand_bracket(list, stem, text);
-    if (*text == ']' || list->count == MAX_LISTED_NODES)
+    if (*text == ']' || list->len == MAX_LISTED_NODES)
         return NULL;
-    APPEND(*list, duplicate_text(stem.text));
+    g_ptr_array_add(list, duplicate_text(stem.text));
     return text;
 }
 
-bool node_list_expand(struct node_list *list, const char *text)
+bool node_list_expand(GPtrArray *list, const char *text)
 {
     while (text && text[strspn(text, ", ")])
         text = expand_name(list, (struct stem){0}, text + strspn(text, ", "));
-    return text && list->count > 0;
-}
-
-void node_list_release(struct node_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        free(list->items[i]);
-    free(list->items);
+    return text && list->len > 0;
 }

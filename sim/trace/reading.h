@@ -7,6 +7,8 @@
 #include "support/sanitize.h"
 #include "support/text_file.h"
 
+#include <glib.h>
+
 /* A date, and where it stands. Line 0 means that none was seen. */
 struct date_example {
     long line;
@@ -80,17 +82,9 @@ bool collect_fault(struct reading *reading, const char *node, double start_s, do
 
 /* node_list.c */
 
-enum { MAX_LISTED_NODES = 65536 };
-
-struct node_list {
-    char **items;
-    size_t count;
-    size_t capacity;
-};
-
-/* Adds the names in a list such as cn[01-04,07],gpu1. False if it is malformed or too long. */
-bool node_list_expand(struct node_list *list, const char *text);
-void node_list_release(struct node_list *list);
+/* Adds copies of the names in a list such as cn[01-04,07],gpu1. False if it is malformed or too
+ * long. */
+bool node_list_expand(GPtrArray *list, const char *text);
 
 /* units.c: fails the file if times that span this range are likely misread, or pass the limit. */
 bool check_times(struct reading *reading, double first_s, double last_s);

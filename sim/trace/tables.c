@@ -3,7 +3,6 @@
 
 #include "sim/trace/synonyms.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,16 +32,12 @@ static bool is_swf(const char *text)
 
 static void begin_with_header(struct log_table *table, const json_t *header)
 {
-    char *joined = NULL;
-    size_t size = 0;
-    FILE *stream = checked(open_memstream(&joined, &size));
-    if (json_is_string(header))
-        fputs(json_string_value(header), stream);
-    for (size_t i = 0; i < json_array_size(header); i++)
-        fprintf(stream, "%s%s", i > 0 ? "|" : "", json_string_value(json_array_get(header, i)));
-    fclose(stream);
-    sheet_begin_headless(&table->sheet, table->reading->file, checked(joined), 0);
-    free(joined);
+    g_autoptr(GString) joined = g_string_new(json_string_value(header));
+    for (size_t i = 0; i < json_array_size(header); i++) {
+        g_string_append(joined, i > 0 ? "|" : "");
+        g_string_append(joined, json_string_value(json_array_get(header, i)));
+    }
+    sheet_begin_headless(&table->sheet, table->reading->file, joined->str, 0);
 }
 
 static void begin(struct log_table *table)
@@ -54,9 +49,8 @@ static void begin(struct log_table *table)
         reading->trace->format = TRACE_SWF;
         sheet_begin_headless(&table->sheet, reading->file, swf_headings, ' ');
     } else {
-        const char **known = known_headings(reading->options);
+        g_autofree const char **known = known_headings(reading->options);
         sheet_begin(&table->sheet, reading->file, known);
-        free(known);
     }
 }
 

@@ -9,6 +9,8 @@ const char *const trace_format_names[] = {"csv", "swf", "sacct", "batsim", "lanl
 
 #define SPACE " \t\n"
 
+enum { TEXT_BLOCK_BYTES = 4096 };
+
 /* Not just a bracket, with which a table's title may start. */
 static bool starts_json(const char *text, char bracket, const char *followers)
 {
@@ -153,7 +155,8 @@ static struct trace *read_once(const char *path, const struct trace_options *opt
     if (!reading.file)
         return NULL;
     reading.trace = allocate(1, sizeof *reading.trace);
-    reading.trace->path = duplicate_text(path);
+    reading.trace->texts = g_string_chunk_new(TEXT_BLOCK_BYTES);
+    reading.trace->path = g_string_chunk_insert(reading.trace->texts, path);
     read_rows(&reading);
     if (proven)
         *proven = proven_conventions(&reading);
@@ -185,15 +188,12 @@ void trace_destroy(struct trace *trace)
 {
     if (!trace)
         return;
-    for (int role = 0; role < ROLES; role++)
-        free(trace->headings[role]);
-    table_release(&trace->texts, free);
+    g_string_chunk_free(trace->texts);
     free(trace->jobs.items);
     free(trace->classes.items);
     free(trace->ids.items);
     free(trace->faults.items);
     free(trace->nodes.items);
-    free(trace->path);
     free(trace);
 }
 

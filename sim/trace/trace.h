@@ -8,6 +8,8 @@
 #include "support/memory.h"
 #include "support/table.h"
 
+#include <glib.h>
+
 enum trace_format {
     TRACE_CSV,
     TRACE_SWF,
@@ -102,7 +104,7 @@ struct trace {
     LIST(struct trace_fault) faults; /* in order of their starts */
     LIST(const char *) nodes;        /* in natural order: n2 before n10 */
 
-    struct table texts;
+    GStringChunk *texts;
 };
 
 /* Fails if no row is usable, or if the file could be read in two ways. */
