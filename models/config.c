@@ -5,7 +5,7 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 
 enum { MAX_ALIASES = 3, MAX_WIDTH = 1 << 24, MAX_COUNT = 1 << 16 };
@@ -216,7 +216,7 @@ static void warn_of_own(const struct config *config, struct field field,
             lacking[count++] = keys[known].key.name;
     const char *meant = nearest_name(lacking, field.key);
     bool is_ours = same_name(field.key, "note") || keys_find(&transformer_keys, field.key);
-    char *warning = NULL;
+    g_autofree char *warning = NULL;
     if (key < FAMILY && field.json && !json_equal(config_find(config, key).json, field.json))
         warning = format_text("is passed over for %s%s",
                               config_find(config, key).parent == field.parent ? "" : "text_config.",
@@ -227,7 +227,6 @@ static void warn_of_own(const struct config *config, struct field field,
         warning = duplicate_text("is not read");
     if (warning)
         warnings.warn(warnings.context, field, warning);
-    free(warning);
 }
 
 bool config_check_keys(const struct config *config, const struct transformer *model,
@@ -247,11 +246,10 @@ bool config_check_keys(const struct config *config, const struct transformer *mo
     }
     struct field family = config_find(config, FAMILY);
     if (family.json && !config->places[IN_FAMILY].json) {
-        char *warning = format_text(
+        g_autofree char *warning = format_text(
             "is a family that podsim does not know; check that it has %.4g billion parameters",
             transformer_parameters(model) / 1e9);
         warnings.warn(warnings.context, family, warning);
-        free(warning);
     }
     return true;
 }

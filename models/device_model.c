@@ -11,6 +11,7 @@
 #include "support/path.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -98,11 +99,10 @@ static bool read_layer(struct device_model *model, struct field object, const ch
 static bool read_built_in(struct device_model *model, int index, struct podsim_error *err)
 {
     const char *name = built_in_names[index];
-    json_t *json = document_parse(built_in_texts[index], strlen(built_in_texts[index]), name, err);
+    json_auto_t *json =
+        document_parse(built_in_texts[index], strlen(built_in_texts[index]), name, err);
     struct field object = field_root(json, name, err);
-    bool read = json && check_keys(object) && read_layer(model, object, name, "no source");
-    json_decref(json);
-    return read;
+    return json && check_keys(object) && read_layer(model, object, name, "no source");
 }
 
 static bool read_own(struct device_model *model, struct field object, const char *name,
@@ -120,25 +120,22 @@ static bool read_own(struct device_model *model, struct field object, const char
 static bool read_file(struct device_model *model, const char *path, struct podsim_error *err)
 {
     model->path = duplicate_text(path);
-    json_t *json = document_load(path, err);
-    bool read = json && read_own(model, field_root(json, path, err), path_stem(path).text,
-                                 sanitize(path_file_name(path)).text);
-    json_decref(json);
-    return read;
+    json_auto_t *json = document_load(path, err);
+    return json && read_own(model, field_root(json, path, err), path_stem(path).text,
+                            sanitize(path_file_name(path)).text);
 }
 
 static bool read_named(struct device_model *model, const char *name, const char *folder,
                        struct podsim_error *err)
 {
-    char *path = path_within(folder, name);
+    g_autofree char *path = path_within(folder, name);
     bool is_path =
         !device_model_is_built_in(name) && (strpbrk(name, "/.") || access(path, F_OK) == 0);
+    if (is_path)
+        return read_file(model, path, err);
     int index;
-    bool read = is_path ? read_file(model, path, err)
-                        : choose_name(built_in_names, name, "device", &index, err) &&
-                              read_built_in(model, index, err);
-    free(path);
-    return read;
+    return choose_name(built_in_names, name, "device", &index, err) &&
+           read_built_in(model, index, err);
 }
 
 static bool read_device(struct device_model *model, struct field device, const char *folder)

@@ -182,13 +182,11 @@ bool parameters_complete(struct device_model *model, struct field object)
             return field_fail(object, "the model needs \"%s\", or a \"base\" model to take it from",
                               required[i]);
 
-    json_t *defaults = defaults_for(model);
+    json_auto_t *defaults = defaults_for(model);
     for (size_t i = 0; i < LENGTH(parameters); i++)
         if (recorded(model, parameters[i].key.name, "value"))
             json_object_del(defaults, parameters[i].key.name);
-    bool complete = parameters_read(model, field_root(defaults, NULL, object.err), "default");
-    json_decref(defaults);
-    return complete;
+    return parameters_read(model, field_root(defaults, NULL, object.err), "default");
 }
 
 static double number_in(const struct device_model *model, const struct key_spec *key)

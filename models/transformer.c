@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-int transformer_blocks(const struct transformer *model, enum block block)
+/* How many such blocks the model has. */
+static int count_blocks(const struct transformer *model, enum block block)
 {
     if (block == BLOCK_DENSE)
         return model->layers - model->sparse_layers;
@@ -77,7 +78,7 @@ static double count_weights(const struct transformer *model, enum tally tally)
     for (enum block block = 0; block < BLOCKS; block++) {
         struct matrices list = transformer_matrices(model, block);
         for (const struct matrix *it = list.items; it < list.items + list.count; it++)
-            total += transformer_blocks(model, block) * it->inputs * it->outputs *
+            total += count_blocks(model, block) * it->inputs * it->outputs *
                      (tally == STORED ? it->copies : it->uses);
     }
     return total;

@@ -57,9 +57,6 @@ static inline bool is_layer(enum block block)
     return block == BLOCK_DENSE || block == BLOCK_SPARSE;
 }
 
-/* How many of them the model has. */
-int transformer_blocks(const struct transformer *model, enum block block);
-
 enum matrix_role {
     MATRIX_COLUMN_PARALLEL,   /* tensor parallelism splits its outputs */
     MATRIX_ROW_PARALLEL,      /* tensor parallelism splits its inputs */

@@ -85,12 +85,10 @@ static bool cannot_write(const char *path, const char *cause, struct podsim_erro
 
 static bool make_parents(const char *path, struct podsim_error *err)
 {
-    char *folder = g_path_get_dirname(path);
-    bool made = g_mkdir_with_parents(folder, 0777) == 0 ||
-                podsim_fail(err, PODSIM_IO, "cannot make the folder %s: %s",
-                            sanitize_path(folder).text, strerror(errno));
-    g_free(folder);
-    return made;
+    g_autofree char *folder = g_path_get_dirname(path);
+    return g_mkdir_with_parents(folder, 0777) == 0 ||
+           podsim_fail(err, PODSIM_IO, "cannot make the folder %s: %s", sanitize_path(folder).text,
+                       strerror(errno));
 }
 
 /* A rename would replace a link or a device, and would fail on a folder when it is too late. */

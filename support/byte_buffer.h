@@ -23,4 +23,11 @@ void byte_buffer_put_array(struct byte_buffer *buffer, const void *items, size_t
                            size_t size);
 void *byte_buffer_take_array(struct byte_buffer *buffer, size_t *count, size_t size);
 
+/* The same for a LIST. */
+#define PUT_LIST(buffer, list)                                                                     \
+    byte_buffer_put_array(buffer, (list).items, (list).count, sizeof *(list).items)
+#define TAKE_LIST(buffer, list)                                                                    \
+    ((list).items = byte_buffer_take_array(buffer, &(list).count, sizeof *(list).items),           \
+     (list).capacity = (list).count)
+
 #endif

@@ -5,11 +5,12 @@
 #include "support/json_advice.h"
 #include "support/memory.h"
 #include "support/names.h"
+#include "support/quantity.h"
 #include "support/sanitize.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,7 +52,7 @@ static bool refuse_at(const struct source *source, size_t offset, const char *ca
 
 static bool decode_source(struct source *source, const char *bytes, size_t length)
 {
-    char *end = source->text = allocate(DECODED_SIZE(length) + 1, 1);
+    char *end = source->text;
     struct decoder *decoder = decoder_open(UNICODE_ONLY);
     bool is_whole = decode(decoder, &bytes, bytes + length, true, &end);
     decoder_close(decoder);
@@ -79,12 +80,10 @@ static bool check_depth(const struct source *source)
         else
             depth += (next == '[' || next == '{') - (next == ']' || next == '}');
 
-        if (depth > DOCUMENT_MAX_DEPTH) {
-            char cause[64];
-            snprintf(cause, sizeof cause, "nested too deep; the limit is %d levels",
-                     DOCUMENT_MAX_DEPTH);
-            return refuse_at(source, i, cause);
-        }
+        if (depth > DOCUMENT_MAX_DEPTH)
+            return refuse_at(
+                source, i,
+                show_format("nested too deep; the limit is %d levels", DOCUMENT_MAX_DEPTH).text);
     }
     return true;
 }
@@ -108,15 +107,14 @@ json_t *document_parse(const char *bytes, size_t length, const char *name, struc
         refuse_size(name, err);
         return NULL;
     }
-    struct source source = {.name = name, .err = err};
-    json_t *json = NULL;
-    if (decode_source(&source, bytes, length) && check_depth(&source)) {
-        json_error_t error;
-        json = json_loads(source.text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-        if (!json)
-            explain(&source, &error);
-    }
-    free(source.text);
+    g_autofree char *text = allocate(DECODED_SIZE(length) + 1, 1);
+    struct source source = {text, .name = name, .err = err};
+    if (!decode_source(&source, bytes, length) || !check_depth(&source))
+        return NULL;
+    json_error_t error;
+    json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
+    if (!json)
+        explain(&source, &error);
     return json;
 }
 
@@ -141,19 +139,15 @@ static json_t *read_file(int file, const char *path, struct podsim_error *err)
     if (!measure_file(file, path, &size, err))
         return NULL;
 
-    char *bytes = allocate(size, 1);
+    g_autofree char *bytes = allocate(size, 1);
     size_t used = 0;
     ssize_t got = 0;
     while (used < size && (got = read(file, bytes + used, size - used)) > 0)
         used += (size_t)got;
-
-    json_t *json = NULL;
-    if (got < 0)
-        refuse_file(path, strerror(errno), err);
-    else
-        json = document_parse(bytes, used, path, err);
-    free(bytes);
-    return json;
+    if (got >= 0)
+        return document_parse(bytes, used, path, err);
+    refuse_file(path, strerror(errno), err);
+    return NULL;
 }
 
 json_t *document_load(const char *path, struct podsim_error *err)

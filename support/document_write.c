@@ -7,7 +7,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { INDENT = 2, MAX_ON_ONE_LINE = 6, MAX_TEXT_ON_ONE_LINE = 60 };
@@ -153,11 +152,9 @@ char *document_text(const json_t *json, size_t *length)
 
 uint64_t document_hash(uint64_t seed, const json_t *json)
 {
-    char *text =
+    g_autofree char *text =
         json ? checked(json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS)) : NULL;
-    uint64_t hash = hash_bytes(seed, text, text ? strlen(text) : 0);
-    free(text);
-    return hash;
+    return hash_bytes(seed, text, text ? strlen(text) : 0);
 }
 
 void put(json_t *object, const char *key, json_t *value)

@@ -3,6 +3,7 @@
 #include "support/sanitize.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -62,11 +63,6 @@ static struct letters letters_of(const char *name)
     return letters;
 }
 
-static int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
 /* How many letters must be added, dropped, changed or swapped with the next to turn a into b. */
 static int edit_distance(const struct letters *a, const struct letters *b)
 {
@@ -76,10 +72,10 @@ static int edit_distance(const struct letters *a, const struct letters *b)
 
     for (int i = 1; i <= a->count; i++) {
         for (int j = 1; j <= b->count; j++) {
-            int best = least(edits[i - 1][j], edits[i][j - 1]) + 1;
-            best = least(best, edits[i - 1][j - 1] + (a->at[i - 1] != b->at[j - 1]));
+            int best = MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
+            best = MIN(best, edits[i - 1][j - 1] + (a->at[i - 1] != b->at[j - 1]));
             if (i > 1 && j > 1 && a->at[i - 1] == b->at[j - 2] && a->at[i - 2] == b->at[j - 1])
-                best = least(best, edits[i - 2][j - 2] + 1);
+                best = MIN(best, edits[i - 2][j - 2] + 1);
             edits[i][j] = best;
         }
     }
@@ -90,8 +86,8 @@ static int edit_distance(const struct letters *a, const struct letters *b)
 static int distance_if_close(const struct letters *a, const struct letters *b)
 {
     int distance = edit_distance(a, b);
-    int shorter = least(a->count, b->count);
-    int longer = a->count + b->count - shorter;
+    int shorter = MIN(a->count, b->count);
+    int longer = MAX(a->count, b->count);
     bool abbreviated = shorter >= MIN_ABBREVIATION && memcmp(a->at, b->at, shorter) == 0;
     return abbreviated || 3 * distance <= longer ? distance : FAR;
 }
@@ -112,16 +108,6 @@ const char *nearest_name(const char *const *names, const char *wrong)
     return nearest;
 }
 
-/* "a, b or c", cut to fit. */
-static void list_names(const char *const *names, char *out, size_t size)
-{
-    size_t used = 0;
-    for (size_t i = 0; names[i] && used < size; i++) {
-        const char *joint = names[i + 1] ? ", " : " or ";
-        used += snprintf(out + used, size - used, "%s%s", i > 0 ? joint : "", names[i]);
-    }
-}
-
 bool choose_name(const char *const *names, const char *name, const char *what, int *index,
                  struct podsim_error *err)
 {
@@ -136,10 +122,13 @@ bool choose_name(const char *const *names, const char *name, const char *what, i
         return podsim_fail(err, PODSIM_INVALID, "unknown %s \"%s\"; did you mean \"%s\"?", what,
                            sanitize(name).text, sanitize(nearest).text);
 
-    char all[sizeof err->message] = "";
-    char fitting[sizeof all * 3 / 4];
-    list_names(names, all, sizeof all);
-    copy_printable(fitting, sizeof fitting, all);
+    g_autoptr(GString) all = g_string_new(names[0]);
+    for (size_t i = 1; names[0] && names[i]; i++) {
+        g_string_append(all, names[i + 1] ? ", " : " or ");
+        g_string_append(all, names[i]);
+    }
+    char fitting[sizeof err->message * 3 / 4];
+    copy_printable(fitting, sizeof fitting, all->str);
     return podsim_fail(err, PODSIM_INVALID, "unknown %s \"%s\"%s%s", what, sanitize(name).text,
                        names[0] ? "; choose from " : "", fitting);
 }

@@ -1,4 +1,4 @@
-/* Child processes. */
+/* Child processes, and memory that they share with their parent. */
 #ifndef SUPPORT_PROCESS_H
 #define SUPPORT_PROCESS_H
 
@@ -9,5 +9,9 @@ pid_t fork_dependant(int death_signal);
 
 /* Returns its status, as waitpid gives it. */
 int wait_for_child(pid_t child);
+
+/* Zeroed, and never NULL. */
+void *shared_allocate(size_t size) __attribute__((returns_nonnull));
+void shared_free(void *memory, size_t size);
 
 #endif

@@ -71,11 +71,6 @@ static void fill_job_stats(struct decision_log *log, const struct job_record *jo
         APPEND(log->names, name.text[i]);
 }
 
-#define PUT_LIST(buffer, list)                                                                     \
-    byte_buffer_put_array(buffer, (list).items, (list).count, sizeof *(list).items)
-#define TAKE_LIST(buffer, list)                                                                    \
-    ((list).items = byte_buffer_take_array(buffer, &(list).count, sizeof *(list).items))
-
 bool decision_log_record(const struct scenario *scenario, bool exact, struct byte_buffer *out,
                          struct podsim_error *err)
 {

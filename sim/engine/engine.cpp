@@ -76,16 +76,16 @@ private:
 struct Bridge {
     s4u::Engine *engine = nullptr;
     Zone *world = nullptr;
-    Zone *workshop = nullptr; // never sealed, so that it can still make links
+    Zone *link_factory = nullptr; // never sealed, so that it can still make links
     s4u::Host *source = nullptr;
     s4u::Host *sink = nullptr;
-    Route dead_end;
+    Route failed_route;
     long links = 0;
 
     std::deque<engine_flow> flows;
     std::vector<engine_flow *> idle;
     std::vector<engine_flow *> ended;
-    bool has_milestone = false;
+    bool has_doubling_timer = false;
     bool stopped = false;
 };
 
@@ -99,11 +99,11 @@ s4u::Link *link_of(engine_link *link)
 
 // SimGrid adds the time to the next event to its clock. That sum is exact only if the clock at most
 // doubles, and a flow whose end is overshot by one bit never ends. So stop at each doubling.
-void keep_milestone()
+void stop_at_next_doubling()
 {
-    bridge->has_milestone = bridge->idle.size() < bridge->flows.size() && !bridge->stopped;
-    if (bridge->has_milestone)
-        Timer::set(std::max(2 * s4u::Engine::get_clock(), 1.0), keep_milestone);
+    bridge->has_doubling_timer = bridge->idle.size() < bridge->flows.size() && !bridge->stopped;
+    if (bridge->has_doubling_timer)
+        Timer::set(std::max(2 * s4u::Engine::get_clock(), 1.0), stop_at_next_doubling);
 }
 
 #if SIMGRID_VERSION_MAJOR >= 4
@@ -122,7 +122,7 @@ void start_comm(engine_flow *flow, uint64_t size)
 void start_comm(engine_flow *flow, uint64_t size)
 {
     if (!flow->comm) {
-        bridge->world->offer(&bridge->dead_end);
+        bridge->world->offer(&bridge->failed_route);
         flow->comm = s4u::Comm::sendto_async(bridge->source, bridge->sink, 1);
         flow->comm->set_data(flow);
     }
@@ -200,10 +200,10 @@ void build_platform()
     bridge->world->seal();
     bridge->engine->seal_platform();
     dead->turn_off();
-    bridge->dead_end = {dead->get_impl()};
+    bridge->failed_route = {dead->get_impl()};
 
-    bridge->workshop = new Zone("workshop");
-    bridge->workshop->set_network_model(bridge->world->get_network_model());
+    bridge->link_factory = new Zone("link_factory");
+    bridge->link_factory->set_network_model(bridge->world->get_network_model());
 }
 
 } // namespace
@@ -264,7 +264,7 @@ void engine_timer_cancel(engine_timer *timer)
 
 engine_link *engine_link_create(double bytes_per_s)
 {
-    return reinterpret_cast<engine_link *>(bridge->workshop->add_link(
+    return reinterpret_cast<engine_link *>(bridge->link_factory->add_link(
         std::to_string(bridge->links++), {bytes_per_s * units_per_byte}));
 }
 
@@ -288,8 +288,8 @@ engine_flow *engine_flow_start(engine_link *const *links, int count, double byte
     flow->callback = callback;
     flow->context = context;
     send_piece(flow);
-    if (!bridge->has_milestone)
-        keep_milestone();
+    if (!bridge->has_doubling_timer)
+        stop_at_next_doubling();
     return flow;
 }
 

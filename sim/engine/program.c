@@ -1,17 +1,18 @@
 #include "sim/engine/program.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 void program_bind(struct program *program, struct link_table *network)
 {
-    struct engine_link **links = allocate(program->links.count, sizeof(struct engine_link *));
+    g_autofree struct engine_link **links =
+        allocate(program->links.count, sizeof(struct engine_link *));
     for (size_t i = 0; i < program->links.count; i++)
         links[i] = link_table_find(network, &program->links.items[i]);
     free(program->bound);
     program->bound = allocate(program->route_links.count, sizeof(struct engine_link *));
     for (size_t i = 0; i < program->route_links.count; i++)
         program->bound[i] = links[program->route_links.items[i]];
-    free(links);
 }
 
 void program_release(struct program *program)

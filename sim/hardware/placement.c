@@ -2,6 +2,7 @@
 
 #include "podsim/group.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,11 +28,10 @@ static void isolate_slices(struct placement *placement)
     for (int i = 0; i < request->slices; i++) {
         const int *chips = placement->chips + (size_t)i * volume;
         const struct pod *pod = hardware_pod_of(placement->hardware, chips[0]);
-        int *local = local_chips(pod, chips, volume);
+        g_autofree int *local = local_chips(pod, chips, volume);
         struct podsim_slice slice;
         podsim_slice_describe(view_of(placement->hardware, pod), &request->shape, request->twisted,
                               local, &slice, NULL); /* the scheduler has checked it */
-        free(local);
         memcpy(placement->pod_axes[i], slice.pod_axis, sizeof slice.pod_axis);
         /* Slices of one job work alike, so an axis wraps only if it does in all. */
         for (int axis = 0; i > 0 && axis < PODSIM_AXES; axis++)
@@ -72,8 +72,8 @@ static void isolate_chips(struct placement *placement)
     placement->is_isolated = is_ascending(placement);
     if (!placement->is_isolated || placement->count == placement->spec.chips)
         return;
-    int *local = local_chips(placement->pod, placement->chips, placement->count);
-    int *starts = allocate((size_t)placement->count + 1, sizeof *starts);
+    g_autofree int *local = local_chips(placement->pod, placement->chips, placement->count);
+    g_autofree int *starts = allocate((size_t)placement->count + 1, sizeof *starts);
     struct podsim_group group =
         podsim_group_of(placement->pod->topology, local, placement->count, starts);
     placement->is_isolated =
@@ -82,8 +82,6 @@ static void isolate_chips(struct placement *placement)
     placement->spec.islands = group.islands;
     placement->spec.chips = placement->count;
     memcpy(placement->spec.wrap, group.wrap, sizeof group.wrap);
-    free(starts);
-    free(local);
 }
 
 struct placement placement_open(const struct hardware *hardware,
@@ -148,9 +146,7 @@ static bool has_failed_link(const struct placement *placement)
 {
     struct network_view view = {.spec = placement->spec};
     add_isolated_impairments(placement, &view);
-    bool failed = false;
-    for (size_t i = 0; i < view.impairments.count; i++)
-        failed = failed || view.impairments.items[i].share == 0;
+    bool failed = network_view_has_failed_link(&view);
     network_view_release(&view);
     return failed;
 }
@@ -164,10 +160,9 @@ static bool any_slice_is_cut(const struct placement *placement)
         APPEND(view.impairments,
                (struct impairment){.link = podsim_link(rank, PODSIM_PORT_NETWORK)});
     struct podsim_topology *own = checked(network_view_topology(&view, NULL));
-    int *labels = allocate(placement->count, sizeof *labels);
+    g_autofree int *labels = allocate(placement->count, sizeof *labels);
     int parts = 0;
     bool is_cut = podsim_topology_partition(own, labels, &parts, NULL) && parts > view.spec.islands;
-    free(labels);
     podsim_topology_destroy(own);
     network_view_release(&view);
     return is_cut;

@@ -5,11 +5,11 @@
 #include "sim/network/internal/timer_state.h"
 #include "topology/route.h"
 
-#include <stdlib.h>
+#include <glib.h>
 
 static void find_busiest(const struct program *program, struct collective_timing *timing)
 {
-    double *bytes = program_link_bytes(program);
+    g_autofree double *bytes = program_link_bytes(program);
     double longest_s = 0;
     for (size_t i = 0; i < program->links.count; i++) {
         const struct link_spec *link = &program->links.items[i];
@@ -20,7 +20,6 @@ static void find_busiest(const struct program *program, struct collective_timing
             timing->busiest_bytes_per_s = link->bytes_per_s;
         }
     }
-    free(bytes);
 }
 
 /* A ring that was unrolled loads all its links alike, so the first stands for the busiest. */
@@ -50,9 +49,7 @@ static bool simulate(struct compiled_collectives *compiled, struct timing_option
     if (!compiled_build(compiled, family, &network, err))
         return false;
     timing->messages_played = item->program.messages;
-    timing->ranks_played =
-        podsim_group_ranks(&compiled->layout.group) /
-        fold_multiplicity(&compiled->fold, podsim_topology_spec(compiled->layout.topology));
+    timing->ranks_played = podsim_group_ranks(&compiled->layout.group) / compiled->multiplicity;
     if (options.explain)
         find_busiest(&item->program, timing);
     if (compiled->unrolled && timing->busiest_channel >= 0)
@@ -94,14 +91,11 @@ bool time_collective(struct comm_timer *timer, const struct network_view *view,
                      const struct collective *collective, struct timing_options options,
                      struct collective_timing *out, struct podsim_error *err)
 {
-    struct byte_buffer request = {0};
-    struct byte_buffer answer = {0};
-    PUT(&request, options);
-    single_collective_pack(&request, view, collective);
-    bool timed = subsimulate(timer->fork_server, simulate_collective, &request, &answer, err);
-    if (timed)
-        TAKE(&answer, *out);
-    free(request.bytes);
-    free(answer.bytes);
-    return timed;
+    timer->request.size = 0;
+    PUT(&timer->request, options);
+    single_collective_pack(&timer->request, view, collective);
+    if (!subsimulate(timer->fork_server, simulate_collective, &timer->request, &timer->answer, err))
+        return false;
+    TAKE(&timer->answer, *out);
+    return true;
 }

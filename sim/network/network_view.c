@@ -2,19 +2,6 @@
 
 #include <stdlib.h>
 
-static void put_ints(struct byte_buffer *buffer, const struct int_list *list)
-{
-    byte_buffer_put_array(buffer, list->items, list->count, sizeof(int));
-}
-
-static struct int_list take_ints(struct byte_buffer *buffer)
-{
-    struct int_list list;
-    list.items = byte_buffer_take_array(buffer, &list.count, sizeof(int));
-    list.capacity = list.count;
-    return list;
-}
-
 struct network_view network_view_of_all_chips(const struct podsim_topology_spec *spec,
                                               double memory_bytes_per_s, double launch_overhead_s)
 {
@@ -43,11 +30,10 @@ void network_view_pack(const struct network_view *view, struct byte_buffer *buff
     PUT(buffer, view->network_traffic_bytes_per_s);
     PUT(buffer, view->uplink_bytes_per_s);
     PUT(buffer, view->first_fleet_link);
-    put_ints(buffer, &view->chips);
-    put_ints(buffer, &view->island_pods);
-    put_ints(buffer, &view->fleet_links);
-    byte_buffer_put_array(buffer, view->impairments.items, view->impairments.count,
-                          sizeof(struct impairment));
+    PUT_LIST(buffer, view->chips);
+    PUT_LIST(buffer, view->island_pods);
+    PUT_LIST(buffer, view->fleet_links);
+    PUT_LIST(buffer, view->impairments);
 }
 
 struct network_view network_view_unpack(struct byte_buffer *buffer)
@@ -67,12 +53,10 @@ struct network_view network_view_unpack(struct byte_buffer *buffer)
     TAKE(buffer, view.network_traffic_bytes_per_s);
     TAKE(buffer, view.uplink_bytes_per_s);
     TAKE(buffer, view.first_fleet_link);
-    view.chips = take_ints(buffer);
-    view.island_pods = take_ints(buffer);
-    view.fleet_links = take_ints(buffer);
-    view.impairments.items =
-        byte_buffer_take_array(buffer, &view.impairments.count, sizeof(struct impairment));
-    view.impairments.capacity = view.impairments.count;
+    TAKE_LIST(buffer, view.chips);
+    TAKE_LIST(buffer, view.island_pods);
+    TAKE_LIST(buffer, view.fleet_links);
+    TAKE_LIST(buffer, view.impairments);
     return view;
 }
 
@@ -113,6 +97,14 @@ const struct impairment *network_view_impairment(const struct network_view *view
         return NULL;
     return bsearch(&(struct impairment){.link = link}, view->impairments.items,
                    view->impairments.count, sizeof(struct impairment), by_link);
+}
+
+bool network_view_has_failed_link(const struct network_view *view)
+{
+    for (size_t i = 0; i < view->impairments.count; i++)
+        if (view->impairments.items[i].share == 0)
+            return true;
+    return false;
 }
 
 int network_view_fleet_link(const struct network_view *view, int link)

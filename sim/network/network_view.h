@@ -48,6 +48,7 @@ void network_view_sort_impairments(struct network_view *view);
 /* NULL for a link in good order. */
 const struct impairment *network_view_impairment(const struct network_view *view, int link);
 
+bool network_view_has_failed_link(const struct network_view *view);
 int network_view_fleet_link(const struct network_view *view, int link);
 
 /* The view's links, impaired as they are. */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A place in a repeat, and how long each part of that repeat takes. */
-struct race {
+struct overlap {
     struct cursor cursor;
     double done;
     double whole_s;
@@ -11,16 +11,16 @@ struct race {
     double collectives_s;
 };
 
-static struct race overlap_at(const struct step_timing *timing, double progress)
+static struct overlap overlap_at(const struct step_timing *timing, double progress)
 {
     struct cursor cursor = step_timing_cursor_at(timing, progress);
     const struct phase_timing *phase = &timing->phases[cursor.phase];
-    return (struct race){cursor, cursor.repeats - floor(cursor.repeats), phase->current_s,
-                         phase->compute_s / timing->speed, phase_communication_s(phase)};
+    return (struct overlap){cursor, cursor.repeats - floor(cursor.repeats), phase->current_s,
+                            phase->compute_s / timing->speed, phase_communication_s(phase)};
 }
 
 /* Under contention, the timer gives only the time of the whole. */
-static bool has_two_parts(const struct race *overlap)
+static bool has_two_parts(const struct overlap *overlap)
 {
     return overlap->computing_s > 0 && overlap->collectives_s > 0 &&
            overlap->whole_s == fmax(overlap->computing_s, overlap->collectives_s);
@@ -35,7 +35,7 @@ static double progress_in(const struct step_timing *timing, struct cursor cursor
 struct remainder overlap_remainder(const struct step_timing *timing, double progress,
                                    struct overlap_slack slack)
 {
-    struct race overlap = overlap_at(timing, progress);
+    struct overlap overlap = overlap_at(timing, progress);
     double left = 1 - overlap.done;
     double time_s = left * overlap.whole_s;
     if (has_two_parts(&overlap))
@@ -46,7 +46,7 @@ struct remainder overlap_remainder(const struct step_timing *timing, double prog
 }
 
 /* Lets both parts run on from `done` and the slack, and returns how far the slower gets. */
-static double run_both(const struct race *overlap, double done, struct overlap_slack *slack,
+static double run_both(const struct overlap *overlap, double done, struct overlap_slack *slack,
                        double time_s)
 {
     double computed = fmin(1, done + slack->computing + time_s / overlap->computing_s);
@@ -60,7 +60,7 @@ double overlap_advance(const struct step_timing *timing, double progress,
                        struct overlap_slack *slack, double time_s)
 {
     struct remainder rest = overlap_remainder(timing, progress, *slack);
-    struct race overlap = overlap_at(timing, progress);
+    struct overlap overlap = overlap_at(timing, progress);
     if (has_two_parts(&overlap) && time_s < rest.time_s)
         return progress_in(timing, overlap.cursor, run_both(&overlap, overlap.done, slack, time_s));
 

@@ -3,6 +3,7 @@
 #include "sim/network/internal/single_collective.h"
 #include "sim/network/internal/timer_state.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 struct node_notes {
@@ -69,8 +70,7 @@ static void note_start(void *context, int index)
 
 static void pass_on(const struct node_notes *from, struct node_notes *to)
 {
-    if (from->step > to->step)
-        to->step = from->step;
+    to->step = MAX(to->step, from->step);
 }
 
 static void note_end(void *context, int index)
@@ -92,11 +92,6 @@ static void note_end(void *context, int index)
     message->sent_s = engine_now();
     message->landed_s = engine_now() + program->routes.items[node->route].latency_s;
 }
-
-#define PUT_LIST(buffer, list)                                                                     \
-    byte_buffer_put_array(buffer, (list).items, (list).count, sizeof *(list).items)
-#define TAKE_LIST(buffer, list)                                                                    \
-    ((list).items = byte_buffer_take_array(buffer, &(list).count, sizeof *(list).items))
 
 static bool simulate_recording(struct byte_buffer *request, struct byte_buffer *answer,
                                struct podsim_error *err)

@@ -5,7 +5,6 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct command_policy {
@@ -16,11 +15,6 @@ struct command_policy {
 /* A comparison may have one for each side. */
 static LIST(struct command_policy *) policies;
 
-static const char *command_of(const struct podsim_scheduler *scheduler)
-{
-    return ((const struct command_policy *)podsim_scheduler_settings(scheduler)->policy)->command;
-}
-
 /* NULL after a failure. `line` is left pointing at what it wrote. */
 static json_t *receive_object(struct connection *connection, const char **line,
                               struct podsim_error *err)
@@ -30,7 +24,7 @@ static json_t *receive_object(struct connection *connection, const char **line,
     if (!*line)
         return NULL;
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skip = strncmp(*line, byte_order_mark, 3) == 0 ? 3 : 0;
+    size_t skip = starts_with(*line, byte_order_mark) ? strlen(byte_order_mark) : 0;
     json_error_t cause;
     json_t *json = json_loadb(*line + skip, length - skip, JSON_REJECT_DUPLICATES, &cause);
     if (json_is_object(json))
@@ -70,14 +64,12 @@ static bool read_hello_reply(const struct field *reply, const char *line)
 static bool handshake(struct connection *connection, const struct podsim_scheduler *scheduler,
                       struct podsim_error *err)
 {
+    if (!connection_send_hello(connection, scheduler, err))
+        return false;
     const char *line = NULL;
-    json_t *json = connection_send_hello(connection, scheduler, err)
-                       ? receive_object(connection, &line, err)
-                       : NULL;
+    json_auto_t *json = receive_object(connection, &line, err);
     const struct field reply = field_root(json, NULL, err);
-    bool ok = json && read_hello_reply(&reply, line);
-    json_decref(json);
-    return ok;
+    return json && read_hello_reply(&reply, line);
 }
 
 /* Ends the command, and names it in the error. */
@@ -91,15 +83,17 @@ static bool terminate(struct connection *connection, struct podsim_error *err)
 static bool open_policy(const struct podsim_scheduler *scheduler, void **state,
                         struct podsim_error *err)
 {
+    const struct command_policy *policy =
+        (const void *)podsim_scheduler_settings(scheduler)->policy;
     struct connection *connection =
-        connection_create(command_of(scheduler), podsim_scheduler_space(scheduler));
+        connection_create(policy->command, podsim_scheduler_space(scheduler));
     connection->process = subprocess_start(connection->command, err);
     if (connection->process && handshake(connection, scheduler, err)) {
         *state = connection;
         return true;
     }
     terminate(connection, err);
-    connection_destroy(connection, podsim_scheduler_space(scheduler));
+    connection_destroy(connection);
     return false;
 }
 
@@ -108,7 +102,7 @@ static bool close_policy(const struct podsim_scheduler *scheduler, struct podsim
     struct connection *connection = podsim_scheduler_state(scheduler);
     bool closed = !connection->process || subprocess_finish(connection->process, err) ||
                   terminate(connection, err);
-    connection_destroy(connection, podsim_scheduler_space(scheduler));
+    connection_destroy(connection);
     return closed;
 }
 
@@ -116,12 +110,10 @@ static bool run_next_action(struct connection *connection, struct podsim_schedul
                             bool *is_done, struct podsim_error *err)
 {
     const char *line = NULL;
-    json_t *json = receive_object(connection, &line, err);
+    json_auto_t *json = receive_object(connection, &line, err);
     const struct field action = field_root(json, NULL, err);
-    bool ok =
-        json && (action_run(connection, scheduler, &action, is_done) || quote_bad_line(line, err));
-    json_decref(json);
-    return ok;
+    return json &&
+           (action_run(connection, scheduler, &action, is_done) || quote_bad_line(line, err));
 }
 
 static bool run_decision(struct connection *connection, struct podsim_scheduler *scheduler,

@@ -24,23 +24,21 @@ struct connection *connection_create(const char *command, const struct podsim_sp
     for (size_t i = 0; i < LENGTH(streams); i++)
         streams[i]->stream = checked(open_memstream(&streams[i]->text, &streams[i]->size));
     connection->usable_changes = podsim_space_usable_changes(space);
-    connection->usable = allocate(podsim_space_pod_count(space), sizeof *connection->usable);
+    connection->usable = g_ptr_array_new_with_free_func(free);
     for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
-        connection->usable[pod] =
-            duplicate(podsim_space_usable_bits(space, pod), words_in(space, pod), sizeof(uint64_t));
+        g_ptr_array_add(connection->usable, duplicate(podsim_space_usable_bits(space, pod),
+                                                      words_in(space, pod), sizeof(uint64_t)));
     return connection;
 }
 
-void connection_destroy(struct connection *connection, const struct podsim_space *space)
+void connection_destroy(struct connection *connection)
 {
     subprocess_destroy(connection->process);
     fclose(connection->line.stream);
     fclose(connection->changes.stream);
     free(connection->line.text);
     free(connection->changes.text);
-    for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
-        free(connection->usable[pod]);
-    free(connection->usable);
+    g_ptr_array_unref(connection->usable);
     table_release(&connection->requests, free);
     free(connection->jobs.items);
     free(connection);
@@ -94,15 +92,6 @@ static void write_request(const struct podsim_request *request, FILE *stream)
     write_numbers("barred_kinds", barred, count, stream);
 }
 
-static size_t request_number(struct connection *connection, const struct podsim_request *request)
-{
-    size_t next = connection->requests.count;
-    void **place = table_place(&connection->requests, &request, sizeof(void *));
-    if (!*place)
-        *place = duplicate(&next, 1, sizeof next);
-    return *(const size_t *)*place;
-}
-
 static void describe_job(struct connection *connection, const struct podsim_scheduler *scheduler,
                          const struct podsim_job *job)
 {
@@ -115,8 +104,10 @@ static void describe_job(struct connection *connection, const struct podsim_sche
         document_write_text(user, stream);
     else
         fputs("null", stream);
-    fprintf(stream, ", \"priority\": %d, \"request\": %zu, \"size\": %d", job->priority,
-            request_number(connection, job->request), job->least_chips);
+    struct table *requests = &connection->requests;
+    fprintf(stream, ", \"priority\": %d, \"request\": %d, \"size\": %d", job->priority,
+            table_number(requests, &job->request, sizeof(void *), requests->count),
+            job->least_chips);
     write_request(job->request, stream);
 }
 
@@ -164,7 +155,7 @@ void connection_record_chips(struct connection *connection, const struct podsim_
     connection->usable_changes = podsim_space_usable_changes(space);
     struct int_list changed[2] = {{0}};
     for (int pod = 0; pod < podsim_space_pod_count(space); pod++)
-        compare_chips(space, pod, connection->usable[pod], changed);
+        compare_chips(space, pod, connection->usable->pdata[pod], changed);
     for (size_t i = 0; i < LENGTH(changed); i++) {
         if (changed[i].count == 0)
             continue;

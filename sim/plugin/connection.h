@@ -8,6 +8,7 @@
 #include "support/memory.h"
 #include "support/table.h"
 
+#include <glib.h>
 #include <stdio.h>
 
 enum { PROTOCOL = 1 };
@@ -27,12 +28,12 @@ struct connection {
     struct text_stream line;
     struct text_stream changes; /* not yet sent; each has a comma before it */
     uint64_t usable_changes;
-    uint64_t **usable; /* by pod, as last reported */
+    GPtrArray *usable; /* bit sets by pod, as last reported */
 };
 
 /* Leaves `process` for the caller to start. */
 struct connection *connection_create(const char *command, const struct podsim_space *space);
-void connection_destroy(struct connection *connection, const struct podsim_space *space);
+void connection_destroy(struct connection *connection);
 
 /* The unfinished job whose number is in the field. */
 bool connection_read_job(const struct connection *connection, struct field field,

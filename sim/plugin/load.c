@@ -7,10 +7,10 @@
 #include "support/names.h"
 #include "support/sanitize.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,11 +24,8 @@ static LIST(const void *) loaded;
 /* Such a name is safe in a flag, a list of values and every kind of result file. */
 static bool is_valid_name(const char *name)
 {
-    size_t length = 0;
-    while (length <= MAX_NAME_LENGTH &&
-           (isalnum((unsigned char)name[length]) || name[length] == '_' || name[length] == '-'))
-        length++;
-    return isalpha((unsigned char)*name) && length <= MAX_NAME_LENGTH && !name[length];
+    size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
+    return g_ascii_isalpha(*name) && length <= MAX_NAME_LENGTH && !name[length];
 }
 
 static bool is_reserved(enum algorithm_kind kind, const char *name)
@@ -182,14 +179,12 @@ static bool refuse_unloadable(const char *cause, struct podsim_error *err)
 static bool open_plugin(const char *path, const char *file, struct podsim_error *err)
 {
     /* A bare name would be looked for among the system's libraries. */
-    char *place = format_text("%s%s", strchr(path, '/') ? "" : "./", path);
-    char *who = format_text("plug-in %s, while loading,", file);
+    g_autofree char *place = format_text("%s%s", strchr(path, '/') ? "" : "./", path);
+    g_autofree char *who = format_text("plug-in %s, while loading,", file);
     struct watchdog_scope outer = watchdog_begin(who);
     void *handle = dlopen(place, RTLD_NOW | RTLD_LOCAL);
     bool read = handle ? read_plugin(file, handle, err) : refuse_unloadable(dlerror(), err);
     watchdog_end(outer);
-    free(who);
-    free(place);
     return read;
 }
 

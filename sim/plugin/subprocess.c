@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -29,8 +30,8 @@ struct subprocess {
     int input[2]; /* holding the read end too prevents SIGPIPE */
     int output;   /* -1 once it is closed */
     double spent_s;
-    double counted_s;    /* up to when, by the clock */
-    LIST(char) received; /* followed by a NUL */
+    double counted_s; /* up to when, by the clock */
+    GString *received;
     size_t consumed;
 };
 
@@ -100,9 +101,7 @@ void subprocess_reset_timeout(struct subprocess *sub)
 struct subprocess *subprocess_start(const char *command, struct podsim_error *err)
 {
     struct subprocess *sub = allocate(1, sizeof *sub);
-    *sub = (struct subprocess){.input = {-1, -1}, .output = -1};
-    sub->received.items = reserve(NULL, &sub->received.capacity, READ_BYTES + 1, 1);
-    sub->received.items[0] = '\0';
+    *sub = (struct subprocess){.input = {-1, -1}, .output = -1, .received = g_string_new("")};
     int failure = launch(sub, command);
     subprocess_reset_timeout(sub);
     if (failure == 0)
@@ -157,14 +156,12 @@ static bool poll_once(struct subprocess *sub, bool writing)
         return false;
     if (!ends[0].revents)
         return true;
-    sub->received.items = reserve(sub->received.items, &sub->received.capacity,
-                                  sub->received.count + READ_BYTES + 1, 1);
-    ssize_t size = read(sub->output, sub->received.items + sub->received.count, READ_BYTES);
+    char bytes[READ_BYTES];
+    ssize_t size = read(sub->output, bytes, sizeof bytes);
     if (size > 0)
-        sub->received.count += size;
+        g_string_append_len(sub->received, bytes, size);
     else if (size == 0 || errno != EINTR)
         close_end(&sub->output);
-    sub->received.items[sub->received.count] = '\0';
     return true;
 }
 
@@ -173,7 +170,7 @@ static bool await(struct subprocess *sub, bool writing, struct podsim_error *err
     /* What it wrote before it ended is still read. */
     if (!poll_once(sub, writing) && has_ended(sub) && !poll_once(sub, writing))
         return report_exit(sub, "before the run was over", err);
-    if (sub->received.count - sub->consumed > (size_t)MAX_LINE_MIB << 20)
+    if (sub->received->len - sub->consumed > (size_t)MAX_LINE_MIB << 20)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "wrote over %d MiB %s", MAX_LINE_MIB,
                            writing ? "without reading its input" : "without ending a line");
     if (has_time_left(sub))
@@ -201,20 +198,13 @@ bool subprocess_write(struct subprocess *sub, const char *bytes, size_t size,
     return true;
 }
 
-static void drop_consumed(struct subprocess *sub)
-{
-    sub->received.count -= sub->consumed;
-    memmove(sub->received.items, sub->received.items + sub->consumed, sub->received.count + 1);
-    sub->consumed = 0;
-}
-
 const char *subprocess_read_line(struct subprocess *sub, size_t *length, struct podsim_error *err)
 {
     for (size_t searched = 0;;) {
         if (searched == 0)
-            sub->consumed += strspn(sub->received.items + sub->consumed, blanks);
-        char *line = sub->received.items + sub->consumed;
-        size_t size = sub->received.count - sub->consumed;
+            sub->consumed += strspn(sub->received->str + sub->consumed, blanks);
+        char *line = sub->received->str + sub->consumed;
+        size_t size = sub->received->len - sub->consumed;
         char *end = memchr(line + searched, '\n', size - searched);
         if (end) {
             *end = '\0';
@@ -224,7 +214,8 @@ const char *subprocess_read_line(struct subprocess *sub, size_t *length, struct 
         }
         searched = size;
         if (sub->consumed > 0)
-            drop_consumed(sub);
+            g_string_erase(sub->received, 0, (gssize)sub->consumed);
+        sub->consumed = 0;
         if (!await(sub, false, err))
             return NULL;
     }
@@ -232,8 +223,7 @@ const char *subprocess_read_line(struct subprocess *sub, size_t *length, struct 
 
 bool subprocess_has_more_output(const struct subprocess *sub)
 {
-    return sub->consumed + strspn(sub->received.items + sub->consumed, blanks) <
-           sub->received.count;
+    return sub->consumed + strspn(sub->received->str + sub->consumed, blanks) < sub->received->len;
 }
 
 bool subprocess_finish(struct subprocess *sub, struct podsim_error *err)
@@ -245,7 +235,8 @@ bool subprocess_finish(struct subprocess *sub, struct podsim_error *err)
             return podsim_fail(err, PODSIM_ILLEGAL_DECISION,
                                "did not exit within %s of the end of its input",
                                show_time(watchdog_limit_s()).text);
-        sub->received.count = sub->consumed = 0;
+        g_string_truncate(sub->received, 0);
+        sub->consumed = 0;
         poll_once(sub, false);
     }
     return sub->status == 0 || report_exit(sub, "at the end of its input", err);
@@ -270,6 +261,6 @@ void subprocess_destroy(struct subprocess *sub)
     close_end(&sub->input[0]);
     close_end(&sub->input[1]);
     close_end(&sub->output);
-    free(sub->received.items);
+    g_string_free(sub->received, TRUE);
     free(sub);
 }

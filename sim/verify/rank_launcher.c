@@ -1,11 +1,11 @@
 #include "sim/verify/rank_launcher.h"
 
 #include "sim/plugin/watchdog.h"
-#include "sim/verify/shared_memory.h"
 #include "support/memory.h"
 #include "support/process.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -64,7 +64,7 @@ static bool run_threads(const struct rank_launcher *launcher, struct podsim_erro
     struct podsim_comm *comms[MAX_THREADS];
     if (!podsim_comm_create_threads(launcher->ranks, &launcher->options, comms, err))
         return false;
-    struct worker *workers = allocate(launcher->ranks, sizeof *workers);
+    g_autofree struct worker *workers = allocate(launcher->ranks, sizeof *workers);
     int started = 0;
     for (; started < launcher->ranks; started++) {
         workers[started] = (struct worker){
@@ -78,7 +78,6 @@ static bool run_threads(const struct rank_launcher *launcher, struct podsim_erro
     }
     for (int rank = 0; rank < started; rank++)
         pthread_join(workers[rank].thread, NULL);
-    free(workers);
     return started == launcher->ranks;
 }
 

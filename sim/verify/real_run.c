@@ -1,11 +1,11 @@
 #include "sim/verify/real_run.h"
 
 #include "sim/verify/rank_launcher.h"
-#include "sim/verify/shared_memory.h"
 #include "support/memory.h"
+#include "support/process.h"
 
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* Ample for a thousand ranks that share one core. */
 #define TIMEOUT_S 120.0
@@ -39,15 +39,6 @@ static bool all_succeeded(const struct podsim_error *outcomes, int ranks, struct
     return !cause || podsim_fail(err, cause->status, "%s", cause->message);
 }
 
-static bool run_job(enum transport transport, int ranks, struct job *job, struct podsim_error *err)
-{
-    struct rank_launcher launcher = {transport, ranks, {.timeout_s = TIMEOUT_S}, run_rank, job};
-    struct podsim_error *outcomes = allocate(ranks, sizeof *outcomes);
-    bool done = rank_launcher_run(&launcher, outcomes, err) && all_succeeded(outcomes, ranks, err);
-    free(outcomes);
-    return done;
-}
-
 bool real_run(enum transport transport, const struct podsim_algorithm *algorithm,
               const struct podsim_call *call, const struct podsim_group *group, double *elapsed_s,
               struct verification *verification, struct podsim_error *err)
@@ -62,7 +53,9 @@ bool real_run(enum transport transport, const struct podsim_algorithm *algorithm
         .data = test_data_create(call, group),
         .elapsed_s = shared_allocate(ranks * sizeof(double)),
     };
-    bool done = run_job(transport, ranks, &job, err);
+    struct rank_launcher launcher = {transport, ranks, {.timeout_s = TIMEOUT_S}, run_rank, &job};
+    g_autofree struct podsim_error *outcomes = allocate(ranks, sizeof *outcomes);
+    bool done = rank_launcher_run(&launcher, outcomes, err) && all_succeeded(outcomes, ranks, err);
     if (done) {
         *elapsed_s = 0;
         for (int rank = 0; rank < ranks; rank++)

@@ -1,8 +1,8 @@
 #include "sim/verify/test_data.h"
 
 #include "sim/verify/pattern.h"
-#include "sim/verify/shared_memory.h"
 #include "support/memory.h"
+#include "support/process.h"
 #include "support/table.h"
 
 #include <stdlib.h>

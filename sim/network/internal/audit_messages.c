@@ -17,26 +17,26 @@ struct plan_step {
 struct end {
     int name[4]; /* from, to, lane and round */
     bool receives;
-    int move;
+    int step;
     uint64_t elements;
 };
 
 struct dependency_check {
     const char *name;
-    LIST(struct plan_step) moves;
+    LIST(struct plan_step) steps;
     LIST(struct end) ends;
 };
 
 static void add_plan(struct dependency_check *it, int rank, const struct podsim_plan *plan)
 {
-    int first = (int)it->moves.count;
+    int first = (int)it->steps.count;
     for (int i = 0; i < plan->count; i++) {
         const struct podsim_step *step = &plan->steps[i];
-        struct plan_step move = {{NONE, NONE, NONE}};
+        struct plan_step own = {{NONE, NONE, NONE}};
         for (int slot = 0; slot < MESSAGE; slot++)
             if (step->after[slot] != PODSIM_AT_ONCE)
-                move.after[slot] = first + step->after[slot];
-        APPEND(it->moves, move);
+                own.after[slot] = first + step->after[slot];
+        APPEND(it->steps, own);
         if (!podsim_step_has_peer(step))
             continue;
         bool receives = step->action != PODSIM_SEND;
@@ -90,22 +90,22 @@ static bool pair_up(struct dependency_check *it, struct podsim_error *err)
         const char *flaw = flaw_of_pair(send, it->ends.count - i);
         if (flaw)
             return refuse(it, send, flaw, err);
-        it->moves.items[send[1].move].after[MESSAGE] = send->move;
+        it->steps.items[send[1].step].after[MESSAGE] = send->step;
     }
     return true;
 }
 
 enum progress { UNSEEN, AWAITED, DONE };
 
-/* Finishes a move and all that it waits for, or returns a receive that waits for itself. */
+/* Finishes a step and all that it waits for, or returns a receive that waits for itself. */
 static int finish(const struct dependency_check *it, int goal, unsigned char *progress,
                   struct int_list *path)
 {
     APPEND(*path, goal);
     while (path->count > 0) {
-        int move = path->items[path->count - 1];
-        const int *after = it->moves.items[move].after;
-        progress[move] = AWAITED;
+        int step = path->items[path->count - 1];
+        const int *after = it->steps.items[step].after;
+        progress[step] = AWAITED;
         int slot = 0;
         while (slot < SLOTS && (after[slot] == NONE || progress[after[slot]] == DONE))
             slot++;
@@ -118,7 +118,7 @@ static int finish(const struct dependency_check *it, int goal, unsigned char *pr
     }
     /* Steps wait only for earlier ones of their rank, so a cycle passes through a message. */
     for (size_t i = path->count; i-- > 0;) {
-        int send = it->moves.items[path->items[i]].after[MESSAGE];
+        int send = it->steps.items[path->items[i]].after[MESSAGE];
         if (send != NONE && progress[send] == AWAITED)
             return path->items[i];
     }
@@ -127,15 +127,15 @@ static int finish(const struct dependency_check *it, int goal, unsigned char *pr
 
 static bool check_progress(const struct dependency_check *it, struct podsim_error *err)
 {
-    unsigned char *progress = allocate(it->moves.count, 1);
+    unsigned char *progress = allocate(it->steps.count, 1);
     struct int_list path = {0};
     int stuck = NONE;
-    for (size_t move = 0; stuck == NONE && move < it->moves.count; move++)
-        stuck = finish(it, (int)move, progress, &path);
+    for (size_t step = 0; stuck == NONE && step < it->steps.count; step++)
+        stuck = finish(it, (int)step, progress, &path);
     free(progress);
     free(path.items);
     for (size_t i = 0; stuck != NONE && i < it->ends.count; i++)
-        if (it->ends.items[i].move == stuck)
+        if (it->ends.items[i].step == stuck)
             return refuse(it, &it->ends.items[i],
                           "is never sent: the ranks wait for each other for ever", err);
     return true;
@@ -149,14 +149,14 @@ bool audit_messages(const struct audit *audit, struct podsim_error *err)
     struct podsim_plan plan = {0};
     bool sound = true;
     int rank = 0;
-    for (; sound && rank < ranks && it.moves.count <= audit->most_steps; rank++) {
+    for (; sound && rank < ranks && it.steps.count <= audit->most_steps; rank++) {
         sound = audit_plan(audit, rank, &plan, err);
         if (sound)
             add_plan(&it, rank, &plan);
     }
     sound = sound && (rank < ranks || (pair_up(&it, err) && check_progress(&it, err)));
     podsim_plan_release(&plan);
-    free(it.moves.items);
+    free(it.steps.items);
     free(it.ends.items);
     return sound;
 }

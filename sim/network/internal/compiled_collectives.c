@@ -226,18 +226,19 @@ static bool unroll(struct compiled_collectives *compiled, struct podsim_error *e
 }
 
 /* The collectives share links, so they must share a fold. */
-static bool find_fold(struct compiled_collectives *compiled, struct podsim_error *err)
+static bool find_fold(struct compiled_collectives *compiled, struct fold *fold,
+                      struct podsim_error *err)
 {
     if (compiled->list.count == 1 && unrolls(compiled, compiled->list.items) &&
         !unroll(compiled, err))
         return false;
-    compiled->fold = (struct fold){{1, {1, 1, 1}}};
+    *fold = (struct fold){{1, {1, 1, 1}}};
     for (size_t i = 0; i < compiled->list.count; i++) {
         const struct compiled_collective *item = &compiled->list.items[i];
         struct fold own;
         if (!fold_find(&compiled->view, &compiled->layout, item->algorithm, &item->call, &own, err))
             return false;
-        compiled->fold = fold_common(compiled->fold, own);
+        *fold = fold_common(*fold, own);
     }
     return true;
 }
@@ -245,16 +246,14 @@ static bool find_fold(struct compiled_collectives *compiled, struct podsim_error
 static bool check_size(const struct compiled_collectives *compiled,
                        struct compiled_collective *item, bool folded, struct podsim_error *err)
 {
-    int multiplicity =
-        fold_multiplicity(&compiled->fold, podsim_topology_spec(compiled->layout.topology));
     double messages;
     if (!podsim_count_messages(item->algorithm, &item->call, &compiled->layout.group, &messages,
                                err))
         return false;
-    if (messages / multiplicity <= few_messages)
+    if (messages / compiled->multiplicity <= few_messages)
         return true;
     struct simulation_cost cost;
-    return estimate_cost(compiled, item, multiplicity, &cost, err) &&
+    return estimate_cost(compiled, item, compiled->multiplicity, &cost, err) &&
            (simulation_is_affordable(cost) || refuse(compiled, item, cost, folded, err));
 }
 
@@ -262,15 +261,16 @@ bool compiled_build(struct compiled_collectives *compiled, int family, struct li
                     struct podsim_error *err)
 {
     bool folded = family != FAMILY_CHANNELS;
-    compiled->fold = fold_none(podsim_topology_spec(compiled->layout.topology));
-    if (folded && !find_fold(compiled, err))
+    struct fold fold = fold_none(podsim_topology_spec(compiled->layout.topology));
+    if (folded && !find_fold(compiled, &fold, err))
         return false;
+    compiled->multiplicity =
+        fold_multiplicity(&fold, podsim_topology_spec(compiled->layout.topology));
     for (size_t i = 0; i < compiled->list.count; i++) {
         struct compiled_collective *item = &compiled->list.items[i];
         bool coarse =
             compiled->coarsens && coarse_suits(&compiled->layout, item->algorithm, &item->call);
-        const struct compile_request request = {instance_of(compiled, item), compiled->fold, family,
-                                                coarse};
+        const struct compile_request request = {instance_of(compiled, item), fold, family, coarse};
         if (!(coarse || check_size(compiled, item, folded, err)) ||
             !compile(&request, &item->program, err))
             return false;

@@ -26,8 +26,8 @@ struct compiled_collectives {
     bool moves_data; /* so each operation must be played as itself */
     /* See coarse_ring.h. The first only sways the choice, so that --exact chooses alike. */
     bool may_coarsen, coarsens;
-    struct fold fold;
-    bool unrolled; /* the view was replaced by the one-axis torus that its ring is like */
+    int multiplicity; /* once built: how many ranks each one that is played stands for */
+    bool unrolled;    /* the view was replaced by the one-axis torus that its ring is like */
     LIST(struct compiled_collective) list;
 };
 

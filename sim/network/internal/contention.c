@@ -5,6 +5,7 @@
 #include "sim/network/internal/fluid_model.h"
 #include "sim/network/internal/joint_simulation.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -83,15 +84,10 @@ static bool needs_fluid_model(const struct contention_group *group, const struct
 /* Returns whether the members can slow each other at all. */
 static bool fluid_reduce(struct contention_group *group)
 {
-    const struct footprint **footprints = allocate(group->count, sizeof(struct footprint *));
-    for (size_t i = 0; i < group->count; i++)
-        footprints[i] = group->members[i].footprint;
     group->crossings = allocate(group->count, sizeof *group->crossings);
     group->steps = most_steps;
     group->messages = 0;
-    size_t bottlenecks = fluid_bottlenecks(footprints, group->count, group->crossings);
-    free(footprints);
-    return bottlenecks > 0;
+    return fluid_bottlenecks(group->members, group->count, group->crossings) > 0;
 }
 
 static void pack_part(const struct contention_group *group, size_t index,
@@ -99,7 +95,7 @@ static void pack_part(const struct contention_group *group, size_t index,
 {
     const struct contender *member = &group->members[index];
     const struct step_timing *timing = member->timing;
-    struct phase_spec *specs = allocate(timing->count, sizeof *specs);
+    g_autofree struct phase_spec *specs = allocate(timing->count, sizeof *specs);
     for (int i = 0; i < timing->count; i++) {
         const struct phase_timing *own = &timing->phases[i];
         specs[i] = (struct phase_spec){
@@ -113,12 +109,10 @@ static void pack_part(const struct contention_group *group, size_t index,
             specs[i].algorithms[j] = own->cost->algorithms[j];
     }
     byte_buffer_put_array(request, specs, timing->count, sizeof *specs);
-    free(specs);
     for (int i = 0; i < timing->count; i++)
         streams_pack(timing->phases[i].phase, request);
     if (group->crossings) {
-        const struct int_list *crossings = &group->crossings[index];
-        byte_buffer_put_array(request, crossings->items, crossings->count, sizeof(int));
+        PUT_LIST(request, group->crossings[index]);
     } else {
         PUT(request, member->shares_only_uplinks);
         network_view_pack(member->view, request);

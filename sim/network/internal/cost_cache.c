@@ -24,8 +24,7 @@ const struct collective_cost *simulated_cost(struct comm_timer *timer,
         subsimulate(timer->fork_server, simulate_phase, &timer->request, &timer->answer, err)) {
         struct collective_cost *cost = allocate(1, sizeof *cost);
         TAKE(&timer->answer, *cost);
-        cost->footprint.items = byte_buffer_take_array(&timer->answer, &cost->footprint.count,
-                                                       sizeof(struct channel_load));
+        TAKE_LIST(&timer->answer, cost->footprint);
         *place = cost;
         timer->played_messages += cost->played;
     }

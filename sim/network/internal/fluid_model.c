@@ -1,5 +1,6 @@
 #include "sim/network/internal/fluid_model.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -29,17 +30,16 @@ static int by_channel(const void *a, const void *b)
                                              : first->member - second->member;
 }
 
-static struct claim *gather_claims(const struct footprint *const *footprints, size_t count,
-                                   size_t *total)
+static struct claim *gather_claims(const struct contender *members, size_t count, size_t *total)
 {
     *total = 0;
     for (size_t i = 0; i < count; i++)
-        *total += footprints[i]->count;
+        *total += members[i].footprint->count;
     struct claim *claims = allocate(*total, sizeof *claims);
     *total = 0;
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < footprints[i]->count; j++) {
-            struct channel_load use = footprints[i]->items[j];
+        for (size_t j = 0; j < members[i].footprint->count; j++) {
+            struct channel_load use = members[i].footprint->items[j];
             int weight = (int)lroundf(fminf(use.share, 1) * FULL_WEIGHT);
             if (weight > 0)
                 claims[(*total)++] = (struct claim){use.channel, (int)i, weight};
@@ -49,12 +49,11 @@ static struct claim *gather_claims(const struct footprint *const *footprints, si
     return claims;
 }
 
-size_t fluid_bottlenecks(const struct footprint *const *footprints, size_t count,
-                         struct int_list *crossings)
+size_t fluid_bottlenecks(const struct contender *members, size_t count, struct int_list *crossings)
 {
     size_t total;
-    struct claim *claims = gather_claims(footprints, count, &total);
-    struct bottleneck *worst = allocate(total, sizeof *worst);
+    g_autofree struct claim *claims = gather_claims(members, count, &total);
+    g_autofree struct bottleneck *worst = allocate(total, sizeof *worst);
     size_t found = 0;
     struct table by_users = {0};
     for (struct bottleneck next = {0}; next.end < total;) {
@@ -78,8 +77,6 @@ size_t fluid_bottlenecks(const struct footprint *const *footprints, size_t count
             for (int times = 0; times < claim->weight; times++)
                 APPEND(crossings[claim->member], (int)i);
     table_release(&by_users, NULL);
-    free(worst);
-    free(claims);
     return found;
 }
 

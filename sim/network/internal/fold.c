@@ -3,7 +3,7 @@
 #include "collective/team.h"
 #include "support/table.h"
 
-#include <stdlib.h>
+#include <glib.h>
 
 /* The islands are one more axis. */
 enum { ISLANDS = PODSIM_AXES };
@@ -59,7 +59,7 @@ struct shift fold_shift(const struct fold *fold, const struct podsim_topology_sp
 
 uint64_t plan_signature(const struct podsim_plan *plan)
 {
-    uint64_t *hashes = allocate(plan->count, sizeof *hashes);
+    g_autofree uint64_t *hashes = allocate(plan->count, sizeof *hashes);
     uint64_t signature = 0;
     for (int i = 0; i < plan->count; i++) {
         const struct podsim_step *step = &plan->steps[i];
@@ -78,7 +78,6 @@ uint64_t plan_signature(const struct podsim_plan *plan)
         hashes[i] = hash_bytes(hashes[i], facts, sizeof facts);
         signature += hashes[i];
     }
-    free(hashes);
     return signature;
 }
 
@@ -120,14 +119,6 @@ static bool impairments_repeat(const struct finder *finder, struct shift period)
     return true;
 }
 
-static bool any_link_failed(const struct network_view *view)
-{
-    for (size_t i = 0; i < view->impairments.count; i++)
-        if (view->impairments.items[i].share == 0)
-            return true;
-    return false;
-}
-
 static bool may_fold(const struct finder *finder, int axis, bool teams_span_it)
 {
     const struct podsim_topology_spec *spec = finder->spec;
@@ -135,7 +126,8 @@ static bool may_fold(const struct finder *finder, int axis, bool teams_span_it)
         return false;
     bool is_closed = axis == ISLANDS || spec->switched || spec->wrap[axis];
     /* Detours are found in an order that only a single torus repeats. */
-    if (any_link_failed(finder->view) && (spec->islands > 1 || spec->switched || !is_closed))
+    if (network_view_has_failed_link(finder->view) &&
+        (spec->islands > 1 || spec->switched || !is_closed))
         return false;
     if (!teams_span_it)
         return true; /* teams side by side do the same, whatever that is */

@@ -82,7 +82,7 @@ static bool compile_in_full(struct member *member, int family, struct byte_buffe
 static void compile_fluid(struct member *member, int family, struct byte_buffer *request)
 {
     struct int_list crossings;
-    crossings.items = byte_buffer_take_array(request, &crossings.count, sizeof(int));
+    TAKE_LIST(request, crossings);
     for (int i = 0; i < member->executor.phase_count; i++) {
         if (member->phases[i].stream_count == 0)
             continue;

@@ -24,8 +24,6 @@ static void note_finish(void *time_s)
 static void describe(const struct compiled_collectives *compiled, const struct phase *phase,
                      struct collective_cost *cost)
 {
-    int multiplicity =
-        fold_multiplicity(&compiled->fold, podsim_topology_spec(compiled->layout.topology));
     cost->is_symmetric = true;
     for (int i = 0; i < phase->stream_count; i++) {
         const struct compiled_collective *item =
@@ -35,7 +33,8 @@ static void describe(const struct compiled_collectives *compiled, const struct p
         cost->is_symmetric &=
             podsim_call_symmetry(item->algorithm, &item->call) == PODSIM_SAME_ALONG_AXES;
         cost->played += (item->program.messages + 1) * phase->streams[i].repeat;
-        cost->messages += item->program.messages * multiplicity * phase->streams[i].repeat;
+        cost->messages +=
+            item->program.messages * compiled->multiplicity * phase->streams[i].repeat;
     }
 }
 
@@ -79,7 +78,6 @@ bool simulate_phase(struct byte_buffer *request, struct byte_buffer *answer,
                               &compiled_find(&compiled, streams[i].collective)->program,
                               cost.time_s > 0 ? streams[i].repeat / cost.time_s : 0);
     PUT(answer, cost);
-    byte_buffer_put_array(answer, cost.footprint.items, cost.footprint.count,
-                          sizeof(struct channel_load));
+    PUT_LIST(answer, cost.footprint);
     return true;
 }
