@@ -4,7 +4,6 @@
 #include "support/limits.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 const struct finding_words finding_words[FINDINGS] = {
@@ -120,14 +119,13 @@ bool collect_job(struct reading *reading, const struct job_entry *entry)
 }
 
 /* Each node counts as a row, since the rate of faults is taken from the rows used. */
-static bool keep_faults(struct reading *reading, const GPtrArray *list, double start_s,
-                        double end_s, long line)
+static bool keep_faults(struct reading *reading, double start_s, double end_s, long line)
 {
     struct trace *trace = reading->trace;
-    for (size_t i = 0; i < list->len; i++) {
+    for (size_t i = 0; i < reading->row_nodes->len; i++) {
         if (!has_room(reading, line))
             return false;
-        const char *name = intern(trace, list->pdata[i]);
+        const char *name = intern(trace, reading->row_nodes->pdata[i]);
         int index = table_number(&reading->nodes, name, strlen(name), trace->nodes.count);
         if ((size_t)index == trace->nodes.count)
             APPEND(trace->nodes, name);
@@ -150,7 +148,8 @@ bool collect_fault(struct reading *reading, const char *node, double start_s, do
     if (end_s - start_s > HORIZON_S)
         return note(reading, SKIP_UNREADABLE_DURATION, line);
 
-    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(free);
-    return node_list_expand(list, node) ? keep_faults(reading, list, start_s, end_s, line)
-                                        : note(reading, SKIP_UNREADABLE_NODES, line);
+    g_ptr_array_set_size(reading->row_nodes, 0);
+    if (!node_list_expand(reading->row_nodes, node))
+        return note(reading, SKIP_UNREADABLE_NODES, line);
+    return keep_faults(reading, start_s, end_s, line);
 }

@@ -46,6 +46,7 @@ struct reading {
     struct text_file *file;
     struct table classes; /* to their indices */
     struct table nodes;   /* likewise */
+    GPtrArray *row_nodes; /* the names that the current row lists */
 
     struct conventions conventions;
     struct time_counts counts;

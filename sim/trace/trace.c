@@ -157,6 +157,7 @@ static struct trace *read_once(const char *path, const struct trace_options *opt
     reading.trace = allocate(1, sizeof *reading.trace);
     reading.trace->texts = g_string_chunk_new(TEXT_BLOCK_BYTES);
     reading.trace->path = g_string_chunk_insert(reading.trace->texts, path);
+    reading.row_nodes = g_ptr_array_new_with_free_func(free);
     read_rows(&reading);
     if (proven)
         *proven = proven_conventions(&reading);
@@ -165,6 +166,7 @@ static struct trace *read_once(const char *path, const struct trace_options *opt
         (reading.trace->subject == SUBJECT_JOBS ? arrange_jobs : arrange_faults)(&reading);
     table_release(&reading.classes, free);
     table_release(&reading.nodes, free);
+    g_ptr_array_unref(reading.row_nodes);
     if (text_close(reading.file))
         return reading.trace;
     trace_destroy(reading.trace);
