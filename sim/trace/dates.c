@@ -23,7 +23,9 @@ enum { DAY_S = 86400, UNIX_EPOCH_DAY = 719163, MONTH_LETTERS = 3 };
 /* The alternatives of a (?| share their groups. A mark tells the order of a day's three parts. */
 enum { SEPARATOR = 1, PARTS, CLOCK = PARTS + 3, MERIDIEM = CLOCK + 4, ZONE };
 static const char date_pattern[] =
-    "^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+" GAP "*+)?(?=\\d*+(" GAP ")?)(?|"
+    /* Most cells are plain numbers, which this refuses at once. */
+    "^(?=\\d{0,4}+\\D|19|20)"
+    "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+" GAP "*+)?(?=\\d*+(" GAP ")?)(?|"
     /* The years are few, so that few numbers pass for dates. */
     "^(19[7-9]\\d|20\\d\\d)(\\d\\d)(\\d\\d)-?(*:ymd)"
     "|(\\d{4})" GAP "++" NUMBER "\\1" NUMBER "(*:ymd)"
