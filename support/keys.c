@@ -71,18 +71,29 @@ static bool read_choice(struct field field, const struct key_spec *key, int *out
     return field_choice(field, names, key->what, out);
 }
 
+static void store_number(const struct key_spec *key, double value, void *member)
+{
+    enum key_type type = key->type == KEY_LIKE ? key->like->type : key->type;
+    if (type == KEY_FLAG)
+        *(bool *)member = value != 0;
+    else if (type == KEY_INT || type == KEY_CHOICE)
+        *(int *)member = (int)value;
+    else if (type == KEY_LONG || type == KEY_BYTES)
+        memcpy(member, &(long long){(long long)value}, sizeof(long long));
+    else
+        *(double *)member = value;
+}
+
 static bool read_whole(struct field field, const struct key_spec *key, void *out)
 {
     long long value = 0;
     if (!field_integer(field, (long long)key->min,
                        key->max < 0x1p63 ? (long long)key->max : LLONG_MAX, &value))
         return false;
-    if (key->type == KEY_INT)
-        *(int *)out = (int)value;
-    else if (key->type == KEY_LONG)
-        memcpy(out, &value, sizeof value);
+    if (key->type == KEY_LONG)
+        memcpy(out, &value, sizeof value); /* a double would round it */
     else
-        *(double *)out = (double)value;
+        store_number(key, (double)value, out);
     return true;
 }
 
@@ -165,23 +176,13 @@ static bool check_value(struct field field, const struct key_spec *key)
     return read;
 }
 
-static void store_initial(const struct key_spec *key, void *member)
-{
-    if (key->size == sizeof(int))
-        *(int *)member = (int)key->initial;
-    else if (key->type == KEY_LONG)
-        memcpy(member, &(long long){(long long)key->initial}, sizeof(long long));
-    else
-        *(double *)member = key->initial;
-}
-
 static bool store_value(struct field field, const struct key_spec *key, void *out)
 {
     if (key->is_required && field.parent->json && !field_require(field))
         return false;
     void *member = (char *)out + key->offset;
     if (key->initial != 0)
-        store_initial(key, member);
+        store_number(key, key->initial, member);
     return key->size == 0 || key_read(field, key, member);
 }
 

@@ -40,7 +40,7 @@ struct key_spec {
     enum quantity unit;
     size_t offset; /* KEY_AT sets both; without it, the key is left to the object's own reader */
     size_t size;
-    double initial; /* of a number or a choice that is absent; at 0 the member is left alone */
+    double initial; /* of a number, flag or choice that is absent; at 0 the member is left alone */
     double min;
     double max;
     unsigned places; /* a bit for each in which it may stand; 0 for all */

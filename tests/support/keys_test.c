@@ -8,6 +8,8 @@ struct oven {
     const char *name;
     int mode;
     int trays;
+    bool has_lamp;
+    bool is_hot;
     long long serial;
     double preheat_s;
     double rest_s;
@@ -39,6 +41,7 @@ static const struct key_table keys = {KEY_ROWS(
     {"name", "", KEY_NAME, AT(name)},
     {"mode", "", KEY_CHOICE, AT(mode), .what = "mode", .names = NAMES("bake", "grill")},
     {"trays", "", KEY_INT, AT(trays), .initial = 2, .min = 1, .max = 9, .places = IN_BAKERY},
+    {"lamp", "", KEY_FLAG, AT(has_lamp), .initial = true},
     {"serial", "", KEY_LONG, AT(serial), .initial = 1, .max = 0x1p63},
     {"preheat", "", KEY_TIME, AT(preheat_s), .initial = 600, .is_positive = true, .or_word = "auto"},
     {"rest", "", KEY_TIME, AT(rest_s)},
@@ -71,10 +74,11 @@ static struct field given(const char *text)
 
 START_TEST(absent_keys_take_their_initial_values_or_leave_the_member_alone)
 {
-    struct oven oven = {.rest_s = 5};
+    struct oven oven = {.rest_s = 5, .is_hot = true};
     ck_assert(keys_read(given("{'preheat': 'Auto', 'trays': null}"), &keys, IN_BAKERY, &oven));
     ck_assert(oven.trays == 2 && oven.serial == 1 && oven.preheat_s == 600);
     ck_assert(oven.rest_s == 5 && oven.fan.power_w == 40 && !oven.name);
+    ck_assert(oven.has_lamp && oven.is_hot);
 }
 END_TEST
 
