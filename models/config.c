@@ -8,90 +8,82 @@
 #include <glib.h>
 #include <string.h>
 
-enum { MAX_ALIASES = 3, MAX_WIDTH = 1 << 24, MAX_COUNT = 1 << 16 };
+enum { MAX_WIDTH = 1 << 24, MAX_COUNT = 1 << 16 };
 
 // clang-format off
+#define ROW(index, name, text, ...) [index] = {name, text, .type = __VA_ARGS__}
 #define WHOLE(least, most) KEY_INT, .min = (least), .max = (most)
+#define OR(...) .aliases = NAMES(__VA_ARGS__)
 
 static const struct key_spec layer_type_key = {.type = KEY_CHOICE, .what = "kind of layer",
     .names = NAMES("full_attention", "sliding_attention", "chunked_attention")};
 
-static const struct {
-    struct key_spec key;
-    const char *aliases[MAX_ALIASES + 1]; /* that other families use */
-} keys[KEYS] = {
-    [WIDTH] = {{"hidden_size", "The model's width. Required.", WHOLE(1, MAX_WIDTH)},
-     {"n_embd", "n_embed", "d_model"}},
-    [LAYERS] = {{"num_hidden_layers", "How many layers. Required.", WHOLE(1, MAX_COUNT)},
-     {"n_layer", "num_layers", "n_layers"}},
-    [HEADS] = {{"num_attention_heads", "How many query heads. Required.", WHOLE(1, MAX_COUNT)},
-     {"n_head", "num_heads", "n_heads"}},
-    [VOCABULARY] = {{"vocab_size", "Tokens in the vocabulary. Required.", WHOLE(1, MAX_WIDTH)},
-     {0}},
-    [TIES] = {{"tie_word_embeddings", "Whether the input and output embeddings are one.",
-     .type = KEY_FLAG}, {0}},
-    [KV_HEADS] = {{"num_key_value_heads",
-     "How many key and value heads. Default: one for each query head.", WHOLE(1, MAX_COUNT)},
-     {"num_kv_heads", "n_head_kv"}},
-    [MULTI_QUERY] = {{"multi_query", "Whether all heads share one key and value.",
-     .type = KEY_FLAG}, {0}},
-    [GROUPS_QUERIES] = {{"new_decoder_architecture",
+static const struct key_spec keys[KEYS] = {
+    ROW(WIDTH, "hidden_size", "The model's width. Required.", WHOLE(1, MAX_WIDTH),
+     OR("n_embd", "n_embed", "d_model")),
+    ROW(LAYERS, "num_hidden_layers", "How many layers. Required.", WHOLE(1, MAX_COUNT),
+     OR("n_layer", "num_layers", "n_layers")),
+    ROW(HEADS, "num_attention_heads", "How many query heads. Required.", WHOLE(1, MAX_COUNT),
+     OR("n_head", "num_heads", "n_heads")),
+    ROW(VOCABULARY, "vocab_size", "Tokens in the vocabulary. Required.", WHOLE(1, MAX_WIDTH)),
+    ROW(TIES, "tie_word_embeddings", "Whether the input and output embeddings are one.", KEY_FLAG),
+    ROW(KV_HEADS, "num_key_value_heads",
+     "How many key and value heads. Default: one for each query head.", WHOLE(1, MAX_COUNT),
+     OR("num_kv_heads", "n_head_kv")),
+    ROW(MULTI_QUERY, "multi_query", "Whether all heads share one key and value.", KEY_FLAG),
+    ROW(GROUPS_QUERIES, "new_decoder_architecture",
      "In Falcon models: heads share keys and values in groups, whatever multi_query says.",
-     .type = KEY_FLAG}, {0}},
-    [HEAD_WIDTH] = {{"head_dim", "A head's width. Default: the model's width over its heads.",
-     WHOLE(1, MAX_COUNT)}, {0}},
-    [VALUE_WIDTH] = {{"v_head_dim", "The width of a head's values.", WHOLE(1, MAX_COUNT)}, {0}},
-    [QUERY_RANK] = {{"q_lora_rank", "Latent attention: the rank of the queries.",
-     WHOLE(0, MAX_WIDTH)}, {0}},
-    [KV_RANK] = {{"kv_lora_rank", "Latent attention: the rank of the keys and values.",
-     WHOLE(0, MAX_WIDTH)}, {0}},
-    [OWN_KEY_WIDTH] = {{"qk_nope_head_dim",
-     "Latent attention: the part of a key that is the head's own.", WHOLE(1, MAX_COUNT)}, {0}},
-    [SHARED_KEY_WIDTH] = {{"qk_rope_head_dim",
-     "Latent attention: the part of a key that heads share.", WHOLE(0, MAX_COUNT)}, {0}},
-    [WINDOW] = {{"sliding_window", "The tokens that a local layer attends to.",
-     WHOLE(0, INT32_MAX)}, {0}},
-    [USES_WINDOW] = {{"use_sliding_window", "Whether sliding_window applies.", .type = KEY_FLAG},
-     {0}},
-    [CHUNK] = {{"attention_chunk_size", "Local layers attend within chunks of so many tokens.",
-     WHOLE(0, INT32_MAX)}, {0}},
-    [GLOBAL_EVERY] = {{"sliding_window_pattern",
-     "Every so many layers, one attends to all tokens.", WHOLE(1, MAX_COUNT)}, {0}},
-    [LAYER_TYPES] = {{"layer_types", "Each layer's kind of attention; a short list repeats.",
-     KEY_LIST, .like = &layer_type_key, .max = MAX_COUNT}, {0}},
-    [GATED] = {{"gated_mlp",
-     "Whether the MLP has a gate. Default: by model_type, and then hidden_act.", .type = KEY_FLAG},
-     {0}},
-    [ACTIVATION] = {{"hidden_act", "The MLP's activation function.", .type = KEY_TEXT},
-     {"activation_function"}},
-    [MLP_WIDTH] = {{"intermediate_size", "The MLP's width. Required if it is gated.",
-     WHOLE(1, MAX_WIDTH)}, {"n_inner", "ffn_dim", "ffn_hidden_size"}},
-    [DENSE_MLP_WIDTH] = {{"intermediate_size_mlp", "The MLP's width in layers without experts.",
-     WHOLE(1, MAX_WIDTH)}, {0}},
-    [EXPERTS] = {{"num_local_experts", "How many routed experts a layer has.",
-     WHOLE(0, MAX_COUNT)}, {"num_experts", "n_routed_experts", "moe_num_experts"}},
-    [ACTIVE_EXPERTS] = {{"num_experts_per_tok", "How many of them a token uses.",
-     WHOLE(0, MAX_COUNT)}, {"experts_per_token", "top_k_experts", "moe_k"}},
-    [EXPERT_WIDTH] = {{"moe_intermediate_size", "An expert's width. Default: the MLP's.",
-     WHOLE(1, MAX_WIDTH)}, {0}},
-    [SHARED_EXPERTS] = {{"n_shared_experts", "Experts that every token uses.", WHOLE(0, 16)},
-     {"num_shared_experts", "moe_num_shared_experts"}},
-    [SHARED_EXPERT_WIDTH] = {{"shared_expert_intermediate_size",
-     "The width of the shared experts together.", WHOLE(0, MAX_WIDTH)}, {0}},
-    [FIRST_DENSE] = {{"first_k_dense_replace", "So many first layers have no experts.",
-     WHOLE(0, MAX_COUNT)}, {0}},
-    [SPARSE_EVERY] = {{"interleave_moe_layer_step", "Every so many layers, one has experts.",
-     WHOLE(1, MAX_COUNT)}, {"decoder_sparse_step"}},
-    [ENCODES] = {{"is_encoder_decoder", "Models with an encoder cannot be simulated.",
-     KEY_OWN, .schema = SCHEMA({"not": {"const": true}})}, {0}},
-    [FAMILY] = {{"model_type", "The family, which decides what missing keys mean.",
-     .type = KEY_TEXT}, {0}},
+     KEY_FLAG),
+    ROW(HEAD_WIDTH, "head_dim", "A head's width. Default: the model's width over its heads.",
+     WHOLE(1, MAX_COUNT)),
+    ROW(VALUE_WIDTH, "v_head_dim", "The width of a head's values.", WHOLE(1, MAX_COUNT)),
+    ROW(QUERY_RANK, "q_lora_rank", "Latent attention: the rank of the queries.",
+     WHOLE(0, MAX_WIDTH)),
+    ROW(KV_RANK, "kv_lora_rank", "Latent attention: the rank of the keys and values.",
+     WHOLE(0, MAX_WIDTH)),
+    ROW(OWN_KEY_WIDTH, "qk_nope_head_dim",
+     "Latent attention: the part of a key that is the head's own.", WHOLE(1, MAX_COUNT)),
+    ROW(SHARED_KEY_WIDTH, "qk_rope_head_dim",
+     "Latent attention: the part of a key that heads share.", WHOLE(0, MAX_COUNT)),
+    ROW(WINDOW, "sliding_window", "The tokens that a local layer attends to.", WHOLE(0, INT32_MAX)),
+    ROW(USES_WINDOW, "use_sliding_window", "Whether sliding_window applies.", KEY_FLAG),
+    ROW(CHUNK, "attention_chunk_size", "Local layers attend within chunks of so many tokens.",
+     WHOLE(0, INT32_MAX)),
+    ROW(GLOBAL_EVERY, "sliding_window_pattern", "Every so many layers, one attends to all tokens.",
+     WHOLE(1, MAX_COUNT)),
+    ROW(LAYER_TYPES, "layer_types", "Each layer's kind of attention; a short list repeats.",
+     KEY_LIST, .like = &layer_type_key, .max = MAX_COUNT),
+    ROW(GATED, "gated_mlp",
+     "Whether the MLP has a gate. Default: by model_type, and then hidden_act.", KEY_FLAG),
+    ROW(ACTIVATION, "hidden_act", "The MLP's activation function.", KEY_TEXT,
+     OR("activation_function")),
+    ROW(MLP_WIDTH, "intermediate_size", "The MLP's width. Required if it is gated.",
+     WHOLE(1, MAX_WIDTH), OR("n_inner", "ffn_dim", "ffn_hidden_size")),
+    ROW(DENSE_MLP_WIDTH, "intermediate_size_mlp", "The MLP's width in layers without experts.",
+     WHOLE(1, MAX_WIDTH)),
+    ROW(EXPERTS, "num_local_experts", "How many routed experts a layer has.", WHOLE(0, MAX_COUNT),
+     OR("num_experts", "n_routed_experts", "moe_num_experts")),
+    ROW(ACTIVE_EXPERTS, "num_experts_per_tok", "How many of them a token uses.",
+     WHOLE(0, MAX_COUNT), OR("experts_per_token", "top_k_experts", "moe_k")),
+    ROW(EXPERT_WIDTH, "moe_intermediate_size", "An expert's width. Default: the MLP's.",
+     WHOLE(1, MAX_WIDTH)),
+    ROW(SHARED_EXPERTS, "n_shared_experts", "Experts that every token uses.", WHOLE(0, 16),
+     OR("num_shared_experts", "moe_num_shared_experts")),
+    ROW(SHARED_EXPERT_WIDTH, "shared_expert_intermediate_size",
+     "The width of the shared experts together.", WHOLE(0, MAX_WIDTH)),
+    ROW(FIRST_DENSE, "first_k_dense_replace", "So many first layers have no experts.",
+     WHOLE(0, MAX_COUNT)),
+    ROW(SPARSE_EVERY, "interleave_moe_layer_step", "Every so many layers, one has experts.",
+     WHOLE(1, MAX_COUNT), OR("decoder_sparse_step")),
+    ROW(ENCODES, "is_encoder_decoder", "Models with an encoder cannot be simulated.",
+     KEY_OWN, .schema = SCHEMA({"not": {"const": true}})),
+    ROW(FAMILY, "model_type", "The family, which decides what missing keys mean.", KEY_TEXT),
 };
 // clang-format on
 
 const struct key_spec *config_key(size_t key)
 {
-    return key < KEYS ? &keys[key].key : NULL;
+    return key < KEYS ? &keys[key] : NULL;
 }
 
 // clang-format off
@@ -99,7 +91,8 @@ const struct key_spec *config_key(size_t key)
 static const struct key_table transformer_keys = {"transformer", KEY_ROWS(
     {"base", "A model that supplies every key left out: a preset, a path or an object.", KEY_LIKE,
      .like = &language_model_key},
-    {"text_config", "The language model's keys, in a config.json that nests them.", .type = KEY_OWN},
+    {"text_config", "The language model's keys, in a config.json that nests them.",
+     .type = KEY_OWN},
     {.type = KEY_GROUP, .key_at = config_key}),
     .schema = SCHEMA({"additionalProperties": true})};
 
@@ -120,8 +113,8 @@ bool transformer_is_file(const char *text)
 struct field config_find(const struct config *config, enum key key)
 {
     for (const struct field *place = config->places; place < config->places + PLACES; place++) {
-        struct field field = field_key(place, keys[key].key.name);
-        for (const char *const *alias = keys[key].aliases; !field.json && *alias; alias++)
+        struct field field = field_key(place, keys[key].name);
+        for (const char *const *alias = keys[key].aliases; !field.json && alias && *alias; alias++)
             field = field_key(place, *alias);
         if (field.json)
             return field;
@@ -129,7 +122,7 @@ struct field config_find(const struct config *config, enum key key)
     int place = 0;
     while (place < IN_BASE && !config->places[place].json)
         place++;
-    return field_key(&config->places[place], keys[key].key.name);
+    return field_key(&config->places[place], keys[key].name);
 }
 
 bool transformer_is_complete(json_t *config)
@@ -177,8 +170,8 @@ void config_close(struct config *config)
 static enum key key_spelt(const char *name)
 {
     enum key key = 0;
-    while (key < KEYS && !same_name(keys[key].key.name, name) &&
-           find_name(keys[key].aliases, name) < 0)
+    while (key < KEYS && !same_name(keys[key].name, name) &&
+           (!keys[key].aliases || find_name(keys[key].aliases, name) < 0))
         key++;
     return key;
 }
@@ -212,8 +205,8 @@ static void warn_of_own(const struct config *config, struct field field,
     enum key key = key_spelt(field.key);
     const char *lacking[KEYS + 1] = {0};
     for (size_t known = 0, count = 0; key == KEYS && known < KEYS; known++)
-        if (!field_spelling(field.parent->json, keys[known].key.name))
-            lacking[count++] = keys[known].key.name;
+        if (!field_spelling(field.parent->json, keys[known].name))
+            lacking[count++] = keys[known].name;
     const char *meant = nearest_name(lacking, field.key);
     bool is_ours = same_name(field.key, "note") || keys_find(&transformer_keys, field.key);
     g_autofree char *warning = NULL;

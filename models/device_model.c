@@ -29,8 +29,8 @@ static const struct key_table model_keys = {"model", .places = NAMES("override")
      .places = IN_MODEL},
     {"name", "What jobs and results call the model.", KEY_TEXT, .places = IN_MODEL},
     {"description", "Free text.", KEY_TEXT, .places = IN_MODEL},
-    {"base", "A built-in model that supplies every figure left out. Without one, hbm, flops and "
-     "link_bandwidth are required.", KEY_LIKE, .like = &built_in_key, .places = IN_MODEL},
+    {"base", "A built-in model that supplies every parameter left out. Without one, hbm, flops "
+     "and link_bandwidth are required.", KEY_LIKE, .like = &built_in_key, .places = IN_MODEL},
     {"$schema", "For editors; ignored.", .places = IN_MODEL})};
 
 const struct key_spec device_key = {.table = &model_keys, .like = &built_in_key,

@@ -20,7 +20,7 @@ static const struct key_spec wrap_key = {"wrap", .type = KEY_CHOICE, .what = "wr
     .names = wrap_names};
 
 static const struct key_table sourced_keys = {"sourced", KEY_ROWS(
-    {"value", "The figure.", .is_required = true},
+    {"value", "The parameter.", .is_required = true},
     {"source", "Where it comes from; `podsim devices` shows this.", .type = KEY_TEXT})};
 
 struct parameter {

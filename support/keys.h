@@ -55,6 +55,7 @@ struct key_spec {
     const char *const *meanings;
     struct key_choice (*choice_at)(size_t index); /* without a name past the last */
 
+    const char *const *aliases; /* for an object whose own reader takes other spellings */
     const struct key_table *table;
     const struct key_spec *like; /* if that has a name, the schema defines it once */
     const struct key_spec *(*key_at)(size_t index); /* NULL past the last */

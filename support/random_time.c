@@ -46,7 +46,8 @@ static bool read_uniform(struct field field, struct random_time *out)
         {scale, scale_help, KEY_TIME, AT(scale_s)}, \
         {shape_key, shape_help " Required.", KEY_NUMBER, AT(shape), .min = (least), .max = (most), \
          .is_required = true}), \
-        KEY_RULES({RULE_EXACTLY_ONE, NAMES("mean", scale), .message = "needs either mean or " scale})}
+        KEY_RULES({RULE_EXACTLY_ONE, NAMES("mean", scale), \
+                   .message = "needs either mean or " scale})}
 
 /* In the order of the enum, from EXPONENTIAL on. */
 const struct key_table distribution_keys = {"distribution", .is_merged = true, KEY_ROWS(

@@ -2,9 +2,7 @@
 #include "cli/schema/scenario_schema.h"
 
 #include "analysis/results/metric_table.h"
-#include "cli/schema/conditions.h"
 #include "cli/schema/table_schema.h"
-#include "cli/schema/values.h"
 #include "sim/scenario/events.h"
 #include "sim/scenario/expect_keys.h"
 #include "sim/scenario/job_keys.h"
@@ -15,89 +13,76 @@
 
 static void allow_one_kind_of_work(json_t *job)
 {
-    for (size_t i = 0; workload_key_at(i); i++)
-        for (size_t j = i + 1; workload_key_at(j); j++)
-            if (!workload_keys_agree(workload_key_at(i)->name, workload_key_at(j)->name))
-                schema_add(job,
-                           schema_excludes(workload_key_at(i)->name, workload_key_at(j)->name));
+    const struct key_spec *a;
+    const struct key_spec *b;
+    for (size_t i = 0; (a = workload_key_at(i)); i++)
+        for (size_t j = i + 1; (b = workload_key_at(j)); j++)
+            if (!workload_keys_agree(a->name, b->name))
+                schema_add(job, schema_of(IF_THEN, a->name, b->name, "absent"));
 }
 
 /* A job that inherits nothing, and leaves nothing to a trace or a mix, has a need and work. */
 static json_t *whole_job(void)
 {
-    json_t *kinds = json_array();
+    json_t *whole = schema_of(SCHEMA({"anyOf": [], "properties": {}}));
+    schema_add_rules(whole, &job_keys, 0, true);
     for (const struct workload_type *const *type = workload_types; *type; type++) {
-        json_t *kind = schema_given((*type)->key);
-        schema_add_required(kind, (*type)->keys);
-        schema_add_rules(kind, (*type)->keys, 0);
-        json_array_append_new(kinds, kind);
+        json_t *kind = schema_of(SCHEMA("?%s"), (*type)->key);
+        schema_add_rules(kind, (*type)->keys, 0, true);
+        json_array_append_new(json_object_get(whole, "anyOf"), kind);
     }
-    json_t *whole =
-        json_pack("{s:[o, {s:o}]}", "allOf", schema_given_any(need_names), "anyOf", kinds);
     const struct key_spec *key;
     for (size_t i = 0; (key = workload_key_at(i)); i++) {
         if (key->type != KEY_OBJECT)
             continue;
         json_t *object = json_object();
-        schema_add_required(object, key->table);
-        schema_add(whole, schema_property(key->name, object));
+        schema_add_rules(object, key->table, 0, true);
+        put(json_object_get(whole, "properties"), key->name, object);
     }
-    return schema_if(schema_parse(SCHEMA({"properties": {"trace": "@absent", "mix": "@absent"}})),
-                                  whole);
+    json_t *schema =
+        schema_of(SCHEMA({"if": {"properties": {"trace": "@absent", "mix": "@absent"}}}));
+    put(schema, "then", whole);
+    return schema;
 }
 
 static void give_values_their_units(json_t *event)
 {
     for (const struct fault_type *type = fault_types; type < fault_types + FAULT_KINDS; type++) {
-        if (type->value == VALUE_NONE)
-            continue;
-        json_t *value =
-            type->value == VALUE_STATUS ? schema_ref("status") : quantity_schema(type->unit);
-        schema_add(event,
-                   schema_if(schema_chosen("do", type->name), schema_property("value", value)));
+        const char *unit = type->value == VALUE_STATUS ? "status" : quantity_definition(type->unit);
+        if (type->value != VALUE_NONE)
+            schema_add(event,
+                       schema_of(IF_THEN, show_format("do=%s", type->name).text, "value", unit));
     }
 }
 
 static json_t *limits_on(const struct metric *metric, json_t *definitions)
 {
     bool is_time = metric->unit == METRIC_SECONDS || metric->unit == METRIC_CHIP_SECONDS;
-    const char *name = "on_number";
-    const char *value = SCHEMA("@amount");
-    if (is_time) {
-        name = "on_time";
-        value = SCHEMA({"anyOf": ["@amount", "@time"]});
-    } else if (metric->unit == METRIC_FRACTION) {
-        name = "on_fraction";
-        value = SCHEMA("@fraction");
-    }
-    put(definitions, name,
-        json_pack("{s:[o], s:{s:o, s:o, s:o}}", "allOf", table_schema(&limit_keys, definitions),
-                  "properties", "min", schema_parse(value), "max", schema_parse(value),
-                  "worse_by_abs", schema_parse(value)));
+    const char *value = metric->unit == METRIC_FRACTION ? "fraction" : "amount";
+    value = is_time ? "seconds" : value;
+    json_t *limits =
+        schema_of(SCHEMA({"properties": {"min": "@%s", "max": "@%s", "worse_by_abs": "@%s"}}),
+                         value, value, value);
+    schema_add(limits, table_schema(&limit_keys, definitions));
+    put(definitions, show_format("on_%s", value).text, limits);
 
     const char *unit = metric->unit == METRIC_JOULES ? "joules: " : "";
-    char *help = g_strconcat(metric->unit == METRIC_CHIP_SECONDS ? "chip-seconds: " : unit,
-                             metric->help, NULL);
-    json_t *schema = schema_described(help, schema_ref(name));
-    g_free(help);
-    return schema;
+    g_autofree char *help = g_strconcat(
+        metric->unit == METRIC_CHIP_SECONDS ? "chip-seconds: " : unit, metric->help, NULL);
+    return schema_described(help, schema_of(SCHEMA("@on_%s"), value));
 }
 
-/* Of the metric's paths in groups. Free it with g_free. */
+/* Of the metric's paths in groups. */
 static char *group_pattern(const struct metric_row *row)
 {
-    GString *pattern = g_string_new("^");
-    for (enum grouping grouping = 0; grouping < GROUPINGS; grouping++) {
-        const char *number = grouping == BY_SIZE ? "[0-9]+" : "-?[0-9]+";
-        if (row->scopes & IN(grouping))
-            g_string_append_printf(pattern, "%c%s\\.%s", pattern->len > 1 ? '|' : '(',
-                                   grouping_names[grouping],
-                                   grouping == BY_SIZE || grouping == BY_PRIORITY ? number : ".+");
-    }
-    char *key = g_regex_escape_string(metric_key(&row->metric, BY_JOB), -1);
-    g_string_append_printf(pattern, ")\\.%s$", key);
-    g_free(key);
-    return g_string_free(pattern, false);
+    static const char *const names[GROUPINGS] = {[BY_SIZE] = "[0-9]+", [BY_PRIORITY] = "-?[0-9]+"};
+    g_autoptr(GString) groups = g_string_new(NULL);
+    for (enum grouping by = 0; by < GROUPINGS; by++)
+        if (row->scopes & IN(by))
+            g_string_append_printf(groups, "|%s\\.%s", grouping_names[by],
+                                   names[by] ? names[by] : ".+");
+    g_autofree char *key = g_regex_escape_string(metric_key(&row->metric, BY_JOB), -1);
+    return g_strdup_printf("^(%s)\\.%s$", groups->str + 1, key);
 }
 
 static json_t *expect_schema(json_t *definitions)
@@ -107,9 +92,8 @@ static json_t *expect_schema(json_t *definitions)
     FOR_EACH_METRIC (row, IN_RUN)
         put(of_run, row->metric.path, limits_on(&row->metric, definitions));
     FOR_EACH_METRIC (row, IN_GROUPS) {
-        char *pattern = group_pattern(row);
+        g_autofree char *pattern = group_pattern(row);
         put(of_groups, pattern, limits_on(&row->metric, definitions));
-        g_free(pattern);
     }
     json_t *schema = schema_object(of_run);
     put(schema, "patternProperties", of_groups);
@@ -118,7 +102,7 @@ static json_t *expect_schema(json_t *definitions)
 
 char *scenario_schema_text(size_t *length)
 {
-    json_t *schema = json_pack(
+    json_auto_t *schema = json_pack(
         "{s:s, s:s, s:s, s:s}", "$schema", "http://json-schema.org/draft-07/schema#", "$comment",
         "Generated from podsim's tables of keys.", "title", "podsim scenario", "description",
         "Pods, the jobs that run on them, and what goes wrong. `podsim validate` checks what a "
@@ -130,7 +114,5 @@ char *scenario_schema_text(size_t *length)
     put(definitions, "whole_job", whole_job());
     put(definitions, "expect", expect_schema(definitions));
     put(schema, "definitions", definitions);
-    char *text = document_text(schema, length);
-    json_decref(schema);
-    return text;
+    return document_text(schema, length);
 }

@@ -1,9 +1,10 @@
 #include "cli/schema/values.h"
 
-#include "cli/schema/conditions.h"
 #include "support/document.h"
 #include "support/limits.h"
 #include "support/memory.h"
+
+#include <glib.h>
 
 // clang-format off
 #define DECIMAL "([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][+-]?[0-9]+)? *"
@@ -44,6 +45,7 @@ static const struct {
      "Write a fraction as 0.25 or \"25%\".", SCHEMA([0.25, "25%"])},
     {"share", SCHEMA({"type": ["number", "string", "null"], "minimum": 0}), .pattern = DECIMAL "%"},
     {"amount", .schema = SCHEMA({"type": ["number", "null"], "minimum": 0})},
+    {"seconds", .schema = SCHEMA({"anyOf": ["@amount", "@time"]})},
     {"unit", TEXT, "(" DECIMAL ")?" TIME_UNIT, .examples = SCHEMA(["ms", "s", "min", "h"])},
     {"shape", SIZES, SHAPE, .advice = "Write up to three sizes, as in 8, 4x8 or 4x4x8."},
     {"slice", SIZES, "([A-Za-z][A-Za-z0-9_-]*[-_])?" SHAPE,
@@ -55,8 +57,8 @@ static const struct {
     {"other_spelling", SCHEMA({"type": "string",
          "$comment": "A name with a capital or a hyphen is left to podsim validate."}),
      .pattern = "(?=.*[A-Z-])[A-Za-z][A-Za-z0-9_-]*"},
-    {"own_algorithm",
-     .schema = SCHEMA({"$comment": "A plug-in may add any name.", "type": "string", "minLength": 1})},
+    {"own_algorithm", .schema = SCHEMA({"type": "string", "minLength": 1,
+         "$comment": "A plug-in may add any name."})},
     {"note", .schema = SCHEMA({"description": "Any remark. It is ignored."})},
     {"given", .schema = SCHEMA({"$comment": "A null counts as absent.", "not": {"type": "null"}})},
     {"absent", .schema = SCHEMA({"type": "null",
@@ -66,24 +68,57 @@ static const struct {
 };
 // clang-format on
 
+/* A new reference, with "@name" and "?key" written out. */
+static json_t *expand(json_t *json)
+{
+    const char *text = json_is_string(json) ? json_string_value(json) : "";
+    if (*text == '@')
+        return schema_of(SCHEMA({"$ref": "#/definitions/%s"}), text + 1);
+    if (*text == '?') {
+        int length = (int)strcspn(++text, "=");
+        json_t *value = text[length] ? schema_of(SCHEMA({"const": "%s"}), text + length + 1)
+                                     : schema_of(SCHEMA("@given"));
+        return json_pack("{s:[s#], s:{s#:o}}", "required", text, length, "properties", text, length,
+                         value);
+    }
+    for (size_t i = 0; i < json_array_size(json); i++)
+        json_array_set_new(json, i, expand(json_array_get(json, i)));
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
+        json_object_iter_set_new(json, at, expand(json_object_iter_value(at)));
+    return json_incref(json);
+}
+
+json_t *schema_of(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_auto_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
+    if (!json)
+        g_error("a SCHEMA is not JSON: %s", text);
+    return expand(json);
+}
+
 json_t *value_definitions(void)
 {
-    json_t *definitions = json_pack("{s:{s:[s, s], s:i, s:i}}", "name", "type", "string", "null",
-                                    "minLength", 1, "maxLength", MAX_NAME_BYTES);
+    json_t *definitions =
+        schema_of(SCHEMA({"name": {"type": ["string", "null"], "minLength": 1, "maxLength": %d}}),
+                         MAX_NAME_BYTES);
     for (size_t i = 0; i < LENGTH(values); i++) {
-        json_t *schema = schema_parse(values[i].schema);
+        json_t *schema = schema_of("%s", values[i].schema);
         if (values[i].pattern)
             put(schema, "pattern", json_sprintf("^(%s)$", values[i].pattern));
         if (values[i].advice)
             put(schema, "patternErrorMessage", json_string(values[i].advice));
         if (values[i].examples)
-            put(schema, "examples", schema_parse(values[i].examples));
+            put(schema, "examples", schema_of("%s", values[i].examples));
         put(definitions, values[i].name, schema);
     }
     return definitions;
 }
 
-json_t *quantity_schema(enum quantity kind)
+const char *quantity_definition(enum quantity kind)
 {
-    return schema_ref(values[kind].name);
+    return values[kind].name;
 }

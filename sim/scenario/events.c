@@ -52,12 +52,12 @@ const struct key_table event_keys = {"event", KEY_ROWS(
     {"at", "When it happens, or from when it repeats.", KEY_TIME, AT(at_s), .initial = NAN},
     {"do", "The effect. With a trace, the default is fail.", KEY_CHOICE, AT(kind), .what = "action",
      .choice_at = kind_at},
-    {"value", "A fraction for health, load and degrade; a rate for traffic; watts for power; a name "
-     "for status.", .like = &status_key},
+    {"value", "A fraction for health, load and degrade; a rate for traffic; watts for power; "
+     "a name for status.", .like = &status_key},
     {"for", "It is undone after this time. Default: it lasts until another event replaces it.",
      KEY_LIKE, .like = &random_time_key, AT(lasts)},
-    {"grace", "For drain: running jobs are evicted after this time. Default: they finish.", KEY_TIME,
-     AT(grace_s), .initial = INFINITY},
+    {"grace", "For drain: running jobs are evicted after this time. Default: they finish.",
+     KEY_TIME, AT(grace_s), .initial = INFINITY},
     {"trace", "The path of a log of faults that gives the times and the units, relative to this "
      "file.", .type = KEY_TEXT},
     {"stagger", "Affects the units separately, each this much later than the one before.", KEY_TIME,
@@ -68,14 +68,16 @@ const struct key_table event_keys = {"event", KEY_ROWS(
     KEY_RULES({RULE_EXACTLY_ONE, TARGET_OR_EACH, PLAIN},
               {RULE_AT_MOST_ONE, TARGET_OR_EACH, TRACED},
               {RULE_REQUIRED, NAMES("do"), PLAIN},
-              {RULE_ONLY_IF, NAMES("for", "do"), "a repair cannot be undone", .holds = can_be_undone},
+              {RULE_ONLY_IF, NAMES("for", "do"), "a repair cannot be undone",
+               .holds = can_be_undone},
               {RULE_ONLY_IF, NAMES("grace", "do"), "applies only to drain", .holds = takes_grace},
               {RULE_ONLY_IF, NAMES("value", "do"), "%s takes no value", .holds = takes_value},
               {RULE_REQUIRED, NAMES("value", "do"), .holds = takes_value},
               {RULE_AT_LEAST_ONE, NAMES("at", "every"), "an event needs at or every", PLAIN}),
     .places = NAMES("plain_event", "traced_event"),
-    .schema = SCHEMA({"type": "object", "if": "?trace", "then": "@traced_event", "else": "@plain_event",
-                      "allOf": [{"if": "?do=repair", "then": {"properties": {"trace": "@absent"}}}]})};
+    .schema = SCHEMA({"type": "object",
+        "if": "?trace", "then": "@traced_event", "else": "@plain_event",
+        "allOf": [{"if": "?do=repair", "then": {"properties": {"trace": "@absent"}}}]})};
 // clang-format on
 
 struct reader {

@@ -18,7 +18,8 @@ const struct key_table job_keys = {"job_keys", .is_merged = true, KEY_ROWS(
     {"priority", "Higher goes first. Default: 0.", KEY_INT, AT(job_template.priority),
      .min = -MAX_PRIORITY, .max = MAX_PRIORITY},
     {"user", "A name, for fair_share and the results.", KEY_NAME, AT(user)},
-    {"device", "Keeps the job to pods of this model. Default: any.", KEY_TEXT, .names = NAMES("v5p")},
+    {"device", "Keeps the job to pods of this model. Default: any.", KEY_TEXT,
+     .names = NAMES("v5p")},
     {"as", "slice rounds memory or chips up to the smallest legal slice. Default: chips; slice for "
      "a trace on TPUs, and for a train job whose chips make one exactly.", KEY_CHOICE,
      .what = "form", .names = NAMES("chips", "slice")},

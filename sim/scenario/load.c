@@ -6,8 +6,7 @@
 #include "sim/scenario/jobs.h"
 #include "sim/scenario/pods.h"
 #include "sim/scenario/scheduler.h"
-#include "sim/scenario/unused_algorithms.h"
-#include "sim/scenario/unused_settings.h"
+#include "sim/scenario/warnings.h"
 #include "support/document.h"
 #include "support/limits.h"
 #include "support/path.h"
@@ -40,7 +39,7 @@ const struct key_table scenario_keys = {KEY_ROWS(
                                  "if": "?trace", "then": "@traced_job", "else": "@plain_job"}})},
     {"events", "Faults, load and maintenance. An event has target or each, at or every, and do; or "
      "else a trace.", KEY_LIST, .table = &event_keys, .max = MAX_EVENTS},
-    {"expect", "Limits on the results, by a figure's dotted path in summary.json, such as "
+    {"expect", "Limits on the results, by a metric's dotted path in summary.json, such as "
      "jobs.wait_s.p95 or by_job.NAME.completed. A miss exits 1.", .schema = SCHEMA("@expect")}),
     .schema = SCHEMA({"type": "object", "if": {"properties": {"defaults": "@absent"}},
                       "then": {"properties": {"jobs": {"items": "@whole_job"}}}})};

@@ -19,12 +19,12 @@ const struct key_table pod_keys = {"pod", KEY_ROWS(
      KEY_AT(struct pod_kind, count), .initial = 1, .min = 1, .max = MAX_PODS},
     {"fabric", "How the chips are joined. Default: what the real device has at that shape.",
      KEY_LIKE, .like = &fabric_key},
-    {"override", "Figures that replace the model's. Each is a plain value, or a value with its "
-     "source.", KEY_LIKE, .like = &override_key}),
+    {"override", "Parameters that replace the model's. Each is a plain value, or a value with "
+     "its source.", KEY_LIKE, .like = &override_key}),
     KEY_RULES({RULE_EXCLUDES, NAMES("cubes", "shape"),
                .message = "and shape both size the pod; keep one"}),
-    .schema = SCHEMA({"type": "object", "anyOf": ["?device",
-        {"required": ["shape"], "properties": {"shape": {"type": "string", "pattern": "^[A-Za-z]"}}}]})};
+    .schema = SCHEMA({"type": "object", "anyOf": ["?device", {"required": ["shape"],
+        "properties": {"shape": {"type": "string", "pattern": "^[A-Za-z]"}}}]})};
 // clang-format on
 
 static bool read_model(const struct field *object, const char *folder, struct pod_kind *kind)

@@ -41,8 +41,8 @@ const struct key_table scheduler_keys = {"scheduler", KEY_ROWS(
      AT(preemption)},
     {"sharing", "Whether jobs that ask for memory may share a chip. Default: false.", KEY_FLAG,
      AT(sharing)},
-    {"detect", "How long a broken job keeps its chips before it is requeued. Default: 0s.", KEY_TIME,
-     AT(detect_s)},
+    {"detect", "How long a broken job keeps its chips before it is requeued. Default: 0s.",
+     KEY_TIME, AT(detect_s)},
     {"move_below", "A job is requeued when the health of one of its chips falls below this. "
      "Default: 0.", KEY_QUANTITY, QUANTITY_FRACTION, AT(move_below)},
     {"backfill_depth", "How many queued jobs easy and conservative look at in a pass. "

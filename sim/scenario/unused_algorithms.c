@@ -1,4 +1,5 @@
-#include "sim/scenario/unused_algorithms.h"
+/* Loading an algorithm does not choose it, which is easy to forget. */
+#include "sim/scenario/warnings.h"
 
 #include "sim/plugin/catalog.h"
 #include "support/sanitize.h"

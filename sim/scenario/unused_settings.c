@@ -1,8 +1,8 @@
-#include "sim/scenario/unused_settings.h"
+/* Settings that are sound but cannot affect this run. */
+#include "sim/scenario/warnings.h"
 
 #include "sim/plugin/catalog.h"
 #include "sim/scenario/checkpoint.h"
-#include "sim/scenario/warnings.h"
 #include "sim/workload/workload_types.h"
 #include "support/names.h"
 #include "support/table.h"

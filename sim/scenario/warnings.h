@@ -8,4 +8,8 @@
 void scenario_warn(struct scenario *scenario, struct field field, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Of users' algorithms that the scenario does not choose, and of settings that cannot affect it. */
+void warn_of_unused_algorithms(struct scenario *scenario);
+void warn_of_unused_settings(const struct field *root, struct scenario *scenario);
+
 #endif

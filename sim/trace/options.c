@@ -7,11 +7,11 @@ enum { MAX_COLUMNS = 10000 };
 // clang-format off
 #define OTHER_ROLES(X) \
     X(USER, "user", "the user") X(SLICE, "slice", "a shape, or Google's name for one") \
-    X(MEMORY, "memory", "the size as memory, with its unit") X(DEVICE, "device", "the device model") \
-    X(STARTUP, "startup", "the start-up time") X(NAME, "name", "the job's name") \
-    X(PRIORITY, "priority", "the priority") X(SLICES, "slices", "the number of slices") \
-    X(CHIPS, "chips", "the size in chips") X(NODES, "nodes", "the size in hosts") \
-    X(NODE, "node", "the node that failed")
+    X(MEMORY, "memory", "the size as memory, with its unit") \
+    X(DEVICE, "device", "the device model") X(STARTUP, "startup", "the start-up time") \
+    X(NAME, "name", "the job's name") X(PRIORITY, "priority", "the priority") \
+    X(SLICES, "slices", "the number of slices") X(CHIPS, "chips", "the size in chips") \
+    X(NODES, "nodes", "the size in hosts") X(NODE, "node", "the node that failed")
 #define TIME_ROLES(X) \
     X(SUBMIT, "submit", "the arrival") X(START, "start", "the start") X(END, "end", "the end") \
     X(DURATION, "duration", "the duration") X(ESTIMATE, "estimate", "the time limit") \
@@ -78,8 +78,8 @@ static const struct key_spec date_order_key = {"date_order", .type = KEY_CHOICE,
     .what = "date order", .names = NAMES("month_first", "day_first")};
 
 const struct key_table trace_keys = {KEY_ROWS(
-    {"columns", "With a trace: for each role, a heading, a column's number from 1, or false to read "
-     "none. Default: by the usual headings.", KEY_OBJECT, .table = &column_keys},
+    {"columns", "With a trace: for each role, a heading, a column's number from 1, or false to "
+     "read none. Default: by the usual headings.", KEY_OBJECT, .table = &column_keys},
     {"header", "With a trace that has no header: the names of all its columns, as a list or as "
      "\"a,b,c\".", KEY_LIST, AT(header), .read = read_header, .min = 1, .max = MAX_COLUMNS,
      .schema = SCHEMA({"type": ["string", "array", "null"], "minLength": 1,

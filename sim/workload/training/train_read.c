@@ -22,7 +22,8 @@ enum { MAX_SEQUENCE = 1 << 24, MAX_BATCH = 1 << 24 };
 const struct key_spec parallelism_keys[PARALLELISM_AXES + 1] = {
     DEGREE(PARALLEL_TENSOR, "tensor", "Splits each matrix; it must divide the heads. Default: 1."),
     DEGREE(PARALLEL_EXPERT, "expert", "Splits the experts, which it must divide. Default: 1."),
-    DEGREE(PARALLEL_FSDP, "fsdp", "Splits the batch and all state. Default: the chips that are left."),
+    DEGREE(PARALLEL_FSDP, "fsdp",
+           "Splits the batch and all state. Default: the chips that are left."),
     DEGREE(PARALLEL_PIPELINE, "pipeline", "Splits the layers. Default: 1."),
     DEGREE(PARALLEL_DATA, "data", "Splits the batch. Default: 1."),
 };
