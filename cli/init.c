@@ -132,7 +132,9 @@ static void print_paths(const struct output *output)
     for (size_t i = 0; i < json_array_size(output->kept); i++)
         printf("Kept %s, which was there\n", sanitize_path(path_at(output->kept, i)).text);
     fputs("\nTry: podsim run", stdout);
-    shell_write_word(sanitize_path(path_at(output->written, 0)).text, stdout);
+    g_autoptr(GString) path = g_string_new(NULL);
+    shell_append_word(path, sanitize_path(path_at(output->written, 0)).text);
+    fputs(path->str, stdout);
     puts("\n`podsim init --list` shows the other examples.");
 }
 

@@ -20,13 +20,6 @@ void shell_append_word(GString *line, const char *word)
     g_string_append_printf(line, " %s", quoted ? quoted : word);
 }
 
-void shell_write_word(const char *word, FILE *stream)
-{
-    g_autoptr(GString) text = g_string_new("");
-    shell_append_word(text, word);
-    fputs(text->str, stream);
-}
-
 static const char *end_of_word(const char *text)
 {
     for (char quote = '\0'; *text && (quote || !strchr(separators, *text)); text++) {

@@ -7,7 +7,6 @@
 
 /* Each adds a space and the word, quoted if it needs that. */
 void shell_append_word(GString *line, const char *word);
-void shell_write_word(const char *word, FILE *stream);
 
 /* The plain files that a command's words name, also after an '=', and its program if PATH finds
  * that outside the system's folders. Files after a '>' are left out. Runs nothing. */

@@ -105,8 +105,8 @@ struct workload_type {
      * values in `defaults` of keys that have a KEY_AT; `read` stores those, with keys_store. */
     const struct key_table *keys;
     const char *usage; /* for messages, as in "steps with step" */
-    bool
-        fills_slice; /* it spreads over all that it is given, so `chips` mean a slice if they can */
+    /* It spreads over all that it is given, so a job's `chips` mean a slice if they can. */
+    bool fills_slice;
     const struct metric *metrics;
     int metric_count;
 
