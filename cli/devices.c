@@ -14,7 +14,7 @@ static json_t *parameter_json(const struct device_model *model,
                               const struct device_parameter *parameter)
 {
     if (!isnan(parameter->value))
-        return json_figure(parameter->value);
+        return json_finite(parameter->value);
     json_t *as_written = json_object_get(json_object_get(model->document, parameter->key), "value");
     return json_incref(as_written);
 }
@@ -78,7 +78,7 @@ static json_t *host_json(const struct podsim_device *devices, int count)
         put(json, "name", json_string(sanitize(device->name).text));
         put(json, "memory_bytes", json_integer((json_int_t)podsim_device_memory(device)));
         put(json, "compute_units", json_integer(podsim_device_compute_units(device)));
-        put(json, "relative_power", json_figure(podsim_device_relative_power(device)));
+        put(json, "relative_power", json_finite(podsim_device_relative_power(device)));
         json_array_append_new(list, json);
     }
     return list;

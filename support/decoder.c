@@ -48,8 +48,10 @@ static void set_source(struct decoder *decoder, const char *name, bool is_detect
     ucnv_close(decoder->source);
     decoder->source = checked(ucnv_open(name, &status));
     decoder->is_detected = is_detected;
-    if (decoder->accepted == UNICODE_ONLY)
-        ucnv_setToUCallBack(decoder->source, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
+    ucnv_setToUCallBack(decoder->source,
+                        decoder->accepted == UNICODE_ONLY ? UCNV_TO_U_CALLBACK_STOP
+                                                          : UCNV_TO_U_CALLBACK_ESCAPE,
+                        UCNV_ESCAPE_C, NULL, NULL, &status);
 }
 
 /* Returns the length of the byte-order mark. */

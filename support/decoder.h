@@ -6,11 +6,11 @@
 #include <stddef.h>
 
 /* The room that the text of that many bytes may need. */
-#define DECODED_SIZE(length) (3 * ((length) + 1))
+#define DECODED_SIZE(length) (4 * ((length) + 1))
 
 enum encodings {
     UNICODE_ONLY,      /* UTF-8 or UTF-16; a malformed character stops the decoding */
-    UNICODE_OR_LATIN1, /* a malformed character becomes U+FFFD */
+    UNICODE_OR_LATIN1, /* a malformed byte is spelt out, as in \xE9, so names stay distinct */
 };
 
 struct decoder *decoder_open(enum encodings accepted);

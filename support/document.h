@@ -36,6 +36,6 @@ uint64_t document_hash(uint64_t seed, const json_t *json);
 void put(json_t *object, const char *key, json_t *value);
 
 /* A real, or null for NaN and infinities. */
-json_t *json_figure(double value);
+json_t *json_finite(double value);
 
 #endif

@@ -136,7 +136,7 @@ void document_write(const json_t *json, FILE *stream)
     fputc('\n', stream);
 }
 
-json_t *json_figure(double value)
+json_t *json_finite(double value)
 {
     return isfinite(value) ? checked(json_real(value)) : json_null();
 }

@@ -156,7 +156,7 @@ static json_t *values_document(const struct point *point, const struct indexed_m
     json_t *values = checked(json_array());
     for (size_t i = 0; i < point->runs.count; i++)
         json_array_append_new(values,
-                              json_figure(sample_value(&point->runs.items[i].sample, metric)));
+                              json_finite(sample_value(&point->runs.items[i].sample, metric)));
     return values;
 }
 

@@ -156,9 +156,9 @@ static void check_change(const struct checker *checker, const struct tolerance *
         .lacks_tolerance =
             it->worse_by == 0 && (isfinite(limits.max) ? limits.max : limits.min) == paired.before,
         .details = checked(json_pack(
-            "{s:o, s:o, s:o, s:o, s:o, s:s, s:f, s:f}", "min", json_figure(limits.min), "max",
-            json_figure(limits.max), "value", estimate_document(paired.value, checker->pairs),
-            "baseline", json_figure(paired.before), "difference",
+            "{s:o, s:o, s:o, s:o, s:o, s:s, s:f, s:f}", "min", json_finite(limits.min), "max",
+            json_finite(limits.max), "value", estimate_document(paired.value, checker->pairs),
+            "baseline", json_finite(paired.before), "difference",
             estimate_document(paired.change, checker->pairs), "better", direction_names[it->better],
             "worse_by", it->worse_by, "worse_by_abs", it->worse_by_abs)),
     };

@@ -120,7 +120,7 @@ static void add_job(struct columns *table, const struct group *group, bool with_
     columns_append(table, "%s", show_amount(group->statistics[SLOWDOWN].mean).text);
     columns_append(table, "%s", show_dollars(group->cost_usd / (double)group->submitted).text);
     if (with_steps)
-        columns_append(table, "%s", show_time(group_mean(group, &step_metrics[STEP_TIME])).text);
+        columns_append(table, "%s", show_time(group_mean(group, &step_time_metric)).text);
 }
 
 static void print_jobs(const struct groups *groups, FILE *stream)
@@ -130,7 +130,7 @@ static void print_jobs(const struct groups *groups, FILE *stream)
     bool with_steps = false;
     bool with_streams = false;
     for (size_t i = 0; i < shown; i++) {
-        with_steps = with_steps || !isnan(group_mean(&jobs->items[i], &step_metrics[STEP_TIME]));
+        with_steps = with_steps || !isnan(group_mean(&jobs->items[i], &step_time_metric));
         with_streams = with_streams || jobs->items[i].submitted > 1;
     }
     print_heading(with_streams ? "Jobs (a stream shows its means)" : "Jobs", stream);

@@ -6,7 +6,6 @@
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { NO_GROUP = -1 };
 
@@ -110,7 +109,7 @@ static void add_job(struct group *group, const struct job_record *job)
     group->preemptions += job->preemptions;
     group->max_preemptions = MAX(group->max_preemptions, job->preemptions);
     group->cost_usd += job->cost_usd;
-    if (job->job_template->workload->type->metric_count > 0)
+    if (job->job_template->workload->type->metrics)
         add_workload_metrics(group, job);
     for (int account = 0; account < HELD_ACCOUNTS; account++)
         group->chip_s[account] += job->chip_s[account];
@@ -214,7 +213,7 @@ void groups_release(struct groups *groups)
 double group_mean(const struct group *group, const struct metric *metric)
 {
     for (size_t i = 0; group->sums && workload_metric_at(i); i++)
-        if (strcmp(workload_metric_at(i)->path, metric->path) == 0 && group->sums[i].weight > 0)
+        if (workload_metric_at(i) == metric && group->sums[i].weight > 0)
             return group->sums[i].amount / group->sums[i].weight;
     return NAN;
 }

@@ -51,7 +51,7 @@ static void write_own_cells(struct csv *csv, const struct scenario *scenario,
     const struct podsim_request *request = job->job_template->request;
     csv_text(csv, request->need == PODSIM_NEED_SLICE ? show_shape(&request->shape).text : NULL);
     csv_number(csv, job->restarts);
-    csv_number(csv, job_metric(job, &step_metrics[STEP_TIME]));
+    csv_number(csv, job_metric(job, &step_time_metric));
     csv_text(csv, job->reason);
     csv_number(csv, job->job_template->priority);
     csv_text(csv, scenario->users.items[job->job_template->user]);

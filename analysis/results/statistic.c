@@ -23,7 +23,7 @@ struct statistic statistic_of(const double *sorted, size_t count)
 
 json_t *statistic_document(const struct statistic *it)
 {
-    return checked(json_pack("{s:o, s:o, s:o, s:o, s:o}", "mean", json_figure(it->mean), "p50",
-                             json_figure(it->p50), "p95", json_figure(it->p95), "p99",
-                             json_figure(it->p99), "max", json_figure(it->max)));
+    return checked(json_pack("{s:o, s:o, s:o, s:o, s:o}", "mean", json_finite(it->mean), "p50",
+                             json_finite(it->p50), "p95", json_finite(it->p95), "p99",
+                             json_finite(it->p99), "max", json_finite(it->max)));
 }

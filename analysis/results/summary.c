@@ -79,7 +79,7 @@ static void put_metrics(json_t *object, struct metric_input in)
     FOR_EACH_METRIC (row, IN(in.grouping))
         if (row->get)
             put_at_path(object, metric_key(&row->metric, in.grouping),
-                        json_figure(metric_compute(row, in)));
+                        json_finite(metric_compute(row, in)));
 }
 
 static json_t *grouping_document(const struct summary *summary, enum grouping grouping)

@@ -70,13 +70,13 @@ json_t *trace_document(const struct trace *trace)
         struct job_log_stats stats = measure_job_log(trace);
         put(object, "jobs", json_count(trace->jobs.count));
         put(object, "size_unit", json_string(stats.in_nodes ? "nodes" : "chips"));
-        put(object, "chip_s", json_figure(stats.chip_s));
+        put(object, "chip_s", json_finite(stats.chip_s));
         put(object, "max_chips", json_integer((json_int_t)stats.max_chips));
     } else {
         put(object, "nodes", json_count(trace->nodes.count));
-        put(object, "down_s", json_figure(measure_downtime(trace)));
+        put(object, "down_s", json_finite(measure_downtime(trace)));
     }
-    put(object, "span_s", json_figure(trace_span_s(trace)));
+    put(object, "span_s", json_finite(trace_span_s(trace)));
     return object;
 }
 
@@ -94,8 +94,8 @@ static json_t *job_replay_document(const struct scenario *scenario, const struct
     struct replay_stats stats = measure_replay(scenario, replay, outcome);
     json_t *object = replay_document(scenario->sources.items[replay->source].name, replay->trace);
     put(object, "chips_per_node", json_integer(replay->chips_per_node));
-    put(object, "asked_chip_s", json_figure(stats.asked_chip_s));
-    put(object, "rounded_chip_s", json_figure(stats.rounded_chip_s));
+    put(object, "asked_chip_s", json_finite(stats.asked_chip_s));
+    put(object, "rounded_chip_s", json_finite(stats.rounded_chip_s));
     put(object, "compared_jobs", json_count(stats.compared));
     put(object, "recorded_wait_s", statistic_document(&stats.recorded_wait));
     put(object, "simulated_wait_s", statistic_document(&stats.simulated_wait));
@@ -107,7 +107,7 @@ static json_t *fault_replay_document(const struct scenario *scenario,
 {
     json_t *object = replay_document(scenario->events.items[replay->event].name, replay->trace);
     put(object, "mapping", json_string(show_mapping(scenario, replay).text));
-    put(object, "offset_s", json_figure(replay->offset_s));
+    put(object, "offset_s", json_finite(replay->offset_s));
     return object;
 }
 

@@ -30,7 +30,7 @@ static json_t *failure_document(const struct choice *choice)
     return checked(json_pack("{s:s, s:i, s:o}", "error", "insufficient_memory", "usable",
                              choice->selection.usable, "covered_bytes",
                              bytes <= INT64_MAX ? json_integer((json_int_t)bytes)
-                                                : json_figure((double)bytes)));
+                                                : json_finite((double)bytes)));
 }
 
 static json_t *chips_document(const struct choice *choice)

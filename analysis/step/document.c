@@ -9,15 +9,15 @@
 static void add_throughput(json_t *object, const struct step_analysis *analysis, double step_s)
 {
     struct throughput throughput = throughput_of(analysis, step_s);
-    put(object, "step_time_s", json_figure(step_s));
-    put(object, "time_s", json_figure(throughput.time_s));
-    put(object, "cost_usd", json_figure(throughput.cost_usd));
+    put(object, "step_time_s", json_finite(step_s));
+    put(object, "time_s", json_finite(throughput.time_s));
+    put(object, "cost_usd", json_finite(throughput.cost_usd));
     if (!analysis->training)
         return;
-    put(object, "tokens", json_figure(throughput.tokens));
-    put(object, "tokens_per_s", json_figure(throughput.tokens_per_s));
-    put(object, "flop_per_s_per_chip", json_figure(throughput.flop_per_s));
-    put(object, "mfu", json_figure(throughput.mfu));
+    put(object, "tokens", json_finite(throughput.tokens));
+    put(object, "tokens_per_s", json_finite(throughput.tokens_per_s));
+    put(object, "flop_per_s_per_chip", json_finite(throughput.flop_per_s));
+    put(object, "mfu", json_finite(throughput.mfu));
 }
 
 static json_t *add_breakdown(json_t *object, const struct step_analysis *analysis,
@@ -27,9 +27,9 @@ static json_t *add_breakdown(json_t *object, const struct step_analysis *analysi
     json_t *busy = checked(json_object());
     for (const struct step_part *part = breakdown->parts;
          part < breakdown->parts + breakdown->count; part++) {
-        put(parts, part->name, json_figure(part->time_s));
+        put(parts, part->name, json_finite(part->time_s));
         if (!isnan(part->busy_s))
-            put(busy, part->name, json_figure(part->busy_s));
+            put(busy, part->name, json_finite(part->busy_s));
     }
     add_throughput(object, analysis, breakdown->step_s);
     put(object, "limit", json_string(breakdown->limit));
@@ -53,21 +53,21 @@ static json_t *add_sharding(json_t *object, const struct training *training,
     struct memory_use use = memory_use_of(training, sharding);
     json_t *memory = checked(json_object());
     for (int part = 0; part < MEMORY_PARTS; part++)
-        put(memory, memory_part_names[part], json_figure(use.parts[part]));
-    put(memory, "total", json_figure(use.total));
+        put(memory, memory_part_names[part], json_finite(use.parts[part]));
+    put(memory, "total", json_finite(use.total));
     put(object, "memory_bytes", memory);
-    put(object, "offloaded_bytes", json_figure(use.on_host));
+    put(object, "offloaded_bytes", json_finite(use.on_host));
     return object;
 }
 
 static void add_training(json_t *object, const struct step_analysis *analysis)
 {
     const struct training *training = analysis->training;
-    put(object, "parameters", json_figure(transformer_parameters(&training->model)));
-    put(object, "active_parameters", json_figure(transformer_active_parameters(&training->model)));
+    put(object, "parameters", json_finite(transformer_parameters(&training->model)));
+    put(object, "active_parameters", json_finite(transformer_active_parameters(&training->model)));
     put(object, "flop_per_token",
-        json_figure(transformer_training_flop(&training->model, training->sequence)));
-    put(object, "checkpoint_bytes", json_figure(checkpoint_bytes_of(training)));
+        json_finite(transformer_training_flop(&training->model, training->sequence)));
+    put(object, "checkpoint_bytes", json_finite(checkpoint_bytes_of(training)));
     add_sharding(object, training, &analysis->sharding);
 }
 
@@ -79,7 +79,7 @@ static json_t *state_after_events(const struct step_analysis *analysis)
     if (!trial_placement_advances(placed))
         return state;
     add_breakdown(state, analysis, &analysis->current);
-    put(state, "moving_pays_from_s", json_figure(moving_pays_from_s(analysis)));
+    put(state, "moving_pays_from_s", json_finite(moving_pays_from_s(analysis)));
     return state;
 }
 
@@ -108,11 +108,11 @@ json_t *step_analysis_document(const struct step_analysis *analysis,
     if (placed->kind) {
         put(job, "device", json_string(placed->kind->model->name));
         put(job, "chips", json_integer(placed->chips));
-        put(job, "hbm_bytes", json_figure((double)placed->kind->model->hbm));
+        put(job, "hbm_bytes", json_finite((double)placed->kind->model->hbm));
     }
-    put(job, "steps", json_figure(analysis->steps));
-    put(job, "save_s", json_figure(placed->checkpoint.save_s));
-    put(job, "restore_s", json_figure(placed->checkpoint.restore_s));
+    put(job, "steps", json_finite(analysis->steps));
+    put(job, "save_s", json_finite(placed->checkpoint.save_s));
+    put(job, "restore_s", json_finite(placed->checkpoint.restore_s));
     if (analysis->training)
         add_training(job, analysis);
     if (runs)

@@ -17,9 +17,9 @@ static const char *unit_name(enum metric_unit unit)
 json_t *estimate_document(struct estimate estimate, size_t replications)
 {
     json_t *object = checked(json_object());
-    put(object, "mean", json_figure(estimate.mean));
-    put(object, "low", json_figure(estimate.low));
-    put(object, "high", json_figure(estimate.high));
+    put(object, "mean", json_finite(estimate.mean));
+    put(object, "low", json_finite(estimate.low));
+    put(object, "high", json_finite(estimate.high));
     if (estimate.count < replications)
         put(object, "replications", json_integer((json_int_t)estimate.count));
     return object;
@@ -34,7 +34,7 @@ json_t *study_header(const struct study *study, const char *kind)
     return checked(json_pack("{s:i, s:s, s:s, s:f, s:o, s:b, s:o}", "format", STUDY_FORMAT, "kind",
                              kind, "version", PODSIM_VERSION, "confidence", options->confidence,
                              "precision",
-                             json_figure(options->precision > 0 ? options->precision : NAN),
+                             json_finite(options->precision > 0 ? options->precision : NAN),
                              "exact", options->exact, "set", settings));
 }
 
@@ -53,8 +53,8 @@ static json_t *shown_document(const struct study *study)
 
 json_t *limits_document(const struct expectation *it)
 {
-    return checked(json_pack("{s:o, s:o, s:o}", "min", json_figure(it->min), "max",
-                             json_figure(it->max), "chance", json_figure(it->chance)));
+    return checked(json_pack("{s:o, s:o, s:o}", "min", json_finite(it->min), "max",
+                             json_finite(it->max), "chance", json_finite(it->chance)));
 }
 
 static json_t *begin_document(const struct study *study, const char *kind)
@@ -181,8 +181,8 @@ json_t *comparison_document(const struct study *study)
     for (size_t i = 0; i < study->metrics.all.count; i++) {
         const struct indexed_metric *metric = study->metrics.all.items[i];
         put(metrics, metric->ref.path,
-            json_pack("{s:o, s:o, s:o}", "a", json_figure(paired_mean(study, a, metric->ref.path)),
-                      "b", json_figure(paired_mean(study, b, metric->ref.path)), "difference",
+            json_pack("{s:o, s:o, s:o}", "a", json_finite(paired_mean(study, a, metric->ref.path)),
+                      "b", json_finite(paired_mean(study, b, metric->ref.path)), "difference",
                       estimate_document(paired_estimate(study, metric->ref.path), a->runs.count)));
     }
     json_t *document = begin_document(study, "compare");

@@ -75,7 +75,7 @@ static bool read_expectation(struct reader *reader, struct field field)
     APPEND(out->tolerances, (struct tolerance){.metric = metric});
     void **place = table_place(&reader->paths, metric.path, strlen(metric.path));
     if (*place)
-        return field_fail(field, "repeats an earlier figure; keep one of them");
+        return field_fail(field, "repeats an earlier metric; keep one of them");
     *place = metric.path;
     if (!json_is_object(field.json))
         return field_mistyped(field, "limits such as {\"min\": 0.9} or {\"max\": \"2h\"}");
@@ -143,8 +143,8 @@ bool expectations_judge(struct expectations *expectations, json_t *summary)
         it->met = expectation_admits(it, it->value);
         all_met = all_met && it->met;
         put(verdicts, it->metric.path,
-            checked(json_pack("{s:o, s:o, s:o, s:b}", "value", json_figure(it->value), "min",
-                              json_figure(it->min), "max", json_figure(it->max), "met", it->met)));
+            checked(json_pack("{s:o, s:o, s:o, s:b}", "value", json_finite(it->value), "min",
+                              json_finite(it->min), "max", json_finite(it->max), "met", it->met)));
     }
     put(summary, "expect", verdicts);
     return all_met;

@@ -158,7 +158,7 @@ static json_t *queue_gap_document(const struct decision_log logs[SIDES])
             at[side] += next_change_s(&logs[side], at[side]) == now_s;
     }
     return checked(json_pack("{s:I, s:o, s:o}", "jobs", (json_int_t)widest, "time_s",
-                             json_figure(widest_s), "closed_s", json_figure(closed_s)));
+                             json_finite(widest_s), "closed_s", json_finite(closed_s)));
 }
 
 static bool differ(double a, double b)
@@ -194,7 +194,7 @@ static json_t *job_stats_document(const struct job_stats *stats)
 {
     json_t *object = checked(json_object());
     for (int i = 0; i < JOB_STATS; i++)
-        put(object, job_stat_specs[i].path, json_figure(stats->values[i]));
+        put(object, job_stat_specs[i].path, json_finite(stats->values[i]));
     return object;
 }
 

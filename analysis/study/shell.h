@@ -3,9 +3,8 @@
 #define ANALYSIS_STUDY_SHELL_H
 
 #include <glib.h>
-#include <stdio.h>
 
-/* Each adds a space and the word, quoted if it needs that. */
+/* Adds a space and the word, quoted if it needs that. */
 void shell_append_word(GString *line, const char *word);
 
 /* The plain files that a command's words name, also after an '=', and its program if PATH finds

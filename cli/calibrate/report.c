@@ -14,7 +14,7 @@ static const double outlier_error = 0.25;
 static json_t *before_and_after(double before, double after)
 {
     return checked(
-        json_pack("{s:o, s:o}", "before", json_figure(before), "after", json_figure(after)));
+        json_pack("{s:o, s:o}", "before", json_finite(before), "after", json_finite(after)));
 }
 
 static json_t *parameters_json(const struct calibration *calibration)
@@ -40,7 +40,7 @@ static json_t *prediction_json(const struct prediction *prediction)
     put(json, "algorithm", json_string(prediction->algorithm->name));
     put(json, "bytes", json_integer((json_int_t)row->collective.bytes));
     put(json, "fit", json_boolean(row->is_in_fit));
-    put(json, "measured_s", json_figure(row->time_s));
+    put(json, "measured_s", json_finite(row->time_s));
     put(json, "predicted_s",
         before_and_after(prediction->time_s[BEFORE_FIT], prediction->time_s[AFTER_FIT]));
     put(json, "error",

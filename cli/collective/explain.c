@@ -23,9 +23,9 @@ static json_t *busiest_json(const struct collective_query *query,
     json_t *json = checked(json_object());
     put(json, "link", json_string(show_link(podsim_channel_link(channel)).text));
     put(json, "direction", json_string(show_channel(query->slice.topology, channel).text));
-    put(json, "bytes", json_figure(timing->busiest_bytes));
-    put(json, "bytes_per_s", json_figure(timing->busiest_bytes_per_s));
-    put(json, "busy_s", json_figure(busiest_s(timing)));
+    put(json, "bytes", json_finite(timing->busiest_bytes));
+    put(json, "bytes_per_s", json_finite(timing->busiest_bytes_per_s));
+    put(json, "busy_s", json_finite(busiest_s(timing)));
     return json;
 }
 
@@ -34,14 +34,14 @@ json_t *explanation_json(const struct collective_query *query, const struct resu
     const struct collective_timing *timing = &result->timing;
     const struct podsim_estimate *estimate = &timing->estimate;
     json_t *json = checked(json_object());
-    put(json, "launch_s", json_figure(launch_s(query, timing)));
-    put(json, "hops", json_figure(estimate->hops));
-    put(json, "latency_s", json_figure(estimate->latency_s));
-    put(json, "link_bytes", json_figure(estimate->link_bytes));
-    put(json, "transfer_s", json_figure(estimate->transfer_s));
-    put(json, "memory_bytes", json_figure(estimate->memory_bytes));
-    put(json, "memory_s", json_figure(estimate->memory_s));
-    put(json, "formula_s", json_figure(launch_s(query, timing) + estimate->time_s));
+    put(json, "launch_s", json_finite(launch_s(query, timing)));
+    put(json, "hops", json_finite(estimate->hops));
+    put(json, "latency_s", json_finite(estimate->latency_s));
+    put(json, "link_bytes", json_finite(estimate->link_bytes));
+    put(json, "transfer_s", json_finite(estimate->transfer_s));
+    put(json, "memory_bytes", json_finite(estimate->memory_bytes));
+    put(json, "memory_s", json_finite(estimate->memory_s));
+    put(json, "formula_s", json_finite(launch_s(query, timing) + estimate->time_s));
     put(json, "busiest_link", busiest_json(query, timing));
     put(json, "ranks_played", json_integer(timing->ranks_played));
     put(json, "messages_played", json_integer((json_int_t)timing->messages_played));

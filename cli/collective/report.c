@@ -30,10 +30,10 @@ static json_t *result_json(const struct collective_query *query, const struct re
     put(json, "ranks", json_integer(timing->ranks));
     put(json, "bytes", json_integer((json_int_t)result->bytes));
     put(json, "rounded_bytes", json_integer((json_int_t)result->rounded_bytes));
-    put(json, "time_s", json_figure(timing->time_s));
-    put(json, "bound_s", json_figure(timing->bound_s));
-    put(json, "algbw_bytes_per_s", json_figure(algorithm_bandwidth(result)));
-    put(json, "busbw_bytes_per_s", json_figure(bus_bandwidth(operation, result)));
+    put(json, "time_s", json_finite(timing->time_s));
+    put(json, "bound_s", json_finite(timing->bound_s));
+    put(json, "algbw_bytes_per_s", json_finite(algorithm_bandwidth(result)));
+    put(json, "busbw_bytes_per_s", json_finite(bus_bandwidth(operation, result)));
     if (query->options.verify) {
         put(json, "verified", json_boolean(timing->verification.verified));
         put(json, "digest", json_string(show_hash(timing->verification.digest).text));

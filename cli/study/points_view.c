@@ -169,7 +169,7 @@ void print_points(const struct study *study, const struct grid *grid)
         add_row(&layout, i, false);
     columns_print(&layout.table, stdout);
     if (layout.has_partial)
-        print_styled(stdout, STYLE_DIM, "  * Only some replications have this figure.\n");
+        print_styled(stdout, STYLE_DIM, "  * Only some replications have this metric.\n");
     if (has_rejections(study))
         puts("  Some jobs were rejected, and the waits leave them out; see jobs.rejected.");
     free((void *)layout.metrics.items);

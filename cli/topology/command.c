@@ -55,9 +55,9 @@ static void write_json(void *context, FILE *stream)
     put(json, "links", json_integer(properties->links));
     put(json, "parts", json_integer(properties->parts));
     put(json, "diameter", json_integer(properties->diameter));
-    put(json, "bisection_bytes_per_s", json_figure(properties->bisection_bytes_per_s));
-    put(json, "mean_hops", json_figure(properties->mean_hops));
-    put(json, "mean_latency_s", json_figure(properties->mean_latency_s));
+    put(json, "bisection_bytes_per_s", json_finite(properties->bisection_bytes_per_s));
+    put(json, "mean_hops", json_finite(properties->mean_hops));
+    put(json, "mean_latency_s", json_finite(properties->mean_latency_s));
     if (report->router)
         put(json, "route", route_json(&report->slice, &report->pair));
     if (report->with_matrix)

@@ -58,8 +58,8 @@ json_t *route_json(const struct slice *slice, const struct chip_route *pair)
         json_array_append_new(paths, path_json(slice, pair, path));
     json_t *json = checked(json_pack("{s:i, s:i}", "from", pair->from, "to", pair->to));
     put(json, "hops", is_reachable(slice, pair) ? json_integer(pair->route.hops) : json_null());
-    put(json, "bytes_per_s", json_figure(route_bytes_per_s(slice, pair)));
-    put(json, "latency_s", json_figure(route_latency_s(slice, pair)));
+    put(json, "bytes_per_s", json_finite(route_bytes_per_s(slice, pair)));
+    put(json, "latency_s", json_finite(route_latency_s(slice, pair)));
     put(json, "paths", paths);
     return json;
 }

@@ -321,7 +321,8 @@ static bool use_links(void *context, struct step_timing *timing, struct playback
                                    placement_of(attempt),
                                    attempt->holding.is_shared,
                                    timing};
-    attempt->links = link_usage_open(attempt->all->links, user, hooks, playback, err);
+    if (check_uses_links(attempt->spec.record->job_template, err))
+        attempt->links = link_usage_open(attempt->all->links, user, hooks, playback, err);
     return attempt->links;
 }
 
@@ -332,11 +333,9 @@ static void on_finished(void *context)
     event_schedule(&attempt->all->run->events, &attempt->next, engine_now());
 }
 
-static void tally(void *context, int metric, double amount, double weight)
+static void tally(void *context, const struct metric *metric, double amount, double weight)
 {
-    struct metric_sum *sum = &((struct attempt *)context)->spec.record->sums[metric];
-    sum->amount += amount;
-    sum->weight += weight;
+    job_tally(((struct attempt *)context)->spec.record, metric, amount, weight);
 }
 
 static void on_worked(void *context, const struct work_span *span)

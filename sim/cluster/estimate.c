@@ -11,6 +11,7 @@ struct reference {
 };
 
 struct trial {
+    const struct job_template *job_template;
     struct comm_timer *timer;
     struct placement placement;
 };
@@ -26,6 +27,8 @@ static bool time_on_healthy_links(void *context, struct step_timing *timing,
 {
     (void)hooks;
     const struct trial *trial = context;
+    if (!check_uses_links(trial->job_template, err))
+        return false;
     struct network_view view = placement_healthy_view(&trial->placement);
     struct footprint footprint = {0};
     bool timed = comm_timer_time_step(trial->timer, &view, timing, &footprint, err);
@@ -35,13 +38,27 @@ static bool time_on_healthy_links(void *context, struct step_timing *timing,
     return timed;
 }
 
+static void ignore_finish(void *context)
+{
+    (void)context;
+}
+
+static void ignore_tally(void *context, const struct metric *metric, double amount, double weight)
+{
+    (void)context;
+    (void)metric;
+    (void)amount;
+    (void)weight;
+}
+
 static bool time_work(struct run_context *run, const struct job_template *job_template,
                       const struct podsim_allocation *allocation, double *work_s)
 {
     const struct workload *workload = job_template->workload;
-    struct trial trial = {run->timer,
+    struct trial trial = {job_template, run->timer,
                           placement_open(run->empty, job_template->request, allocation)};
-    const struct job_services services = {&run->events, &trial, .use_links = time_on_healthy_links};
+    const struct job_services services = {&run->events,  &trial,       time_on_healthy_links,
+                                          ignore_finish, ignore_tally, NULL};
     const struct job_start start = {{trial.placement.pod->kind->model,
                                      device_mesh_of(job_template->request, allocation->count)},
                                     NAN,

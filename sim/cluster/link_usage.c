@@ -29,6 +29,12 @@ struct link_usage {
     bool is_approximate;
 };
 
+bool check_uses_links(const struct job_template *job_template, struct podsim_error *err)
+{
+    return job_template->workload->traits.uses & USES_LINKS ||
+           podsim_fail(err, PODSIM_INTERNAL, "its workload communicates without USES_LINKS");
+}
+
 void *link_usage_owner(const struct link_usage *usage)
 {
     return usage->user.owner;

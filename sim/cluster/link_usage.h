@@ -22,6 +22,9 @@ struct link_user {
     struct step_timing *timing;
 };
 
+/* A run has a timer only if some job said that it communicates. */
+bool check_uses_links(const struct job_template *job_template, struct podsim_error *err);
+
 /* Times the step on healthy links, and leaves the usage stale. With --exact, stores a playback that
  * lasts as long as the usage. NULL on failure. */
 struct link_usage *link_usage_open(struct link_users *users, struct link_user user,

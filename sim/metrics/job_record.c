@@ -7,7 +7,10 @@
 struct job_record *job_record_create(const struct job_source *source,
                                      const struct job_template *job_template, long long serial)
 {
-    size_t metrics = job_template->workload->type->metric_count;
+    const struct metric *const *list = job_template->workload->type->metrics;
+    size_t metrics = 0;
+    while (list && list[metrics])
+        metrics++;
     struct job_record *job = allocate(1, sizeof *job + metrics * sizeof *job->sums);
     *job = (struct job_record){source,
                                job_template,
@@ -20,9 +23,18 @@ struct job_record *job_record_create(const struct job_source *source,
     return job;
 }
 
+void job_tally(struct job_record *job, const struct metric *metric, double amount, double weight)
+{
+    int index = workload_metric_index(job->job_template->workload->type, metric);
+    if (index >= 0) {
+        job->sums[index].amount += amount;
+        job->sums[index].weight += weight;
+    }
+}
+
 double job_metric(const struct job_record *job, const struct metric *metric)
 {
-    int index = workload_metric_index(job->job_template->workload->type, metric->path);
+    int index = workload_metric_index(job->job_template->workload->type, metric);
     return index >= 0 && job->sums[index].weight > 0
                ? job->sums[index].amount / job->sums[index].weight
                : NAN;

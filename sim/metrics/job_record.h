@@ -40,6 +40,8 @@ struct job_record {
 struct job_record *job_record_create(const struct job_source *source,
                                      const struct job_template *job_template, long long serial);
 
+/* As in job_services. */
+void job_tally(struct job_record *job, const struct metric *metric, double amount, double weight);
 /* Its value of a workload's metric; NaN if it has none. */
 double job_metric(const struct job_record *job, const struct metric *metric);
 

@@ -74,7 +74,7 @@ bool read_work(const struct field *job, struct scenario *scenario,
     job_template->request =
         request_barring(job_template->request, workload->traits.barred_kinds, &scenario->requests);
     job_template->any_memory = job_template->request;
-    if (type->fits)
+    if (type->fits && job_template->request->need != PODSIM_NEED_MEMORY)
         keep_to_memory(scenario, job_template);
     return true;
 }

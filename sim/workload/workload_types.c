@@ -5,8 +5,6 @@
 #include "sim/workload/training/train_job.h"
 #include "support/names.h"
 
-#include <string.h>
-
 const struct workload_type *const workload_types[] = {
     &fixed_workload,
     &steps_workload,
@@ -50,10 +48,10 @@ bool workload_keys_agree(const char *a, const char *b)
     return false;
 }
 
-static bool is_first_to_have(const struct workload_type *const *type, const char *path)
+static bool is_first_to_have(const struct workload_type *const *type, const struct metric *metric)
 {
     for (const struct workload_type *const *other = workload_types; other < type; other++)
-        if (workload_metric_index(*other, path) >= 0)
+        if (workload_metric_index(*other, metric) >= 0)
             return false;
     return true;
 }
@@ -61,16 +59,16 @@ static bool is_first_to_have(const struct workload_type *const *type, const char
 const struct metric *workload_metric_at(size_t index)
 {
     for (const struct workload_type *const *type = workload_types; *type; type++)
-        for (int i = 0; i < (*type)->metric_count; i++)
-            if (is_first_to_have(type, (*type)->metrics[i].path) && index-- == 0)
-                return &(*type)->metrics[i];
+        for (const struct metric *const *metric = (*type)->metrics; metric && *metric; metric++)
+            if (is_first_to_have(type, *metric) && index-- == 0)
+                return *metric;
     return NULL;
 }
 
-int workload_metric_index(const struct workload_type *type, const char *path)
+int workload_metric_index(const struct workload_type *type, const struct metric *metric)
 {
-    int index = type->metric_count - 1;
-    while (index >= 0 && strcmp(type->metrics[index].path, path) != 0)
-        index--;
-    return index;
+    for (int i = 0; type->metrics && type->metrics[i]; i++)
+        if (type->metrics[i] == metric)
+            return i;
+    return -1;
 }

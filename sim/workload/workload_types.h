@@ -18,6 +18,6 @@ bool workload_keys_agree(const char *a, const char *b);
 /* The metrics that they declare, each once. NULL past the last. */
 const struct metric *workload_metric_at(size_t index);
 /* Among the type's own metrics; -1 if it has no such one. */
-int workload_metric_index(const struct workload_type *type, const char *path);
+int workload_metric_index(const struct workload_type *type, const struct metric *metric);
 
 #endif

@@ -68,7 +68,7 @@ class ExpectTest(ProgramTest):
                 ({"chips": {"max": "1h"}}, "expect.chips.max"),
                 ({"end_s": {}}, "needs min, max or both"),
                 ({"end_s": 5}, "must be limits such as"),
-                ({"end_s": least, "END_S": least}, "repeats an earlier figure"),
+                ({"end_s": least, "END_S": least}, "repeats an earlier metric"),
                 ([], ": expect: must be an object")):
             with self.subTest(saying):
                 self.assert_refused("validate", self.expecting(expect), saying=saying)

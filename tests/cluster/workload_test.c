@@ -7,6 +7,7 @@
 
 enum { REQUESTS = 10 };
 
+static const struct metric chips = {"chips", "At each start", METRIC_NUMBER, BETTER_NEITHER};
 static const struct metric latency = {"latency_s", "Of a request", METRIC_SECONDS, BETTER_LOWER};
 
 struct server {
@@ -25,7 +26,7 @@ static void begin_request(struct server *server)
 static void end_request(void *context)
 {
     struct server *server = context;
-    server->services->tally(server->services->context, 0, server->request_s, 1);
+    server->services->tally(server->services->context, &latency, server->request_s, 1);
     if (++server->served == REQUESTS)
         server->services->finished(server->services->context);
     else
@@ -42,6 +43,7 @@ static void *start(void *spec, const struct job_start *job, struct work_size *si
     *server = (struct server){
         job->services, {end_request, server, .priority = PRIORITY_JOBS}, .served = job->progress};
     *size = (struct work_size){REQUESTS, 4.0 / device_mesh_chips(&job->chips.mesh)};
+    job->services->tally(job->services->context, &chips, device_mesh_chips(&job->chips.mesh), 1);
     return server;
 }
 
@@ -68,12 +70,12 @@ static void stop(void *state, bool is_due)
     free(state);
 }
 
-static const struct workload_type server_type = {.metrics = &latency,
-                                                 .metric_count = 1,
-                                                 .start = start,
-                                                 .resume = resume,
-                                                 .pause = pause_server,
-                                                 .stop = stop};
+static const struct workload_type server_type = {
+    .metrics = (const struct metric *const[]){&chips, &latency, NULL},
+    .start = start,
+    .resume = resume,
+    .pause = pause_server,
+    .stop = stop};
 
 static struct pod_kind two_ideal_chips(void)
 {
@@ -131,6 +133,8 @@ START_TEST(a_new_kind_of_job_is_queued_slowed_saved_and_restarted)
     ck_assert_double_eq_tol(job->chip_s[PRODUCTIVE], 2 * 10 * 2, 1e-9);
     ck_assert_double_eq_tol(job->chip_s[LOST], 2 * 3, 1e-9);
     ck_assert_double_eq_tol(job_metric(job, &latency), (5 * 2 + 6 * 4) / 11.0, 1e-9);
+    ck_assert_double_eq(job_metric(job, &chips), 2);
+    ck_assert_double_eq(job->sums[0].weight, 2); /* the estimate's start does not count */
     outcome_release(&outcome);
     podsim_topology_destroy(kind.wiring);
     device_model_destroy(kind.model);

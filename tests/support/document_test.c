@@ -162,7 +162,7 @@ END_TEST
 
 START_TEST(reals_are_short_and_always_valid)
 {
-    writes(json_pack("[f,f,f,o]", 0.1, 5400.0, 1e19, json_figure(NAN)),
+    writes(json_pack("[f,f,f,o]", 0.1, 5400.0, 1e19, json_finite(NAN)),
            "[0.1, 5400, 1e+19, null]\n");
 }
 END_TEST

@@ -34,7 +34,7 @@ START_TEST(valid_utf8_is_never_taken_for_another_encoding)
     READS_AS("the start of the month and the end of the year at the café",
              "the start of the month and the end of the year at the café");
     READS_AS("a\0bcé", "abcé");
-    READS_AS("\xef\xbb\xbfx\xe9,", "x\ufffd,");
+    READS_AS("\xef\xbb\xbfx\xe9,", "x\\xE9,");
 }
 END_TEST
 

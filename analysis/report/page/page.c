@@ -52,6 +52,16 @@ static json_t *metric_table_json(void)
     return list;
 }
 
+/* For web/run_data.js, in the order of the enum. */
+static json_t *fault_table_json(void)
+{
+    json_t *list = checked(json_array());
+    for (const struct fault_type *type = fault_types; type < fault_types + FAULT_KINDS; type++)
+        json_array_append_new(list, json_pack("{s:s, s:b}", "kind", type->name, "isFraction",
+                                              type->unit == QUANTITY_FRACTION));
+    return list;
+}
+
 void page_write(const char *page, const char *title, json_t *data, FILE *stream)
 {
     page = write_up_to(page, "%TITLE%", stream);
@@ -60,5 +70,7 @@ void page_write(const char *page, const char *title, json_t *data, FILE *stream)
     write_data(data, stream);
     page = write_up_to(page, "%METRICS%", stream);
     write_data(metric_table_json(), stream);
+    page = write_up_to(page, "%FAULTS%", stream);
+    write_data(fault_table_json(), stream);
     fputs(page, stream);
 }

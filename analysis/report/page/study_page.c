@@ -25,7 +25,7 @@ static json_t *rounded(const json_t *number)
 {
     if (!json_is_number(number))
         return json_null();
-    return json_figure(strtod(show_format("%.7g", json_number_value(number)).text, NULL) + 0.0);
+    return json_finite(strtod(show_format("%.7g", json_number_value(number)).text, NULL) + 0.0);
 }
 
 static json_t *interval_json(const json_t *metric)
@@ -96,7 +96,7 @@ static json_t *position_of(const json_t *value)
          kind++)
         if (parse_quantity(json_string_value(value), kind, &number, &ignored))
             break;
-    return json_figure(number);
+    return json_finite(number);
 }
 
 static json_t *varied_json(const json_t *varied)

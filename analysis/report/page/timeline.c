@@ -156,7 +156,7 @@ static void begin_fault(struct page_timeline *timeline, const struct fault_recor
                               .last_repair = -1};
     span.name = text_ref_of(&timeline->templates, record->name);
     span.target = text_ref_of(&timeline->templates, show_target(&fault->target).text);
-    struct unit_set units[FAULT_SCOPES] = {0};
+    struct unit_set units[FAULT_SCOPES];
     for (enum fault_scope scope = 0; scope < FAULT_SCOPES; scope++)
         units[scope] = unit_set_of(&timeline->sets, &record->units[scope], scope == ON_CHIPS);
     span.units = units[span.scope];
@@ -188,7 +188,7 @@ bool page_timeline_add(struct page_timeline *timeline, const struct log_line *li
         begin_fault(timeline, &line->fault);
     if (line->kind == LOG_UNDO)
         end_fault(timeline, line->fault.fault.number);
-    if (!line->job)
+    if (line->kind >= JOB_LOG_KINDS)
         return true;
     if (line->kind == LOG_SUBMIT && (size_t)line->row == timeline->jobs.count) {
         submit(timeline, line);

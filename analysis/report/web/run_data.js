@@ -1,20 +1,10 @@
 // Unpacks a run, as page/history.c packed it. Times stay in ticks.
+/* global FAULT_TABLE */
 import {Fleet, lastUpTo} from './fleet.js';
 import {showInstant, showTime} from './format.js';
 import {unpackAll, Unpacker} from './packed.js';
 
 const ENDINGS = ['', 'finished', 'broke', 'evicted', 'moved', 'rejected'];
-const FAULT_KINDS = [
-  'fail',
-  'drain',
-  'health',
-  'degrade',
-  'load',
-  'traffic',
-  'power',
-  'status',
-  'repair',
-];
 const SCOPES = ['chips', 'links', 'dcn'];
 const NO_WAITS = [];
 
@@ -132,14 +122,14 @@ export class Run {
     const from = (this.since += input.next());
     const length = input.next();
     const code = input.next();
-    const kind = FAULT_KINDS[Math.floor(code / SCOPES.length)];
+    const {kind, isFraction} = FAULT_TABLE[Math.floor(code / SCOPES.length)];
     const fault = {
       from,
       to: length ? from + length - 1 : this.end,
       lasts: !length,
       kind,
       scope: SCOPES[code % SCOPES.length],
-      value: input.next() / (['health', 'degrade', 'load'].includes(kind) ? 1e4 : 1),
+      value: input.next() / (isFraction ? 1e4 : 1),
       name: this.readTextRef(input),
       target: this.readTextRef(input),
       units: this.readUnits(input),

@@ -5,9 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-const struct metric step_metrics[STEP_METRICS] = {
-    [STEP_TIME] = {"step_time_s", "the mean time of a job's step", METRIC_SECONDS, BETTER_LOWER},
-};
+const struct metric step_time_metric = {"step_time_s", "the mean time of a job's step",
+                                        METRIC_SECONDS, BETTER_LOWER};
 
 struct step_runner {
     const struct job_services *services;
@@ -113,7 +112,7 @@ static double skip_ahead(struct step_runner *runner, double elapsed_s)
 static void tally(const struct step_runner *runner, double time_s, double steps)
 {
     if (runner->has_steps)
-        runner->services->tally(runner->services->context, STEP_TIME, time_s, steps);
+        runner->services->tally(runner->services->context, &step_time_metric, time_s, steps);
 }
 
 double step_runner_pause(void *state)

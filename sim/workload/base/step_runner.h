@@ -7,10 +7,10 @@
 #include "sim/workload/base/workload.h"
 #include "support/limits.h"
 
-enum { STEP_TIME, STEP_METRICS };
-extern const struct metric step_metrics[STEP_METRICS];
+/* Reported for a type that lists it. */
+extern const struct metric step_time_metric;
 
-/* The type must have `step_metrics` as its first. Borrows `step`. */
+/* Borrows `step`. If that has collectives, the traits must have USES_LINKS. */
 void *step_runner_start(const struct step *step, double steps, const struct job_start *start,
                         struct work_size *size, struct podsim_error *err);
 /* For computing that takes so long at full speed. It has no metrics, and no steps to trace. */

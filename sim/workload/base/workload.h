@@ -47,13 +47,14 @@ struct workload_input {
     bool (*read_model)(void *context, struct field model, struct transformer *out);
 };
 
-/* The device's parameters that a job's time may depend on. */
+/* What a job's time may depend on. `use_links` needs the first; a parameter that no job uses draws
+ * a warning. */
 enum { USES_LINKS = 1, USES_FLOPS = 2, USES_HBM = 4, USES_TRAINING_PARAMETERS = 8 };
 
 /* What is known of a job before it has chips. */
 struct workload_traits {
     unsigned uses;
-    bool is_random;
+    bool is_random;                  /* so that a study needs several replications */
     uint64_t barred_kinds;           /* of pod, on which it cannot run at all */
     double state_bytes;              /* that a checkpoint holds; NaN if it cannot say */
     const struct step *written_step; /* if the scenario spells its step out */
@@ -74,15 +75,17 @@ struct work_span {
 struct job_services {
     struct event_queue *events; /* the clock, and timers */
     void *context;
-    /* Call it at most once, in `start`. It times the step on the job's healthy links. Before each
-     * `resume`, the times are brought up to date for faults, the job's speed and other jobs'
-     * traffic. With --exact, it stores a playback for the job to run; otherwise NULL. */
+    /* Call it at most once, in `start`, and only with USES_LINKS. It times the step on the job's
+     * healthy links. Before each `resume`, the times are brought up to date for faults, the job's
+     * speed and other jobs' traffic. With --exact, it stores a playback for the job to run;
+     * otherwise NULL. */
     bool (*use_links)(void *context, struct step_timing *timing, struct playback_hooks hooks,
                       struct playback **playback, struct podsim_error *err);
     /* For a job that `resume` could not give a time to finish: it has done all its work. */
     void (*finished)(void *context);
-    /* Adds to one of its type's metrics. The job's value is its amounts over its weights. */
-    void (*tally)(void *context, int metric, double amount, double weight);
+    /* Adds to a metric, if the type lists it. The job's value is its amounts over its weights, and
+     * none without weight: so for a total, give a weight of 1 once. */
+    void (*tally)(void *context, const struct metric *metric, double amount, double weight);
     void (*worked)(void *context, const struct work_span *span); /* NULL unless the run is traced */
 };
 
@@ -107,15 +110,16 @@ struct workload_type {
     const char *usage; /* for messages, as in "steps with step" */
     /* It spreads over all that it is given, so a job's `chips` mean a slice if they can. */
     bool fills_slice;
-    const struct metric *metrics;
-    int metric_count;
+    const struct metric *const *metrics; /* NULL-terminated, or NULL; kinds may share one */
 
     /* Stores a spec, which jobs share and which is destroyed even after a failure. */
     bool (*read)(const struct workload_input *input, void **spec, struct workload_traits *traits);
     void (*destroy)(void *spec);
     /* Optional: warns of keys without effect, in a job as it was written. */
     void (*warn_of_keys)(const struct field *job, workload_warner *warn, void *context);
-    /* Optional: whether it fits in these chips' memory. `why` may be NULL. */
+    /* Optional: whether it fits in these chips' memory. A scenario asks as it loads, for each kind
+     * of pod and the chips that the job requests, unless it requests `memory`. `why` may be NULL.
+     */
     bool (*fits)(const void *spec, const struct job_chips *chips, struct podsim_error *why);
     /* Optional, for work whose time does not depend on its chips. */
     double (*draw_duration)(const void *spec, struct rng_stream *stream);
@@ -125,8 +129,7 @@ struct workload_type {
     double (*step_count)(const void *spec);
 
     /* Returns the state of a paused job, or NULL on failure. The queue's estimate also comes from a
-     * start, on the empty fleet, that is stopped at once; its services have only `events` and
-     * `use_links`. */
+     * start, on the empty fleet, that is stopped at once, and whose reports are dropped. */
     void *(*start)(void *spec, const struct job_start *start, struct work_size *size,
                    struct podsim_error *err);
     /* `speed` is that of its slowest chip; at 0 it stands still. Stores how long it needs to finish

@@ -73,7 +73,7 @@ static void add_work(struct compute_cost *compute, enum op_category category, do
 static void add_matmuls(struct compute_cost *compute, const struct training *training,
                         const struct layer_shard *shard, const struct device_model *device)
 {
-    const struct training_parameters *figures = &device->training;
+    const struct training_parameters *parameters = &device->training;
     double flop_per_s = device->flops * dtype_speedup(device, training->dtype);
     const struct matrices *list = &shard->matrices;
     for (const struct matrix *it = list->items; it < list->items + list->count; it++) {
@@ -81,7 +81,8 @@ static void add_matmuls(struct compute_cost *compute, const struct training *tra
             continue;
         double rows = shard->tokens * it->uses;
         double weights = it->inputs * it->outputs;
-        double share = it->is_routed ? figures->expert_efficiency : figures->matmul_efficiency;
+        double share =
+            it->is_routed ? parameters->expert_efficiency : parameters->matmul_efficiency;
         double bytes = weights * it->copies * operand_bytes(training) +
                        rows * (it->inputs + it->outputs) * ACTIVATION_BYTES;
         add_work(compute, CATEGORY_MATMULS, 2 * rows * weights / (flop_per_s * share),

@@ -83,10 +83,9 @@ static void *start(void *spec, const struct job_start *job, struct work_size *si
 const struct workload_type training_workload = {
     .key = "train",
     .keys = &keys,
-    .usage = "train",
+    .usage = "train, with steps or its tokens",
     .fills_slice = true,
-    .metrics = step_metrics,
-    .metric_count = STEP_METRICS,
+    .metrics = (const struct metric *const[]){&step_time_metric, NULL},
     .read = read_spec,
     .destroy = destroy,
     .fits = fits,
