@@ -28,6 +28,16 @@ const struct holder *occupancy_holders(const struct occupancy *occupancy, int ch
     return occupancy->holders[chip];
 }
 
+/* For chips that are not shared. NULL frees them. */
+static void set_only_holder(struct occupancy *occupancy, const struct holding *holding,
+                            struct holder *holder)
+{
+    struct holder **holders = occupancy->holders;
+    for (int i = 0; i < holding->count; i++)
+        holders[holding->chips[i]] = holder;
+    ledger_note_holds(&occupancy->run->ledger, holding->chips, holding->count, holder ? 1 : -1);
+}
+
 /* Gives each holder its part of a shared chip, or takes that back. */
 static void divide(const struct occupancy *occupancy, int chip, int sign)
 {
@@ -35,29 +45,36 @@ static void divide(const struct occupancy *occupancy, int chip, int sign)
         it->holding->held_chips += (double)sign / occupancy->sharers[chip];
 }
 
+static void join_shared(struct occupancy *occupancy, struct holder *holder, int chip)
+{
+    if (!occupancy->holders[chip])
+        ledger_note_holds(&occupancy->run->ledger, &chip, 1, 1);
+    divide(occupancy, chip, -1);
+    occupancy->sharers[chip]++;
+    holder->next = occupancy->holders[chip];
+    occupancy->holders[chip] = holder;
+    divide(occupancy, chip, 1);
+    hardware_add_shared_load(occupancy->run->hardware, chip, holder->holding->memory_load);
+}
+
 void occupancy_take(struct occupancy *occupancy, struct holding *holding)
 {
-    struct run_context *run = occupancy->run;
-    holding->held_chips = holding->is_shared ? 0 : holding->count;
-    holding->holders = allocate(holding->is_shared ? holding->count : 1, sizeof *holding->holders);
-    holding->holders->holding = holding;
-    for (int i = 0; i < holding->count; i++) {
-        int chip = holding->chips[i];
-        struct holder **first = &occupancy->holders[chip];
-        run->outcome->chips[chip].jobs++;
-        if (!*first)
-            ledger_note_hold(&run->ledger, chip, 1);
-        if (!holding->is_shared) {
-            *first = holding->holders;
-            continue;
+    const int *chips = holding->chips;
+    int count = holding->count;
+    struct chip_record *records = occupancy->run->outcome->chips;
+    for (int i = 0; i < count; i++)
+        records[chips[i]].jobs++;
+    holding->holders = allocate(holding->is_shared ? count : 1, sizeof *holding->holders);
+    if (holding->is_shared) {
+        for (int i = 0; i < count; i++) {
+            holding->holders[i].holding = holding;
+            join_shared(occupancy, &holding->holders[i], chips[i]);
         }
-        divide(occupancy, chip, -1);
-        occupancy->sharers[chip]++;
-        holding->holders[i] = (struct holder){holding, *first};
-        *first = &holding->holders[i];
-        divide(occupancy, chip, 1);
-        hardware_add_shared_load(run->hardware, chip, holding->memory_load);
+        return;
     }
+    holding->held_chips = count;
+    holding->holders->holding = holding;
+    set_only_holder(occupancy, holding, holding->holders);
 }
 
 static void leave_shared(struct occupancy *occupancy, const struct holding *holding, int chip)
@@ -71,19 +88,16 @@ static void leave_shared(struct occupancy *occupancy, const struct holding *hold
         *link = (*link)->next;
     divide(occupancy, chip, 1);
     hardware_add_shared_load(occupancy->run->hardware, chip, -holding->memory_load);
+    if (!occupancy->holders[chip])
+        ledger_note_holds(&occupancy->run->ledger, &chip, 1, -1);
 }
 
 void occupancy_give_back(struct occupancy *occupancy, struct holding *holding)
 {
-    for (int i = 0; i < holding->count; i++) {
-        int chip = holding->chips[i];
-        if (holding->is_shared)
-            leave_shared(occupancy, holding, chip);
-        else
-            occupancy->holders[chip] = NULL;
-        if (!occupancy->holders[chip])
-            ledger_note_hold(&occupancy->run->ledger, chip, -1);
-    }
+    for (int i = 0; holding->is_shared && i < holding->count; i++)
+        leave_shared(occupancy, holding, holding->chips[i]);
+    if (!holding->is_shared)
+        set_only_holder(occupancy, holding, NULL);
     free(holding->holders);
 }
 

@@ -17,6 +17,17 @@ void ledger_advance(struct ledger *ledger, double now_s)
     ledger->now_s = now_s;
 }
 
+void ledger_note_holds(struct ledger *ledger, const int *chips, int count, int sign)
+{
+    const struct chip *states = ledger->hardware->chips;
+    struct chip_record *records = ledger->outcome->chips;
+    double change_s = sign * ledger->now_s; /* the other end of each hold makes up the difference */
+    for (int i = 0; i < count; i++) {
+        ledger->unheld[states[chips[i]].availability] -= sign;
+        records[chips[i]].held_s -= change_s;
+    }
+}
+
 void ledger_note_chip(struct ledger *ledger, const struct chip_change *change, bool is_held)
 {
     const struct chip *chip = &ledger->hardware->chips[change->chip];

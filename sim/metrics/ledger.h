@@ -24,13 +24,8 @@ void ledger_advance(struct ledger *ledger, double now_s);
 /* Adds up the outcome, once no job holds chips. */
 void ledger_close(struct ledger *ledger);
 
-/* `sign` is 1 when a chip gets its first job, and -1 when it loses its last. Inline, since it runs
- * for every chip of every job. */
-static inline void ledger_note_hold(struct ledger *ledger, int chip, int sign)
-{
-    ledger->unheld[ledger->hardware->chips[chip].availability] -= sign;
-    ledger->outcome->chips[chip].held_s -= sign * ledger->now_s;
-}
+/* `sign` is 1 when chips get their first job, and -1 when they lose their last. */
+void ledger_note_holds(struct ledger *ledger, const int *chips, int count, int sign);
 
 void ledger_note_chip(struct ledger *ledger, const struct chip_change *change, bool is_held);
 

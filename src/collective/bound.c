@@ -84,11 +84,15 @@ double podsim_lower_bound(const struct podsim_call *call, const struct podsim_la
     double total_capacity = 0;
     /* Summing a rank's uneven counts takes a pass over its team, and any few ranks give a bound. */
     int stride = call->operation == PODSIM_ALL_TO_ALL_V ? 1 + (int)(ranks * team_ranks / 2e7) : 1;
+    bool ranks_differ =
+        call->operation == PODSIM_ALL_TO_ALL_V || podsim_operation_has_root(call->operation);
+    double elements = 0;
     for (int rank = 0; rank < ranks; rank += stride) {
+        if (rank == 0 || ranks_differ)
+            elements = elements_through(call, &layout->group, rank);
         double capacity = capacity_of(call, layout, podsim_layout_chip(layout, rank));
         total_capacity += capacity;
-        transfer_s =
-            fmax(transfer_s, size * elements_through(call, &layout->group, rank) / capacity);
+        transfer_s = fmax(transfer_s, size * elements / capacity);
     }
     /* Each element needs p - 1 messages to be summed, and p - 1 more to be shared. */
     if (call->operation == PODSIM_ALL_REDUCE)
