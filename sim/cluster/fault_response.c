@@ -52,7 +52,6 @@ static void respond_to_links(const struct fault_response *response)
 {
     const struct hardware *hardware = response->run->hardware;
     struct table suspects = {0};
-    bool has_suspects = false;
     bool everywhere = hardware->dcn_changed && hardware->dcn.share == 0;
     for (size_t i = 0; i < hardware->changed_links.count; i++) {
         int link = hardware->changed_links.items[i];
@@ -62,7 +61,6 @@ static void respond_to_links(const struct fault_response *response)
         for (const struct holder *it = occupancy_holders(response->occupancy, chip); it;
              it = it->next) {
             attempt_retime_links(it->holding->owner);
-            has_suspects |= failed;
             if (failed)
                 *table_place(&suspects, &it->holding->owner, sizeof(void *)) = it->holding;
         }
@@ -70,7 +68,7 @@ static void respond_to_links(const struct fault_response *response)
     for (size_t i = 0; i < response->links->all.count; i++)
         if (link_usage_is_affected(response->links->all.items[i]))
             attempt_retime_links(link_usage_owner(response->links->all.items[i]));
-    if (has_suspects || everywhere)
+    if (suspects.count > 0 || everywhere)
         break_cut_jobs(response, everywhere ? NULL : &suspects);
     table_release(&suspects, NULL);
 }

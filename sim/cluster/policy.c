@@ -161,5 +161,5 @@ void policy_close(struct policy *policy)
 
 bool policy_will_wake(const struct policy *policy)
 {
-    return policy->wake.timer;
+    return event_is_pending(&policy->wake);
 }

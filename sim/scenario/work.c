@@ -4,7 +4,7 @@
 #include "sim/scenario/request.h"
 #include "sim/workload/workload_types.h"
 
-#include <stdio.h>
+#include <glib.h>
 
 static bool has_one_kind_of_work(const struct field *job, const struct workload_type *own)
 {
@@ -17,13 +17,10 @@ static bool has_one_kind_of_work(const struct field *job, const struct workload_
 
 static bool refuse_work(const struct field *job)
 {
-    char kinds[256];
-    size_t used = 0;
-    for (const struct workload_type *const *type = workload_types; *type && used < sizeof kinds;
-         type++)
-        used +=
-            snprintf(kinds + used, sizeof kinds - used, "%s%s", used ? "; " : "", (*type)->usage);
-    return field_fail(*job, "a job's work is exactly one of: %s", kinds);
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    for (const struct workload_type *const *type = workload_types; *type; type++)
+        g_string_append_printf(kinds, "%s%s", kinds->len ? "; " : "", (*type)->usage);
+    return field_fail(*job, "a job's work is exactly one of: %s", kinds->str);
 }
 
 /* Bars the pods whose chips are too small. If that is all of them, the job will be rejected. */
