@@ -7,6 +7,15 @@
 
 #define MAX_COLLECTIVE_BYTES ((uint64_t)1 << 44)
 
+/* Groups of ranks, all of one size, that do a collective at the same time. Other ranks stay out of
+ * it. A permute has groups of two, a source and its target, and only there may a rank come twice.
+ */
+struct rank_groups {
+    int count;
+    int size;
+    int ranks[]; /* group after group */
+};
+
 /* Members are ordered to leave no padding, since like collectives are found by their bytes. */
 struct collective {
     uint64_t bytes;                           /* the larger of one rank's input and output */
@@ -16,6 +25,7 @@ struct collective {
     double skew;
     const double *weights;
     size_t weight_count;
+    const struct rank_groups *groups; /* or NULL, to go by `axes` and `part` */
     enum podsim_operation operation;
     enum podsim_type type;
     enum podsim_reduction reduction;
