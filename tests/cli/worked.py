@@ -14,6 +14,11 @@ def lines_of(text):
     return [" ".join(line.split()) for line in text.splitlines() if line.strip() not in ("", "...")]
 
 
+def fits(sample, line):
+    """Three dots stand for any part of a line."""
+    return re.fullmatch(".*".join(map(re.escape, sample.split("..."))), line)
+
+
 class WorkedTest(ProgramTest):
     def follow(self, page):
         for name in ("scenarios", "examples"):
@@ -26,4 +31,5 @@ class WorkedTest(ProgramTest):
                                   encoding="utf-8", env={**os.environ, "PATH": path}, check=False)
             self.assertEqual(done.returncode, int("# exits 1" in commands), commands + done.stderr)
             for line in lines_of(sample):
-                self.assertIn(line, lines_of(done.stdout), f"{page} is out of date at: {commands}")
+                self.assertTrue(any(fits(line, shown) for shown in lines_of(done.stdout)),
+                                f"{page} shows '{line}', but {commands}prints:\n{done.stdout}")
