@@ -21,7 +21,11 @@ class Examples(ProgramTest):
             self.assertEqual(json.loads(path.read_text(encoding="utf-8"))["format"], 1)
 
     def test_demo(self):
-        accounts = self.play("demo")["chip_s"]
+        summary = self.play("demo")
+        accounts, served = summary["chip_s"], summary["by_job"]["chat"]["serving"]
+        self.assert_near(summary["tokens"], 55e9, 1e-4)
+        self.assert_near(served["requests"]["submitted"], 5 * 3.95 / 6 * 7 * 86400, 0.005)
+        self.assertGreater(served["replicas"]["max"], 2)
         self.assertGreaterEqual(accounts["down"], 64 * (6 * 3600 - 60))
         for account in ("slowed", "lost", "detect", "checkpoint"):
             self.assertGreater(accounts[account], 0, account)
