@@ -6,9 +6,9 @@ include(CMakePackageConfigHelpers)
 podsim_sources(sources)
 add_executable(write_manual ${sources})
 target_link_libraries(write_manual PRIVATE podsim_cli)
-set(manual podsim.1 podsim.bash podsim.zsh podsim.fish)
+set(manual podsim.1 podsim.bash podsim.zsh podsim.fish reference.md)
 add_custom_command(OUTPUT ${manual} COMMAND write_manual DEPENDS write_manual
-                   COMMENT "Writing the man page and the completions")
+                   COMMENT "Writing the man page, the completions and the reference")
 add_custom_target(manual DEPENDS ${manual})
 add_dependencies(podsim_program manual)
 

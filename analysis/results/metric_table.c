@@ -238,13 +238,15 @@ static const struct metric_row table[] = {
     LATENCY("tpot_s", TPOT, "time for each later token"),
     LATENCY("latency_s", END_TO_END, "time of a whole request"),
     SERVING("output_tokens_per_s", output_tokens_per_s, NUMBER, HIGHER, "tokens made in a second"),
-    SERVING("within_targets", within_targets, FRACTION, HIGHER, "requests that met the targets"),
+    SERVING("within_targets", within_targets, FRACTION, HIGHER, "the share of requests that met "
+     "the targets"),
     SERVING("replicas.mean", mean_replicas, NUMBER, LOWER, "replicas that served, on average"),
     SERVING("replicas.max", max_replicas, NUMBER, LOWER, "the most that served at once"),
     {{"serving.cost_per_million_tokens_usd", "the replicas' cost for a million output tokens",
       METRIC_DOLLARS, BETTER_LOWER}, served_token_cost, IN(BY_JOB),
      offsetof(struct service_report, output_tokens)},
-    SERVING("played", played, FRACTION, NEITHER, "requests that were played one by one"),
+    SERVING("played", played, FRACTION, NEITHER, "the share of requests that were played one by "
+     "one"),
 
 };
 // clang-format on

@@ -20,7 +20,8 @@ static bool write_all(struct podsim_error *err)
     } outputs[] = {{"podsim.1", write_man_page},
                    {"podsim.bash", write_bash},
                    {"podsim.zsh", write_zsh},
-                   {"podsim.fish", write_fish}};
+                   {"podsim.fish", write_fish},
+                   {"reference.md", write_reference}};
     struct atomic_files files = {0};
     for (size_t i = 0; i < LENGTH(outputs); i++) {
         FILE *stream = atomic_files_add(&files, NULL, outputs[i].name, err);

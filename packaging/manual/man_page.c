@@ -77,7 +77,7 @@ static const char closing[] =
     ".TP\n.B PODSIM_DEBUG\nshows what SimGrid prints\n"
     ".SH FILES\nThese are below the prefix of the installation, such as /usr.\n"
     ".TP\n.I share/doc/podsim/\n"
-    "the manual and the examples; docs/scenarios.md has every key of a scenario\n"
+    "the manual and the examples; docs/reference.md has every key and metric\n"
     ".TP\n.I share/podsim/scenario.schema.json\nthe JSON Schema of a scenario\n";
 
 void write_man_page(FILE *stream)

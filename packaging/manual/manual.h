@@ -1,4 +1,5 @@
-/* The man page and the shells' completions, written at build time from the table of commands. */
+/* The man page, the shells' completions and the reference, written at build time from the tables
+ * of commands, keys and metrics. */
 #ifndef PACKAGING_MANUAL_MANUAL_H
 #define PACKAGING_MANUAL_MANUAL_H
 
@@ -10,6 +11,11 @@ void write_man_page(FILE *stream);
 void write_bash(FILE *stream);
 void write_zsh(FILE *stream);
 void write_fish(FILE *stream);
+void write_reference(FILE *stream);
+void write_key_reference(FILE *stream);
+
+/* With a full stop and a capital, unless it starts with a key or is a sentence already. */
+void write_sentence(FILE *stream, const char *text);
 
 /* The command's own options, then the common ones, then NULL. */
 const struct option *option_at(const struct command *command, size_t index);

@@ -19,8 +19,8 @@ const struct key_table checkpoint_keys = {"checkpoint", .is_merged = true, KEY_R
      KEY_TIME, .also = SCHEMA(["@rate"])},
     {"bytes", "The checkpoint's size. A train job knows its own.", KEY_QUANTITY, QUANTITY_SIZE,
      AT(bytes)},
-    {"survives", "The largest failure that its copy outlives. An eviction leaves only anything. "
-     "Default: anything.", KEY_CHOICE, .what = "kind of failure",
+    {"survives", "The largest failure that its copy outlives. Default: anything, which alone "
+     "outlives an eviction.", KEY_CHOICE, .what = "kind of failure",
      .names = NAMES("chip", "host", "cube", "pod", "anything")},
     {"blocking", "The part of a save for which work stops. Default: all.", KEY_TIME, AT(blocking_s),
      .initial = INFINITY},

@@ -10,8 +10,8 @@ const struct key_table limit_keys = {"limits", KEY_ROWS(
      "mean must be.", KEY_QUANTITY, QUANTITY_FRACTION, .is_positive = true,
      .schema = SCHEMA({"exclusiveMinimum": 0})},
     {"worse_by", "In check: how much worse than its baseline the mean may be, as a share of that. "
-     "Default: 0.", .schema = SCHEMA("@share")},
-    {"worse_by_abs", "The same in the metric's own unit. The larger allowance holds. Default: 0.",
+     "Default: no more than luck.", .schema = SCHEMA("@share")},
+    {"worse_by_abs", "The same in the metric's own unit. The larger allowance holds.",
      .type = KEY_OWN},
     {"better", "In check: which way is better; neither if any change is for the worse.", KEY_CHOICE,
      .what = "direction", .names = direction_names}),

@@ -21,7 +21,8 @@
 // clang-format off
 #define AT(member) KEY_AT(struct scenario, member)
 static const struct key_table storage_keys = {"storage", KEY_ROWS(
-    {"bandwidth", "Of all saves and restores together. Required.", KEY_QUANTITY, QUANTITY_RATE,
+    {"bandwidth", "The rate that all saves and restores share. Required.",
+     KEY_QUANTITY, QUANTITY_RATE,
      .size = sizeof(double), .min = 1, .max = 1e18, .is_required = true})};
 
 static const struct key_table repair_keys = {"repairs", KEY_ROWS(
@@ -32,8 +33,9 @@ static const struct key_table repair_keys = {"repairs", KEY_ROWS(
 const struct key_table scenario_keys = {KEY_ROWS(
     {"$schema", "Where an editor finds this schema. podsim ignores it.", .type = KEY_OWN},
     {"format", "The version of this format.", KEY_INT, .min = 1, .max = SCENARIO_FORMAT},
-    {"name", "Shown in the results. Default: the file's name.", .type = KEY_NAME},
-    {"seed", "Of all randomness. Default: 1.", KEY_LONG, AT(seed), .initial = 1, .max = 0x1p63},
+    {"name", "What the results call this scenario. Default: the file's name.", .type = KEY_NAME},
+    {"seed", "The seed of all random draws. Default: 1.",
+     KEY_LONG, AT(seed), .initial = 1, .max = 0x1p63},
     {"until", "When the run ends. Default: when no job can progress.", KEY_TIME, AT(until_s),
      .initial = INFINITY},
     {"pod", "The hardware: a pool of like pods, or a list of pools for a mixed fleet.", KEY_LIST,
@@ -48,8 +50,8 @@ const struct key_table scenario_keys = {KEY_ROWS(
      .like = &(const struct key_spec){.type = KEY_OBJECT, .table = &team_keys}},
     {"storage", "Storage that is shared by all checkpoints that have bytes and survive anything. "
      "Default: each job has its own.", KEY_OBJECT, .table = &storage_keys, AT(storage_bytes_per_s)},
-    {"repairs", "Makes a failure's for the working time of a crew, for which it waits its turn. "
-     "Default: every repair begins at once.", KEY_OBJECT, .table = &repair_keys, AT(crews)},
+    {"repairs", "Limits the repair crews, so that failures wait for one. Default: every repair "
+     "begins at once.", KEY_OBJECT, .table = &repair_keys, AT(crews)},
     {"period", "Adds by_period to the results, for periods of this length.", KEY_TIME, AT(period_s),
      .initial = INFINITY, .is_positive = true},
     {"defaults", "Job keys that every job inherits. Objects merge key by key, and null removes a "

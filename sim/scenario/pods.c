@@ -12,7 +12,7 @@
 
 // clang-format off
 const struct key_table pod_keys = {"pod", KEY_ROWS(
-    {"name", "Of this pool, for the results and for --set. Default: its device, numbered if "
+    {"name", "The pool's name in the results and in --set. Default: its device, numbered if "
      "repeated.", .type = KEY_NAME},
     {"device", "A built-in model, the path of a model file, or the model itself. Default: the one "
      "that a name in shape implies.", KEY_LIKE, .like = &device_key},
@@ -30,8 +30,8 @@ const struct key_table pod_keys = {"pod", KEY_ROWS(
     {"from", "When it comes into service. Default: 0s.", KEY_TIME, KEY_AT(struct pod_kind, from_s)},
     {"to", "When it is retired, which evicts its jobs. Default: never.", KEY_TIME,
      KEY_AT(struct pod_kind, to_s), .initial = INFINITY},
-    {"power_cap", "For each pod: no job starts if the chips' power with it busy would pass this. "
-     "Default: none.", KEY_QUANTITY, .unit = QUANTITY_POWER},
+    {"power_cap", "No job starts that would take a pod's chips past this power. Default: none.",
+     KEY_QUANTITY, .unit = QUANTITY_POWER},
     {"fabric", "How the chips are joined. Default: what the real device has at that shape.",
      KEY_LIKE, .like = &fabric_key},
     {"override", "Parameters that replace the model's. Each is a plain value, or a value with "

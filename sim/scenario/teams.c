@@ -49,8 +49,8 @@ const struct key_table team_keys = {"team", KEY_ROWS(
     {"preempt", "Whom it may evict among its own jobs. Default: lower_priority with the "
      "scheduler's preemption, and otherwise never.", KEY_CHOICE, AT(preempt), .what = "rule",
      .names = NAMES("never", "lower_priority", "lower_or_newer")},
-    {"borrow_below", "Even in order to borrow, it reclaims from lower priorities that are below "
-     "this. Default: never.", KEY_INT, AT(borrow_below), .min = -MAX_PRIORITY,
+    {"borrow_below", "Lets it evict borrowers even in order to borrow, if their priority is below "
+     "both this and its job's. Default: never.", KEY_INT, AT(borrow_below), .min = -MAX_PRIORITY,
      .max = MAX_PRIORITY + 1},
     {"strict", "Under best_effort, a job of its own that cannot start still blocks its others. "
      "Default: false.", KEY_FLAG, AT(is_strict)})};

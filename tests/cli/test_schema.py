@@ -4,10 +4,11 @@ import json
 import re
 
 import schema_cases as cases
-from program import ROOT, ProgramTest
+from program import PODSIM, ROOT, ProgramTest
 from schema_judge import SCHEMA, SCHEMA_FILE, schema_errors
 
 NONSENSE = "qqqqqqqqqq"  # near no name, so that the parser lists them all
+REFERENCE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
 ASSORTED = [True, 0.5, 3, "2h", "1GiB", []]
 
 
@@ -38,11 +39,6 @@ def metrics_in(document, prefix=""):
             yield prefix + key
 
 
-def words_in_code(page):
-    spans = re.findall(r"```.*?```|`.*?`", page.read_text(encoding="utf-8"), re.DOTALL)
-    return set(re.findall(r"[$\w]+", " ".join(spans)))
-
-
 class Schema(ProgramTest):
     def setUp(self):
         super().setUp()
@@ -71,15 +67,20 @@ class Schema(ProgramTest):
         generated = (self.folder / self.ask("init")["written"][-1]).read_bytes()
         self.assertTrue(generated == SCHEMA_FILE.read_bytes(), "it is stale; run ./dev schema")
 
-    def test_one_page_names_all_the_keys_of_each_object(self):
-        """That is docs/scenarios.md, or a page that it links to."""
-        docs = ROOT / "docs"
-        links = re.findall(r"\]\(([\w-]+\.md)", (docs / "scenarios.md").read_text(encoding="utf-8"))
-        pages = [words_in_code(docs / name) for name in {"scenarios.md", *links}]
-        transformer = SCHEMA["definitions"]["transformer"]["properties"]
-        for place, keys in {**KEYS, "expect": set(), "transformer": set(transformer)}.items():
-            with self.subTest(place):
-                self.assertEqual(min((keys - {"note"} - page for page in pages), key=len), set())
+    def test_the_reference_is_what_the_tables_give(self):
+        generated = (PODSIM.parent / "packaging" / "reference.md").read_text(encoding="utf-8")
+        self.assertTrue(generated == REFERENCE, "it is stale; run ./dev schema")
+
+    def test_the_reference_names_every_key_choice_and_metric(self):
+        named = set(re.findall(r"`(.*?)`", REFERENCE))
+        for stem, endings in re.findall(r"`(\S+)\.mean`((?:, `\.\w+`)+)", REFERENCE):
+            named |= {stem + ending for ending in re.findall(r"\.\w+", endings)}
+        named |= {name.lower().replace("-", "") for name in named}
+        wanted = {**KEYS, **NAMES, "model": SCHEMA["definitions"]["transformer"]["properties"]}
+        del wanted["status"], wanted["event/each"]  # values of another key, on scenarios.md
+        for place, names in wanted.items():
+            if place != "sourced":  # how a model file says where a figure is from
+                self.assertEqual(set(names) - {"note"} - named, set(), place)
 
     def test_both_take_the_good(self):
         self.assert_verdicts(cases.GOOD + [make() for _, make in cases.OBJECTS], True, True)

@@ -44,35 +44,6 @@ START_TEST(every_account_of_the_ledger_has_its_row)
 }
 END_TEST
 
-static void check_named(const char *page, const char *heading, bool of_services)
-{
-    FILE *file = fopen(page, "re");
-    char *docs = NULL;
-    ck_assert(file && getdelim(&docs, &(size_t){0}, '\0', file) > 0);
-    fclose(file);
-    char *start = strstr(docs, heading);
-    ck_assert_ptr_nonnull(start);
-    *strstr(start, "\n##") = '\0';
-    FOR_EACH_METRIC (row, EVERYWHERE) {
-        const char *part =
-            row->metric.path + (of_services ? strcspn(row->metric.path, ".") + 1 : 0);
-        for (; metric_is_of_services(row) == of_services && *part; part += *part == '.') {
-            int length = (int)strcspn(part, ".");
-            ck_assert_msg(strstr(start, show_format("`%.*s`", length, part).text),
-                          "%s does not name %s", page, row->metric.path);
-            part += length;
-        }
-    }
-    free(docs);
-}
-
-START_TEST(the_docs_name_every_row)
-{
-    check_named(TESTS_DIR "/../docs/results.md", "### summary.json", false);
-    check_named(TESTS_DIR "/../docs/serving.md", "## Results", true);
-}
-END_TEST
-
 START_TEST(the_name_of_a_group_does_not_change_what_its_metric_means)
 {
     const struct metric *metric = &metric_at_path("by_job.v3.chip_s.wait_s.completed")->metric;
@@ -85,5 +56,5 @@ START_TEST(the_name_of_a_group_does_not_change_what_its_metric_means)
 END_TEST
 
 SUITE(every_number_of_a_summary_has_a_row_and_every_row_a_number,
-      every_account_of_the_ledger_has_its_row, the_docs_name_every_row,
+      every_account_of_the_ledger_has_its_row,
       the_name_of_a_group_does_not_change_what_its_metric_means)

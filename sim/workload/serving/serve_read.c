@@ -25,9 +25,10 @@ static const struct key_table parallel_keys = {"serving_parallel", .keys = servi
 
 #define AT(member) KEY_AT(struct stated_iteration, member)
 static const struct key_table iteration_keys = {KEY_ROWS(
-    {"fixed", "Of every iteration. Default: 0s.", KEY_TIME, AT(fixed_s)},
-    {"input_token", "For each prompt token in it. Default: 0s.", KEY_TIME, AT(input_token_s)},
-    {"output_token", "For each request that it decodes. Default: 0s.", KEY_TIME,
+    {"fixed", "The time for every iteration. Default: 0s.", KEY_TIME, AT(fixed_s)},
+    {"input_token", "The time for each prompt token in it. Default: 0s.",
+     KEY_TIME, AT(input_token_s)},
+    {"output_token", "The time for each request that it decodes. Default: 0s.", KEY_TIME,
      AT(output_token_s)})};
 #undef AT
 
@@ -56,7 +57,8 @@ static const struct key_table request_keys = {"requests", .is_merged = true, KEY
      AT(input)},
     {"output", "The tokens of an answer, fixed or random.", KEY_LIKE, .like = &random_count_key,
      AT(output)},
-    {"cached", "The share of a prompt that needs no computing. Default: 0.", KEY_QUANTITY,
+    {"cached", "The share of a prompt that needs no computing, though it takes memory. Default: "
+     "0.", KEY_QUANTITY,
      QUANTITY_FRACTION, AT(cached), .max = 1},
     {.type = KEY_GROUP, .table = &request_log_keys}),
     KEY_RULES({RULE_EXACTLY_ONE, NAMES("every", "concurrency", "trace"),
@@ -99,7 +101,8 @@ const struct key_table serve_keys = {"serve", .is_merged = true, KEY_ROWS(
      .meanings = NAMES("Batches mixed.", "Batches prefill_first.", "A bare loop; batches mixed.")},
     {"iteration", "In place of a model: what an iteration takes.", KEY_OBJECT, AT(iteration),
      .table = &iteration_keys},
-    {"batching", "What an iteration takes. Default: the stack's.", KEY_CHOICE, AT(batching),
+    {"batching", "Which tokens go into an iteration. Default: the stack's way.",
+     KEY_CHOICE, AT(batching),
      .what = "kind of batching", .names = NAMES("mixed", "prefill_first"),
      .meanings = NAMES("A token of every running request, and then prompts.",
                        "Only prompts, while any can be admitted.")},
