@@ -31,6 +31,7 @@ podsim_layer(sim/graph USES sim/plugin)
 podsim_layer(sim/network USES sim/engine sim/graph sim/verify)
 podsim_layer(sim/hardware USES models sim/network)
 podsim_layer(sim/program/base USES models sim/graph)
+podsim_layer(sim/program/hlo USES sim/program/base)
 podsim_layer(sim/workload/base USES sim/hardware)
 # Every other folder there is a kind of job, and none sees another.
 file(GLOB kinds CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} sim/workload/*/*.c)
