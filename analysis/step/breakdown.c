@@ -12,9 +12,8 @@ static bool time_phases(const struct trial *trial, struct step_timing *out,
     *out = step_timing_of(trial->step, 1, trial->device->flops);
     bool timed = (trial->is_single ? comm_timer_time_single_step : comm_timer_time_step)(
         trial->timer, trial->view, out, &footprint, err);
-    step_timing_set_speed(out, trial->speed);
     free(footprint.channels.items);
-    return timed;
+    return timed && step_timing_set_speed(out, trial->speed, err);
 }
 
 bool time_trial(const struct trial *trial, double *step_s, struct podsim_error *err)

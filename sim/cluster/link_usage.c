@@ -227,8 +227,8 @@ bool link_usage_time_alone(struct link_usage *usage, double speed, double progre
 {
     if (usage->is_stale && !refresh(usage, err))
         return false;
-    if (speed > 0)
-        step_timing_set_speed(usage->user.timing, speed);
+    if (speed > 0 && !step_timing_set_speed(usage->user.timing, speed, err))
+        return false;
     usage->progress = progress;
     usage->awaits_group = contends;
     usage->is_costly = false;

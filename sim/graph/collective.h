@@ -3,18 +3,10 @@
 #define SIM_GRAPH_COLLECTIVE_H
 
 #include "collective/build.h"
+#include "sim/graph/rank_groups.h"
 #include "support/keys.h"
 
 #define MAX_COLLECTIVE_BYTES ((uint64_t)1 << 44)
-
-/* Groups of ranks, all of one size, that do a collective at the same time. Other ranks stay out of
- * it. A permute has groups of two, a source and its target, and only there may a rank come twice.
- */
-struct rank_groups {
-    int count;
-    int size;
-    int ranks[]; /* group after group */
-};
 
 /* Members are ordered to leave no padding, since like collectives are found by their bytes. */
 struct collective {

@@ -23,27 +23,38 @@ int graph_add_loop(struct graph *graph, double repeat, const char *label)
                      last >= 0);
 }
 
+int graph_join_streams(struct graph *graph, const int *streams, int count)
+{
+    APPEND(graph->joined_streams, count);
+    int first = (int)graph->joined_streams.count;
+    for (int i = 0; i < count; i++)
+        APPEND(graph->joined_streams, streams[i]);
+    return -first;
+}
+
+int graph_streams_of(const struct graph *graph, const struct op *op, const int **streams)
+{
+    *streams = op->stream < 0 ? graph->joined_streams.items - op->stream : &op->stream;
+    return op->stream < 0 ? (*streams)[-1] : op->stream > 0;
+}
+
 const struct rank_groups *graph_add_groups(struct graph *graph, const int *ranks, int count,
                                            int size)
 {
-    size_t bytes = (size_t)count * size * sizeof *ranks;
-    for (size_t i = 0; i < graph->groups.count; i++) {
-        const struct rank_groups *known = graph->groups.items[i];
-        if (known->count == count && known->size == size && memcmp(known->ranks, ranks, bytes) == 0)
-            return known;
-    }
-    struct rank_groups *groups = allocate(1, sizeof *groups + bytes);
-    *groups = (struct rank_groups){count, size};
-    memcpy(groups->ranks, ranks, bytes);
-    APPEND(graph->groups, groups);
-    return groups;
+    struct rank_groups *groups = rank_groups_create(count, size);
+    memcpy(groups->ranks, ranks, (size_t)count * size * sizeof *ranks);
+    void **place = table_place(&graph->groups, groups, rank_groups_bytes(groups));
+    if (*place)
+        free(groups);
+    else
+        *place = groups;
+    return *place;
 }
 
 void graph_release(struct graph *graph)
 {
-    for (size_t i = 0; i < graph->groups.count; i++)
-        free(graph->groups.items[i]);
-    free(graph->groups.items);
+    table_release(&graph->groups, free);
+    free(graph->joined_streams.items);
     for (size_t i = 0; i < graph->ops.count; i++)
         free((void *)graph->ops.items[i].collective.weights);
     free(graph->ops.items);

@@ -1,5 +1,6 @@
 #include "sim/graph/step.h"
 
+#include "sim/graph/step_schedule.h"
 #include "support/limits.h"
 
 #include <math.h>
@@ -10,7 +11,6 @@ struct compiler {
     struct step *step;
     int next; /* operation */
     int stream_count;
-    struct podsim_error *err;
 };
 
 /* Operations that follow each other in one body. */
@@ -53,9 +53,7 @@ static bool add_to_phase(struct compiler *compiler, const struct op *op, struct 
     struct comm_stream *stream = &compiler->step->streams[compiler->stream_count++];
     *stream = (struct comm_stream){&op->collective, op->repeat, op->label};
     phase->streams = stream - phase->stream_count++;
-    return phase->stream_count <= MAX_STREAMS ||
-           podsim_fail(compiler->err, PODSIM_INVALID, "at most %d collectives can overlap",
-                       MAX_STREAMS);
+    return phase->stream_count <= MAX_STREAMS;
 }
 
 /* Takes the next operations, as far as they are no loops and wait for `before`. */
@@ -79,8 +77,7 @@ static bool compile_body(struct compiler *compiler, int loop, double repeat, con
     for (const struct op *op; (op = next_op(compiler, loop));) {
         int first = compiler->next;
         if (!waits_for(compiler->graph, op, before))
-            return podsim_fail(compiler->err, PODSIM_INVALID,
-                               "operation %d does not wait for the whole phase before it", first);
+            return false;
         bool is_loop = op->kind == OP_LOOP;
         compiler->next += is_loop;
         if (is_loop
@@ -92,19 +89,41 @@ static bool compile_body(struct compiler *compiler, int loop, double repeat, con
     return true;
 }
 
+static bool may_be_phases(const struct graph *graph)
+{
+    for (const struct op *op = graph->ops.items; op < graph->ops.items + graph->ops.count; op++)
+        if (op->kind == OP_ROUTINE || op->stream || op->collective.groups)
+            return false;
+    return true;
+}
+
 bool step_compile(struct graph graph, struct step *out, struct podsim_error *err)
 {
     *out = (struct step){allocate(graph.ops.count, sizeof *out->phases), .graph = graph,
                          .streams = allocate(graph.ops.count, sizeof *out->streams)};
-    struct compiler compiler = {&out->graph, out, .err = err};
-    return compile_body(&compiler, TOP_LEVEL, 1, NULL) &&
-           ((size_t)compiler.next == graph.ops.count ||
-            podsim_fail(err, PODSIM_INTERNAL, "operation %d lies apart from its loop",
-                        compiler.next));
+    struct compiler compiler = {.graph = &out->graph, out};
+    if (may_be_phases(&graph) && compile_body(&compiler, TOP_LEVEL, 1, NULL))
+        return true;
+    free(out->phases);
+    free(out->streams);
+    return step_schedule(graph, out, err);
+}
+
+static void release_scheduled(struct scheduled_step *scheduled)
+{
+    schedule_release(&scheduled->schedule);
+    table_release(&scheduled->known_times, free);
+    if (scheduled->traffic)
+        step_release(scheduled->traffic);
+    free(scheduled->traffic);
+    free(scheduled->kind_of);
+    free(scheduled);
 }
 
 void step_release(struct step *step)
 {
+    if (step->scheduled)
+        release_scheduled(step->scheduled);
     free(step->phases);
     free(step->streams);
     graph_release(&step->graph);
@@ -136,7 +155,11 @@ void streams_pack(const struct phase *phase, struct byte_buffer *buffer)
 {
     PUT(buffer, phase->stream_count);
     for (int i = 0; i < phase->stream_count; i++) {
-        PUT(buffer, *phase->streams[i].collective);
+        struct collective collective = *phase->streams[i].collective;
+        const struct rank_groups *groups = collective.groups;
+        collective.groups = NULL;
+        PUT(buffer, collective);
+        byte_buffer_put_array(buffer, groups, groups ? rank_groups_bytes(groups) : 0, 1);
         PUT(buffer, phase->streams[i].repeat);
     }
 }
@@ -149,6 +172,8 @@ struct phase streams_unpack(struct byte_buffer *buffer)
     for (int i = 0; i < count; i++) {
         struct collective *collective = allocate(1, sizeof *collective);
         TAKE(buffer, *collective);
+        size_t bytes;
+        collective->groups = byte_buffer_take_array(buffer, &bytes, 1);
         TAKE(buffer, streams[i].repeat);
         streams[i].collective = collective;
     }

@@ -1,9 +1,9 @@
-/* A graph in the form in which it is timed: phases, one after another. */
+/* A graph in the form in which it is timed: phases, one after another, if it is that simple, and
+ * otherwise a schedule. */
 #ifndef SIM_GRAPH_STEP_H
 #define SIM_GRAPH_STEP_H
 
-#include "sim/graph/graph.h"
-#include "support/byte_buffer.h"
+#include "sim/graph/schedule.h"
 
 /* One collective, so many times over. */
 struct comm_stream {
@@ -22,11 +22,23 @@ struct phase {
     const char *label; /* of its loop; unless NULL, reports put all its time down to this */
 };
 
+/* What a step has in place of an order of phases. Those are then its different collectives, one
+ * each, with how often a step has it. */
+struct scheduled_step {
+    struct schedule schedule;
+    struct table known_times; /* for the timer, of memory to free */
+    /* What other jobs meet on shared links: a phase for each of the heaviest kinds of collective,
+     * in all its groups at once, and a last one for the time between. */
+    struct step *traffic;
+    int *kind_of; /* by phase: the one of `traffic` that stands for it, or -1 */
+};
+
 struct step {
     struct phase *phases;
     int count;
     struct graph graph; /* these two hold what the phases point to */
     struct comm_stream *streams;
+    struct scheduled_step *scheduled; /* NULL if the phases follow each other */
 };
 
 /* A place in a job's steps. `repeats` counts those of the current phase, with a fraction. */
@@ -43,8 +55,8 @@ bool cursor_move_on(struct cursor *cursor, double repeats, int phases);
 /* Takes over `graph`. Operations that wait for the same ones form a phase. A loop's repeats pass to
  * the phases of its body, since the order of phases changes no time.
  *
- * Fails if phases would add waits that the graph lacks: each operation must wait for the whole
- * phase before its own, and nothing may run beside a loop. Release `out` even after a failure. */
+ * Where phases would add waits that the graph lacks, it makes a schedule. Release `out` even after
+ * a failure. */
 bool step_compile(struct graph graph, struct step *out, struct podsim_error *err);
 void step_release(struct step *step);
 

@@ -28,11 +28,11 @@ static const struct collective_cost *
 time_phase(struct comm_timer *timer, const struct network_view *view, const struct phase *phase,
            struct footprint *footprint, struct podsim_error *err)
 {
-    if (view->chips.count == 0)
+    if (view->chips.count == 0 && !phase->streams->collective->groups)
         return cached_cost(timer, view, phase, err);
     struct resource_loads loads = {0};
     const struct collective_cost *cost = cached_cost_with_loads(timer, view, phase, &loads, err);
-    for (size_t i = 0; i < loads.count; i++)
+    for (size_t i = 0; view->chips.count > 0 && i < loads.count; i++)
         if (resource_channel(loads.items[i].resource) >= 0)
             APPEND(footprint->channels, resource_channel(loads.items[i].resource));
     free(loads.items);
@@ -53,8 +53,14 @@ bool comm_timer_time_step(struct comm_timer *timer, const struct network_view *v
         if (is_first)
             own->undisturbed_s = fmax(own->compute_s, phase_communication_s(own));
     }
-    step_timing_add_up(timing);
-    return true;
+    if (!timing->scheduled)
+        return step_timing_add_up(timing, err);
+    bool is_first = !timing->timer;
+    timing->timer = timer;
+    timing->is_single = timer->is_single;
+    network_view_release(&timing->view);
+    timing->view = network_view_copy(view);
+    return !is_first || step_timing_set_speed(timing, 1, err);
 }
 
 bool comm_timer_time_single_step(struct comm_timer *timer, const struct network_view *view,

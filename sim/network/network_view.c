@@ -1,5 +1,7 @@
 #include "sim/network/network_view.h"
 
+#include "sim/network/internal/team_shape.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -31,6 +33,7 @@ void network_view_pack(const struct network_view *view, struct byte_buffer *buff
     PUT(buffer, view->network_traffic_bytes_per_s);
     PUT(buffer, view->uplink_bytes_per_s);
     PUT(buffer, view->first_fleet_link);
+    PUT(buffer, view->team_size);
     PUT_LIST(buffer, view->chips);
     PUT_LIST(buffer, view->island_pods);
     PUT_LIST(buffer, view->fleet_links);
@@ -54,6 +57,7 @@ struct network_view network_view_unpack(struct byte_buffer *buffer)
     TAKE(buffer, view.network_traffic_bytes_per_s);
     TAKE(buffer, view.uplink_bytes_per_s);
     TAKE(buffer, view.first_fleet_link);
+    TAKE(buffer, view.team_size);
     TAKE_LIST(buffer, view.chips);
     TAKE_LIST(buffer, view.island_pods);
     TAKE_LIST(buffer, view.fleet_links);
@@ -146,6 +150,22 @@ struct podsim_topology *network_view_topology(const struct network_view *view,
     return topology;
 }
 
+struct podsim_group network_view_group(const struct network_view *view,
+                                       const struct podsim_topology *topology)
+{
+    const struct int_list *chips = &view->chips;
+    if (chips->count == 0)
+        return podsim_group_whole(topology);
+    if (view->team_size > 0)
+        return shape_of_teams(podsim_topology_spec(topology), chips, view->team_size);
+    int *island_starts = allocate(chips->count + 1, sizeof(int));
+    struct podsim_group group =
+        podsim_group_of(topology, chips->items, (int)chips->count, island_starts);
+    if (!group.island_starts)
+        free(island_starts);
+    return group;
+}
+
 bool network_view_layout(const struct network_view *view, struct podsim_layout *out,
                          struct podsim_error *err)
 {
@@ -153,15 +173,8 @@ bool network_view_layout(const struct network_view *view, struct podsim_layout *
                                   .memory_bytes_per_s = view->memory_bytes_per_s};
     if (!out->topology)
         return false;
-    if (view->chips.count == 0) {
-        out->group = podsim_group_whole(out->topology);
-        return true;
-    }
-    int *island_starts = allocate(view->chips.count + 1, sizeof(int));
-    out->chips = view->chips.items;
-    out->group = podsim_group_of(out->topology, out->chips, (int)view->chips.count, island_starts);
-    if (!out->group.island_starts)
-        free(island_starts);
+    out->chips = view->chips.count > 0 ? view->chips.items : NULL;
+    out->group = network_view_group(view, out->topology);
     return true;
 }
 
@@ -176,7 +189,8 @@ struct shift network_view_normalize_chips(struct network_view *view)
 {
     const struct podsim_topology_spec *spec = &view->spec;
     bool is_cut_short = spec->chips % podsim_shape_volume(&spec->shape) != 0;
-    if (view->chips.count == 0 || view->impairments.count > 0 || is_cut_short)
+    if (view->chips.count == 0 || view->impairments.count > 0 || is_cut_short ||
+        (view->team_size > 0 && view->island_pods.count > 0))
         return (struct shift){0};
 
     struct shift lowest = shift_to(spec, view->chips.items[0]);

@@ -21,6 +21,7 @@ struct network_view {
     double memory_bytes_per_s;
     double launch_overhead_s;
     struct int_list chips; /* of each rank; empty when the ranks are all the chips in order */
+    int team_size;         /* unless 0, `chips` lists teams of so many, and may have a chip twice */
     LIST(struct impairment) impairments; /* by ascending link */
     double network_traffic_bytes_per_s;  /* on every link to the network */
 
@@ -67,6 +68,10 @@ struct podsim_topology *network_view_topology(const struct network_view *view,
 bool network_view_layout(const struct network_view *view, struct podsim_layout *out,
                          struct podsim_error *err);
 void network_layout_release(struct podsim_layout *layout);
+
+/* The shape of the view's ranks on its topology. The caller frees `island_starts`. */
+struct podsim_group network_view_group(const struct network_view *view,
+                                       const struct podsim_topology *topology);
 
 /* Moves the chips of a view without impairments toward the origin, and returns the way back. */
 struct shift network_view_normalize_chips(struct network_view *view);

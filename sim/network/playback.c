@@ -1,5 +1,6 @@
 #include "sim/network/playback.h"
 
+#include "sim/network/internal/graph_playback.h"
 #include "sim/network/internal/step_executor.h"
 #include "sim/network/internal/timer_state.h"
 
@@ -15,7 +16,8 @@ struct playback {
     struct playback_hooks hooks;
     struct compiled_collectives compiled; /* has only its view until it is first played */
     struct step_executor executor;
-    uint64_t algorithms; /* a hash of those that it plays */
+    struct graph_playback *graph; /* plays instead, if the step has a schedule */
+    uint64_t algorithms;          /* a hash of those that it plays */
 };
 
 static void on_finish(void *context)
@@ -46,6 +48,8 @@ struct playback *playback_create(struct comm_timer *timer, const struct step_tim
         .changed_phase = hooks.changed_phase ? on_new_phase : NULL,
         .finished = on_finish,
     };
+    if (timing->scheduled)
+        playback->graph = graph_playback_create(timing, &playback->compiled, hooks);
     return playback;
 }
 
@@ -54,6 +58,7 @@ void playback_destroy(struct playback *playback)
     if (!playback)
         return;
     step_executor_stop(&playback->executor);
+    graph_playback_destroy(playback->graph);
     compiled_release(&playback->compiled);
     free(playback->executor.phases);
     free(playback);
@@ -65,11 +70,13 @@ void playback_set_view(struct playback *playback, struct network_view view)
     playback->compiled.view = view;
 }
 
-static bool check_size(const struct step_timing *timing, double progress, double span_s,
+static bool check_size(const struct playback *playback, double progress, double span_s,
                        struct podsim_error *err)
 {
+    const struct step_timing *timing = playback->timing;
     double steps = fmin(timing->steps - progress, span_s / timing->current_step_s);
-    double messages = step_timing_messages(timing);
+    double messages =
+        step_timing_messages(timing) + (playback->graph ? graph_playback_ops(playback->graph) : 0);
     for (int i = 0; i < timing->count; i++)
         messages += timing->phases[i].phase->repeat;
     return steps * messages <= max_messages ||
@@ -85,7 +92,9 @@ static bool compile_collectives(struct playback *playback, struct podsim_error *
     if (compiled->layout.topology)
         return true;
     bool ready = compiled_open(compiled, compiled->view, err);
-    for (int i = 0; ready && i < playback->timing->count; i++) {
+    if (playback->graph)
+        ready = ready && graph_playback_add_collectives(playback->graph, err);
+    for (int i = 0; ready && !playback->graph && i < playback->timing->count; i++) {
         const struct phase_timing *own = &playback->timing->phases[i];
         ready = !own->cost || compiled_add_phase(compiled, own->phase, own->cost->choices, err);
     }
@@ -107,13 +116,19 @@ bool playback_resume(struct playback *playback, double progress, double span_s,
 {
     const struct step_timing *timing = playback->timing;
     struct step_executor *executor = &playback->executor;
-    if (!check_size(timing, progress, span_s, err) || !compile_collectives(playback, err))
+    if (!check_size(playback, progress, span_s, err) || !compile_collectives(playback, err))
         return false;
     /* Messages in flight go on, unless a fault has made `auto` choose afresh. */
     uint64_t algorithms = hash_of_algorithms(timing);
-    if (algorithms != playback->algorithms)
+    if (algorithms != playback->algorithms && playback->graph)
+        graph_playback_stop(playback->graph);
+    else if (algorithms != playback->algorithms)
         step_executor_stop(executor);
     playback->algorithms = algorithms;
+    if (playback->graph) {
+        graph_playback_resume(playback->graph, progress);
+        return true;
+    }
     for (int i = 0; i < timing->count; i++) {
         const struct phase_timing *own = &timing->phases[i];
         executor->phases[i] = (struct phase_state){own->phase, own->phase->repeat,
@@ -130,5 +145,7 @@ bool playback_resume(struct playback *playback, double progress, double span_s,
 
 double playback_pause(struct playback *playback)
 {
+    if (playback->graph)
+        return graph_playback_pause(playback->graph);
     return step_timing_progress_of(playback->timing, step_executor_suspend(&playback->executor));
 }

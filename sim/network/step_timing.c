@@ -1,15 +1,29 @@
 #include "sim/network/step_timing.h"
 
+#include "sim/network/graph_timing.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-double phase_communication_s(const struct phase_timing *phase)
+/* The first times are the undisturbed ones. A delay can happen to give operations a better order,
+ * which the next step would not repeat, so none are quicker than those. */
+static bool time_schedule(struct step_timing *timing, struct podsim_error *err)
 {
-    return phase->cost ? phase->cost->time_s * cost_repeats(phase->phase) : 0;
+    if (timing->count > 0 && !timing->timer)
+        return true;
+    if (!graph_timing_of_step(timing, &timing->current_step_s, err))
+        return false;
+    if (timing->undisturbed_step_s == 0)
+        timing->undisturbed_step_s = timing->current_step_s;
+    if (timing->speed <= 1)
+        timing->current_step_s = fmax(timing->current_step_s, timing->undisturbed_step_s);
+    return true;
 }
 
-void step_timing_add_up(struct step_timing *timing)
+bool step_timing_add_up(struct step_timing *timing, struct podsim_error *err)
 {
+    if (timing->scheduled)
+        return time_schedule(timing, err);
     timing->undisturbed_step_s = 0;
     timing->current_step_s = 0;
     for (const struct phase_timing *phase = timing->phases; phase < timing->phases + timing->count;
@@ -17,27 +31,32 @@ void step_timing_add_up(struct step_timing *timing)
         timing->undisturbed_step_s += phase->phase->repeat * phase->undisturbed_s;
         timing->current_step_s += phase->phase->repeat * phase->current_s;
     }
+    return true;
 }
 
-void step_timing_set_speed(struct step_timing *timing, double speed)
+bool step_timing_set_speed(struct step_timing *timing, double speed, struct podsim_error *err)
 {
     timing->speed = speed;
     for (struct phase_timing *phase = timing->phases; phase < timing->phases + timing->count;
          phase++)
         phase->current_s = fmax(phase->compute_s / speed, phase_communication_s(phase));
-    step_timing_add_up(timing);
+    return step_timing_add_up(timing, err);
 }
 
 struct step_timing step_timing_of(const struct step *step, double steps, double flops)
 {
-    struct step_timing timing = {allocate(step->count, sizeof *timing.phases), step->count, steps,
-                                 .speed = 1};
+    struct step_timing timing = {allocate(step->count, sizeof *timing.phases),
+                                 step->count,
+                                 steps,
+                                 .speed = 1,
+                                 .scheduled = step->scheduled,
+                                 .flops = flops};
     for (int i = 0; i < step->count; i++) {
         const struct phase *phase = &step->phases[i];
         double compute_s = fmax(phase->compute_s, phase->compute_flop / flops);
         timing.phases[i] = (struct phase_timing){phase, NULL, compute_s, compute_s, compute_s};
     }
-    step_timing_add_up(&timing);
+    step_timing_add_up(&timing, NULL); /* only timing collectives can fail */
     return timing;
 }
 
@@ -47,13 +66,14 @@ struct step_timing step_timing_of_duration(double duration_s)
     const struct phase_timing phase = {&only_phase, NULL, duration_s, duration_s, duration_s};
     struct step_timing timing = {duplicate(&phase, 1, sizeof phase), .count = 1, .steps = 1,
                                  .speed = 1};
-    step_timing_add_up(&timing);
+    step_timing_add_up(&timing, NULL);
     return timing;
 }
 
 void step_timing_release(struct step_timing *timing)
 {
     free(timing->phases);
+    network_view_release(&timing->view);
     *timing = (struct step_timing){0};
 }
 
@@ -64,11 +84,18 @@ static double length_of(const struct phase_timing *phase, enum measure measure)
     return measure == CURRENT ? phase->current_s : phase->undisturbed_s;
 }
 
+static double step_length(const struct step_timing *timing, enum measure measure)
+{
+    return measure == CURRENT ? timing->current_step_s : timing->undisturbed_step_s;
+}
+
 /* The place that lies `time_s` into a step. */
 static struct cursor find(const struct step_timing *timing, enum measure measure, double step,
                           double time_s)
 {
-    for (int i = 0; i < timing->count; i++) {
+    if (timing->scheduled && time_s < step_length(timing, measure))
+        return (struct cursor){step, 0, fmax(0, time_s) / step_length(timing, measure)};
+    for (int i = 0; !timing->scheduled && i < timing->count; i++) {
         double each_s = length_of(&timing->phases[i], measure);
         double repeats = time_s > 0 ? time_s / each_s : 0;
         if (repeats < timing->phases[i].phase->repeat)
@@ -81,6 +108,8 @@ static struct cursor find(const struct step_timing *timing, enum measure measure
 static double time_into_step(const struct step_timing *timing, enum measure measure,
                              struct cursor cursor)
 {
+    if (timing->scheduled)
+        return cursor.repeats * step_length(timing, measure);
     double time_s = 0;
     for (int i = 0; i <= cursor.phase && i < timing->count; i++)
         time_s += length_of(&timing->phases[i], measure) *

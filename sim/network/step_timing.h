@@ -2,11 +2,12 @@
  *
  * Progress counts steps. Its fraction is the share of a step's undisturbed time, so it means the
  * same whatever the current times, and a job whose times change keeps the fraction of its phase
- * that is done. */
+ * that is done. A step with a schedule counts as a single phase in that. */
 #ifndef SIM_NETWORK_STEP_TIMING_H
 #define SIM_NETWORK_STEP_TIMING_H
 
 #include "sim/network/collective_cost.h"
+#include "sim/network/network_view.h"
 
 /* Times are for one repeat. */
 struct phase_timing {
@@ -18,7 +19,10 @@ struct phase_timing {
 };
 
 /* Of its collectives, with the links to themselves. */
-double phase_communication_s(const struct phase_timing *phase);
+static inline double phase_communication_s(const struct phase_timing *phase)
+{
+    return phase->cost ? phase->cost->time_s * cost_repeats(phase->phase) : 0;
+}
 
 struct step_timing {
     struct phase_timing *phases;
@@ -27,6 +31,13 @@ struct step_timing {
     double speed; /* of the slowest chip */
     double undisturbed_step_s;
     double current_step_s;
+
+    /* Only for a step with a schedule, which has to be timed again whenever anything changes. */
+    struct scheduled_step *scheduled;
+    double flops;
+    struct comm_timer *timer; /* these three are those of the last question to a timer, if any */
+    struct network_view view;
+    bool is_single;
 };
 
 /* A job of so many steps on chips that achieve `flops`, or one of a plain duration. Collectives
@@ -37,10 +48,10 @@ void step_timing_release(struct step_timing *timing);
 
 /* Sets the current times for a job alone on its links, whose slowest chip has this speed, above 0.
  */
-void step_timing_set_speed(struct step_timing *timing, double speed);
+bool step_timing_set_speed(struct step_timing *timing, double speed, struct podsim_error *err);
 
 /* Call this after setting the phases' current times. */
-void step_timing_add_up(struct step_timing *timing);
+bool step_timing_add_up(struct step_timing *timing, struct podsim_error *err);
 
 /* The time from the job's start to some progress at the current times, and its inverse. */
 double step_timing_time_at(const struct step_timing *timing, double progress);

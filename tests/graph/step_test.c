@@ -12,12 +12,11 @@ static struct op all_reduce(uint64_t bytes, double repeat)
                        .collective = {bytes, .operation = PODSIM_ALL_REDUCE}};
 }
 
-static void assert_refused(struct graph graph, const char *saying)
+static void assert_scheduled(struct graph graph)
 {
     struct step step;
-    struct podsim_error err = {0};
-    ck_assert(!step_compile(graph, &step, &err));
-    assert_contains(err.message, saying);
+    ck_assert(step_compile(graph, &step, NULL));
+    ck_assert_ptr_nonnull(step.scheduled);
     step_release(&step);
 }
 
@@ -62,20 +61,20 @@ START_TEST(nested_loops_multiply_and_are_not_unrolled)
 }
 END_TEST
 
-START_TEST(a_graph_that_phases_would_slow_down_is_refused)
+START_TEST(a_graph_that_phases_would_slow_down_gets_a_schedule)
 {
     struct graph graph = {0};
     int first = graph_add(&graph, computing(1, 1), TOP_LEVEL, NULL, 0);
     graph_add(&graph, all_reduce(100, 1), TOP_LEVEL, NULL, 0);
     graph_add(&graph, computing(1, 1), TOP_LEVEL, &first, 1);
-    assert_refused(graph, "operation 2 does not wait for the whole phase before it");
+    assert_scheduled(graph);
 
     graph = (struct graph){0};
     graph_add(&graph, computing(1, 1), TOP_LEVEL, NULL, 0);
     graph_add(&graph, (struct op){OP_LOOP, .repeat = 2}, TOP_LEVEL, NULL, 0);
-    assert_refused(graph, "operation 1 does not wait");
+    assert_scheduled(graph);
 }
 END_TEST
 
 SUITE(a_fork_and_its_join_are_three_phases, nested_loops_multiply_and_are_not_unrolled,
-      a_graph_that_phases_would_slow_down_is_refused)
+      a_graph_that_phases_would_slow_down_gets_a_schedule)

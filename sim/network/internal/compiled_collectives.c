@@ -26,6 +26,9 @@ void compiled_release(struct compiled_collectives *compiled)
         collective_call_release(&compiled->list.items[i].call);
         link_load_release(&compiled->list.items[i].load);
         program_release(&compiled->list.items[i].program);
+        if (compiled->list.items[i].listed)
+            free(compiled->list.items[i].listed->of.view.chips.items);
+        free(compiled->list.items[i].listed);
     }
     free(compiled->list.items);
     release_view(compiled);
@@ -44,8 +47,12 @@ struct compiled_collective *compiled_find(const struct compiled_collectives *com
 struct collective_instance compiled_instance(const struct compiled_collectives *compiled,
                                              const struct compiled_collective *item)
 {
-    return (struct collective_instance){&compiled->view, &compiled->layout,     item->algorithm,
-                                        &item->call,     compiled->graph_cache, compiled->recurs};
+    return (struct collective_instance){item->listed ? &item->listed->of.view : &compiled->view,
+                                        item->listed ? &item->listed->layout : &compiled->layout,
+                                        item->algorithm,
+                                        &item->call,
+                                        compiled->graph_cache,
+                                        compiled->recurs};
 }
 
 /* With even counts the plans are those of an all-to-all, which folds. */
@@ -62,7 +69,8 @@ static void simplify_call(const struct compiled_collectives *compiled,
 static bool audit_item(const struct compiled_collectives *compiled,
                        const struct compiled_collective *item, struct podsim_error *err)
 {
-    const struct audit audit = {item->algorithm, &item->call, &compiled->layout.group,
+    const struct audit audit = {item->algorithm, &item->call,
+                                &compiled_instance(compiled, item).layout->group,
                                 compiled->moves_data ? (size_t)16 << 20 : (size_t)1 << 19};
     return audit_messages(&audit, err) && audit_promise(&audit, err);
 }
@@ -74,28 +82,40 @@ static bool choose(const struct compiled_collectives *compiled, struct compiled_
     if (call.operation == PODSIM_ALL_TO_ALL_V && !collective_is_skewed(item->collective))
         call.operation = PODSIM_ALL_TO_ALL;
     struct algorithm_choice choice;
-    if (!choose_algorithm((struct collective_instance){&compiled->view, &compiled->layout,
-                                                       .call = &call, compiled->graph_cache,
-                                                       compiled->recurs},
-                          item->call.operation, &choice, &item->depends_on_place, &item->load, err))
+    struct collective_instance instance = compiled_instance(compiled, item);
+    instance.call = &call;
+    if (!choose_algorithm(instance, item->call.operation, &choice, &item->depends_on_place,
+                          &item->load, err))
         return false;
     item->algorithm = choice.algorithm;
     item->call.channels = (int)choice.channels;
     return true;
 }
 
+static struct listed_layout *lay_out(const struct compiled_collectives *compiled,
+                                     const struct collective *collective)
+{
+    struct listed_layout listed = {listed_collective_of(&compiled->view, collective),
+                                   compiled->layout};
+    listed.layout.chips = listed.of.view.chips.items;
+    listed.layout.group = network_view_group(&listed.of.view, listed.layout.topology);
+    return duplicate(&listed, 1, sizeof listed);
+}
+
 bool compiled_add(struct compiled_collectives *compiled, const struct collective *collective,
                   const struct algorithm_choice *choice, struct podsim_error *err)
 {
+    struct listed_layout *listed = collective->groups ? lay_out(compiled, collective) : NULL;
+    const struct collective *plain = listed ? &listed->of.plain : collective;
+    const struct podsim_group *group = listed ? &listed->layout.group : &compiled->layout.group;
     APPEND(compiled->list, (struct compiled_collective){
-                               collective, choice ? choice->algorithm : collective->algorithm,
-                               .call = collective_call(collective, &compiled->layout.group)});
+                               collective, listed, choice ? choice->algorithm : plain->algorithm,
+                               .call = collective_call(plain, group)});
     struct compiled_collective *item = &compiled->list.items[compiled->list.count - 1];
     if (choice)
         item->call.channels = (int)choice->channels;
-    if (!(item->algorithm
-              ? podsim_algorithm_applies(item->algorithm, &item->call, &compiled->layout.group, err)
-              : choose(compiled, item, err)))
+    if (!(item->algorithm ? podsim_algorithm_applies(item->algorithm, &item->call, group, err)
+                          : choose(compiled, item, err)))
         return false;
     simplify_call(compiled, item);
     const struct collective_instance instance = compiled_instance(compiled, item);
@@ -125,7 +145,7 @@ bool compiled_find_load(const struct compiled_collectives *compiled,
 
 static bool unrolls(const struct compiled_collectives *compiled)
 {
-    if (compiled->list.count != 1)
+    if (compiled->list.count != 1 || compiled->list.items->listed)
         return false;
     const struct collective_instance instance = compiled_instance(compiled, compiled->list.items);
     return is_perfect_ring(&instance);
@@ -150,7 +170,8 @@ static bool find_fold(const struct compiled_collectives *compiled, struct fold *
     for (size_t i = 0; i < compiled->list.count; i++) {
         const struct compiled_collective *item = &compiled->list.items[i];
         struct fold own;
-        if (!fold_find(&compiled->view, &compiled->layout, item->algorithm, &item->call, &own, err))
+        const struct collective_instance instance = compiled_instance(compiled, item);
+        if (!fold_find(instance.view, instance.layout, item->algorithm, &item->call, &own, err))
             return false;
         *fold = fold_common(*fold, own);
     }

@@ -5,10 +5,17 @@
 
 #include "sim/network/internal/compile.h"
 #include "sim/network/internal/link_load.h"
+#include "sim/network/internal/listed_collective.h"
 #include "sim/network/internal/simulation_cost.h"
+
+struct listed_layout {
+    struct listed_collective of;
+    struct podsim_layout layout; /* on the topology that all share */
+};
 
 struct compiled_collective {
     const struct collective *collective;
+    struct listed_layout *listed; /* NULL unless it has groups */
     const struct podsim_algorithm *algorithm;
     struct podsim_call call;
     bool depends_on_place; /* with the faults moved along an axis, `auto` might choose otherwise */

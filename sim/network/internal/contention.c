@@ -2,6 +2,7 @@
  * is, for some steps, and each then goes on at the mean times that it showed. */
 #include "sim/network/internal/cost_cache.h"
 #include "sim/network/internal/joint_load.h"
+#include "sim/network/internal/scheduled_traffic.h"
 #include "sim/network/internal/simulation_cost.h"
 
 #include <glib.h>
@@ -136,7 +137,7 @@ static void apply(const struct contention_group *group, const double *mean_s)
         for (int j = 0; j < timing->count; j++, mean_s++)
             if (timing->phases[j].cost)
                 timing->phases[j].current_s = fmax(timing->phases[j].current_s, *mean_s);
-        step_timing_add_up(timing);
+        step_timing_add_up(timing, NULL);
     }
 }
 
@@ -234,8 +235,9 @@ static double worst_slowdown(const struct contention_group *group, const double 
     return worst;
 }
 
-bool comm_timer_time_contention(struct comm_timer *timer, const struct contender *contenders,
-                                size_t count, bool *is_costly, struct podsim_error *err)
+/* None of the contenders has a schedule. */
+static bool time_group(struct comm_timer *timer, const struct contender *contenders, size_t count,
+                       bool *is_costly, struct podsim_error *err)
 {
     struct contention_group group = {.members = contenders, .count = count};
     for (size_t i = 0; i < count; i++) {
@@ -259,4 +261,27 @@ bool comm_timer_time_contention(struct comm_timer *timer, const struct contender
     }
     apply(&group, mean_s);
     return true;
+}
+
+bool comm_timer_time_contention(struct comm_timer *timer, const struct contender *contenders,
+                                size_t count, bool *is_costly, struct podsim_error *err)
+{
+    g_autofree struct contender *members = duplicate(contenders, count, sizeof *members);
+    g_autofree struct step_timing *traffic = allocate(count, sizeof *traffic);
+    bool timed = true;
+    for (size_t i = 0; timed && i < count; i++) {
+        if (members[i].timing->scheduled) {
+            timed = traffic_of_schedule(members[i].timing, &traffic[i], err);
+            members[i].timing = &traffic[i];
+        }
+    }
+    timed = timed && time_group(timer, members, count, is_costly, err);
+    for (size_t i = 0; i < count; i++) {
+        if (timed && contenders[i].timing->scheduled) {
+            timed = slow_schedule(contenders[i].timing, &traffic[i], err);
+            *is_costly = true;
+        }
+        step_timing_release(&traffic[i]);
+    }
+    return timed;
 }

@@ -2,6 +2,7 @@
 
 #include "collective/team.h"
 #include "sim/network/internal/fold.h"
+#include "sim/network/internal/listed_collective.h"
 #include "sim/network/internal/phase_cost.h"
 #include "sim/network/internal/phase_simulation.h"
 #include "sim/plugin/catalog.h"
@@ -129,11 +130,9 @@ const struct collective_cost *cached_cost(struct comm_timer *timer, const struct
                                                     : cost;
 }
 
-const struct collective_cost *cached_cost_with_loads(struct comm_timer *timer,
-                                                     const struct network_view *view,
-                                                     const struct phase *phase,
-                                                     struct resource_loads *loads,
-                                                     struct podsim_error *err)
+static const struct collective_cost *
+moved_cost(struct comm_timer *timer, const struct network_view *view, const struct phase *phase,
+           struct resource_loads *loads, struct podsim_error *err)
 {
     struct network_view unnumbered = *view;
     unnumbered.fleet_links.count = 0;
@@ -150,5 +149,40 @@ const struct collective_cost *cached_cost_with_loads(struct comm_timer *timer,
             load.resource += CHIP_RESOURCES * (shifted_chip(&view->spec, chip, back) - chip);
         APPEND(*loads, load);
     }
+    return cost;
+}
+
+static bool meets_a_fault(const struct network_view *view, const struct resource_loads *loads,
+                          size_t first)
+{
+    for (size_t i = first; i < loads->count; i++) {
+        int channel = resource_channel(loads->items[i].resource);
+        if (channel >= 0 && network_view_impairment(view, podsim_channel_link(channel)))
+            return true;
+    }
+    return false;
+}
+
+/* A program may have thousands of small groups. Those that no fault touches share their answers. */
+const struct collective_cost *cached_cost_with_loads(struct comm_timer *timer,
+                                                     const struct network_view *view,
+                                                     const struct phase *phase,
+                                                     struct resource_loads *loads,
+                                                     struct podsim_error *err)
+{
+    if (!phase->streams->collective->groups)
+        return moved_cost(timer, view, phase, loads, err);
+    struct listed_collective listed = listed_collective_of(view, phase->streams->collective);
+    const struct phase plain = {.streams = &(struct comm_stream){&listed.plain, .repeat = 1},
+                                .stream_count = 1};
+    struct network_view healthy = listed.view;
+    healthy.impairments.count = 0;
+    size_t first = loads->count;
+    const struct collective_cost *cost = moved_cost(timer, &healthy, &plain, loads, err);
+    if (cost && meets_a_fault(view, loads, first)) {
+        loads->count = first;
+        cost = moved_cost(timer, &listed.view, &plain, loads, err);
+    }
+    free(listed.view.chips.items);
     return cost;
 }

@@ -5,11 +5,11 @@
 
 #include "sim/network/internal/timer_state.h"
 
-/* For a view that does not list its chips. */
+/* For a view that does not list its chips, and collectives that do not list their ranks. */
 const struct collective_cost *cached_cost(struct comm_timer *timer, const struct network_view *view,
                                           const struct phase *phase, struct podsim_error *err);
 
-/* For any view. Appends the phase's loads, in the view's own numbers. */
+/* For any. Appends the phase's loads, in the view's own numbers. */
 const struct collective_cost *cached_cost_with_loads(struct comm_timer *timer,
                                                      const struct network_view *view,
                                                      const struct phase *phase,

@@ -106,8 +106,9 @@ static bool open_member(struct member *member, double longest_s, double *work,
         if (phase->stream_count > 0 &&
             !load_fold_open(&own->fold, own->streams, phase->stream_count, err))
             return false;
-        own->ranks =
-            part->folds ? own->fold.ranks : podsim_group_ranks(&part->compiled.layout.group);
+        own->ranks = part->folds || phase->stream_count == 0
+                         ? own->fold.ranks
+                         : instance_ranks(&own->streams->instance);
         own->times = part->specs[index].repeat * longest_s / step_s(part);
         for (int i = 0; i < phase->stream_count; i++)
             *work += own->times * repeats_played(own->streams[i].repeat) *

@@ -143,8 +143,7 @@ static bool relieve_worst(const struct load_sharing *sharing, double *speeds)
     return worst;
 }
 
-/* Each as a share of its speed alone. NULL if none is slowed. */
-static const double *speeds_of(struct load_sharing *sharing, const double *left_s, int count)
+const double *load_sharing_speeds(struct load_sharing *sharing, const double *left_s, int count)
 {
     if (!sharing)
         return NULL;
@@ -168,7 +167,7 @@ static const double *speeds_of(struct load_sharing *sharing, const double *left_
 
 double load_sharing_advance(struct load_sharing *sharing, double *left_s, int count, double most_s)
 {
-    const double *speeds = speeds_of(sharing, left_s, count);
+    const double *speeds = load_sharing_speeds(sharing, left_s, count);
     double elapsed_s = most_s;
     for (int i = 0; i < count; i++)
         if (left_s[i] > 0)

@@ -17,6 +17,10 @@ struct load_sharing;
 struct load_sharing *load_sharing_create(const struct load_user *users, int count);
 void load_sharing_destroy(struct load_sharing *sharing);
 
+/* Of those with some of `left_s` left, each as a share of its speed alone. NULL if none is slowed.
+ * They last as long as `sharing`, which may be NULL. */
+const double *load_sharing_speeds(struct load_sharing *sharing, const double *left_s, int count);
+
 /* `left_s` is what each user would still take alone. Goes on until one of them ends, or for
  * `most_s`, and returns how long that was. `sharing` may be NULL. */
 double load_sharing_advance(struct load_sharing *sharing, double *left_s, int count, double most_s);

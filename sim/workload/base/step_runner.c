@@ -107,8 +107,8 @@ bool step_runner_resume(void *state, double speed, double *finish_in_s, struct p
             playback_resume(runner->playback, runner->progress, events->end_s - events->now_s, err);
         return runner->is_moving;
     }
-    if (!runner->communicates)
-        step_timing_set_speed(timing, speed);
+    if (!runner->communicates && !step_timing_set_speed(timing, speed, err))
+        return false;
     runner->is_moving = true;
     runner->worked_s = step_timing_time_at(timing, runner->progress);
     *finish_in_s = timing->steps * timing->current_step_s - runner->worked_s;

@@ -276,7 +276,7 @@ bool replica_cost_on(struct comm_timer *timer, const struct replica_plan *plan,
     bool timed =
         plan->step.count == 0 || comm_timer_time_step(timer, view, &timing, &footprint, err);
     if (timed) {
-        step_timing_set_speed(&timing, speed);
+        step_timing_set_speed(&timing, speed, NULL);
         *out = replica_cost_now(plan, &timing, speed);
     }
     free(footprint.channels.items);

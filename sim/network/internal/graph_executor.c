@@ -1,0 +1,255 @@
+#include "sim/network/internal/graph_executor.h"
+
+#include "sim/engine/engine.h"
+
+#include <stdlib.h>
+
+/* A body under way. */
+struct frame {
+    GList link, waking_link;
+    struct frame *parent; /* NULL for the outermost */
+    int op;               /* of the parent */
+    int body;
+    int stage, to_stage;
+    double left; /* runs, this one included */
+    double scale;
+    double begun_s;
+    struct body_run run;
+};
+
+/* Computing or a collective under way. */
+struct leaf {
+    GList link;
+    struct graph_executor *executor;
+    struct frame *frame;
+    int op;
+    double left;    /* repeats of a collective, this one included; the share of computing */
+    double since_s; /* of computing */
+    struct engine_timer *timer;
+    struct execution *execution;
+};
+
+static const struct op *op_at(const struct graph_executor *executor, int op)
+{
+    return &executor->schedule->graph.ops.items[op];
+}
+
+static void dispatch(void *context);
+
+/* Timers of one instant fire in any order, so nothing starts until they all have. */
+static void wake(struct graph_executor *executor, struct frame *frame)
+{
+    if (!frame->waking_link.data) {
+        frame->waking_link.data = frame;
+        g_queue_push_tail_link(&executor->waking, &frame->waking_link);
+    }
+    if (!executor->dispatch)
+        executor->dispatch = engine_timer_set(engine_now(), dispatch, executor);
+}
+
+static void end_op(struct graph_executor *executor, struct frame *frame, int op)
+{
+    body_run_end(&frame->run, op, engine_now() - frame->begun_s);
+    wake(executor, frame);
+}
+
+/* Of a fraction of repeats, the part comes first, as a shorter one. */
+static double next_share(double left)
+{
+    return left - ceil(left) + 1;
+}
+
+static void begin_run(struct graph_executor *executor, struct frame *frame, struct op_time *times)
+{
+    frame->scale =
+        next_share(frame->left) * (frame->parent ? frame->parent->scale : executor->scale);
+    frame->begun_s = engine_now();
+    frame->run = body_run_open(executor->schedule, frame->body, times);
+    wake(executor, frame);
+}
+
+static void open_frame(struct graph_executor *executor, struct frame spec)
+{
+    struct frame *frame = duplicate(&spec, 1, sizeof spec);
+    frame->link.data = frame;
+    g_queue_push_tail_link(&executor->frames, &frame->link);
+    begin_run(executor, frame,
+              allocate(executor->schedule->bodies.items[spec.body].count, sizeof(struct op_time)));
+}
+
+static void free_frame(struct frame *frame)
+{
+    free(frame->run.times);
+    body_run_release(&frame->run);
+    free(frame);
+}
+
+static struct played_collective collective_of(const struct graph_executor *executor,
+                                              const struct frame *frame, int number)
+{
+    const struct op *op = op_at(executor, number);
+    return (struct played_collective){executor->schedule->index.items[number].phase,
+                                      op->stage ? op->stage : frame->stage,
+                                      op->stage ? op->to_stage : frame->to_stage};
+}
+
+static const struct program *program_of(const struct leaf *leaf)
+{
+    const struct graph_executor *executor = leaf->executor;
+    return executor->program_of(executor->context, collective_of(executor, leaf->frame, leaf->op));
+}
+
+static void end_leaf(void *context)
+{
+    struct leaf *leaf = context;
+    g_queue_unlink(&leaf->executor->leaves, &leaf->link);
+    end_op(leaf->executor, leaf->frame, leaf->op);
+    free(leaf);
+}
+
+static void end_repeat(void *context);
+
+static void begin_repeat(struct leaf *leaf)
+{
+    const struct graph_executor *executor = leaf->executor;
+    int phase = executor->schedule->index.items[leaf->op].phase;
+    double stretch = executor->stretches ? executor->stretches[phase] : 1;
+    leaf->execution =
+        execution_start(program_of(leaf), next_share(leaf->left) * leaf->frame->scale * stretch,
+                        (struct execution_hooks){.context = leaf, .finished = end_repeat});
+}
+
+static void end_repeat(void *context)
+{
+    struct leaf *leaf = context;
+    leaf->left = ceil(leaf->left) - 1;
+    if (leaf->left > 0)
+        begin_repeat(leaf);
+    else
+        end_leaf(leaf);
+}
+
+static double compute_s(const struct leaf *leaf)
+{
+    return leaf->frame->scale * op_compute_s(op_at(leaf->executor, leaf->op), leaf->executor->rate);
+}
+
+static void begin_compute(struct leaf *leaf)
+{
+    leaf->since_s = engine_now();
+    leaf->timer = engine_timer_set(engine_now() + leaf->left * compute_s(leaf), end_leaf, leaf);
+}
+
+static void start_op(struct graph_executor *executor, struct frame *frame, int number)
+{
+    const struct op *op = op_at(executor, number);
+    int body = executor->schedule->index.items[number].body;
+    struct played_collective place = collective_of(executor, frame, number);
+    if (op->repeat == 0) {
+        end_op(executor, frame, number);
+    } else if (body >= 0) {
+        open_frame(
+            executor,
+            (struct frame){
+                .parent = frame, number, body, place.stage, place.to_stage, .left = op->repeat});
+    } else {
+        struct leaf *leaf = allocate(1, sizeof *leaf);
+        *leaf = (struct leaf){{.data = leaf},
+                              executor,
+                              frame,
+                              number,
+                              .left = op->kind == OP_COMPUTE ? 1 : op->repeat};
+        g_queue_push_tail_link(&executor->leaves, &leaf->link);
+        (op->kind == OP_COMPUTE ? begin_compute : begin_repeat)(leaf);
+    }
+}
+
+/* Returns the frame if it is the outermost. */
+static struct frame *end_run(struct graph_executor *executor, struct frame *frame)
+{
+    frame->left = ceil(frame->left) - 1;
+    if (frame->left > 0) {
+        body_run_release(&frame->run);
+        begin_run(executor, frame, frame->run.times);
+        return NULL;
+    }
+    g_queue_unlink(&executor->frames, &frame->link);
+    if (!frame->parent)
+        return frame;
+    end_op(executor, frame->parent, frame->op);
+    free_frame(frame);
+    return NULL;
+}
+
+static void dispatch(void *context)
+{
+    struct graph_executor *executor = context;
+    struct frame *outermost = NULL;
+    for (GList *link; (link = g_queue_pop_head_link(&executor->waking));) {
+        struct frame *frame = link->data;
+        for (int op; (op = body_run_start(&frame->run, engine_now() - frame->begun_s)) >= 0;)
+            start_op(executor, frame, op);
+        link->data = NULL;
+        if (frame->run.unfinished == 0)
+            outermost = end_run(executor, frame);
+    }
+    executor->dispatch = NULL;
+    if (outermost) {
+        executor->finished(executor->context, &outermost->run);
+        free_frame(outermost);
+    }
+}
+
+void graph_executor_start(struct graph_executor *executor, int body)
+{
+    open_frame(executor, (struct frame){.body = body, .left = 1});
+}
+
+void graph_executor_suspend(struct graph_executor *executor)
+{
+    executor->is_suspended = graph_executor_is_playing(executor);
+    if (executor->dispatch)
+        engine_timer_cancel(executor->dispatch);
+    executor->dispatch = NULL;
+    for (GList *link = executor->leaves.head; link; link = link->next) {
+        struct leaf *leaf = link->data;
+        if (leaf->execution) {
+            execution_suspend(leaf->execution);
+            continue;
+        }
+        double length_s = compute_s(leaf);
+        leaf->left =
+            length_s > 0 ? fmax(0, leaf->left - (engine_now() - leaf->since_s) / length_s) : 0;
+        engine_timer_cancel(leaf->timer);
+    }
+}
+
+void graph_executor_resume(struct graph_executor *executor)
+{
+    executor->is_suspended = false;
+    for (GList *link = executor->leaves.head; link; link = link->next) {
+        struct leaf *leaf = link->data;
+        if (leaf->execution)
+            execution_resume(leaf->execution, program_of(leaf));
+        else
+            begin_compute(leaf);
+    }
+    if (executor->waking.head)
+        wake(executor, executor->waking.head->data);
+}
+
+void graph_executor_stop(struct graph_executor *executor)
+{
+    if (!executor->is_suspended)
+        graph_executor_suspend(executor);
+    for (GList *link; (link = g_queue_pop_head_link(&executor->leaves));) {
+        struct leaf *leaf = link->data;
+        if (leaf->execution)
+            execution_destroy(leaf->execution);
+        free(leaf);
+    }
+    g_queue_init(&executor->waking);
+    for (GList *link; (link = g_queue_pop_head_link(&executor->frames));)
+        free_frame(link->data);
+    executor->is_suspended = false;
+}

@@ -1,0 +1,51 @@
+/* Plays a body of a scheduled step on the engine, message by message. It serves --exact and a
+ * subsimulation. */
+#ifndef SIM_NETWORK_INTERNAL_GRAPH_EXECUTOR_H
+#define SIM_NETWORK_INTERNAL_GRAPH_EXECUTOR_H
+
+#include "sim/engine/program.h"
+#include "sim/graph/body_run.h"
+
+#include <glib.h>
+
+/* A collective, as one stage of a pipeline does it. It has no padding, since it goes into keys. */
+struct played_collective {
+    int phase;
+    int stage, to_stage; /* 0 for all ranks */
+};
+
+struct graph_executor {
+    /* Set these before graph_executor_start. All are borrowed. */
+    const struct schedule *schedule;
+    struct compute_rate rate;
+    double scale;            /* stretches everything */
+    const double *stretches; /* of each phase's collective besides; or NULL */
+    void *context;
+    const struct program *(*program_of)(void *context, struct played_collective collective);
+    /* The body's times last until this returns. It may start the executor again. */
+    void (*finished)(void *context, const struct body_run *run);
+
+    /* The rest is private. */
+    GQueue frames;
+    GQueue leaves;
+    struct engine_timer *dispatch;
+    GQueue waking; /* frames in which something has ended */
+    bool is_suspended;
+};
+
+void graph_executor_start(struct graph_executor *executor, int body);
+
+static inline bool graph_executor_is_playing(const struct graph_executor *executor)
+{
+    return executor->frames.length > 0;
+}
+
+/* Holds every message where it is. Before it resumes, the rate may change, and the collectives may
+ * be compiled again with the same algorithms. */
+void graph_executor_suspend(struct graph_executor *executor);
+void graph_executor_resume(struct graph_executor *executor);
+
+/* Gives up what it is playing, if anything. */
+void graph_executor_stop(struct graph_executor *executor);
+
+#endif

@@ -1,0 +1,16 @@
+/* A collective on listed groups of ranks is a plain one on a view that has only their chips. */
+#ifndef SIM_NETWORK_INTERNAL_LISTED_COLLECTIVE_H
+#define SIM_NETWORK_INTERNAL_LISTED_COLLECTIVE_H
+
+#include "sim/graph/collective.h"
+#include "sim/network/network_view.h"
+
+struct listed_collective {
+    struct collective plain;
+    struct network_view view; /* the caller frees its chips; the rest is borrowed */
+};
+
+struct listed_collective listed_collective_of(const struct network_view *view,
+                                              const struct collective *collective);
+
+#endif

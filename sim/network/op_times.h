@@ -1,0 +1,30 @@
+/* When each operation of a scheduled step runs. A body is timed once, however often it runs. */
+#ifndef SIM_NETWORK_OP_TIMES_H
+#define SIM_NETWORK_OP_TIMES_H
+
+#include "sim/graph/body_run.h"
+
+struct body_time {
+    double time_s;
+    int last; /* the operation that ends it, or -1 */
+    bool is_known;
+    bool overlaps;  /* two of its operations use links at once */
+    bool is_slowed; /* by their mean loads */
+    bool is_played; /* so its times are SimGrid's */
+};
+
+struct op_times {
+    const struct schedule *schedule;
+    struct op_time *ops; /* as the schedule's members */
+    struct body_time *bodies;
+};
+
+static inline const struct op_time *op_time_of(const struct op_times *times, int op)
+{
+    const struct schedule *schedule = times->schedule;
+    int loop = schedule->graph.ops.items[op].loop;
+    int body = loop == TOP_LEVEL ? 0 : schedule->index.items[loop].body;
+    return &times->ops[schedule->bodies.items[body].first + schedule->index.items[op].place];
+}
+
+#endif
