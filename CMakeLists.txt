@@ -18,6 +18,7 @@ include(cmake/Layers.cmake)
 # These add generated sources and settings to their layers.
 add_subdirectory(support)
 add_subdirectory(models)
+add_subdirectory(sim/program/chakra)
 add_subdirectory(analysis)
 add_subdirectory(cli)
 add_subdirectory(examples)

@@ -59,7 +59,7 @@ static bool check_jobs(const struct scenario *scenario, const struct step_questi
     }
     struct field root = field_root(scenario->document, scenario->file, err);
     if (!steps)
-        return field_fail(field_key(&root, "jobs"), "no job has a step, train or serve");
+        return field_fail(field_key(&root, "jobs"), "no job has a step, program, train or serve");
     if (!trains && !isnan(question->tokens))
         return field_fail(field_key(&root, "jobs"), "--tokens needs a job with train");
     return trains || serves_model || question->places == 0 ||

@@ -4,6 +4,7 @@
 
 #include "podsim/topology.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum quantity {
@@ -49,6 +50,7 @@ struct short_text show_format(const char *format, ...) __attribute__((format(pri
 struct short_text show_quantity(double value, enum quantity kind);
 struct short_text show_time(double seconds);
 struct short_text show_count(double count); /* whole, with separators: "8,960" */
+struct short_text show_counted(size_t count, const char *noun); /* "1 chip", "8,960 chips" */
 struct short_text show_shape(const struct podsim_shape *shape);
 
 /* For files: the shortest decimal that reads back as the same double. Only numbers under 1e-6

@@ -140,6 +140,11 @@ struct short_text show_count(double count)
     return shown;
 }
 
+struct short_text show_counted(size_t count, const char *noun)
+{
+    return show_format("%s %s%s", show_count((double)count).text, noun, count == 1 ? "" : "s");
+}
+
 struct short_text show_shape(const struct podsim_shape *shape)
 {
     struct short_text shown = show_format("%d", shape->size[0]);

@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-struct short_text show_counted(size_t count, const char *noun)
-{
-    return show_format("%s %s%s", show_count((double)count).text, noun, count == 1 ? "" : "s");
-}
-
 struct short_text show_share(double fraction)
 {
     return show_quantity(fraction, QUANTITY_FRACTION);

@@ -7,9 +7,6 @@
 
 #include <stddef.h>
 
-/* "1 chip", "8,960 chips". */
-struct short_text show_counted(size_t count, const char *noun);
-
 struct short_text show_share(double fraction);
 
 /* A share with one decimal, so that a column lines up. */

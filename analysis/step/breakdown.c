@@ -1,5 +1,8 @@
 #include "analysis/step/breakdown.h"
 
+#include "analysis/step/schedule_parts.h"
+#include "sim/network/graph_timing.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +93,57 @@ static const char *limit_of(const struct breakdown *breakdown, double memory_bou
     return limit;
 }
 
+static bool add_phases(const struct trial *trial, const struct step_timing *timing,
+                       struct breakdown *out, struct podsim_error *err)
+{
+    for (const struct phase_timing *it = timing->phases; it < timing->phases + timing->count;
+         it++) {
+        const struct phase *phase = it->phase;
+        double compute_s = it->compute_s / trial->speed;
+        if (phase->label) {
+            part_named(out, phase->label)->time_s += phase->repeat * it->current_s;
+            continue;
+        }
+        add_computing(out, "compute", trial->compute ? 0 : phase->repeat * compute_s);
+        if (!add_collectives(trial, phase, phase->repeat * (it->current_s - compute_s), out, err))
+            return false;
+    }
+    return true;
+}
+
+static void add_part(void *breakdown, const char *name, double time_s, double busy_s)
+{
+    struct step_part *part = part_named(breakdown, name);
+    part->time_s += time_s;
+    if (!isnan(busy_s))
+        part->busy_s = fmax(part->busy_s, 0) + busy_s;
+}
+
+/* Computing that is known by category is scaled to what the schedule's busiest stream has. */
+static bool add_schedule(const struct trial *trial, const struct step_timing *timing,
+                         struct breakdown *out, struct podsim_error *err)
+{
+    struct op_times times;
+    bool timed = graph_timing_of_ops(timing, &times, err);
+    if (!trial->compute)
+        part_named(out, "compute")->is_computing = true;
+    int categories = out->count;
+    double known_s = 0;
+    for (int i = 0; i < categories; i++)
+        known_s += out->parts[i].time_s;
+    double compute_s = timed ? add_schedule_parts(&times, (struct part_sink){out, add_part}) : 0;
+    for (int i = 0; i < categories; i++)
+        out->parts[i].time_s = compute_s * (known_s > 0 ? out->parts[i].time_s / known_s : 1);
+    for (struct step_part *part = out->parts; timed && part < out->parts + out->count; part++) {
+        part->time_s *= out->step_s > 0 ? out->step_s / times.bodies->time_s : 1;
+        part->busy_s = part->busy_s < part->time_s ? part->time_s : part->busy_s;
+    }
+    if (timed && !trial->compute)
+        out->path = critical_path_of(&times);
+    op_times_release(&times);
+    return timed;
+}
+
 bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_error *err)
 {
     struct step_timing timing;
@@ -99,18 +153,7 @@ bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_
     for (int category = 0; compute && category < OP_CATEGORIES; category++)
         add_computing(out, op_category_names[category],
                       compute->by_category_s[category] / trial->speed);
-    for (const struct phase_timing *it = timing.phases; timed && it < timing.phases + timing.count;
-         it++) {
-        const struct phase *phase = it->phase;
-        double compute_s = it->compute_s / trial->speed;
-        if (phase->label) {
-            part_named(out, phase->label)->time_s += phase->repeat * it->current_s;
-            continue;
-        }
-        add_computing(out, "compute", compute ? 0 : phase->repeat * compute_s);
-        timed =
-            add_collectives(trial, phase, phase->repeat * (it->current_s - compute_s), out, err);
-    }
+    timed = timed && (timing.scheduled ? add_schedule : add_phases)(trial, &timing, out, err);
     out->limit = limit_of(out, compute ? compute->memory_bound_s / trial->speed : 0);
     step_timing_release(&timing);
     return timed;

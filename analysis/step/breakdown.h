@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_STEP_BREAKDOWN_H
 #define ANALYSIS_STEP_BREAKDOWN_H
 
+#include "analysis/step/critical_path.h"
 #include "sim/network/comm_timer.h"
 #include "sim/workload/training/layer_shard.h"
 
@@ -16,7 +17,8 @@ struct breakdown {
     double step_s; /* the parts add up to it */
     struct step_part parts[32];
     int count;
-    const char *limit; /* "compute", "hbm", or the name of a part that is no computing */
+    const char *limit;         /* "compute", "hbm", or the name of a part that is no computing */
+    struct critical_path path; /* of a program; the caller frees its list */
 };
 
 /* A step on some chips. */

@@ -2,6 +2,7 @@
 #include "analysis/step/step_analysis.h"
 
 #include "analysis/step/layer_text.h"
+#include "analysis/step/program_report.h"
 #include "sim/workload/training/memory.h"
 #include "support/document.h"
 
@@ -37,6 +38,10 @@ static json_t *add_breakdown(json_t *object, const struct step_analysis *analysi
     put(object, "limit", json_string(breakdown->limit));
     put(object, "parts_s", parts);
     put(object, "collectives_s", busy);
+    if (analysis->program) {
+        put(object, "critical_operations", json_integer(breakdown->path.operations));
+        put(object, "critical_path", critical_path_document(&breakdown->path));
+    }
     return object;
 }
 
@@ -140,6 +145,8 @@ json_t *step_analysis_document(const struct step_analysis *analysis,
     put(job, "restore_s", json_finite(placed->checkpoint.restore_s));
     if (analysis->training)
         add_training(job, analysis);
+    if (analysis->program)
+        put(job, "program", program_document(analysis->program));
     if (runs)
         add_breakdown(job, analysis, &analysis->healthy);
     if (runs && !isnan(question->time_s))

@@ -1,5 +1,6 @@
 #include "analysis/step/step_analysis.h"
 
+#include "sim/workload/program/program_job.h"
 #include "sim/workload/training/step_graph.h"
 #include "sim/workload/training/train_read.h"
 
@@ -27,6 +28,7 @@ bool analyse_step(const struct dry_run *dry_run, const struct step_question *que
     const struct podsim_request *request = out->job_template->request;
     const struct train_job *train = train_job_of(workload);
     out->training = train ? &train->training : NULL;
+    out->program = program_of_workload(workload);
     out->mesh = device_mesh_of(request, request->chips);
     if (train && !sharding_find(out->training, &out->mesh, &out->sharding, err))
         return false;
@@ -69,6 +71,8 @@ void step_analysis_release(struct step_analysis *analysis)
     free(analysis->name);
     free(analysis->path);
     free(analysis->ranking.best.items);
+    free(analysis->healthy.path.longest.items);
+    free(analysis->current.path.longest.items);
     trial_placement_release(&analysis->placed);
 }
 

@@ -20,6 +20,7 @@ struct step_analysis {
     char *path; /* of its entry, as --set takes it */
     struct trial_placement placed;
     double steps;
+    const struct imported_program *program; /* or NULL */
     /* Of a train job; otherwise NULL and unset. */
     const struct training *training;
     struct device_mesh mesh;

@@ -3,6 +3,7 @@
 
 #include "analysis/results/number_text.h"
 #include "analysis/step/layer_text.h"
+#include "analysis/step/program_report.h"
 #include "sim/workload/training/memory.h"
 #include "support/columns.h"
 #include "support/sanitize.h"
@@ -24,6 +25,8 @@ static const char *meaning_of(const char *name)
         {"pipeline", "handing over between stages"},
         {"data", "adding up the replicas' gradients"},
         {"context", "sharing a split sequence's keys and values"},
+        {"waiting", "for other ranks to compute"},
+        {"host", "work on the chips' hosts"},
         {"bubble", "the pipeline filling and draining"},
         {"jitter", "waiting for the slowest slice"},
     };
@@ -82,6 +85,8 @@ static void print_job(const struct step_analysis *analysis, FILE *stream)
         fprintf(stream, ", %s of %s", show_counted(request->slices, "slice").text,
                 show_shape(&request->shape).text);
     fputc('\n', stream);
+    if (analysis->program)
+        print_program(analysis->program, stream);
     if (!analysis->training)
         return;
     const struct training *training = analysis->training;
@@ -116,6 +121,7 @@ static void print_breakdown(const struct breakdown *breakdown, const char *title
             strcmp(part->name, "compute") == 0 ? "" : meaning_of(part->name));
     }
     columns_print(&table, stream);
+    print_critical_path(&breakdown->path, breakdown->step_s, stream);
 }
 
 static void print_throughput(const struct step_analysis *analysis, double step_s, FILE *stream)

@@ -2,6 +2,7 @@
 
 #include "analysis/study/script_modules.h"
 #include "analysis/study/shell.h"
+#include "sim/scenario/programs.h"
 #include "sim/scenario/request_trace.h"
 #include "support/document.h"
 #include "support/path.h"
@@ -109,6 +110,25 @@ static void list_trace(json_t *traces, json_t *entries, size_t index, const stru
     list_file(traces, trace->path, hash_file(trace->path));
 }
 
+static void drop_folder(const void *context, json_t *object, const char *key)
+{
+    (void)context;
+    put(object, key, json_string(path_file_name(json_string_value(json_object_get(object, key)))));
+}
+
+/* One entry stands for all the files of a program. */
+static void list_programs(json_t *traces, const struct scenario *scenario, json_t *resolved)
+{
+    for (size_t i = 0; i < scenario->programs.count; i++) {
+        const struct text_list *files = &scenario->programs.items[i]->summary.files;
+        uint64_t hash = 0;
+        for (size_t j = 0; j < files->count; j++)
+            hash = hash_mix(hash + hash_file(files->items[j]));
+        list_file(traces, files->items[files->count - 1], hash);
+    }
+    visit_program_paths(resolved, drop_folder, NULL);
+}
+
 static json_t *list_traces(const struct scenario *scenario, const struct field *resolved)
 {
     json_t *traces = checked(json_array());
@@ -126,6 +146,7 @@ static json_t *list_traces(const struct scenario *scenario, const struct field *
         list_file(traces, path, hash_file(path));
         put(requests, key, json_integer((json_int_t)json_array_size(traces) - 1));
     }
+    list_programs(traces, scenario, resolved->json);
     return traces;
 }
 

@@ -51,6 +51,13 @@ const struct rank_groups *graph_add_groups(struct graph *graph, const int *ranks
     return *place;
 }
 
+const char *op_part_name(const struct op *op)
+{
+    if (op->kind != OP_COLLECTIVE)
+        return op->is_host ? "host" : "compute";
+    return op->label ? op->label : podsim_operation_name(op->collective.operation);
+}
+
 void graph_release(struct graph *graph)
 {
     table_release(&graph->groups, free);

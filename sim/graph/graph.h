@@ -77,6 +77,9 @@ int graph_streams_of(const struct graph *graph, const struct op *op, const int *
 const struct rank_groups *graph_add_groups(struct graph *graph, const int *ranks, int count,
                                            int size);
 
+/* What reports add its time to: a collective's label or operation, "compute" or "host". */
+const char *op_part_name(const struct op *op);
+
 void graph_release(struct graph *graph);
 
 #endif

@@ -13,13 +13,13 @@ struct rank_groups *rank_groups_create(int count, int size)
     return groups;
 }
 
-static bool has_each_rank_once(const struct rank_groups *groups, int spacing, int ranks)
+static bool has_each_rank_once(const struct rank_groups *groups, int ranks)
 {
-    if (rank_groups_ranks(groups) != (size_t)ranks * spacing)
+    if (rank_groups_ranks(groups) != (size_t)ranks)
         return false;
     g_autofree bool *is_listed = allocate(ranks, sizeof *is_listed);
     for (int i = 0; i < ranks; i++) {
-        bool *listed = &is_listed[groups->ranks[(size_t)i * spacing]];
+        bool *listed = &is_listed[groups->ranks[i]];
         if (*listed)
             return false;
         *listed = true;
@@ -42,31 +42,16 @@ static bool are_teams(const struct rank_groups *groups, const struct podsim_grou
     return podsim_group_ranks(&team) == groups->size;
 }
 
-static bool are_rings(const struct rank_groups *pairs, const struct podsim_group *whole,
-                      const struct podsim_call *call)
-{
-    const struct podsim_group team = podsim_team(whole, call);
-    int size = podsim_group_ranks(&team);
-    for (const int *pair = pairs->ranks; pair < pairs->ranks + rank_groups_ranks(pairs);
-         pair += 2) {
-        int place = podsim_ring_position(&team, podsim_team_position(whole, call, pair[0]));
-        int next = podsim_ring_rank(&team, (place + 1) % size);
-        if (podsim_team_member(whole, call, pair[0], next) != pair[1])
-            return false;
-    }
-    return true;
-}
-
 static bool try_parts(const struct rank_groups *groups, const struct podsim_group *whole,
                       struct podsim_call *call)
 {
-    bool is_permute = call->operation == PODSIM_PERMUTE;
+
     call->part = (struct podsim_part){0};
-    if ((is_permute ? are_rings : are_teams)(groups, whole, call))
+    if (are_teams(groups, whole, call))
         return true;
     const struct podsim_group row = podsim_team(whole, call);
     int length = podsim_group_ranks(&row);
-    for (int stride = 1; !is_permute && (long)stride * groups->size <= length; stride++) {
+    for (int stride = 1; (long)stride * groups->size <= length; stride++) {
         call->part = (struct podsim_part){stride, groups->size};
         if (podsim_part_divides(whole, call) && are_teams(groups, whole, call))
             return true;
@@ -77,8 +62,7 @@ static bool try_parts(const struct rank_groups *groups, const struct podsim_grou
 bool rank_groups_find_teams(const struct rank_groups *groups, const struct podsim_group *whole,
                             struct podsim_call *call)
 {
-    if (!has_each_rank_once(groups, call->operation == PODSIM_PERMUTE ? 2 : 1,
-                            podsim_group_ranks(whole)))
+    if (!has_each_rank_once(groups, podsim_group_ranks(whole)))
         return false;
     unsigned usable = whole->islands > 1 ? PODSIM_AXIS_ISLANDS : 0;
     for (int axis = 0; axis < PODSIM_AXES; axis++)

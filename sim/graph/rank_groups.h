@@ -25,8 +25,7 @@ static inline size_t rank_groups_bytes(const struct rank_groups *groups)
 }
 
 /* Whether they are just the teams of some axes and part of `whole`, which it then stores in `call`.
- * Those can be folded. Groups of a permute are if each rank sends to the next on its team's ring.
- */
+ * Those can be folded. Not for a permute. */
 bool rank_groups_find_teams(const struct rank_groups *groups, const struct podsim_group *whole,
                             struct podsim_call *call);
 

@@ -62,8 +62,7 @@ static void list_next(struct schedule *schedule)
     }
 }
 
-/* Lists it after every body that it runs. */
-static void visit(struct schedule *schedule, int number, bool *is_visited, struct int_list *order)
+static void visit(struct schedule *schedule, int number, bool *is_visited)
 {
     struct body *body = &schedule->bodies.items[number];
     is_visited[number] = true;
@@ -71,21 +70,20 @@ static void visit(struct schedule *schedule, int number, bool *is_visited, struc
         int op = body_members(schedule, body)[i];
         int inner = schedule->index.items[op].body;
         if (inner >= 0 && !is_visited[inner])
-            visit(schedule, inner, is_visited, order);
+            visit(schedule, inner, is_visited);
         body->communicates |= inner >= 0 ? schedule->bodies.items[inner].communicates
                                          : schedule->graph.ops.items[op].kind == OP_COLLECTIVE;
     }
-    APPEND(*order, number);
+    APPEND(schedule->callees_first, number);
 }
 
 static void count_runs(struct schedule *schedule)
 {
     g_autofree bool *is_visited = allocate(schedule->bodies.count, sizeof *is_visited);
-    struct int_list order = {0};
-    visit(schedule, 0, is_visited, &order);
+    visit(schedule, 0, is_visited);
     schedule->bodies.items->runs = 1;
-    while (order.count > 0) {
-        const struct body *body = &schedule->bodies.items[order.items[--order.count]];
+    for (size_t left = schedule->callees_first.count; left > 0; left--) {
+        const struct body *body = &schedule->bodies.items[schedule->callees_first.items[left - 1]];
         for (int i = 0; i < body->count; i++) {
             int op = body_members(schedule, body)[i];
             if (schedule->index.items[op].body >= 0)
@@ -93,7 +91,6 @@ static void count_runs(struct schedule *schedule)
                     body->runs * op_mean_repeat(&schedule->graph, &schedule->graph.ops.items[op]);
         }
     }
-    free(order.items);
 }
 
 struct schedule schedule_of(const struct graph *graph)
@@ -115,6 +112,7 @@ void schedule_release(struct schedule *schedule)
     free(schedule->next.items);
     free(schedule->members.items);
     free(schedule->bodies.items);
+    free(schedule->callees_first.items);
     *schedule = (struct schedule){0};
 }
 

@@ -28,6 +28,7 @@ struct schedule {
     struct int_list next;
     struct int_list members; /* body by body, in the order of adding */
     LIST(struct body) bodies;
+    struct int_list callees_first; /* the bodies that a step runs, each after those that it runs */
 };
 
 /* Leaves the phases to the caller. */

@@ -27,4 +27,9 @@ static inline const struct op_time *op_time_of(const struct op_times *times, int
     return &times->ops[schedule->bodies.items[body].first + schedule->index.items[op].place];
 }
 
+static inline double op_length_s(const struct op_times *times, int op)
+{
+    return op_time_of(times, op)->end_s - op_time_of(times, op)->start_s;
+}
+
 #endif

@@ -91,10 +91,3 @@ void release_language_models(struct scenario *scenario)
 {
     table_release(&scenario->language_models, release_model);
 }
-
-json_t *model_as_base(const char *key, json_t *value)
-{
-    return json_is_string(value) && same_name(key, "model")
-               ? checked(json_pack("{s:O}", "base", value))
-               : NULL;
-}

@@ -9,8 +9,4 @@
 bool read_language_model(void *context, struct field model, struct transformer *out);
 void release_language_models(struct scenario *scenario);
 
-/* For changing some keys of a model that is only named: a new object with it as `base`. NULL for
- * any other key or value. */
-json_t *model_as_base(const char *key, json_t *value);
-
 #endif

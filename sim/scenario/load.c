@@ -7,6 +7,7 @@
 #include "sim/scenario/jobs.h"
 #include "sim/scenario/language_model.h"
 #include "sim/scenario/pods.h"
+#include "sim/scenario/programs.h"
 #include "sim/scenario/scheduler.h"
 #include "sim/scenario/teams.h"
 #include "sim/scenario/warnings.h"
@@ -207,6 +208,7 @@ void scenario_destroy(struct scenario *scenario)
     table_release(&scenario->tiers, free);
     release_teams(scenario);
     release_language_models(scenario);
+    release_programs(scenario);
     pods_release(&scenario->pods);
     for (size_t i = 0; i < scenario->named_files.count; i++)
         free(scenario->named_files.items[i]);

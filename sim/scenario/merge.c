@@ -1,8 +1,8 @@
 #include "sim/scenario/merge.h"
 
 #include "sim/scenario/job_keys.h"
-#include "sim/scenario/language_model.h"
 #include "sim/workload/workload_types.h"
+#include "support/names.h"
 
 static bool gives(json_t *object, const char *key)
 {
@@ -63,6 +63,14 @@ static void drop_other_work(json_t *inherited, json_t *over)
 }
 
 /* `is_job` is false for the objects within one. */
+json_t *long_form(const char *key, json_t *value)
+{
+    const char *member = same_name(key, "model")     ? "base"
+                         : same_name(key, "program") ? "file"
+                                                     : NULL;
+    return member && json_is_string(value) ? checked(json_pack("{s:O}", member, value)) : NULL;
+}
+
 static json_t *merge(json_t *under, json_t *over, bool is_job)
 {
     /* Two whole models would make a third that nobody described. */
@@ -80,7 +88,7 @@ static json_t *merge(json_t *under, json_t *over, bool is_job)
         /* A key that `over` spells twice stays twice, for the reader to refuse. */
         const char *inherited = field_spelling(under, key);
         json_t *beneath = inherited ? json_object_get(merged, inherited) : NULL;
-        json_t *based = model_as_base(key, beneath);
+        json_t *based = long_form(key, beneath);
         json_t *laid = merge(based ? based : beneath, value, false);
         json_decref(based);
         if (inherited && !json_object_get(over, inherited))

@@ -2,6 +2,7 @@
 #include "sim/scenario/scenario.h"
 
 #include "sim/scenario/entries.h"
+#include "sim/scenario/programs.h"
 #include "sim/scenario/request_trace.h"
 #include "sim/workload/workload_types.h"
 #include "support/names.h"
@@ -52,20 +53,20 @@ static void write_in_model(json_t *pod, const struct device_model *model)
 }
 
 /* Only the folder is resolved: the file keeps its name in the results even if it is a link. */
-static void write_trace(json_t *entry, const char *path)
+static void write_path(json_t *entry, const char *key, const char *path)
 {
     g_autofree char *copy = duplicate_text(path);
     g_autofree char *folder = realpath(dirname(copy), NULL);
     if (folder)
-        json_object_set_new(entry, field_spelling(entry, "trace"),
+        json_object_set_new(entry, field_spelling(entry, key),
                             json_sprintf("%s/%s", folder, path_file_name(path)));
 }
 
 static void write_full_path(json_t *document, const char *list, size_t index,
                             const struct trace *trace)
 {
-    write_trace(json_array_get(json_object_get(document, field_spelling(document, list)), index),
-                trace->path);
+    write_path(json_array_get(json_object_get(document, field_spelling(document, list)), index),
+               "trace", trace->path);
 }
 
 static void write_request_paths(const struct scenario *scenario, json_t *document)
@@ -76,8 +77,16 @@ static void write_request_paths(const struct scenario *scenario, json_t *documen
         json_t *requests = json_array_get(logged, i);
         json_t *name = json_object_get(requests, field_spelling(requests, "trace"));
         g_autofree char *path = path_beside(root, json_string_value(name));
-        write_trace(requests, path);
+        write_path(requests, "trace", path);
     }
+}
+
+static void write_program_path(const void *scenario, json_t *object, const char *key)
+{
+    g_autofree char *path =
+        path_beside(field_root(object, ((const struct scenario *)scenario)->file, NULL),
+                    json_string_value(json_object_get(object, key)));
+    write_path(object, key, path);
 }
 
 /* A copy to write in. There may be millions of jobs, so those that will not change are shared. */
@@ -87,7 +96,8 @@ static json_t *copy_jobs(const struct scenario *scenario, json_t *jobs)
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         json_t *job = json_array_get(jobs, i);
         if (field_spelling(job, "trace") || json_object_size(scenario->configs) > 0 ||
-            field_spelling(job, "serve"))
+            field_spelling(job, "serve") || field_spelling(job, "program") ||
+            field_spelling(job, "mix"))
             json_array_set_new(copy, i, checked(json_deep_copy(job)));
     }
     return copy;
@@ -117,6 +127,7 @@ json_t *scenario_resolved(const struct scenario *scenario)
         write_full_path(resolved, "events", scenario->fault_replays.items[i].event,
                         scenario->fault_replays.items[i].trace);
     write_request_paths(scenario, resolved);
+    visit_program_paths(resolved, write_program_path, scenario);
     write_in_configs(scenario, resolved);
     return resolved;
 }

@@ -51,7 +51,7 @@ struct scenario {
     LIST(char *) users;
     struct teams teams;
     LIST(char *) warnings;
-    LIST(char *) named_files; /* the paths of its logs, device models and configs */
+    LIST(char *) named_files; /* the paths of its logs, programs, device models and configs */
 
     /* What sources share. */
     LIST(struct workload *) workloads;
@@ -60,9 +60,11 @@ struct scenario {
     struct table team_numbers;
     struct table user_numbers;    /* while jobs are read */
     struct table language_models; /* by the JSON that describes them */
-    json_t *configs;              /* the config.json files that jobs name, by that name */
-    json_t *checkpoints;          /* of every template that has one, with the defaults merged in */
-    json_t *inherited;            /* has the keys of `defaults` that some job has kept */
+    struct table program_numbers; /* likewise */
+    LIST(struct imported_program *) programs;
+    json_t *configs;     /* the config.json files that jobs name, by that name */
+    json_t *checkpoints; /* of every template that has one, with the defaults merged in */
+    json_t *inherited;   /* has the keys of `defaults` that some job has kept */
 };
 
 extern const struct key_table scenario_keys;

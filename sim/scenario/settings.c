@@ -2,7 +2,7 @@
 #include "sim/scenario/scenario.h"
 
 #include "sim/scenario/expect_keys.h"
-#include "sim/scenario/language_model.h"
+#include "sim/scenario/merge.h"
 #include "sim/scenario/pods.h"
 #include "support/names.h"
 #include "support/sanitize.h"
@@ -182,7 +182,7 @@ static bool assign(json_t *parent, const struct segment *segment, int left, json
     key = key ? key : segment->key;
     json_t *child = in_list ? json_array_get(parent, index) : json_object_get(parent, key);
     if (left == 1 || !(json_is_object(child) || json_is_array(child))) {
-        child = left == 1 ? value : model_as_base(key, child);
+        child = left == 1 ? value : long_form(key, child);
         child = child ? child : checked(json_object());
         if (in_list ? json_array_set_new(parent, index, child)
                     : json_object_set_new(parent, key, child)) {

@@ -19,7 +19,8 @@ static bool is_used(const struct scenario *scenario, const void *algorithm)
     if (set->selection == algorithm || set->placement == algorithm || set->queue == algorithm)
         return true;
     for (size_t i = 0; i < scenario->workloads.count; i++)
-        if (step_names(scenario->workloads.items[i]->traits.written_step, algorithm))
+        if (step_names(scenario->workloads.items[i]->traits.written_step, algorithm) ||
+            scenario->workloads.items[i]->traits.algorithm == algorithm)
             return true;
     return false;
 }

@@ -1,6 +1,7 @@
 #include "sim/scenario/work.h"
 
 #include "sim/scenario/language_model.h"
+#include "sim/scenario/programs.h"
 #include "sim/scenario/request.h"
 #include "sim/scenario/request_trace.h"
 #include "sim/workload/workload_types.h"
@@ -72,7 +73,8 @@ bool read_work(const struct field *job, struct scenario *scenario,
                                          &scenario->pods,
                                          scenario,
                                          read_language_model,
-                                         read_request_log};
+                                         read_request_log,
+                                         read_program};
     if (!type->read(&input, &workload->spec, &workload->traits))
         return false;
 

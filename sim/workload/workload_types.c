@@ -1,13 +1,15 @@
 #include "sim/workload/workload_types.h"
 
 #include "sim/workload/fixed/fixed.h"
+#include "sim/workload/program/program_job.h"
 #include "sim/workload/serving/serve_job.h"
 #include "sim/workload/steps/steps.h"
 #include "sim/workload/training/train_job.h"
 #include "support/names.h"
 
 const struct workload_type *const workload_types[] = {
-    &fixed_workload, &steps_workload, &training_workload, &serving_workload, NULL,
+    &fixed_workload,   &steps_workload,   &training_workload,
+    &serving_workload, &program_workload, NULL,
 };
 
 const struct workload_type *workload_type_of(const struct field *job)

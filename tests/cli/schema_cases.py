@@ -1,9 +1,12 @@
 """Scenarios on which the schema and the parser are compared."""
 
+from chakra import collective as trace_collective, rank_file
+
 FILES = {"jobs.csv": "submit,duration,chips\n0,60,1\n", "faults.csv": "node,start,end\nn1,10,20\n",
          "queues.json": {"metadata": {"name": "a"}, "spec": {"resourceGroups": [{"flavors": [
              {"name": "f", "resources": [{"name": "google.com/tpu", "nominalQuota": 16}]}]}]}},
          "requests.csv": "submit,input_tokens,output_tokens\n0,10,10\n",
+         **{f"t.{rank}.et": rank_file([trace_collective("all_reduce", 8)]) for rank in range(4)},
          "own.json": {"base": "v4"}, "own": {"base": "v4"},
          "config.json": {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4,
                          "vocab_size": 100, "intermediate_size": 256}}
@@ -48,6 +51,10 @@ def collective(**keys):
 
 def train(**keys):
     return job(duration=None, steps=1, train={**TRAIN, **keys})
+
+
+def program(**keys):
+    return job(duration=None, steps=1, program={"file": "t", **keys})
 
 
 def serve(**keys):
@@ -119,6 +126,7 @@ OBJECTS = [
     ("train", train),
     ("layer", layer),
     ("train/parallel", lambda **keys: train(parallel=keys)),
+    ("program", program),
     ("serve", serve),
     ("serve/iteration", lambda **keys: serve(model=None, iteration=keys)),
     ("serve/prefill", lambda **keys: serve(prefill=keys)),
@@ -161,6 +169,7 @@ NAMES = {
        for key in ("dtype", "remat", "optimizer")},
     **{f"serve/{key}": lambda name, key=key: serve(**{key: name})
        for key in ("dtype", "kv_dtype", "stack", "batching", "routing")},
+    "program/algorithm": lambda name: program(algorithm=name),
     "preset": lambda name: train(model=name),
     **{f"transformer/{key}": lambda name, key=key: train(model={**ANY_LAYER, key: name})
        for key in ("mixer", "kv_sharing")},
@@ -175,7 +184,8 @@ NAMES = {
     "limits/better": lambda name: expect("end_s", better=name),
 }
 # Those to which a plug-in can add.
-OPEN_NAMES = {"scheduler/selection", "scheduler/placement", "scheduler/queue", "phase/algorithm"}
+OPEN_NAMES = {"scheduler/selection", "scheduler/placement", "scheduler/queue", "phase/algorithm",
+              "program/algorithm"}
 
 GOOD = [
     *(top(until=time) for time in (0, "0", "500ns", "1µs", "1.5 h", "1h30m", "2 weeks", "1e3s")),
@@ -201,6 +211,7 @@ GOOD = [
     phase(compute="400TFLOP", repeat=0), phase(collective="barrier"), collective(axes="x+dcn"),
     phase(overlap=[{"compute": "1ms"}, {"collective": "gather", "bytes": "1kB", "root": 1}]),
     collective(collective="all_to_all_v", skew=1, counts=[1, 0]),
+    job(duration=None, steps=1, program="t"), program(mesh="2x2"), program(mesh=[3, 2, 1, 0]),
     train(model={"base": "llama3_8b", "num_hidden_layers": 2, "rope_theta": 1e4}),
     train(model={"base": "config.json", "vocab_size": 1000}),
     traced(columns={"chips": 3, "user": False}, time_unit={"duration": "min"}, scale_load=2),
@@ -233,6 +244,7 @@ BAD = [
     phase(), phase(compute="1s", bytes="1B"), phase(compute="1TFLOPS"), collective(compute="1s"),
     phase(overlap=[{"overlap": []}]), collective(root=0), collective(skew=1), collective(axes="w"),
     collective(collective="all_gather", reduce="max"), collective(channels=65),
+    program(mesh=[]), program(trips=3), program(costs={"a": 1}), job(duration=None, program="t"),
     train(batch=None), train(sequence=0), train(parallel={"tensor": 0}),
     train(model={"base": "llama3_8b", "hidden_size": "wide"}),
     traced(chips=1), traced(columns={"chips": True}), traced(time_unit="ticks"), job(header="a"),

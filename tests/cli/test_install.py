@@ -110,7 +110,7 @@ class Package(Tree):
     def test_it_depends_on_the_libraries_that_the_program_loads(self):
         depends = shell("dpkg-deb", "--field", self.package, "Depends")
         for name in ("libc6", "libstdc++6", "libsimgrid", "libgsl", "libjansson", "zlib1g",
-                     "libglib2.0", "libicu"):
+                     "libglib2.0", "libicu", "libprotobuf-c"):
             self.assertIn(name, depends)
         self.assertNotIn("-dev", depends)
 

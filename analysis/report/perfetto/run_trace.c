@@ -29,6 +29,7 @@ struct run_trace {
     const struct scenario *scenario;
     FILE *stream;
     struct slice_buffer buffer;
+    struct operation_drawer operations;
     LIST(struct traced_job *) jobs; /* NULL for one that has ended, or was left out */
     struct entry_rows entry_rows[NAMED_ENTRIES + 1];
     int rows;
@@ -39,6 +40,7 @@ struct run_trace *run_trace_begin(const struct scenario *scenario, FILE *stream)
     struct run_trace *trace = allocate(1, sizeof *trace);
     trace->scenario = scenario;
     trace->stream = stream;
+    trace->operations = (struct operation_drawer){stream, .last_group = FLEET};
     perfetto_begin("Jobs", stream);
     return trace;
 }
@@ -53,6 +55,7 @@ void run_trace_destroy(struct run_trace *trace)
         free(trace->entry_rows[i].free_rows.items);
     free(trace->jobs.items);
     slice_buffer_release(&trace->buffer);
+    operation_drawer_release(&trace->operations);
     free(trace);
 }
 
@@ -177,7 +180,8 @@ void run_trace_work(struct run_trace *trace, const struct job_record *job,
 {
     struct traced_job *traced = trace->jobs.items[job->row];
     if (traced && traced->stack.height > DEPTH_ACTIVITY && span->to_s > span->from_s)
-        draw_steps(&traced->drawer, job->row, span, &trace->buffer, &traced->stack);
+        draw_steps(&traced->drawer, job->row, span, &trace->buffer, &traced->stack,
+                   &trace->operations);
 }
 
 static void write_fault(const struct page_timeline *timeline, const struct fault_span *fault,
@@ -244,7 +248,8 @@ bool run_trace_end(struct run_trace *trace, const struct outcome *outcome,
     slice_buffer_write(&trace->buffer, trace->stream);
     write_faults(trace, timeline, outcome->end_s);
     write_counters(outcome, trace->stream);
-    bool is_whole = trace->buffer.left_out == 0 && timeline->faults.count <= MAX_FAULTS;
+    bool is_whole = trace->buffer.left_out == 0 && !trace->operations.is_cut &&
+                    timeline->faults.count <= MAX_FAULTS;
     perfetto_end(checked(json_pack("{s:s, s:I, s:b}", "name", trace->scenario->name, "seed",
                                    (json_int_t)trace->scenario->seed, "whole", is_whole)),
                  "ms", trace->stream);

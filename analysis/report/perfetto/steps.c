@@ -60,7 +60,8 @@ static void note_step_time(struct step_drawer *drawer, int job_row, const struct
 {
     const struct step_timing *timing = span->timing;
     if (drawer->step_s == 0 && job_row < FIRST_JOBS)
-        drawer->steps_to_draw = floor((double)FIRST_SLICES / (timing->count + 1));
+        drawer->steps_to_draw =
+            timing->scheduled ? 0 : floor((double)FIRST_SLICES / (timing->count + 1));
     if (fabs(timing->current_step_s - drawer->step_s) > 1e-6 * timing->current_step_s)
         drawer->steps_to_draw = fmax(drawer->steps_to_draw, STEPS_A_CHANGE);
     if (drawer->slices >= MAX_JOB_SLICES)
@@ -107,7 +108,8 @@ static bool begin_step(struct step_drawer *drawer, const struct work_span *span,
 }
 
 void draw_steps(struct step_drawer *drawer, int job_row, const struct work_span *span,
-                struct slice_buffer *buffer, struct slice_stack *stack)
+                struct slice_buffer *buffer, struct slice_stack *stack,
+                struct operation_drawer *operations)
 {
     note_step_time(drawer, job_row, span);
     struct cursor last = cursor_near(span, span->to, -1);
@@ -120,6 +122,10 @@ void draw_steps(struct step_drawer *drawer, int job_row, const struct work_span 
                                name_of_steps(drawer->first_step, last.step).text);
             break;
         }
-        draw_phases(drawer, span, at, last, buffer, stack);
+        if (span->timing->scheduled)
+            draw_operations(operations, job_row,
+                            buffer->slices.items[stack->open[DEPTH_JOB]].event.name, span, at.step);
+        else
+            draw_phases(drawer, span, at, last, buffer, stack);
     }
 }

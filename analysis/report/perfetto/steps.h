@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_REPORT_PERFETTO_STEPS_H
 #define ANALYSIS_REPORT_PERFETTO_STEPS_H
 
+#include "analysis/report/perfetto/operations.h"
 #include "analysis/report/perfetto/slice_stack.h"
 #include "sim/workload/base/workload.h"
 
@@ -17,6 +18,7 @@ struct step_drawer {
 };
 
 void draw_steps(struct step_drawer *drawer, int job_row, const struct work_span *span,
-                struct slice_buffer *buffer, struct slice_stack *stack);
+                struct slice_buffer *buffer, struct slice_stack *stack,
+                struct operation_drawer *operations);
 
 #endif

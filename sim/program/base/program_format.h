@@ -23,6 +23,7 @@ struct program_source {
     const char *groups_path; /* or NULL */
     LIST(struct loop_trips) trips;
     LIST(struct kernel_cost) costs;
+    struct podsim_group chips; /* how the job's ranks lie; not with `counts_only` */
     bool counts_only; /* no graph will be asked for, so ranks other than 0 may be missing */
 };
 
@@ -43,6 +44,7 @@ struct program_summary {
     int ranks;
     double flop;
     struct collective_total collectives[PODSIM_OPERATIONS];
+    struct collective_total sends;
     struct text_list unknown_kernels; /* their names, each once */
     struct text_list corrections;     /* a sentence for each way in which the graph differs */
     struct text_list files;           /* that were read */
@@ -62,6 +64,14 @@ struct program_format {
      * numbers for ranks; NULL groups are everyone. */
     struct graph (*graph)(const void *content, const struct device_model *device);
     void (*destroy)(void *content);
+};
+
+/* A program that has been read, which jobs share. */
+struct imported_program {
+    const struct program_format *format;
+    struct program_summary summary;
+    void *content;
+    struct table steps; /* that jobs have compiled from it */
 };
 
 #endif

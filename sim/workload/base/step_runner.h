@@ -25,7 +25,7 @@ void step_runner_stop(void *state, bool is_due);
 
 /* The start of a type's row for the key `steps`, which is stored as a double. */
 #define STEPS_KEY                                                                                  \
-    "steps", "Work: how many times step runs, or how many steps train takes.", KEY_COUNT,          \
-        .max = MAX_STEPS
+    "steps", "Work: how many times step or program runs, or how many steps train takes.",          \
+        KEY_COUNT, .max = MAX_STEPS
 
 #endif

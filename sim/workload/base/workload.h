@@ -8,6 +8,7 @@
 #include "sim/engine/event_queue.h"
 #include "sim/hardware/pods.h"
 #include "sim/network/playback.h"
+#include "sim/program/base/program_format.h"
 #include "sim/workload/base/request_log.h"
 #include "sim/workload/base/service.h"
 #include "support/metric.h"
@@ -52,6 +53,10 @@ struct workload_input {
     bool (*read_model)(void *context, struct field model, struct transformer *out);
     /* Reads the log that an object's `trace` names. */
     bool (*read_requests)(void *context, const struct field *requests, struct request_log *out);
+    /* Reads the program that a job's key names, which lasts as long as any spec. The source's paths
+     * are as they were written. */
+    struct imported_program *(*read_program)(void *context, struct field key,
+                                             const struct program_source *source);
 };
 
 /* What a job's time may depend on. `use_links` needs the first; a parameter that no job uses draws
@@ -73,7 +78,8 @@ struct workload_traits {
     double state_bytes;              /* that a checkpoint holds; NaN if it cannot say */
     double tokens;                   /* in all its work, spread evenly over its progress; or 0 */
     const struct step *written_step; /* if the scenario spells its step out */
-    char *warning;                   /* or NULL; the scenario frees it */
+    const struct podsim_algorithm *algorithm; /* that it names for all its collectives, or NULL */
+    char *warning;                            /* or NULL; the scenario frees it */
 };
 
 typedef void workload_warner(void *context, struct field key, const char *text);
