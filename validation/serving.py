@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Fits each TPU's figures for serving stacks to published benchmarks with `podsim calibrate`, and
 again with each model left out. It rewrites those figures in models/devices/, every prediction in
-serving-predictions.csv, and the tables of docs/serving-validation.md. Build again afterwards."""
+serving-predictions.csv, and the tables and the plot of docs/serving-validation.md. Build again
+afterwards."""
 
 import csv
 import json
@@ -10,15 +11,18 @@ import statistics
 import tempfile
 import textwrap
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from error_plot import error_plot
 from rewriting import ROOT, Rows, ask, with_tables
 
 Row = dict[str, str]
 Figures = dict[str, Any]
 
 PAGE = ROOT / "docs" / "serving-validation.md"
+PLOT = ROOT / "docs" / "images" / "serving-validation.svg"
 RUNS = ROOT / "validation" / "serving.csv"
 MODELS = ROOT / "validation" / "serving-models.json"
 PREDICTIONS = ROOT / "validation" / "serving-predictions.csv"
@@ -107,37 +111,39 @@ def write_figures(device: str, stack: str, figures: Figures, source: str) -> Non
     path.write_text(text.replace('  "host": ', entry + '  "host": '), encoding="utf-8")
 
 
-def medians(rows: list[Row], column: str) -> list[str]:
+def errors_by_kind(rows: list[Row], column: str) -> list[list[float]]:
     """Of throughput, of the time for a token however it was measured, and of the first token's."""
-    groups = [[abs(float(row[column])) for row in rows if row["measure"] in measures]
-              for measures in (MEASURES[:1], MEASURES[1:3], MEASURES[3:])]
-    return [f"{statistics.median(errors):.0%} ({len(errors)})" if errors else "-"
-            for errors in groups]
+    return [[float(row[column]) for row in rows if row["measure"] in measures]
+            for measures in (MEASURES[:1], MEASURES[1:3], MEASURES[3:])]
+
+
+def medians(rows: list[Row], column: str) -> list[str]:
+    return [f"{statistics.median(abs(it) for it in errors):.0%} ({len(errors)})"
+            if errors else "-" for errors in errors_by_kind(rows, column)]
+
+
+def fitted_rows(rows: list[Row], device: str, stack: str) -> list[Row]:
+    return [row for row in rows
+            if (row["device"], row["stack"], row["fit"]) == (device, stack, "yes")]
 
 
 def summary_rows(rows: list[Row], column: str) -> Rows:
     sound = [row for row in rows if row["fit"] == "yes"]
     yield "**All**", *medians(sound, column)
     for device, stack in PAIRS:
-        own = [row for row in sound if (row["device"], row["stack"]) == (device, stack)]
-        yield f"`{stack}` on `{device}`", *medians(own, column)
+        yield f"`{stack}` on `{device}`", *medians(fitted_rows(rows, device, stack), column)
     yield "Rows in no fit", *medians([row for row in rows if row["fit"] == "no"], column)
-
-
-def model_rows(rows: list[Row]) -> Rows:
-    """With their signs."""
-    sound = [row for row in rows if row["fit"] == "yes" and row["measure"]]
-    for key in dict.fromkeys((row["stack"], row["device"], row["model"]) for row in sound):
-        own = [row for row in sound if (row["stack"], row["device"], row["model"]) == key]
-        groups = [[float(row["left_out_error"]) for row in own if row["measure"] in measures]
-                  for measures in (MEASURES[:1], MEASURES[1:3], MEASURES[3:])]
-        yield (f"`{key[0]}` on `{key[1]}`", f"`{key[2]}`", str(len({row["id"] for row in own})),
-               *(f"{statistics.median(errors):+.0%}" if errors else "-" for errors in groups))
 
 
 def refreshed(page: str, rows: list[Row]) -> str:
     return with_tables(page, {"left out": summary_rows(rows, "left_out_error"),
-                              "models": model_rows(rows), "fitted": summary_rows(rows, "error")})
+                              "fitted": islice(summary_rows(rows, "error"), 1)})
+
+
+def plot(rows: list[Row]) -> str:
+    groups = {f"{stack} on {device}": errors_by_kind(fitted_rows(rows, device, stack),
+                                                     "left_out_error") for device, stack in PAIRS}
+    return error_plot(("Throughput", "Time for a token", "Time to first token"), groups)
 
 
 def main() -> None:
@@ -151,6 +157,7 @@ def main() -> None:
             write_figures(other, stack, figures, f"estimate: as on {device}")
     write_rows(PREDICTIONS, list(COLUMNS), rows)
     PAGE.write_text(refreshed(PAGE.read_text(encoding="utf-8"), rows), encoding="utf-8")
+    PLOT.write_text(plot(rows), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -125,3 +125,4 @@ class BuiltInFigures(ProgramTest):
     def test_the_page_sums_up_the_published_rows(self):
         page = serving.PAGE.read_text(encoding="utf-8")
         self.assertEqual(page, serving.refreshed(page, self.PUBLISHED), "run validation/serving.py")
+        self.assertEqual(serving.PLOT.read_text(encoding="utf-8"), serving.plot(self.PUBLISHED))
