@@ -1,5 +1,5 @@
 /* A baseline file: for each scenario, the metrics of its replications and the hashes of its
- * inputs. docs/studies.md lists the keys. */
+ * inputs. podsim-results(5) lists the keys. */
 #ifndef ANALYSIS_GATE_BASELINE_H
 #define ANALYSIS_GATE_BASELINE_H
 

@@ -1,4 +1,4 @@
-/* A service's analysis as JSON. docs/serving.md gives the keys. */
+/* A service's analysis as JSON. podsim-results(5) gives the keys. */
 #include "analysis/step/service_analysis.h"
 
 #include "sim/workload/serving/serve_read.h"

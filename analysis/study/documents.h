@@ -1,4 +1,4 @@
-/* study.json, for a sweep, a plan and a comparison. docs/studies.md lists the keys. */
+/* study.json, for a sweep, a plan and a comparison. podsim-results(5) lists the keys. */
 #ifndef ANALYSIS_STUDY_DOCUMENTS_H
 #define ANALYSIS_STUDY_DOCUMENTS_H
 

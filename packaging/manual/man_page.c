@@ -78,7 +78,8 @@ static const char closing[] =
     ".SH FILES\nThese are below the prefix of the installation, such as /usr.\n"
     ".TP\n.I share/doc/podsim/\n"
     "the manual and the examples; docs/reference.md has every key and metric\n"
-    ".TP\n.I share/podsim/scenario.schema.json\nthe JSON Schema of a scenario\n";
+    ".TP\n.I share/podsim/scenario.schema.json\nthe JSON Schema of a scenario\n"
+    ".SH SEE ALSO\n.BR podsim-results (5)\n";
 
 void write_man_page(FILE *stream)
 {

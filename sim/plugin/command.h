@@ -1,4 +1,4 @@
-/* The queue policy that is a program of the user's. docs/plugins.md gives the protocol. */
+/* The queue policy that is a program of the user's. docs/protocol.md gives its lines. */
 #ifndef SIM_PLUGIN_COMMAND_H
 #define SIM_PLUGIN_COMMAND_H
 

@@ -256,7 +256,7 @@ BAD = [
     expect("end_s", max=1, chance=0), expect("by_size.4.step_time_s", max=1),
 ]
 
-# docs/scenarios.md lists both of these.
+# docs/scenarios.md sums up both of these.
 ONLY_THE_PARSER_TAKES = [
     top(Until="1h"), top(until="1H"), top(seed="7"), pod(device="own"), pod(device="h_100"),
 ]

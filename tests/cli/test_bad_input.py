@@ -131,7 +131,7 @@ class BadInputTest(ProgramTest):
     def test_the_limit_on_saves_is_the_manuals(self):
         scenario = job(duration="1y", checkpoint={"every": "1s", "save": 0})
         self.assert_refused("run", self.save("s.json", scenario), saying="the limit is 25,000,000")
-        self.assertIn("| Saves | 25,000,000 ",
+        self.assertIn("25,000,000 saves",
                       (ROOT / "docs" / "scenarios.md").read_text(encoding="utf-8"))
 
     def test_a_bare_number_gets_the_unit_that_its_size_implies(self):

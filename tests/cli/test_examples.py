@@ -101,9 +101,10 @@ class Readme(ProgramTest):
         for command in commands:
             self.assertTrue(self.call(*command.split("#")[0].split()).stdout)
 
-    def test_its_scenario_completes(self):
-        scenario = re.search(r"```json\n(.*?)```", self.TEXT, re.DOTALL).group(1)
-        self.assertEqual(self.ask("run", self.save("s.json", scenario))["jobs"]["completed"], 1)
+    def test_the_scenario_in_the_manual_completes(self):
+        page = (ROOT / "docs" / "scenarios.md").read_text(encoding="utf-8")
+        scenario = self.save("s.json", re.search(r"```json\n(.*?)```", page, re.DOTALL).group(1))
+        self.assertEqual(self.ask("run", scenario)["by_job"]["llm"]["completed"], 1)
 
     def test_it_links_to_every_page(self):
         self.assertEqual(set(re.findall(r"\(docs/([\w-]+\.md)\)", self.TEXT)),

@@ -94,3 +94,8 @@ class Manual(InstalledTest):
         for line in "".join([*self.helps().values(), statuses]).splitlines():
             if line not in ("Options", "Examples"):
                 self.assertIn(" ".join(line.removeprefix("Usage:").split()), page)
+
+    def test_the_man_page_of_results_is_installed(self):
+        shown = shell("mandoc", "-Tascii", "-Werror",
+                      self.prefix / "share/man/man5/podsim-results.5")
+        self.assertIn("events.jsonl", re.sub(".\b", "", shown))

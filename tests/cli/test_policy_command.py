@@ -148,7 +148,7 @@ class Protocol(CommandTest):
         scenario = on_ideal("4", *(job(None, 10, **need) for need in needs))
         self.play(scenario, *self.scripted(do("try", 0), do("place", 1),
                                            {"do": "inspect", "chips": [0]}))
-        page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+        page = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
         keys = set(re.findall(r'"(\w+)":', (self.folder / "received").read_text()))
         self.assertGreater(len(keys), 30)
         self.assertEqual({key for key in keys if f"`{key}`" not in page}, set())

@@ -29,7 +29,7 @@ class RealFleets(WorkedTest):
             failures_per_min = gpus / 8 * 6.5 / 1000 / 1440
             interval_min = math.sqrt(2 * 5 / failures_per_min)
             formula = (1 - failures_per_min * (5 + interval_min / 2)) / (1 + 5 / interval_min)
-            self.assertIn(f"| {formula:.1%} |", page)
+            self.assertIn(f"{formula:.1%}", page.split("the formula gives")[1].split("```")[0])
             self.assertAlmostEqual(point["job_goodput"], formula, delta=0.015)
 
     def test_an_elastic_job_pays_twice_for_each_interruption(self):

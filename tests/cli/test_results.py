@@ -81,10 +81,12 @@ class ResultsTest(ProgramTest):
                     "expect"):
             summary[key] = list(summary[key].values())  # without the user's own names
         for log in summary["traces"]:
-            log["columns"] = None  # its roles are in traces.md
+            log["columns"] = None  # its roles are keys of a scenario
         tables = [self.rows(name)[0] for name in FILES if name.endswith(".csv")]
-        manual = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-        named = set(re.findall(r"`(\w+)[`.]", manual))
+        page = (ROOT / "packaging" / "podsim-results.5").read_text(encoding="utf-8")
+        metrics = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8").split("## Metrics")
+        marked = re.findall(r"(?m)(?<=^\.B ).*|(?<=\\fB)\w+|`.*?`", page + metrics[1])
+        named = set(re.findall(r"\w+", " ".join(marked)))
         named |= {f"{account}_chip_s" for account in summary["chip_s"]}
         self.assertEqual(keys_of([summary, self.log(), tables]) - named, set())
 

@@ -8,6 +8,18 @@ class Pages(WorkedTest):
     def test_capacity_planning(self):
         self.follow("docs/capacity-planning.md")
 
+    def test_collectives(self):
+        self.follow("docs/collectives.md")
+
+    def test_kubernetes(self):
+        self.follow("docs/kubernetes.md")
+
+    def test_studies(self):
+        self.follow("docs/studies.md")
+
+    def test_tutorial(self):
+        self.follow("docs/tutorial.md")
+
     def test_serving(self):
         self.follow("docs/serving.md")
 

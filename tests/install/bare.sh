@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: bare.sh [FOLDER]
-# Runs the README's two commands on a copy of this checkout, in a bare Debian 13. With a FOLDER, the
-# system is made there and kept, and a later run goes on in it.
+# Runs ./dev demo and ./dev test on a copy of this checkout, in a bare Debian 13. With a FOLDER, the
+# system is made there and kept, and a later run goes on in it. It needs root, the network and about
+# 2.5 GB in /var/tmp, and runs debootstrap with the mirror that apt uses.
 #
 # Everything happens in namespaces of its own. Its mounts never show on the host, and the kernel
 # ends them, and every process, however this script ends.
