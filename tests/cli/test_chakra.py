@@ -131,7 +131,7 @@ class InARun(TraceTest):
 
     def test_faults_move_the_critical_path(self):
         slow_chip = {"at": "5s", "do": "health", "target": "chip:2", "value": 0.25}
-        slow_link = {"at": 0, "do": "health", "target": "link:0+x", "value": 0.5}
+        slow_link = {"at": 0, "do": "degrade", "target": "link:0+x", "value": 0.5}
         for flags in ((), ("--exact",)):
             self.assert_near(self.end_s(flags=flags), 10 * 2.5, 1e-4)
             self.assert_near(self.end_s(slow_link, flags=flags), 10 * 4, 1e-4)
