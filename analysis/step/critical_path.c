@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* How a body lies on the path. */
 struct body_share {
@@ -38,8 +39,26 @@ static void pass_on(const struct op_times *times, struct body_share *shares, int
     }
 }
 
+struct listing {
+    struct critical_path path;
+    struct table places; /* by name, kind and rank */
+};
+
+static void list_op(struct listing *listing, const struct op *op, double runs, double time_s)
+{
+    struct critical_path *path = &listing->path;
+    const uint64_t key[] = {op->name && *op->name ? hash_bytes(0, op->name, strlen(op->name))
+                                                  : (uintptr_t)op,
+                            (uintptr_t)op_part_name(op), op->rank};
+    int place = table_number(&listing->places, key, sizeof key, path->operations);
+    if (place == path->operations)
+        APPEND(path->longest, (struct path_entry){op, .place = path->operations++});
+    path->longest.items[place].runs += runs;
+    path->longest.items[place].time_s += time_s;
+}
+
 static void list_body(const struct op_times *times, struct body_share *shares, int body,
-                      struct critical_path *out)
+                      struct listing *out)
 {
     struct body_share *own = &shares[body];
     own->is_listed = true;
@@ -50,8 +69,7 @@ static void list_body(const struct op_times *times, struct body_share *shares, i
         if (inner >= 0 && !shares[inner].is_listed)
             list_body(times, shares, inner, out);
         else if (inner < 0 && op_length_s(times, number) > 0)
-            APPEND(out->longest, (struct path_entry){op, out->operations++, own->runs * op->repeat,
-                                                     own->weight * op_length_s(times, number)});
+            list_op(out, op, own->runs * op->repeat, own->weight * op_length_s(times, number));
     }
 }
 
@@ -72,8 +90,10 @@ struct critical_path critical_path_of(const struct op_times *times)
     *shares = (struct body_share){.runs = 1, .weight = 1};
     for (size_t left = schedule->callees_first.count; left > 0; left--)
         pass_on(times, shares, schedule->callees_first.items[left - 1]);
-    struct critical_path path = {0};
-    list_body(times, shares, 0, &path);
+    struct listing listing = {0};
+    list_body(times, shares, 0, &listing);
+    table_release(&listing.places, free);
+    struct critical_path path = listing.path;
     for (size_t i = 0; i < schedule->bodies.count; i++)
         free(shares[i].path.items);
     if (path.longest.count > 0)

@@ -6,7 +6,7 @@
 
 enum { MAX_PATH_ENTRIES = 1000 };
 
-/* An operation in a loop comes once, with all its runs. */
+/* Operations of one name and rank come once, with all their runs. */
 struct path_entry {
     const struct op *op;
     int place; /* among the path's */
@@ -16,7 +16,7 @@ struct path_entry {
 
 struct critical_path {
     LIST(struct path_entry) longest; /* first the longest */
-    int operations;                  /* that take time, listed or not */
+    int operations;                  /* such entries, listed or not */
 };
 
 /* The caller frees `longest.items`. */

@@ -236,6 +236,8 @@ class Files(TraceTest):
         self.refuses([[send(1, 8)]], "sends to rank 1, which is missing")
         self.refuses([[collective("all_reduce", 8, pg_name="1")]], "has rank 5, which is missing",
                      groups={"1": [0, 5]})
+        listed = json.dumps([{"pg_name": "0", "ranks": [], "group_size": 8}])
+        self.refuses([[node(METADATA, inputs=listed)]], "of 8 ranks, and rank 1 is missing")
         self.refuses([[compute(1)]] * 3, "a program of 3 ranks, and the job asks for 4", shape="4")
 
     def test_a_file_cut_short_says_where(self):

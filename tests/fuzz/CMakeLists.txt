@@ -1,5 +1,5 @@
 # Without PODSIM_FUZZ these are only compiled, so that they cannot go stale.
-foreach(name config hlo quantity scenario trace)
+foreach(name chakra config hlo quantity scenario trace)
   if(PODSIM_FUZZ)
     add_executable(${name}_fuzz ${name}_fuzz.c)
     target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)

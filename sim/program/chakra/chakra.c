@@ -27,6 +27,14 @@ static void add_up(const struct rank_nodes *rank, struct program_summary *summar
     }
 }
 
+static bool communicates(const struct program_summary *summary)
+{
+    for (int operation = 0; operation < PODSIM_OPERATIONS; operation++)
+        if (summary->collectives[operation].count > 0)
+            return true;
+    return false;
+}
+
 /* Generators save the groups beside the trace, as PREFIX.json. So might a user save a scenario, and
  * that has values other than lists. */
 static bool load_groups(const struct program_source *source, struct chakra *chakra,
@@ -65,6 +73,9 @@ static bool read_ranks(const struct program_source *source, struct chakra *chakr
         rank_nodes_release(&rank);
         APPEND(summary->files, duplicate_text(context.path));
     }
+    if (summary->ranks == 1 && communicates(summary))
+        APPEND(summary->corrections,
+               duplicate_text("It has only one rank, so its collectives take no time."));
     if (ignores_control)
         APPEND(summary->corrections,
                duplicate_text("Its control dependencies are left out, since some name absent nodes "

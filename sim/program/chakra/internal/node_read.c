@@ -152,8 +152,11 @@ static bool read_metadata(const struct reader *reader)
     const struct node_context *context = reader->context;
     const Chakra__Inputs *inputs = reader->message->inputs;
     struct podsim_error why;
-    return !inputs || process_groups_note(context->groups, inputs->values, &why) ||
-           FAIL(context, reader->node, "%s", why.message);
+    if (inputs && !process_groups_note(context->groups, inputs->values, &why))
+        return FAIL(context, reader->node, "%s", why.message);
+    return context->source->counts_only || context->groups->largest <= context->groups->ranks ||
+           FAIL(context, reader->node, "it has a process group of %d ranks, and rank %d is missing",
+                context->groups->largest, context->groups->ranks);
 }
 
 bool node_read(const struct node_context *context, const Chakra__Node *message,

@@ -78,6 +78,10 @@ bool process_groups_note(struct process_groups *groups, const char *text, struct
     for (size_t i = 0; i < json_array_size(document); i++) {
         const struct field group = field_item(&root, i);
         const char *name = json_string_value(field_key(&group, "pg_name").json);
+        int size = 0;
+        if (!field_int(field_key(&group, "group_size"), 0, MAX_FLEET_CHIPS, &size))
+            return false;
+        groups->largest = MAX(groups->largest, size);
         if (name && !add_group(groups, &groups->by_trace, name, field_key(&group, "ranks")))
             return false;
     }

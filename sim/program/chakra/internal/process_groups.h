@@ -7,6 +7,7 @@
 /* Set `ranks`, and zero the rest. */
 struct process_groups {
     int ranks;
+    int largest;           /* of the sizes that metadata have stated */
     struct graph lists;    /* holds them, each as one group in ascending order */
     struct table by_file;  /* these two are by name */
     struct table by_trace; /* as the present rank's metadata has them */
