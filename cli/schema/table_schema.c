@@ -13,8 +13,7 @@ static json_t *json_limit(double limit)
     return json_integer(limit < 0x1p63 ? (json_int_t)limit : LLONG_MAX);
 }
 
-/* With a full stop and a capital, unless it starts with a key or is a sentence already. */
-static json_t *sentence(const char *text)
+json_t *help_sentence(const char *text)
 {
     bool is_whole = g_str_has_suffix(text, ".");
     bool keeps_case = is_whole || text[strcspn(text, " _")] == '_';
@@ -24,7 +23,7 @@ static json_t *sentence(const char *text)
 
 json_t *schema_described(const char *help, json_t *schema)
 {
-    json_t *described = json_pack("{s:o}", "description", sentence(help));
+    json_t *described = json_pack("{s:o}", "description", help_sentence(help));
     json_object_update_new(described, schema);
     return described;
 }
@@ -41,7 +40,7 @@ static json_t *choice_schema(const struct key_spec *key)
         g_string_replace(name, "-", "", 0); /* AVX-512 is written avx512 */
         json_array_append_new(names, json_string(name->str));
         if (choice.help)
-            json_array_append_new(meanings, sentence(choice.help));
+            json_array_append_new(meanings, help_sentence(choice.help));
         if (g_string_replace(name, "_", "_?", 0) > 0)
             g_string_append_printf(joined, "|%s", name->str);
     }

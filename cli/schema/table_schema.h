@@ -8,6 +8,9 @@
 /* What it refers to goes into `definitions`. */
 json_t *table_schema(const struct key_table *table, json_t *definitions);
 
+/* With a full stop and a capital, unless it starts with a key or is a sentence already. */
+json_t *help_sentence(const char *text);
+
 json_t *schema_described(const char *help, json_t *schema);
 
 /* An object with only these keys and "note". */

@@ -14,7 +14,7 @@ void write_fish(FILE *stream);
 void write_reference(FILE *stream);
 void write_key_reference(FILE *stream);
 
-/* With a full stop and a capital, unless it starts with a key or is a sentence already. */
+/* A help text, as the schema has it. */
 void write_sentence(FILE *stream, const char *text);
 
 /* The command's own options, then the common ones, then NULL. */

@@ -1,5 +1,6 @@
 /* docs/reference.md: its opening, and the metrics by where they appear. */
 #include "analysis/results/metric_table.h"
+#include "cli/schema/table_schema.h"
 #include "packaging/manual/manual.h"
 
 #include <glib.h>
@@ -7,10 +8,8 @@
 
 void write_sentence(FILE *stream, const char *text)
 {
-    bool is_whole = g_str_has_suffix(text, ".");
-    bool keeps_case = is_whole || text[strcspn(text, " _")] == '_';
-    fprintf(stream, "%c%s%s", keeps_case ? *text : g_ascii_toupper(*text), text + 1,
-            is_whole ? "" : ".");
+    json_auto_t *sentence = help_sentence(text);
+    fputs(json_string_value(sentence), stream);
 }
 
 static void write_scopes(FILE *stream, unsigned scopes)
