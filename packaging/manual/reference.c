@@ -73,7 +73,9 @@ void write_reference(FILE *stream)
 {
     fputs("# Reference\n\n"
           "This page lists every [key](#keys) of a [scenario](scenarios.md) and every "
-          "[metric](#metrics) of a run.\n`./dev schema` generates it from the tables that podsim "
+          "[metric](#metrics) of a run.\nA word in brackets says what kind of "
+          "[value](scenarios.md#values) a key takes.\n`./dev schema` generates it from the tables "
+          "that podsim "
           "itself reads, so do not edit it.\n",
           stream);
     write_key_reference(stream);

@@ -1,4 +1,5 @@
 /* The scenario's keys in Markdown: a section for each object, named by the first path to it. */
+#include "cli/schema/values.h"
 #include "packaging/manual/manual.h"
 #include "sim/scenario/expect_keys.h"
 #include "sim/scenario/job_keys.h"
@@ -117,6 +118,14 @@ static void write_choices(struct reference *reference, const struct key_spec *ke
     }
 }
 
+/* What the key measures, if it needs a unit; otherwise NULL. */
+static const char *quantity_of(const struct key_spec *key)
+{
+    if (key->type == KEY_TIME || key->type == KEY_BYTES)
+        return quantity_definition(key->type == KEY_TIME ? QUANTITY_TIME : QUANTITY_SIZE);
+    return key->type == KEY_QUANTITY ? quantity_definition(key->unit) : NULL;
+}
+
 static void write_key(struct reference *reference, const struct key_spec *key, int indent)
 {
     const struct key_table *table = object_of(key);
@@ -126,6 +135,8 @@ static void write_key(struct reference *reference, const struct key_spec *key, i
         write_link(reference->stream, key->name, section);
     else
         fprintf(reference->stream, "`%s`", key->name);
+    if (quantity_of(key))
+        fprintf(reference->stream, " (%s)", quantity_of(key));
     fputs(": ", reference->stream);
     write_sentence(reference->stream, key->help);
     write_choices(reference, key, indent);
