@@ -1,3 +1,4 @@
+/* Not GLib: it cannot replace several streamed files together, or clean up after a signal. */
 #include "support/atomic_file.h"
 
 #include "support/document.h"

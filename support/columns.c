@@ -1,3 +1,4 @@
+/* Not libsmartcols: it escapes µs in the C locale, and lets a long remark widen its column. */
 #include "support/columns.h"
 
 #include "support/sanitize.h"

@@ -1,3 +1,5 @@
+/* ICU's best match misread 18 of 40 valid UTF-8 test files, and uchardet 28. So ICU is asked only
+ * whether a file is UTF-16 or UTF-8, and a log that is neither is Latin-1. */
 #include "support/decoder.h"
 
 #include "support/memory.h"

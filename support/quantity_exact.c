@@ -1,4 +1,5 @@
-/* Numbers for files. Results hold millions of them, so the usual ones avoid printf. */
+/* Numbers for files. Results hold millions of them, so the usual ones avoid printf. std::to_chars
+ * rounds ties differently, which would change result files. */
 #include "support/quantity.h"
 
 #include <float.h>

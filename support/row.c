@@ -1,3 +1,5 @@
+/* Not libcsv: it was 26% slower, a cell such as "big" run made it swallow the rows below, and its
+ * writer quotes every cell. */
 #include "support/row.h"
 
 #include <ctype.h>

@@ -22,7 +22,7 @@ int table_number(struct table *table, const void *key, size_t size, size_t next)
 /* Empties the table, passing each value to `release_value` unless that is NULL. */
 void table_release(struct table *table, void (*release_value)(void *));
 
-/* These never change: seeds and digests are made of them. */
+/* These never change: they seed the random streams, and users' baselines store them. */
 uint64_t hash_mix(uint64_t value);
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);
 

@@ -1,3 +1,5 @@
+/* Not argp, popt or GOption: they refuse --Ramp_Time and -5, take --json as another option's value,
+ * and cannot suggest a flag. */
 #include "cli/common/options.h"
 
 #include "support/names.h"

@@ -1,5 +1,6 @@
 // The bridge to SimGrid. There are no actors: everything happens in timers of the main context, so
-// no exception ever crosses C code.
+// no exception ever crosses C code, and no chip needs a host. Links are made on first use, and have
+// no latency: with it, CM02 would give long routes a smaller share.
 #include "sim/engine/engine.h"
 
 #include <simgrid/kernel/Timer.hpp>
@@ -54,7 +55,8 @@ constexpr double largest_piece_bytes = 0x1p52;
 // Ends that are this close happen together.
 constexpr double precision_s = 1e-13;
 
-// All flows join the same two hosts. The zone answers with whatever route the next flow wants.
+// All flows join the same two hosts. The zone answers with whatever route the next flow wants,
+// since SimGrid's own torus cannot route round a fault.
 class Zone : public routing::NetZoneImpl
 {
 public:

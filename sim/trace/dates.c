@@ -1,3 +1,5 @@
+/* strptime reads each format, but not fractions of a second, Sept or GMT+1, and it takes 3 for a
+ * year. So the choice among formats is made here. */
 #include "sim/trace/dates.h"
 
 #include "support/memory.h"
