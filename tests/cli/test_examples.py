@@ -38,6 +38,13 @@ class Examples(ProgramTest):
         self.assertGreater(summary["by_team"]["research"]["reclaims"], 0)
         self.assertGreater(summary["by_job"]["chat"]["restarts"], 0)
 
+    def test_jax(self):
+        """The job ends later by as long as the slow links cost it."""
+        healthy, summary = self.play("jax", "events=[]"), self.play("jax")
+        lost_s = summary["end_s"] - healthy["end_s"]
+        self.assertTrue(0 < lost_s < 0.75 * 600, lost_s)
+        self.assert_near(summary["chip_s"]["slowed"], 16 * lost_s, 1e-3)
+
     def test_starter(self):
         summary = self.play("starter")
         self.assertEqual((summary["jobs"]["restarts"], summary["chip_s"]["down"]), (1, 15 * 60))

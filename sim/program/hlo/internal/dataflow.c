@@ -157,10 +157,14 @@ static int expand_computation(struct expander *expander, int index,
 struct dataflow dataflow_of(const struct hlo_module *module, int computation)
 {
     struct expander expander = {{.module = module}, NONE};
+    struct dataflow *flow = &expander.flow;
+    const struct hlo_computation *own = &module->computations.items[computation];
+    flow->values.items = reserve(NULL, &flow->values.capacity, (size_t)(own->end - own->first),
+                                 sizeof(struct value));
     int root = expand_computation(&expander, computation, NULL, NULL);
-    expander.flow.root = root;
-    dataflow_count_users(&expander.flow);
-    return expander.flow;
+    flow->root = root;
+    dataflow_count_users(flow);
+    return *flow;
 }
 
 void dataflow_release(struct dataflow *flow)

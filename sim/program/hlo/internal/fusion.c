@@ -176,7 +176,7 @@ static struct task task_for(struct fuser *fuser, const struct value *value)
         task.product_count = 1;
         APPEND(fuser->tasks.products, product);
     } else if (value->opcode == HLO_KERNEL) {
-        task.flop = it->kernel.flop;
+        task.flop[it->kernel.kind] = it->kernel.flop;
         task.time_s = it->kernel.time_s;
     }
     return task;
@@ -293,6 +293,7 @@ static struct state *first_states(const struct dataflow *flow)
 struct tasks fuse(const struct dataflow *flow)
 {
     struct fuser fuser = {flow, first_states(flow), .last_control = NONE};
+    fuser.tasks.list.items = reserve(NULL, &fuser.tasks.list.capacity, 1, sizeof(struct task));
     for (size_t i = 0; i < flow->values.count; i++)
         if (flow->values.items[i].is_live)
             fuse_value(&fuser, (int)i);

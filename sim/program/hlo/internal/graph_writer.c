@@ -39,7 +39,11 @@ static double time_at(double amount, double per_s)
 static double compute_time_s(const struct tasks *tasks, const struct task *task,
                              const struct device_model *device)
 {
-    double busy_s = task->flop / device->flops;
+    const struct training_parameters *parameters = &device->training;
+    double busy_s = (task->flop[KERNEL_MATMUL] / parameters->matmul_efficiency +
+                     task->flop[KERNEL_ATTENTION] / parameters->attention_efficiency +
+                     task->flop[KERNEL_EXPERTS] / parameters->expert_efficiency) /
+                    device->flops;
     for (int i = 0; i < task->product_count; i++) {
         const struct hlo_product *product = &tasks->products.items[task->first_product + i];
         struct product passes = product->shape;
@@ -74,8 +78,8 @@ static void add_in_turn(struct writer *writer, struct op op)
 static void write_work(struct writer *writer, const struct task *task, int stream, double time_s)
 {
     writer->rough_s += time_s;
-    add_in_turn(writer, (struct op){OP_COMPUTE, 1, task->instruction->name, .time_s = time_s,
-                                    .stream = stream});
+    add_in_turn(writer, (struct op){OP_COMPUTE, 1, .name = task->instruction->name,
+                                    .time_s = time_s, .stream = stream});
 }
 
 static enum podsim_type type_of(struct element_type type)
@@ -112,7 +116,7 @@ static void write_share(struct writer *writer, const struct task *task, double b
                                               .operation = task->operation,
                                               .type = type_of(task->type)};
         bool is_first = (int)writer->graph.ops.count == span.first;
-        add_op(writer, (struct op){OP_COLLECTIVE, 1, it->name, .collective = collective,
+        add_op(writer, (struct op){OP_COLLECTIVE, 1, .name = it->name, .collective = collective,
                                    .stream = is_first ? stream : 0});
     }
     span.end = (int)writer->graph.ops.count;
@@ -144,7 +148,7 @@ static void write_collective(struct writer *writer, const struct task *task, boo
 static void write_call(struct writer *writer, const struct task *task, int routine, double repeat)
 {
     if (routine != NONE && repeat > 0)
-        add_in_turn(writer, (struct op){OP_CALL, repeat, task->instruction->name,
+        add_in_turn(writer, (struct op){OP_CALL, repeat, .name = task->instruction->name,
                                         .routine = routine, .stream = STREAM_COMPUTE});
 }
 
@@ -227,7 +231,7 @@ static int write_routine(struct writer *writer, int index, const struct tasks *t
     struct graph *graph = &writer->graph;
     size_t waits = graph->after.count;
     const struct op routine = {OP_ROUTINE, 1,
-                               .label = writer->module->computations.items[index].name};
+                               .name = writer->module->computations.items[index].name};
     writer->body = graph_add(graph, routine, TOP_LEVEL, NULL, 0);
     write_tasks(writer, tasks, is_pipelined);
     if (writer->rough_s > 0)

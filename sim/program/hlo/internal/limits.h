@@ -10,7 +10,7 @@ enum {
     HLO_MAX_NAME = 1000,
     HLO_MAX_VALUE_BYTES = 64 << 20,
     HLO_MAX_GROUP_LISTS = 10000,     /* different ones */
-    HLO_MAX_GROUP_MEMBERS = 1 << 24, /* in all of those */
+    HLO_MAX_GROUP_MEMBERS = 1 << 25, /* in all of those */
 };
 
 #define HLO_MAX_ELEMENTS 1e18

@@ -28,12 +28,16 @@ struct hlo_collective {
     bool is_promoted; /* the CPU widened it from 16 bits */
 };
 
+/* Each has its own efficiency on a device. */
+enum kernel_kind { KERNEL_MATMUL, KERNEL_ATTENTION, KERNEL_EXPERTS, KERNEL_KINDS };
+
 struct hlo_kernel {
     const char *target; /* or NULL */
     const char *name;   /* that Pallas gave it, or NULL */
     double flop;
     double time_s;
     double bytes; /* if the kernel states them, or 0 */
+    enum kernel_kind kind;
 };
 
 struct hlo_instruction {

@@ -15,29 +15,37 @@ static bool transfers(const struct task *task)
     return task->kind == TASK_COLLECTIVE || task->kind == TASK_OFFLOAD;
 }
 
+/* The edges in order, or in reverse and turned round. */
+static struct edge edge_at(const struct tasks *tasks, size_t index, bool is_forward)
+{
+    if (is_forward)
+        return tasks->edges.items[index];
+    struct edge edge = tasks->edges.items[tasks->edges.count - 1 - index];
+    return (struct edge){edge.after, edge.task};
+}
+
 /* Marks the transfers that can be done a turn away from their own, and the light work that goes
  * with them. Before: those that need nothing from the turn before, such as gathering a layer's
  * weights. After: those that the next turn does not need, such as summing its gradients. */
 static void move_to_turn(struct tasks *tasks, enum task_turn turn)
 {
     struct task *list = tasks->list.items;
-    size_t edges = tasks->edges.count;
     bool is_before = turn == TURN_BEFORE;
     bool *is_tied = allocate(tasks->list.count, sizeof *is_tied);
     for (size_t i = 0; i < tasks->list.count; i++)
         is_tied[i] = is_heavy(&list[i]) || list[i].turn != TURN_OWN ||
                      (is_before ? list[i].reads_state : list[i].writes_state);
-    for (size_t i = 0; i < edges; i++) {
-        struct edge edge = tasks->edges.items[is_before ? i : edges - 1 - i];
-        is_tied[is_before ? edge.task : edge.after] |= is_tied[is_before ? edge.after : edge.task];
+    for (size_t i = 0; i < tasks->edges.count; i++) {
+        struct edge edge = edge_at(tasks, i, is_before);
+        is_tied[edge.task] |= is_tied[edge.after];
     }
     for (size_t i = 0; i < tasks->list.count; i++)
         if (!is_tied[i] && transfers(&list[i]))
             list[i].turn = turn;
-    for (size_t i = 0; i < edges; i++) {
-        struct edge edge = tasks->edges.items[is_before ? edges - 1 - i : i];
-        if (list[is_before ? edge.task : edge.after].turn == turn)
-            list[is_before ? edge.after : edge.task].turn = turn;
+    for (size_t i = 0; i < tasks->edges.count; i++) {
+        struct edge edge = edge_at(tasks, i, !is_before);
+        if (list[edge.after].turn == turn)
+            list[edge.task].turn = turn;
     }
     free(is_tied);
 }

@@ -28,3 +28,9 @@ bool add_name(GHashTable *names, const char *name, int index)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): GLib's way to keep an integer */
     return g_hash_table_insert(names, (char *)name, GINT_TO_POINTER(index + 1));
 }
+
+const char *read_name(struct parser *parser, const char *what)
+{
+    const char *word = scan_word(&parser->scanner, what);
+    return word ? g_string_chunk_insert(parser->module->names, word) : NULL;
+}

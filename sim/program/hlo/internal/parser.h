@@ -32,6 +32,9 @@ struct parser {
 bool instruction_fail(struct parser *parser, const struct hlo_instruction *it, const char *format,
                       ...) __attribute__((format(printf, 3, 4)));
 
+/* The name lasts as long as the module. NULL after a failure. */
+const char *read_name(struct parser *parser, const char *what);
+
 /* The index that `names` has for the name, or NONE. */
 int index_of_name(GHashTable *names, const char *name);
 

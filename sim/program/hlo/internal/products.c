@@ -116,19 +116,31 @@ static double window_field(const char *window, const char *key, int axis, double
     return take_integer(&at, &value) ? value : NAN;
 }
 
-static double common_divisor(double a, double b)
+/* Euclid's: returns the greatest common divisor, which is `factor` times a, modulo b. */
+static double common_divisor(double a, double b, double *factor)
 {
-    return b > 0 ? common_divisor(b, fmod(a, b)) : a;
+    double next_factor = 0;
+    *factor = 1;
+    while (b > 0) {
+        double remainder = fmod(a, b);
+        double following = *factor - (a - remainder) / b * next_factor;
+        *factor = next_factor;
+        next_factor = following;
+        a = b;
+        b = remainder;
+    }
+    return a;
 }
 
 /* Of the (output, window) positions along one axis, those that land on real input, and not on
  * padding or the holes of a dilation. A TPU writes batches and heads as windows that are nearly all
- * padding. A longer window than any in use is sampled. */
+ * padding or holes. A very long window is sampled. */
 static double real_pairs(const struct window_axis *axis, double inputs, double outputs)
 {
-    enum { MOST_COUNTED = 1 << 14 };
+    enum { MOST_COUNTED = 1024 };
     double last_input = (inputs - 1) * axis->input_dilation;
-    double common = common_divisor(axis->input_dilation, axis->stride);
+    double factor;
+    double common = common_divisor(axis->stride, axis->input_dilation, &factor);
     double period = axis->input_dilation / common; /* of the outputs that miss the holes */
     double pairs = 0;
     int counted = (int)fmin(axis->size, MOST_COUNTED);
@@ -137,14 +149,9 @@ static double real_pairs(const struct window_axis *axis, double inputs, double o
         double offset = position * axis->window_dilation - axis->padding;
         double first = fmax(0, ceil(-offset / axis->stride));
         double last = fmin(outputs - 1, floor((last_input - offset) / axis->stride));
-        if (last < first || fmod(offset, common) != 0)
-            continue;
-        double skipped = 0;
-        while (skipped < fmin(period, 16) &&
-               fmod((first + skipped) * axis->stride + offset, axis->input_dilation) != 0)
-            skipped++;
-        pairs += skipped < 16 ? floor((last - first - skipped) / period) + 1
-                              : (last - first + 1) / period;
+        double hit = fmod(-offset / common * factor, period);
+        if (last >= first && fmod(offset, common) == 0)
+            pairs += floor((last - hit) / period) - floor((first - 1 - hit) / period);
     }
     return counted > 0 ? pairs * axis->size / counted : 0;
 }

@@ -1,6 +1,7 @@
 #include "sim/program/hlo/internal/replica_groups.h"
 
 #include "sim/program/hlo/internal/group_listing.h"
+#include "support/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +88,8 @@ struct hlo_groups *groups_parse(const struct groups_spelling *spelling, struct p
             add_group(spelling, listing.members.items + first, listing.sizes.items[i], &groups);
         if (!groups)
             ranks_of_size(&groups, 2);
+        if (groups->ranks.count > 0)
+            groups->hash = hash_bytes(0, groups->ranks.items, groups->ranks.count * sizeof(int));
     }
     free(listing.members.items);
     free(listing.sizes.items);
@@ -106,7 +109,7 @@ void groups_destroy(struct hlo_groups *groups)
 bool groups_equal(const struct hlo_groups *a, const struct hlo_groups *b)
 {
     for (; a && b; a = a->next, b = b->next)
-        if (a->size != b->size || a->ranks.count != b->ranks.count ||
+        if (a->hash != b->hash || a->size != b->size || a->ranks.count != b->ranks.count ||
             (a->ranks.count > 0 &&
              memcmp(a->ranks.items, b->ranks.items, a->ranks.count * sizeof(int)) != 0))
             return false;

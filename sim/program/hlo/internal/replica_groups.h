@@ -5,10 +5,13 @@
 #include "podsim/error.h"
 #include "support/memory.h"
 
+#include <stdint.h>
+
 /* The groups of one size. */
 struct hlo_groups {
     int size;
     struct int_list ranks;   /* group after group */
+    uint64_t hash;           /* of `ranks` */
     struct hlo_groups *next; /* those of another size, which an all-reduce may have */
 };
 

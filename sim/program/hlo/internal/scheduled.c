@@ -91,7 +91,7 @@ static void gather_work(struct lister *lister, const struct hlo_instruction *it,
         APPEND(lister->tasks->products, it->product);
         task->product_count++;
     } else if (it->opcode == HLO_KERNEL) {
-        task->flop += it->kernel.flop;
+        task->flop[it->kernel.kind] += it->kernel.flop;
         task->time_s += it->kernel.time_s;
         task->bytes = it->kernel.bytes > 0 ? it->kernel.bytes : task->bytes;
     } else if (it->opcode == HLO_COLLECTIVE || it->opcode == HLO_SEND) {
@@ -129,7 +129,9 @@ static void list_work(struct lister *lister, int index)
     struct task task = {TASK_COMPUTE, it, is_control(it->opcode) ? 0 : lister->traffic[index],
                         .first_product = (int)lister->tasks->products.count};
     gather_work(lister, it, PART_WHOLE, &task);
-    bool computes = task.product_count > 0 || task.flop > 0 || task.time_s > 0;
+    bool computes = task.product_count > 0 || task.time_s > 0;
+    for (int kind = 0; kind < KERNEL_KINDS; kind++)
+        computes |= task.flop[kind] > 0;
     if (!computes && host_bytes(lister->module, it) > 0)
         task = (struct task){TASK_OFFLOAD, it, .bytes = host_bytes(lister->module, it)};
     else if (!computes && lister->is_async)

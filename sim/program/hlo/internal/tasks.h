@@ -23,7 +23,7 @@ struct task {
     /* Of computing: its products in the list's own, and what its kernels state. */
     int first_product;
     int product_count;
-    double flop;
+    double flop[KERNEL_KINDS];
     double time_s;
     /* Of a collective. */
     enum podsim_operation operation;

@@ -100,6 +100,15 @@ static const char *shown_name(const struct hlo_kernel *kernel, const char *stem)
                                                                               : kernel->target;
 }
 
+static enum kernel_kind kind_of(const char *name)
+{
+    static const char *const attention[] = {"attention", "attn", "flash", "splash", "mha", "mqa"};
+    for (size_t i = 0; i < LENGTH(attention); i++)
+        if (strstr(name, attention[i]))
+            return KERNEL_ATTENTION;
+    return strstr(name, "gmm") || strstr(name, "ragged") ? KERNEL_EXPERTS : KERNEL_MATMUL;
+}
+
 static void settle_kernel(struct settler *settler, struct hlo_instruction *it)
 {
     struct hlo_kernel *kernel = &it->kernel;
@@ -107,6 +116,7 @@ static void settle_kernel(struct settler *settler, struct hlo_instruction *it)
     const char *names[] = {it->name, kernel->name, stem, kernel->target};
     const struct given_name *given = use_given(&settler->costs, names, LENGTH(names));
     const char *name = shown_name(kernel, stem);
+    kernel->kind = kind_of(name);
     bool *is_named = table_find(&settler->named_kernels, name, strlen(name));
     if (!is_named) {
         is_named = allocate(1, sizeof *is_named);
