@@ -1,4 +1,4 @@
-"""Prints what large Chakra traces cost on this machine, and how far the link-load method errs where
+"""Prints what large programs cost on this machine, and how far the link-load method errs where
 a program's collectives overlap.
 
 Usage: programs.py PROGRAM [WORD...]. With words, it runs only if one of them is in "programs".
@@ -65,6 +65,22 @@ def report_speed(program: str, folder: Path) -> None:
     print(f"{name:52} {measure([program, 'step', scenario])}   target 5 s and 1,000 MB", flush=True)
 
 
+def report_hlo_speed(program: str, folder: Path) -> None:
+    operations = ("all-reduce(%v{0}), replica_groups=[2,4]<=[8]", "tanh(%v{0})",
+                  "dot(%v{0}, %v0), lhs_contracting_dims={{1}}", "add(%v{0}, %v0)")
+    with (folder / "m.hlo").open("w") as file:
+        file.write("HloModule m, num_partitions=8\nENTRY e {\n%v0 = bf16[512,512] parameter(0)\n")
+        for i in range(10**6):
+            file.write(f"%v{i + 1} = bf16[512,512]{{1,0}} {operations[i % 4].format(i)}\n")
+        file.write("}\n")
+    scenario = folder / "m.json"
+    job = {"slice": "2x2x2", "steps": 1, "program": "m.hlo"}
+    scenario.write_text(json.dumps({"pod": {"device": "v5p"}, "jobs": [job]}))
+    name = "programs: a million HLO instructions"
+    cost = measure([program, "step", str(scenario)])
+    print(f"{name:52} {cost}   target 5 s and 1,000 MB", flush=True)
+
+
 def overlapping_ranks(count: int, draw: random.Random) -> tuple[list[list[Node]], Groups]:
     """Layers of collectives on strided groups, some of which the computing does not wait for."""
     ranks: list[list[Node]] = [[] for _ in range(count)]
@@ -111,6 +127,7 @@ def main() -> None:
     if not words or any(word in "programs" for word in words):
         with tempfile.TemporaryDirectory() as folder:
             report_speed(program, Path(folder))
+            report_hlo_speed(program, Path(folder))
             report_error(program, Path(folder))
 
 
