@@ -31,6 +31,9 @@ BLOCK = 1024  # of splash attention, in tokens
 def dump(step: Callable[..., Any], arguments: tuple[Any, ...], path: Path) -> None:
     """Lowers the step for a TPU, and saves it as it is just after partitioning."""
     lowered = jax.jit(step).trace(*arguments).lower(lowering_platforms=("tpu",))
+    if jax.device_count() == 1:
+        path.write_text(lowered.as_text("hlo", debug_info=True))
+        return
     with tempfile.TemporaryDirectory() as folder:
         try:
             lowered.compile({"xla_dump_to": folder, "xla_dump_hlo_as_text": True,

@@ -103,9 +103,12 @@ static bool read_kernel(struct parser *parser, struct hlo_instruction *it)
         it->opcode = HLO_DOT;
         return read_product(parser, it);
     }
-    parser->marks.awaits_partitioning |= strcmp(target, "Sharding") == 0 ||
-                                         starts_with(target, "SPMD") ||
-                                         starts_with(target, "xla.sdy.");
+    if (strcmp(target, "Sharding") == 0 || starts_with(target, "SPMD") ||
+        starts_with(target, "xla.sdy.")) {
+        parser->marks.has_annotation = true;
+        it->opcode = it->operand_count == 1 ? HLO_IDENTITY : HLO_TUPLE;
+        return true;
+    }
     if (starts_with(target, "AsyncCollective"))
         parser->computation.part = g_str_has_suffix(target, "Start") ? PART_START : PART_END;
     const char *estimate = find_json_value(config, "cost_estimate"); /* of a Pallas kernel */

@@ -106,7 +106,8 @@ static bool read_header(struct parser *parser)
     return skip_tables(scanner);
 }
 
-/* Before partitioning, shapes are those of the whole mesh, and collectives are missing. */
+/* Before partitioning, shapes are those of the whole mesh, and collectives are missing. A
+ * program of one device needs no partitioning. */
 static bool check_marks(struct parser *parser)
 {
     struct hlo_module *module = parser->module;
@@ -115,7 +116,8 @@ static bool check_marks(struct parser *parser)
         module->is_scheduled && !marks->of_accelerator && (marks->of_cpu || marks->of_jax);
     bool is_partitioned = module->is_scheduled || marks->has_collective ||
                           strstr(module->computations.items[module->entry].name, "_spmd");
-    if (marks->awaits_partitioning || (marks->has_split_value && !is_partitioned))
+    if (marks->has_annotation ? marks->has_split_value || module->partitions > 1
+                              : marks->has_split_value && !is_partitioned)
         return text_fail(parser->scanner.file, 0, "this module is not yet partitioned; " RECIPE);
     return true;
 }

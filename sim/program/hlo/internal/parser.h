@@ -12,7 +12,7 @@ struct marks {
     bool of_accelerator;
     bool has_collective;
     bool has_split_value;
-    bool awaits_partitioning;
+    bool has_annotation; /* a custom call that is meant for the partitioner */
 };
 
 struct parser {
