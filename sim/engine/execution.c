@@ -181,6 +181,29 @@ static void end_transfer(void *context)
     proceed(execution);
 }
 
+static int links_of(const struct program *program, int node)
+{
+    int route = program->nodes.items[node].route;
+    return route < 0 ? 0 : program->routes.items[route].links_a_path;
+}
+
+static int by_links(const void *a, const void *b, void *program)
+{
+    int first = *(const int *)a;
+    int second = *(const int *)b;
+    int more = links_of(program, first) - links_of(program, second);
+    return more != 0 ? more : first - second;
+}
+
+/* SimGrid allocates each flow's hops together, and then goes through them link by link. If flows of
+ * one length start together, it does so at even strides, which is nearly three times as fast. */
+static void order_for_cache(const struct program *program, struct int_list *nodes)
+{
+    enum { FEWEST_TO_ORDER = 4096 };
+    if (nodes->count >= FEWEST_TO_ORDER)
+        qsort_r(nodes->items, nodes->count, sizeof(int), by_links, (void *)program);
+}
+
 struct execution *execution_start(const struct program *program, double scale,
                                   struct execution_hooks hooks)
 {
@@ -197,6 +220,7 @@ struct execution *execution_start(const struct program *program, double scale,
         if (node->waits == 0)
             APPEND(launch->nodes, (int)i);
     }
+    order_for_cache(program, &launch->nodes);
     return execution;
 }
 
