@@ -197,6 +197,17 @@ static void release_task(struct chain *chain, int owner, int task)
         APPEND(chain->ready, (struct owned_task){owner, task});
 }
 
+static int receive_of(const struct stream_state *stream, int owner, const struct task *send,
+                      int peer)
+{
+    if (send->receive >= 0)
+        return send->receive;
+    int rank = owner - stream->first_owner;
+    return graph_set_find_receive(stream->set, &stream->spec->symmetry, rank,
+                                  peer - stream->first_owner,
+                                  graph_of(stream, rank)->sends.items[~send->receive].tag);
+}
+
 static void finish_task(struct chain *chain, struct owned_task done)
 {
     const struct owner *owner = &chain->owners.items[done.owner];
@@ -206,12 +217,20 @@ static void finish_task(struct chain *chain, struct owned_task done)
         const struct peer_route *to = &chain->routes.items[owner->first_route + task->route];
         double latency_s =
             stream->scale * (to->route.latency_s + (task->rounds - 1) * to->further_latency_s);
-        time_queue_add(&chain->queue, chain->now_s + latency_s, to->peer, task->receive);
+        time_queue_add(&chain->queue, chain->now_s + latency_s, to->peer,
+                       receive_of(stream, done.owner, task, to->peer));
     }
     for (int i = task->first_waiting; i < task[1].first_waiting; i++)
         release_task(chain, done.owner, owner->waiting[i]);
     if (--stream->unfinished == 0)
         launch_next_repeat(chain, stream);
+}
+
+static void foresee_end(struct chain *chain, int index)
+{
+    struct flow *flow = &chain->share.flows.items[index];
+    double left_s = flow->left_bytes > 0 ? flow->left_bytes / flow->rate : 0;
+    time_queue_add(&chain->queue, chain->now_s + left_s, ~index, ++flow->version);
 }
 
 static void start_task(struct chain *chain, struct owned_task ready)
@@ -228,8 +247,11 @@ static void start_task(struct chain *chain, struct owned_task ready)
     const struct stream_state *stream = &chain->streams.items[owner->stream];
     double bytes = stream->scale * stream->spec->size * task->bytes / to->route.paths;
     int index = fair_share_start(&chain->share, uses, to->route.uses, bytes, chain->now_s);
-    chain->share.flows.items[index].owner = ready.owner;
-    chain->share.flows.items[index].task = ready.task;
+    struct flow *flow = &chain->share.flows.items[index];
+    flow->owner = ready.owner;
+    flow->task = ready.task;
+    if (flow->rate > 0)
+        foresee_end(chain, index);
 }
 
 /* The end of a flow is void if its rate has changed since. */
@@ -257,12 +279,8 @@ static void handle(struct chain *chain, struct timed_event event)
 static void settle(struct chain *chain)
 {
     fair_share_settle(&chain->share, chain->now_s);
-    for (size_t i = 0; i < chain->share.changed.count; i++) {
-        int index = chain->share.changed.items[i];
-        struct flow *flow = &chain->share.flows.items[index];
-        double left_s = flow->left_bytes > 0 ? flow->left_bytes / flow->rate : 0;
-        time_queue_add(&chain->queue, chain->now_s + left_s, ~index, ++flow->version);
-    }
+    for (size_t i = 0; i < chain->share.changed.count; i++)
+        foresee_end(chain, chain->share.changed.items[i]);
     double visits = (double)chain->share.crowded_visits;
     chain->is_paused = visits >= fewest_visits_to_pause;
     if (chain->is_paused)

@@ -80,6 +80,20 @@ static void mark_stale(struct fair_share *share, int resource)
     }
 }
 
+/* Most flows meet no other, and go at the rate of their slowest resource. */
+static void start_alone(struct fair_share *share, struct flow *flow)
+{
+    flow->rate = INFINITY;
+    for (const struct resource_use *use = flow->uses; use < flow->uses + flow->use_count; use++) {
+        double rate = share->states[use->resource].bytes_per_s / use->weight;
+        if (rate < flow->rate) {
+            flow->rate = rate;
+            flow->bottleneck = use->resource;
+        }
+    }
+    share->states[flow->bottleneck].level = flow->next_rate = flow->rate;
+}
+
 int fair_share_start(struct fair_share *share, const struct resource_use *uses, int count,
                      double bytes, double now_s)
 {
@@ -91,13 +105,18 @@ int fair_share_start(struct fair_share *share, const struct resource_use *uses, 
     struct flow *flow = &share->flows.items[index];
     *flow = (struct flow){uses,  count,        .version = flow->version, .left_bytes = bytes,
                           now_s, (float)now_s, .bottleneck = -1};
+    bool is_alone = true;
     for (const struct resource_use *use = uses; use < uses + count; use++) {
         struct shared_resource *state = &share->states[use->resource];
         make_room(state);
         state->busy_s -= state->count == 0 ? now_s : 0;
         state->sharers[state->count++] = (struct sharer){index, use->weight};
-        mark_stale(share, use->resource);
+        is_alone &= state->count == 1 && state->traffic_bytes_per_s == 0;
     }
+    if (is_alone)
+        start_alone(share, flow);
+    for (int i = 0; !is_alone && i < count; i++)
+        mark_stale(share, uses[i].resource);
     return index;
 }
 

@@ -41,7 +41,8 @@ struct fair_share {
 struct fair_share fair_share_open(struct resources *resources);
 void fair_share_close(struct fair_share *share);
 
-/* Returns its index. The next fair_share_settle gives it a rate, which holds from now. */
+/* Returns its index. Unless it has a rate already, the next fair_share_settle gives it one, which
+ * holds from now. */
 int fair_share_start(struct fair_share *share, const struct resource_use *uses, int count,
                      double bytes, double now_s);
 void fair_share_end(struct fair_share *share, int index, double now_s);

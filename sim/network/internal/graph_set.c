@@ -36,21 +36,28 @@ void graph_cache_trim(struct graph_cache *cache)
         graph_cache_release(cache);
 }
 
+int graph_set_find_receive(const struct graph_set *set, const struct plan_symmetry *symmetry,
+                           int from, int to, struct podsim_tag tag)
+{
+    int model = plan_symmetry_model(symmetry, to);
+    return task_graph_find_receive(&set->graphs[model],
+                                   plan_symmetry_move(symmetry, from, to, model), tag);
+}
+
 static bool match_sends(struct graph_set *set, const struct collective_instance *instance,
                         const struct plan_symmetry *symmetry, int model, struct podsim_error *err)
 {
     struct task_graph *graph = &set->graphs[model];
     for (size_t i = 0; i < graph->sends.count; i++) {
         const struct message_end *send = &graph->sends.items[i];
-        int receiver = plan_symmetry_model(symmetry, send->peer);
-        int sender = plan_symmetry_move(symmetry, model, send->peer, receiver);
-        int receive = task_graph_find_receive(&set->graphs[receiver], sender, send->tag);
+        int receive = graph_set_find_receive(set, symmetry, model, send->peer, send->tag);
         if (receive < 0)
             return podsim_fail(
                 err, PODSIM_ILLEGAL_DECISION,
                 "%s: rank %d expects no such message from rank %d in lane %d, round %d",
-                instance->algorithm->name, receiver, sender, send->tag.lane, send->tag.round);
-        graph->tasks.items[send->task].receive = receive;
+                instance->algorithm->name, send->peer, model, send->tag.lane, send->tag.round);
+        graph->tasks.items[send->task].receive =
+            plan_symmetry_shares_peer(symmetry, model, send->peer) ? ~(int)i : receive;
     }
     return true;
 }

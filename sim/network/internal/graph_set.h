@@ -32,4 +32,8 @@ struct graph_set *graph_set_find(const struct collective_instance *instance,
                                  struct podsim_error *err);
 void graph_set_drop(struct graph_set *set);
 
+/* The task of rank `to` that takes this message; -1 if there is none. */
+int graph_set_find_receive(const struct graph_set *set, const struct plan_symmetry *symmetry,
+                           int from, int to, struct podsim_tag tag);
+
 #endif

@@ -154,9 +154,9 @@ static double routes_by_models(const struct collective_instance *instance,
 {
     int ranks = instance_ranks(instance);
     /* Islands in different pods differ in their uplinks. */
-    bool are_alike =
-        !symmetry->is_ring && (instance->view->island_pods.count == 0 ||
-                               symmetry->fold.period.islands == symmetry->spec->islands);
+    bool are_alike = !symmetry->is_ring && !symmetry->has_root &&
+                     (instance->view->island_pods.count == 0 ||
+                      symmetry->fold.period.islands == symmetry->spec->islands);
     double blocked = hops / (PODSIM_AXES * ranks) * instance->layout->topology->failed_links;
     return are_alike ? messages * symmetry->models / ranks + 2 * blocked : INFINITY;
 }

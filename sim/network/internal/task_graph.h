@@ -10,8 +10,8 @@ enum { NO_ROUTE = -1, MEMORY_ROUTE = 0 };
  * releases the peer's `receive`, once its latency has passed. */
 struct task {
     double bytes;
-    int route; /* NO_ROUTE, MEMORY_ROUTE, or 1 plus an index into `peers` */
-    int receive;
+    int route;   /* NO_ROUTE, MEMORY_ROUTE, or 1 plus an index into `peers` */
+    int receive; /* or ~index in `sends`, if it differs among the ranks that have this graph */
     int first_waiting; /* in `waiting`; the next task's ends the run */
     int rounds;        /* that it stands for */
 };
