@@ -51,6 +51,8 @@ static const double visits_in_all = 5e7;
 static const double fewest_visits_to_pause = 1e4;
 static const double longest_pause = 0.01;
 
+static const double work_of_a_visit = 0.06;
+
 struct chain {
     struct resources *resources;
     struct chain_hooks hooks;
@@ -376,6 +378,11 @@ void chain_stop(struct chain *chain)
 double chain_now(const struct chain *chain)
 {
     return chain->now_s;
+}
+
+double chain_work(const struct chain *chain)
+{
+    return chain->messages + work_of_a_visit * (double)chain->share.visits;
 }
 
 double chain_messages(const struct chain *chain)

@@ -43,4 +43,7 @@ void chain_stop(struct chain *chain);
 double chain_now(const struct chain *chain);
 double chain_messages(const struct chain *chain);
 
+/* So far, in messages that have one link to themselves. It is counted, so every machine agrees. */
+double chain_work(const struct chain *chain);
+
 #endif

@@ -9,15 +9,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* One step errs by up to a fifth, and 32 by about 1%. Steps at mean loads cost next to nothing. */
-static const double fewest_steps_played = 16;
-static const double most_steps_played = 32;
-static const double steps_by_loads = 256;
+/* One step errs by up to a fifth, and 32 by about 1%. But jobs with like steps may take a hundred
+ * to drift into each other's way, and then stay there. */
+static const double trifling_steps = 32;
+static const double most_steps = 256;
 
 /* Mean loads miss part of what sharing adds. A run may time thousands of groups, so the messages of
- * one are played only if that takes a trifle, or if the part could matter. */
+ * one are played only if that takes a trifle, or if the part could matter: if mean loads,
+ * or peak loads, slow a member by so much. */
 static const double trifling_cpu_s = 0.05;
 static const double slight_slowdown = 0.03;
+static const double slight_peak_slowdown = 0.06;
 
 /* A job whose steps are far shorter than another's is stretched, as repeats are. */
 static const double widest_step_ratio = 16;
@@ -31,11 +33,18 @@ struct contention_group {
     size_t phases; /* of all */
     double longest_step_s;
     double steps;
+    const struct start_offset *offsets; /* NULL to start from where the members are */
 };
 
 static double stretch_of(const struct contention_group *group, const struct step_timing *timing)
 {
     return ceil(group->longest_step_s / (widest_step_ratio * timing->current_step_s));
+}
+
+static double steps_in_longest(const struct contention_group *group,
+                               const struct step_timing *timing)
+{
+    return group->longest_step_s / (stretch_of(group, timing) * timing->current_step_s);
 }
 
 static double repeats_played(const struct phase *phase)
@@ -50,7 +59,7 @@ static double cpu_s_a_step(const struct contention_group *group)
     for (const struct contender *member = group->members; member < group->members + group->count;
          member++) {
         const struct step_timing *timing = member->timing;
-        double steps = group->longest_step_s / (stretch_of(group, timing) * timing->current_step_s);
+        double steps = steps_in_longest(group, timing);
         for (const struct phase_timing *own = timing->phases; own < timing->phases + timing->count;
              own++)
             if (own->cost)
@@ -60,6 +69,16 @@ static double cpu_s_a_step(const struct contention_group *group)
                                                       : own->cost->unfolded_cpu_s);
     }
     return cpu_s;
+}
+
+/* How many of the longest steps pass before a member finishes, with no job slowed. */
+static double steps_together(const struct contention_group *group)
+{
+    double steps = most_steps;
+    for (const struct contender *it = group->members; it < group->members + group->count; it++)
+        steps = fmin(steps, (it->timing->steps - it->progress) * it->timing->current_step_s /
+                                group->longest_step_s);
+    return steps;
 }
 
 /* The caller frees them. */
@@ -97,6 +116,8 @@ static void pack_part(const struct contention_group *group, const struct contend
 static struct start_offset offset_of(const struct contention_group *group,
                                      const struct contender *member)
 {
+    if (group->offsets)
+        return group->offsets[member - group->members];
     const struct step_timing *timing = member->timing;
     struct cursor cursor = step_timing_cursor_at(timing, member->progress);
     const struct phase *phase = timing->phases[cursor.phase].phase;
@@ -201,17 +222,32 @@ static bool open_member(const struct contention_group *group, const struct conte
     return true;
 }
 
-/* Stores the mean time of each phase of each member. */
-static bool time_by_loads(const struct contention_group *group, struct comm_timer *timer,
-                          double *mean_s, struct podsim_error *err)
+/* At their peak, collectives want the whole of every link that they use, all the time. */
+enum loads { MEAN_LOADS, PEAK_LOADS };
+
+static void raise_to_peak(struct joint_member *member)
+{
+    for (int phase = 0; phase < member->phases; phase++)
+        for (size_t i = 0; i < member->loads[phase].count; i++)
+            member->loads[phase].items[i].share = 1;
+}
+
+/* Stores the mean time of each phase of each member and, if asked, where each is at the end. */
+static bool time_by_loads(const struct contention_group *group, enum loads loads,
+                          struct comm_timer *timer, double *mean_s, struct start_offset *ends,
+                          struct podsim_error *err)
 {
     g_autofree struct joint_member *members = allocate(group->count, sizeof *members);
     bool opened = true;
     for (size_t i = 0; opened && i < group->count; i++)
         opened = open_member(group, &group->members[i], timer, &members[i], err);
+    for (size_t i = 0; opened && loads == PEAK_LOADS && i < group->count; i++)
+        raise_to_peak(&members[i]);
     if (opened)
         joint_load_times(members, (int)group->count, group->steps, mean_s);
     for (size_t i = 0; i < group->count; i++) {
+        if (ends)
+            ends[i] = members[i].offset;
         for (int j = 0; j < members[i].phases; j++)
             free(members[i].loads[j].items);
         free(members[i].loads);
@@ -235,6 +271,39 @@ static double worst_slowdown(const struct contention_group *group, const double 
     return worst;
 }
 
+static double messages_a_step(const struct contention_group *group)
+{
+    double messages = 0;
+    for (const struct contender *it = group->members; it < group->members + group->count; it++)
+        messages += step_timing_messages(it->timing) * steps_in_longest(group, it->timing);
+    return messages;
+}
+
+/* Where only a few of many steps can be followed, they start from where mean loads leave the
+ * members, since the first steps are the least like the rest. */
+static bool time_costly(struct contention_group group, struct comm_timer *timer, double *mean_s,
+                        struct podsim_error *err)
+{
+    g_autofree double *peak_s = allocate(group.phases, sizeof *peak_s);
+    g_autofree struct start_offset *ends = allocate(group.count, sizeof *ends);
+    if (!time_by_loads(&group, MEAN_LOADS, timer, mean_s, ends, err))
+        return false;
+    if (worst_slowdown(&group, mean_s) < slight_slowdown) {
+        if (!time_by_loads(&group, PEAK_LOADS, timer, peak_s, NULL, err))
+            return false;
+        if (worst_slowdown(&group, peak_s) < slight_peak_slowdown) {
+            count_collectives(&group, &timer->timed[METHOD_LINK_LOAD]);
+            return true;
+        }
+    }
+    double steps = steps_together(&group);
+    if ((1 + steps) * cpu_s_a_step(&group) <= SIMGRID_LIMIT_S)
+        return play(&group, METHOD_SIMGRID, timer, mean_s, err);
+    double followed = fmax(FEWEST_JOINT_STEPS, WANTED_JOINT_WORK / messages_a_step(&group));
+    group.offsets = steps > 4 * followed ? ends : NULL;
+    return play(&group, METHOD_LINK_LOAD, timer, mean_s, err);
+}
+
 /* None of the contenders has a schedule. */
 static bool time_group(struct comm_timer *timer, const struct contender *contenders, size_t count,
                        bool *is_costly, struct podsim_error *err)
@@ -244,21 +313,12 @@ static bool time_group(struct comm_timer *timer, const struct contender *contend
         group.longest_step_s = fmax(group.longest_step_s, contenders[i].timing->current_step_s);
         group.phases += contenders[i].timing->count;
     }
-    double cpu_s = cpu_s_a_step(&group);
-    double steps = fmin(most_steps_played, floor(SIMGRID_LIMIT_S / cpu_s));
-    *is_costly = most_steps_played * cpu_s > trifling_cpu_s;
+    *is_costly = trifling_steps * cpu_s_a_step(&group) > trifling_cpu_s;
     g_autofree double *mean_s = allocate(group.phases, sizeof *mean_s);
-    group.steps = 1 + steps_by_loads; /* the first is only the rest of a step */
-    if (*is_costly && !time_by_loads(&group, timer, mean_s, err))
+    group.steps = 1 + (*is_costly ? most_steps : trifling_steps); /* the first is only its rest */
+    if (!(*is_costly ? time_costly(group, timer, mean_s, err)
+                     : play(&group, METHOD_SIMGRID, timer, mean_s, err)))
         return false;
-    if (*is_costly && worst_slowdown(&group, mean_s) < slight_slowdown) {
-        count_collectives(&group, &timer->timed[METHOD_LINK_LOAD]);
-    } else {
-        bool is_played = steps >= fewest_steps_played;
-        group.steps = 1 + (is_played ? steps : most_steps_played);
-        if (!play(&group, is_played ? METHOD_SIMGRID : METHOD_LINK_LOAD, timer, mean_s, err))
-            return false;
-    }
     apply(&group, mean_s);
     return true;
 }

@@ -105,6 +105,7 @@ int fair_share_start(struct fair_share *share, const struct resource_use *uses, 
     struct flow *flow = &share->flows.items[index];
     *flow = (struct flow){uses,  count,        .version = flow->version, .left_bytes = bytes,
                           now_s, (float)now_s, .bottleneck = -1};
+    share->visits += 2 * (size_t)count; /* now and at its end */
     bool is_alone = true;
     for (const struct resource_use *use = uses; use < uses + count; use++) {
         struct shared_resource *state = &share->states[use->resource];
@@ -226,6 +227,7 @@ static void share_out(struct fair_share *share, int resource)
             share->flows.items[state->sharers[i].flow].bottleneck = resource;
         change_rate(share, state->sharers[i].flow, MIN(bounds[i], level), resource);
     }
+    share->visits += state->count;
     share->crowded_visits += state->count > CROWD ? state->count : 0;
 }
 

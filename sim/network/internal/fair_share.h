@@ -35,6 +35,7 @@ struct fair_share {
     struct int_list spreading; /* flows whose other resources have yet to see their new rates */
     LIST(double) bounds;
     size_t crowded_visits; /* by the last fair_share_settle, to flows on resources with many */
+    size_t visits;         /* ever, to a flow on a resource */
 };
 
 /* Borrows the resources, and records their `flows` when it is closed. */

@@ -33,6 +33,19 @@ static double messages_of(const struct load_stream *stream, double ranks)
     return ranks * stream->survey->messages / instance_ranks(&stream->instance);
 }
 
+static double kept_share(const struct round_groups *groups)
+{
+    double kept = 0;
+    for (int round = 0; round < groups->rounds; round++)
+        kept += groups->sizes[round] > 0;
+    return groups->sizes ? kept / groups->rounds : 1;
+}
+
+double kept_messages(const struct load_stream *stream, int ranks, const struct round_groups *groups)
+{
+    return kept_share(groups) * messages_of(stream, ranks);
+}
+
 double stream_work(const struct load_stream *stream, int ranks)
 {
     return messages_of(stream, ranks) * work_of_a_message(stream->survey, ranks);
@@ -82,10 +95,7 @@ bool chained_stream_open(const struct load_stream *stream, int ranks, double exc
                            rounds_in_a_group(stream, ranks, out->symmetry.is_ring, excess), groups,
                            err))
         return false;
-    double kept = 0;
-    for (int round = 0; round < groups->rounds; round++)
-        kept += groups->sizes[round] > 0;
-    double share = groups->sizes ? kept / groups->rounds : 1;
+    double share = kept_share(groups);
     double planned = messages_of(stream, fmin(out->symmetry.models, ranks));
     *work += share * stream_work(stream, ranks) +
              work_of_planning * planned * (groups->sampled.count > 0 ? share : 1);

@@ -14,6 +14,9 @@
 double stream_work(const struct load_stream *stream, int ranks);
 double fold_work(const struct load_fold *fold);
 
+double kept_messages(const struct load_stream *stream, int ranks,
+                     const struct round_groups *groups);
+
 double stream_launch_s(const struct load_stream *stream);
 
 /* Groups the rounds so as to divide the work by about `excess`, and adds what is left of it to

@@ -6,9 +6,9 @@
 #include <math.h>
 
 /* Groups of rounds hide how one job's delays spread through another, so steps are given up first.
- */
-static const double wanted_work = 8e5;
-static const double fewest_steps = 6;
+ * The work is counted as it is done: how often flows meet cannot be told beforehand. */
+static const double steps_past_usual_work = 3;
+static const double most_messages = 4e6; /* in one repeat of each stream */
 
 struct phase_chain {
     struct load_stream streams[MAX_STREAMS];
@@ -33,7 +33,7 @@ struct member {
 struct joint_chain {
     struct joint_request asked;
     struct member *members;
-    size_t short_of_steps;
+    double steps; /* that every member has ended, the first of them in part */
     struct table fleet_indices;
     struct resources resources;
     struct chain *chain;
@@ -60,6 +60,22 @@ static void begin_repeat(struct joint_chain *joint, struct member *member)
     }
 }
 
+static bool has_followed_enough(const struct joint_chain *joint)
+{
+    double work = chain_work(joint->chain);
+    return joint->steps >= joint->asked.steps ||
+           (joint->steps >= FEWEST_JOINT_STEPS && work > WANTED_JOINT_WORK) ||
+           (joint->steps >= steps_past_usual_work && work > USUAL_WORK) ||
+           work > MOST_WORK_TOGETHER;
+}
+
+static void count_steps(struct joint_chain *joint)
+{
+    joint->steps = INFINITY;
+    for (size_t i = 0; i < joint->asked.count; i++)
+        joint->steps = fmin(joint->steps, joint->members[i].cursor.step);
+}
+
 static void end_part(void *context, int index)
 {
     struct joint_chain *joint = context;
@@ -71,9 +87,9 @@ static void end_part(void *context, int index)
     phase->spent_s += chain_now(joint->chain) - member->begun_s;
     phase->repeats += member->share * spec->scale;
     if (cursor_move_on(&member->cursor, spec->repeat, (int)member->part->phase_count))
-        joint->short_of_steps -= member->cursor.step == joint->asked.steps;
+        count_steps(joint);
     /* The group changes when a member finishes, so the rest does not matter. */
-    if (joint->short_of_steps == 0 || member->cursor.step >= member->part->offset.steps)
+    if (has_followed_enough(joint) || member->cursor.step >= member->part->offset.steps)
         chain_stop(joint->chain);
     else
         begin_repeat(joint, member);
@@ -87,7 +103,7 @@ static double step_s(const struct joint_part *part)
     return total_s;
 }
 
-/* Adds the work of its part in the longest step, with every round. */
+/* Adds the messages of its part in the longest step, with every round. */
 static bool open_member(struct member *member, double longest_s, double *work,
                         struct podsim_error *err)
 {
@@ -112,40 +128,29 @@ static bool open_member(struct member *member, double longest_s, double *work,
         own->times = part->specs[index].repeat * longest_s / step_s(part);
         for (int i = 0; i < phase->stream_count; i++)
             *work += own->times * repeats_played(own->streams[i].repeat) *
-                     stream_work(&own->streams[i], own->ranks);
+                     kept_messages(&own->streams[i], own->ranks, &own->chained[i].groups);
     }
     return true;
 }
 
-/* Likewise, with the rounds in groups, which replace any that it had. */
-static bool group_rounds(struct member *member, double excess, double *work,
+/* Adds the messages that are then left in one repeat of each stream. */
+static bool group_rounds(struct member *member, double excess, double *messages,
                          struct podsim_error *err)
 {
     for (struct phase_chain *own = member->phases; own < member->phases + member->part->phase_count;
          own++) {
         for (int i = 0; i < own->fold.count; i++) {
-            double once = 0;
-            round_groups_release(&own->chained[i].groups);
-            if (!chained_stream_open(&own->streams[i], own->ranks, excess, &own->chained[i], &once,
+            double work = 0;
+            if (!chained_stream_open(&own->streams[i], own->ranks, excess, &own->chained[i], &work,
                                      err))
                 return false;
-            *work += own->times * repeats_played(own->streams[i].repeat) * once;
+            *messages += kept_messages(&own->streams[i], own->ranks, &own->chained[i].groups);
         }
     }
     return true;
 }
 
-static bool group_all(struct joint_chain *joint, double excess, double *work,
-                      struct podsim_error *err)
-{
-    *work = 0;
-    for (size_t i = 0; i < joint->asked.count; i++)
-        if (!group_rounds(&joint->members[i], excess, work, err))
-            return false;
-    return true;
-}
-
-/* Leaves no steps if even a few would be too much work. */
+/* Leaves no steps if the messages would not fit in memory. */
 static bool settle_detail(struct joint_chain *joint, struct podsim_error *err)
 {
     struct joint_request *asked = &joint->asked;
@@ -158,13 +163,12 @@ static bool settle_detail(struct joint_chain *joint, struct podsim_error *err)
     for (size_t i = 0; i < asked->count; i++)
         if (!open_member(&joint->members[i], longest_s, &work, err))
             return false;
-    double excess = fewest_steps * work / USUAL_WORK;
-    if (!group_all(joint, 0, &work, err) ||
-        (fewest_steps * work > USUAL_WORK && !group_all(joint, excess, &work, err)))
-        return false;
-    asked->steps = fewest_steps * work > MOST_WORK_TOGETHER
-                       ? 0
-                       : fmin(asked->steps, fmax(fewest_steps, floor(wanted_work / work)));
+    double messages = 0;
+    for (size_t i = 0; i < asked->count; i++)
+        if (!group_rounds(&joint->members[i], steps_past_usual_work * work / USUAL_WORK, &messages,
+                          err))
+            return false;
+    asked->steps = messages > most_messages ? 0 : asked->steps;
     return true;
 }
 
@@ -196,7 +200,6 @@ static bool follow_steps(struct joint_chain *joint, struct podsim_error *err)
     joint->chain = chain_create(&joint->resources, (struct chain_hooks){joint, end_part});
     if (!add_streams(joint, err))
         return false;
-    joint->short_of_steps = joint->asked.count;
     for (size_t i = 0; i < joint->asked.count; i++)
         begin_repeat(joint, &joint->members[i]);
     return chain_run(joint->chain, INFINITY, err);

@@ -41,15 +41,29 @@ static void begin_repeat(struct joint_load *joint, struct member_state *state)
     joint->left_s[user_of(state)] = state->share * spec->scale * spec->communication_s;
 }
 
+/* The share of the present repeat that is not done. */
+static double left_of(const struct joint_load *joint, const struct member_state *state)
+{
+    const struct phase_spec *spec = &state->member->specs[state->cursor.phase];
+    double left_s = joint->left_s[user_of(state)];
+    return fmax(state->compute_left_s > 0 ? state->compute_left_s / spec->compute_s : 0,
+                left_s > 0 ? left_s / spec->communication_s : 0) /
+           spec->scale;
+}
+
 /* Counts the part of the present repeat that is done. */
 static void record(struct joint_load *joint, const struct member_state *state)
 {
     const struct phase_spec *spec = &state->member->specs[state->cursor.phase];
-    double left_s = joint->left_s[user_of(state)];
-    double left = fmax(state->compute_left_s > 0 ? state->compute_left_s / spec->compute_s : 0,
-                       left_s > 0 ? left_s / spec->communication_s : 0);
     joint->spent_s[user_of(state)] += joint->now_s - state->begun_s;
-    joint->repeats[user_of(state)] += state->share * spec->scale - left;
+    joint->repeats[user_of(state)] += spec->scale * (state->share - left_of(joint, state));
+}
+
+static void note_place(const struct joint_load *joint, const struct member_state *state,
+                       struct start_offset *offset)
+{
+    offset->phase = state->cursor.phase;
+    offset->repeats = floor(state->cursor.repeats) + CLAMP(1 - left_of(joint, state), 0, 0.999);
 }
 
 static void end_repeat(struct joint_load *joint, struct member_state *state)
@@ -91,7 +105,7 @@ static struct load_sharing *share_loads(const struct joint_load *joint)
     return load_sharing_create(users, joint->users);
 }
 
-void joint_load_times(const struct joint_member *members, int count, double steps, double *mean_s)
+void joint_load_times(struct joint_member *members, int count, double steps, double *mean_s)
 {
     struct joint_load joint = {allocate(count, sizeof *joint.states), count, .steps = steps,
                                .short_of_steps = count};
@@ -111,6 +125,8 @@ void joint_load_times(const struct joint_member *members, int count, double step
         advance(&joint, sharing);
     for (int i = 0; sharing && i < count; i++)
         record(&joint, &joint.states[i]);
+    for (int i = 0; sharing && i < count; i++)
+        note_place(&joint, &joint.states[i], &members[i].offset);
     for (int user = 0; user < joint.users; user++)
         mean_s[user] = joint.repeats[user] > 1e-9 ? joint.spent_s[user] / joint.repeats[user] : NAN;
     load_sharing_destroy(sharing);

@@ -13,7 +13,7 @@ struct joint_member {
 };
 
 /* Goes on until each has done so many steps, or one has finished. Stores the mean time of each
- * phase of each member, or NaN. */
-void joint_load_times(const struct joint_member *members, int count, double steps, double *mean_s);
+ * phase of each member, or NaN, and moves each offset to where its member then is in a step. */
+void joint_load_times(struct joint_member *members, int count, double steps, double *mean_s);
 
 #endif

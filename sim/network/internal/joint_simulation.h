@@ -49,6 +49,10 @@ struct joint_request {
 bool joint_request_take(struct byte_buffer *request, struct joint_request *out,
                         struct podsim_error *err);
 
+/* Following stops after so many steps, once it has done so much work, as chain_work counts it. */
+#define FEWEST_JOINT_STEPS 6
+#define WANTED_JOINT_WORK 5e5
+
 /* The answer is each phase's mean time, or NaN. The first uses SimGrid. The second follows the
  * messages by their link loads, for as many of the steps as it can. */
 subsimulation simulate_jointly;
