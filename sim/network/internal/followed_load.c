@@ -2,11 +2,12 @@
 
 #include "collective/algorithms.h"
 #include "sim/network/internal/graph_set.h"
+#include "sim/network/internal/round_sample.h"
 
 #include <math.h>
 
 /* What is still waited for, when the only other way is to sum the rounds. */
-static const double most_work = 20e6;
+static const double most_work = 30e6;
 static const double work_of_planning = 0.6; /* a message */
 
 /* A ring through scattered chips settles within so many rounds, and runs ask about many of them. */
@@ -15,9 +16,9 @@ static const double fewest_rounds = 8;
 static const double most_repeats = 32; /* of a stream beside others */
 
 /* Groups are a poorer guide to an all-to-all, whose rounds all differ, and to ranks that start at
- * uneven times, so there they start later. Each message of the former also has a route to keep. */
-static const double excess_for_poor_groups = 4;
-static const double most_messages_unsampled = 2.5e6;
+ * uneven times. So there they start later, and the latter keep 8 groups on each of three axes. */
+static const double excess_for_poor_groups = 2.5;
+static const double fewest_uneven_rounds = 24;
 
 /* Each start or end of a flow shares out its links again. Over several rounds, that is put off
  * where it would be most of the work. */
@@ -64,10 +65,18 @@ double stream_launch_s(const struct load_stream *stream)
     return stream->survey->messages > 0 ? stream->instance.view->launch_overhead_s : 0;
 }
 
+/* Keeps the fewest rounds that are accurate, unless that would be too much work. */
+static double size_of_poor_groups(const struct load_stream *stream, double excess, double fewest)
+{
+    if (excess <= excess_for_poor_groups)
+        return 0;
+    return fmax(fmin(excess / 2, stream->survey->rounds / fewest),
+                excess * USUAL_WORK / (0.75 * most_work));
+}
+
 /* In a tree or a pipeline, data pass each rank at another time, so no round stands for its
  * neighbours. */
-static double rounds_in_a_group(const struct load_stream *stream, int ranks, bool is_ring,
-                                double excess)
+static double rounds_in_a_group(const struct load_stream *stream, bool is_ring, double excess)
 {
     const struct collective_instance *instance = &stream->instance;
     double rounds = stream->survey->rounds;
@@ -75,10 +84,9 @@ static double rounds_in_a_group(const struct load_stream *stream, int ranks, boo
     if (instance->algorithm == &podsim_tree || (has_root && instance->algorithm != &podsim_torus))
         return 0;
     if (instance_is_all_to_all(instance))
-        excess = fmax(excess / excess_for_poor_groups,
-                      messages_of(stream, ranks) / most_messages_unsampled);
+        excess = size_of_poor_groups(stream, excess, round_sample_fewest(instance));
     else if (has_root && (instance->view->impairments.count > 0 || stream->survey->lanes_drift))
-        excess = excess > excess_for_poor_groups ? excess : 0;
+        excess = size_of_poor_groups(stream, excess, fewest_uneven_rounds);
     else if (is_ring && instance->view->chips.count > 0)
         excess = fmax(excess, floor(rounds / enough_rounds));
     return fmin(excess, floor(rounds / fewest_rounds));
@@ -92,8 +100,7 @@ bool chained_stream_open(const struct load_stream *stream, int ranks, double exc
     struct round_groups *groups = &out->groups;
     if (!plan_symmetry_find(&stream->instance, &out->symmetry, err) ||
         !round_groups_find(&stream->instance, (int)stream->survey->rounds,
-                           rounds_in_a_group(stream, ranks, out->symmetry.is_ring, excess), groups,
-                           err))
+                           rounds_in_a_group(stream, out->symmetry.is_ring, excess), groups, err))
         return false;
     double share = kept_share(groups);
     double planned = messages_of(stream, fmin(out->symmetry.models, ranks));

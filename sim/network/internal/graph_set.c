@@ -110,6 +110,7 @@ static void **place_in_cache(const struct collective_instance *instance,
                                 instance->view->memory_bytes_per_s > 0};
     struct byte_buffer key = {0};
     PUT(&key, scalars);
+    PUT(&key, groups->scale);
     PUT(&key, call->part);
     PUT(&key, group->shape);
     PUT(&key, group->wrap);

@@ -1,7 +1,7 @@
 #include "sim/network/internal/round_groups.h"
 
 #include "collective/algorithms.h"
-#include "support/table.h"
+#include "sim/network/internal/round_sample.h"
 
 #include <glib.h>
 #include <math.h>
@@ -14,7 +14,8 @@ enum change { NO_CHANGE, LANE_ENDS, LANE_BEGINS };
 /* In fewer groups, a delay does not spread far enough round a ring to hold up the next phase. */
 enum { FEWEST_GROUPS = 3 };
 
-/* Lanes that drift meet on links in ways that large groups hide. Those that keep in step do not. */
+/* Lanes that drift meet on links in ways that large groups hide. Those that keep in step do not,
+ * unless a fault makes ranks late for the root. */
 enum { LARGER_IN_STEP = 4 };
 
 bool mark_lane_joins(const struct podsim_plan *plan, int rounds, bool *joins)
@@ -75,121 +76,6 @@ static void cut_evenly(int first, int end, int most, int fewest, int *sizes)
     }
 }
 
-/* Neighbouring rounds. */
-struct run {
-    int first;
-    int count;
-    double mean_s;
-};
-
-/* Runs that seem to take as long are shuffled, so that a sample keeps step with no axis. */
-static int by_time(const void *a, const void *b)
-{
-    const struct run *first = a;
-    const struct run *second = b;
-    if (first->mean_s != second->mean_s)
-        return first->mean_s < second->mean_s ? -1 : 1;
-    return hash_mix(first->first) < hash_mix(second->first) ? -1 : 1;
-}
-
-/* What a failed link carried goes round it, which about halves what its axis gives. A slight fault
- * does not count, since another sample would change the time by more than it does. */
-static void find_worst_shares(const struct network_view *view, double shares[PODSIM_PORTS])
-{
-    for (int port = 0; port < PODSIM_PORTS; port++)
-        shares[port] = 1;
-    for (size_t i = 0; i < view->impairments.count; i++) {
-        const struct impairment *fault = &view->impairments.items[i];
-        double *worst = &shares[podsim_link_port((int)fault->link)];
-        if (fault->share < 0.9)
-            *worst = fmin(*worst, fault->share > 0 ? fault->share : 0.5);
-    }
-}
-
-/* Roughly, if every rank sends as far as this one: a link then carries a message for each hop. */
-static double round_time_s(const struct collective_instance *instance, int rank, int peer,
-                           const double shares[PODSIM_PORTS])
-{
-    const struct podsim_group *group = &instance->layout->group;
-    const struct podsim_topology_spec *spec = podsim_topology_spec(instance->layout->topology);
-    double bytes = (double)instance->call->count * (double)podsim_type_size(instance->call->type);
-    int volume = podsim_shape_volume(&group->shape);
-    /* These are all alike, and slower than any on a grid. They keep their order. */
-    if (group->switched || group->island_starts || rank / volume != peer / volume)
-        return 1e6 + peer;
-    int from[PODSIM_AXES];
-    int to[PODSIM_AXES];
-    podsim_shape_locate(&group->shape, rank, from);
-    podsim_shape_locate(&group->shape, peer, to);
-    double latency_s = 0;
-    double messages = 0;
-    for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        int size = group->shape.size[axis];
-        int hops = MIN(abs(to[axis] - from[axis]), size - abs(to[axis] - from[axis]));
-        latency_s += hops * spec->link.latency_s;
-        messages =
-            fmax(messages, hops / shares[axis] / (group->wrap[axis] && 2 * hops == size ? 2 : 1));
-    }
-    return latency_s + messages * bytes / spec->link.bytes_per_s;
-}
-
-/* Senders that queue for a busy receiver go on together to its neighbours, and queue again. Only a
- * run of rounds shows that: one along the last axis of a grid, or else all those that are kept. */
-static int run_length(const struct collective_instance *instance, int kept)
-{
-    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
-    if (team.switched || team.island_starts)
-        return MAX(1, kept);
-    int axis = PODSIM_AXES - 1;
-    while (axis > 0 && team.shape.size[axis] == 1)
-        axis--;
-    return MAX(1, MIN(team.shape.size[axis], kept / FEWEST_GROUPS));
-}
-
-/* Lets a run stand for so many rounds. */
-static void keep_run(struct round_groups *groups, const struct run *run, int rounds)
-{
-    for (int i = 0; i < run->count; i++) {
-        groups->sizes[run->first + i] = rounds / run->count + (i < rounds % run->count);
-        APPEND(groups->sampled, run->first + i);
-    }
-}
-
-/* Rounds that all differ are ranked, in runs, by their rough times. The middle run of each `most`
- * stands for them. `plan` is the last rank's. */
-static void sample(const struct collective_instance *instance, const struct podsim_plan *plan,
-                   int most, struct round_groups *groups)
-{
-    int length = run_length(instance, groups->rounds / most);
-    int count = (groups->rounds + 1) / length;
-    g_autofree struct run *runs = allocate(count, sizeof *runs);
-    /* There is no round in which a rank sends to itself, so the first run is one short. */
-    for (int round = groups->rounds - 1; round >= 0; round--) {
-        struct run *run = &runs[MIN((round + 1) / length, count - 1)];
-        run->first = round;
-        run->count++;
-    }
-    double shares[PODSIM_PORTS];
-    find_worst_shares(instance->view, shares);
-    for (const struct podsim_step *step = plan->steps; step < plan->steps + plan->count; step++) {
-        if (step->action != PODSIM_SEND || step->tag.round >= groups->rounds)
-            continue;
-        struct run *run = &runs[MIN((step->tag.round + 1) / length, count - 1)];
-        run->mean_s +=
-            round_time_s(instance, instance_ranks(instance) - 1, step->peer, shares) / run->count;
-    }
-    qsort(runs, count, sizeof *runs, by_time);
-    for (long long kept = (count + most - 1) / most, group = 0; group < kept; group++) {
-        int first = (int)(group * count / kept);
-        int end = (int)((group + 1) * count / kept);
-        int rounds = 0;
-        for (int i = first; i < end; i++)
-            rounds += runs[i].count;
-        keep_run(groups, &runs[(first + end) / 2], rounds);
-    }
-    sort_unique(&groups->sampled);
-}
-
 static void cut_at_changes(const enum change *changes, int most, struct round_groups *groups)
 {
     for (int first = 0, end = 1; end <= groups->rounds; end++) {
@@ -205,7 +91,10 @@ static struct round_groups groups_of(const struct collective_instance *instance,
                                      const struct podsim_plan *plan, int rounds, double wanted)
 {
     g_autofree bool *joins = allocate(rounds, sizeof *joins);
-    int most = (int)ceil(mark_lane_joins(plan, rounds, joins) ? LARGER_IN_STEP * wanted : wanted);
+    bool is_uneven = podsim_operation_has_root(instance->call->operation) &&
+                     instance->view->impairments.count > 0;
+    int most = (int)ceil(
+        !is_uneven && mark_lane_joins(plan, rounds, joins) ? LARGER_IN_STEP * wanted : wanted);
     g_autofree enum change *changes = allocate((size_t)rounds + 1, sizeof *changes);
     mark_changes(instance, plan, false, rounds, changes);
     if (podsim_operation_has_root(instance->call->operation))
@@ -217,12 +106,12 @@ static struct round_groups groups_of(const struct collective_instance *instance,
     /* Elsewhere, as in `halving_doubling`, a few of the rounds may carry most of the bytes. */
     if (most <= 1 || (!repeats_peers && !instance_is_all_to_all(instance)))
         return (struct round_groups){0};
-    struct round_groups groups = {allocate(rounds, sizeof(int)), rounds,
+    struct round_groups groups = {allocate(rounds, sizeof(int)), rounds, 1,
                                   .repeats_peers = repeats_peers};
     if (repeats_peers)
         cut_at_changes(changes, most, &groups);
     else
-        sample(instance, plan, most, &groups);
+        round_sample_take(instance, plan, (int)ceil(rounds / wanted), &groups);
     return groups;
 }
 

@@ -9,6 +9,7 @@
 struct round_groups {
     int *sizes; /* by round: of the group that it stands for, or 0 */
     int rounds;
+    double scale;            /* multiplies the sizes */
     bool repeats_peers;      /* within each group, so that no link is left out */
     struct int_list sampled; /* otherwise, the rounds that are kept */
 };
@@ -28,9 +29,9 @@ bool round_groups_plan(const struct round_groups *groups,
 /* Marks the rounds in which a message waits for more than one lane, and says if there are any. */
 bool mark_lane_joins(const struct podsim_plan *plan, int rounds, bool *joins);
 
-static inline int round_weight(const struct round_groups *groups, int round)
+static inline double round_weight(const struct round_groups *groups, int round)
 {
-    return round < groups->rounds ? groups->sizes[round] : 1;
+    return round < groups->rounds ? groups->scale * groups->sizes[round] : 1;
 }
 
 #endif

@@ -166,7 +166,7 @@ static void add_route(struct round_summer *summer, const struct podsim_route *ro
 }
 
 /* Moves so many rounds' loads to the resources, and returns the time of the busiest in one. */
-static double drain(struct round_summer *summer, int weight)
+static double drain(struct round_summer *summer, double weight)
 {
     double time_s = 0;
     for (size_t i = 0; i < summer->loaded.count; i++) {
@@ -184,8 +184,8 @@ static double drain(struct round_summer *summer, int weight)
 }
 
 /* Data move on from round to round, so they meet each sender's longest route as often. */
-static bool add_lane(struct round_summer *summer, const struct round *round, int lane, int weight,
-                     double *clock_s, struct podsim_error *err)
+static bool add_lane(struct round_summer *summer, const struct round *round, int lane,
+                     double weight, double *clock_s, struct podsim_error *err)
 {
     double latencies_s = 0;
     double longest_s = 0;
@@ -200,7 +200,7 @@ static bool add_lane(struct round_summer *summer, const struct round *round, int
             return false;
         add_route(summer, &route, (double)copies * message->bytes);
         add_to_uplinks(summer->resources, summer->instance->view, message->from, message->to,
-                       (double)weight * message->bytes, copies * summer->copies);
+                       weight * message->bytes, copies * summer->copies);
         bool is_new = before == SIZE_MAX || round->messages.items[before].from != message->from;
         senders += is_new;
         longest_s = is_new ? 0 : longest_s;

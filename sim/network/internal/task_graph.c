@@ -68,7 +68,7 @@ static int route_to(struct builder *builder, int peer)
 static int add_step(struct builder *builder, const struct podsim_step *step, int after)
 {
     bool is_send = step->action == PODSIM_SEND;
-    int rounds = podsim_step_has_peer(step) ? round_weight(builder->groups, step->tag.round) : 1;
+    double rounds = podsim_step_has_peer(step) ? round_weight(builder->groups, step->tag.round) : 1;
     if (rounds == 0) {
         if (is_send && builder->groups->repeats_peers)
             route_to(builder, step->peer);
@@ -78,7 +78,7 @@ static int add_step(struct builder *builder, const struct podsim_step *step, int
                            : instance_memory_bytes(builder->instance, step);
     int route = bytes > 0 ? MEMORY_ROUTE : NO_ROUTE;
     const struct task task = {rounds * bytes, is_send ? route_to(builder, step->peer) : route,
-                              .rounds = rounds};
+                              .rounds = (float)rounds};
     const struct message_end end = {step->peer, step->tag,
                                     add_task(builder, task, (struct draft){.after = {after, -1}})};
     builder->graph.memory_bytes += is_send ? 0 : task.bytes;

@@ -13,7 +13,7 @@ struct task {
     int route;   /* NO_ROUTE, MEMORY_ROUTE, or 1 plus an index into `peers` */
     int receive; /* or ~index in `sends`, if it differs among the ranks that have this graph */
     int first_waiting; /* in `waiting`; the next task's ends the run */
-    int rounds;        /* that it stands for */
+    float rounds;      /* that it stands for */
 };
 
 struct message_end {
