@@ -2,6 +2,7 @@
 #include "sim/network/internal/link_load.h"
 
 #include "collective/algorithms.h"
+#include "collective/team.h"
 #include "sim/network/internal/followed_load.h"
 #include "sim/network/internal/summed_rounds.h"
 
@@ -126,6 +127,24 @@ static bool correct_by_healthy(const struct load_stream *stream, double excess,
     return true;
 }
 
+/* On an axis that does not wrap, each link is busy in other rounds. Groups of them then err by up
+ * to a third, and sums of rounds by far less. */
+static bool passes_along_lines(const struct collective_instance *instance)
+{
+    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
+    bool has_lines = team.twisted && podsim_operation_has_root(instance->call->operation);
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        has_lines |= team.shape.size[axis] > 2 && !team.wrap[axis];
+    return has_lines && instance->algorithm == &podsim_torus;
+}
+
+/* Lanes that drift reach the root at uneven times, which sums do not show. */
+static double most_excess_on_lines(const struct load_stream *stream)
+{
+    bool gathers = stream->instance.call->operation == PODSIM_REDUCE && stream->survey->lanes_drift;
+    return gathers ? 4 : 1.5;
+}
+
 static bool follow_rounds(const struct load_stream *stream, struct load_fold *fold,
                           double give_up_s, struct link_load *load, struct podsim_error *err)
 {
@@ -133,6 +152,11 @@ static bool follow_rounds(const struct load_stream *stream, struct load_fold *fo
     if (!repeat_faults(fold, err))
         return false;
     double excess = fold_work(fold) / USUAL_WORK;
+    if (stream->survey->stages > PODSIM_AXES && passes_along_lines(&stream->instance)) {
+        if (excess > most_excess_on_lines(stream))
+            return true;
+        excess = 0;
+    }
     bool is_rough = excess > 1 || (fold->ranks < exact_ranks && lanes_drift(fold));
     if (!follow_fold(fold, excess, give_up_s * (1 + (excess > 1) * largest_correction), load, err))
         return false;

@@ -28,6 +28,7 @@ struct round_message {
 struct round {
     LIST(struct round_message) messages; /* sender by sender */
     double memory_bytes;                 /* the most that a receiver reduces */
+    uint64_t gathering_lanes;
 };
 
 struct round_summer {
@@ -130,6 +131,8 @@ static void add_plan(struct round_summer *summer, const struct round_groups *gro
             continue;
         struct round *round = &summer->rounds[MIN(step->tag.round, summer->round_count - 1)];
         round->memory_bytes = fmax(round->memory_bytes, instance_memory_bytes(instance, step));
+        if (step->action == PODSIM_RECEIVE && instance->call->operation == PODSIM_REDUCE)
+            round->gathering_lanes |= (uint64_t)1 << step->tag.lane % LANES;
         if (step->action == PODSIM_SEND)
             APPEND(round->messages,
                    (struct round_message){from, podsim_layout_chip(instance->layout, step->peer),
@@ -183,12 +186,14 @@ static double drain(struct round_summer *summer, double weight)
     return time_s;
 }
 
-/* Data move on from round to round, so they meet each sender's longest route as often. */
+/* Data move on from round to round, so they meet each sender's longest route as often. A hub waits
+ * for the furthest of the senders that it gathers from. */
 static bool add_lane(struct round_summer *summer, const struct round *round, int lane,
                      double weight, double *clock_s, struct podsim_error *err)
 {
     double latencies_s = 0;
     double longest_s = 0;
+    double furthest_s = 0;
     int senders = 0;
     for (size_t i = 0, before = SIZE_MAX; i < round->messages.count; i++) {
         const struct round_message *message = &round->messages.items[i];
@@ -203,6 +208,7 @@ static bool add_lane(struct round_summer *summer, const struct round *round, int
                        weight * message->bytes, copies * summer->copies);
         bool is_new = before == SIZE_MAX || round->messages.items[before].from != message->from;
         senders += is_new;
+        furthest_s = fmax(furthest_s, route.latency_s);
         longest_s = is_new ? 0 : longest_s;
         latencies_s += fmax(0, route.latency_s - longest_s);
         longest_s = fmax(longest_s, route.latency_s);
@@ -212,7 +218,9 @@ static bool add_lane(struct round_summer *summer, const struct round *round, int
     double memory_s = round->memory_bytes > 0
                           ? round->memory_bytes / summer->instance->view->memory_bytes_per_s
                           : 0;
-    *clock_s += weight * (drain(summer, weight) + latencies_s / MAX(senders, 1) + memory_s);
+    double latency_s =
+        round->gathering_lanes >> lane & 1 ? furthest_s : latencies_s / MAX(senders, 1);
+    *clock_s += weight * (drain(summer, weight) + latency_s + memory_s);
     return true;
 }
 
