@@ -32,8 +32,13 @@ static struct decision decision_of(const struct log_record *record)
 
 static void count_queue(struct decision_log *log, const struct log_record *record)
 {
-    int change = (record->kind == LOG_SUBMIT) + (record->kind == LOG_REQUEUE) -
-                 (record->kind == LOG_REJECT) - (record->kind == LOG_START);
+    if (!record->job || record->kind == LOG_WAIT)
+        return;
+    /* A replica may finish straight from the queue. */
+    bool *was_queued = &log->jobs.items[record->job->row].is_queued;
+    bool is_queued = record->kind == LOG_SUBMIT || record->kind == LOG_REQUEUE;
+    int change = is_queued - *was_queued;
+    *was_queued = is_queued;
     struct queue_sample last = log->queue.items[log->queue.count - 1];
     if (change == 0)
         return;
@@ -45,9 +50,9 @@ static void count_queue(struct decision_log *log, const struct log_record *recor
 static void log_decision(void *context, const struct log_record *record)
 {
     struct decision_log *log = context;
-    count_queue(log, record);
     if (record->kind == LOG_SUBMIT)
         APPEND(log->jobs, (struct job_stats){0});
+    count_queue(log, record);
     if (record->kind == LOG_BREAK)
         log->jobs.items[record->job->row].values[STAT_BREAKS]++;
     if (is_decision(record))

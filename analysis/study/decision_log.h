@@ -38,6 +38,7 @@ extern const struct metric job_stat_specs[JOB_STATS];
 struct job_stats {
     size_t name;              /* an offset into the log's `names` */
     double values[JOB_STATS]; /* on the clock, not in chip time; NaN if it never finished */
+    bool is_queued;           /* while the run goes on */
 };
 
 struct decision_log {

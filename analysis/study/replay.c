@@ -1,6 +1,7 @@
 #include "analysis/study/replay.h"
 
 #include "analysis/study/decision_log.h"
+#include "analysis/study/queue_gap.h"
 #include "analysis/study/workers.h"
 #include "support/document.h"
 
@@ -132,35 +133,6 @@ static bool put_divergence(struct replay *replay, json_t *document, struct podsi
     return explained;
 }
 
-static double next_change_s(const struct decision_log *log, size_t current)
-{
-    return current + 1 < log->queue.count ? log->queue.items[current + 1].time_s : INFINITY;
-}
-
-/* Where the second queue is furthest from the first in length, and when that gap has closed. */
-static json_t *queue_gap_document(const struct decision_log logs[SIDES])
-{
-    size_t at[SIDES] = {0};
-    long long widest = 0;
-    double widest_s = NAN;
-    double closed_s = NAN;
-    for (double now_s = 0; isfinite(now_s);) {
-        long long gap = logs[1].queue.items[at[1]].jobs - logs[0].queue.items[at[0]].jobs;
-        if (llabs(gap) > llabs(widest)) {
-            widest = gap;
-            widest_s = now_s;
-            closed_s = NAN;
-        } else if (isnan(closed_s) && widest != 0 && gap * widest <= 0) {
-            closed_s = now_s;
-        }
-        now_s = fmin(next_change_s(&logs[0], at[0]), next_change_s(&logs[1], at[1]));
-        for (int side = 0; side < SIDES; side++)
-            at[side] += next_change_s(&logs[side], at[side]) == now_s;
-    }
-    return checked(json_pack("{s:I, s:o, s:o}", "jobs", (json_int_t)widest, "time_s",
-                             json_finite(widest_s), "closed_s", json_finite(closed_s)));
-}
-
 static bool differ(double a, double b)
 {
     return isnan(a) != isnan(b) || fabs(a - b) > METRIC_ROUNDING * fmax(1, fmax(a, b));
@@ -263,9 +235,8 @@ bool replay_comparison(struct study *study, json_t *document, struct podsim_erro
     }
     if (!done)
         return false;
-    json_t *replayed =
-        checked(json_pack("{s:I, s:o}", "replication", (json_int_t)replay.replication, "queue_gap",
-                          queue_gap_document(replay.logs)));
+    json_t *replayed = checked(json_pack("{s:I}", "replication", (json_int_t)replay.replication));
+    put_queue_gaps(replay.logs, replayed);
     put_affected_jobs(replay.logs, replayed);
     put(document, "replay", replayed);
     done = put_divergence(&replay, document, err);

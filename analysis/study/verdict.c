@@ -229,8 +229,22 @@ static bool is_time_of_jobs(const char *path)
            strcmp(path, "end_s") == 0;
 }
 
+/* Utilisation counts chips that are held for nothing, as when work is lost and done again. */
+static const char *utilization_caveat(const struct study *study, const char *path)
+{
+    g_autofree char *productive =
+        format_text("%.*sfleet_goodput", (int)(strlen(path) - strlen("utilization")), path);
+    double change = paired_estimate(study, path).mean;
+    double wasted = change - paired_estimate(study, productive).mean;
+    if (fabs(change) <= METRIC_ROUNDING || !(wasted / change > 0.5))
+        return NULL;
+    return change > 0 ? "mostly from wasted work" : "mostly from less waste";
+}
+
 const char *comparison_caveat(const struct study *study, const struct metric_ref *metric)
 {
+    if (strcmp(metric->spec->path, "utilization") == 0)
+        return utilization_caveat(study, metric->path);
     if (!is_time_of_jobs(metric->spec->path))
         return NULL;
     const struct point *a = &study->points.items[0];

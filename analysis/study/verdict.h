@@ -46,8 +46,8 @@ struct estimate point_chance(const struct study *study, const struct point *poin
 bool is_too_few(const struct study *study, const struct point *point,
                 const struct expectation *expectation);
 
-/* In a comparison: why the side with the lower times may not be the better, as in "b starves more
- * jobs"; or NULL. Jobs that are never served make the others quicker. */
+/* In a comparison: why the side that looks better may not be, as in "b starves more jobs"; or
+ * NULL. Jobs that are never served make the others quicker, and wasted work keeps chips busy. */
 const char *comparison_caveat(const struct study *study, const struct metric_ref *metric);
 
 /* The first point from `first` on, of `count`, that is met; or NULL. */

@@ -174,13 +174,13 @@ static void add_job(struct columns *table, const json_t *job)
     }
 }
 
-static void print_queue_gap(const json_t *gap)
+static void print_queue_gap(const char *subject, const json_t *gap)
 {
     double jobs = metric_read(gap, "jobs");
     double time_s = metric_read(gap, "time_s");
     double open_s = metric_read(gap, "closed_s") - time_s;
     if (jobs != 0)
-        printf("  The queue of b is up to %s %s, at %s; that gap %s.\n",
+        printf("  %s is up to %s %s, at %s; that gap %s.\n", subject,
                show_counted((size_t)fabs(jobs), "job").text, jobs > 0 ? "longer" : "shorter",
                show_time(time_s).text,
                isnan(open_s) ? "never closes"
@@ -201,7 +201,11 @@ static void print_replay(const json_t *replay)
     for (size_t i = 0; i < json_array_size(jobs) && i < MAX_JOBS_SHOWN; i++)
         add_job(&table, json_array_get(jobs, i));
     columns_print(&table, stdout);
-    print_queue_gap(json_object_get(replay, "queue_gap"));
+    const json_t *first = json_object_get(replay, "first_queue_gap");
+    const json_t *widest = json_object_get(replay, "queue_gap");
+    print_queue_gap("The queue of b", first);
+    if (!json_equal(first, widest))
+        print_queue_gap("Later it", widest);
 }
 
 void print_comparison(const struct study *study, const json_t *document)

@@ -39,7 +39,29 @@ class Compare(StudyTest):
         self.assertIn("goes ahead of wide", first["b"]["reason"])
         self.assert_near(comparison["metrics"][WAIT]["difference"]["mean"], -195 / 3)
         self.assertEqual(comparison["replay"]["queue_gap"],
-                         {"jobs": -1, "time_s": 5, "closed_s": 200})
+                         {"jobs": -1, "opened_s": 5, "time_s": 5, "closed_s": 200})
+
+    def test_a_gap_between_queues_outlasts_a_short_tie(self):
+        """With one chip, jobs wait from 0 to 100 s, from 110 to 200 s, and from 1000 s on."""
+        jobs = [{"chips": 1, "duration": "100s", "submit": f"{at}s"}
+                for at in (0, 0, 110, 1000, 1000, 1000)]
+        replay = self.compare(ideal(*jobs, shape="4"), "--with", "pod.shape=1",
+                              "--replications", 1)["replay"]
+        self.assertEqual(replay["first_queue_gap"],
+                         {"jobs": 1, "opened_s": 0, "time_s": 0, "closed_s": 200})
+        self.assertEqual(replay["queue_gap"],
+                         {"jobs": 2, "opened_s": 1000, "time_s": 1000, "closed_s": 1200})
+
+    def test_utilisation_from_wasted_work_is_not_better(self):
+        """The failure makes the job do half an hour again. A longer job is more useful work."""
+        scenario = ideal({"name": "j", "chips": 1, "duration": "1h"}, until="2h",
+                         events=[{"name": "f", "at": "90min", "target": "chip:0", "do": "fail"}])
+        for change, caveat in (("events.f.at=30min", "mostly from wasted work"),
+                               ("jobs.j.duration=80min", None)):
+            metrics = self.compare(scenario, "--with", change, "--replications", 1)["metrics"]
+            self.assertGreater(metrics["utilization"]["difference"]["mean"], 0)
+            self.assertEqual(metrics["utilization"].get("caveat"), caveat)
+            self.assertEqual(metrics["by_device.ideal.utilization"].get("caveat"), caveat)
 
     def test_a_policy_that_decides_alike_does_not_diverge(self):
         comparison = self.compare(ideal(JOB), "--with", "scheduler.queue=easy", "--replications", 1)
