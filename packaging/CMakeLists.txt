@@ -27,6 +27,7 @@ install(FILES ../schema/scenario.schema.json DESTINATION ${share}/podsim)
 
 # Laid out as in the checkout, so that the pages' links and commands hold.
 install(FILES ../README.md ../CHANGELOG.md TYPE DOC)
+install(FILES ${CHART_JS_LICENCE} TYPE DOC RENAME chart.js.copyright)
 install(DIRECTORY ../docs ../examples ../scenarios ../schema TYPE DOC
         REGEX "/(CMakeLists.txt|images/.*[.]py|__pycache__|[.][^/]*)$" EXCLUDE)
 install(DIRECTORY ../validation TYPE DOC FILES_MATCHING REGEX "[.](csv|json)$" PATTERN __pycache__ EXCLUDE

@@ -63,6 +63,9 @@ add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/la
 
 # Each cli/test_NAME.py drives the program from outside, as the test cli.NAME.
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+if(PODSIM_SANITIZE)
+  list(FILTER scripts EXCLUDE REGEX test_firefox) # the same pages are made for Chromium
+endif()
 foreach(script IN LISTS scripts)
   get_filename_component(module ${script} NAME_WE)
   string(REGEX REPLACE "^test_" "cli." name ${module})

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,68 @@ def high_pipe() -> list[int]:
     return moved
 
 
-class Browser:
+class Page(ABC):
+    """What a test does with a page, in any browser."""
+
+    @abstractmethod
+    def value(self, expression: str) -> Any:
+        """What an expression comes to, or its promise."""
+
+    @abstractmethod
+    def type_key(self, key: str) -> None:
+        """Presses and releases it."""
+
+    @abstractmethod
+    def point(self, kind: str, x: float, y: float) -> None:
+        """As `mouse`, in the window's pixels."""
+
+    def on(self, selector: str, expression: str) -> Any:
+        """Evaluates an expression about `it`, the first element that matches."""
+        return self.value(f"(it => {expression})(document.querySelector({json.dumps(selector)}))")
+
+    def text(self, selector: str) -> Any:
+        return self.on(selector, "it.innerText")
+
+    def rows(self, selector: str) -> Any:
+        """The cells of the tables in an element."""
+        return self.on(selector, "[...it.querySelectorAll('tbody tr')]"
+                                 ".map(row => [...row.cells].map(cell => cell.textContent))")
+
+    def set(self, selector: str, value: str | int) -> None:
+        """Changes a control, as a user would."""
+        self.on(selector, f"(it.value = {json.dumps(value)}, ['input', 'change']"
+                          ".forEach(name => it.dispatchEvent(new Event(name))))")
+
+    def press(self, selector: str, *keys: str) -> None:
+        self.on(selector, "it.focus()")
+        for key in keys:
+            self.type_key(key)
+
+    def mouse(self, kind: str, selector: str, across: float, down: float) -> None:
+        """`kind` is Moved, Pressed, Released or Tapped, at these shares of the element's size."""
+        box = self.on(selector, "(it.scrollIntoView({block: 'nearest'}),"
+                                " it.getBoundingClientRect().toJSON())")
+        self.point(kind, box["x"] + across * box["width"], box["y"] + down * box["height"])
+        self.value(TWO_FRAMES)
+
+    def colours(self, selector: str) -> Any:
+        """How many opaque pixels of each colour, such as #0072b2, a canvas has."""
+        return self.on(selector, """{
+            const copy = new OffscreenCanvas(it.width, it.height).getContext('2d');
+            copy.drawImage(it, 0, 0);
+            const pixels = new DataView(copy.getImageData(0, 0, it.width, it.height).data.buffer);
+            const counts = new Map();
+            for (let at = 0; at < pixels.byteLength; at += 4) {
+                const pixel = pixels.getUint32(at);
+                const colour = pixel >>> 8;
+                if (pixel % 256 === 255) counts.set(colour, (counts.get(colour) || 0) + 1);
+            }
+            return Object.fromEntries([...counts].map(([colour, count]) =>
+                ['#' + colour.toString(16).padStart(6, '0'), count]));
+        }""")
+
+
+class Browser(Page):
     """One tab. `problems` lists the page's script errors, dialogs and requests for other files."""
 
     def __init__(self) -> None:
@@ -131,55 +193,30 @@ class Browser:
             raise AssertionError(f"{expression}: {reply['result'].get('description')}")
         return reply["result"].get("value")
 
-    def on(self, selector: str, expression: str) -> Any:
-        """Evaluates an expression about `it`, the first element that matches."""
-        return self.value(f"(it => {expression})(document.querySelector({json.dumps(selector)}))")
-
-    def text(self, selector: str) -> Any:
-        return self.on(selector, "it.innerText")
-
-    def rows(self, selector: str) -> Any:
-        """The cells of the tables in an element."""
-        return self.on(selector, "[...it.querySelectorAll('tbody tr')]"
-                                 ".map(row => [...row.cells].map(cell => cell.textContent))")
-
-    def set(self, selector: str, value: str | int) -> None:
-        """Changes a control, as a user would."""
-        self.on(selector, f"(it.value = {json.dumps(value)}, ['input', 'change']"
-                          ".forEach(name => it.dispatchEvent(new Event(name))))")
-
-    def press(self, selector: str, *keys: str) -> None:
-        self.on(selector, "it.focus()")
-        for key in keys:
-            for kind in ("keyDown", "keyUp"):
-                self.send("Input.dispatchKeyEvent", type=kind, key=key,
-                          windowsVirtualKeyCode=KEY_CODES.get(key, 0),
-                          text="\r" if key == "Enter" and kind == "keyDown" else "")
-
-    def mouse(self, kind: str, selector: str, across: float, down: float) -> None:
-        """`kind` is Moved, Pressed or Released, at these shares of the element's size."""
-        box = self.on(selector, "(it.scrollIntoView({block: 'nearest'}),"
-                                " it.getBoundingClientRect().toJSON())")
-        self.send("Input.dispatchMouseEvent", type=f"mouse{kind}", clickCount=1,
-                  x=box["x"] + across * box["width"], y=box["y"] + down * box["height"],
-                  button="none" if kind == "Moved" else "left")
+    def reload(self) -> None:
+        self.is_loaded = False
+        self.send("Page.reload")
+        while not self.is_loaded:
+            self.receive()
         self.value(TWO_FRAMES)
 
-    def colours(self, selector: str) -> Any:
-        """How many opaque pixels of each colour, such as #0072b2, a canvas has."""
-        return self.on(selector, """{
-            const copy = new OffscreenCanvas(it.width, it.height).getContext('2d');
-            copy.drawImage(it, 0, 0);
-            const pixels = new DataView(copy.getImageData(0, 0, it.width, it.height).data.buffer);
-            const counts = new Map();
-            for (let at = 0; at < pixels.byteLength; at += 4) {
-                const pixel = pixels.getUint32(at);
-                const colour = pixel >>> 8;
-                if (pixel % 256 === 255) counts.set(colour, (counts.get(colour) || 0) + 1);
-            }
-            return Object.fromEntries([...counts].map(([colour, count]) =>
-                ['#' + colour.toString(16).padStart(6, '0'), count]));
-        }""")
+    def take_problems(self) -> Any:
+        problems, self.problems = self.problems, []
+        return problems
+
+    def type_key(self, key: str) -> None:
+        for kind in ("keyDown", "keyUp"):
+            self.send("Input.dispatchKeyEvent", type=kind, key=key,
+                      windowsVirtualKeyCode=KEY_CODES.get(key, 0),
+                      text="\r" if key == "Enter" and kind == "keyDown" else "")
+
+    def point(self, kind: str, x: float, y: float) -> None:
+        if kind == "Tapped":
+            self.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=[{"x": x, "y": y}])
+            self.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        else:
+            self.send("Input.dispatchMouseEvent", type=f"mouse{kind}", clickCount=1, x=x, y=y,
+                      button="none" if kind == "Moved" else "left")
 
     def screenshot(self, last: str = "body") -> bytes:
         """A PNG of the page, down to the end of an element."""

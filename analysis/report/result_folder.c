@@ -5,6 +5,7 @@
 #include "analysis/report/perfetto/run_trace.h"
 #include "analysis/report/perfetto/tracks.h"
 #include "analysis/results/run_csv.h"
+#include "analysis/results/series_file.h"
 #include "support/document.h"
 #include "support/path.h"
 #include "support/sanitize.h"
@@ -75,10 +76,15 @@ bool results_save(struct results *results, const struct summary *summary,
     write_job_table(results->scenario, outcome, results->streams[JOBS_CSV]);
     write_timeline(outcome, results->streams[TIMELINE_CSV]);
     write_chip_table(results->scenario, outcome, results->streams[CHIPS_CSV]);
+    json_auto_t *series = series_document(outcome);
+    document_write(series, results->streams[SERIES_JSON]);
 
     const struct run_page_input input = {excerpt_of_summary(document->json, &summary->groups),
-                                         resolved, &results->timeline, outcome->timeline.items,
-                                         outcome->timeline.count};
+                                         resolved,
+                                         &results->timeline,
+                                         outcome->timeline.items,
+                                         outcome->timeline.count,
+                                         series};
     write_run_page(&input, results->streams[REPORT_HTML]);
     json_decref(input.summary);
     json_decref(resolved);

@@ -5,5 +5,5 @@ const char *const result_file_names[RESULT_FILES] = {
     [JOBS_CSV] = "jobs.csv",         [ATTEMPTS_CSV] = "attempts.csv",
     [EVENTS_JSONL] = "events.jsonl", [TIMELINE_CSV] = "timeline.csv",
     [CHIPS_CSV] = "chips.csv",       [REPORT_HTML] = PAGE_FILE,
-    [TRACE_JSON] = "trace.json",
+    [SERIES_JSON] = "series.json",   [TRACE_JSON] = "trace.json",
 };

@@ -12,6 +12,7 @@ enum result_file {
     EVENTS_JSONL,
     TIMELINE_CSV,
     CHIPS_CSV,
+    SERIES_JSON,
     REPORT_HTML,
     TRACE_JSON,
     RESULT_FILES,

@@ -9,7 +9,7 @@ from browser import Browser
 
 HERE = Path(__file__).resolve().parent
 # Leaves the figures, the map and the Gantt chart.
-HIDDEN = ".pair, .hint:not(.tile *), #plots > .heading, #plots > svg, #history ~ *"
+HIDDEN = ".pair, .contents, .hint:not(.tile *), #worst-faults, #longest-waits, .chart, #history ~ *"
 
 
 def main() -> None:

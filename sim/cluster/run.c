@@ -135,6 +135,8 @@ static void handle_instant(void *context)
     policy_close(cluster->policy);
     jobs_close(cluster->jobs);
     ledger_close(&run->ledger);
+    if (run->options->details)
+        fleet_series_close(&run->ledger);
     run->outcome->repairs = crews_stats(injector_crews(cluster->injector), run_now(run));
     engine_stop();
 }

@@ -55,11 +55,20 @@ void services_open(struct services *services, const struct job_source *source)
     struct run_context *run = services->run;
     const struct workload *workload = source->job_templates->workload;
     struct hosted_service *service = allocate(1, sizeof *service);
-    *service = (struct hosted_service){services, source, workload->type->service,
-                                       .host = {&run->events, run->config.seed, source->key,
-                                                run->config.source_count + 2 * services->all.count,
-                                                run->options->exact, service, submit, retire,
-                                                note_end, fail}};
+    *service =
+        (struct hosted_service){services, source, workload->type->service,
+                                .host = {&run->events,
+                                         run->config.seed,
+                                         source->key,
+                                         run->config.source_count + 2 * services->all.count,
+                                         run->options->exact,
+                                         service,
+                                         submit,
+                                         retire,
+                                         note_end,
+                                         fail,
+                                         run->options->details ? &run->outcome->series : NULL,
+                                         {"service", .name = source->name}}};
     APPEND(services->all, service);
     services->running++;
     service->state = service->type->open(workload->spec, &service->host);

@@ -43,9 +43,10 @@ struct pod_kind {
     enum billing billing;
     double from_s; /* its time in service */
     double to_s;
-    int power_limit;  /* as in podsim_pod */
-    int each[UNITS];  /* how many a pod has */
-    int first[UNITS]; /* the fleet's number for the kind's first */
+    double power_cap_w; /* of a pod; 0 for none */
+    int power_limit;    /* as in podsim_pod */
+    int each[UNITS];    /* how many a pod has */
+    int first[UNITS];   /* the fleet's number for the kind's first */
 };
 
 struct pods {

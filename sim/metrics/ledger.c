@@ -98,7 +98,12 @@ int ledger_idle_chips(const struct ledger *ledger, int pool)
     return unheld_chips(&ledger->pools[pool]) - absent_chips(ledger, pool);
 }
 
-static double pool_power_w(const struct ledger *ledger, int pool)
+int ledger_held_chips(const struct ledger *ledger, int pool)
+{
+    return pool_chips(&pods_of(ledger)->kinds[pool]) - unheld_chips(&ledger->pools[pool]);
+}
+
+double ledger_power_w(const struct ledger *ledger, int pool)
 {
     const struct pod_kind *kind = &pods_of(ledger)->kinds[pool];
     const struct device_model *device = kind->model;
@@ -113,7 +118,7 @@ static void note_power(struct ledger *ledger, double elapsed_s)
     double *peaks = ledger->outcome->peak_power_w;
     double fleet_w = 0;
     for (int pool = 0; pool < pods_of(ledger)->kind_count; pool++) {
-        double power_w = pool_power_w(ledger, pool);
+        double power_w = ledger_power_w(ledger, pool);
         peaks[pool] = MAX(peaks[pool], power_w);
         fleet_w += power_w;
     }

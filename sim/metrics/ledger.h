@@ -46,6 +46,8 @@ void ledger_note_chip(struct ledger *ledger, const struct chip_change *change, b
 
 /* The chips of a pool that are paid for, and that no job holds. */
 int ledger_idle_chips(const struct ledger *ledger, int pool);
+int ledger_held_chips(const struct ledger *ledger, int pool);
+double ledger_power_w(const struct ledger *ledger, int pool);
 
 /* The pools that some chips lie in. */
 struct ledger_place {

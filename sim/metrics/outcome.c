@@ -33,6 +33,7 @@ void outcome_release(struct outcome *outcome)
     free(outcome->services.items);
     table_release(&outcome->pool_shares, free);
     free(outcome->timeline.items);
+    series_list_release(&outcome->series);
     table_release(&outcome->reasons, free);
     *outcome = (struct outcome){0};
 }

@@ -6,6 +6,7 @@
 #include "sim/metrics/job_record.h"
 #include "sim/network/timing_method.h"
 #include "support/limits.h"
+#include "support/series.h"
 
 /* Its time held and its starts are kept only with details. */
 struct chip_record {
@@ -75,6 +76,7 @@ struct outcome {
     LIST(struct service_outcome) services; /* that opened */
     struct table pool_shares;              /* owns those of the jobs */
     LIST(struct timeline_sample) timeline; /* empty unless details are kept */
+    struct series_list series;             /* likewise */
     struct table reasons;                  /* owns the jobs' reasons */
 };
 

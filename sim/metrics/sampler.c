@@ -32,6 +32,8 @@ void sampler_note(struct sampler *sampler, double until_s, size_t queued_jobs, s
     double since_s = sampler->ledger->now_s;
     double gap_s = sampler->gap_s;
     double next_s = gap_s > 0 ? ceil(since_s / gap_s) * gap_s : since_s;
+    if (until_s > since_s)
+        fleet_series_note(&sampler->series, sampler->ledger, waiting_repairs);
     if (next_s >= until_s)
         return;
     /* Samples that repeat the last are not kept, but they cost as much to look at. */

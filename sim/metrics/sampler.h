@@ -3,7 +3,7 @@
 #define SIM_METRICS_SAMPLER_H
 
 #include "sim/hardware/free_slices.h"
-#include "sim/metrics/ledger.h"
+#include "sim/metrics/fleet_series.h"
 
 /* Set the first two, and zero the rest. */
 struct sampler {
@@ -11,6 +11,7 @@ struct sampler {
     struct free_slices free_slices;
     double gap_s;
     int samples;
+    struct fleet_series series;
 };
 
 /* Notes that the fleet stays as it is from the ledger's time until this one. */

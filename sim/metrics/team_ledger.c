@@ -22,6 +22,8 @@ struct holding_state {
     double since_s;
     double unused_chip_usd; /* the flavor's, then */
     double nominal_chip_usd;
+    struct series *held; /* these two are NULL until it has chips or quota, or without details */
+    struct series *quota;
 };
 
 struct team_ledger {
@@ -95,6 +97,32 @@ static struct holding_state *holding_of(struct team_ledger *teams, int team, int
     return &teams->holdings[team * teams->teams->flavor_count + flavor];
 }
 
+/* A flavor goes by its first pool. It needs no name if it is the only one. */
+static const char *flavor_name(const struct team_ledger *teams, int flavor)
+{
+    const struct pods *pods = teams->ledger->hardware->config.pods;
+    for (int pool = 0; teams->teams->flavor_count > 1 && pool < pods->kind_count; pool++)
+        if (teams->teams->flavors[pool] == flavor)
+            return pods->kinds[pool].name;
+    return NULL;
+}
+
+static void record_holding(struct team_ledger *teams, int team, int flavor)
+{
+    struct holding_state *holding = holding_of(teams, team, flavor);
+    if (!holding->held) {
+        const struct series_owner owner = {"team", teams->teams->all.items[team].name,
+                                           flavor_name(teams, flavor)};
+        struct series_list *list = &teams->ledger->outcome->series;
+        holding->held = series_add(list, owner, "held_chips", MERGE_MEAN);
+        holding->quota = series_add(list, owner, "quota_chips", MERGE_MEAN);
+        series_set(holding->held, 0, 0);
+        series_set(holding->quota, 0, 0);
+    }
+    series_set(holding->held, holding->since_s, holding->chips);
+    series_set(holding->quota, holding->since_s, holding->nominal);
+}
+
 /* Charges the team up to now, and then changes the chips that it holds and its quota by so many. */
 static void change_holding(struct team_ledger *teams, int team, int flavor, int chips, int nominal)
 {
@@ -111,9 +139,12 @@ static void change_holding(struct team_ledger *teams, int team, int flavor, int 
         unused * (state->unused_chip_usd - holding->unused_chip_usd) +
         holding->nominal * (state->nominal_chip_usd - holding->nominal_chip_usd);
 
-    *holding = (struct holding_state){holding->chips + chips, holding->nominal + nominal,
-                                      teams->ledger->now_s, state->unused_chip_usd,
-                                      state->nominal_chip_usd};
+    *holding = (struct holding_state){holding->chips + chips,  holding->nominal + nominal,
+                                      teams->ledger->now_s,    state->unused_chip_usd,
+                                      state->nominal_chip_usd, holding->held,
+                                      holding->quota};
+    if (teams->ledger->follows_chips && (chips != 0 || nominal != 0))
+        record_holding(teams, team, flavor);
     state->unused_chips += MAX(holding->nominal - holding->chips, 0) - unused;
     state->nominal_chips += nominal;
 }

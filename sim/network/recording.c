@@ -1,9 +1,11 @@
 #include "sim/network/recording.h"
 
+#include "sim/network/internal/piece_tracker.h"
 #include "sim/network/internal/single_collective.h"
 #include "sim/network/internal/timer_state.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdlib.h>
 
 struct node_notes {
@@ -11,12 +13,15 @@ struct node_notes {
     int step;
     int message; /* that it sends or receives, from 1 */
     bool reduces;
+    struct podsim_step *planned;   /* NULL unless the data is followed */
+    struct tracked_pieces arrived; /* at a receive */
 };
 
 struct recorder {
     const struct program *program;
     struct node_notes *nodes;
     struct recording recording;
+    struct tracked_pieces held[MAX_FOLLOWED_CHIPS];
 };
 
 static bool check_count(const struct compiled_collective *item, double messages,
@@ -30,6 +35,42 @@ static bool check_count(const struct compiled_collective *item, double messages,
                        show_count(messages).text, show_count(MAX_RECORDED_MESSAGES).text);
 }
 
+static bool can_follow(const struct compiled_collectives *compiled, const struct podsim_call *call)
+{
+    bool can = call->count > 0 && call->operation != PODSIM_BARRIER &&
+               call->operation != PODSIM_ALL_TO_ALL_V;
+    for (int rank = 0; can && rank < podsim_group_ranks(&compiled->layout.group); rank++)
+        can = podsim_layout_chip(&compiled->layout, rank) < MAX_FOLLOWED_CHIPS;
+    return can;
+}
+
+/* A piece is as long as the shortest message, so that each message has one, if they are few. */
+static void begin_pieces(struct recorder *recorder, const struct compiled_collectives *compiled,
+                         const struct podsim_call *call)
+{
+    const struct podsim_group *group = &compiled->layout.group;
+    uint64_t length = 0;
+    for (int rank = 0; rank < podsim_group_ranks(group); rank++)
+        length = MAX(length, podsim_call_lengths(call, group, rank).input);
+    uint64_t shortest = call->count;
+    for (size_t i = 0; i < recorder->program->nodes.count; i++) {
+        const struct podsim_step *step = recorder->nodes[i].planned;
+        if (step && step->action == PODSIM_SEND && podsim_range_elements(&step->from) > 0)
+            shortest = MIN(shortest, podsim_range_elements(&step->from));
+    }
+    /* Where the input has a block for each rank, a piece lies within one. */
+    int blocks = (int)(length / call->count);
+    int pieces =
+        blocks * MIN((int)fmin(round((double)call->count / (double)shortest), MAX_FOLLOWED_PIECES),
+                     MAX_FOLLOWED_PIECES / blocks);
+    recorder->recording.pieces = pieces;
+    for (int rank = 0; rank < podsim_group_ranks(group); rank++) {
+        int chip = podsim_layout_chip(&compiled->layout, rank);
+        pieces_begin(&recorder->held[chip], chip, podsim_call_lengths(call, group, rank).input,
+                     pieces);
+    }
+}
+
 /* A program's nodes are the steps of all ranks' plans, in order. */
 static bool note_plans(struct recorder *recorder, const struct compiled_collectives *compiled,
                        const struct compiled_collective *item, struct podsim_error *err)
@@ -37,15 +78,30 @@ static bool note_plans(struct recorder *recorder, const struct compiled_collecti
     const struct podsim_group *group = &compiled->layout.group;
     struct podsim_plan plan = {0};
     struct node_notes *node = recorder->nodes;
+    bool follows = can_follow(compiled, &item->call);
     for (int rank = 0; rank < podsim_group_ranks(group); rank++) {
         if (!podsim_plan_build(item->algorithm, &item->call, group, rank, &plan, err))
             return false;
         for (int i = 0; i < plan.count; i++)
-            *node++ = (struct node_notes){podsim_layout_chip(&compiled->layout, rank),
-                                          .reduces = plan.steps[i].action == PODSIM_FOLD};
+            *node++ = (struct node_notes){
+                podsim_layout_chip(&compiled->layout, rank),
+                .reduces = plan.steps[i].action == PODSIM_FOLD,
+                .planned = follows ? duplicate(&plan.steps[i], 1, sizeof *plan.steps) : NULL};
     }
     podsim_plan_release(&plan);
+    if (follows)
+        begin_pieces(recorder, compiled, &item->call);
     return true;
+}
+
+static void note_moves(struct recording *recording, struct piece_move move,
+                       const struct tracked_pieces *pieces)
+{
+    for (size_t i = 0; i < pieces->count; i++) {
+        move.piece = pieces->items[i].piece;
+        move.sources = pieces->items[i].sources;
+        APPEND(recording->moves, move);
+    }
 }
 
 static void note_start(void *context, int index)
@@ -63,6 +119,11 @@ static void note_start(void *context, int index)
     APPEND(recording->messages,
            (struct message){own->chip, peer->chip, own->step, node->route, node->bytes,
                             engine_now(), .is_reduced = peer->reduces});
+    if (own->planned) {
+        peer->arrived = pieces_in(&recorder->held[own->chip], &own->planned->from);
+        note_moves(recording, (struct piece_move){own->step, own->chip, .to = peer->chip},
+                   &peer->arrived);
+    }
     own->message = peer->message = (int)recording->messages.count;
     if (++own->step > recording->steps)
         recording->steps = own->step;
@@ -81,6 +142,13 @@ static void note_end(void *context, int index)
     const struct node_notes *own = &recorder->nodes[index];
     for (int i = node->first_waiting; i < node[1].first_waiting; i++)
         pass_on(own, &recorder->nodes[program->waiting.items[i]]);
+    if (own->planned && own->planned->action != PODSIM_SEND) {
+        struct tracked_pieces written =
+            pieces_apply(&recorder->held[own->chip], own->planned, &own->arrived);
+        note_moves(&recorder->recording,
+                   (struct piece_move){MAX(own->step - 1, 0), own->chip, .to = -1}, &written);
+        free(written.items);
+    }
     if (own->message == 0)
         return;
     struct message *message = &recorder->recording.messages.items[own->message - 1];
@@ -122,6 +190,7 @@ static bool simulate_recording(struct byte_buffer *request, struct byte_buffer *
         return false;
     PUT(answer, recorder.recording);
     PUT_LIST(answer, recorder.recording.messages);
+    PUT_LIST(answer, recorder.recording.moves);
     PUT_LIST(answer, item->program.routes);
     PUT_LIST(answer, item->program.route_links);
     PUT_LIST(answer, item->program.links);
@@ -140,6 +209,7 @@ bool record_collective(struct comm_timer *timer, const struct network_view *view
     if (recorded) {
         TAKE(&answer, *out);
         TAKE_LIST(&answer, out->messages);
+        TAKE_LIST(&answer, out->moves);
         TAKE_LIST(&answer, out->program.routes);
         TAKE_LIST(&answer, out->program.route_links);
         TAKE_LIST(&answer, out->program.links);
@@ -152,6 +222,7 @@ bool record_collective(struct comm_timer *timer, const struct network_view *view
 void recording_release(struct recording *recording)
 {
     free(recording->messages.items);
+    free(recording->moves.items);
     program_release(&recording->program);
     *recording = (struct recording){0};
 }

@@ -5,7 +5,7 @@
 #include "sim/engine/program.h"
 #include "sim/graph/collective.h"
 
-enum { MAX_RECORDED_MESSAGES = 200000 };
+enum { MAX_RECORDED_MESSAGES = 200000, MAX_FOLLOWED_CHIPS = 64, MAX_FOLLOWED_PIECES = 64 };
 
 struct message {
     int from, to; /* chips */
@@ -19,12 +19,23 @@ struct message {
     bool is_reduced;
 };
 
+/* A piece of the input that a chip sends, or comes to hold. */
+struct piece_move {
+    int step;
+    int chip;
+    int to; /* the chip that it is sent to, or -1 if it is held */
+    int piece;
+    uint64_t sources; /* a bit for each chip whose input is summed in it */
+};
+
 struct recording {
     const struct podsim_algorithm *algorithm;
     double time_s;
     int steps;
     LIST(struct message) messages; /* in the order of their starts */
-    struct program program;        /* with only its routes and links */
+    int pieces;                    /* that each input is cut into; 0 if the data is not followed */
+    LIST(struct piece_move) moves;
+    struct program program; /* with only its routes and links */
 };
 
 void recording_release(struct recording *recording);

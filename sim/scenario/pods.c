@@ -168,6 +168,7 @@ static bool read_power_cap(struct field field, struct pod_kind *kind)
     /* A chip on demand draws nothing until it is held. */
     double unheld_w = kind->billing == BILLING_ON_DEMAND ? 0 : device->idle_power_w;
     double least_w = (chips - 1) * unheld_w + device->busy_power_w;
+    kind->power_cap_w = isfinite(cap_w) ? cap_w : 0;
     cap_w *= 1 + 1e-12;
     if (cap_w < least_w)
         return field_fail(field, "lets no job start: the pod draws %s with one chip busy",

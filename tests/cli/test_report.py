@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 from program import ROOT, ProgramTest
@@ -51,6 +52,13 @@ class ReportTest(ProgramTest):
     def test_a_run_with_every_kind_of_event_is_drawn_again(self):
         self.assert_drawn_again(self.store(BUSY))
 
+    def test_a_damaged_series_is_named(self):
+        self.store(ideal(JOB))
+        for damage, saying in ((lambda it: it[:200], "series.json"),
+                               (lambda it: it.replace('"end_s": ', '"end_s": 1'), "another run"),
+                               (lambda it: it.replace('"values"', '"v"'), "series[0]: needs")):
+            self.assert_damage_refused("series.json", damage, saying)
+
     def test_traces_and_model_files_are_not_needed(self):
         for name in ("jobs.swf", "faults.csv"):
             self.save(f"in/{name}", (ROOT / "tests/fuzz/seeds/trace" / name).read_bytes())
@@ -72,6 +80,8 @@ class ReportTest(ProgramTest):
 
     def test_the_page_asks_for_no_other_file(self):
         page = self.store(BUSY).decode()
+        self.assertIn("Permission is hereby granted", page)
+        page = re.sub(r"(?s)(<script>/\*|/\*!).*?\*/", "", page)  # the notices of Chart.js
         self.assertNotRegex(page, r"https?:|\b(src|href)=|url\(|\bimport\b")
         self.assertIn("default-src 'none'", page)
 

@@ -13,7 +13,7 @@ from scenarios import JOB, ideal
 from test_report import BUSY
 
 FILES = ["attempts.csv", "chips.csv", "events.jsonl", "jobs.csv", "report.html", "scenario.json",
-         "summary.json", "timeline.csv"]
+         "series.json", "summary.json", "timeline.csv"]
 COLUMNS = ("job_id,workload_name,submission_time,requested_number_of_resources,requested_time,"
            "success,final_state,starting_time,execution_time,finish_time,waiting_time,"
            "turnaround_time,stretch,allocated_resources,slice,restarts,step_time_s,reason,"

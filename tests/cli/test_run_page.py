@@ -54,8 +54,11 @@ class RunPageTest(PageTest):
         times = [float(row["time_s"]) for row in rows]
         for share in shares:
             self.slide_to(share)
-            busy = int(rows[bisect.bisect(times, share * times[-1]) - 1]["busy_chips"])
-            self.assertRegex(self.page.text("#moment"), f"^{busy:,} of", share)
+            # The slider may land on a break within half a step.
+            first, last = (bisect.bisect(times, (share + side / 2048) * times[-1])
+                           for side in (-1, 1))
+            busy = "|".join(f"{int(row['busy_chips']):,}" for row in rows[max(first - 1, 0):last])
+            self.assertRegex(self.page.text("#moment"), f"^({busy}) of", share)
 
     def test_the_metrics_are_the_runs(self):
         self.play({**QUEUE, "expect": {"utilization": {"min": 0.9}, "end_s": {"max": "1h"}}}, 1)
@@ -70,7 +73,9 @@ class RunPageTest(PageTest):
                          [["2", "1", "0 s"], ["4", "1", "1 min 20 s"]])
         self.assertEqual(self.page.rows("#by-user")[0][:2], ["ann", "1 of 1"])
         self.assertNotIn("Step", self.page.text("#by-job"))
-        self.assertEqual(self.count("#utilisation polyline") + self.count("#queue polyline"), 5)
+        self.assertEqual(self.levels("Queue"), {"jobs queued": [0, 1, 0], "jobs running": [1]})
+        self.assertEqual(self.levels("Utilisation"),
+                         {"held by jobs": [2, 4], "largest free slice": [2, 0], "healthy": [4]})
 
     def test_a_service_shows_its_requests_though_replicas_leave_the_queue(self):
         self.play(on_ideal("2", COMING_AND_GOING, until="12min"))
@@ -216,6 +221,7 @@ class RunPageTest(PageTest):
         self.play({"pod": {"device": "v5p", "shape": "8x8x8"},
                    "jobs": [{"name": "j", "slice": "4x4x8", "duration": "1h"}],
                    "events": [event(0, "cube:0-1", "drain"), event(0, "cube:3", "drain")]})
+        self.assertEqual(self.levels("Utilisation")["held by jobs"], [128])
         for keys, chip, job in ((["ArrowDown"], "chip 0 at (0,0,0), host 0, cube 0", "No job"),
                                 (["ArrowDown"] * 4, "(0,4,0), host 16, cube 2", "j, on 128"),
                                 (["ArrowRight"] * 4, "(4,4,0), host 80, cube 6", "No job"),
@@ -308,6 +314,8 @@ class RunPageTest(PageTest):
         self.assertLess((self.folder / "out" / "report.html").stat().st_size, 10**7)
         self.assert_says("#omissions", "150,000 of 163,840 jobs", "of 163,840 faults")
         self.assert_says("#tiles", "Jobs completed163,840")
+        self.page.mouse("Moved", "#queue", 0.5, 0.5)
+        self.assertRegex(self.page.text("#tooltip"), "^In the last sample, at")
         for share in (1 / 1024, 0.5, 777 / 1024):
             self.slide_to(share)
             self.assert_says("#moment", f"s#{round(share * 5 * 2**15)}", "chip:1 failed")

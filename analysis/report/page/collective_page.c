@@ -2,6 +2,7 @@
 
 #include "analysis/report/page/packed.h"
 #include "analysis/report/page/page.h"
+#include "support/document.h"
 #include "topology/route.h"
 
 #include <glib.h>
@@ -107,6 +108,21 @@ static json_t *steps_json(const struct recording *recording, struct clock clock,
     return packed_json(&packer.packed);
 }
 
+/* A script's whole numbers are too short for all the sources, so they go in halves. */
+static json_t *moves_json(const struct recording *recording)
+{
+    struct packed packed = {0};
+    for (size_t i = 0; i < recording->moves.count; i++) {
+        const struct piece_move *move = &recording->moves.items[i];
+        const uint64_t numbers[] = {
+            move->step,         move->chip, move->to + 1, move->piece, move->sources & UINT32_MAX,
+            move->sources >> 32};
+        for (size_t j = 0; j < LENGTH(numbers); j++)
+            pack_whole(&packed, numbers[j]);
+    }
+    return packed_json(&packed);
+}
+
 void write_collective_page(const struct recording *recording, const struct network_view *view,
                            const struct podsim_topology *topology, json_t *about, FILE *stream)
 {
@@ -123,5 +139,7 @@ void write_collective_page(const struct recording *recording, const struct netwo
         "shape", size[0], size[1], size[2], "wrap", spec->wrap[0], spec->wrap[1], spec->wrap[2],
         "switched", spec->switched, "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end,
         "links", links_json(view, topology), "steps", steps_json(recording, clock, spec->chips)));
+    put(data, "pieces", json_integer(recording->pieces));
+    put(data, "moves", moves_json(recording));
     page_write(collective_page, title, data, stream);
 }

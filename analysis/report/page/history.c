@@ -12,6 +12,9 @@
 /* Jobs come first, and leave the rest at least this much. */
 enum { RESERVED_BYTES = 2200000 };
 
+/* As many as web/run_lists.js shows. */
+enum { LISTED_WAITS = 10 };
+
 struct history {
     struct page_timeline *timeline;
     const struct clock *clock;
@@ -89,6 +92,8 @@ static int level_of_attempt(void *context, size_t item)
 {
     const struct history *history = context;
     const struct attempt_span *attempt = &history->timeline->attempts.items[item];
+    if (history->timeline->jobs.items[attempt->job].is_listed)
+        return 0;
     if (isfinite(attempt->start_s))
         return downsample_level(history->clock, attempt->start_s, attempt->free_s);
     return MAP_LEVELS; /* it is on no map */
@@ -265,6 +270,28 @@ static size_t bytes_taken(const json_t *jobs, const json_t *faults, const json_t
     return bytes;
 }
 
+static void list_longest_waits(const struct history *history)
+{
+    const struct page_timeline *timeline = history->timeline;
+    double end_s = (double)history->clock->end / history->clock->ticks_per_s;
+    struct job_history *jobs[LISTED_WAITS] = {0};
+    double waits_s[LISTED_WAITS] = {0}; /* descending */
+    for (size_t row = 0; row < timeline->jobs.count; row++) {
+        double wait_s = page_timeline_wait_s(timeline, &timeline->jobs.items[row], end_s);
+        int place = LISTED_WAITS - 1;
+        if (wait_s <= waits_s[place])
+            continue;
+        for (; place > 0 && wait_s > waits_s[place - 1]; place--) {
+            waits_s[place] = waits_s[place - 1];
+            jobs[place] = jobs[place - 1];
+        }
+        waits_s[place] = wait_s;
+        jobs[place] = &timeline->jobs.items[row];
+    }
+    for (int i = 0; i < LISTED_WAITS && jobs[i]; i++)
+        jobs[i]->is_listed = true;
+}
+
 static json_t *choose(struct history *history)
 {
     const struct page_timeline *timeline = history->timeline;
@@ -287,6 +314,7 @@ static json_t *choose(struct history *history)
 json_t *history_json(struct page_timeline *timeline, const struct clock *clock)
 {
     struct history history = {timeline, clock, .room = 0};
+    list_longest_waits(&history);
     json_t *sampling = choose(&history);
     string_table_renumber(&timeline->templates);
     string_table_renumber(&timeline->sets.patterns);

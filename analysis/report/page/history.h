@@ -4,7 +4,7 @@
 
 #include "analysis/report/page/timeline.h"
 
-enum { HISTORY_BYTES = 9000000, HISTORY_RUNS = 150000, HISTORY_FAULTS = 100000 };
+enum { HISTORY_BYTES = 8500000, HISTORY_RUNS = 150000, HISTORY_FAULTS = 100000 };
 
 /* Only once for a timeline, since it marks what it keeps. */
 json_t *history_json(struct page_timeline *timeline, const struct clock *clock);

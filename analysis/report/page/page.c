@@ -71,6 +71,10 @@ void page_write(const char *page, const char *title, json_t *data, FILE *stream)
     write_xml_text(sanitize(title).text, stream);
     page = write_up_to(page, "%DATA%", stream);
     write_data(data, stream);
+    if (strstr(page, "%CHARTS%")) {
+        page = write_up_to(page, "%CHARTS%", stream);
+        fputs(chart_library, stream);
+    }
     page = write_up_to(page, "%METRICS%", stream);
     write_data(metric_table_json(), stream);
     page = write_up_to(page, "%FAULTS%", stream);

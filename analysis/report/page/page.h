@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* The build makes these from web/. */
-extern const char *const run_page, *const study_page, *const collective_page;
+extern const char *const run_page, *const study_page, *const collective_page, *const chart_library;
 
 /* Takes over `data`. The caller checks the stream for errors. */
 void page_write(const char *page, const char *title, json_t *data, FILE *stream);

@@ -3,7 +3,9 @@
 #include "analysis/report/page/excerpt.h"
 #include "analysis/report/page/history.h"
 #include "analysis/report/page/page.h"
+#include "analysis/report/page/series_data.h"
 #include "analysis/results/summary.h"
+#include "support/document.h"
 
 #include <glib.h>
 #include <math.h>
@@ -72,10 +74,8 @@ static struct job_wait *list_waits(const struct page_timeline *timeline, double 
         const struct job_history *job_history = &timeline->jobs.items[row];
         if (attempts[job_history->first_attempt].ending == REJECTED)
             continue;
-        struct job_wait wait = {job_history->size, job_history->size, 0};
-        for (int i = job_history->first_attempt; i >= 0; i = attempts[i].next)
-            wait.wait_s += fmin(attempts[i].start_s, end_s) - attempts[i].queued_s;
-        waits[(*count)++] = wait;
+        waits[(*count)++] = (struct job_wait){job_history->size, job_history->size,
+                                              page_timeline_wait_s(timeline, job_history, end_s)};
         APPEND(sizes, job_history->size);
     }
     sort_unique(&sizes);
@@ -121,5 +121,6 @@ void write_run_page(const struct run_page_input *input, FILE *stream)
                   "ticks_per_s", clock.ticks_per_s, "end", (json_int_t)clock.end, "waits",
                   waits_json(input->timeline, end_s), "timeline", timeline_json(input, &clock),
                   "history", history_json(input->timeline, &clock)));
+    put(data, "series", series_data(json_object_get(input->series, "series"), &clock));
     page_write(run_page, json_string_value(json_object_get(input->summary, "name")), data, stream);
 }

@@ -11,6 +11,7 @@ struct run_page_input {
     struct page_timeline *timeline;
     const struct timeline_sample *samples;
     size_t sample_count;
+    const json_t *series; /* series.json; empty if the run has none */
 };
 
 void write_run_page(const struct run_page_input *input, FILE *stream);

@@ -2,6 +2,7 @@
 
 #include "analysis/report/page/excerpt.h"
 #include "analysis/report/page/run_page.h"
+#include "analysis/report/page/series_data.h"
 #include "analysis/report/page/stored.h"
 #include "analysis/results/result_files.h"
 #include "analysis/results/run_csv.h"
@@ -23,6 +24,7 @@ struct stored {
     struct podsim_error *err;
     json_t *summary;  /* an excerpt */
     json_t *scenario; /* without its lists */
+    json_t *series;
     const char *list; /* the member of the summary that is being read */
     double end_s;
     int chips, submitted, completed;
@@ -160,6 +162,11 @@ static bool read_timeline(struct stored *stored, const char *path)
     return text_close(file);
 }
 
+static bool read_series(struct stored *stored, const char *path)
+{
+    return stored_series_read(path, stored->end_s, stored->series, stored->err);
+}
+
 static bool read_file(struct stored *stored, enum result_file file,
                       bool (*read)(struct stored *stored, const char *path))
 {
@@ -170,20 +177,23 @@ static bool read_file(struct stored *stored, enum result_file file,
 bool write_stored_run_page(const char *folder, FILE *stream, struct podsim_error *err)
 {
     struct stored stored = {folder, err, .summary = checked(json_object()),
-                            .scenario = checked(json_object())};
+                            .scenario = checked(json_object()), .series = checked(json_object())};
     stored.timeline = page_timeline_open(&stored.pods);
     bool read = read_file(&stored, SUMMARY_JSON, read_summary) &&
                 read_file(&stored, SCENARIO_JSON, read_scenario) &&
                 read_file(&stored, TIMELINE_CSV, read_timeline) &&
-                read_file(&stored, EVENTS_JSONL, read_events);
+                read_file(&stored, EVENTS_JSONL, read_events) &&
+                read_file(&stored, SERIES_JSON, read_series);
     if (read) {
-        const struct run_page_input input = {stored.summary, stored.scenario, &stored.timeline,
-                                             stored.samples.items, stored.samples.count};
+        const struct run_page_input input = {stored.summary,       stored.scenario,
+                                             &stored.timeline,     stored.samples.items,
+                                             stored.samples.count, stored.series};
         write_run_page(&input, stream);
     }
     page_timeline_release(&stored.timeline);
     pods_release(&stored.pods);
     free(stored.samples.items);
+    json_decref(stored.series);
     json_decref(stored.scenario);
     json_decref(stored.summary);
     return read;

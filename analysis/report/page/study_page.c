@@ -89,10 +89,11 @@ static json_t *column_json(const json_t *points, const char *path)
         while (expected && json_array_size(judged) < i)
             json_array_append_new(judged, json_null());
         if (expected)
-            json_array_append_new(judged, json_pack("[o, o, o, o]", rounded(at(expected, "min")),
-                                                    rounded(at(expected, "max")),
-                                                    rounded(at(expected, "chance")),
-                                                    interval_json(at(expected, "share"))));
+            json_array_append_new(
+                judged, json_pack("[o, o, o, o, s?]", rounded(at(expected, "min")),
+                                  rounded(at(expected, "max")), rounded(at(expected, "chance")),
+                                  interval_json(at(expected, "share")),
+                                  json_string_value(at(expected, "verdict"))));
     }
     return checked(json_pack("{s:s, s:o, s:o}", "path", path, "values", values, "judged", judged));
 }

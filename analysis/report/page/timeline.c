@@ -24,6 +24,16 @@ void page_timeline_release(struct page_timeline *timeline)
     *timeline = (struct page_timeline){0};
 }
 
+double page_timeline_wait_s(const struct page_timeline *timeline, const struct job_history *job,
+                            double end_s)
+{
+    const struct attempt_span *attempts = timeline->attempts.items;
+    double wait_s = 0;
+    for (int i = job->first_attempt; i >= 0 && attempts[i].ending != REJECTED; i = attempts[i].next)
+        wait_s += fmin(attempts[i].start_s, end_s) - attempts[i].queued_s;
+    return wait_s;
+}
+
 static struct attempt_span *current(const struct page_timeline *timeline,
                                     const struct log_line *line)
 {

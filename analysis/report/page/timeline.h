@@ -44,6 +44,7 @@ struct job_history {
     int first_attempt;
     int last_attempt;
     int kept_attempts;
+    bool is_listed; /* among the longest waits, so that the page keeps it whole */
 };
 
 /* From this time on, a fault no longer holds these units. */
@@ -85,6 +86,10 @@ struct page_timeline {
 /* Borrows `pods`. */
 struct page_timeline page_timeline_open(const struct pods *pods);
 void page_timeline_release(struct page_timeline *timeline);
+
+/* All its time in the queue; none if it was rejected. */
+double page_timeline_wait_s(const struct page_timeline *timeline, const struct job_history *job,
+                            double end_s);
 
 /* Fails on a line that cannot follow those before it. The caller adds the place. */
 bool page_timeline_add(struct page_timeline *timeline, const struct log_line *line,

@@ -1,4 +1,7 @@
-/* trace.json for a run: its jobs down to their phases, its faults, and the state of the fleet. */
+/* trace.json for a run: its jobs down to their phases, its faults, and the state of the fleet.
+ * Slices nest by `cat`: job, state, activity, step, phase. Times are rounded to 1/8 us, and more
+ * coarsely after 100 days, so that they nest exactly in Perfetto's arithmetic. A job with very many
+ * saves gets one slice for the rest, and one with very many phases no more steps in full. */
 #ifndef ANALYSIS_REPORT_PERFETTO_RUN_TRACE_H
 #define ANALYSIS_REPORT_PERFETTO_RUN_TRACE_H
 

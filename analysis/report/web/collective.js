@@ -6,6 +6,7 @@ import {
   clamp,
   drawToFit,
   fill,
+  hint,
   html,
   onKeys,
   pageData,
@@ -20,9 +21,13 @@ import {PORTS} from './fleet.js';
 import {counted, joined, showBytes, showCount, showPercent, showRate, showTime} from './format.js';
 import {MessageTimeline} from './message_timeline.js';
 import {Painter, showLegend} from './paint.js';
+import {Pieces} from './pieces.js';
 import {layOutSlice} from './slice_layout.js';
-import {drawDamage, drawLoad, drawMessage, paintSlice} from './slice_paint.js';
+import {drawDamage, drawLoad, drawMessage, drawTag, paintSlice} from './slice_paint.js';
 import {addTooltip, pointIn} from './tooltip.js';
+
+const MAX_LISTED = 4;
+const MAX_FOLLOWED_CHIPS = 64; // as in sim/network/recording.h
 
 const showLoad = load =>
   `${showDirection(load)}: ${showBytes(load.bytes)} in ${showTime(load.busyS)}`;
@@ -37,6 +42,7 @@ function showTotals({title, summary, about}, {steps, links}, loads) {
     title,
     note: summary && `${summary[0].toUpperCase()}${summary.slice(1)}.`,
     facts: [
+      `takes ${showTime(result.time_s)}`,
       `${showBytes(result.bytes)} a rank`,
       `${about.slices > 1 ? `${about.slices} × ` : ''}${shape}`,
       counted(about.chips, 'chip'),
@@ -89,10 +95,14 @@ class Stepper {
     Object.assign(this, {data, collective, canvas: byId('picture'), step: 0});
     this.followed = collective.steps[0].messages[0].from;
     this.timeline = new MessageTimeline(collective);
+    this.pieces = new Pieces(data);
   }
 
+  // The picture takes what is left of the first screen, above its legend.
   layOut() {
-    this.layout = layOutSlice(this.data, this.collective, this.canvas.clientWidth, 38 * rem());
+    const top = this.canvas.getBoundingClientRect().top + window.scrollY;
+    this.room = clamp(window.innerHeight - top - 9 * rem(), 18 * rem(), 38 * rem());
+    this.layout = layOutSlice(this.data, this.collective, this.canvas.clientWidth, this.room);
     const has = test => this.collective.links.some(test);
     fill(
       byId('picture-hint'),
@@ -118,11 +128,14 @@ class Stepper {
     };
     this.loads = this.collective.loadsIn(...ranges[byId('loads').value]);
     const messages = this.sentBy(this.followed);
+    this.tags = this.layout.radius >= 0.8 * rem() ? this.pieces.tagsIn(this.step) : [];
     paintSlice(new Painter(this.canvas, this.canvas.clientWidth, this.layout.height), this.layout, {
       loads: this.loads,
       messages,
       followed: this.followed,
+      tags: this.tags,
     });
+    this.pieces.draw(this.step, this.followed, this.room);
     this.timeline.draw(this.step);
     this.explain(steps[this.step], messages);
     this.showPictureLegend();
@@ -148,12 +161,32 @@ class Stepper {
       ),
       shortList(
         `Chip ${this.followed} sends${own.length > 0 ? '' : ' nothing'}`,
-        own,
-        6,
-        ({to, bytes, start, landed}) =>
-          `${showBytes(bytes)} to chip ${to}, in ${showTime(landed - start)}`,
+        own.slice(0, MAX_LISTED),
+        MAX_LISTED,
+        message => this.describeMessage(message),
       ),
-      shortList('Busiest links', this.loads, 3, showLoad),
+      own.length > MAX_LISTED &&
+        html(
+          'details',
+          {},
+          html('summary', {}, `and ${showCount(own.length - MAX_LISTED)} more`),
+          own.slice(MAX_LISTED).map(message => this.describeMessage(message)),
+        ),
+      shortList('Busiest links', this.loads, 2, showLoad),
+      this.pieces.count === 0 &&
+        this.collective.chips > MAX_FOLLOWED_CHIPS &&
+        hint(`The pieces of the data are shown for up to ${MAX_FOLLOWED_CHIPS} chips.`),
+    );
+  }
+
+  describeMessage(message) {
+    const {to, bytes, start, landed} = message;
+    const load = this.pieces.describeLoad(this.step, message);
+    return html(
+      'div',
+      {},
+      `${showBytes(bytes)} to chip ${to}, in ${showTime(landed - start)}`,
+      load && hint(load),
     );
   }
 
@@ -176,6 +209,10 @@ class Stepper {
           (painter, side) =>
             drawMessage(painter, [0, 0.7 * side], [2 * side, 0.7 * side], 0, [side, 0]),
           `from chip ${this.followed}`,
+        ],
+        this.tags.length > 0 && [
+          (painter, side) => drawTag(painter, [side, side / 2], 'n'),
+          this.pieces.isByPiece ? 'carries piece n' : 'carries data of chip n',
         ],
         has(share => share > 0 && share < 1) && [damage(0.5), 'slow link'],
         has(share => share === 0) && [damage(0), 'failed link'],
@@ -221,12 +258,13 @@ function setUpSteps(data, collective) {
       return stepper.step < last;
     },
   );
-  onKeys(canvas, {
+  const keys = {
     ArrowLeft: earlier,
     ArrowRight: later,
     ArrowUp: () => stepper.follow(stepper.followed - 1),
     ArrowDown: () => stepper.follow(stepper.followed + 1),
-  });
+  };
+  onKeys(document, keys, event => event.target !== byId('loads'));
   canvas.addEventListener('click', event => {
     const chip = stepper.chipAt(...pointIn(canvas, event));
     if (chip >= 0) stepper.follow(chip);

@@ -11,10 +11,19 @@ import {
   showTime,
 } from './format.js';
 import {COLOURS} from './paint.js';
-import {marker} from './plot.js';
 
 const SIDES = ['a', 'b'];
 const MAX_OTHERS = 20;
+
+// A blue disc for a, and a red diamond for b.
+const marker = (side, x, y) =>
+  svg('path', {
+    d: ['M-5,0a5,5 0 1 0 10,0a5,5 0 1 0 -10,0', 'M0,-6.5L6.5,0L0,6.5L-6.5,0Z'][side],
+    fill: [COLOURS.blue, COLOURS.red][side],
+    stroke: COLOURS.white,
+    transform: `translate(${x.toFixed(1)} ${y.toFixed(1)}) scale(${rem() / 16})`,
+  });
+
 const signed = show => value => (value > 0 ? `+${show(value)}` : show(value));
 
 // A difference of shares is in points.
@@ -182,7 +191,7 @@ function showDivergence({first_divergence: first, replay}) {
     paragraph(
       'Job ',
       strong(first.job),
-      ` at ${showInstant(first.time_s, Math.min(1, first.time_s / 1e3))}, ` +
+      ` at ${showMoment(first.time_s)}, ` +
         `in replication ${first.replication}. Until then, the two sides decided alike.`,
     ),
     table(
@@ -200,10 +209,24 @@ function showDivergence({first_divergence: first, replay}) {
   );
 }
 
-function describeGap({jobs, time_s: time, closed_s: closed}) {
+const showMoment = seconds => showInstant(seconds, Math.min(1, seconds / 1e3));
+
+function describeGap(subject, {jobs, time_s: time, closed_s: closed}) {
   const size = `${counted(Math.abs(jobs), 'job')} ${jobs > 0 ? 'longer' : 'shorter'}`;
-  const end = closed === null ? 'never closed' : `closed at ${showTime(closed)}`;
-  return `The queue of b was up to ${size}, at ${showTime(time)}; that gap ${end}. `;
+  const end =
+    closed === null
+      ? 'never closed'
+      : `closed ${showTime(closed - time)} later, at ${showMoment(closed)}`;
+  return `${subject} was up to ${size}, at ${showMoment(time)}; that gap ${end}. `;
+}
+
+// An older study has only the widest.
+function describeGaps({queue_gap: widest, first_queue_gap: first = widest}) {
+  if (!widest || !first || widest.jobs === 0) return [];
+  return [
+    describeGap('The queue of b', first),
+    first.time_s !== widest.time_s && describeGap('Later it', widest),
+  ];
 }
 
 function showAffected(replay) {
@@ -230,13 +253,12 @@ function showAffected(replay) {
     atPath(job, 'job'),
     ...Object.keys(keys).map(key => change(job, key)),
   ]);
-  const gap = replay.queue_gap;
   addTo(
     'affected',
     paragraph(
       `In replication ${replay.replication}, `,
       `${counted(replay.jobs_affected, 'job')} fared differently. `,
-      gap && gap.jobs !== 0 && describeGap(gap),
+      describeGaps(replay),
       'Each cell is b − a.',
     ),
     table(columns, rows.slice(0, 10)),

@@ -14,7 +14,7 @@ export const bestOf = (items, score) => items.reduce((a, b) => (score(b) > score
 export const printable = text => String(text).replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
 
 export function fill(node, ...children) {
-  const present = children.flat(2).filter(child => child || child === 0);
+  const present = children.flat(3).filter(child => child || child === 0);
   node.replaceChildren(...present.map(child => (child instanceof Node ? child : printable(child))));
   return node;
 }
@@ -42,15 +42,11 @@ export const paragraph = (...children) => html('p', {}, ...children);
 export const strong = text => html('strong', {}, text);
 export const hint = text => html('p', {class: 'hint'}, text);
 
-// `anchor` is 'start', 'middle' or 'end'.
-export const svgText = (text, x, y, anchor, more) =>
-  svg('text', {x, y, 'text-anchor': anchor, ...more}, text);
-
-// A level line across a chart, with its label to the left.
-export const gridLine = (label, left, right, y) => [
-  svg('line', {class: 'grid', x1: left, x2: right, y1: y, y2: y}),
-  svgText(label, left - 8, y, 'end', {dy: '0.35em'}),
-];
+export function actionButton(label, act, attributes = {class: 'link'}) {
+  const node = html('button', attributes, label);
+  node.addEventListener('click', act);
+  return node;
+}
 
 // A dotted path that may wrap after its dots.
 export const breakable = path => path.split(/(?<=\.)/).map(part => [part, html('wbr')]);
@@ -67,8 +63,7 @@ export const shortList = (heading, items, most, show) => [
 ];
 
 // A box at the top of the page, whose first words are bold.
-export const showNotice = (id, lead, ...rest) =>
-  addTo(id, paragraph(strong(lead), ' ', rest));
+export const showNotice = (id, lead, ...rest) => addTo(id, paragraph(strong(lead), ' ', rest));
 
 // Each column is [heading, class]. A row is its cells, or {cells, kind}.
 export function table(columns, rows) {
@@ -133,9 +128,10 @@ export function drawToFit(draw) {
 }
 
 // `keys` maps a key's name to what it does.
-export function onKeys(node, keys) {
+export function onKeys(node, keys, applies = () => true) {
   node.addEventListener('keydown', event => {
     if (event.ctrlKey || event.metaKey || event.altKey || !keys[event.key]) return;
+    if (!applies(event)) return;
     event.preventDefault();
     keys[event.key]();
   });

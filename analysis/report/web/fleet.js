@@ -14,7 +14,7 @@ export const indexOf = ([, ny, nz], [x, y, z]) => (x * ny + y) * nz + z;
 // The last of `items` whose key is at most `limit`, or else the first. Their keys ascend.
 export function lastUpTo(items, keyOf, limit) {
   let low = 0;
-  for (let high = items.length; high - low > 1;) {
+  for (let high = items.length; high - low > 1; ) {
     const middle = (low + high) >> 1;
     if (keyOf(items[middle]) <= limit) low = middle;
     else high = middle;
@@ -68,7 +68,8 @@ export class Fleet {
       visit(origin + indexOf(grid, [i >> 4, (i >> 2) & 3, i & 3]));
   }
 
-  describeChip(chip) {
+  // Its place in its pod, and the fleet's numbers for the units that hold it.
+  unitsOf(chip) {
     const {number, kind, grid, first} = this.podOf('chip', chip);
     const at = locate(grid, chip - first.chip);
     const block = edges =>
@@ -76,13 +77,19 @@ export class Fleet {
         grid.map((size, axis) => Math.ceil(size / edges[axis])),
         at.map((value, axis) => Math.floor(value / edges[axis])),
       );
+    const cube = kind.cubes > 0 ? first.cube + block([CUBE_EDGE, CUBE_EDGE, CUBE_EDGE]) : -1;
+    return {kind, at, chip, host: first.host + block(kind.host), cube, pod: number};
+  }
+
+  describeChip(chip) {
+    const {kind, at, host, cube, pod} = this.unitsOf(chip);
     return joined(', ', [
       kind.axes > 1 && kind.fabric !== 'switch'
         ? `chip ${chip} at (${at.slice(0, kind.axes)})`
         : `chip ${chip}`,
-      `host ${first.host + block(kind.host)}`,
-      kind.cubes > 0 && `cube ${first.cube + block([CUBE_EDGE, CUBE_EDGE, CUBE_EDGE])}`,
-      this.pods.length > 1 && `pod ${number}`,
+      `host ${host}`,
+      cube >= 0 && `cube ${cube}`,
+      this.pods.length > 1 && `pod ${pod}`,
     ]);
   }
 }

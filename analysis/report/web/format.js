@@ -80,3 +80,23 @@ export const showTime = orDash(seconds => {
   const grain = TIME_UNITS[seconds >= 100 * TIME_UNITS[large][1] ? large : large + 1][1];
   return showInstant(Math.round(seconds / grain) * grain, grain);
 });
+
+// Shortens names to so many letters. Each loses its middle, unless that would make two alike; those
+// keep the part in which they differ.
+export function tellApart(names, most) {
+  const all = names.map(name => [...name]);
+  const [head, tail] = [Math.ceil((most - 1) / 2), Math.max(1, Math.floor((most - 1) / 2))];
+  const short = all.map(letters =>
+    (letters.length > most
+      ? [...letters.slice(0, head), '…', ...letters.slice(-tail)]
+      : letters
+    ).join(''),
+  );
+  return all.map((letters, i) => {
+    const twins = all.filter((_, j) => short[j] === short[i] && names[j] !== names[i]);
+    if (twins.length === 0) return short[i];
+    const differs = letters.findIndex((letter, at) => twins.some(twin => twin[at] !== letter));
+    const from = Math.max(0, (differs < 0 ? letters.length : differs) - (most >> 2));
+    return `…${letters.slice(from, from + most - 2).join('')}…`;
+  });
+}

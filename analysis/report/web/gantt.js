@@ -5,12 +5,13 @@ import {layOutGantt} from './gantt_layout.js';
 import {GanttPainter} from './gantt_paint.js';
 import {Painter, showLegend} from './paint.js';
 import {describeFault, describeJob} from './run_text.js';
-import {marksInView} from './time_charts.js';
-import {addTooltip, hideTooltip, highlight, pointIn} from './tooltip.js';
+import {followView, marksInView} from './time_chart.js';
+import {addTooltip, hideTooltip, highlight} from './tooltip.js';
 
 class Gantt {
   constructor(run, view) {
-    Object.assign(this, {run, view, canvas: byId('gantt'), jobs: run.jobs, chosen: null});
+    Object.assign(this, {run, view, canvas: byId('gantt'), chosen: null});
+    Object.assign(this, {jobs: run.jobs, faults: run.faults});
     this.ganttPainter = new GanttPainter(run);
   }
 
@@ -20,6 +21,7 @@ class Gantt {
     const scale = (this.scale = view.scale(canvas.clientWidth));
     const layout = layOutGantt(run, view, {
       jobs,
+      faults: this.faults,
       grouping: byId('grouping').value,
       top: line,
       line,
@@ -42,10 +44,9 @@ class Gantt {
     );
   }
 
-  find(text) {
-    const {run} = this;
-    const holds = textRef => run.text(textRef).toLowerCase().includes(text.toLowerCase());
-    this.jobs = text ? run.jobs.filter(job => holds(job.name) || holds(job.user)) : run.jobs;
+  // Shows only these.
+  narrow({jobs, faults}) {
+    Object.assign(this, {jobs, faults});
     this.draw();
   }
 
@@ -59,7 +60,7 @@ class Gantt {
       band && x >= this.scale.left - 4 && band.lanes[Math.floor((y - band.top) / band.laneHeight)];
     const within = slack => it =>
       this.scale.x(it.from) - slack <= x && x <= this.scale.x(it.to) + slack;
-    const item = lane && (lane.find(within(0)) || lane.find(within(4)));
+    const item = lane && (lane.find(within(0)) || lane.find(within(4)) || lane.find(within(12)));
     return item && {band, item};
   }
 
@@ -86,49 +87,12 @@ class Gantt {
 
   zoomToChosen() {
     if (!this.chosen) return;
-    const {from, to} = this.chosen;
-    const margin = (to - from) / 10 || this.view.span / 20;
-    this.view.show(from - margin, to + margin);
-    this.view.setTime(from);
+    this.view.jumpTo(this.chosen);
     this.choose(0);
   }
 }
 
-// A drag zooms, and a click sets the map's time.
-function followDrags(view) {
-  const [plots, range] = [byId('plots'), byId('range')];
-  let start = null;
-  const ends = event => [start, pointIn(plots, event)[0]].sort((a, b) => a - b);
-  const cancel = () => {
-    start = null;
-    range.hidden = true;
-  };
-  plots.addEventListener('pointerdown', event => {
-    if (event.button === 0) start = pointIn(plots, event)[0];
-  });
-  window.addEventListener('pointermove', event => {
-    if (start === null) return;
-    const [left, right] = ends(event).map(x => clamp(x, 0, plots.clientWidth));
-    range.hidden = false;
-    Object.assign(range.style, {left: `${left}px`, width: `${right - left}px`});
-  });
-  window.addEventListener('pointercancel', cancel);
-  window.addEventListener('pointerup', event => {
-    if (start === null) return;
-    const [left, right] = ends(event);
-    const {time} = view.scale(plots.clientWidth);
-    cancel();
-    if (right - left > 5) view.show(time(left), time(right));
-    else view.setTime(time(left));
-  });
-}
-
-function placeCursor(view) {
-  const cursor = byId('cursor');
-  cursor.hidden = view.time < view.from || view.time > view.to;
-  cursor.style.left = `${view.scale(byId('plots').clientWidth).x(view.time) - 1}px`;
-}
-
+// Returns what narrows it to some jobs and faults.
 export function setUpGantt(run, view) {
   const gantt = new Gantt(run, view);
   const [zoomIn, zoomOut, showAll] = [
@@ -137,18 +101,12 @@ export function setUpGantt(run, view) {
     () => view.show(0, run.end),
   ];
   showLegend(byId('gantt-legend'), gantt.ganttPainter.legend(), 1.6);
-  view.zoomListeners.push(
-    hideTooltip,
-    () => gantt.draw(),
-    () => placeCursor(view),
-  );
-  view.timeListeners.push(() => placeCursor(view));
-  byId('find').addEventListener('input', event => gantt.find(event.target.value.trim()));
+  view.zoomListeners.push(hideTooltip, () => gantt.draw());
   byId('grouping').addEventListener('change', () => gantt.draw());
   byId('zoom-in').addEventListener('click', zoomIn);
   byId('zoom-out').addEventListener('click', zoomOut);
   byId('zoom-all').addEventListener('click', showAll);
-  followDrags(view);
+  followView(byId('plots'), view);
   addTooltip(gantt.canvas, (x, y) => {
     const bar = gantt.barAt(x, y);
     return bar && gantt.describe(bar, gantt.scale.time(x));
@@ -164,4 +122,5 @@ export function setUpGantt(run, view) {
     '-': zoomOut,
     0: showAll,
   });
+  return found => gantt.narrow(found);
 }

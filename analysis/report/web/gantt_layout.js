@@ -92,15 +92,15 @@ function assignHeights(bands, room, line) {
 }
 
 // Each band is {label, isFaults, lanes, stride, laneHeight, top, height}.
-export function layOutGantt(run, view, {jobs, grouping, top, line}) {
+export function layOutGantt(run, view, {jobs, faults, grouping, top, line}) {
   const inView = item => item.to >= view.from && item.from <= view.to;
   const band =
     isFaults =>
     ([label, items]) => ({label, isFaults, lanes: intoLanes(items)});
-  const faults = groupBy(run.faults.filter(inView), fault => fault.kind).map(band(true));
+  const kinds = groupBy(faults.filter(inView), fault => fault.kind).map(band(true));
   const groups = groupJobs(run, jobs.filter(inView), grouping).map(band(false));
   const bands = [
-    ...assignHeights(faults, 2 * line * Math.max(2, faults.length), line),
+    ...assignHeights(kinds, 2 * line * Math.max(2, kinds.length), line),
     ...assignHeights(groups, 20 * line, line),
   ];
   let y = top;

@@ -1,5 +1,6 @@
 // Draws the Gantt chart. Waits are thinner than runs, and each reason has a pattern of its own.
 import {clamp} from './dom.js';
+import {tellApart} from './format.js';
 import {brush, COLOURS, mix} from './paint.js';
 import {faultTitle, waitKind} from './run_text.js';
 
@@ -15,6 +16,8 @@ const WAITS = new Map([
   ['reservation', [brush('#c4e4f7', 'upright', '#1d5f88'), 'a reservation']],
   ['links', [brush(COLOURS.green, 'dots'), 'failed links']],
   ['policy', [brush('#8a5a00', 'falling'), "the policy's choice"]],
+  ['quota', [brush('#f6d9a0', 'rising', '#8a5a00'), 'its quota']],
+  ['power', [brush(COLOURS.yellow, 'upright', COLOURS.ink), 'the power cap']],
   ['various', [brush('#dcd27a', 'dots', '#7a7120'), 'various reasons']],
 ]);
 const OTHER_WAIT = [brush(COLOURS.slate, 'upright'), 'another reason'];
@@ -137,6 +140,24 @@ export class GanttPainter {
     });
   }
 
+  paintBandLabels(bands, line) {
+    const {painter, scale} = this;
+    const names = bands.map(band => band.label);
+    const fits = name => painter.fits(name, scale.left - 10);
+    const shortened = names.map(name => (fits(name) ? name : null));
+    for (let most = Math.ceil(scale.left / 5); most > 2 && shortened.includes(null); most--) {
+      tellApart(names, most).forEach((name, i) => {
+        if (shortened[i] === null && fits(name)) shortened[i] = name;
+      });
+    }
+    bands.forEach((band, i) =>
+      painter.text(shortened[i] || '', scale.left - 8, band.top + line / 2, {
+        colour: COLOURS.ink,
+        align: 'right',
+      }),
+    );
+  }
+
   paint(painter, {bands, bottom}, {view, scale, timeMarks, line}) {
     Object.assign(this, {painter, view, scale, labels: [], marks: [], letterHeight: 0.75 * line});
     for (const band of bands) {
@@ -149,13 +170,7 @@ export class GanttPainter {
     painter.flush();
 
     for (const {x, label} of timeMarks) painter.text(label, x, line / 2, {align: 'center'});
-    for (const band of bands) {
-      painter.text(band.label, scale.left - 8, band.top + line / 2, {
-        colour: COLOURS.ink,
-        align: 'right',
-        room: scale.left - 10,
-      });
-    }
+    this.paintBandLabels(bands, line);
     for (const {text, left, y, room} of this.labels) {
       if (room > 6 * line || painter.fits(text, room))
         painter.text(text, left, y, {colour: COLOURS.white, room});

@@ -1,19 +1,19 @@
-// The map of the pod, its time slider, and the lists beside it.
-import {byId, fill, html, lineHeight, onKeys, playButton, rem, shortList} from './dom.js';
+// The map of the pod, and the lists beside it.
+import {byId, fill, hint, html, lineHeight, onKeys, rem, shortList} from './dom.js';
 import {counted, joined, showCount} from './format.js';
 import {colourJobs} from './map_colours.js';
 import {isTurned, layOutMap} from './map_layout.js';
 import {jobStyle, mapLegend, paintMap} from './map_paint.js';
 import {MapState} from './map_state.js';
 import {Painter, showLegend, swatch} from './paint.js';
-import {faultTitle, showEffect, waitKind} from './run_text.js';
+import {describeHits, faultTitle, showEffect, waitKind} from './run_text.js';
 import {addTooltip, highlight} from './tooltip.js';
 
 const listIfAny = (heading, items, ...rest) =>
   items.length > 0 && shortList(heading, items, ...rest);
 
 const nameAndNote = (name, note) => [
-  html('span', {class: 'name', title: name}, name),
+  html('span', {class: 'name'}, name),
   html('span', {class: 'muted'}, note),
 ];
 
@@ -50,14 +50,15 @@ class PodMap {
   }
 
   // Choosing a job fades the others, so that no one need match colours.
-  jobButton({job, stop}) {
+  jobButton(attempt) {
+    const {job, stop} = attempt;
     const button = html(
       'button',
       {'aria-pressed': job === this.chosenJob},
       swatch(jobStyle(job).plain),
       nameAndNote(
         this.run.text(job.name),
-        stop <= this.state.at ? 'broken' : counted(job.size, 'chip'),
+        stop <= this.state.at ? 'broken' : counted(this.run.sizeOf(attempt), 'chip'),
       ),
     );
     button.addEventListener('click', () => {
@@ -78,13 +79,16 @@ class PodMap {
         run,
         attempt.waits.find(wait => wait.to > state.at),
       );
+    const isBroken = attempt => attempt.stop <= state.at;
     const isSevere = fault => fault.kind === 'fail';
+    const isNew = fault => fault.from === state.at;
+    const faults = [...new Set([...state.faults, ...run.faults.filter(isNew)])];
     fill(
       byId('moment'),
       html('h3', {}, `${showCount(held)} of ${counted(run.fleet.chips, 'chip')} held`),
       listIfAny(
         'Running',
-        [...state.running].sort((a, b) => b.job.size - a.job.size),
+        [...state.running].sort((a, b) => isBroken(b) - isBroken(a) || b.job.size - a.job.size),
         8,
         it => this.jobButton(it),
       ),
@@ -93,9 +97,9 @@ class PodMap {
       ),
       listIfAny(
         'Faults',
-        [...state.faults].sort((a, b) => isSevere(b) - isSevere(a)),
+        faults.sort((a, b) => isNew(b) - isNew(a) || isSevere(b) - isSevere(a) || b.from - a.from),
         4,
-        fault => faultTitle(run, fault),
+        fault => html('div', {}, faultTitle(run, fault), describeHits(run, fault).map(hint)),
       ),
     );
   }
@@ -105,9 +109,9 @@ class PodMap {
     const jobs = state
       .jobsOn(chip)
       .map(
-        ({job, stop}) =>
-          `${run.text(job.name)}, ${stop <= state.at ? 'broken ' : ''}on ` +
-          counted(job.size, 'chip'),
+        attempt =>
+          `${run.text(attempt.job.name)}, ${attempt.stop <= state.at ? 'broken ' : ''}on ` +
+          counted(run.sizeOf(attempt), 'chip'),
       );
     const faults = state
       .faultsOn(chip)
@@ -163,43 +167,6 @@ class PodMap {
   }
 }
 
-// The nearest time on that side at which the map changes.
-function nextChange(run, view, side) {
-  if (view.isSampled) return view.time + (side * run.end) / view.stops;
-  let best = side > 0 ? run.end : 0;
-  const consider = time => {
-    if (side * (time - view.time) > 0 && side * (time - best) < 0) best = time;
-  };
-  for (const {queued, start, stop, free} of run.attempts)
-    [queued, start, stop, free].forEach(consider);
-  for (const {from, to, partialEnds} of run.faults)
-    [from, to, ...partialEnds.map(it => it.time)].forEach(consider);
-  return best;
-}
-
-function setUpSlider(run, view) {
-  const slider = byId('slider');
-  const timeOf = step => (run.end * step) / view.steps;
-  slider.max = view.steps;
-  slider.addEventListener('input', () => view.setTime(timeOf(slider.valueAsNumber)));
-  view.timeListeners.push(() => {
-    slider.value = Math.round((view.time / Math.max(run.end, 1)) * view.steps);
-    slider.setAttribute('aria-valuetext', run.showWhen(view.time));
-    fill(byId('now'), run.showWhen(view.time));
-  });
-  byId('earlier').addEventListener('click', () => view.setTime(nextChange(run, view, -1)));
-  byId('later').addEventListener('click', () => view.setTime(nextChange(run, view, 1)));
-  playButton(
-    byId('play'),
-    70,
-    () => view.time === run.end && view.setTime(0),
-    () => {
-      view.setTime(timeOf(slider.valueAsNumber + Math.ceil(view.steps / 256)));
-      return view.time < run.end;
-    },
-  );
-}
-
 function explainMap({pods}) {
   const has = test => pods.some(test);
   return joined(' ', [
@@ -224,7 +191,6 @@ export function setUpMap(run, view) {
   byId('pod-shown').addEventListener('input', redraw);
   byId('larger').addEventListener('change', redraw);
   fill(byId('map-hint'), explainMap(run.fleet));
-  setUpSlider(run, view);
   view.timeListeners.push(() => map.layout && map.update());
   addTooltip(map.canvas, (x, y) => map.describeAt(x, y));
   onKeys(map.canvas, {

@@ -1,44 +1,75 @@
 // What a plan found.
-import {addTo, hint, html, paragraph, table, verdict} from './dom.js';
-import {formatterOf, showLimits} from './metrics.js';
-import {showCount, showDollars, showPercent} from './format.js';
-import {interval, showInterval} from './sweep_data.js';
+import {addTo, breakable, hint, html, paragraph, strong, table, verdict} from './dom.js';
+import {formatterOf} from './metrics.js';
+import {counted, joined, showCount, showDollars, showPercent} from './format.js';
+import {interval, showInterval, showTarget} from './sweep_data.js';
 
 const MAX_SEARCHES = 100;
 const MAX_REASONS = 5;
 
 // What is expected, and at an answer, what was found.
 function expectationTable(sweep, answer) {
-  const rows = sweep.expected.map(metric => {
+  const rows = sweep.expected.map((metric, i) => {
     const found = metric.at(Math.max(answer, 0));
-    const often = found.chance ? ` in ${showPercent(found.chance)} of runs` : '';
-    const there = answer >= 0 && showInterval(found, metric.show);
-    return [metric.name, showLimits(found, metric.show) + often, there];
+    const target = sweep.targets[i];
+    const there =
+      answer >= 0 &&
+      (target === metric
+        ? `a mean of ${showInterval(found, metric.show)}`
+        : `so in ${showInterval(target.at(answer), showPercent)} of runs`);
+    return [breakable(metric.name), showTarget(found, metric.show), there];
   });
   return table(
     [
       ['Figure', 'text'],
-      ['Expected', 'left'],
-      [answer >= 0 && 'Mean at the answer', 'left'],
+      ['Expected', 'text'],
+      [answer >= 0 && 'At the answer', answer >= 0 ? 'text' : 'left'],
     ],
     rows,
   );
 }
 
-function searchTable(sweep) {
+// With several settings, each combination of the others has its own answer. No one of them is
+// the answer, since the others may be what a planner cannot choose.
+function showEachAnswer(sweep) {
   const [others, searched] = [sweep.settings.slice(0, -1), sweep.settings.slice(-1)];
-  const rows = sweep.searches
-    .slice(0, MAX_SEARCHES)
-    .map(({first, answer}) => [
-      sweep.describe(first, others),
-      answer < 0 ? verdict(false, '', 'none') : sweep.describe(answer, searched),
-    ]);
-  return table(
-    [
-      ['With', 'text'],
-      ['The first that is met', 'text'],
-    ],
-    rows,
+  const {searches, points} = sweep;
+  const length = points.length / searches.length;
+  const rows = searches.slice(0, MAX_SEARCHES).map(({first, answer}) => {
+    const before = points.slice(first, answer < 0 ? first + length : answer);
+    const unsure = before.findIndex(point => point.verdict === 'unsure');
+    const last = first + before.length - 1;
+    return [
+      breakable(sweep.describe(first, others)),
+      answer < 0 ? verdict(false, '', 'none') : strong(sweep.describe(answer, searched)),
+      answer >= 0 && showInterval(points[answer].chance, showPercent),
+      unsure >= 0
+        ? `${sweep.describe(first + unsure, searched)} might do: more replications may settle it`
+        : before.length > 0 &&
+          `${sweep.describe(last, searched)} misses: ` +
+            joined('; ', [...sweep.missesAt(last), points[last].reason]),
+    ];
+  });
+  const columns = [
+    ['With', 'text'],
+    ['The first that is met', 'text'],
+    ['Chance of a run within every limit'],
+    ['Before it', 'text long'],
+  ];
+  const unmet = searches.filter(search => search.answer < 0).length;
+  addTo(
+    'answer',
+    html('h2', {}, 'The answers'),
+    html('p', {class: 'answer'}, `One for each ${others.map(it => it.path).join(' and ')}`),
+    unmet > 0 &&
+      html(
+        'p',
+        {class: 'bad'},
+        `In ${showCount(unmet)} of ${counted(searches.length, 'case')}, none meets the targets.`,
+      ),
+    table(columns, rows),
+    restOf({count: searches.length, entries: rows}),
+    expectationTable(sweep, -1),
   );
 }
 
@@ -51,6 +82,15 @@ const reasons = (sweep, answer) =>
     )
     .slice(-MAX_REASONS)
     .map(text => paragraph(text));
+
+function explainLast(sweep) {
+  const last = sweep.points.length - 1;
+  const misses = sweep.missesAt(last);
+  return (
+    misses.length > 0 &&
+    paragraph(`${sweep.describe(last)} is ${sweep.points[last].verdict}: ${misses.join('; ')}.`)
+  );
+}
 
 const restOf = ({count, entries}) =>
   count > entries.length && hint(`study.json has ${showCount(count - entries.length)} more.`);
@@ -96,7 +136,7 @@ function showLowest(sweep) {
 }
 
 function showFirstMet(sweep) {
-  const {searches, points} = sweep;
+  const {points} = sweep;
   const answer = points.findIndex(point => point.verdict === 'met');
   const unsure = points.findIndex(point => point.verdict === 'unsure');
   // An earlier podsim called a chance met if every replication met it.
@@ -118,10 +158,14 @@ function showFirstMet(sweep) {
     html('h2', {}, 'The answer'),
     ...(answer >= 0 ? found() : [html('p', {class: 'answer bad'}, 'None meets the expectations')]),
     ...reasons(sweep, answer),
+    answer < 0 && explainLast(sweep),
     mightDo && paragraph(`${sweep.describe(unsure)} might do: more replications may settle it.`),
     expectationTable(sweep, answer),
-    searches.length > 1 && searchTable(sweep),
   );
 }
 
-export const showAnswer = sweep => (sweep.minimize ? showLowest : showFirstMet)(sweep);
+export function showAnswer(sweep) {
+  if (sweep.minimize) showLowest(sweep);
+  else if (sweep.searches.length > 1) showEachAnswer(sweep);
+  else showFirstMet(sweep);
+}

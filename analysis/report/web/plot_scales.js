@@ -1,5 +1,7 @@
 // The two axes of a study's plot.
 import {multiples, roundStep, timeStep} from './axis.js';
+import {printable} from './dom.js';
+import {tellApart} from './format.js';
 
 const LOG_TIMES = [
   1e-9,
@@ -34,8 +36,8 @@ function thinned(marks, gapOf) {
 }
 
 // Numbers and quantities lie where they belong, by ratio if they span much. Other values are spaced
-// evenly.
-export function settingScale({labels, positions}, left, right, letter) {
+// evenly. `letters` is how many would fill the axis.
+export function settingScale({path, labels, positions}, letters) {
   const isNumeric =
     positions.length > 1 &&
     positions.every(Number.isFinite) &&
@@ -49,39 +51,53 @@ export function settingScale({labels, positions}, left, right, letter) {
     isNumeric ? (isLog ? Math.log(position) : position) : i,
   );
   const [from, to] = [Math.min(...places), Math.max(...places)];
-  const pad = isNumeric ? 3 * letter : (right - left) / places.length / 2;
-  const xs = places.map(
-    place => left + pad + (to > from ? (place - from) / (to - from) : 0) * (right - left - 2 * pad),
-  );
-
-  const fit = isNumeric ? 16 : Math.max(8, Math.floor((2 * pad) / letter) - 1);
-  const shorten = label => (label.length > fit ? `${label.slice(0, fit - 1)}…` : label);
-  const marks = xs.map((at, i) => ({at, label: shorten(labels[i])})).sort((a, b) => a.at - b.at);
+  const pad = isNumeric ? ((to - from) * 3) / Math.max(letters - 6, 6) : 0.5;
+  const letter = (to - from + 2 * pad) / letters;
+  const names = tellApart(labels, isNumeric ? 16 : Math.max(8, Math.floor(1 / letter) - 1));
+  const marks = places
+    .map((at, i) => ({at, label: printable(names[i])}))
+    .sort((a, b) => a.at - b.at);
   return {
-    xs,
+    places,
     isNumeric,
-    isLog,
+    letter,
+    title: `${path}${isLog ? ' (log scale)' : ''}`,
+    min: from - pad,
+    max: to + pad,
     room: Math.min(2 * pad, ...marks.slice(1).map((mark, i) => mark.at - marks[i].at)),
     marks: thinned(marks, (a, b) => ((a.label.length + b.label.length) / 2 + 1) * letter),
   };
 }
 
-// Logarithmic above `knee`, and straight below it, so that zero has a place.
-function logScale(most, knee, unit, [top, bottom], line) {
-  const y = value =>
-    bottom - (Math.asinh(value / knee) / Math.asinh((1.3 * most) / knee)) * (bottom - top);
-  const values = unit === 'time' ? LOG_TIMES : POWERS.map(power => markSizeOf(unit) * power);
-  const marks = [0, ...values.filter(value => value <= 1.3 * most)].map(value => ({
-    value,
-    at: y(value),
-  }));
-  return {y, floor: 0, marks: thinned(marks, () => 1.2 * line)};
+// A target that a straight scale would squash against zero calls for a logarithmic one.
+export const wantsLog = dots => dots.some(({mean, max}) => max > 0 && mean > 10 * max);
+
+// Where such a scale should bend, or 0 if it has nothing to show.
+export function kneeFor(dots) {
+  const positive = key => dots.map(it => it[key]).filter(value => value > 0);
+  const targets = positive('max').map(max => max / 5);
+  const least = Math.min(...(targets.length > 0 ? targets : positive('mean')));
+  return Number.isFinite(least) ? least / 2 : 0;
 }
 
-// Covers `values`, and zero too unless that would flatten them.
-export function metricScale(values, {unit, knee}, [top, bottom], line) {
+// Logarithmic above `knee`, and straight below it, so that zero has a place.
+function logScale(most, {unit, show}, knee, lines) {
+  const place = value => Math.asinh(value / knee);
+  const values = unit === 'time' ? LOG_TIMES : POWERS.map(power => markSizeOf(unit) * power);
+  const marks = [0, ...values.filter(value => value <= 1.3 * most)].map(value => ({
+    at: place(value),
+    label: show(value),
+  }));
+  const max = place(1.3 * most);
+  return {place, min: 0, max, marks: thinned(marks, () => (1.2 * max) / lines)};
+}
+
+// Covers `values`, and zero too unless that would flatten them. `lines` is how many labels would
+// fill the axis.
+export function metricScale(values, metric, knee, lines) {
+  const {unit, show} = metric;
   let most = values.reduce((a, b) => Math.max(a, b), 0);
-  if (knee > 0 && most > 0) return logScale(most, knee, unit, [top, bottom], line);
+  if (knee > 0 && most > 0) return logScale(most, metric, knee, lines);
   let least = Math.max(
     0,
     values.reduce((a, b) => Math.min(a, b), most),
@@ -89,13 +105,10 @@ export function metricScale(values, {unit, knee}, [top, bottom], line) {
   if (unit === 'share') most = Math.min(most, 1);
   if (least < most / 2 || most - least <= 1e-4 * most) least = 0;
   most = most || 1;
-  const wanted = Math.max((most - least) / Math.max(2, (bottom - top) / (2.2 * line)), most / 200);
+  const wanted = Math.max((most - least) / Math.max(2, lines / 2.2), most / 200);
   const size = markSizeOf(unit);
   const step = unit === 'time' ? timeStep(wanted) : size * roundStep(wanted / size);
-  const [floor, ceiling] = [
-    Math.floor(least / step + 1e-9) * step,
-    Math.ceil(most / step - 1e-9) * step,
-  ];
-  const y = value => bottom - ((value - floor) / (ceiling - floor)) * (bottom - top);
-  return {y, floor, marks: multiples(step, floor, ceiling).map(value => ({value, at: y(value)}))};
+  const [min, max] = [Math.floor(least / step + 1e-9) * step, Math.ceil(most / step - 1e-9) * step];
+  const marks = multiples(step, min, max).map(at => ({at, label: show(at)}));
+  return {place: value => value, min, max, marks};
 }

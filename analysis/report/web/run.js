@@ -1,11 +1,17 @@
 // The page of a run.
-import {bestOf, drawToFit, pageData} from './dom.js';
+import {keepInAddress} from './address.js';
+import {actionButton, bestOf, byId, drawToFit, html, pageData} from './dom.js';
+import {FaultHits} from './fault_hits.js';
 import {atPath} from './metrics.js';
 import {setUpGantt} from './gantt.js';
 import {setUpMap} from './map.js';
 import {Run} from './run_data.js';
+import {showLongestWaits, showWorstFaults} from './run_lists.js';
 import {showSummary} from './run_summary.js';
+import {setUpSearch} from './search.js';
+import {setUpSeriesCharts} from './series_charts.js';
 import {setUpTimeCharts} from './time_charts.js';
+import {setUpTimeControls} from './time_controls.js';
 import {View} from './view.js';
 
 // The map opens in the middle of the longest failure with jobs running, or else of the busiest
@@ -32,14 +38,27 @@ function openingTime(run) {
   return (time + until) / 2;
 }
 
+function showContents() {
+  const sections = [...document.querySelectorAll('section')].filter(it => !it.hidden);
+  const link = it => actionButton(it.querySelector('h2').textContent, () => it.scrollIntoView());
+  byId('facts').after(html('nav', {class: 'contents'}, sections.map(link)));
+}
+
 function showRun(data) {
   const run = new Run(data);
+  run.hits = new FaultHits(run);
   const view = new View(run);
   showSummary(data, view);
-  setUpGantt(run, view);
-  setUpTimeCharts(run, view);
+  const search = setUpSearch(run, view, setUpGantt(run, view));
+  showLongestWaits(run, search);
+  showWorstFaults(run, search);
+  setUpTimeCharts(run, view, data.scenario.scheduler.sharing);
+  setUpSeriesCharts(run, view, data);
+  setUpTimeControls(run, view);
   const redrawMap = setUpMap(run, view);
+  showContents();
   view.setTime(openingTime(run));
+  keepInAddress(run, view, search);
   drawToFit(() => {
     redrawMap();
     view.show(view.from, view.to);

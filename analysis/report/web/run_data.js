@@ -1,6 +1,6 @@
 // Unpacks a run, as page/history.c packed it. Times stay in ticks.
 /* global FAULT_TABLE */
-import {Fleet, lastUpTo} from './fleet.js';
+import {CUBE_EDGE, Fleet, lastUpTo} from './fleet.js';
 import {showInstant, showTime} from './format.js';
 import {unpackAll, Unpacker} from './packed.js';
 
@@ -34,6 +34,7 @@ export class Run {
     this.textRefs = new Pairs(); // a template, and the number in it; those without one come first
     history.wordings.forEach((_, i) => this.textRefs.add(i + 1, 0));
     this.sets = new Pairs(); // a pattern, and its first unit
+    this.patternSizes = new Map();
     this.attempts = [];
     this.since = 0;
     this.jobs = unpackAll(history.jobs, input => this.readJob(input));
@@ -152,7 +153,7 @@ export class Run {
     if (!units) return;
     const input = new Unpacker(this.patterns[this.sets.firsts[units]]);
     const visitOne = input.next() ? cube => this.fleet.eachChipOfCube(cube, visit) : visit;
-    for (let unit = this.sets.seconds[units]; input.hasMore;) {
+    for (let unit = this.sets.seconds[units]; input.hasMore; ) {
       const gap = input.next();
       const length = input.next();
       for (let repeats = length % 2 ? input.next() : 1; repeats > 0; repeats--) {
@@ -160,6 +161,26 @@ export class Run {
         for (let left = length >> 1; left > 0; left--) visitOne(unit++);
       }
     }
+  }
+
+  countUnits(pattern) {
+    const input = new Unpacker(this.patterns[pattern]);
+    const each = input.next() ? CUBE_EDGE ** 3 : 1;
+    let count = 0;
+    while (input.hasMore) {
+      input.next(); // the gap
+      const length = input.next();
+      count += (length >> 1) * (length % 2 ? input.next() : 1);
+    }
+    return each * count;
+  }
+
+  // A resize changes it. The job's last size stands in if the page lacks the attempt's chips.
+  sizeOf({chips, job, ran, start, free}) {
+    if (!chips) return ran && start === free ? 0 : job.size;
+    const pattern = this.sets.firsts[chips];
+    if (!this.patternSizes.has(pattern)) this.patternSizes.set(pattern, this.countUnits(pattern));
+    return this.patternSizes.get(pattern);
   }
 
   sampleAt(time) {

@@ -1,5 +1,5 @@
 // A run's metrics: everything on the page that does not move.
-import {addTo, bar, hint, showHeader, showNotice, table, tile, verdict} from './dom.js';
+import {addTo, bar, breakable, hint, showHeader, showNotice, table, tile, verdict} from './dom.js';
 import {accounts, atPath, formatterOf, showLimits} from './metrics.js';
 import {describeKind} from './fleet.js';
 import {
@@ -24,8 +24,9 @@ const RUN_ENDS = {
 };
 
 function showFacts({summary, scenario, pods}) {
-  const settings = Object.entries(scenario.scheduler).map(([key, value]) =>
-    value && joined(' ', [key.replace('_', ' '), value !== true && String(value)]),
+  const settings = Object.entries(scenario.scheduler).map(
+    ([key, value]) =>
+      value && joined(' ', [key.replace('_', ' '), value !== true && String(value)]),
   );
   showHeader({
     kind: 'run',
@@ -110,7 +111,7 @@ function expectationRow([path, judged]) {
   const isNearMiss = !met && Number.isFinite(value) && [min, max].map(usual).includes(usual(value));
   const show = isNearMiss ? it => String(Number(it.toPrecision(10))) : usual;
   const limits = showLimits({min, max}, show);
-  return [verdict(met, 'met', 'missed'), firstMiss || path, show(value), limits];
+  return [verdict(met, 'met', 'missed'), breakable(firstMiss || path), show(value), limits];
 }
 
 function showExpectations({met, missed}) {

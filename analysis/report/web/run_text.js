@@ -1,8 +1,12 @@
 // Jobs and faults in words.
-import {counted, joined, showPercent, showPower, showRate} from './format.js';
+import {jobsOf} from './fault_hits.js';
+import {counted, joined, showCount, showPercent, showPower, showRate} from './format.js';
 
 const STATUSES = ['available', 'busy', 'maintenance', 'error', 'offline'];
 const MAX_ATTEMPTS_SHOWN = 3;
+const MAX_JOBS_NAMED = 5;
+
+const capitalised = word => `${word[0].toUpperCase()}${word.slice(1)}`;
 
 // A reason starts with its kind, as in "capacity: too few chips are free".
 export const waitKind = (run, wait) => run.text(wait.reason).split(':')[0];
@@ -24,6 +28,28 @@ export const showEffect = ({kind, value}) =>
 
 export const faultTitle = (run, fault) => `${run.text(fault.target)} ${showEffect(fault)}`;
 
+const showNames = (run, jobs) =>
+  joined(' ', [
+    jobs
+      .slice(0, MAX_JOBS_NAMED)
+      .map(job => run.text(job.name))
+      .join(', '),
+    jobs.length > MAX_JOBS_NAMED && `and ${showCount(jobs.length - MAX_JOBS_NAMED)} more`,
+  ]);
+
+// Whom a fault stopped, and who ran on under it.
+export function describeHits(run, fault) {
+  const stopped = ['broke', 'moved', 'evicted', 'resized'].flatMap(ending => {
+    const jobs = jobsOf(run.hits.of(fault).filter(attempt => attempt.ending === ending));
+    return jobs.length > 0 ? `${capitalised(ending)} ${showNames(run, jobs)}` : [];
+  });
+  const spared = run.hits.sparedBy(fault);
+  const lines = [...stopped, spared.length > 0 && `Under it ran ${showNames(run, spared)}`];
+  if (lines.some(Boolean) || fault.kind === 'repair') return lines.filter(Boolean);
+  if (!run.sampling.runs.whole || !run.sampling.places.whole) return ['It hit no job on this page'];
+  return [fault.scope === 'chips' ? 'It hit no job' : 'It stopped no job'];
+}
+
 export function describeFault(run, fault) {
   const from = run.showWhen(fault.from);
   const length = fault.lasts ? 'to the end' : `for ${run.showLength(fault.to - fault.from)}`;
@@ -32,6 +58,7 @@ export function describeFault(run, fault) {
     fault.name && `Event: ${run.text(fault.name)}`,
     fault.to > fault.from ? `From ${from}, ${length}` : `At ${from}`,
     fault.partialEnds.length > 0 && 'Some of it was repaired or replaced sooner',
+    ...describeHits(run, fault),
   ];
 }
 
@@ -52,11 +79,7 @@ function describeAttempt(run, attempt) {
     lost > 0 && `${run.showLength(lost)} of work lost`,
     free > stop && `kept its chips for ${run.showLength(free - stop)}`,
   ]);
-  return [
-    ...lines,
-    `${ending[0].toUpperCase()}${ending.slice(1)} at ${run.showWhen(stop)}` +
-      (causes && ` – ${causes}`),
-  ];
+  return [...lines, `${capitalised(ending)} at ${run.showWhen(stop)}${causes && ` – ${causes}`}`];
 }
 
 // Of a job with many runs, only those from about `time` on.

@@ -1,9 +1,10 @@
 // Draws a slice with its links' load. The busier a link, the darker and the thicker its arrow.
+import {rem} from './dom.js';
 import {PORTS} from './fleet.js';
 import {COLOURS, mix} from './paint.js';
 
 const IDLE = '#cdd4db';
-const FOLLOWED = '#b8347f';
+export const FOLLOWED = '#b8347f';
 
 const loadColour = share =>
   share < 0.5
@@ -95,7 +96,36 @@ function drawChips(painter, {points, hubs, radius}, followed) {
   });
 }
 
-export function paintSlice(painter, layout, {loads, messages, followed}) {
+export function drawTag(painter, [x, y], text) {
+  const reach = 0.6 * rem();
+  const corners = [-1, -1, 1, -1, 1, 1, -1, 1].map((side, i) => (i % 2 ? y : x) + side * reach);
+  painter.polygon(corners, '#fdeccb', COLOURS.orange);
+  painter.context.font = painter.font;
+  painter.text(text, x, y + 1, {align: 'center', colour: COLOURS.ink});
+}
+
+// A tag lies beside the link that its message takes, near the sender.
+function drawTags(painter, {points, radius, lines}, loads, tags) {
+  for (const {from, to, text} of tags) {
+    const joins = ({link, isInward}) =>
+      isInward ? link.end === from && link.chip === to : link.chip === from && link.end === to;
+    const load = loads.find(joins);
+    if (!load) continue;
+    const parts = lines.get(load.link);
+    const [start, end] = [points[from], load.isInward ? parts[parts.length - 1][0] : parts[0][1]];
+    const [dx, dy] = [end[0] - start[0], end[1] - start[1]];
+    const aside = (0.3 * radius + 0.5 * rem()) / Math.hypot(dx, dy);
+    const side = tags.some(it => it.from === to && it.to === from) ? 1.3 : -1;
+    const along = parts.length > 1 ? 0.9 : 0.5;
+    drawTag(
+      painter,
+      [start[0] + along * dx - side * aside * dy, start[1] + along * dy + side * aside * dx],
+      text,
+    );
+  }
+}
+
+export function paintSlice(painter, layout, {loads, messages, followed, tags}) {
   const {radius, points, lines} = layout;
   painter.flush();
   for (const [link, parts] of lines) {
@@ -116,9 +146,10 @@ export function paintSlice(painter, layout, {loads, messages, followed}) {
       );
     }
   }
-  for (const {to} of messages.slice(0, 32))
+  for (const {to} of messages)
     drawMessage(painter, points[followed], points[to], radius, layout.centre);
   drawChips(painter, layout, followed);
+  drawTags(painter, layout, loads, tags);
   for (const [{share}, parts] of lines) {
     for (const [from, to] of share < 1 ? parts : []) {
       const along = parts.length > 1 && to !== parts[1][1] ? 0.8 : 0.5;

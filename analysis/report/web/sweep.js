@@ -1,4 +1,5 @@
 // The page of a sweep or a plan.
+import {chartCanvas, dropChart} from './chart.js';
 import {
   addTo,
   bestOf,
@@ -13,14 +14,17 @@ import {
   options,
   rem,
   strong,
-  svg,
   table,
   verdict,
 } from './dom.js';
 import {counted, showCount, showPercent} from './format.js';
+import {showLimits} from './metrics.js';
+import {showLegend} from './paint.js';
 import {showAnswer} from './plan_answer.js';
-import {drawPlot, MAX_SERIES, seriesKey} from './plot.js';
-import {hasRange, showInterval, showRange, Sweep} from './sweep_data.js';
+import {showCostAgainstTarget} from './plan_cost.js';
+import {drawPlot, MAX_SERIES, seriesKey, TARGET_KEY} from './plot.js';
+import {kneeFor, wantsLog} from './plot_scales.js';
+import {hasRange, showInterval, showRange, showTarget, Sweep} from './sweep_data.js';
 import {addTooltip, showTooltip} from './tooltip.js';
 
 const MAX_ROWS = 200;
@@ -31,11 +35,15 @@ function showVerdict(word) {
   return word === 'dearer' ? word : word && verdict(word === 'met', word, word);
 }
 
-const verdictCell = ({verdict: word, starved, firstMisses}) => [
-  showVerdict(word),
-  ...firstMisses.map(path => hint(path)),
-  starved > 0 && hint(`${counted(starved, 'job')} starved`),
-];
+function verdictCell(sweep, point) {
+  const {verdict: word, starved, firstMisses} = sweep.points[point];
+  return [
+    showVerdict(word),
+    ...(word === 'dearer' ? [] : sweep.missesAt(point).map(text => hint(breakable(text)))),
+    ...firstMisses.map(path => hint(['first in ', breakable(path)])),
+    starved > 0 && hint(`${counted(starved, 'job')} starved`),
+  ];
+}
 
 function intervalCell(value, show) {
   return [
@@ -131,29 +139,28 @@ class Curves {
     );
   }
 
-  // A target that a straight scale would squash against zero calls for a logarithmic one.
   wantsLog(metric) {
-    return this.series(metric)
-      .flat()
-      .some(({mean, max}) => max > 0 && mean > 10 * max);
+    return wantsLog(this.series(metric).flat());
   }
 
-  coverageHint(metric) {
-    const isPartial = this.series(metric).some(dots => dots.some(dot => dot.coverage));
-    return isPartial && hint('A hollow mark is a mean over only some of its runs.');
+  // What a reader must know of the plot of this metric.
+  notesOn(metric) {
+    const dots = this.series(metric).flat();
+    const limits = new Set(dots.map(dot => showLimits(dot, metric.show)).filter(Boolean));
+    const target = limits.size > 1 ? 'differs by point' : [...limits][0];
+    const perRun = dots.find(dot => dot.limits && dot.limits.chance);
+    return [
+      target && showLegend(html('ul', {class: 'legend'}), [[TARGET_KEY, `target: ${target}`]], 2.4),
+      perRun &&
+        hint(`The target is on each run, not on this mean: ${showTarget(perRun, metric.show)}.`),
+      dots.some(dot => dot.coverage) && hint('A hollow mark is a mean over only some of its runs.'),
+      !dots.some(dot => Number.isFinite(dot.mean)) && hint('No run has this figure.'),
+    ];
   }
 
   plot(node, metric, isLog, height) {
     const series = this.series(metric);
-    const positive = key =>
-      series
-        .flat()
-        .map(it => it[key])
-        .filter(value => value > 0);
-    const least = Math.min(
-      ...(positive('max').length > 0 ? positive('max').map(max => max / 5) : positive('mean')),
-    );
-    const knee = isLog && Number.isFinite(least) ? least / 2 : 0;
+    const knee = isLog ? kneeFor(series.flat()) : 0;
     this.dots.set(node, drawPlot(node, {series, setting: this.across, metric, knee, height}));
   }
 
@@ -163,7 +170,8 @@ class Curves {
       this.sweep.describe(dot.point),
       `${dot.metric.name}: ${showInterval(dot, dot.metric.show)}`,
       `${counted(replications, 'replication')}${word ? `; the point is ${word}` : ''}`,
-      ...(reason ? [reason] : []),
+      ...this.sweep.missesAt(dot.point),
+      reason,
     ];
   }
 
@@ -177,9 +185,7 @@ class Curves {
 
   showTable(chosen) {
     const {sweep} = this;
-    const metrics = [...new Set([chosen, ...sweep.shown.slice(0, 3), sweep.chance])].filter(
-      Boolean,
-    );
+    const metrics = [...new Set([chosen, ...sweep.shown, sweep.chance])].filter(Boolean);
     const points =
       sweep.points.length <= MAX_ROWS ? [...sweep.points.keys()] : this.pointsInView().flat();
     const rows = points.slice(0, MAX_ROWS).map(point => ({
@@ -190,8 +196,8 @@ class Curves {
           showCount(sweep.points[point].replications),
           sweep.points[point].isImprecise && hint('not precise'),
         ],
+        verdictCell(sweep, point),
         ...metrics.map(metric => intervalCell(metric.at(point), metric.show)),
-        verdictCell(sweep.points[point]),
       ],
     }));
     fill(
@@ -200,8 +206,8 @@ class Curves {
         [
           ...sweep.settings.map(setting => [breakable(setting.path), 'text']),
           ['Runs'],
+          [sweep.chance ? 'Verdict' : '', sweep.chance ? 'left' : undefined],
           ...metrics.map(metric => [metric === sweep.chance ? 'Chance' : breakable(metric.name)]),
-          [sweep.chance ? 'Verdict' : '', 'left'],
         ],
         rows,
       ),
@@ -214,24 +220,19 @@ class Curves {
     const {sweep, split} = this;
     const chosen = sweep.metrics[byId('metric').value];
     const others = sweep.leading.filter(metric => metric !== chosen).slice(0, 6);
+    [...this.dots.keys()].forEach(dropChart);
     this.dots.clear();
     fill(byId('chosen-title'), chosen.name);
-    fill(byId('chosen-coverage'), this.coverageHint(chosen));
-    fill(
-      byId('series'),
-      split === NO_SETTING
-        ? []
-        : split.labels.map((label, s) => html('li', {}, seriesKey(s), `${split.path} = ${label}`)),
-    );
+    fill(byId('chosen-notes'), this.notesOn(chosen));
+    const keys = split.labels.map((label, s) => [seriesKey(s), `${split.path} = ${label}`]);
+    showLegend(byId('series'), split === NO_SETTING ? [] : keys, 2.4);
     this.plot(byId('chosen'), chosen, byId('log').checked, 24 * rem());
 
-    const nodes = others.map(metric =>
-      svg('svg', {class: 'plot', role: 'img', 'aria-label': metric.name}),
-    );
+    const nodes = others.map(metric => chartCanvas(metric.name));
     fill(
       byId('multiples'),
       others.map((metric, i) =>
-        html('section', {}, html('h3', {}, metric.name), nodes[i], this.coverageHint(metric)),
+        html('section', {}, html('h3', {}, metric.name), nodes[i], this.notesOn(metric)),
       ),
     );
     others.forEach((metric, i) => {
@@ -271,7 +272,10 @@ function setUpCurves(sweep) {
 // Returns what names a point.
 export function showSweep(data) {
   const sweep = new Sweep(data);
-  if (data.kind === 'plan') showAnswer(sweep);
+  if (data.kind === 'plan') {
+    showAnswer(sweep);
+    showCostAgainstTarget(sweep);
+  }
   if (sweep.metrics.length > 0) {
     addTo('curves');
     addTo('points');
@@ -280,7 +284,7 @@ export function showSweep(data) {
       byId('curves-hint'),
       `A mark is the mean of its runs, and its bar the ${confidence} interval.`,
       sweep.expected.length > 0 && ' The shaded side of a target misses it.',
-      sweep.answers.size > 0 && ' A ring is an answer.',
+      [...sweep.answers].some(point => point >= 0) && ' A ring is an answer.',
       sweep.shown.some(({name}) => name.includes('.*.')) &&
         " The mean of a * is that of each run's worst entry.",
     );

@@ -1,5 +1,5 @@
 // The points of a sweep or a plan, and its metrics.
-import {formatterOf, unitOfMetric} from './metrics.js';
+import {formatterOf, showLimits, unitOfMetric} from './metrics.js';
 import {joined, showCoverage, showPercent} from './format.js';
 
 export const showSetting = value => (typeof value === 'string' ? value : JSON.stringify(value));
@@ -22,23 +22,39 @@ function meanOf({path, values, judged}, points) {
     show: formatterOf(path),
     isExpected: judged.length > 0,
     at: point => {
-      const [min, max, chance, share] = judged[point] || [];
+      const [min, max, chance, share, verdict] = judged[point] || [];
       const isUnproven = Boolean(chance) && interval(share).low < chance;
       const {replications, failures} = points[point];
       const [, , , count = replications] = values[point];
       const coverage = showCoverage(count, replications + failures);
       const value = interval(clipInterval(values[point], unit));
-      return {...value, coverage, min, max, chance, isUnproven};
+      // A limit with a chance is on each run, and says nothing of where their mean should lie.
+      const limits = {min, max, chance};
+      return {...value, ...(chance ? {} : limits), coverage, limits, verdict, isUnproven};
     },
   };
 }
 
+// As in "at most 2 h in 95% of runs".
+export const showTarget = ({limits}, show) =>
+  joined(' ', [
+    showLimits(limits, show),
+    limits.chance && `in ${showPercent(limits.chance)} of runs`,
+  ]);
+
 function chanceOf({path, judged}) {
+  const [min, max] = judged.find(Boolean);
+  const isFixed = judged.every(it => it && it[0] === min && it[1] === max);
+  const limit = isFixed ? showLimits({min, max}, formatterOf(path)) : 'within its limit';
   return {
-    name: `chance of meeting ${path}`,
+    name: `chance that ${path} is ${limit}`,
+    path,
     unit: 'share',
     show: showPercent,
-    at: point => (judged[point] ? {...interval(judged[point][3]), min: judged[point][2]} : {}),
+    at: point => {
+      const [, , chance, share, verdict] = judged[point] || [];
+      return share ? {...interval(share), min: chance, verdict} : {};
+    },
   };
 }
 
@@ -77,11 +93,19 @@ export class Sweep {
     };
     this.shown = means.filter(({name}) => data.shown.some(it => it && it.metric === name));
     this.expected = means.filter(metric => metric.isExpected);
+    // What is judged: a mean, or else the chance that a run is within its limits.
+    const judgedBy = metric => chances.find(({path}) => path === metric.name) || metric;
+    this.targets = this.expected.map(judgedBy);
+    const first = this.shown.slice(0, 1);
+    const isChanceNew = !(chances.length === 1 && this.expected.length === 1);
     this.leading = [
-      ...this.shown.slice(0, 1),
-      this.chance,
-      ...chances,
-      ...this.shown.slice(1),
+      ...new Set([
+        ...first.map(judgedBy),
+        ...first,
+        isChanceNew && this.chance,
+        ...chances,
+        ...this.shown,
+      ]),
     ].filter(Boolean);
     this.metrics = [...new Set([...this.leading, ...means])];
 
@@ -103,6 +127,15 @@ export class Sweep {
     );
   }
 
+  // The limits that a point does not meet, each in words.
+  missesAt(point) {
+    return this.expected.flatMap(metric => {
+      const found = metric.at(point);
+      const isMet = !['missed', 'unsure'].includes(found.verdict);
+      return isMet ? [] : `${metric.name} should be ${showTarget(found, metric.show)}`;
+    });
+  }
+
   valueAt(point, setting) {
     return setting.labels[Math.floor(point / setting.stride) % setting.labels.length];
   }
@@ -118,8 +151,4 @@ export class Sweep {
 export const hasRange = ({low, high}) => Number.isFinite(low) && low !== high;
 export const showRange = ({low, high}, show) => `${show(low)} to ${show(high)}`;
 export const showInterval = (value, show) =>
-  joined(' ', [
-    show(value.mean),
-    hasRange(value) && `(${showRange(value, show)})`,
-    value.coverage,
-  ]);
+  joined(' ', [show(value.mean), hasRange(value) && `(${showRange(value, show)})`, value.coverage]);

@@ -1,130 +1,85 @@
-// Utilisation and the queue over time.
-import {multiples, roundStep, timeMarks} from './axis.js';
-import {byId, fill, gridLine, rem, svg, svgText} from './dom.js';
+// Utilisation and the queue over time. timeline.csv is only a sample of a long run, so jobs and
+// their chips are counted from the jobs themselves, wherever the page has them all.
+import {byId} from './dom.js';
 import {counted, showCount, showPercent} from './format.js';
-import {brush, COLOURS, mix, showLegend} from './paint.js';
-import {addTooltip} from './tooltip.js';
+import {COLOURS} from './paint.js';
+import {stepAt, stepsOfSamples, stepsOfSpans} from './run_steps.js';
+import {addTimeChart, DASHED} from './time_chart.js';
 
-const CHARTS = {
-  utilisation: [
-    {key: 'busy', name: 'held by jobs', colour: COLOURS.blue, isFilled: true},
-    {key: 'largest', name: 'largest free slice', colour: COLOURS.orange},
-    {key: 'healthy', name: 'healthy', colour: COLOURS.ink, dash: [6, 4]},
-  ],
-  queue: [
-    {key: 'queued', name: 'jobs queued', colour: COLOURS.orange, isFilled: true},
-    {key: 'running', name: 'jobs running', colour: COLOURS.blue},
-  ],
-};
-const paleOf = colour => mix(colour, COLOURS.white, 0.68);
+const valueAt = (steps, time) => steps.values[stepAt(steps, time)];
 
-// A label that the page's edge would cut is left out.
-export const marksInView = (run, view, scale) =>
-  timeMarks(
-    view.from / run.ticksPerS,
-    view.to / run.ticksPerS,
-    (scale.right - scale.left) / (0.5 * rem()),
-  ).map(({at, label}) => {
-    const x = scale.x(at * run.ticksPerS);
-    return {x, label: x + 0.27 * rem() * label.length > scale.width ? '' : label};
-  });
-
-// [time, value] pairs: the steps themselves, or if they are too many to see, their means.
-function outline(run, view, key, most) {
-  const steps = run.samples
-    .map((sample, i) => ({
-      from: Math.max(sample.time, view.from),
-      to: Math.min(i + 1 < run.samples.length ? run.samples[i + 1].time : view.to, view.to),
-      value: sample[key],
-    }))
-    .filter(step => step.to > step.from);
-  if (steps.length <= most)
-    return steps.flatMap(({from, to, value}) => [
-      [from, value],
-      [to, value],
-    ]);
-
-  const means = new Float64Array(most);
-  for (const {from, to, value} of steps) {
-    const [start, end] = [from, to].map(time => ((time - view.from) / view.span) * most);
-    for (let i = Math.floor(start); i < end && i < most; i++) {
-      means[i] += value * (Math.min(end, i + 1) - Math.max(start, i));
-    }
-  }
-  return Array.from(means, (mean, i) => [view.from + (view.span * i) / (most - 1), mean]);
+// The figures that are known at every time, and whether the timeline has every change.
+function findExact(run, areChipsShared) {
+  const {runs, places} = run.sampling;
+  if (!runs.whole) return {};
+  const count = (span, weightOf) => stepsOfSpans(run.attempts, run.end, span, weightOf);
+  const exact = {
+    queued: count(['queued', 'start'], () => 1),
+    running: count(['start', 'free'], () => 1),
+    busy: places.whole && !areChipsShared && count(['start', 'free'], it => run.sizeOf(it)),
+  };
+  const agreesAt = key => time =>
+    time >= run.end || valueAt(exact[key], time) === run.sampleAt(time)[key];
+  const isInTimeline = key => exact[key].times.every(agreesAt(key));
+  if (!isInTimeline('running') || !isInTimeline('queued')) return exact;
+  // Only the timeline knows of shared chips, and of those that a job lacks while it awaits repair.
+  if (!exact.busy || !run.samples.map(sample => sample.time).every(agreesAt('busy')))
+    exact.busy = stepsOfSamples(run.samples, 'busy');
+  return {...exact, isTimelineWhole: isInTimeline('busy')};
 }
 
-function drawChart(id, run, view) {
-  const node = byId(id);
-  const width = node.clientWidth;
-  const [top, bottom] = [0.5 * rem(), 7 * rem()];
-  const scale = view.scale(width);
-  const outlines = CHARTS[id].map(({key}) => outline(run, view, key, Math.ceil(width / 3)));
-  const isShare = id === 'utilisation';
-  const highest = isShare
-    ? run.fleet.chips
-    : Math.max(1, ...outlines.flat().map(point => point[1]));
-  const step = isShare ? highest / 4 : Math.max(1, roundStep(highest / 4));
-  const ceiling = Math.ceil(highest / step - 1e-9) * step;
-  const y = value => bottom - (value / ceiling) * (bottom - top);
-
-  const showLevel = value => (isShare ? showPercent(value / highest) : showCount(value));
-  const levels = multiples(step, 0, ceiling).map(value =>
-    gridLine(showLevel(value), scale.left, scale.right, y(value)),
-  );
-  const marks = marksInView(run, view, scale).map(({x, label}) => [
-    svg('line', {class: 'grid', x1: x, x2: x, y1: top, y2: bottom}),
-    svgText(label, x, bottom + 1.2 * rem(), 'middle'),
-  ]);
-  const curves = CHARTS[id].map(({colour, isFilled, dash}, i) => {
-    const points = outlines[i].map(
-      ([time, value]) => `${scale.x(time).toFixed(1)},${y(value).toFixed(1)}`,
-    );
-    return [
-      isFilled &&
-        svg('polygon', {
-          fill: paleOf(colour),
-          points: [`${scale.left},${bottom}`, ...points, `${scale.right},${bottom}`].join(' '),
-        }),
-      svg('polyline', {
-        points: points.join(' '),
-        fill: 'none',
-        stroke: colour,
-        'stroke-width': 1.75,
-        'stroke-linejoin': 'round',
-        'stroke-dasharray': dash,
-      }),
-    ];
-  });
-  node.setAttribute('viewBox', `0 0 ${width} ${bottom + 1.6 * rem()}`);
-  fill(node, levels, marks, curves);
-}
-
-function describeSample(run, time) {
-  const {queued, running, healthy, busy, largest} = run.sampleAt(time);
+// What is known only from a sample is given under that sample's time.
+function describeMoment(run, exact, time) {
+  const sample = run.sampleAt(time);
+  const valueOf = key => (exact[key] ? valueAt(exact[key], time) : sample[key]);
+  const [running, queued, busy] = ['running', 'queued', 'busy'].map(valueOf);
+  const jobs = `${counted(running, 'job')} running, ${showCount(queued)} queued`;
+  const held = `${counted(busy, 'chip')} held (${showPercent(busy / run.fleet.chips)})`;
   return [
-    `At ${run.showWhen(time)}`,
-    `${counted(running, 'job')} running, ${showCount(queued)} queued`,
-    `${counted(busy, 'chip')} held (${showPercent(busy / run.fleet.chips)}), ` +
-      `${showCount(healthy)} healthy`,
-    `Largest free slice: ${counted(largest, 'chip')}`,
+    exact.queued && `At ${run.showWhen(time)}`,
+    exact.queued && jobs,
+    exact.busy && held,
+    `In the last sample, at ${run.showWhen(sample.time)}:`,
+    !exact.queued && jobs,
+    !exact.busy && held,
+    `${showCount(sample.healthy)} healthy; the largest free slice has ${showCount(sample.largest)}`,
   ];
 }
 
-export function setUpTimeCharts(run, view) {
-  for (const [id, series] of Object.entries(CHARTS)) {
-    const node = byId(id);
-    showLegend(
-      byId(`${id}-legend`),
-      series.map(({name, colour, isFilled, dash}) => [
-        isFilled
-          ? brush(paleOf(colour))
-          : (painter, side) => painter.line([0, side / 2, 2 * side, side / 2], colour, 2.5, dash),
-        name,
-      ]),
-      1.6,
-    );
-    addTooltip(node, x => describeSample(run, view.scale(node.clientWidth).time(x)));
-    view.zoomListeners.push(() => drawChart(id, run, view));
-  }
+export function setUpTimeCharts(run, view, areChipsShared) {
+  const exact = findExact(run, areChipsShared);
+  const line = (key, name, colour, more) => ({
+    steps: exact[key] || stepsOfSamples(run.samples, key),
+    name,
+    colour,
+    ...more,
+  });
+  const describe = time => describeMoment(run, exact, time);
+  addTimeChart(byId('plots'), run, view, {
+    id: 'utilisation',
+    title: 'Utilisation',
+    note:
+      !exact.isTimelineWhole &&
+      (exact.busy ? 'only the held chips are exact; the rest is sampled' : 'sampled'),
+    whole: run.fleet.chips,
+    show: chips => showPercent(chips / run.fleet.chips),
+    describe,
+    lines: [
+      line('busy', 'held by jobs', COLOURS.blue, {isFilled: true}),
+      line('largest', 'largest free slice', COLOURS.orange),
+      line('healthy', 'healthy', COLOURS.ink, {dash: DASHED}),
+    ],
+  });
+  addTimeChart(byId('plots'), run, view, {
+    id: 'queue',
+    title: 'Queue',
+    note: !exact.running && 'sampled',
+    show: showCount,
+    isCount: true,
+    describe,
+    lines: [
+      line('queued', 'jobs queued', COLOURS.orange, {isFilled: true}),
+      line('running', 'jobs running', COLOURS.blue),
+    ],
+  });
 }

@@ -27,13 +27,17 @@ export function pointIn(node, event) {
 
 // `describe` gives the lines for a point, or nothing.
 export function addTooltip(node, describe) {
-  node.addEventListener('pointermove', event => {
+  const show = event => {
     const [x, y] = pointIn(node, event);
     const lines = describe(x, y);
     if (lines) showTooltip(node, x, y, lines);
     else hideTooltip();
-  });
-  node.addEventListener('pointerleave', hideTooltip);
+  };
+  node.addEventListener('pointermove', show);
+  // A finger leaves as soon as it has tapped, so its box stays until the next touch.
+  for (const name of ['pointerup', 'click']) node.addEventListener(name, show);
+  node.addEventListener('pointerleave', event => event.pointerType === 'touch' || hideTooltip());
+  window.addEventListener('pointerdown', hideTooltip);
   node.addEventListener('blur', hideTooltip);
   node.addEventListener('keydown', event => event.key === 'Escape' && hideTooltip());
 }

@@ -49,6 +49,13 @@ export class View {
     this.show(pivot - (pivot - this.from) * factor, pivot + (this.to - pivot) * factor);
   }
 
+  // Shows a job or a fault with some room around it, and puts the map at its start or at `time`.
+  jumpTo({from, to}, time = from) {
+    const margin = (to - from) / 10 || Math.min(this.span, this.end / 50) / 2;
+    this.show(from - margin, to + margin);
+    this.setTime(time);
+  }
+
   pan(share) {
     this.show(this.from + share * this.span, this.to + share * this.span);
   }

@@ -7,6 +7,7 @@
 #include "sim/engine/event_queue.h"
 #include "support/field.h"
 #include "support/histogram.h"
+#include "support/series.h"
 
 /* Each is one of the entry's job templates. */
 enum replica_role { REPLICA_MAIN, REPLICA_PREFILL, REPLICA_ROLES };
@@ -27,6 +28,8 @@ struct service_host {
     void (*ended)(void *context);
     /* Ends the run. */
     void (*fail)(void *context, const char *cause);
+    struct series_list *series; /* for its figures over time; NULL if none are kept */
+    struct series_owner owner;  /* of those */
 };
 
 /* Of the data-centre network. */

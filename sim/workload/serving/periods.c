@@ -22,7 +22,8 @@ struct sample {
     struct backlog end;
     double mean_latency_s;
     double drain_s;
-    double weight; /* of the periods that it has stood for */
+    double weight;        /* of the periods that it has stood for */
+    struct minute minute; /* only if minutes are recorded */
 };
 
 struct period_class {
@@ -42,8 +43,9 @@ static double queued_to_play(double requests)
     return fmax(2e6, 6e6 * fmin(1, sqrt(2e8 / fmax(requests, 1))));
 }
 
-struct periods periods_open(struct player *player, bool scales, bool exact)
+struct periods periods_open(struct player *player, struct minutes *minutes, bool scales, bool exact)
 {
+    player_record_in(player, minutes);
     const struct traffic *traffic = player_traffic(player);
     double requests = traffic_has_rate(traffic) ? traffic_expected_in_all(traffic) : 0;
     return (struct periods){player,
@@ -51,6 +53,7 @@ struct periods periods_open(struct player *player, bool scales, bool exact)
                             scales,
                             ALWAYS_PLAYED / fmax(requests, 1),
                             queued_to_play(requests),
+                            minutes,
                             .start_s = traffic->start_s};
 }
 
@@ -79,7 +82,9 @@ static bool catch_up(struct periods *periods)
     periods->was_reused = false;
     struct traffic *traffic = player_traffic(periods->player);
     traffic->left = INFINITY;
+    player_record_in(periods->player, NULL);
     bool played = player_play(periods->player, periods->start_s, false);
+    player_record_in(periods->player, periods->minutes);
     traffic->left = traffic->spec->count - round(periods->submitted);
     struct packed_tally untallied = tally_pack(player_tally(periods->player));
     periods->work += untallied.counts.submitted;
@@ -168,6 +173,9 @@ static double reuse(struct periods *periods, struct period_class *class, double 
     sample->weight += requests / sample->tally.counts.submitted;
     class->reused += requests;
     periods->submitted += requests;
+    if (periods->minutes)
+        minutes_reuse(periods->minutes, periods->start_s, sample->minute,
+                      requests / sample->tally.counts.submitted);
 
     /* A queue that lasts through a period carries over what it had more, unless timeouts cut it. */
     double scale = requests / sample->requests;
@@ -199,7 +207,8 @@ static void keep_sample(struct periods *periods, const struct period_key *key,
     double decoding_s = latency.p95 - histogram_statistic(&tally.latencies[TTFT]).p95;
     APPEND((*link)->samples,
            (struct sample){tally, key->requests, periods->backlog, end, fmax(latency.mean, 0),
-                           .drain_s = end.longest_wait_s + fmax(decoding_s, 0)});
+                           .drain_s = end.longest_wait_s + fmax(decoding_s, 0),
+                           .minute = periods->minutes ? minute_of(&tally) : (struct minute){{0}}});
     (*link)->sampled += tally.counts.submitted;
     for (int i = 0; i < LATENCIES; i++)
         periods->bins += tally.latencies[i].count;

@@ -13,6 +13,7 @@ struct periods {
     bool scales;        /* it has an autoscaler */
     double least_share; /* of any kind of period, that is played */
     double queued_to_play;
+    struct minutes *minutes; /* borrowed, or NULL */
     struct request_tally total;
     double played;        /* requests */
     double queued_played; /* of those, in periods that began with a queue */
@@ -29,7 +30,8 @@ struct periods {
 };
 
 /* With `exact`, it plays everything. */
-struct periods periods_open(struct player *player, bool scales, bool exact);
+struct periods periods_open(struct player *player, struct minutes *minutes, bool scales,
+                            bool exact);
 void periods_release(struct periods *periods);
 
 /* As player_play, for a time within the present period. That is then played to its end. */

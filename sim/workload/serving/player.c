@@ -284,6 +284,11 @@ struct traffic *player_traffic(struct player *player)
     return &player->traffic;
 }
 
+void player_record_in(struct player *player, struct minutes *minutes)
+{
+    player->minutes = minutes;
+}
+
 struct request_tally *player_tally(struct player *player)
 {
     return &player->tally;

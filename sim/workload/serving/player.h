@@ -5,7 +5,7 @@
 #define SIM_WORKLOAD_SERVING_PLAYER_H
 
 #include "sim/workload/serving/iteration_cost.h"
-#include "sim/workload/serving/tally.h"
+#include "sim/workload/serving/minutes.h"
 #include "sim/workload/serving/traffic.h"
 
 struct player;
@@ -53,6 +53,9 @@ double player_next_s(const struct player *player);
 
 struct traffic *player_traffic(struct player *player);
 struct request_tally *player_tally(struct player *player);
+
+/* From now on it also counts its requests there, unless that is NULL. */
+void player_record_in(struct player *player, struct minutes *minutes);
 
 /* What decides how the next minutes go, beside the traffic and the replicas. */
 struct backlog {

@@ -55,6 +55,7 @@ struct player {
     const struct serving *serving;
     struct traffic traffic;
     struct request_tally tally;
+    struct minutes *minutes; /* that it also counts in, or NULL */
     double now_s;
     double skipped_s; /* by which the run's clock is ahead */
     double in_flight;

@@ -2,6 +2,11 @@
 
 #include <glib.h>
 
+static struct request_tally *minute_tally(const struct player *player)
+{
+    return minutes_tally(player->minutes, player->now_s + player->skipped_s);
+}
+
 struct request *request_arrive(struct player *player)
 {
     struct request *request =
@@ -14,6 +19,8 @@ struct request *request_arrive(struct player *player)
     request->deadline_s = player->now_s + player->serving->timeout_s;
     player->in_flight++;
     player->tally.counts.submitted++;
+    if (player->minutes)
+        minute_tally(player)->counts.submitted++;
     return request;
 }
 
@@ -28,6 +35,8 @@ void request_forget(struct player *player, struct request *request)
 void request_drop(struct player *player, struct request *request)
 {
     player->tally.counts.dropped++;
+    if (player->minutes)
+        minute_tally(player)->counts.dropped++;
     request_forget(player, request);
 }
 
@@ -37,6 +46,8 @@ void request_time_out(struct player *player, struct request *request)
     double waited_until_s =
         isnan(request->first_token_s) ? request->deadline_s : request->first_token_s;
     histogram_add(&player->tally.latencies[TTFT], waited_until_s - request->arrival_s);
+    if (player->minutes)
+        histogram_add(&minute_tally(player)->latencies[TTFT], waited_until_s - request->arrival_s);
     request_drop(player, request);
 }
 
@@ -45,9 +56,9 @@ static bool is_within(double time_s, double target_s)
     return time_s <= target_s * (1 + 1e-9);
 }
 
-void request_complete(struct player *player, struct request *request)
+static void tally_completed(const struct player *player, const struct request *request,
+                            struct request_tally *tally)
 {
-    struct request_tally *tally = &player->tally;
     double ttft_s = request->first_token_s - request->arrival_s;
     double tpot_s =
         request->output > 1 ? (player->now_s - request->first_token_s) / (request->output - 1) : 0;
@@ -59,6 +70,13 @@ void request_complete(struct player *player, struct request *request)
     tally->counts.output_tokens += request->output;
     tally->counts.within_targets += is_within(ttft_s, player->serving->ttft_target_s) &&
                                     is_within(tpot_s, player->serving->tpot_target_s);
+}
+
+void request_complete(struct player *player, struct request *request)
+{
+    tally_completed(player, request, &player->tally);
+    if (player->minutes)
+        tally_completed(player, request, minute_tally(player));
     request_forget(player, request);
 }
 

@@ -41,6 +41,8 @@ struct service {
     int up;                  /* of the main role, draining or not */
     int most_up;
     double up_s;
+    struct series *up_series; /* these two are NULL if the host keeps none */
+    struct series *wanted_series;
 };
 
 static double now_of(const struct service *service)
@@ -83,6 +85,7 @@ static void count_replica(const struct replica *replica, int sign)
     struct role_supply *supply = &service->supply.roles[replica->role];
     add_up_supply(service);
     service->up += replica->pace > 0 && replica->role == REPLICA_MAIN ? sign : 0;
+    series_set(service->up_series, now_of(service), service->up);
     if (replica->pace == 0 || replica->drains)
         return;
     service->open[replica->role] += sign;
@@ -188,6 +191,8 @@ static void end(struct service *service)
     service->end_s = now_of(service);
     while (service->replicas.count > 0)
         retire(service, service->replicas.count - 1);
+    series_set(service->up_series, service->end_s, 0);
+    series_set(service->wanted_series, service->end_s, 0);
     event_cancel(&service->tick);
     event_cancel(&service->wake);
     service->host->ended(service->host->context);
@@ -211,6 +216,7 @@ static bool scale_to(struct service *service, int wanted)
 {
     int have =
         (int)(service->replicas.count - service->draining) - service->serving->prefill_replicas;
+    series_set(service->wanted_series, now_of(service), wanted);
     for (; have > wanted; have--)
         set_draining(least_needed(service), true);
     for (size_t i = 0; have < wanted && service->draining > 0; i++) {
@@ -404,7 +410,10 @@ static void *open_service(void *spec, const struct service_host *host)
         .supply.last_network_share = 1,
         .supplied_s = now_s};
     player_traffic(service->player)->end_s = host->events->end_s;
-    service->periods = periods_open(service->player,
+    service->up_series = series_add(host->series, host->owner, "replicas", MERGE_MEAN);
+    service->wanted_series = series_add(host->series, host->owner, "wanted_replicas", MERGE_MEAN);
+    series_set(service->up_series, now_s, 0);
+    service->periods = periods_open(service->player, minutes_open(serving, host),
                                     serving->replicas.least < serving->replicas.most, host->exact);
     check_played(service);
     check_minutes(service);
@@ -436,6 +445,14 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
+static void stop_recording(struct service *service)
+{
+    player_record_in(service->player, NULL);
+    minutes_close(service->periods.minutes, fmin(service->end_s, now_of(service)));
+    service->periods.minutes = NULL;
+    service->up_series = service->wanted_series = NULL;
+}
+
 static struct service_report close_service(void *state)
 {
     struct service *service = state;
@@ -446,6 +463,7 @@ static struct service_report close_service(void *state)
         if (!periods_play(&service->periods, service->end_s, true))
             refuse_backlog(service);
     }
+    stop_recording(service);
     double unfinished = player_backlog(service->player).in_flight;
     double missed = player_close(service->player, service->periods.total.latencies[TTFT].max);
     struct packed_tally total = periods_total(&service->periods);
@@ -481,6 +499,7 @@ static void destroy(void *state)
     for (size_t i = 0; i < service->replicas.count; i++)
         free(service->replicas.items[i]);
     free(service->replicas.items);
+    stop_recording(service);
     periods_release(&service->periods);
     player_destroy(service->player);
     free(service);
