@@ -59,7 +59,7 @@ static void begin_pieces(struct recorder *recorder, const struct compiled_collec
             shortest = MIN(shortest, podsim_range_elements(&step->from));
     }
     /* Where the input has a block for each rank, a piece lies within one. */
-    int blocks = (int)(length / call->count);
+    int blocks = (int)MAX(length / call->count, 1);
     int pieces =
         blocks * MIN((int)fmin(round((double)call->count / (double)shortest), MAX_FOLLOWED_PIECES),
                      MAX_FOLLOWED_PIECES / blocks);
