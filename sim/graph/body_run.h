@@ -25,7 +25,7 @@ struct body_run {
 };
 
 /* Its time begins at 0. */
-struct body_run body_run_open(const struct schedule *schedule, int body, struct op_time *times);
+struct body_run body_run_open(const struct schedule *schedule, int number, struct op_time *times);
 void body_run_release(struct body_run *run);
 
 /* Starts an operation and returns it, or -1 if none can start. Call it until then, once all that

@@ -28,7 +28,7 @@ def save(folder: Path, ranks: list[list[Node]], groups: Groups, device: str, sha
     for number, nodes in enumerate(ranks):
         (folder / f"t.{number}.et").write_bytes(rank_file(nodes))
     (folder / "t.json").write_text(json.dumps(groups))
-    size = {"chips": len(ranks)} if device == "h100" else {"slice": shape}
+    size: dict[str, Any] = {"chips": len(ranks)} if device == "h100" else {"slice": shape}
     (folder / "s.json").write_text(json.dumps({
         "pod": {"device": device, "shape": shape}, "jobs": [{**size, "steps": 1, "program": "t"}]}))
     return str(folder / "s.json")
@@ -45,11 +45,13 @@ def stage_rank(rank: int, draw: random.Random) -> list[Node]:
         nodes += [receive(rank - 256, 2**24)] * (rank >= 256)
         for _ in range(16):
             nodes.append(compute(500 + draw.randrange(50), after=last(nodes)))
-            nodes.append(collective("all_reduce", 2**24, pg_name=f"t{rank // 8}", after=last(nodes)))
+            nodes.append(collective("all_reduce", 2**24, pg_name=f"t{rank // 8}",
+                                    after=last(nodes)))
             nodes.append(compute(300, after=last(nodes)))
         done = last(nodes)
         nodes += [send(rank + 256, 2**24, after=done)] * (rank < 768)
-        nodes.append(collective("all_reduce", 2**26, pg_name=f"d{rank // 256}-{rank % 8}", after=done))
+        nodes.append(collective("all_reduce", 2**26, pg_name=f"d{rank // 256}-{rank % 8}",
+                                after=done))
         nodes.append(compute(1, after=done))
     return nodes
 
@@ -99,7 +101,7 @@ def overlapping_ranks(count: int, draw: random.Random) -> tuple[list[list[Node]]
 
 
 def run(*command: str) -> Any:
-    return json.loads(subprocess.run([*command, "--json"], stdout=subprocess.PIPE, check=True).stdout)
+    return json.loads(subprocess.check_output([*command, "--json"]))
 
 
 def report_error(program: str, folder: Path) -> None:
@@ -113,13 +115,13 @@ def report_error(program: str, folder: Path) -> None:
         for length in shape.split("x"):
             count *= int(length)
         scenario = save(folder / str(seed), *overlapping_ranks(count, draw), device, shape)
-        quick, exact = (run(program, "run", scenario, "--set", slow, *flags)
-                        for flags in ([], ["--exact"]))
+        quick = run(program, "run", scenario, "--set", slow)
+        exact = run(program, "run", scenario, "--set", slow, "--exact")
         if quick["timing"]["link_load"] > 0:
             errors.append(abs(quick["end_s"] / exact["end_s"] - 1))
-    print(f"programs: link loads against --exact, in {len(errors)} steps whose collectives overlap: "
-          f"median {statistics.median(errors):.1%}, {sum(error <= 0.03 for error in errors)} within "
-          f"3%, worst {max(errors):.1%}")
+    close = sum(error <= 0.03 for error in errors)
+    print(f"programs: link loads against --exact, in {len(errors)} steps with overlap:",
+          f"median {statistics.median(errors):.1%}, {close} within 3%, worst {max(errors):.1%}")
 
 
 def main() -> None:

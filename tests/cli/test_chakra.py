@@ -60,7 +60,8 @@ class Timing(TraceTest):
         self.assert_step(ranks, 0.004 + ring_s(SIZE), algorithm="ring")
 
     def test_an_all_gather_records_one_ranks_input(self):
-        self.assert_step([[collective("all_gather", MIB)]] * 4, ring_s(4 * MIB) / 2, algorithm="ring")
+        self.assert_step([[collective("all_gather", MIB)]] * 4, ring_s(4 * MIB) / 2,
+                         algorithm="ring")
         self.assertEqual(self.ask("trace", "t")["collectives"],
                          {"all_gather": {"count": 1, "bytes": 4 * MIB}})
 
@@ -95,7 +96,8 @@ class Timing(TraceTest):
     def test_groups_may_come_from_metadata(self):
         listed = str([json.dumps([{"pg_name": "7", "ranks": [0, 1]}])])
         pair = [collective("all_reduce", SIZE, pg_name="7"), node(METADATA, inputs=listed)]
-        self.assert_step([pair, pair, [compute(1)], [compute(1)]], ring_s(SIZE, 2), algorithm="ring")
+        self.assert_step([pair, pair, [compute(1)], [compute(1)]], ring_s(SIZE, 2),
+                         algorithm="ring")
 
     def test_the_first_involved_dimension_is_the_last_axis(self):
         ranks = [[collective("all_reduce", 4 * SIZE, involved_dim=[True, False])]] * 12
@@ -114,7 +116,8 @@ class Timing(TraceTest):
 
     def test_sound_control_dependencies_count_and_others_do_not(self):
         self.assert_step([[compute(1000, is_cpu_op=True), compute(1000, control=[0])]], 0.002)
-        step = self.step([[compute(1000, is_cpu_op=True, control=[99]), compute(1000, control=[0])]])
+        step = self.step([[compute(1000, is_cpu_op=True, control=[99]),
+                           compute(1000, control=[0])]])
         self.assert_near(step["step_time_s"], 0.001)
         self.assertIn("control dependencies", step["program"]["corrections"][0])
 

@@ -139,8 +139,8 @@ static bool match_messages(struct matching *matching, const struct sequence *seq
 bool matching_end(struct matching *matching, const struct text_list *paths,
                   struct podsim_error *err)
 {
-    for (size_t i = 0; i < matching->sequences.count; i++) {
-        const struct sequence *sequence = &matching->sequences.items[i];
+    for (size_t i = 0; matching->nodes.items && i < matching->sequences.count; i++) {
+ const struct sequence *sequence = &matching->sequences.items[i];
         if (sequence->members == 0 ? !match_messages(matching, sequence, paths, err)
                                    : !check_done(matching, sequence, paths, err))
             return false;
