@@ -94,6 +94,15 @@ def collective_cases() -> Iterator[Case]:
                               "--skew", "0.5"), target)
     yield Case("64 MiB all-to-all, v5p 16x16x16, a link at 25%",
                collective("all_to_all", "16x16x16", "64MiB", "auto", *slow), "2 s")
+    for operation, size, words in (("broadcast", "1GiB", slow), ("reduce", "16MiB", failed)):
+        yield Case(f"damaged torus {operation}, v5p 16x20x28",
+                   collective(operation, "16x20x28", size, "torus", *words), "1 s")
+    for shape in ("8x16x16", "16x16x16", "16x20x28"):
+        yield Case(f"1 GiB pairwise, v5p {shape}, a link at 25%",
+                   collective("all_to_all", shape, "1GiB", "pairwise", *slow), "1 s")
+        yield Case(f"1 GiB pairwise, v5p {shape}, skewed",
+                   collective("all_to_all_v", shape, "1GiB", "pairwise", "--device", "v5p",
+                              "--skew", "0.5"), "1 s")
     yield Case("64 MiB direct all-to-all, 256, with --exact",
                collective("all_to_all", "256", "64MiB", "direct", "--exact"), "2.5 s")
 
@@ -107,6 +116,8 @@ def scattered_and_damaged_cases(folder: Path) -> Iterator[Case]:
     stream = {"count": 1000, "every": {"exponential": "10min"}, "steps": 3600,
               "step": [{"compute": "1s"}, {"collective": "all_reduce", "bytes": "1GiB"}],
               "mix": [{"chips": chips} for chips in (8, 32, 64, 128)]}
+    sharing = {**stream, "count": 200, "every": {"exponential": "1min"}, "steps": 6000,
+               "step": [{"compute": "30ms"}, {"collective": "all_reduce", "bytes": "1GiB"}]}
     cases: list[tuple[str, str, Scenario]] = [
         ("all-to-all on 1,024 loose chips of 4,096", "2 s",
          {"pod": {"device": "v5p", "shape": "16x16x16"}, "jobs": [loose]}),
@@ -114,7 +125,10 @@ def scattered_and_damaged_cases(folder: Path) -> Iterator[Case]:
          {"pod": {"device": "v5e", "count": 64}, "jobs": [llama], "events": [slow]}),
         ("1,000 jobs on loose chips of 512, each with an all-reduce", "3 s",
          {"pod": {"device": "v5p", "shape": "8x8x8"}, "scheduler": {"queue": "easy"},
-          "jobs": [stream]})]
+          "jobs": [stream]}),
+        ("200 jobs on loose chips that mostly communicate", "",
+         {"pod": {"device": "v5p", "shape": "8x8x8"}, "scheduler": {"queue": "easy"},
+          "jobs": [sharing]})]
     for index, (name, target, scenario) in enumerate(cases):
         path = folder / f"network-{index}.json"
         path.write_text(json.dumps(scenario))

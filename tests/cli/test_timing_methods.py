@@ -76,6 +76,20 @@ class Methods(TimingTest):
         first_s = 31 / 32 * 16 * GIB / LINK
         self.assert_near(got["time_s"], first_s * (4 + 1 / 32 + 1 / 1024), 0.001)
 
+    def test_a_sample_of_rounds_is_paced_by_the_slow_link(self):
+        """It carries d blocks in a round that goes d hops either way, and half that at 192."""
+        got = self.result("all_to_all", 384, "1TiB", "--algorithm", "pairwise", *SLOW)
+        blocks = 2 * sum(range(192)) + 192 / 2
+        self.assert_near(got["time_s"], blocks * 1024 * GIB / 384 / (LINK / 4), 0.02)
+
+    def test_a_failed_link_in_a_large_mesh_doubles_the_load_beside_it(self):
+        """The end link of a line brings in nearly all of its lane's half of the data."""
+        healthy, damaged = (self.result("all_gather", "100x100", "16GiB", "--fabric", "mesh",
+                                        "--algorithm", "torus", *flags)["time_s"]
+                            for flags in ((), ("--fail", "link:50+x")))
+        self.assert_near(healthy, 16 * GIB / 2 / LINK, 0.02)
+        self.assert_near(damaged, 2 * healthy, 0.03)
+
     def test_only_exact_refuses_work_as_too_large(self):
         words = ("collective", "all_to_all", "--slice", "8x8x8", "--bytes", "1GiB",
                  "--algorithm", "direct", "--fail", "link:0+x")
@@ -112,6 +126,14 @@ class LikeExact(TimingTest):
                 self.assert_like_exact({"collective": operation, "algorithm": algorithm,
                                         "bytes": draw.choice(["16MiB", "1GiB"])}, draw)
 
+    def test_ranks_of_a_rooted_torus_share_plans_wherever_the_root_is(self):
+        for operation, size, root in (("broadcast", "1GiB", 0), ("reduce", "1MiB", 77),
+                                      ("reduce", "1GiB", 125)):
+            step = {"collective": operation, "algorithm": "torus", "bytes": size, "root": root}
+            job = {"name": "a", "slice": "3x6x7", "submit": "1ms", "steps": 1, "step": [step]}
+            self.assert_run_like_exact(on_ideal("3x6x7", job, fabric="torus",
+                                                events=[event(0, "link:9+y", "degrade", 0.25)]))
+
     def test_no_round_of_halving_doubling_is_left_out(self):
         """A few of its rounds carry most of the bytes, or go most of the way."""
         step = {"collective": "all_reduce", "algorithm": "halving_doubling", "bytes": "1GiB"}
@@ -140,6 +162,15 @@ class LikeExact(TimingTest):
                  "step": [{"compute": compute}, RING]}
                 for index, (name, compute) in enumerate((("a", "10ms"), ("b", "35ms")))]
         self.assert_run_like_exact(on_ideal("4x4x8", *jobs, fabric="torus"))
+
+    def test_jobs_that_are_slow_to_drift_into_each_others_way(self):
+        """The quicker gains 0.1 ms a step, so they first meet after some 40 steps."""
+        step = {"collective": "all_reduce", "algorithm": "ring", "bytes": "256MiB"}
+        jobs = [{"name": name, "on": list(range(first, 32, 2)), "steps": 160, "submit": submit,
+                 "step": [{"compute": compute}, step]}
+                for name, first, compute, submit in (("a", 0, "20ms", "15ms"),
+                                                     ("b", 1, "20.1ms", "0ms"))]
+        self.assert_run_like_exact(on_ideal("32", *jobs, fabric="torus"))
 
 
 class Auto(TimingTest):
