@@ -87,7 +87,7 @@ static double rounds_in_a_group(const struct load_stream *stream, bool is_ring, 
         excess = size_of_poor_groups(stream, excess, round_sample_fewest(instance));
     else if (has_root && (instance->view->impairments.count > 0 || stream->survey->lanes_drift))
         excess = size_of_poor_groups(stream, excess, fewest_uneven_rounds);
-    else if (is_ring && instance->view->chips.count > 0)
+    else if (is_ring && instance->view->chips.count > 0 && !stream->meets_other_jobs)
         excess = fmax(excess, floor(rounds / enough_rounds));
     return fmin(excess, floor(rounds / fewest_rounds));
 }

@@ -117,7 +117,7 @@ static bool open_member(struct member *member, double longest_s, double *work,
             const struct compiled_collective *item =
                 compiled_find(&part->compiled, phase->streams[i].collective);
             own->streams[i] = (struct load_stream){compiled_instance(&part->compiled, item),
-                                                   &item->survey, phase->streams[i].repeat};
+                                                   &item->survey, phase->streams[i].repeat, true};
         }
         if (phase->stream_count > 0 &&
             !load_fold_open(&own->fold, own->streams, phase->stream_count, err))
@@ -133,7 +133,8 @@ static bool open_member(struct member *member, double longest_s, double *work,
     return true;
 }
 
-/* Adds the messages that are then left in one repeat of each stream. */
+/* Adds the messages that are then left in one repeat of each stream. Those that all start at once
+ * count for each of their hops. */
 static bool group_rounds(struct member *member, double excess, double *messages,
                          struct podsim_error *err)
 {
@@ -144,13 +145,16 @@ static bool group_rounds(struct member *member, double excess, double *messages,
             if (!chained_stream_open(&own->streams[i], own->ranks, excess, &own->chained[i], &work,
                                      err))
                 return false;
-            *messages += kept_messages(&own->streams[i], own->ranks, &own->chained[i].groups);
+            const struct survey *survey = own->streams[i].survey;
+            *messages +=
+                kept_messages(&own->streams[i], own->ranks, &own->chained[i].groups) *
+                (survey->stages == 1 ? fmax(1, survey->mean_paths * survey->mean_hops) : 1);
         }
     }
     return true;
 }
 
-/* Leaves no steps if the messages would not fit in memory. */
+/* Leaves no steps if the messages are too many. */
 static bool settle_detail(struct joint_chain *joint, struct podsim_error *err)
 {
     struct joint_request *asked = &joint->asked;

@@ -2,7 +2,6 @@
 #include "sim/network/internal/link_load.h"
 
 #include "collective/algorithms.h"
-#include "collective/team.h"
 #include "sim/network/internal/followed_load.h"
 #include "sim/network/internal/summed_rounds.h"
 
@@ -12,6 +11,8 @@
 static const double work_of_one_round = 3e5;
 static const double work_of_a_pipeline = 1e6;
 static const double recurring_work = 3e4;
+static const double most_excess_on_lines = 1.5;
+static const double most_uneven_messages = 8e6;
 
 static const double rounds_summed = 32; /* of those that all differ */
 
@@ -127,22 +128,17 @@ static bool correct_by_healthy(const struct load_stream *stream, double excess,
     return true;
 }
 
-/* On an axis that does not wrap, each link is busy in other rounds. Groups of them then err by up
- * to a third, and sums of rounds by far less. */
-static bool passes_along_lines(const struct collective_instance *instance)
+/* Sums do not show that data leave or reach a root at uneven times, as they do among scattered
+ * chips or in lanes that drift. So there they start later. */
+static bool sums_lines(const struct load_stream *stream, double excess)
 {
-    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
-    bool has_lines = team.twisted && podsim_operation_has_root(instance->call->operation);
-    for (int axis = 0; axis < PODSIM_AXES; axis++)
-        has_lines |= team.shape.size[axis] > 2 && !team.wrap[axis];
-    return has_lines && instance->algorithm == &podsim_torus;
-}
-
-/* Lanes that drift reach the root at uneven times, which sums do not show. */
-static double most_excess_on_lines(const struct load_stream *stream)
-{
-    bool gathers = stream->instance.call->operation == PODSIM_REDUCE && stream->survey->lanes_drift;
-    return gathers ? 4 : 1.5;
+    const struct collective_instance *instance = &stream->instance;
+    enum podsim_operation operation = instance->call->operation;
+    bool is_uneven = instance->view->chips.count > 0
+                         ? podsim_operation_has_root(operation)
+                         : operation == PODSIM_REDUCE && stream->survey->lanes_drift;
+    return is_uneven ? stream->survey->messages > most_uneven_messages
+                     : excess > most_excess_on_lines;
 }
 
 static bool follow_rounds(const struct load_stream *stream, struct load_fold *fold,
@@ -152,8 +148,8 @@ static bool follow_rounds(const struct load_stream *stream, struct load_fold *fo
     if (!repeat_faults(fold, err))
         return false;
     double excess = fold_work(fold) / USUAL_WORK;
-    if (stream->survey->stages > PODSIM_AXES && passes_along_lines(&stream->instance)) {
-        if (excess > most_excess_on_lines(stream))
+    if (passes_along_lines(&stream->instance)) {
+        if (sums_lines(stream, excess))
             return true;
         excess = 0;
     }
@@ -186,7 +182,7 @@ static bool time_fold(const struct load_stream *stream, struct load_fold *fold, 
 bool link_load_find(const struct collective_instance *instance, const struct survey *survey,
                     double give_up_s, struct link_load *out, struct podsim_error *err)
 {
-    const struct load_stream stream = {*instance, survey, 1};
+    const struct load_stream stream = {*instance, survey, .repeat = 1};
     *out = (struct link_load){.time_s = NAN};
     struct load_fold fold;
     bool found =

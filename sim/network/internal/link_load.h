@@ -22,6 +22,7 @@ struct load_stream {
     struct collective_instance instance;
     const struct survey *survey;
     double repeat;
+    bool meets_other_jobs; /* whose rounds must then be put in groups of the same size */
 };
 
 /* Until the last of these ends, if they start together on one view. NAN if following them all would

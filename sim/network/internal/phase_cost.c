@@ -72,7 +72,7 @@ static bool time_by_loads(const struct compiled_collectives *compiled, const str
         const struct compiled_collective *item =
             compiled_find(compiled, phase->streams[i].collective);
         streams[i] = (struct load_stream){compiled_instance(compiled, item), &item->survey,
-                                          phase->streams[i].repeat};
+                                          .repeat = phase->streams[i].repeat};
         users[i].party = i;
         left_s[i] = streams[i].repeat * item->load.time_s;
         cost->played += item->load.messages;

@@ -1,6 +1,7 @@
 #include "sim/network/internal/round_groups.h"
 
 #include "collective/algorithms.h"
+#include "collective/team.h"
 #include "sim/network/internal/round_sample.h"
 
 #include <glib.h>
@@ -115,11 +116,20 @@ static struct round_groups groups_of(const struct collective_instance *instance,
     return groups;
 }
 
+bool passes_along_lines(const struct collective_instance *instance)
+{
+    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
+    bool has_lines = team.twisted && podsim_operation_has_root(instance->call->operation);
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        has_lines |= team.shape.size[axis] > 2 && !team.wrap[axis];
+    return has_lines && instance->algorithm == &podsim_torus && !instance_is_all_to_all(instance);
+}
+
 bool round_groups_find(const struct collective_instance *instance, int rounds, double wanted,
                        struct round_groups *out, struct podsim_error *err)
 {
     *out = (struct round_groups){0};
-    if (LARGER_IN_STEP * wanted <= 1)
+    if (LARGER_IN_STEP * wanted <= 1 || passes_along_lines(instance))
         return true;
     struct podsim_plan plan = {0};
     /* Only a root takes part in every round. */

@@ -14,6 +14,10 @@ struct round_groups {
     struct int_list sampled; /* otherwise, the rounds that are kept */
 };
 
+/* On an axis that does not wrap, each link is busy in other rounds. Groups of them would err by up
+ * to a third, so none are made. */
+bool passes_along_lines(const struct collective_instance *instance);
+
 /* Groups of `wanted` rounds, rounded up, or more where that is as accurate, which end where a
  * lane's peers or sizes change if they can. */
 bool round_groups_find(const struct collective_instance *instance, int rounds, double wanted,
