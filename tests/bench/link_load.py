@@ -33,7 +33,7 @@ LARGE = [("ideal", "24x24"), ("ideal", "7x9x11"), ("v4", "8x8x12"), ("v5p", "8x8
 LONG = [("ideal", "256"), ("ideal", "512"), ("ideal", "16x32"), ("v5p", "8x8x16"), ("h100", "512")]
 HUGE = [("v5p", "16x16x32"), ("v5p", "16x20x28"), ("ideal", "17x19x23"), ("ideal", "32x32x32"),
         ("ideal", "96x96"), ("ideal", "2048"), ("h100", "2048")]
-FIRST_SEED = 300000
+FIRST_SEED = 400000
 SIZES = ["256KiB", "16MiB", "256MiB", "1GiB"]
 
 
@@ -156,6 +156,11 @@ def sharing_large(program: str, draw: random.Random) -> Iterator[tuple[float, ob
     return sharing_errors(program, draw, draw.randint(2, 3), draw.choice([48, 64]), 10)
 
 
+def sharing_long(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """Three or four jobs of 16 chips, with enough steps to drift into each other's way."""
+    return sharing_errors(program, draw, draw.randint(3, 4), 16, 200)
+
+
 def command_of(draw: random.Random, slices: list[tuple[str, str]]) -> tuple[list[str], str]:
     device, shape = draw.choice(slices)
     call = some_collective(draw)
@@ -234,7 +239,8 @@ def auto(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
 
 GROUPS: list[tuple[Errors, int]] = [
     (damaged, 150), (scattered, 100), (overlapped, 40), (sharing, 60), (sharing_large, 7),
-    (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (tiny, 35), (auto, 34)]
+    (sharing_long, 30), (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (tiny, 35),
+    (auto, 34)]
 
 
 def report(program: str, group: Errors, count: int, first_seed: int) -> None:
