@@ -49,7 +49,8 @@ podsim_layer(sim/cluster USES sim/metrics)
 podsim_layer(sim/trace USES sim/workload)
 podsim_layer(sim/scenario USES sim/cluster sim/trace sim/program)
 
-podsim_layer(analysis/calibration USES sim/workload/serving LIBRARIES PkgConfig::GSL)
+podsim_layer(analysis/calibration USES sim/workload/serving sim/workload/training
+                                  LIBRARIES PkgConfig::GSL)
 podsim_layer(analysis/results USES sim/scenario LIBRARIES PkgConfig::GSL)
 podsim_layer(analysis/selection USES analysis/results)
 podsim_layer(analysis/step USES analysis/results)

@@ -1,5 +1,5 @@
 # In the order that `podsim devices` lists them. Each is devices/NAME.json.
-set(devices v2 v3 v4 v5e v5p v6e tpu7x tpu8t tpu8i h100 epyc_9654 m2_ultra ideal)
+set(devices v2 v3 v4 v5e v5p v6e tpu7x tpu8t tpu8i a100 h100 epyc_9654 m2_ultra ideal)
 # Each is transformers/NAME.json.
 set(transformers llama3_8b llama3_70b llama3_405b gpt3_175b mixtral_8x7b deepseek_v3
   qwen3_8b qwen3_32b qwen3_30b_a3b qwen3_235b_a22b gemma3_12b gemma3_27b llama4_scout

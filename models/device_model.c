@@ -25,6 +25,7 @@ static const struct key_spec built_in_key = {"device_name", .type = KEY_CHOICE,
 
 static const struct key_table model_keys = {"model", .places = NAMES("override"), KEY_ROWS(
     {.type = KEY_GROUP, .key_at = parameter_key_at},
+    {"dcn_jitter", "Has no effect; older models have it. See host_reduce_bandwidth.", .type = KEY_OWN},
     {"format", "The version of this format.", KEY_INT, .min = 1, .max = MODEL_FORMAT,
      .places = IN_MODEL},
     {"name", "What jobs and results call the model.", KEY_TEXT, .places = IN_MODEL},

@@ -4,6 +4,7 @@
 
 #include "device/kinds.h"
 #include "models/stack_figures.h"
+#include "models/training_errors.h"
 #include "podsim/slice.h"
 #include "support/keys.h"
 #include "topology/links.h"
@@ -26,19 +27,31 @@ enum wrap_rule {
 
 struct slice_rules; /* legal shapes and their names: see slices.h */
 
-/* What only `train` jobs depend on, but for the speed-ups, which services use too. */
+/* What only `train` jobs and programs depend on, but for the speed-ups, which services use too. */
 struct training_parameters {
     /* Shares of `flops`. */
     double matmul_efficiency;
     double attention_efficiency;
     double expert_efficiency;
+    double matmul_tile;    /* each side of a product is padded to a multiple of it, unless 0 */
     double attention_tile; /* in tokens: the kernel computes whole tiles, however much is masked */
+    double memory_overlap; /* the share of a product's memory traffic that its computing hides */
+    double kernel_overhead_s;
+    /* How often the bytes concerned cross the memory's bus. */
+    double elementwise_passes;
+    double routing_passes;
+    double quantizing_passes;
     double overlap;        /* the share of a collective that can hide behind computing */
+    double tensor_overlap; /* the share of that which tensor parallelism reaches */
+    /* Megatron's kernels, over those that the figures above describe. */
+    double megatron_matmuls;
+    double megatron_attention;
+    double megatron_elementwise;
     /* Of matmuls, over bf16; 0 if the chip lacks the type. */
     double int8_speedup;
     double fp8_speedup;
-    double host_bandwidth; /* 0 makes offloading free */
-    double dcn_jitter_s;   /* that a layer waits for one other slice */
+    double host_bandwidth;        /* 0 makes offloading free */
+    double host_reduce_bandwidth; /* for gradients between slices; 0 makes it free */
 };
 
 /* Parameters are for one chip, in base units. */
@@ -58,9 +71,11 @@ struct device_model {
     struct podsim_link_speed dcn;  /* a chip, one way */
     double dcn_oversubscription;   /* a pod's chips together get 1/this of their DCN bandwidth */
     double launch_overhead_s;      /* paid once by each collective */
+    bool fused_collectives;        /* their reductions and copies take no time of their own */
     double storage_bandwidth;      /* to save or restore a checkpoint */
 
     struct training_parameters training;
+    struct run_errors training_errors[RUN_KINDS];
     struct stack_figures stacks[STACKS];
 
     struct podsim_shape host; /* the block of chips on one host */
@@ -76,6 +91,12 @@ struct device_model {
     double busy_power_w;
     double price; /* USD a chip-hour */
 };
+
+/* Of the reductions and copies in collectives; 0 makes them free. */
+static inline double collective_memory_bandwidth(const struct device_model *model)
+{
+    return model->fused_collectives ? 0 : model->hbm_bandwidth;
+}
 
 /* NULL-terminated. */
 const char *const *device_model_names(void);

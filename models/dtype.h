@@ -17,4 +17,7 @@ static inline double dtype_bytes(enum dtype dtype)
 /* Of matmuls, over bf16; 0 if the device lacks the type. */
 double dtype_speedup(const struct device_model *device, enum dtype dtype);
 
+/* As advertised. */
+double dtype_peak_flops(const struct device_model *device, enum dtype dtype);
+
 #endif

@@ -91,10 +91,20 @@ enum matrix_role {
     MATRIX_ROW_PARALLEL_LAST, /* likewise, and nothing in its block needs its output */
 };
 
+/* What it makes, as far as a remat policy tells them apart. */
+enum matrix_output {
+    OUTPUT_QUERIES, /* and whatever else a mixer takes in */
+    OUTPUT_KEYS_AND_VALUES,
+    OUTPUT_OF_MIXER,
+    OUTPUT_INSIDE_MLP,
+    OUTPUT_OF_MLP,
+};
+
 struct matrix {
     double inputs;
     double outputs;
     enum matrix_role role;
+    enum matrix_output output;
     int max_parts; /* unless 0, it cannot be split further, and is copied instead */
     double copies; /* stored */
     double uses;   /* by one token; 0 for a table that is only looked up */

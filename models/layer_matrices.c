@@ -36,9 +36,10 @@ static void add_keys_and_values(struct matrices *list, const struct attention *i
     double each = it->key_width - it->shared_key_width;
     each += it->kv_sharing == KV_SEPARATE ? it->value_width : 0;
     if (it->kv_rank > 0)
-        project(list, width, it->kv_rank + it->shared_key_width);
-    project(list, it->kv_rank > 0 ? it->kv_rank : width, it->kv_heads * each)->max_parts =
-        it->kv_heads;
+        project(list, width, it->kv_rank + it->shared_key_width)->output = OUTPUT_KEYS_AND_VALUES;
+    struct matrix *both = project(list, it->kv_rank > 0 ? it->kv_rank : width, it->kv_heads * each);
+    both->max_parts = it->kv_heads;
+    both->output = OUTPUT_KEYS_AND_VALUES;
 }
 
 /* A compressor makes a vector and its gate. Where an indexer selects among the summaries, these
@@ -151,11 +152,19 @@ struct matrices layer_matrices(const struct layer *layer)
         add_recurrence(&list, layer);
     if (list.count > 0 && layer_halves(layer) == 1)
         list.items[list.count - 1].role = MATRIX_ROW_PARALLEL_LAST;
+    int first_of_mlp = list.count;
     add_mlps(&list, &layer->mlp, layer->width);
     if (layer->input_width > 0)
         add_own_embedding(&list, layer);
     if (layer->other_weights > 0)
         project(&list, layer->width, (double)layer->other_weights / layer->width);
+    for (int i = 0; i < list.count; i++) {
+        struct matrix *it = &list.items[i];
+        if (it->role != MATRIX_COLUMN_PARALLEL)
+            it->output = i < first_of_mlp ? OUTPUT_OF_MIXER : OUTPUT_OF_MLP;
+        else if (i >= first_of_mlp)
+            it->output = OUTPUT_INSIDE_MLP;
+    }
     return list;
 }
 

@@ -8,6 +8,7 @@
 #include <glib.h>
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 const char *const fabric_names[] = {"mesh", "torus", "ocs", "switch", NULL};
 static const char *const wrap_names[] = {"never", "always", "full_axes", "whole_cubes", NULL};
@@ -47,6 +48,9 @@ struct parameter {
 #define DELAY QUANTITY(TIME, 0, 3600)
 #define POWER QUANTITY(POWER, 0, 1e6)
 #define SHARE QUANTITY(FRACTION, 0.001, 1)
+#define MEGATRON(member, work) ROW(#member, #member, "that stack's speed-up of " work, \
+    "The speed of " work " under a train job's megatron stack, over that under pytorch.", \
+    training.member, NUMBER(0.01, 100))
 #define STACK(name, stack) ROW(name, name, "what this serving stack reaches", \
     "What this serving stack reaches. Figures that are left out stay as they were.", \
     stacks[stack], KEY_OBJECT, .table = &stack_figure_keys)
@@ -68,6 +72,9 @@ static const struct parameter parameters[] = {
     ROW("link_latency", "link_latency_s", "one hop", "Of one hop.", link.latency_s, DELAY),
     ROW("launch_overhead", "launch_overhead_s", "paid once by a collective",
      "Paid once by each collective.", launch_overhead_s, DELAY),
+    ROW("fused_collectives", "fused_collectives", "they add and copy as they send",
+     "Whether collectives add up and copy while they send, as NCCL's do, and so take no time in "
+     "memory.", fused_collectives, KEY_FLAG),
     ROW("dcn_bandwidth", "dcn_bytes_per_s", "data-centre network, a chip, one way",
      "Of a chip's link to the data-centre network, one way.", dcn.bytes_per_s, BANDWIDTH),
     ROW("dcn_latency", "dcn_latency_s", "data-centre network, one hop",
@@ -86,11 +93,34 @@ static const struct parameter parameters[] = {
     ROW("expert_efficiency", "expert_efficiency", "of flops, in routed experts",
      "The share of flops that training reaches in routed experts.", training.expert_efficiency,
      SHARE),
+    ROW("matmul_tile", "matmul_tile", "the side of the matrix unit",
+     "The sides of weight matrices, and attention's keys, are padded to a multiple of this.",
+     training.matmul_tile, NUMBER(0, 1e6)),
     ROW("attention_tile", "attention_tile", "tokens in a tile of attention",
      "Attention computes whole tiles of so many tokens.", training.attention_tile, NUMBER(0, 1e6)),
+    ROW("memory_overlap", "memory_overlap", "of a matmul's memory traffic, hidden",
+     "A matrix product takes the longer of its computing and its memory traffic, and what this "
+     "share leaves of the shorter.", training.memory_overlap, QUANTITY(FRACTION, 0, 1)),
+    ROW("kernel_overhead", "kernel_overhead_s", "paid once by a matmul",
+     "Paid once by each matrix product in training.", training.kernel_overhead_s, DELAY),
+    ROW("elementwise_passes", "elementwise_passes", "over activations, between matmuls",
+     "How often norms, activation functions and residuals read or write each activation, going "
+     "forward.", training.elementwise_passes, NUMBER(0, 1000)),
+    ROW("routing_passes", "routing_passes", "over tokens, to sort them to experts",
+     "What sorting tokens to their experts and back costs, in passes over them at hbm_bandwidth.",
+     training.routing_passes, NUMBER(0, 1000)),
+    ROW("quantizing_passes", "quantizing_passes", "over operands, to make them 8-bit",
+     "What scaling a product's operands to 8 bits costs, in passes over them at hbm_bandwidth.",
+     training.quantizing_passes, NUMBER(0, 1000)),
     ROW("overlap", "overlap", "of a collective, behind computing",
      "The share of a train job's collective that can hide behind computing.", training.overlap,
      QUANTITY(FRACTION, 0, 1)),
+    ROW("tensor_overlap", "tensor_overlap", "of overlap, in tensor parallelism",
+     "The share of overlap that tensor parallelism's collectives reach, since the next matmul needs "
+     "them.", training.tensor_overlap, QUANTITY(FRACTION, 0, 1)),
+    MEGATRON(megatron_matmuls, "matmuls"),
+    MEGATRON(megatron_attention, "attention"),
+    MEGATRON(megatron_elementwise, "elementwise work"),
     ROW("int8_speedup", "int8_speedup", "over bf16, achieved; 0 if lacking",
      "Of int8 matmuls over bf16; 0 if the chip lacks the type.", training.int8_speedup,
      NUMBER(0, 100)),
@@ -100,8 +130,13 @@ static const struct parameter parameters[] = {
     ROW("host_bandwidth", "host_bytes_per_s", "to its host's memory, one way",
      "To the host's memory, one way, for offload; or free.", training.host_bandwidth,
      BANDWIDTH, .or_word = "free"),
-    ROW("dcn_jitter", "dcn_jitter_s", "a layer's wait for another slice",
-     "What each layer of a train job waits for one other slice.", training.dcn_jitter_s, DELAY),
+    ROW("host_reduce_bandwidth", "host_reduce_bytes_per_s", "gradients between slices, in the host",
+     "The rate at which a chip's host copies and adds up the gradients that it exchanges with other "
+     "slices; or free.", training.host_reduce_bandwidth, BANDWIDTH, .or_word = "free"),
+    ROW("training_errors", "training_errors", "of predicted steps, against measured ones",
+     "How far predicted steps were from measured ones, by kind of run. `podsim step` reports it, and "
+     "`podsim calibrate` writes it.", training_errors, KEY_OBJECT, .table = &training_error_keys,
+     .read = training_errors_read),
     STACK("vllm", STACK_VLLM),
     STACK("sglang", STACK_SGLANG),
     STACK("jax", STACK_JAX),
@@ -136,6 +171,37 @@ static const struct parameter parameters[] = {
 const struct key_spec *parameter_key_at(size_t index)
 {
     return index < LENGTH(parameters) ? &parameters[index].key : NULL;
+}
+
+static const struct parameter *parameter_named(const char *name)
+{
+    const struct parameter *it = parameters;
+    while (strcmp(it->key.name, name) != 0)
+        it++;
+    return it;
+}
+
+const char *parameter_json_key(const char *name)
+{
+    return parameter_named(name)->json_key;
+}
+
+json_t *parameter_as_written(const char *name, double value)
+{
+    const struct key_spec *key = &parameter_named(name)->key;
+    if (key->type != KEY_QUANTITY || key->unit == QUANTITY_FRACTION)
+        return json_real(value);
+    bool is_time = key->unit == QUANTITY_TIME;
+    return json_string(
+        show_format("%.12g%s", value * (is_time ? 1e6 : 1e-9), is_time ? "us" : "GB/s").text);
+}
+
+struct short_text parameter_show(const char *name, double value)
+{
+    const struct key_spec *key = &parameter_named(name)->key;
+    if (key->or_word && value == 0)
+        return show_format("%s", key->or_word);
+    return key->type == KEY_QUANTITY ? show_quantity(value, key->unit) : show_exact(value);
 }
 
 static json_t *recorded(const struct device_model *model, const char *key, const char *part)
@@ -276,6 +342,8 @@ static struct short_text show_value(const struct device_model *model, const stru
     case KEY_FLAG:
         return show_format("%s", *(const bool *)member ? "yes" : "no");
     case KEY_OBJECT:
+        if (key->table == &training_error_keys)
+            return training_errors_show(member);
         return key->table == &chip_keys ? chip_show(member) : (struct short_text){0};
     default:
         if (key->like->type == KEY_CHOICE)

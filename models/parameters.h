@@ -14,4 +14,9 @@ bool parameters_read(struct device_model *model, struct field object, const char
 /* Gives a default to each parameter that is still missing. Fails at `object` if one has none. */
 bool parameters_complete(struct device_model *model, struct field object);
 
+/* For a parameter, which must exist, that is a plain number, a share, a time or a rate. */
+const char *parameter_json_key(const char *name);
+json_t *parameter_as_written(const char *name, double value);
+struct short_text parameter_show(const char *name, double value);
+
 #endif

@@ -11,12 +11,16 @@ struct product {
     double inner;
     double columns;
     enum dtype dtype; /* of the operands; one that the device lacks runs as bf16 */
+    bool is_ragged;   /* the products are experts', whose rows are known only when it runs */
 };
 
 static inline double product_flop(const struct product *product)
 {
     return 2 * product->count * product->rows * product->inner * product->columns;
 }
+
+/* Rounded up to the side of the device's matrix unit. */
+double padded_to_tile(const struct device_model *device, double side);
 
 struct product_time {
     double time_s;

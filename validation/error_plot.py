@@ -5,21 +5,23 @@ from html import escape
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73")  # distinct to the colour-blind too
 LEFT, WIDTH, TOP, ROW = 150, 540, 36, 42
-TICKS = {0.25: "a quarter", 0.5: "half", 1: "exact", 2: "twice", 4: "four times"}
-REACH = 6  # the greatest factor that fits, either way
-
-
-def x_of(ratio: float) -> str:
-    assert 1 / REACH <= ratio <= REACH, f"{ratio} is off the plot"
-    return f"{LEFT + WIDTH * (1 + math.log(ratio, REACH)) / 2:.1f}"
+# The ratios that are marked.
+WIDE = {0.25: "a quarter", 0.5: "half", 1: "exact", 2: "twice", 4: "four times"}
+NARROW = {2 / 3: "−33%", 0.9: "−10%", 1: "exact", 1.1: "+10%", 1.5: "+50%"}
 
 
 def label(x: float | str, y: float, words: str, anchor: str = "middle") -> str:
     return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'
 
 
-def error_plot(series: tuple[str, ...], groups: dict[str, list[list[float]]]) -> str:
-    """Each group has a list of errors for each of the series. An error of 1 is twice the truth."""
+def error_plot(series: tuple[str, ...], groups: dict[str, list[list[float]]],
+               ticks: dict[float, str] = WIDE, reach: float = 6) -> str:
+    """Each group has a list of errors for each of the series. An error of 1 is twice the truth.
+    `reach` is the greatest factor that fits, either way."""
+    def x_of(ratio: float) -> str:
+        assert 1 / reach <= ratio <= reach, f"{ratio} is off the plot"
+        return f"{LEFT + WIDTH * (1 + math.log(ratio, reach)) / 2:.1f}"
+
     bottom = TOP + ROW * len(groups)
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{LEFT + WIDTH + 10}" '
              f'height="{bottom + 48}" font-family="sans-serif" font-size="13">',
@@ -28,7 +30,7 @@ def error_plot(series: tuple[str, ...], groups: dict[str, list[list[float]]]) ->
     for i, name in enumerate(series):
         parts += [f'<circle cx="{LEFT + 180 * i}" cy="16" r="4" fill="{COLOURS[i]}"/>',
                   label(LEFT + 180 * i + 10, 20, name, "start")]
-    for ratio, name in TICKS.items():
+    for ratio, name in ticks.items():
         parts += [f'<path d="M{x_of(ratio)} {TOP}V{bottom}" '
                   f'stroke="{"#444" if ratio == 1 else "#ddd"}"/>',
                   label(x_of(ratio), bottom + 18, name)]

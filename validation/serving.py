@@ -4,7 +4,6 @@ again with each model left out. It rewrites those figures in models/devices/, ev
 serving-predictions.csv, and the tables and the plot of docs/serving-validation.md. Build again
 afterwards."""
 
-import csv
 import json
 import re
 import statistics
@@ -16,9 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from error_plot import error_plot
-from rewriting import ROOT, Rows, ask, with_tables
+from rewriting import ROOT, Row, Rows, ask, read_rows, with_tables, write_rows
 
-Row = dict[str, str]
 Figures = dict[str, Any]
 
 PAGE = ROOT / "docs" / "serving-validation.md"
@@ -45,18 +43,6 @@ NEAREST = {
     "jax": {"v4": ("v2", "v3"), "v5e": ("v5p", "v6e", "tpu7x", "tpu8t", "tpu8i")},
 }
 PAIRS = [(device, stack) for stack, devices in NEAREST.items() for device in devices]
-
-
-def read_rows(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def write_rows(path: Path, columns: list[str], rows: list[Row]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, columns, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def runs_of(device: str, stack: str) -> list[Row]:

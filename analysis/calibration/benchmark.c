@@ -4,7 +4,7 @@
 #include "support/names.h"
 #include "support/path.h"
 #include "support/quantity.h"
-#include "support/sheet.h"
+#include "support/sanitize.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -22,20 +22,10 @@ enum { FIRST_NUMBER = 11 };
 
 static const char *const synonyms[][2] = {
     {"topology", "slice"}, {"dtype", "weights"}, {"kv_dtype", "kv_cache"},
-    {"max_tokens", "prefill_chunk"}, {"max_batch", "max_running"}};
+    {"max_tokens", "prefill_chunk"}, {"max_batch", "max_running"}, {NULL, NULL}};
 // clang-format on
 
-/* -1 for a column that we do not read. */
-static int column_of(const char *heading)
-{
-    for (size_t i = 0; i < LENGTH(synonyms); i++)
-        if (same_heading(heading, synonyms[i][0]))
-            return find_name(columns, synonyms[i][1]);
-    for (int i = 0; columns[i]; i++)
-        if (same_heading(heading, columns[i]))
-            return i;
-    return -1;
-}
+const struct table_format serving_table = {columns, FIRST_NUMBER, synonyms};
 
 static bool is_json(const struct text_file *file)
 {
@@ -48,61 +38,6 @@ bool is_benchmark(const struct text_file *file)
     return is_json(file) ||
            g_regex_match_simple("^(?!.*(bytes|size)).*(input|kv)[ _-]?tokens", start,
                                 G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE, 0);
-}
-
-static void set_cell(json_t *cells, const char *column, const char *text)
-{
-    if (text && *text)
-        put(cells, column, json_string_nocheck(text));
-}
-
-static void add_row(struct text_file *file, struct benchmark_row row, struct benchmark *out)
-{
-    APPEND(out->rows, row);
-    if (out->rows.count > MAX_BENCHMARK_ROWS)
-        text_fail(file, row.line, "is past the limit of %s rows; keep the median of repeated runs",
-                  show_count(MAX_BENCHMARK_ROWS).text);
-}
-
-/* Tables. */
-
-static void place_columns(const struct sheet *sheet, int *places, struct benchmark *out)
-{
-    for (int i = 0; columns[i]; i++)
-        places[i] = -1;
-    for (int place = 0; place < (int)sheet->header.cells.count; place++) {
-        const char *heading = row_cell(&sheet->header, place);
-        int column = column_of(heading);
-        if (column < 0 && *heading)
-            APPEND(out->ignored_columns, duplicate_text(sanitize(heading).text));
-        else if (column >= 0 && places[column] >= 0)
-            text_fail(sheet->file, sheet->line, "has two columns for %s; keep one",
-                      columns[column]);
-        else if (column >= 0)
-            places[column] = place;
-    }
-}
-
-static void read_table(struct text_file *file, const char *path, struct benchmark *out)
-{
-    struct sheet sheet;
-    int places[LENGTH(columns)];
-    sheet_begin(&sheet, file, columns);
-    place_columns(&sheet, places, out);
-    while (sheet_next(&sheet)) {
-        struct benchmark_row row = {path, sheet.line, .cells = checked(json_object())};
-        for (int i = 0; columns[i]; i++) {
-            double number;
-            if (i >= FIRST_NUMBER && places[i] >= 0 && sheet_number(&sheet, places[i], &number))
-                set_cell(row.cells, columns[i], show_exact(number).text);
-            else
-                set_cell(row.cells, columns[i], sheet_cell(&sheet, places[i]));
-        }
-        for (size_t i = sheet.header.cells.count; i < sheet.row.cells.count; i++)
-            row.has_extra_cells |= *row_cell(&sheet.row, (int)i) != '\0';
-        add_row(file, row, out);
-    }
-    sheet_release(&sheet);
 }
 
 /* The results of the stacks' own benchmarks. */
@@ -174,7 +109,7 @@ static void add_result(struct text_file *file, struct benchmark_row row, json_t 
         return;
     }
     row.cells = cells_of_result(result);
-    add_row(file, row, out);
+    benchmark_add_row(file, row, out);
 }
 
 /* With Python's Infinity and NaN as null. */
@@ -219,29 +154,5 @@ static void read_results(struct text_file *file, const char *path, struct benchm
 
 void benchmark_read(struct text_file *file, const char *path, struct benchmark *out)
 {
-    (is_json(file) ? read_results : read_table)(file, path, out);
-}
-
-bool benchmark_set(struct benchmark *benchmark, const char *assignment, struct podsim_error *err)
-{
-    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
-    if (g_strv_length(parts) < 2 || !*parts[1])
-        return podsim_fail(err, PODSIM_INVALID, "\"%s\" must be COLUMN=VALUE, as in slice=2x4",
-                           sanitize(assignment).text);
-    int column = column_of(parts[0]);
-    if (column < 0 && !choose_name(columns, parts[0], "column", &column, err))
-        return false;
-    for (size_t i = 0; i < benchmark->rows.count; i++)
-        set_cell(benchmark->rows.items[i].cells, columns[column], parts[1]);
-    return true;
-}
-
-void benchmark_release(struct benchmark *benchmark)
-{
-    for (size_t i = 0; i < benchmark->rows.count; i++)
-        json_decref(benchmark->rows.items[i].cells);
-    for (size_t i = 0; i < benchmark->ignored_columns.count; i++)
-        free(benchmark->ignored_columns.items[i]);
-    free(benchmark->rows.items);
-    free((void *)benchmark->ignored_columns.items);
+    (is_json(file) ? read_results : benchmark_read_table)(file, path, out);
 }

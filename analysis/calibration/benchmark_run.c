@@ -34,8 +34,8 @@ static bool time_collectives(struct benchmark_run *run, const struct benchmark_s
 {
     const struct device_model *device = setup->device;
     const struct podsim_topology_spec wiring = slice_wiring(device, &run->shape, NULL);
-    struct network_view view =
-        network_view_of_all_chips(&wiring, device->hbm_bandwidth, device->launch_overhead_s);
+    struct network_view view = network_view_of_all_chips(
+        &wiring, collective_memory_bandwidth(device), device->launch_overhead_s);
     bool timed = replica_cost_on(setup->timer, &run->plan, &view, 1, &run->cost, err);
     network_view_release(&view);
     return timed;

@@ -1,12 +1,11 @@
 /* Writes a row as a job's `serve`, and has that read as a scenario's would be. */
 #include "analysis/calibration/benchmark_run.h"
 
-#include "models/slice_names.h"
+#include "analysis/calibration/row_cells.h"
 #include "sim/workload/serving/serve_read.h"
 #include "support/document.h"
 #include "support/limits.h"
 #include "support/names.h"
-#include "support/path.h"
 
 #include <glib.h>
 #include <math.h>
@@ -15,78 +14,33 @@
 enum kind { KIND_CLOSED_LOOP, KIND_OPEN_LOOP, KIND_PREFILL, KIND_DECODE_STEP };
 
 struct reader {
-    const struct benchmark_row *row;
-    const struct benchmark_setup *setup;
-    struct field cells;
+    struct row_reader row;
+    struct device_model *device;
     int kind;
     json_t *serve;
 };
-
-static struct field cell(const struct reader *reader, const char *column)
-{
-    return field_key(&reader->cells, column);
-}
-
-static const char *text_of(const struct reader *reader, const char *column)
-{
-    const char *text = json_string_value(cell(reader, column).json);
-    return text ? text : "";
-}
-
-static bool gives(const struct reader *reader, const char *column)
-{
-    return cell(reader, column).json ||
-           podsim_fail(reader->cells.err, PODSIM_INVALID,
-                       "gives no %s; add that column, or --set %s=VALUE", column, column);
-}
 
 static bool read_stack(const struct reader *reader)
 {
     /* SGLang-JAX is not the bare loop. */
     static const char *const marks[][2] = {{"sgl", "sglang"}, {"vllm", "vllm"}, {"jax", "jax"}};
-    g_autofree char *text = g_ascii_strdown(text_of(reader, "stack"), -1);
+    g_autofree char *text = g_ascii_strdown(row_text(&reader->row, "stack"), -1);
     for (size_t i = 0; i < LENGTH(marks); i++) {
         if (strstr(text, marks[i][0])) {
             put(reader->serve, "stack", json_string(marks[i][1]));
             return true;
         }
     }
-    return gives(reader, "stack") &&
-           field_choice(cell(reader, "stack"), stack_names, "stack", &(int){0});
-}
-
-static bool read_shape(const struct reader *reader, struct podsim_shape *shape)
-{
-    const struct device_model *device = reader->setup->device;
-    struct field slice = cell(reader, "slice");
-    int chips = 0;
-    if (slice.json)
-        return (slice_parse(device, text_of(reader, "slice"), shape, slice.err) &&
-                slice_check(device, shape, false, slice.err)) ||
-               field_blame(slice);
-    if (!field_int(cell(reader, "chips"), 1, podsim_shape_volume(&device->pod), &chips) ||
-        (chips == 0 && !gives(reader, "slice")))
-        return false;
-    *shape = slice_at_least(device, chips);
-    if (podsim_shape_volume(shape) != chips || device->fabric == FABRIC_SWITCH)
-        *shape = podsim_group_flat(chips).shape;
-    return true;
+    return row_gives(&reader->row, "stack") &&
+           field_choice(row_field(&reader->row, "stack"), stack_names, "stack", &(int){0});
 }
 
 static bool read_parallel(const struct reader *reader)
 {
     json_t *degrees = checked(json_object());
     put(reader->serve, "parallel", degrees);
-    json_object_set(degrees, "data", cell(reader, "data").json);
-    g_auto(GStrv) pairs = g_strsplit(text_of(reader, "parallel"), " ", 0);
-    for (char **pair = pairs; *pair; pair++) {
-        g_auto(GStrv) sides = g_strsplit(*pair, "=", 2);
-        if (g_strv_length(sides) == 1)
-            return field_fail(cell(reader, "parallel"), "must be as in \"tensor=8 expert=2\"");
-        if (sides[0])
-            json_object_set_new_nocheck(degrees, sides[0], json_string_nocheck(sides[1]));
-    }
-    return true;
+    json_object_set(degrees, "data", row_field(&reader->row, "data").json);
+    return row_read_degrees(&reader->row, degrees);
 }
 
 static void copy_settings(const struct reader *reader)
@@ -96,16 +50,16 @@ static void copy_settings(const struct reader *reader)
         {"kv_dtype", "kv_cache"},     {"max_tokens", "prefill_chunk"},
         {"max_batch", "max_running"}, {"hbm_share", "hbm_share"}};
     for (size_t i = 0; i < LENGTH(keys); i++)
-        json_object_set(reader->serve, keys[i][0], cell(reader, keys[i][1]).json);
+        json_object_set(reader->serve, keys[i][0], row_field(&reader->row, keys[i][1]).json);
 }
 
 static bool read_length(const struct reader *reader, const char *column, struct random_time *out)
 {
     double tokens = 0;
-    if (!gives(reader, column) ||
-        !field_number(cell(reader, column), 1, MAX_REQUEST_TOKENS, &tokens))
+    if (!row_gives(&reader->row, column) ||
+        !field_number(row_field(&reader->row, column), 1, MAX_REQUEST_TOKENS, &tokens))
         return false;
-    const char *lengths = text_of(reader, "lengths");
+    const char *lengths = row_text(&reader->row, "lengths");
     *out = (struct random_time){FIXED, .scale_s = round(tokens)};
     if (!*lengths || same_name(lengths, "fixed"))
         return true;
@@ -115,7 +69,7 @@ static bool read_length(const struct reader *reader, const char *column, struct 
     double high;
     if (g_strv_length(parts) < 3 || !parse_number(parts[1], &low, NULL) ||
         !parse_number(parts[2], &high, NULL) || low > high || high > 200)
-        return field_fail(cell(reader, "lengths"),
+        return field_fail(row_field(&reader->row, "lengths"),
                           "must be fixed, or as in \"uniform 80-100%%\", up to 200%%");
     *out = (struct random_time){UNIFORM, tokens * low / 100, tokens * high / 100};
     return true;
@@ -126,8 +80,8 @@ static bool read_batch(const struct reader *reader, struct serving *serving)
 {
     struct request_spec *requests = &serving->requests;
     bool decodes = reader->kind == KIND_DECODE_STEP;
-    if (!gives(reader, "concurrency") ||
-        !field_int(cell(reader, "concurrency"), 1, MAX_BENCHMARK_REQUESTS,
+    if (!row_gives(&reader->row, "concurrency") ||
+        !field_int(row_field(&reader->row, "concurrency"), 1, MAX_BENCHMARK_REQUESTS,
                    &requests->concurrency) ||
         !read_length(reader, decodes ? "kv_tokens" : "input_tokens", &requests->input))
         return false;
@@ -143,10 +97,10 @@ static bool read_load(const struct reader *reader, struct request_spec *requests
     int count = 0;
     int clients = 0;
     double rate = 0;
-    struct field rate_cell = cell(reader, "request_rate");
-    if (!gives(reader, "requests") ||
-        !field_int(cell(reader, "requests"), 1, MAX_BENCHMARK_REQUESTS, &count) ||
-        !field_int(cell(reader, "concurrency"), 1, INT_MAX, &clients) ||
+    struct field rate_cell = row_field(&reader->row, "request_rate");
+    if (!row_gives(&reader->row, "requests") ||
+        !field_int(row_field(&reader->row, "requests"), 1, MAX_BENCHMARK_REQUESTS, &count) ||
+        !field_int(row_field(&reader->row, "concurrency"), 1, INT_MAX, &clients) ||
         !(field_is(rate_cell, "inf") || field_number(rate_cell, 1e-6, 1e9, &rate)))
         return false;
     if (rate > 0 && clients > 0 && clients < count)
@@ -171,12 +125,13 @@ static bool read_measures(const struct reader *reader, struct benchmark_run *out
     for (enum measure measure = 0; measure < MEASURES; measure++) {
         double *value = &out->measured[measure];
         *value = NAN;
-        if (columns[measure] && !field_number(cell(reader, columns[measure]), 1e-6, 1e9, value))
+        if (columns[measure] &&
+            !field_number(row_field(&reader->row, columns[measure]), 1e-6, 1e9, value))
             return false;
         *value /= measure == MEASURE_THROUGHPUT ? 1 : 1000;
         has_any |= !isnan(*value);
     }
-    return has_any || podsim_fail(reader->cells.err, PODSIM_INVALID, "gives no %s",
+    return has_any || podsim_fail(reader->row.cells.err, PODSIM_INVALID, "gives no %s",
                                   columns == served    ? "output_tok_s, ttft_ms, tpot_ms or itl_ms"
                                   : columns == prefill ? "prefill_ms"
                                                        : "decode_step_ms");
@@ -184,52 +139,16 @@ static bool read_measures(const struct reader *reader, struct benchmark_run *out
 
 static bool read_use(struct reader *reader, struct benchmark_run *out)
 {
-    const struct device_model *device = reader->setup->device;
-    struct podsim_error *err = reader->cells.err;
-    if (reader->row->has_extra_cells)
-        return podsim_fail(err, PODSIM_INVALID, "has more cells than the header");
-    if (cell(reader, "device").json && !device_model_is_called(device, text_of(reader, "device")))
-        return podsim_fail(err, PODSIM_INVALID, "is about a device other than %s", device->name);
-    int fit = 0;
-    if (!field_choice(cell(reader, "kind"),
+    if (!row_read_use(&reader->row, &out->is_in_fit) ||
+        !field_choice(row_field(&reader->row, "kind"),
                       NAMES("closed_loop", "open_loop", "prefill", "decode_step"), "kind",
-                      &reader->kind) ||
-        !field_choice(cell(reader, "fit"), NAMES("yes", "no", "true", "false", "1", "0"), "answer",
-                      &fit))
+                      &reader->kind))
         return false;
     out->is_one_batch = reader->kind >= KIND_PREFILL;
-    out->is_in_fit = fit % 2 == 0;
-    struct field statistic = cell(reader, "statistic");
+    struct field statistic = row_field(&reader->row, "statistic");
     out->is_median = field_is(statistic, "median");
     return !statistic.json || out->is_one_batch || out->is_median || field_is(statistic, "mean") ||
            field_fail(statistic, "must be mean or median; a gap between tokens goes in itl_ms");
-}
-
-static void ignore_warning(void *context, struct field key, const char *warning)
-{
-    (void)context, (void)key, (void)warning;
-}
-
-/* A file is relative to the benchmark's, and a folder stands for its config.json. */
-static bool read_model(void *context, struct field model, struct transformer *out)
-{
-    const struct reader *reader = context;
-    const struct warning_sink warnings = {.warn = ignore_warning};
-    const struct field none = field_root(NULL, NULL, model.err);
-    const char *name = json_string_value(model.json);
-    struct field models = reader->setup->models;
-    models.err = model.err;
-    if (field_key(&models, name).json)
-        return transformer_read(none, field_key(&models, name), warnings, out);
-    if (!transformer_is_file(name))
-        return transformer_read(none, cell(reader, "model"), warnings, out);
-    g_autofree char *folder = g_path_get_dirname(reader->row->path);
-    g_autofree char *named = path_within(folder, name);
-    g_autofree char *path = g_file_test(named, G_FILE_TEST_IS_DIR)
-                                ? path_within(named, "config.json")
-                                : duplicate_text(named);
-    json_auto_t *config = document_load_from_python(path, model.err);
-    return config && transformer_read(none, field_root(config, path, model.err), warnings, out);
 }
 
 /* Its requests are put in afterwards. */
@@ -238,14 +157,14 @@ static bool read_serving(struct reader *reader, struct benchmark_run *out)
     put(reader->serve, "requests",
         json_pack("{s:i, s:i, s:i, s:i}", "concurrency", 1, "count", 1, "input", 1, "output", 1));
     json_auto_t *json = checked(json_pack("{s:O}", "serve", reader->serve));
-    const struct field job = field_root(json, NULL, reader->cells.err);
+    const struct field job = field_root(json, NULL, reader->row.cells.err);
     const struct workload_input input = {
         &job,
         &(struct podsim_request){PODSIM_NEED_SLICE, .shape = out->shape, .slices = 1},
         .until_s = INFINITY,
-        .pods = &(struct pods){&(struct pod_kind){.model = reader->setup->device}, .kind_count = 1},
-        .context = reader,
-        .read_model = read_model};
+        .pods = &(struct pods){&(struct pod_kind){.model = reader->device}, .kind_count = 1},
+        .context = &reader->row,
+        .read_model = row_read_model};
     bool read = serving_read(&input, &out->serving, &(struct workload_traits){0});
     out->serving.timeout_s = INFINITY; /* a benchmark waits */
     return read;
@@ -255,13 +174,15 @@ bool benchmark_run_read(const struct benchmark_row *row, const struct benchmark_
                         struct benchmark_run *out, struct podsim_error *err)
 {
     json_auto_t *serve = checked(json_object());
-    struct reader reader = {row, setup, field_root(row->cells, NULL, err), .serve = serve};
+    struct reader reader = {{row, setup->device, setup->models, field_root(row->cells, NULL, err)},
+                            setup->device,
+                            .serve = serve};
     out->row = row;
-    out->model = text_of(&reader, "model");
+    out->model = row_text(&reader.row, "model");
     copy_settings(&reader);
     return read_use(&reader, out) && read_measures(&reader, out) && read_stack(&reader) &&
-           gives(&reader, "model") && read_shape(&reader, &out->shape) && read_parallel(&reader) &&
-           read_serving(&reader, out) &&
+           row_gives(&reader.row, "model") && row_read_shape(&reader.row, &out->shape) &&
+           read_parallel(&reader) && read_serving(&reader, out) &&
            (out->is_one_batch ? read_batch(&reader, &out->serving)
                               : read_load(&reader, &out->serving.requests));
 }

@@ -55,8 +55,8 @@ static bool simulate(const struct calibrator *calibrator, const struct measureme
 {
     struct podsim_topology_spec spec = slice_wiring(calibrator->model, &row->shape, NULL);
     spec.link = (struct podsim_link_speed){1 / cost_s[COST_BYTE], cost_s[COST_HOP]};
-    struct network_view view =
-        network_view_of_all_chips(&spec, calibrator->model->hbm_bandwidth, cost_s[COST_LAUNCH]);
+    struct network_view view = network_view_of_all_chips(
+        &spec, collective_memory_bandwidth(calibrator->model), cost_s[COST_LAUNCH]);
     bool timed = time_collective(calibrator->timer, &view, &row->collective,
                                  (struct timing_options){0}, out, err);
     network_view_release(&view);

@@ -104,7 +104,7 @@ static bool add_phases(const struct trial *trial, const struct step_timing *timi
             part_named(out, phase->label)->time_s += phase->repeat * it->current_s;
             continue;
         }
-        add_computing(out, "compute", trial->compute ? 0 : phase->repeat * compute_s);
+        add_computing(out, "compute", trial->stage ? 0 : phase->repeat * compute_s);
         if (!add_collectives(trial, phase, phase->repeat * (it->current_s - compute_s), out, err))
             return false;
     }
@@ -119,42 +119,65 @@ static void add_part(void *breakdown, const char *name, double time_s, double bu
         part->busy_s = fmax(part->busy_s, 0) + busy_s;
 }
 
-/* Computing that is known by category is scaled to what the schedule's busiest stream has. */
-static bool add_schedule(const struct trial *trial, const struct step_timing *timing,
-                         struct breakdown *out, struct podsim_error *err)
+static bool add_schedule(const struct step_timing *timing, struct breakdown *out,
+                         struct podsim_error *err)
 {
     struct op_times times;
     bool timed = graph_timing_of_ops(timing, &times, err);
-    if (!trial->compute)
-        part_named(out, "compute")->is_computing = true;
-    int categories = out->count;
-    double known_s = 0;
-    for (int i = 0; i < categories; i++)
-        known_s += out->parts[i].time_s;
-    double compute_s = timed ? add_schedule_parts(&times, (struct part_sink){out, add_part}) : 0;
-    for (int i = 0; i < categories; i++)
-        out->parts[i].time_s = compute_s * (known_s > 0 ? out->parts[i].time_s / known_s : 1);
+    struct step_part *computing = part_named(out, "compute");
+    computing->is_computing = true;
+    computing->time_s = timed ? add_schedule_parts(&times, (struct part_sink){out, add_part}) : 0;
     for (struct step_part *part = out->parts; timed && part < out->parts + out->count; part++) {
         part->time_s *= out->step_s > 0 ? out->step_s / times.bodies->time_s : 1;
         part->busy_s = part->busy_s < part->time_s ? part->time_s : part->busy_s;
     }
-    if (timed && !trial->compute)
+    if (timed)
         out->path = critical_path_of(&times);
     op_times_release(&times);
     return timed;
 }
 
-bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_error *err)
+static bool break_down_step(const struct trial *trial, struct breakdown *out,
+                            struct podsim_error *err)
 {
     struct step_timing timing;
     bool timed = time_phases(trial, &timing, err);
     *out = (struct breakdown){.step_s = timing.current_step_s};
-    const struct compute_cost *compute = trial->compute;
+    const struct compute_cost *compute = trial->stage ? &trial->stage->compute : NULL;
     for (int category = 0; compute && category < OP_CATEGORIES; category++)
         add_computing(out, op_category_names[category],
                       compute->by_category_s[category] / trial->speed);
-    timed = timed && (timing.scheduled ? add_schedule : add_phases)(trial, &timing, out, err);
-    out->limit = limit_of(out, compute ? compute->memory_bound_s / trial->speed : 0);
+    timed = timed && (timing.scheduled ? add_schedule(&timing, out, err)
+                                       : add_phases(trial, &timing, out, err));
     step_timing_release(&timing);
     return timed;
+}
+
+/* What the step takes beyond its busiest stage's own work is the bubble. It may instead take a
+ * little less, since later stages move their weights while they would be idle. */
+static void add_bubble(struct breakdown *breakdown, double step_s)
+{
+    double bubble_s = step_s - breakdown->step_s;
+    breakdown->step_s = step_s;
+    if (bubble_s > 1e-12 * step_s)
+        part_named(breakdown, "bubble")->time_s = bubble_s;
+    for (int i = breakdown->count - 1; bubble_s < 0 && i >= 0; i--) {
+        double hidden_s = fmin(-bubble_s, breakdown->parts[i].time_s);
+        breakdown->parts[i].time_s -= hidden_s;
+        bubble_s += hidden_s;
+    }
+}
+
+bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_error *err)
+{
+    struct trial own_work = *trial;
+    own_work.step = trial->stage ? &trial->stage->step : trial->step;
+    double step_s = 0;
+    if (!break_down_step(&own_work, out, err) || (trial->stage && !time_trial(trial, &step_s, err)))
+        return false;
+    if (trial->stage)
+        add_bubble(out, step_s);
+    out->limit =
+        limit_of(out, trial->stage ? trial->stage->compute.memory_bound_s / trial->speed : 0);
+    return true;
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/step/critical_path.h"
 #include "sim/network/comm_timer.h"
-#include "sim/workload/training/layer_shard.h"
+#include "sim/workload/training/step_graph.h"
 
 struct step_part {
     const char *name;
@@ -25,7 +25,7 @@ struct breakdown {
 struct trial {
     struct comm_timer *timer;
     const struct step *step;
-    const struct compute_cost *compute; /* of a train job; otherwise NULL */
+    const struct stage_work *stage; /* of a train job; otherwise NULL */
     const struct device_model *device;
     const struct network_view *view;
     double speed;   /* of the slowest chip, above 0 */

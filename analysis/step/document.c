@@ -1,6 +1,7 @@
 /* A step analysis as JSON. docs/training.md gives the keys. */
 #include "analysis/step/step_analysis.h"
 
+#include "analysis/step/expected_error.h"
 #include "analysis/step/layer_text.h"
 #include "analysis/step/program_report.h"
 #include "sim/workload/training/memory.h"
@@ -49,13 +50,15 @@ static json_t *add_sharding(json_t *object, const struct training *training,
                             const struct sharding *sharding)
 {
     json_t *degrees = checked(json_object());
-    for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
+    for (int parallelism = 0; parallelism < PARALLEL_DEGREES; parallelism++)
         put(degrees, parallelism_keys[parallelism].name,
-            json_integer(sharding->degrees[parallelism]));
+            json_integer(resolved_degree(training, sharding, parallelism)));
     put(object, "parallel", degrees);
     put(object, "context", json_integer(sharding->context));
     put(object, "microbatches", json_integer(sharding->microbatches));
-    put(object, "remat", json_string(remat_names[training->remat]));
+    put(object, "interleave", json_integer(sharding->interleave));
+    put(object, "experts_over_tensor", json_boolean(has_experts_over_tensor(sharding)));
+    put(object, "remat", remat_json(&training->remat));
 
     struct memory_use use = memory_use_of(training, sharding);
     json_t *memory = checked(json_object());
@@ -99,6 +102,13 @@ static void add_training(json_t *object, const struct step_analysis *analysis)
             transformer_cache_bytes(&training->model, training->sequence, ACTIVATION_BYTES)));
     put(object, "layers", layers_of(training));
     add_sharding(object, training, &analysis->sharding);
+    if (!step_analysis_runs(analysis))
+        return;
+    const struct device_model *device = analysis->placed.kind->model;
+    enum training_stack stack = stack_of(training, &analysis->sharding, device);
+    put(object, "stack",
+        stack == TRAINING_AUTO ? json_null() : json_string(training_stack_names[stack]));
+    put(object, "expected_error", expected_error_json(training, &analysis->sharding, device));
 }
 
 static json_t *state_after_events(const struct step_analysis *analysis)
@@ -121,6 +131,8 @@ static json_t *search_of(const struct step_analysis *analysis)
         const struct candidate *it = &ranking->best.items[i];
         json_t *entry = add_sharding(checked(json_object()), &it->training, &it->sharding);
         add_throughput(entry, analysis, it->step_s);
+        put(entry, "expected_error",
+            expected_error_json(&it->training, &it->sharding, analysis->placed.kind->model));
         json_array_append_new(best, entry);
     }
     return json_pack("{s:i, s:i, s:i, s:o}", "shardings", ranking->shardings, "fitting",

@@ -1,9 +1,11 @@
 /* Candidates are simulated in the order of their lower bounds, until no other could rank. */
 #include "analysis/step/search.h"
 
+#include "analysis/step/expected_error.h"
 #include "sim/workload/training/memory.h"
 #include "sim/workload/training/step_graph.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -20,8 +22,9 @@ struct search {
     struct ranking *ranking;
 };
 
-static double collective_bound_s(struct search *search, const struct collective *collective)
+static double collective_bound_s(void *context, const struct collective *collective)
 {
+    struct search *search = context;
     void **place = table_place(&search->bounds, collective, sizeof *collective);
     if (!*place) {
         struct podsim_call call = collective_call(collective, &search->layout.group);
@@ -33,28 +36,19 @@ static double collective_bound_s(struct search *search, const struct collective 
     return *(double *)*place;
 }
 
-static struct step step_of(struct search *search, const struct candidate *candidate)
+static double step_bound_s(struct search *search, const struct candidate *it)
 {
-    return training_step(&candidate->training, &candidate->sharding, search->chips->device);
+    const struct estimator bounds = {collective_bound_s, search, search->chips->speed};
+    return training_bound_s(&it->training, &it->sharding, search->chips->device, &bounds);
 }
 
-/* Of all its repeats. */
-static double phase_bound_s(struct search *search, const struct phase *phase)
+/* A device whose memory costs nothing stands for no real chip, so it has nothing to doubt. */
+static double handicap_of(const struct search *search, const struct candidate *it)
 {
-    double longest_s = phase->compute_s / search->chips->speed;
-    for (int i = 0; i < phase->stream_count; i++)
-        longest_s = fmax(longest_s, collective_bound_s(search, phase->streams[i].collective));
-    return phase->repeat * longest_s;
-}
-
-static double step_bound_s(struct search *search, const struct candidate *candidate)
-{
-    struct step step = step_of(search, candidate);
-    double total_s = 0;
-    for (int i = 0; i < step.count; i++)
-        total_s += phase_bound_s(search, &step.phases[i]);
-    step_release(&step);
-    return total_s;
+    const struct device_model *device = search->chips->device;
+    bool is_doubted = it->sharding.degrees[PARALLEL_PIPELINE] > 1 && device->hbm_bandwidth > 0 &&
+                      !is_checked(&it->training, &it->sharding, device);
+    return is_doubted ? 1 + UNCHECKED_PERCENT / 100.0 : 1;
 }
 
 /* Keeps the training in `best` if it fits and promises more. Returns whether it fits. */
@@ -67,16 +61,16 @@ static bool evaluate(struct search *search, const struct training *training, str
     if (it.memory_bytes > (double)search->chips->device->hbm)
         return false;
     it.bound_s = step_bound_s(search, &it);
+    it.handicap = handicap_of(search, &it);
     *best = it.bound_s < best->bound_s ? it : *best;
     return true;
 }
 
 /* Only a pipeline gains by more of them than it takes to fit. */
-static void evaluate_microbatches(struct search *search, struct training training,
+static void evaluate_microbatches(struct search *search, struct training training, int sequences,
                                   struct candidate *best)
 {
     const int *degrees = training.degrees;
-    int sequences = (training.batch - 1) / batch_shards(degrees) + 1;
     for (int count = 1; count <= sequences && count <= MAX_MICROBATCHES; count++) {
         training.microbatches = count;
         if (sequences % count == 0 && evaluate(search, &training, best) &&
@@ -88,17 +82,20 @@ static void evaluate_microbatches(struct search *search, struct training trainin
 /* A set of degrees enters once, with the remat and the microbatches that promise most. */
 static void consider(struct search *search, struct training training)
 {
+    if (training.expert_layout == EXPERTS_OVER_TENSOR)
+        training.degrees[PARALLEL_EXPERT] *= training.degrees[PARALLEL_TENSOR];
     struct candidate best = {.bound_s = INFINITY};
     if (!sharding_find(&training, &search->mesh, &best.sharding, NULL))
         return;
     search->ranking->shardings++;
-    for (training.remat = 0; training.remat < REMATS; training.remat++) {
-        if (search->job->gives_remat && training.remat != search->job->training.remat)
-            continue;
+    int shards = batch_shards(&best.sharding) / MAX(training.degrees[PARALLEL_CONTEXT], 1);
+    for (int remat = 0; remat < (search->job->gives_remat ? 1 : NAMED_REMATS); remat++) {
+        if (!search->job->gives_remat)
+            training.remat = named_remats[remat];
         if (training.microbatches > 0)
             evaluate(search, &training, &best);
         else
-            evaluate_microbatches(search, training, &best);
+            evaluate_microbatches(search, training, (training.batch - 1) / shards + 1, &best);
     }
     if (isfinite(best.bound_s))
         APPEND(search->candidates, best);
@@ -136,46 +133,78 @@ static int compare(double first_s, double second_s, const struct candidate *firs
 
 static int by_bound(const void *a, const void *b)
 {
-    return compare(((const struct candidate *)a)->bound_s, ((const struct candidate *)b)->bound_s,
-                   a, b);
+    const struct candidate *first = a;
+    const struct candidate *second = b;
+    return compare(first->bound_s * first->handicap, second->bound_s * second->handicap, a, b);
+}
+
+static double ranked_s(const struct candidate *it)
+{
+    return it->step_s * it->handicap;
 }
 
 static int by_time(const void *a, const void *b)
 {
-    return compare(((const struct candidate *)a)->step_s, ((const struct candidate *)b)->step_s, a,
-                   b);
+    return compare(ranked_s(a), ranked_s(b), a, b);
 }
 
-/* Puts simulated times in place of bounds, the longest phases first, until the step is known to
- * take over `limit_s`. Those times are remembered, so nothing is lost if it does not. */
+/* Puts the collective's simulated time in place of its bound, from now on. */
+static bool tighten(struct search *search, const struct collective *collective)
+{
+    const struct comm_stream stream = {collective, .repeat = 1};
+    struct phase phase = {.repeat = 1, .streams = &stream, .stream_count = 1};
+    struct trial trial = *search->chips;
+    trial.step = &(struct step){&phase, .count = 1};
+    struct podsim_error failure;
+    double time_s = 0;
+    bool timed = time_trial(&trial, &time_s, &failure);
+    if (timed)
+        *(double *)*table_place(&search->bounds, collective, sizeof *collective) = time_s;
+    return timed;
+}
+
+struct weighed_collective {
+    const struct collective *collective;
+    double bound_s; /* of all its repeats in one routine */
+};
+
+static int longest_first(const void *a, const void *b)
+{
+    const struct weighed_collective *first = a;
+    const struct weighed_collective *second = b;
+    if (first->bound_s != second->bound_s)
+        return first->bound_s > second->bound_s ? -1 : 1;
+    return (first->collective > second->collective) - (first->collective < second->collective);
+}
+
+/* Simulates collectives, the longest first, until the step is known to take over `limit_s`. Their
+ * times are remembered, so nothing is lost if it does not. */
 static bool is_slower_than(struct search *search, const struct candidate *it, double limit_s)
 {
-    struct step step = step_of(search, it);
-    double least_s = it->bound_s;
-    for (int left = step.count; left > 0 && least_s <= limit_s; left--) {
-        struct phase *next = step.phases;
-        for (struct phase *other = next; other < step.phases + left; other++)
-            next = phase_bound_s(search, other) > phase_bound_s(search, next) ? other : next;
-        struct phase phase = *next;
-        *next = step.phases[left - 1];
-        step.phases[left - 1] = phase;
-        struct trial trial = *search->chips;
-        trial.step = &(struct step){&phase, .count = 1};
-        struct podsim_error failure;
-        double time_s = 0;
-        if (!time_trial(&trial, &time_s, &failure))
-            break; /* simulating it will say why */
-        least_s += time_s - phase_bound_s(search, &phase);
-    }
-    step_release(&step);
-    return least_s > limit_s * (1 + 1e-9);
+    struct graph graph = training_graph(&it->training, &it->sharding, search->chips->device);
+    g_autofree struct weighed_collective *list = allocate(graph.ops.count, sizeof *list);
+    size_t count = 0;
+    for (const struct op *op = graph.ops.items; op < graph.ops.items + graph.ops.count; op++)
+        if (op->kind == OP_COLLECTIVE)
+            list[count++] = (struct weighed_collective){
+                &op->collective,
+                graph.ops.items[op->loop].repeat * collective_bound_s(search, &op->collective)};
+    qsort(list, count, sizeof *list, longest_first);
+    const struct estimator bounds = {collective_bound_s, search, search->chips->speed};
+    bool is_slower;
+    size_t next = 0;
+    do
+        is_slower = graph_estimate_s(&graph, &bounds, NULL) > limit_s * (1 + 1e-9);
+    while (!is_slower && next < count && tighten(search, list[next++].collective));
+    graph_release(&graph);
+    return is_slower;
 }
 
 static bool simulate(struct search *search, struct candidate *it, size_t places,
                      struct podsim_error *err)
 {
     struct ranking *ranking = search->ranking;
-    struct step step = step_of(search, it);
+    struct step step = training_step(&it->training, &it->sharding, search->chips->device);
     struct trial trial = *search->chips;
     trial.step = &step;
     struct podsim_error failure;
@@ -201,16 +230,21 @@ bool rank_shardings(const struct train_job *job, struct device_mesh mesh, const 
     struct search search = {job, mesh, chips, .ranking = out};
     bool sound = network_view_layout(chips->view, &search.layout, err);
     struct training training = job->training;
+    struct sharding own;
+    if (sharding_find(&training, &mesh, &own, NULL)) /* so that only the layouts differ */
+        training.stack = stack_of(&training, &own, chips->device);
     if (sound)
-        share_out(&search, &training, 0, device_mesh_chips(&mesh));
+        share_out(&search, &training, 0,
+                  device_mesh_chips(&mesh) / MAX(training.degrees[PARALLEL_CONTEXT], 1));
     out->fitting = (int)search.candidates.count;
     if (out->fitting > 0)
         qsort(search.candidates.items, search.candidates.count, sizeof(struct candidate), by_bound);
     double last_message = comm_timer_messages(chips->timer) + messages_a_place * fmax(places, 10);
     for (int i = 0; sound && i < out->fitting; i++) {
         struct candidate *it = &search.candidates.items[i];
-        double to_beat_s =
-            out->best.count == (size_t)places ? out->best.items[places - 1].step_s : INFINITY;
+        double to_beat_s = out->best.count == (size_t)places
+                               ? ranked_s(&out->best.items[places - 1]) / it->handicap
+                               : INFINITY;
         if (it->bound_s >= to_beat_s)
             break;
         if (comm_timer_messages(chips->timer) > last_message && out->best.count > 0)

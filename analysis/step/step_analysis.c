@@ -17,6 +17,25 @@ static void name_job(const struct job_source *source, size_t index, int job_temp
                        : format_text("jobs[%zu]", index);
 }
 
+/* `trial` is on the healthy chips. */
+static bool answer(const struct step_question *question, struct trial trial,
+                   struct step_analysis *out, struct podsim_error *err)
+{
+    const struct train_job *train = train_job_of(out->job_template->workload);
+    if (step_analysis_runs(out) && !break_down(&trial, &out->healthy, err))
+        return false;
+    if (!trial_placement_advances(&out->placed))
+        return true;
+    trial.view = &out->placed.current;
+    trial.speed = out->placed.speed;
+    if (step_analysis_runs(out) && !isnan(question->time_s) &&
+        !break_down(&trial, &out->current, err))
+        return false;
+    trial.is_single = false;
+    return !train || question->places == 0 ||
+           rank_shardings(train, out->mesh, &trial, question->places, &out->ranking, err);
+}
+
 bool analyse_step(const struct dry_run *dry_run, const struct step_question *question,
                   size_t source, int job_template, struct step_analysis *out,
                   struct podsim_error *err)
@@ -41,29 +60,18 @@ bool analyse_step(const struct dry_run *dry_run, const struct step_question *que
     if (!placed->kind)
         return true;
 
-    struct compute_cost compute = {0};
+    struct stage_work stage = {0};
     if (train)
-        compute = training_compute_cost(&train->training, &out->sharding, placed->kind->model);
+        stage = busiest_stage_work(&train->training, &out->sharding, placed->kind->model);
     const struct job_chips chips = {placed->kind->model, device_mesh_of(request, placed->chips)};
-    struct trial trial = {
-        dry_run->timer,          workload->type->step(workload->spec, &chips, err),
-        train ? &compute : NULL, chips.device,
-        &placed->healthy,        .speed = 1,
+    const struct trial trial = {
+        dry_run->timer,        workload->type->step(workload->spec, &chips, err),
+        train ? &stage : NULL, chips.device,
+        &placed->healthy,      .speed = 1,
         .is_single = true};
-    if (!trial.step)
-        return false;
-    if (step_analysis_runs(out) && !break_down(&trial, &out->healthy, err))
-        return false;
-    if (!trial_placement_advances(placed))
-        return true;
-    trial.view = &placed->current;
-    trial.speed = placed->speed;
-    if (step_analysis_runs(out) && !isnan(question->time_s) &&
-        !break_down(&trial, &out->current, err))
-        return false;
-    trial.is_single = false;
-    return !train || question->places == 0 ||
-           rank_shardings(train, out->mesh, &trial, question->places, &out->ranking, err);
+    bool answered = trial.step && answer(question, trial, out, err);
+    step_release(&stage.step);
+    return answered;
 }
 
 void step_analysis_release(struct step_analysis *analysis)
@@ -91,7 +99,7 @@ struct throughput throughput_of(const struct step_analysis *analysis, double ste
     throughput.tokens_per_s = tokens / step_s;
     throughput.flop_per_s = throughput.tokens_per_s *
                             transformer_training_flop(&training->model, training->sequence) / chips;
-    throughput.mfu = throughput.flop_per_s / fmax(device->peak_flops, device->flops);
+    throughput.mfu = throughput.flop_per_s / dtype_peak_flops(device, training->dtype);
     return throughput;
 }
 

@@ -2,12 +2,14 @@
 #include "analysis/step/step_analysis.h"
 
 #include "analysis/results/number_text.h"
+#include "analysis/step/expected_error.h"
 #include "analysis/step/layer_text.h"
 #include "analysis/step/program_report.h"
 #include "sim/workload/training/memory.h"
 #include "support/columns.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,18 +19,19 @@ static const char *meaning_of(const char *name)
         {"compute", "the chips' FLOP/s"},
         {"hbm", "the bandwidth of the chips' memory"},
         {"elementwise", "norms, activation functions, residuals"},
+        {"routing", "sorting tokens to their experts and back"},
+        {"quantizing", "scaling operands to 8 bits"},
         {"recomputing", "the price of remat"},
         {"offloading", "waiting for the host"},
         {"tensor", "gathering and scattering activations"},
         {"expert", "exchanges among the experts' chips"},
         {"fsdp", "gathering weights, scattering gradients"},
-        {"pipeline", "handing over between stages"},
         {"data", "adding up the replicas' gradients"},
         {"context", "sharing a split sequence's keys and values"},
         {"waiting", "for other ranks to compute"},
         {"host", "work on the chips' hosts"},
-        {"bubble", "the pipeline filling and draining"},
-        {"jitter", "waiting for the slowest slice"},
+        {"host_reduce", "hosts adding up other slices' gradients"},
+        {"bubble", "waiting for other stages of the pipeline"},
     };
     for (size_t i = 0; i < LENGTH(meanings); i++)
         if (strcmp(meanings[i][0], name) == 0)
@@ -55,20 +58,35 @@ static void print_layout(const struct step_analysis *analysis, FILE *stream)
 {
     const struct sharding *sharding = &analysis->sharding;
     unsigned named_axes = ((1U << analysis->mesh.shape.axes) - 1) | PODSIM_AXIS_ISLANDS;
+    int asked_context = analysis->training->degrees[PARALLEL_CONTEXT];
     const char *joint = "  ";
     for (int parallelism = PARALLELISM_AXES - 1; parallelism >= 0; parallelism--) {
-        const struct team *team = &sharding->teams[parallelism];
-        if (sharding->degrees[parallelism] == 1)
+        bool is_expert = parallelism == PARALLEL_EXPERT;
+        const struct team *team =
+            is_expert ? &sharding->expert_team : &sharding->teams[parallelism];
+        if ((is_expert ? sharding->expert_chips : sharding->degrees[parallelism]) == 1)
             continue;
         fprintf(stream, "%s%s %d", joint, parallelism_keys[parallelism].name,
-                sharding->degrees[parallelism]);
+                resolved_degree(analysis->training, sharding, parallelism));
+        if (parallelism == PARALLEL_FSDP && asked_context > 1)
+            fprintf(stream, " with context %d", asked_context);
         if (analysis->mesh.is_slice)
             fprintf(stream, " on %s%s%s", team->part.size > 0 ? "part of " : "",
                     show_axes(team->axes & named_axes).text, team->axes ? "" : " axes");
         joint = ", ";
     }
     fprintf(stream, "%s", *joint == ',' ? "\n" : "");
-    if (sharding->context > 1)
+    const struct pod_kind *kind = analysis->placed.kind;
+    enum training_stack stack =
+        kind ? stack_of(analysis->training, sharding, kind->model) : TRAINING_AUTO;
+    if (stack != TRAINING_AUTO)
+        fprintf(stream, "  stack %s%s\n", training_stack_names[stack],
+                stack == analysis->training->stack ? "" : ", as is usual for this layout");
+    if (has_experts_over_tensor(sharding))
+        fputs("  the experts lie over the tensor teams\n", stream);
+    if (sharding->interleave > 1)
+        fprintf(stream, "  each stage has %d chunks of layers\n", sharding->interleave);
+    if (sharding->context > 1 && asked_context <= 1)
         fprintf(stream, "  each sequence is split among %d chips, since the batch is small\n",
                 sharding->context);
 }
@@ -95,7 +113,8 @@ static void print_job(const struct step_analysis *analysis, FILE *stream)
     if (transformer_has_experts(&training->model))
         fprintf(stream, " (%s active)",
                 show_many(transformer_active_parameters(&training->model)).text);
-    fprintf(stream, ", %s, remat %s\n", dtype_names[training->dtype], remat_names[training->remat]);
+    g_autofree char *remat = remat_text(&training->remat);
+    fprintf(stream, ", %s, remat %s\n", dtype_names[training->dtype], remat);
     print_layers(&training->model, stream);
     fprintf(stream, "  %s of %s a step", show_counted(training->batch, "sequence").text,
             show_counted(training->sequence, "token").text);
@@ -138,6 +157,9 @@ static void print_throughput(const struct step_analysis *analysis, double step_s
     fprintf(stream, " %s: %s and %s, without saves or restarts\n",
             show_counted((size_t)analysis->steps, "step").text, show_time(throughput.time_s).text,
             show_dollars(throughput.cost_usd).text);
+    if (analysis->training)
+        print_expected_error(analysis->training, &analysis->sharding, analysis->placed.kind->model,
+                             stream);
 }
 
 static void print_memory(const struct step_analysis *analysis, FILE *stream)
@@ -208,9 +230,29 @@ static void add_candidate(struct columns *table, const struct step_analysis *ana
     ROW(table, STYLE_PLAIN, show_format("%#.4g s", it->step_s).text, show_part(throughput.mfu).text,
         show_size(it->memory_bytes).text, show_dollars(throughput.cost_usd).text);
     for (int parallelism = PARALLELISM_AXES - 1; parallelism >= 0; parallelism--)
-        columns_append(table, "%d", it->sharding.degrees[parallelism]);
+        columns_append(table, "%d", resolved_degree(&it->training, &it->sharding, parallelism));
     columns_append(table, "%d", it->sharding.microbatches);
-    columns_append(table, "%s", remat_names[it->training.remat]);
+    const char *remat = remat_name(&it->training.remat);
+    columns_append(table, "%s", remat ? remat : "as given");
+    if (it->handicap > 1)
+        columns_append(table, "unchecked");
+}
+
+static void print_settings(const char *path, const struct candidate *it, FILE *stream)
+{
+    fprintf(stream, "\nTo take the first:\n  --set '%s.train.parallel=", path);
+    int count = it->training.degrees[PARALLEL_CONTEXT] > 1 ? PARALLEL_DEGREES : PARALLELISM_AXES;
+    for (int axis = 0; axis < count; axis++)
+        fprintf(stream, "%c\"%s\":%d", axis == 0 ? '{' : ',', parallelism_keys[axis].name,
+                resolved_degree(&it->training, &it->sharding, axis));
+    fputs("}' \\\n ", stream);
+    if (remat_name(&it->training.remat))
+        fprintf(stream, " --set '%s.train.remat=%s'", path, remat_name(&it->training.remat));
+    fprintf(stream, " --set '%s.train.microbatches=%d'", path, it->sharding.microbatches);
+    if (it->training.stack != TRAINING_AUTO)
+        fprintf(stream, " --set '%s.train.stack=%s'", path,
+                training_stack_names[it->training.stack]);
+    fputc('\n', stream);
 }
 
 static void print_ranking(const struct step_analysis *analysis, FILE *stream)
@@ -223,21 +265,19 @@ static void print_ranking(const struct step_analysis *analysis, FILE *stream)
     fputc('\n', stream);
     if (ranking->best.count == 0)
         return;
-    struct columns table = {.alignment = "rrrrrrrrrrl", .indent = 2};
+    struct columns table = {.alignment = "rrrrrrrrrrll", .indent = 2};
     ROW(&table, STYLE_DIM, "step", "MFU", "memory", "cost", "data", "pipeline", "fsdp", "expert",
         "tensor", "microbatches", "remat");
     for (size_t i = 0; i < ranking->best.count; i++)
         add_candidate(&table, analysis, &ranking->best.items[i]);
     columns_print(&table, stream);
-
-    const struct candidate *best = ranking->best.items;
-    fprintf(stream, "\nTo take the first:\n  --set '%s.train.parallel=", analysis->path);
-    for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
-        fprintf(stream, "%c\"%s\":%d", parallelism == 0 ? '{' : ',',
-                parallelism_keys[parallelism].name, best->sharding.degrees[parallelism]);
-    fprintf(stream, "}' \\\n  --set '%s.train.remat=%s' --set '%s.train.microbatches=%d'\n",
-            analysis->path, remat_names[best->training.remat], analysis->path,
-            best->sharding.microbatches);
+    bool has_unchecked = false;
+    for (size_t i = 0; i < ranking->best.count; i++)
+        has_unchecked |= ranking->best.items[i].handicap > 1;
+    if (has_unchecked)
+        fprintf(stream, "  No such pipeline was measured on %s, so each ranks as if %d%% slower.\n",
+                analysis->placed.kind->model->name, UNCHECKED_PERCENT);
+    print_settings(analysis->path, ranking->best.items, stream);
 }
 
 void print_step_analysis(const struct step_analysis *analysis, const struct step_question *question,

@@ -2,6 +2,7 @@
 
 #include "cli/calibrate/report.h"
 #include "cli/calibrate/serving_report.h"
+#include "cli/calibrate/step_report.h"
 #include "cli/common/publish.h"
 #include "support/atomic_file.h"
 #include "support/document.h"
@@ -44,7 +45,7 @@ static bool fit_links(const struct arguments *arguments, struct calibration_repo
         option_given(arguments, "models"))
         return podsim_fail(err, PODSIM_INVALID,
                            "%s: holds collectives; --set, --models and further files are for "
-                           "benchmarks of a server",
+                           "training steps and benchmarks of a server",
                            sanitize_path(report->path).text);
     if (!calibrate(report->model, &report->measurements, &report->calibration, err))
         return fail_at(err, "%s", sanitize_path(report->path).text);
@@ -75,7 +76,7 @@ static bool calibrate_links(const struct arguments *arguments, struct text_file 
     return done;
 }
 
-/* Benchmarks of a server. */
+/* Tables of training steps, and benchmarks of a server. */
 
 /* `file` is the first, and is closed. */
 static bool read_benchmarks(const struct arguments *arguments, struct text_file *file,
@@ -85,7 +86,7 @@ static bool read_benchmarks(const struct arguments *arguments, struct text_file 
         const char *path = arguments->operands.items[i];
         if (i > 0 && !(file = text_open(path, err)))
             return false;
-        benchmark_read(file, path, out);
+        (out->format == &serving_table ? benchmark_read : benchmark_read_table)(file, path, out);
         if (!text_close(file))
             return false;
     }
@@ -96,16 +97,20 @@ static bool read_benchmarks(const struct arguments *arguments, struct text_file 
     return true;
 }
 
+/* The caller releases `out->json`, which is NULL without --models. */
+static bool read_models(const struct arguments *arguments, struct field *out,
+                        struct podsim_error *err)
+{
+    const char *path = option_value(arguments, "models");
+    *out = field_root(path ? document_load_from_python(path, err) : NULL, path, err);
+    return !path || (out->json && (json_is_object(out->json) ||
+                                   field_mistyped(*out, "an object of configs by name")));
+}
+
 static bool fit_stacks(const struct arguments *arguments, struct device_model *model,
-                       struct serving_report *report, struct podsim_error *err)
+                       struct field models, struct serving_report *report, struct podsim_error *err)
 {
     const char *path = arguments->operands.items[0];
-    const char *models_path = option_value(arguments, "models");
-    json_auto_t *configs = models_path ? document_load_from_python(models_path, err) : NULL;
-    const struct field models = field_root(configs, models_path, err);
-    if (models_path && !(configs && (json_is_object(configs) ||
-                                     field_mistyped(models, "an object of configs by name"))))
-        return false;
     if (!calibrate_stacks(model, &report->benchmark, models, &report->calibration, err))
         return false;
     if (report->calibration.used == 0) {
@@ -127,11 +132,52 @@ static bool fit_stacks(const struct arguments *arguments, struct device_model *m
 static bool calibrate_serving(const struct arguments *arguments, struct text_file *file,
                               struct device_model *model, struct podsim_error *err)
 {
-    struct serving_report report = {model, .has_several_files = arguments->operands.count > 1};
+    struct serving_report report = {model, .has_several_files = arguments->operands.count > 1,
+                                    .benchmark.format = &serving_table};
+    struct field models = {0};
     bool done = read_benchmarks(arguments, file, &report.benchmark, err) &&
-                fit_stacks(arguments, model, &report, err);
+                read_models(arguments, &models, err) &&
+                fit_stacks(arguments, model, models, &report, err);
     stack_calibration_release(&report.calibration);
     benchmark_release(&report.benchmark);
+    json_decref(models.json);
+    return done;
+}
+
+static bool fit_steps(const struct arguments *arguments, struct device_model *model,
+                      struct field models, struct step_report *report, struct podsim_error *err)
+{
+    const char *path = arguments->operands.items[0];
+    if (!calibrate_steps(model, &report->table, models, &report->calibration, err))
+        return false;
+    if (report->calibration.used == 0) {
+        step_report_print_unused(report, stderr);
+        return fail_unusable(path, model, err);
+    }
+    if (!save(arguments, step_calibration_model(&report->calibration, model, path), err))
+        return false;
+    if (option_given(arguments, "json")) {
+        print_document(step_report_json(report));
+        return true;
+    }
+    step_report_print(report, stdout);
+    print_next_step(arguments);
+    return true;
+}
+
+/* Closes `file`. */
+static bool calibrate_training(const struct arguments *arguments, struct text_file *file,
+                               struct device_model *model, struct podsim_error *err)
+{
+    struct step_report report = {model, .has_several_files = arguments->operands.count > 1,
+                                 .table.format = &step_table};
+    struct field models = {0};
+    bool done = read_benchmarks(arguments, file, &report.table, err) &&
+                read_models(arguments, &models, err) &&
+                fit_steps(arguments, model, models, &report, err);
+    step_calibration_release(&report.calibration);
+    benchmark_release(&report.table);
+    json_decref(models.json);
     return done;
 }
 
@@ -147,15 +193,16 @@ static enum exit_status run(const struct arguments *arguments, struct podsim_err
     if (!model)
         return exit_status_of(fail_at(err, "--device"), err);
     struct text_file *file = text_open(arguments->operands.items[0], err);
-    bool done = file && (is_benchmark(file) ? calibrate_serving : calibrate_links)(arguments, file,
-                                                                                   model, err);
+    bool done = file && (is_benchmark(file)    ? calibrate_serving
+                         : is_step_table(file) ? calibrate_training
+                                               : calibrate_links)(arguments, file, model, err);
     device_model_destroy(model);
     return exit_status_of(done, err);
 }
 
 static const struct option options[] = {
     {"device", "NAME", .help = "the model or model file to start from"},
-    {"set", "COLUMN=VALUE", .help = "give every row of a server's benchmark this value",
+    {"set", "COLUMN=VALUE", .help = "give every row of steps or of a server this value",
      .repeats = true},
     {"models", "FILE", .help = "a JSON object of the language models that such rows name"},
     {"out", "FILE", .help = "write the fitted model to a file", .writes = true},
@@ -165,7 +212,7 @@ static const struct option options[] = {
 const struct command calibrate_command = {
     .name = "calibrate",
     .usage = "FILE... --device NAME [OPTIONS]",
-    .summary = "Fit a device model to measured collectives or servers",
+    .summary = "Fit a device model to measured collectives, steps or servers",
     .description =
         "Collectives set link_bandwidth, link_latency and launch_overhead, as far as the\n"
         "rows determine them. The file has a row for each measurement:\n"
@@ -173,6 +220,13 @@ const struct command calibrate_command = {
         "    all_reduce,4x4x4,128MiB,520us\n"
         "A heading may give the unit, as in time_us. Optional columns: axes, algorithm,\n"
         "dtype, device, and fit (no: compare the row, but do not fit to it).\n"
+        "\n"
+        "Training steps set the training parameters. A row has a job's settings:\n"
+        "    model,slice,sequence,batch,remat,parallel,step_s\n"
+        "    llama3_70b,4x8x8,8192,512,full,tensor=4,27.9\n"
+        "chips may stand for slice, and tokens_per_s for step_s. Optional columns: slices,\n"
+        "device, fit, and any other key of train. remat may list the tensors to keep, and\n"
+        "offload those on the host.\n"
         "\n"
         "Benchmarks of a server set the figures of its stack. Give the results that\n"
         "`vllm bench serve` or SGLang's bench_serving saved, or a table with the columns\n"

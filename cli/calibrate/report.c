@@ -11,6 +11,12 @@
 /* A miss that deserves a second look at its row. */
 static const double outlier_error = 0.25;
 
+struct row_use {
+    long line;
+    const char *skipped; /* why, or NULL */
+    const char *path;    /* NULL if there is only one file */
+};
+
 json_t *before_and_after(double before, double after)
 {
     return checked(
@@ -174,7 +180,7 @@ static void print_reason(const struct row_use *rows, size_t count, bool *listed,
     fprintf(stream, ": %s\n", rows->skipped);
 }
 
-void print_skipped_rows(const struct row_use *rows, size_t count, FILE *stream)
+static void print_skipped_rows(const struct row_use *rows, size_t count, FILE *stream)
 {
     g_autofree bool *listed = allocate(count, sizeof *listed);
     bool is_first = true;
@@ -188,7 +194,7 @@ void print_skipped_rows(const struct row_use *rows, size_t count, FILE *stream)
     }
 }
 
-void print_ignored_columns(char *const *columns, size_t count, FILE *stream)
+static void print_ignored_columns(char *const *columns, size_t count, FILE *stream)
 {
     for (size_t i = 0; i < count; i++)
         fprintf(stream, "%s%s%s", i == 0 ? "Ignored columns: " : ", ", columns[i],
@@ -220,4 +226,31 @@ void calibration_report_print(const struct calibration_report *report, FILE *str
     print_parameters(calibration, stream);
     fputc('\n', stream);
     calibration_report_print_unused(report, stream);
+}
+
+json_t *ignored_columns_json(const struct benchmark *table)
+{
+    json_t *ignored = checked(json_array());
+    for (size_t i = 0; i < table->ignored_columns.count; i++)
+        json_array_append_new(ignored, json_string(table->ignored_columns.items[i]));
+    return ignored;
+}
+
+char *row_place(const struct benchmark_row *row, bool has_several_files)
+{
+    return has_several_files ? format_text("%s:%ld", row->path, row->line)
+                             : format_text("%ld", row->line);
+}
+
+void print_unused_of_table(const struct benchmark *table, const char *const *reasons,
+                           bool has_several_files, FILE *stream)
+{
+    struct row_use *uses = allocate(table->rows.count, sizeof *uses);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct benchmark_row *row = &table->rows.items[i];
+        uses[i] = (struct row_use){row->line, reasons[i], has_several_files ? row->path : NULL};
+    }
+    print_skipped_rows(uses, table->rows.count, stream);
+    print_ignored_columns(table->ignored_columns.items, table->ignored_columns.count, stream);
+    free(uses);
 }

@@ -3,6 +3,7 @@
 #define CLI_CALIBRATE_REPORT_H
 
 #include "analysis/calibration/calibration.h"
+#include "analysis/calibration/row_table.h"
 
 #include <stdio.h>
 
@@ -19,17 +20,16 @@ void calibration_report_print(const struct calibration_report *report, FILE *str
 /* The skipped rows by reason, and the ignored columns. */
 void calibration_report_print_unused(const struct calibration_report *report, FILE *stream);
 
-/* These serve the report on benchmarks of a server too. */
+/* These serve the reports on servers and training steps too. */
 
 json_t *before_and_after(double before, double after);
+json_t *ignored_columns_json(const struct benchmark *table);
 
-struct row_use {
-    long line;
-    const char *skipped; /* why, or NULL */
-    const char *path;    /* NULL if there is only one file */
-};
+/* Its line, after its file if there are several. The caller frees it. */
+char *row_place(const struct benchmark_row *row, bool has_several_files);
 
-void print_skipped_rows(const struct row_use *rows, size_t count, FILE *stream);
-void print_ignored_columns(char *const *columns, size_t count, FILE *stream);
+/* `reasons` says for each row why it is skipped, or is NULL. */
+void print_unused_of_table(const struct benchmark *table, const char *const *reasons,
+                           bool has_several_files, FILE *stream);
 
 #endif

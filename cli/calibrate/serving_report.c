@@ -76,12 +76,10 @@ json_t *serving_report_json(const struct serving_report *report)
         const struct compared_row *row = &calibration->rows.items[i];
         json_array_append_new(row->run ? rows : skipped, row_json(row));
     }
-    json_t *ignored = checked(json_array());
-    for (size_t i = 0; i < report->benchmark.ignored_columns.count; i++)
-        json_array_append_new(ignored, json_string(report->benchmark.ignored_columns.items[i]));
     return checked(json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "device", report->model->name,
                              "figures", figures_json(calibration), "median_error", medians, "rows",
-                             rows, "skipped", skipped, "ignored_columns", ignored));
+                             rows, "skipped", skipped, "ignored_columns",
+                             ignored_columns_json(&report->benchmark)));
 }
 
 static struct short_text show_measure(enum measure measure, double value)
@@ -95,8 +93,7 @@ static void add_row(const struct serving_report *report, const struct compared_r
                     struct columns *table)
 {
     const struct benchmark_run *run = row->run;
-    g_autofree char *place = format_text("%s%s%ld", report->has_several_files ? row->row->path : "",
-                                         report->has_several_files ? ":" : "", row->row->line);
+    g_autofree char *place = row_place(row->row, report->has_several_files);
     for (enum measure it = 0; it < MEASURES; it++) {
         if (isnan(run->measured[it]))
             continue;
@@ -156,15 +153,10 @@ static void print_figures(const struct stack_calibration *calibration, enum stac
 void serving_report_print_unused(const struct serving_report *report, FILE *stream)
 {
     const struct stack_calibration *calibration = &report->calibration;
-    g_autofree struct row_use *uses = allocate(calibration->rows.count, sizeof *uses);
-    for (size_t i = 0; i < calibration->rows.count; i++) {
-        const struct compared_row *row = &calibration->rows.items[i];
-        uses[i] = (struct row_use){row->row->line, row->skipped,
-                                   report->has_several_files ? row->row->path : NULL};
-    }
-    print_skipped_rows(uses, calibration->rows.count, stream);
-    print_ignored_columns(report->benchmark.ignored_columns.items,
-                          report->benchmark.ignored_columns.count, stream);
+    g_autofree const char **reasons = allocate(calibration->rows.count, sizeof *reasons);
+    for (size_t i = 0; i < calibration->rows.count; i++)
+        reasons[i] = calibration->rows.items[i].skipped;
+    print_unused_of_table(&report->benchmark, reasons, report->has_several_files, stream);
 }
 
 void serving_report_print(const struct serving_report *report, FILE *stream)

@@ -92,8 +92,9 @@ static bool rewire(const struct arguments *arguments, struct pod_kind *kind,
 static struct network_view view_of_slice(const struct pod_kind *kind)
 {
     const struct device_model *model = kind->model;
-    struct network_view view = network_view_of_all_chips(
-        podsim_topology_spec(kind->wiring), model->hbm_bandwidth, model->launch_overhead_s);
+    struct network_view view =
+        network_view_of_all_chips(podsim_topology_spec(kind->wiring),
+                                  collective_memory_bandwidth(model), model->launch_overhead_s);
     if (kind->count > 1 && model->dcn_oversubscription > 1) {
         for (int pod = 0; pod < kind->count; pod++)
             APPEND(view.island_pods, pod);

@@ -271,7 +271,7 @@ static struct network_view bare_view(const struct placement *placement, bool use
     const struct device_model *model = placement->pod->kind->model;
     struct network_view view = {
         .spec = uses_pod_links ? *podsim_topology_spec(placement->pod->topology) : placement->spec,
-        .memory_bytes_per_s = model->hbm_bandwidth,
+        .memory_bytes_per_s = collective_memory_bandwidth(model),
         .launch_overhead_s = model->launch_overhead_s,
     };
     view.spec.network = model->dcn;

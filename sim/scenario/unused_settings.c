@@ -182,8 +182,11 @@ static void check_model_parameters(const struct field *override, const struct fe
                                    struct scenario *scenario)
 {
     static const char *const for_training[] = {
-        "matmul_efficiency", "attention_efficiency", "expert_efficiency", "attention_tile",
-        "overlap",           "host_bandwidth",       "dcn_jitter",        "peak_flops"};
+        "matmul_efficiency",  "attention_efficiency",  "expert_efficiency", "matmul_tile",
+        "attention_tile",     "memory_overlap",        "kernel_overhead",   "elementwise_passes",
+        "routing_passes",     "quantizing_passes",     "overlap",           "tensor_overlap",
+        "host_bandwidth",     "host_reduce_bandwidth", "training_errors",   "megatron_matmuls",
+        "megatron_attention", "megatron_elementwise",  "peak_flops"};
     static const char *const speedups[] = {
         [DTYPE_INT8] = "int8_speedup", [DTYPE_FP8] = "fp8_speedup"};
     bool trains = features->uses & USES_TRAINING_PARAMETERS;
@@ -192,6 +195,8 @@ static void check_model_parameters(const struct field *override, const struct fe
                 features->stacks ? "has no effect: no job has train, and a service goes by its "
                                    "stack's figures"
                                  : "has no effect: no job has train");
+    warn_if(true, scenario, field_key(override, "dcn_jitter"),
+            "has no effect: the traffic between slices is simulated; see host_reduce_bandwidth");
     for (int dtype = DTYPE_INT8; dtype <= DTYPE_FP8; dtype++)
         warn_if(!trains && !(features->served_dtypes & 1U << dtype), scenario,
                 field_key(override, speedups[dtype]),

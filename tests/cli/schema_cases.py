@@ -126,6 +126,10 @@ OBJECTS = [
     ("train", train),
     ("layer", layer),
     ("train/parallel", lambda **keys: train(parallel=keys)),
+    ("remat_lists", lambda **keys: train(remat=keys)),
+    ("training_errors", lambda **keys: override(training_errors=keys)),
+    ("run_errors", lambda **keys: override(
+        training_errors={"dense": {"runs": 3, "median": 0.1, "p90": 0.2, **keys}})),
     ("program", program),
     ("serve", serve),
     ("serve/iteration", lambda **keys: serve(model=None, iteration=keys)),
@@ -166,7 +170,9 @@ NAMES = {
     **{f"phase/{key}": lambda name, key=key: collective(**{key: name})
        for key in ("collective", "algorithm", "dtype", "reduce")},
     **{f"train/{key}": lambda name, key=key: train(**{key: name})
-       for key in ("dtype", "remat", "optimizer")},
+       for key in ("dtype", "optimizer", "expert_layout", "stack")},
+    "remat_name": lambda name: train(remat=name),
+    "remat_tensor": lambda name: train(remat=[name]),
     **{f"serve/{key}": lambda name, key=key: serve(**{key: name})
        for key in ("dtype", "kv_dtype", "stack", "batching", "routing")},
     "program/algorithm": lambda name: program(algorithm=name),

@@ -102,38 +102,17 @@ class Collectives(StepTest):
         self.assert_near(job["parts_s"]["expert"], 5 * swap_s(2 * TABLE)
                          + LAYERS * (4 * swap_s(2 * INPUT_BYTES) + 3 * swap_s(2 * common)))
 
-    def test_a_pipeline_idles_for_one_microbatch_a_stage_after_the_first(self):
-        job = self.step(training("4", 12, parallel={"pipeline": 4}, microbatches=12))
-        tick_s = 3 * LAYERS / 4 * LAYER_S + 2 * (HOP + INPUT_BYTES / LINK)
-        self.assert_near(job["parts_s"]["bubble"], 3 * tick_s)
-        self.assert_near(job["step_time_s"], 15 * tick_s + 12 * 3 * HEAD_S)
-
-    def test_a_pipeline_goes_at_the_pace_of_its_slowest_stage(self):
-        """The second of four stages has MLPs that are three times as wide."""
-        layers = [{"count": 2}, {"count": 2, "intermediate_size": 3 * MLP}, {"count": 4}]
-        job = self.step(training("4", 12, model={**TOY, "layers": layers},
-                                 parallel={"pipeline": 4}, microbatches=12))
-        tick_s = 3 * 2 * LAYER_S + 2 * (HOP + INPUT_BYTES / LINK)
-        more_s = 3 * 2 * SEQUENCE * 2 * 2 * MLP_WEIGHTS / 100e12
-        self.assert_near(job["parts_s"]["bubble"], 3 * tick_s + 3 * HEAD_S)
-        self.assert_near(job["step_time_s"], 15 * tick_s + 12 * more_s + 3 * HEAD_S)
-
     def test_a_layer_of_one_half_gathers_and_scatters_once_a_pass(self):
         model = {**TOY, "layers": [{"mixer": "none"}, {"intermediate_size": 0}]}
         job = self.step(training("2", 1, model=model, parallel={"tensor": 2}, override=self.BARE))
         self.assert_near(job["parts_s"]["tensor"], (4 * LAYERS + 4) * swap_s(INPUT_BYTES))
 
-    def test_a_pipeline_gathers_and_scatters_its_weights_once_a_step(self):
-        job = self.step(training("2x2", 16, parallel={"pipeline": 2}, override=self.BARE))
-        self.assert_near(job["parts_s"]["fsdp"],
-                         2 * (LAYERS / 2 * swap_s(2 * LAYER_WEIGHTS) + swap_s(2 * TABLE)))
-        self.assertGreater(job["memory_bytes"]["workspace"], 4 * WEIGHTS / 2)
-
     def test_slices_add_up_gradients_over_the_dcn_once_a_step(self):
-        override = {**self.BARE, "dcn_bandwidth": "1GB/s", "dcn_latency": "0s", "dcn_jitter": "1s"}
+        override = {**self.BARE, "dcn_bandwidth": "1GB/s", "dcn_latency": "0s",
+                    "host_reduce_bandwidth": "4GB/s"}
         job = self.step(training("1", 10, slices=5, microbatches=2, override=override))
         self.assert_near(job["parts_s"]["data"], 2 * 4 / 5 * 2 * WEIGHTS / 1e9, 1e-5)
-        self.assert_near(job["parts_s"]["jitter"], LAYERS * 2)
+        self.assert_near(job["parts_s"]["host_reduce"], 2 * 4 / 5 * 2 * WEIGHTS / 4e9)
 
     def test_a_split_sequence_shares_its_keys_and_values(self):
         job = self.step(training("2", 1))

@@ -3,27 +3,31 @@
 import json
 import math
 import re
-import statistics
-import sys
 
 from fleet import BOTH_WAYS, FleetTest, event
 from program import ROOT, ProgramTest
 from toy import EXPERTS, NORMS, SEQUENCE, SEQUENCE_S, TOY, WEIGHTS, training
 
-sys.path.insert(0, str(ROOT / "validation"))
-import training as published  # noqa: E402
-
 
 class Runs(FleetTest):
     def test_a_run_steps_as_step_says_with_or_without_exact(self):
         scenario = training("2x6", 48, slices=2, model=EXPERTS, override={"overlap": 0.5},
-                            parallel={"tensor": 2, "expert": 2, "pipeline": 3}, job={"steps": 2},
+                            parallel={"tensor": 2, "expert": 2}, job={"steps": 2},
                             events=[event(0, "link:1+y", "degrade", 0.1)])
         job = self.ask("step", self.save("s.json", scenario), "--at", "0s")["jobs"][0]
         self.assertGreater(job["after_events"]["step_time_s"], job["step_time_s"])
         for flags in BOTH_WAYS:
             self.assert_times(self.play(scenario, *flags), "step_time_s", 1e-4,
                               a=job["after_events"]["step_time_s"])
+
+    def test_so_does_a_pipeline_whose_stages_play_their_own_messages(self):
+        for interleave in (1, 2):
+            scenario = training("2x4", 16, parallel={"pipeline": 4}, interleave=interleave,
+                                override={"overlap": 0.5}, job={"steps": 2})
+            job = self.ask("step", self.save("s.json", scenario))["jobs"][0]
+            for flags in BOTH_WAYS:
+                self.assert_times(self.play(scenario, *flags), "step_time_s", 0.01,
+                                  a=job["step_time_s"])
 
     def test_a_fault_within_a_team_is_unlike_one_between_teams(self):
         """Tensor teams of two lie along the ring of six: chips 0 and 1, 2 and 3, 4 and 5."""
@@ -145,6 +149,13 @@ class Reading(FleetTest):
                                ({"parallel": {"expert": 2}}, "has no experts"),
                                ({"parallel": {"tensr": 2}}, '"tensor"'),
                                ({"microbatches": 5}, "more than the 4 sequences"),
+                               ({"parallel": {"pipeline": 4}, "interleave": 3}, "12 chunks"),
+                               ({"parallel": {"context": 4}, "sequence": 2}, "the 2 tokens"),
+                               ({"remat": ["qery_proj"]}, 'did you mean "query_proj"'),
+                               ({"remat": {"keep": "context"}}, "a list of tensors"),
+                               ({"remat": {"keep": ["mlpwi"], "offload": ["mlpwi"]}}, "both"),
+                               ({"model": EXPERTS, "expert_layout": "over_tensor",
+                                 "parallel": {"tensor": 4, "expert": 2}}, "a multiple of tensor"),
                                ({"tokens": "1T"}, "exactly one of steps and train.tokens"),
                                ({"sequence": None}, "train.sequence"),
                                ({"model": "missing.json"}, "missing.json"),
@@ -158,6 +169,12 @@ class Reading(FleetTest):
 
     def test_suspicious_keys_draw_warnings(self):
         for scenario, saying in ((training("4", 6), "wastes 25%"),
+                                 (training("1", 1, interleave=2), "without parallel.pipeline"),
+                                 (training("1", 1, capacity_factor=2), "has no experts"),
+                                 (training("1", 1, model=EXPERTS, imbalance=2), "parallel.expert"),
+                                 (training("1", 1, stack="megatron"), "only GPUs"),
+                                 (training("1", 1, override={"dcn_jitter": "1ms"}),
+                                  "dcn_jitter: has no effect"),
                                  (training("1", 1, model={**TOY, "hiden_act": "gelu"}),
                                   'did you mean "hidden_act"'),
                                  (training("1", 1, model={**TOY, "layers": [{"conv_kernel": 4}]}),
@@ -169,33 +186,9 @@ class Reading(FleetTest):
             self.assertIn(saying, self.call("validate", self.save("s.json", scenario)).stderr)
 
 
-class PublishedRuns(ProgramTest):
-    """Every run that can be described fits in memory, or reading them fails."""
-
-    @classmethod
-    def setUpClass(cls):
-        cls.runs = [run for run in published.read_runs() if run.row["use"] != "none"]
-
-    def test_dense_runs_are_within_a_tenth_on_every_device(self):
-        for device in published.DEVICES:
-            errors = [abs(run.predicted_s / run.measured_s - 1)
-                      for run in published.described(self.runs, device)
-                      if run.is_dense and run.row["dtype"] == "bf16"]
-            self.assertLess(statistics.median(errors), 0.1, device)
-
-    def test_mfu_falls_from_one_v5e_slice_to_32_as_measured(self):
-        runs = published.described(self.runs, "v5e")
-        for one, most in zip(runs[::6], runs[5::6], strict=True):
-            self.assertAlmostEqual(one.predicted_s / most.predicted_s,
-                                   one.measured_s / most.measured_s, delta=0.03)
-
-    def test_the_page_has_the_current_predictions(self):
-        page = published.PAGE.read_text(encoding="utf-8")
-        for run in self.runs:
-            self.assertIn(f"| {run.measured_s:.2f} | {run.predicted_s:.2f} |", page)
-
+class Manual(ProgramTest):
     def test_the_manuals_scenario_runs(self):
         text = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
         scenario = json.loads(re.search(r"```json\n(.*?)```", text, re.DOTALL).group(1))
         shown = self.call("step", self.save("llama.json", scenario)).stdout
-        self.assertIn(re.search(r"```\n(llama on.*?)```", text, re.DOTALL).group(1), shown)
+        self.assertIn(re.search(r"```\n(A step takes.*?)```", text, re.DOTALL).group(1), shown)

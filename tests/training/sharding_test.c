@@ -110,6 +110,10 @@ START_TEST(no_two_chips_have_the_same_place_in_all_their_teams)
         int chips = device_mesh_chips(&mesh);
         struct training training = training_by(0, 0, 0);
         draw_degrees(&seed, chips, training.degrees);
+        if (draw(&seed, 0, 1)) {
+            training.expert_layout = EXPERTS_OVER_TENSOR;
+            training.degrees[PARALLEL_EXPERT] *= training.degrees[PARALLEL_TENSOR];
+        }
         struct sharding sharding;
         if (!sharding_find(&training, &mesh, &sharding, NULL))
             continue;

@@ -1,5 +1,7 @@
 #include "sim/workload/base/rank_team.h"
 
+enum { GRID_AXES = PODSIM_AXIS_X | PODSIM_AXIS_Y | PODSIM_AXIS_Z };
+
 static int volume_along(const struct podsim_shape *shape, unsigned axes)
 {
     int volume = 1;
@@ -8,7 +10,8 @@ static int volume_along(const struct podsim_shape *shape, unsigned axes)
     return volume;
 }
 
-unsigned whole_axes_for(const struct podsim_shape *shape, unsigned free_axes, int chips)
+/* The fewest of the free axes that hold exactly so many chips, the last axes first; or 0. */
+static unsigned whole_axes_for(const struct podsim_shape *shape, unsigned free_axes, int chips)
 {
     static const unsigned sets[] = {4, 2, 1, 6, 5, 3, 7};
     for (size_t i = 0; chips > 1 && i < LENGTH(sets); i++)
@@ -18,7 +21,7 @@ unsigned whole_axes_for(const struct podsim_shape *shape, unsigned free_axes, in
 }
 
 /* A team of every rank is named as such, since more can be folded then. */
-struct team team_of(const struct device_mesh *mesh, unsigned axes, int stride, int size)
+static struct team team_of(const struct device_mesh *mesh, unsigned axes, int stride, int size)
 {
     int row = volume_along(&mesh->shape, axes) * (axes & PODSIM_AXIS_ISLANDS ? mesh->slices : 1);
     struct team team = {.axes = mesh->is_slice && row < device_mesh_chips(mesh) ? axes : 0};
@@ -27,18 +30,59 @@ struct team team_of(const struct device_mesh *mesh, unsigned axes, int stride, i
     return team;
 }
 
-void lay_out_teams(const struct device_mesh *mesh, const int *degrees, int count,
+void lay_out_teams(const struct device_mesh *mesh, const struct team_need *requests, int count,
                    struct team *teams)
 {
     unsigned free_axes = GRID_AXES;
-    unsigned own_axes[8] = {0};
-    for (int i = 0; mesh->is_slice && i < count; i++) {
-        own_axes[i] = whole_axes_for(&mesh->shape, free_axes, degrees[i]);
+    unsigned own_axes[MAX_RANK_TEAMS] = {0};
+    int within[MAX_RANK_TEAMS];
+    for (int i = 0; i < count; i++) {
+        within[i] = requests[i].size / (requests[i].spans_slices ? mesh->slices : 1);
+        if (mesh->is_slice && !requests[i].takes_leftovers)
+            own_axes[i] = whole_axes_for(&mesh->shape, free_axes, within[i]);
         free_axes &= ~own_axes[i];
     }
-    for (int i = 0, stride = 1; i < count; i++) {
-        teams[i] = team_of(mesh, own_axes[i] ? own_axes[i] : free_axes, own_axes[i] ? 1 : stride,
-                           degrees[i]);
-        stride *= own_axes[i] ? 1 : degrees[i];
+    int stride = 1;
+    for (int spans = 0; spans <= 1; spans++) { /* the slices are the outermost axis */
+        for (int i = 0; i < count; i++) {
+            if (requests[i].spans_slices != spans)
+                continue;
+            bool shares = !own_axes[i] && (!spans || within[i] > 1);
+            unsigned axes = (shares ? free_axes : own_axes[i]) |
+                            (spans && mesh->slices > 1 ? PODSIM_AXIS_ISLANDS : 0);
+            teams[i] = team_of(mesh, axes, shares ? stride : 1, requests[i].size);
+            stride *= shares ? within[i] : 1;
+        }
     }
+}
+
+struct team team_within(struct team team, int ranks, int stride, int size)
+{
+    if (size < ranks)
+        team.part =
+            (struct podsim_part){stride * (team.part.size > 0 ? team.part.stride : 1), size};
+    return team;
+}
+
+static bool divides(const char *name, int degree, int count, const char *what, const char *advice,
+                    struct podsim_error *err)
+{
+    return count % degree == 0 ||
+           podsim_fail(err, PODSIM_INVALID, "%s %d does not divide the %d %s%s", name, degree,
+                       count, what, advice);
+}
+
+bool degrees_suit_model(const struct transformer *model, int tensor, int expert, const char *advice,
+                        struct podsim_error *err)
+{
+    for (size_t i = 0; i < model->kinds.count; i++) {
+        const struct layer *it = &model->kinds.items[i].layer;
+        if (!divides("tensor", tensor, it->attention.heads, "attention heads", advice, err) ||
+            !divides("tensor", tensor, it->recurrence.heads, "recurrent heads", advice, err) ||
+            !divides("tensor", tensor, it->recurrence.width, "recurrent channels", advice, err) ||
+            !divides("expert", expert, it->mlp.experts, "experts", "", err))
+            return false;
+    }
+    return expert == 1 || transformer_has_experts(model) ||
+           podsim_fail(err, PODSIM_INVALID, "expert is %d, and the model has no experts", expert);
 }

@@ -1,10 +1,8 @@
-/* Lays degrees of parallelism on the axes of a job's chips. */
+/* Lays degrees of parallelism on the axes of a job's chips, and checks them against a model. */
 #ifndef SIM_WORKLOAD_BASE_RANK_TEAM_H
 #define SIM_WORKLOAD_BASE_RANK_TEAM_H
 
 #include "sim/workload/base/workload.h"
-
-enum { GRID_AXES = PODSIM_AXIS_X | PODSIM_AXIS_Y | PODSIM_AXIS_Z };
 
 /* The ranks that work together, as a collective names them. */
 struct team {
@@ -12,15 +10,26 @@ struct team {
     struct podsim_part part;
 };
 
-/* The fewest of the free axes that hold exactly so many chips, the last axes first; or 0. */
-unsigned whole_axes_for(const struct podsim_shape *shape, unsigned free_axes, int chips);
+enum { MAX_RANK_TEAMS = 8 };
 
-/* So many ranks, so far apart along these axes. */
-struct team team_of(const struct device_mesh *mesh, unsigned axes, int stride, int size);
+struct team_need {
+    int size;
+    bool takes_leftovers; /* it claims no whole axes */
+    bool spans_slices;    /* one must, if there are several, and its size counts them */
+};
 
-/* For one slice, and up to eight degrees, from the one that communicates most. Each takes whole
- * axes if it can, and the rest share those that are left. */
-void lay_out_teams(const struct device_mesh *mesh, const int *degrees, int count,
+/* The requests go from the one that communicates most. Whole axes keep their wraparound and share
+ * no link, so each takes them if it can. The rest share those that are left, the first getting the
+ * nearest chips. */
+void lay_out_teams(const struct device_mesh *mesh, const struct team_need *requests, int count,
                    struct team *teams);
+
+/* Of a team's `ranks`, so many that are so far apart in it. */
+struct team team_within(struct team team, int ranks, int stride, int size);
+
+/* Whether the degrees divide every layer's heads and experts. `advice` ends an error about
+ * `tensor`. */
+bool degrees_suit_model(const struct transformer *model, int tensor, int expert, const char *advice,
+                        struct podsim_error *err);
 
 #endif

@@ -8,11 +8,6 @@
 
 enum { MAX_MESH_AXES = 8 };
 
-struct team_request {
-    int size;
-    bool spans_slices;
-};
-
 static bool read_numbers(struct field key, struct int_list *out)
 {
     struct podsim_shape shape;
@@ -52,8 +47,7 @@ static bool check_ranks(struct field key, const struct int_list *ranks, int chip
 
 /* As in JAX, the last axis communicates most, and the first that can spans the slices. */
 static bool request_teams(struct field key, const struct int_list *sizes,
-                          const struct device_mesh *chips, struct team_request *requests,
-                          int *count)
+                          const struct device_mesh *chips, struct team_need *requests, int *count)
 {
     double volume = 1;
     for (size_t i = 0; i < sizes->count; i++)
@@ -65,7 +59,7 @@ static bool request_teams(struct field key, const struct int_list *sizes,
         if (sizes->items[i - 1] > 1 && *count == MAX_MESH_AXES)
             return field_fail(key, "is past the limit of %d axes longer than 1", MAX_MESH_AXES);
         if (sizes->items[i - 1] > 1)
-            requests[(*count)++] = (struct team_request){.size = sizes->items[i - 1]};
+            requests[(*count)++] = (struct team_need){.size = sizes->items[i - 1]};
     }
     for (int i = *count - 1; chips->slices > 1 && i >= 0; i--) {
         requests[i].spans_slices = requests[i].size % chips->slices == 0;
@@ -78,16 +72,19 @@ static bool request_teams(struct field key, const struct int_list *sizes,
 
 static bool lay_out(struct field key, const struct device_mesh *chips, struct int_list *numbers)
 {
-    struct team_request requests[MAX_MESH_AXES];
+    struct team_need requests[MAX_MESH_AXES];
     struct team teams[MAX_MESH_AXES];
     int count = 0;
     if (!request_teams(key, numbers, chips, requests, &count))
         return false;
     int within[MAX_MESH_AXES];
-    for (int i = 0; i < count; i++)
+    struct team_need in_slice[MAX_MESH_AXES];
+    for (int i = 0; i < count; i++) {
         within[i] = requests[i].size / (requests[i].spans_slices ? chips->slices : 1);
+        in_slice[i] = (struct team_need){.size = within[i]};
+    }
     const struct device_mesh slice = {chips->shape, 1, chips->is_slice};
-    lay_out_teams(&slice, within, count, teams);
+    lay_out_teams(&slice, in_slice, count, teams);
     const struct podsim_group whole = group_of_mesh(&slice);
     numbers->count = 0;
     for (int partition = 0; partition < device_mesh_chips(chips); partition++) {

@@ -231,7 +231,10 @@ bool replica_plan_add_step(struct replica_plan *plan, const struct device_mesh *
     if (!serving->has_model || plan->degrees[SERVING_DATA] == plan->chips)
         return true;
     struct team teams[SERVING_AXES];
-    lay_out_teams(mesh, plan->degrees, SERVING_AXES, teams);
+    struct team_need requests[SERVING_AXES];
+    for (int axis = 0; axis < SERVING_AXES; axis++)
+        requests[axis] = (struct team_need){.size = plan->degrees[axis]};
+    lay_out_teams(mesh, requests, SERVING_AXES, teams);
     double most = fmax(fmax(serving->max_tokens, serving->max_batch), 2);
     struct graph graph = {0};
     while (plan->sizes == 0 || plan->size_tokens[plan->sizes - 1] < most) {

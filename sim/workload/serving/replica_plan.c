@@ -1,34 +1,11 @@
 #include "sim/workload/serving/replica_plan.h"
 
+#include "sim/workload/base/rank_team.h"
 #include "sim/workload/serving/serve_read.h"
 #include "sim/workload/serving/stack.h"
 
 #include <glib.h>
 #include <math.h>
-
-static bool divides(const int degrees[SERVING_AXES], enum serving_axis axis, int count,
-                    const char *what, struct podsim_error *err)
-{
-    return count % degrees[axis] == 0 ||
-           podsim_fail(err, PODSIM_INVALID, "%s %d does not divide the %d %s%s",
-                       serving_axis_keys[axis].name, degrees[axis], count, what,
-                       axis == SERVING_TENSOR ? "; give some chips to parallel.data" : "");
-}
-
-static bool suits_model(const struct transformer *model, const int degrees[SERVING_AXES],
-                        struct podsim_error *err)
-{
-    for (size_t i = 0; i < model->kinds.count; i++) {
-        const struct layer *layer = &model->kinds.items[i].layer;
-        if (!divides(degrees, SERVING_TENSOR, layer->attention.heads, "attention heads", err) ||
-            !divides(degrees, SERVING_TENSOR, layer->recurrence.heads, "recurrent heads", err) ||
-            !divides(degrees, SERVING_EXPERT, layer->mlp.experts, "experts", err))
-            return false;
-    }
-    return degrees[SERVING_EXPERT] == 1 || transformer_has_experts(model) ||
-           podsim_fail(err, PODSIM_INVALID, "expert is %d, and the model has no experts",
-                       degrees[SERVING_EXPERT]);
-}
 
 bool settle_serving_degrees(const struct serving *serving, int chips, int degrees[SERVING_AXES],
                             struct podsim_error *err)
@@ -43,7 +20,8 @@ bool settle_serving_degrees(const struct serving *serving, int chips, int degree
             show_count(given).text, takes_rest ? "does not divide" : "is not",
             show_count(chips).text, takes_rest ? "" : "; without tensor, it takes what is left");
     degrees[SERVING_TENSOR] *= chips / (int)given;
-    return suits_model(&serving->model, degrees, err);
+    return degrees_suit_model(&serving->model, degrees[SERVING_TENSOR], degrees[SERVING_EXPERT],
+                              "; give some chips to parallel.data", err);
 }
 
 static void add_matrices(struct replica_plan *plan, int block, double count)

@@ -1,8 +1,7 @@
-/* One chip's shard of a block, for one microbatch: what it stores, keeps and computes. */
+/* One chip's shard of a block, for one microbatch: what it stores and keeps. */
 #ifndef SIM_WORKLOAD_TRAINING_LAYER_SHARD_H
 #define SIM_WORKLOAD_TRAINING_LAYER_SHARD_H
 
-#include "models/device_model.h"
 #include "sim/workload/training/training.h"
 
 /* Activations and gradients are bf16, whatever the matmuls use. */
@@ -11,7 +10,8 @@ enum { ACTIVATION_BYTES = 2, GRADIENT_BYTES = 2 };
 struct layer_shard {
     int block;
     const struct layer *layer; /* NULL for the embedding and the head */
-    struct matrices matrices;  /* its own parts of them */
+    struct matrices
+        matrices; /* its own parts of them; an expert's `uses` are on the busiest chip */
     double tokens;
     /* Weights that it holds while the block runs. The experts' are counted apart. */
     double common_weights;
@@ -20,8 +20,11 @@ struct layer_shard {
     /* Elements, for all its tokens. */
     double inputs;      /* of one half of a layer */
     double residuals;   /* what one layer hands to the next */
-    double products;    /* of the matmuls, which is what `minimal` keeps beside the residuals */
+    double products;    /* of the matmuls */
+    double routed;      /* that go to its experts */
     double activations; /* all that the backward pass reads */
+    double kept;        /* of those, on the chip */
+    double offloaded;   /* and on the host */
 };
 
 struct layer_shard layer_shard_of(const struct training *training, const struct sharding *sharding,
@@ -38,30 +41,5 @@ static inline double operand_bytes(const struct training *training)
 {
     return dtype_bytes(training->dtype);
 }
-
-enum op_category {
-    CATEGORY_MATMULS,
-    CATEGORY_ATTENTION,
-    CATEGORY_ELEMENTWISE,
-    CATEGORY_RECOMPUTING,
-    CATEGORY_OFFLOADING, /* only the wait that computing does not hide */
-    CATEGORY_OPTIMIZER,
-    OP_CATEGORIES,
-};
-
-extern const char *const op_category_names[OP_CATEGORIES];
-
-/* A block's computing, once forward and once backward. */
-struct compute_cost {
-    double forward_s;
-    double backward_s;
-    double by_category_s[OP_CATEGORIES];
-    double memory_bound_s; /* of all that, the time in which HBM is the limit */
-};
-
-struct compute_cost compute_cost_of(const struct training *training,
-                                    const struct sharding *sharding,
-                                    const struct layer_shard *shard,
-                                    const struct device_model *device);
 
 #endif

@@ -16,21 +16,12 @@ static const struct {
 } optimizers[] = {
     [OPTIMIZER_ADAM] = {4, 8}, [OPTIMIZER_ADAM_BF16] = {2, 4}, [OPTIMIZER_ADAFACTOR] = {4, 0}};
 
-static double kept_elements(const struct layer_shard *shard, enum remat remat)
-{
-    if (remat == REMAT_NONE)
-        return shard->activations;
-    if (remat == REMAT_MINIMAL)
-        return shard->residuals + shard->products;
-    return remat == REMAT_FULL ? shard->residuals : 0;
-}
-
 /* Its weights in the form that matmuls use, the whole of what a tensor team gathers, and the
  * activations that are not kept anyway. */
 static double workspace_bytes(const struct training *training, const struct sharding *sharding,
                               const struct layer_shard *shard)
 {
-    double elements = shard->activations - kept_elements(shard, training->remat);
+    double elements = shard->activations - shard->kept;
     if (!shard->layer) {
         double sequences = shard->tokens * sharding->context / training->sequence;
         elements = shard->inputs + shard->products / fmax(1, sequences);
@@ -70,30 +61,31 @@ static struct block_memory *measure_blocks(const struct training *training,
         it->workspace_bytes = workspace_bytes(training, sharding, &shard);
         if (!shard.layer)
             continue;
-        it->kept_bytes = kept_elements(&shard, training->remat) * ACTIVATION_BYTES;
-        if (training->remat == REMAT_OFFLOAD)
-            it->offloaded_bytes = shard.residuals * ACTIVATION_BYTES;
+        it->kept_bytes = shard.kept * ACTIVATION_BYTES;
+        it->offloaded_bytes = shard.offloaded * ACTIVATION_BYTES;
     }
     return blocks;
 }
 
 /* The two ends of a pipeline each have a copy of tied weights. */
 static struct memory_use add_up(const struct training *training, const struct sharding *sharding,
-                                const struct block_memory *blocks, const struct stage *stage)
+                                const struct block_memory *blocks, int stage)
 {
-    struct memory_use use = {0};
+    const struct blocks own = blocks_of_stage(&training->model, sharding, stage);
+    double in_flight = microbatches_in_flight(sharding, stage);
+    struct memory_use use = {.stage = stage};
     double stored = 0;
     double whole_bytes = 0;
     for (int block = 0; block < transformer_blocks(&training->model); block++) {
         const struct block_memory *it = &blocks[block];
-        double count = stage->blocks[block];
+        double count = own.counts[block];
         if (count == 0)
             continue;
-        stored += count * (it->stored - stage->blocks[BLOCK_HEAD] * it->tied);
+        stored += count * (it->stored - own.counts[BLOCK_HEAD] * it->tied);
         whole_bytes += count * it->whole_bytes;
         use.parts[MEMORY_WORKSPACE] = fmax(use.parts[MEMORY_WORKSPACE], it->workspace_bytes);
-        use.parts[MEMORY_ACTIVATIONS] += stage->in_flight * count * it->kept_bytes;
-        use.on_host += stage->in_flight * count * it->offloaded_bytes;
+        use.parts[MEMORY_ACTIVATIONS] += in_flight * count * it->kept_bytes;
+        use.on_host += in_flight * count * it->offloaded_bytes;
     }
     double parameters = stored / sharding->degrees[PARALLEL_FSDP];
     use.parts[MEMORY_WEIGHTS] = parameters * optimizers[training->optimizer].weight;
@@ -104,14 +96,9 @@ static struct memory_use add_up(const struct training *training, const struct sh
         use.parts[part] = ceil(use.parts[part]);
         use.total += use.parts[part];
     }
+    use.updated =
+        use.parts[MEMORY_GRADIENTS] + 2 * (use.parts[MEMORY_WEIGHTS] + use.parts[MEMORY_OPTIMIZER]);
     return use;
-}
-
-struct memory_use stage_memory_use(const struct training *training, const struct sharding *sharding,
-                                   const struct stage *stage)
-{
-    g_autofree struct block_memory *blocks = measure_blocks(training, sharding);
-    return add_up(training, sharding, blocks, stage);
 }
 
 struct memory_use memory_use_of(const struct training *training, const struct sharding *sharding)
@@ -119,14 +106,15 @@ struct memory_use memory_use_of(const struct training *training, const struct sh
     g_autofree struct block_memory *blocks = measure_blocks(training, sharding);
     struct memory_use fullest = {0};
     double on_host = 0;
-    for (int index = 0; index < sharding->degrees[PARALLEL_PIPELINE]; index++) {
-        const struct stage stage = stage_of(&training->model, sharding, index);
-        struct memory_use use = add_up(training, sharding, blocks, &stage);
-        use.stage = index;
+    double updated = 0;
+    for (int stage = 0; stage < sharding->degrees[PARALLEL_PIPELINE]; stage++) {
+        const struct memory_use use = add_up(training, sharding, blocks, stage);
         on_host = fmax(on_host, use.on_host);
+        updated = fmax(updated, use.updated);
         fullest = use.total > fullest.total ? use : fullest;
     }
     fullest.on_host = on_host;
+    fullest.updated = updated;
     return fullest;
 }
 

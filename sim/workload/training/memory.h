@@ -20,14 +20,11 @@ struct memory_use {
     double parts[MEMORY_PARTS];
     double total;
     double on_host; /* for whichever chip keeps most there */
+    double updated; /* what the optimizer reads and writes, on the chip where that is most */
     int stage;      /* of the pipeline, counted from 0 */
 };
 
 struct memory_use memory_use_of(const struct training *training, const struct sharding *sharding);
-
-/* On a chip of one stage. */
-struct memory_use stage_memory_use(const struct training *training, const struct sharding *sharding,
-                                   const struct stage *stage);
 
 /* The weights and the optimiser's state, once. */
 double checkpoint_bytes_of(const struct training *training);

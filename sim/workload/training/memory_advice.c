@@ -16,14 +16,16 @@ static double bytes_needed(const struct training *training, const struct device_
                                                           : INFINITY;
 }
 
-/* Makes the remat the least that fits, if any does. */
+/* Leaves the remat if it fits, or makes it the first named one that keeps less and does. */
 static bool remat_to_fit(struct training *training, const struct device_mesh *mesh,
                          const struct device_model *device)
 {
-    for (; training->remat < REMATS; training->remat++)
-        if (bytes_needed(training, mesh) <= (double)device->hbm)
-            return true;
-    return false;
+    for (int next = REMAT_MINIMAL; bytes_needed(training, mesh) > (double)device->hbm; next++) {
+        if (next == NAMED_REMATS)
+            return false;
+        training->remat = named_remats[next];
+    }
+    return true;
 }
 
 /* Doubles the slice, or past the device's pod the slices, and gives the new chips to FSDP. */
@@ -40,10 +42,10 @@ static bool grow(struct training *training, struct device_mesh *mesh,
         mesh->shape = larger;
     else
         mesh->slices *= 2;
-    for (int parallelism = 0; parallelism < PARALLELISM_AXES; parallelism++)
-        training->degrees[parallelism] = sharding.degrees[parallelism];
+    for (int axis = 0; axis < PARALLELISM_AXES; axis++)
+        training->degrees[axis] = resolved_degree(training, &sharding, axis);
     training->degrees[PARALLEL_FSDP] =
-        device_mesh_chips(mesh) / (before / sharding.degrees[PARALLEL_FSDP]);
+        device_mesh_chips(mesh) / (before / training->degrees[PARALLEL_FSDP]);
     return true;
 }
 
@@ -83,8 +85,8 @@ static void name_larger(const struct training *asked, struct device_mesh mesh,
     fprintf(text, *name.text ? " (%s) would fit it" : "%s would fit it", name.text);
     if (asked->degrees[PARALLEL_FSDP] > 0 || mesh.slices > slices)
         fprintf(text, ", with fsdp %d", training.degrees[PARALLEL_FSDP]);
-    if (training.remat != asked->remat)
-        fprintf(text, ", with remat %s", remat_names[training.remat]);
+    if (remat_name(&training.remat) != remat_name(&asked->remat))
+        fprintf(text, ", with remat %s", remat_name(&training.remat));
 }
 
 void explain_lack_of_memory(const struct training *training, const struct device_mesh *mesh,
@@ -95,7 +97,7 @@ void explain_lack_of_memory(const struct training *training, const struct device
     name_larger(training, *mesh, device, text);
     struct training leaner = *training;
     if (remat_to_fit(&leaner, mesh, device))
-        fprintf(text, "; on these chips, remat %s would", remat_names[leaner.remat]);
+        fprintf(text, "; on these chips, remat %s would", remat_name(&leaner.remat));
     fclose(text);
     double bytes = bytes_needed(training, mesh);
     podsim_fail(why, PODSIM_INSUFFICIENT_MEMORY,

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SEQUENCE = 1 << 24, MAX_BATCH = 1 << 24 };
+enum { MAX_SEQUENCE = 1 << 24, MAX_BATCH = 1 << 24, MAX_INTERLEAVE = 1024, MAX_EXPERT_LOAD = 1024 };
 
 #define MAX_TOKENS 1e18
 
@@ -19,13 +19,15 @@ enum { MAX_SEQUENCE = 1 << 24, MAX_BATCH = 1 << 24 };
 #define DEGREE(axis, name, help) [axis] = {name, help, KEY_INT, .offset = (axis) * sizeof(int), \
                                            .size = sizeof(int), .min = 1, .max = MAX_FLEET_CHIPS}
 
-const struct key_spec parallelism_keys[PARALLELISM_AXES + 1] = {
+const struct key_spec parallelism_keys[PARALLEL_DEGREES + 1] = {
     DEGREE(PARALLEL_TENSOR, "tensor", "Splits each matrix; it must divide the heads. Default: 1."),
     DEGREE(PARALLEL_EXPERT, "expert", "Splits the experts, which it must divide. Default: 1."),
     DEGREE(PARALLEL_FSDP, "fsdp",
            "Splits the batch and all state. Default: the chips that are left."),
     DEGREE(PARALLEL_PIPELINE, "pipeline", "Splits the layers. Default: 1."),
     DEGREE(PARALLEL_DATA, "data", "Splits the batch. Default: 1."),
+    DEGREE(PARALLEL_CONTEXT, "context", "Splits each sequence, and the state as fsdp does. Default: "
+           "1, but fsdp's chips split sequences if there are too few to go round."),
 };
 
 const struct key_table train_keys = {"train", .is_merged = true, KEY_ROWS(
@@ -41,15 +43,33 @@ const struct key_table train_keys = {"train", .is_merged = true, KEY_ROWS(
          "pattern": "^([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][+-]?[0-9]+)? *[kKmMbBtT]?$"})},
     {"dtype", "Of the matmuls and gathered weights; int8 and fp8 only where the device has them. "
      "Default: bf16.", KEY_CHOICE, AT(dtype), .what = "type", .names = dtype_names},
-    {"remat", "What the backward pass recomputes, to save memory; offload is full, with layer "
-     "inputs kept on the host. Default: full.", KEY_CHOICE, AT(remat), .initial = REMAT_FULL,
-     .what = "kind of remat", .names = remat_names},
+    {"remat", "What each layer keeps for the backward pass, which recomputes the rest: a policy's "
+     "name, a list of tensors to keep, or lists to keep and to offload. Default: full.", KEY_LIKE,
+     AT(remat), .like = &remat_key},
     {"optimizer", "Decides the memory that a weight takes. Default: adam.", KEY_CHOICE,
      AT(optimizer), .what = "optimizer", .names = optimizer_names,
      .meanings = NAMES("4 bytes a weight, and 8 of state.", "2 bytes a weight, and 4 of state.",
                        "4 bytes a weight, and no state.")},
     {"microbatches", "Parts of the batch that run in turn. Default: 1; in a pipeline, up to 4 a "
      "stage.", KEY_INT, AT(microbatches), .min = 1, .max = MAX_MICROBATCHES},
+    {"interleave", "The chunks of layers, or virtual stages, that each stage of a pipeline has. More "
+     "shrink the bubble, and add traffic. Default: 1.", KEY_INT, AT(interleave), .min = 1,
+     .max = MAX_INTERLEAVE},
+    {"capacity_factor", "Each expert's tokens are padded or cut to so many times an even share. "
+     "Default: experts take what they get.", KEY_NUMBER, AT(capacity_factor), .min = 0.01,
+     .max = MAX_EXPERT_LOAD},
+    {"imbalance", "The busiest expert's tokens over the mean; all wait for the busiest chip. "
+     "Default: 1.", KEY_NUMBER, AT(imbalance), .min = 1, .max = MAX_EXPERT_LOAD},
+    {"expert_layout", "How experts lie among the chips of tensor parallelism. Default: auto.",
+     KEY_CHOICE, AT(expert_layout), .what = "layout",
+     .names = NAMES("auto", "beside_tensor", "over_tensor"),
+     .meanings = NAMES("Beside, unless the degrees suit the chips only the other way.",
+         "Each expert's matrices are split like all others.",
+         "Experts stay whole, and the expert degree counts the tensor's chips, as in Megatron.")},
+    {"stack", "The software, on GPUs. Name it when comparing layouts. Default: auto.", KEY_CHOICE,
+     AT(stack), .what = "training stack", .names = training_stack_names,
+     .meanings = NAMES("megatron with tensor, expert or pipeline parallelism, and otherwise pytorch.",
+         "PyTorch's FSDP with its usual kernels.", "Megatron or NeMo, with Transformer Engine.")},
     {"parallel", "The degrees of parallelism, in chips.", KEY_OBJECT, AT(degrees),
      .table = &(const struct key_table){.keys = parallelism_keys}})};
 // clang-format on
@@ -95,6 +115,21 @@ static bool read_steps(const struct field *job, const struct field *train,
            field_fail(field, "takes more than the limit of %s steps", show_count(MAX_STEPS).text);
 }
 
+/* NULL if all settings count. */
+static const char *idle_setting(const struct training *training, const struct sharding *sharding)
+{
+    if (training->interleave > sharding->interleave)
+        return "its interleave has no effect without parallel.pipeline";
+    if (training->capacity_factor > 0 && !transformer_has_experts(&training->model))
+        return "its capacity_factor has no effect: the model has no experts";
+    if (training->imbalance > 1 && training->capacity_factor > 0)
+        return "its imbalance has no effect: a capacity_factor gives every expert the same work";
+    if (training->imbalance > 1 && sharding->expert_chips == 1)
+        return "its imbalance has no effect without parallel.expert, since each chip runs every "
+               "expert";
+    return NULL;
+}
+
 /* Only so that a mistake is reported now, with its place. A job is sharded when it has its chips.
  */
 static bool check_sharding(const struct field *train, const struct training *training,
@@ -104,7 +139,10 @@ static bool check_sharding(const struct field *train, const struct training *tra
     struct sharding sharding;
     if (!sharding_find(training, &mesh, &sharding, train->err))
         return field_blame(parallel.json ? parallel : *train);
-    if (sharding.padding > 0.01)
+    const char *idle = idle_setting(training, &sharding);
+    if (idle)
+        *warning = duplicate_text(idle);
+    else if (sharding.padding > 0.01)
         *warning = format_text("its batch does not divide evenly among its chips and microbatches, "
                                "which wastes %s of their work",
                                show_quantity(sharding.padding, QUANTITY_FRACTION).text);
@@ -127,6 +165,15 @@ static bool make_elastic(const struct field *train, struct training *training,
     return true;
 }
 
+static void check_stack(const struct pods *pods, const struct training *training, char **warning)
+{
+    bool has_gpus = false;
+    for (int kind = 0; kind < pods->kind_count; kind++)
+        has_gpus |= pods->kinds[kind].model->device.kind == PODSIM_DEVICE_GPU;
+    if (training->stack != TRAINING_AUTO && !has_gpus && !*warning)
+        *warning = duplicate_text("its stack has no effect: only GPUs have figures for several");
+}
+
 bool training_read(const struct workload_input *input, struct training *out, double *steps,
                    struct workload_traits *traits)
 {
@@ -143,7 +190,9 @@ bool training_read(const struct workload_input *input, struct training *out, dou
                    (device_mesh_chips(&mesh) > 1 ? USES_LINKS : 0);
     traits->tokens = *steps * out->batch * out->sequence;
     traits->state_bytes = checkpoint_bytes_of(out);
-    return keep_to_dtype(input, field_key(&train, "dtype"), out->dtype, &traits->barred_kinds) &&
-           check_sharding(&train, out, mesh, &traits->warning) &&
-           (input->min_slices == 0 || make_elastic(&train, out, &mesh));
+    if (!keep_to_dtype(input, field_key(&train, "dtype"), out->dtype, &traits->barred_kinds) ||
+        !check_sharding(&train, out, mesh, &traits->warning))
+        return false;
+    check_stack(input->pods, out, &traits->warning);
+    return input->min_slices == 0 || make_elastic(&train, out, &mesh);
 }

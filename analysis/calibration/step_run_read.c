@@ -1,0 +1,121 @@
+/* Writes a row as a job's `train`, and has that read as a scenario's would be. */
+#include "analysis/calibration/step_run.h"
+
+#include "analysis/calibration/row_cells.h"
+#include "sim/workload/training/train_read.h"
+#include "support/document.h"
+#include "support/limits.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Those from FIRST_NUMBER on hold numbers. */
+// clang-format off
+static const char *const columns[] = {
+    "device", "model", "slice", "parallel", "dtype", "remat", "offload", "optimizer",
+    "expert_layout", "stack", "fit",
+    "chips", "slices", "sequence", "batch", "microbatches", "interleave", "capacity_factor",
+    "imbalance", "step_s", "tokens_per_s", NULL};
+enum { FIRST_NUMBER = 11 };
+
+static const char *const synonyms[][2] = {
+    {"topology", "slice"}, {"gpus", "chips"}, {"seq_len", "sequence"},
+    {"sequence_length", "sequence"}, {"global_batch", "batch"}, {"global_batch_size", "batch"},
+    {"step_time_s", "step_s"}, {"measured_s", "step_s"}, {NULL, NULL}};
+// clang-format on
+
+const struct table_format step_table = {columns, FIRST_NUMBER, synonyms};
+
+bool is_step_table(const struct text_file *file)
+{
+    g_autofree char *start = g_strndup(text_ahead(file), 4096);
+    return g_regex_match_simple(
+        "^(?!.*[{}])(?!.*(input|kv)[ _-]?tokens)(?!.*bytes).*((step|measured)[ _(-]*(time[ "
+        "_(-]*)?s\\b|tokens[ _-]?per[ _-]?s\\b|batch.*\\bseq|\\bseq.*batch)",
+        start, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE, 0);
+}
+
+static json_t *words_of(const char *text)
+{
+    json_t *list = checked(json_array());
+    g_auto(GStrv) words = g_strsplit_set(text, " ,", 0);
+    for (char **word = words; *word; word++)
+        if (**word)
+            json_array_append_new(list, json_string_nocheck(*word));
+    return list;
+}
+
+/* `remat` names a policy or the tensors that are kept, and `offload` those on the host. */
+static json_t *remat_of(const struct row_reader *reader)
+{
+    const char *remat = row_text(reader, "remat");
+    const char *offload = row_text(reader, "offload");
+    bool is_named = !*remat;
+    for (int i = 0; i < NAMED_REMATS; i++)
+        is_named |= field_is(row_field(reader, "remat"), remat_name(&named_remats[i]));
+    if (is_named && !*offload)
+        return json_incref(row_field(reader, "remat").json);
+    return json_pack("{s:o, s:o}", "keep", words_of(remat), "offload", words_of(offload));
+}
+
+static bool write_train(const struct row_reader *reader, json_t *train)
+{
+    for (const struct key_spec *key = train_keys.keys; key->name; key++) {
+        if (key->is_required && !row_gives(reader, key->name))
+            return false;
+        json_object_set(train, key->name, row_field(reader, key->name).json);
+    }
+    json_object_set_new(train, "remat", remat_of(reader));
+    json_t *degrees = checked(json_object());
+    put(train, "parallel", degrees);
+    return row_read_degrees(reader, degrees);
+}
+
+static bool read_mesh(const struct row_reader *reader, struct device_mesh *mesh)
+{
+    *mesh = (struct device_mesh){.slices = 1, .is_slice = true};
+    if (!row_read_shape(reader, &mesh->shape))
+        return false;
+    if (reader->device->fabric != FABRIC_SWITCH)
+        return field_int(row_field(reader, "slices"), 1,
+                         MAX_FLEET_CHIPS / podsim_shape_volume(&mesh->shape), &mesh->slices);
+    mesh->shape = podsim_group_flat(podsim_shape_volume(&mesh->shape)).shape;
+    return field_int(row_field(reader, "slices"), 1, 1, &mesh->slices);
+}
+
+static bool read_measured(const struct row_reader *reader, struct step_run *out)
+{
+    double tokens_per_s = NAN;
+    if (!field_number(row_field(reader, "tokens_per_s"), 1e-6, 1e15, &tokens_per_s))
+        return false;
+    out->measured_s = (double)out->training.batch * out->training.sequence / tokens_per_s;
+    return (!isnan(tokens_per_s) || row_gives(reader, "step_s")) &&
+           field_number(row_field(reader, "step_s"), 1e-6, 1e9, &out->measured_s);
+}
+
+bool step_run_read(const struct benchmark_row *row, const struct benchmark_setup *setup,
+                   struct step_run *out, struct podsim_error *err)
+{
+    struct row_reader reader = {row, setup->device, setup->models,
+                                field_root(row->cells, NULL, err)};
+    json_auto_t *json = checked(json_pack("{s:i, s:{}}", "steps", 1, "train"));
+    out->model = row_text(&reader, "model");
+    if (!row_read_use(&reader, &out->is_in_fit) || !read_mesh(&reader, &out->mesh) ||
+        !write_train(&reader, json_object_get(json, "train")))
+        return false;
+    const struct field job = field_root(json, NULL, err);
+    const struct workload_input input = {
+        &job,
+        &(struct podsim_request){PODSIM_NEED_SLICE, .shape = out->mesh.shape,
+                                 .slices = out->mesh.slices},
+        .until_s = INFINITY,
+        .pods = &(struct pods){&(struct pod_kind){.model = setup->device}, .kind_count = 1},
+        .context = &reader,
+        .read_model = row_read_model};
+    struct workload_traits traits = {0};
+    bool read = training_read(&input, &out->training, &(double){1}, &traits);
+    free(traits.warning);
+    return read && read_measured(&reader, out) &&
+           sharding_find(&out->training, &out->mesh, &out->sharding, err);
+}
