@@ -5,7 +5,7 @@ Usage: jax_steps.py PODSIM FOLDER
 
 It dumps Llamas with examples/jax/llama.py into FOLDER, and times each as a `program` and as a
 `train` job. It also times what a CPU would run against the dump that the recipe takes. Exits 1 if
-a pair that is meant to agree differs by more than 10%.
+a pair that is meant to agree differs by more than its tolerance.
 """
 
 import json
@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "jax" / "llama.py"
-TOLERANCE = 0.1
 MODELS: dict[str, dict[str, Any]] = {
     "llama3_8b": {},
     "llama3_70b": {"layers": 80, "width": 8192, "heads": 64, "hidden": 28672},
@@ -30,6 +29,7 @@ class Layout(NamedTuple):
     fsdp: int
     tensor: int
     slices: dict[str, str]  # by device
+    tolerance: float = 0.1
 
     def __str__(self) -> str:
         ways = (f"{way} {getattr(self, way)}" for way in ("data", "fsdp", "tensor")
@@ -45,6 +45,8 @@ LAYOUTS = [
     Layout("llama3_8b", 8192, 256, 4, 64, 1, {"v4": "4x8x8", "v5p": "4x8x8", "tpu7x": "4x8x8"}),
     Layout("llama3_70b", 4096, 256, 1, 256, 1, {**OF_256, "v6e": "16x16"}),
     Layout("llama3_70b", 8192, 128, 1, 64, 4, OF_256),
+    # Tensor parallelism is dear here, and only `train` hides it inside the products that need it.
+    Layout("llama3_8b", 4096, 128, 1, 64, 4, {"v5e": "16x16", "v6e": "16x16"}, tolerance=0.2),
 ]
 
 
@@ -81,7 +83,7 @@ def compare(podsim: str, folder: Path, layout: Layout) -> bool:
         train, splash, dots, cpu = (step_s(podsim, folder, device, shape, work) for work in works)
         print(f"  {device:6} {shape:6} {train:8.3f} s {splash / train - 1:+11.1%} "
               f"{dots / train - 1:+11.1%} {cpu / dots - 1:+14.1%}", flush=True)
-        agrees &= max(abs(splash / train - 1), abs(cpu / dots - 1)) <= TOLERANCE
+        agrees &= max(abs(splash / train - 1), abs(cpu / dots - 1)) <= layout.tolerance
     return agrees
 
 

@@ -106,8 +106,9 @@ class Llama:
         return self.weights(jnp.bfloat16), moment, moment, tokens
 
     def norm(self, x: jax.Array) -> Any:
+        """Between matmuls, a tensor group splits its tokens. This gathers them."""
         scale = jax.lax.rsqrt(jnp.mean(jnp.square(x.astype(jnp.float32)), -1, keepdims=True) + 1e-6)
-        return self.shard(x * scale.astype(x.dtype))
+        return self.shard(self.shard(x * scale.astype(x.dtype), "tensor"))
 
     def plain_attention(self, q: jax.Array, k: jax.Array, v: jax.Array) -> Any:
         causal = jnp.tri(self.config.sequence, dtype=bool)
@@ -139,12 +140,12 @@ class Llama:
         mix = jax.vmap(self.splash if self.config.splash else self.plain_attention)
         mixed = jax.shard_map(mix, mesh=self.mesh, in_specs=heads, out_specs=heads,
                               check_vma=False)(q * q.shape[-1] ** -0.5, k, v)
-        return self.shard(jnp.einsum("bskgh,kghd->bsd", mixed, w["o"]))
+        return self.shard(jnp.einsum("bskgh,kghd->bsd", mixed, w["o"]), "tensor")
 
     def mlp(self, x: jax.Array, w: Weights) -> Any:
         gate = self.shard(x @ w["gate"], None, "tensor")
         up = self.shard(x @ w["up"], None, "tensor")
-        return self.shard((jax.nn.silu(gate) * up) @ w["down"])
+        return self.shard((jax.nn.silu(gate) * up) @ w["down"], "tensor")
 
     def layer(self, x: jax.Array, w: Weights) -> tuple[jax.Array, None]:
         x = x + self.attention(self.norm(x), w)
@@ -152,8 +153,8 @@ class Llama:
 
     def loss(self, weights: Weights, tokens: jax.Array) -> Any:
         table = jax.lax.with_sharding_constraint(weights["embedding"], self.sharding("tensor"))
-        x, _ = jax.lax.scan(jax.checkpoint(self.layer), self.shard(table[tokens]),
-                            weights["layers"])
+        x = self.shard(self.shard(table[tokens]), "tensor")
+        x, _ = jax.lax.scan(jax.checkpoint(self.layer), x, weights["layers"])
         logits = self.shard(self.norm(x) @ weights["output"], None, "tensor")
         targets = jax.nn.one_hot(jnp.roll(tokens, -1, 1), self.config.vocabulary)
         return -jnp.mean(jnp.sum(targets * jax.nn.log_softmax(logits.astype(jnp.float32)), -1))

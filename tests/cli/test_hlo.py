@@ -76,6 +76,17 @@ class Hlo(ProgramTest):
         for trips in (1, 8, 10**9):
             self.assert_near(self.step_s(layers(trips)), GATHER_S + trips * DOT_S + GATHER_S)
 
+    def test_an_axis_of_the_mesh_may_lie_wholly_across_slices(self):
+        self.save("m.hlo", module(f"r = {X} all-reduce(x), replica_groups=[2,8]<=[16]")
+                  .replace("num_partitions=4", "num_partitions=16"))
+        for shape in ("8", "2x4", "2x2x2"):
+            times = [self.ask("step", self.save("s.json", {
+                "pod": {"device": "ideal", "shape": shape, "count": 2},
+                "jobs": [{"slice": shape, "slices": 2, "steps": 1,
+                          "program": {"file": "m.hlo", "mesh": mesh}}]}))["jobs"][0]["step_time_s"]
+                     for mesh in ([2, 8], None)]
+            self.assert_near(*times)
+
     def test_trace_counts_what_the_text_has(self):
         got = self.ask("trace", self.save("m.hlo", layers(8)))
         self.assertEqual((got["kind"], got["format"], got["ranks"]), ("program", "hlo", 4))

@@ -125,6 +125,23 @@ START_TEST(a_product_takes_in_the_work_on_both_its_sides)
 }
 END_TEST
 
+/* Its 3 x 8 MB pass through memory unseen, beside 16 GFLOP. The tanh's result passes twice. */
+START_TEST(work_that_is_fused_into_a_long_product_costs_what_train_charges)
+{
+    const struct reading *got = read_text(
+        "HloModule m ENTRY e { x = bf16[2000,2000] parameter(0) a = bf16[2000,2000] tanh(x)\n"
+        "d = bf16[2000,2000] dot(a, x), lhs_contracting_dims={1} }");
+    struct podsim_error err;
+    struct device_model *device = device_model_open("ideal", &err);
+    device->hbm_bandwidth = 1e12;
+    device->training.elementwise_passes = 2;
+    struct graph graph = hlo_format.graph(got->content, device);
+    ck_assert_double_eq_tol(graph.ops.items[0].time_s, 16e9 / 100e12 + 2 * 8e6 / 1e12, 1e-12);
+    graph_release(&graph);
+    device_model_destroy(device);
+}
+END_TEST
+
 static const struct reading *read_kernels(struct kernel_cost cost)
 {
     struct short_text path = scratch_file(
@@ -183,5 +200,7 @@ SUITE(a_product_takes_its_flop_over_the_peak, a_window_counts_only_where_it_meet
       precision_and_type_set_a_products_speed,
       a_scheduled_fusion_moves_only_what_it_slices_and_updates_in_hbm,
       element_wise_work_is_fused_unless_the_module_is_scheduled, a_softmax_takes_two_passes,
-      a_product_takes_in_the_work_on_both_its_sides, kernels_are_named_until_they_have_costs,
+      a_product_takes_in_the_work_on_both_its_sides,
+      work_that_is_fused_into_a_long_product_costs_what_train_charges,
+      kernels_are_named_until_they_have_costs,
       a_collective_that_a_tpu_spreads_over_fusions_counts_once)

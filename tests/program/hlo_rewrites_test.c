@@ -73,6 +73,29 @@ START_TEST(an_accelerators_module_is_left_as_it_is)
 }
 END_TEST
 
-SUITE(an_all_reduce_is_scattered_only_if_each_device_keeps_just_its_share,
+START_TEST(the_share_that_cannot_hide_is_whole_collectives_where_that_adds_up)
+{
+    const struct reading *got = read_text(
+        START "s = f32[400] all-reduce(x) t = f32[400] all-reduce(x) u = f32[400] all-reduce(x)\n"
+              "d = f32[400,400] dot(x, y) }");
+    struct podsim_error err;
+    struct device_model *device = device_model_open("ideal", &err);
+    for (int eighths = 0; eighths <= 8; eighths++) {
+        device->training.overlap = eighths / 8.0;
+        struct graph graph = hlo_format.graph(got->content, device);
+        const struct op *dot = &graph.ops.items[graph.ops.count - 1];
+        uint64_t hidden = 0;
+        for (const struct op *op = graph.ops.items; op < dot; op++)
+            hidden += op->stream == dot->stream ? 0 : op->collective.bytes;
+        ck_assert_int_eq(hidden, 4 * 1600 * eighths / 8);
+        ck_assert_int_eq(graph.ops.count, 4 + eighths % 2 + 1);
+        graph_release(&graph);
+    }
+    device_model_destroy(device);
+}
+END_TEST
+
+SUITE(the_share_that_cannot_hide_is_whole_collectives_where_that_adds_up,
+      an_all_reduce_is_scattered_only_if_each_device_keeps_just_its_share,
       all_reduces_are_merged_only_if_nothing_but_their_sum_is_used,
       only_what_the_cpu_widened_is_narrowed, an_accelerators_module_is_left_as_it_is)

@@ -92,7 +92,8 @@ static bool lay_out(struct field key, const struct device_mesh *chips, struct in
         int island = 0;
         for (int i = 0, rest = partition; i < count; rest /= requests[i++].size) {
             const struct podsim_call call = {.axes = teams[i].axes, .part = teams[i].part};
-            rank = podsim_team_member(&whole, &call, rank, rest % within[i]);
+            if (within[i] > 1)
+                rank = podsim_team_member(&whole, &call, rank, rest % within[i]);
             island += rest % requests[i].size / within[i];
         }
         APPEND(*numbers, island * podsim_shape_volume(&chips->shape) + rank);

@@ -19,6 +19,7 @@ struct state {
     bool is_written;  /* its task has been charged for that */
     bool takes_users; /* its task goes through it an element at a time, and can do more to each */
     bool is_invariant;
+    bool is_counted; /* among some task's `fused_bytes` */
     int task;        /* that gives it, or NONE */
     int last_reader; /* the task that was last charged for reading it */
     int place;       /* in the reads now being gathered, if it is among them */
@@ -159,6 +160,17 @@ static struct task collective_task(const struct dataflow *flow, const struct val
                          .operation = value->operation, .type = value->type};
 }
 
+/* The bytes of an operand that the product works out as it goes; only its first user counts it. */
+static double take_fused_operand(struct fuser *fuser, const struct value *product, int input)
+{
+    const struct value *operand = input_of(fuser->flow, product, input);
+    struct state *state = &fuser->states[input_index(fuser->flow, product, input)];
+    if (state->is_stored || state->is_counted || is_slice(operand->opcode))
+        return 0;
+    state->is_counted = true;
+    return bytes_of(operand, operand->elements);
+}
+
 static struct task task_for(struct fuser *fuser, const struct value *value)
 {
     const struct dataflow *flow = fuser->flow;
@@ -175,6 +187,8 @@ static struct task task_for(struct fuser *fuser, const struct value *value)
         task.first_product = (int)fuser->tasks.products.count;
         task.product_count = 1;
         APPEND(fuser->tasks.products, product);
+        task.fused_bytes =
+            take_fused_operand(fuser, value, 0) + take_fused_operand(fuser, value, 1);
     } else if (value->opcode == HLO_KERNEL) {
         task.flop[it->kernel.kind] = it->kernel.flop;
         task.time_s = it->kernel.time_s;
@@ -214,6 +228,8 @@ static void store(struct fuser *fuser, int index)
     int task = value->opcode == HLO_COLLECTIVE ? continued_collective(fuser, index)
                                                : task_to_join(fuser, value);
     state->task = task != NONE ? task : start_task(fuser, value);
+    if (task != NONE && value->opcode != HLO_COLLECTIVE)
+        fuser->tasks.list.items[task].fused_bytes += bytes_of(value, value->elements);
     state->is_stored = true;
     state->takes_users = is_fusible(value->opcode) || is_product(value->opcode);
     state->is_written = fuser->tasks.list.items[state->task].kind != TASK_COMPUTE;

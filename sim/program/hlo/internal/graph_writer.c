@@ -1,5 +1,7 @@
 #include "sim/program/hlo/internal/graph_writer.h"
 
+#include "sim/program/hlo/internal/task_time.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -18,6 +20,12 @@ struct span {
     int end;
 };
 
+/* What is left of a body's collectives on one list of groups, of those that could hide. */
+struct hiding {
+    double bytes;
+    double exposed;
+};
+
 struct writer {
     const struct hlo_module *module;
     const struct device_model *device;
@@ -29,32 +37,8 @@ struct writer {
     int body;
     struct int_list after; /* of the next operation */
     double rough_s;
+    struct hiding *hiding;
 };
-
-static double time_at(double amount, double per_s)
-{
-    return per_s > 0 ? amount / per_s : 0;
-}
-
-static double compute_time_s(const struct tasks *tasks, const struct task *task,
-                             const struct device_model *device)
-{
-    const struct training_parameters *parameters = &device->training;
-    double busy_s = (task->flop[KERNEL_MATMUL] / parameters->matmul_efficiency +
-                     task->flop[KERNEL_ATTENTION] / parameters->attention_efficiency +
-                     task->flop[KERNEL_EXPERTS] / parameters->expert_efficiency) /
-                    device->flops;
-    for (int i = 0; i < task->product_count; i++) {
-        const struct hlo_product *product = &tasks->products.items[task->first_product + i];
-        struct product passes = product->shape;
-        passes.inner *= product->passes;
-        if (product_flop(&passes) > 0)
-            busy_s += product_time_of(device, &passes).time_s;
-    }
-    /* A kernel's own time covers its bytes. */
-    return task->time_s > 0 ? task->time_s + busy_s
-                            : fmax(busy_s, time_at(task->bytes, device->hbm_bandwidth));
-}
 
 static int add_op(struct writer *writer, struct op op)
 {
@@ -123,25 +107,49 @@ static void write_share(struct writer *writer, const struct task *task, double b
     if (span.end == span.first)
         return;
     wait_only_for(writer, span);
-    writer->rough_s += writer->device->launch_overhead_s + writer->device->link.latency_s +
-                       time_at(bytes * (task->operation == PODSIM_ALL_REDUCE ? 2 : 1),
-                               2 * writer->device->link.bytes_per_s);
+    writer->rough_s +=
+        writer->device->launch_overhead_s + writer->device->link.latency_s +
+        bytes / (task->operation == PODSIM_ALL_REDUCE ? 1 : 2) / writer->device->link.bytes_per_s;
+}
+
+static bool can_hide(const struct task *task, bool is_pipelined)
+{
+    return task->kind == TASK_COLLECTIVE &&
+           (task->may_overlap || (is_pipelined && task->turn != TURN_OWN));
+}
+
+static double whole_bytes(const struct task *task)
+{
+    return ceil(fmin(task->bytes, (double)MAX_COLLECTIVE_BYTES));
+}
+
+static void add_hiding(struct writer *writer, const struct task *task)
+{
+    struct hiding *hiding = &writer->hiding[task->instruction->collective.groups];
+    hiding->bytes += whole_bytes(task);
+    hiding->exposed += floor(whole_bytes(task) * (1 - writer->device->training.overlap));
+}
+
+/* Whole collectives are exposed where that adds up, since a split one pays its latency twice. */
+static double take_exposed(struct writer *writer, const struct task *task)
+{
+    struct hiding *hiding = &writer->hiding[task->instruction->collective.groups];
+    double bytes = whole_bytes(task);
+    bool is_due = hiding->exposed >= hiding->bytes * (1 - writer->device->training.overlap);
+    hiding->bytes -= bytes;
+    double exposed = fmin(bytes, fmax(0, hiding->exposed - (is_due ? 0 : hiding->bytes)));
+    hiding->exposed -= exposed;
+    return exposed;
 }
 
 /* Where podsim schedules, collectives of the same groups take turns, and only the device's
- * `overlap` of each can hide: the rest stops the computing, as it does in `train`. */
-static void write_collective(struct writer *writer, const struct task *task, bool may_overlap)
+ * `overlap` of their bytes can hide: the rest stops the computing, as it does in `train`. */
+static void write_collective(struct writer *writer, const struct task *task, bool is_pipelined)
 {
-    const struct hlo_module *module = writer->module;
-    const struct device_model *device = writer->device;
-    double bytes = ceil(fmin(task->bytes, (double)MAX_COLLECTIVE_BYTES));
-    if (keeps_schedule(module)) {
-        write_share(writer, task, bytes, 0);
-        return;
-    }
-    double exposed = may_overlap ? floor(bytes * (1 - device->training.overlap)) : 0;
-    write_share(writer, task, bytes - exposed,
-                FIRST_GROUPS_STREAM + task->instruction->collective.groups);
+    int stream = FIRST_GROUPS_STREAM + task->instruction->collective.groups;
+    double exposed = can_hide(task, is_pipelined) ? take_exposed(writer, task) : 0;
+    write_share(writer, task, whole_bytes(task) - exposed,
+                keeps_schedule(writer->module) ? 0 : stream);
     write_share(writer, task, exposed, STREAM_COMPUTE);
 }
 
@@ -181,17 +189,12 @@ static void write_dearest_branch(struct writer *writer, const struct task *task)
 static void write_task(struct writer *writer, const struct tasks *tasks, const struct task *task,
                        bool is_pipelined)
 {
-    const struct device_model *device = writer->device;
-    if (task->kind == TASK_COMPUTE)
-        write_work(writer, task, STREAM_COMPUTE, compute_time_s(tasks, task, device));
-    else if (task->kind == TASK_COPY)
-        write_work(writer, task, STREAM_COPY, time_at(task->bytes, device->hbm_bandwidth));
-    else if (task->kind == TASK_OFFLOAD)
-        write_work(writer, task, STREAM_HOST,
-                   time_at(task->bytes, device->training.host_bandwidth));
+    static const int streams[] = {
+        [TASK_COMPUTE] = STREAM_COMPUTE, [TASK_COPY] = STREAM_COPY, [TASK_OFFLOAD] = STREAM_HOST};
+    if (task->kind < TASK_COLLECTIVE)
+        write_work(writer, task, streams[task->kind], task_time_s(tasks, task, writer->device));
     else if (task->kind == TASK_COLLECTIVE)
-        write_collective(writer, task,
-                         task->may_overlap || (is_pipelined && task->turn != TURN_OWN));
+        write_collective(writer, task, is_pipelined);
     else if (task->instruction->opcode == HLO_WHILE)
         write_loop(writer, task);
     else
@@ -203,6 +206,9 @@ static void write_tasks(struct writer *writer, const struct tasks *tasks, bool i
     struct span *spans = allocate(tasks->list.count, sizeof *spans);
     size_t next_edge = 0;
     writer->rough_s = 0;
+    for (size_t i = 0; i < tasks->list.count; i++)
+        if (can_hide(&tasks->list.items[i], is_pipelined))
+            add_hiding(writer, &tasks->list.items[i]);
     for (size_t i = 0; i < tasks->list.count; i++) {
         const struct task *task = &tasks->list.items[i];
         writer->after.count = 0;
@@ -261,7 +267,8 @@ struct graph graph_of_tasks(const struct hlo_module *module, const struct tasks 
                             const struct device_model *device)
 {
     struct writer writer = {module, device,
-                            .routines = allocate((size_t)module->entry, sizeof(struct routines))};
+                            .routines = allocate((size_t)module->entry, sizeof(struct routines)),
+                            .hiding = allocate(module->groups.count, sizeof(struct hiding))};
     for (int index = 0; index < module->entry; index++) {
         struct routines *routines = &writer.routines[index];
         if (!module->computations.items[index].is_body)
@@ -276,6 +283,7 @@ struct graph graph_of_tasks(const struct hlo_module *module, const struct tasks 
     write_tasks(&writer, &bodies[module->entry], false);
     table_release(&writer.groups, NULL);
     free(writer.routines);
+    free(writer.hiding);
     free(writer.after.items);
     return writer.graph;
 }

@@ -58,6 +58,7 @@ static bool has_axis(const struct dimensions *axes, double axis)
 static void divide_among_groups(struct product *product, double groups, bool divides_inner)
 {
     product->count *= groups;
+    product->is_ragged = true;
     if (divides_inner) {
         product->inner = share_of(product->inner, groups);
         product->columns = share_of(product->columns, groups); /* each has its own result */

@@ -23,6 +23,7 @@ struct task {
     /* Of computing: its products in the list's own, and what its kernels state. */
     int first_product;
     int product_count;
+    double fused_bytes; /* of its products' operands and results that element-wise work handles */
     double flop[KERNEL_KINDS];
     double time_s;
     /* Of a collective. */

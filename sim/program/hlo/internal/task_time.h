@@ -1,0 +1,11 @@
+/* How long work on one chip takes. */
+#ifndef SIM_PROGRAM_HLO_INTERNAL_TASK_TIME_H
+#define SIM_PROGRAM_HLO_INTERNAL_TASK_TIME_H
+
+#include "sim/program/hlo/internal/tasks.h"
+
+/* Of computing, a copy or offloading. */
+double task_time_s(const struct tasks *tasks, const struct task *task,
+                   const struct device_model *device);
+
+#endif
