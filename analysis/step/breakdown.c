@@ -7,12 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+static double listed_speed(void *speeds, int rank)
+{
+    return ((const double *)speeds)[rank];
+}
+
 /* Release `out` even after a failure. */
 static bool time_phases(const struct trial *trial, struct step_timing *out,
                         struct podsim_error *err)
 {
     struct footprint footprint = {0};
     *out = step_timing_of(trial->step, 1, trial->device->flops);
+    if (trial->rank_speeds)
+        out->speed_source = (struct speed_source){listed_speed, trial->rank_speeds};
     bool timed = (trial->is_single ? comm_timer_time_single_step : comm_timer_time_step)(
         trial->timer, trial->view, out, &footprint, err);
     free(footprint.channels.items);

@@ -28,8 +28,9 @@ struct trial {
     const struct stage_work *stage; /* of a train job; otherwise NULL */
     const struct device_model *device;
     const struct network_view *view;
-    double speed;   /* of the slowest chip, above 0 */
-    bool is_single; /* it is not one of many, as in a search */
+    double speed;        /* of the slowest chip, above 0 */
+    bool is_single;      /* it is not one of many, as in a search */
+    double *rank_speeds; /* or NULL, if all have that speed */
 };
 
 bool time_trial(const struct trial *trial, double *step_s, struct podsim_error *err);

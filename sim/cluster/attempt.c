@@ -383,6 +383,13 @@ static void tally(void *context, const struct metric *metric, double amount, dou
     job_tally(((struct attempt *)context)->spec.record, metric, amount, weight);
 }
 
+static double speed_of_rank(void *context, int rank)
+{
+    const struct attempt *attempt = context;
+    return occupancy_chip_speed(attempt->all->occupancy, attempt->chips.chips[rank],
+                                attempt->all->run->hardware);
+}
+
 static void on_worked(void *context, const struct work_span *span)
 {
     const struct attempt *attempt = context;
@@ -407,7 +414,8 @@ static void start_workload(struct attempt *attempt)
     struct job_record *record = attempt->spec.record;
     attempt->services =
         (struct job_services){&run->events, attempt, use_links,
-                              on_finished,  tally,   run->options->worked ? on_worked : NULL};
+                              on_finished,  tally,   run->options->worked ? on_worked : NULL,
+                              speed_of_rank};
     const struct work_point *now = &attempt->spec.saved->now;
     const struct job_start start = {
         {attempt->meter.device, device_mesh_of(&attempt->request, attempt->chips.count)},

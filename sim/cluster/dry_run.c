@@ -35,9 +35,11 @@ static void describe(const struct hardware *hardware, const struct podsim_reques
     placed->is_broken =
         placement_is_cut(&placement) || placement_failed_vital_link(&placement) >= 0;
     placed->speed = INFINITY;
+    placed->rank_speeds = allocate(allocation->count, sizeof *placed->rank_speeds);
     for (int rank = 0; rank < allocation->count; rank++) {
         const struct chip *chip = &hardware->chips[allocation->chips[rank]];
         placed->is_broken = placed->is_broken || chip->failed;
+        placed->rank_speeds[rank] = chip->speed;
         if (chip->speed < placed->speed) {
             placed->speed = chip->speed;
             placed->slowest_chip = allocation->chips[rank];
@@ -86,6 +88,7 @@ void trial_placement_release(struct trial_placement *placed)
 {
     network_view_release(&placed->healthy);
     network_view_release(&placed->current);
+    free(placed->rank_speeds);
 }
 
 static struct chip_view view_of(const struct hardware *hardware, int chip)

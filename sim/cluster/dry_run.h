@@ -28,6 +28,7 @@ struct trial_placement {
     struct network_view current;
     double speed; /* of its slowest chip */
     int slowest_chip;
+    double *rank_speeds;
     bool is_broken; /* a chip or a link that it needs has failed */
 };
 

@@ -99,6 +99,12 @@ void occupancy_give_back(struct occupancy *occupancy, struct holding *holding)
     free(holding->holders);
 }
 
+double occupancy_chip_speed(const struct occupancy *occupancy, int chip,
+                            const struct hardware *hardware)
+{
+    return hardware->chips[chip].speed / fmax(1, occupancy->sharers[chip]);
+}
+
 double occupancy_speed(const struct occupancy *occupancy, const struct holding *holding,
                        const struct hardware *hardware)
 {
@@ -110,8 +116,7 @@ double occupancy_speed(const struct occupancy *occupancy, const struct holding *
     for (int i = 0; i < (by_own ? holding->count : (int)slow->count); i++) {
         const struct holder *holder = occupancy->holders[chips[i]];
         if (by_own || (holder && holder->holding == holding))
-            slowest = fmin(slowest,
-                           hardware->chips[chips[i]].speed / fmax(1, occupancy->sharers[chips[i]]));
+            slowest = fmin(slowest, occupancy_chip_speed(occupancy, chips[i], hardware));
     }
     /* Any slower, and times would overflow; nothing would end before the horizon anyway. */
     return slowest > 1e-30 ? slowest : 0;

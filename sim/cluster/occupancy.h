@@ -35,7 +35,11 @@ void occupancy_give_back(struct occupancy *occupancy, struct holding *holding);
 /* NULL for a free chip. */
 const struct holder *occupancy_holders(const struct occupancy *occupancy, int chip);
 
-/* The speed of its slowest chip on this hardware, divided among those who share it. */
+/* A chip's speed on this hardware, divided among those who share it. */
+double occupancy_chip_speed(const struct occupancy *occupancy, int chip,
+                            const struct hardware *hardware);
+
+/* That of its slowest chip. */
 double occupancy_speed(const struct occupancy *occupancy, const struct holding *holding,
                        const struct hardware *hardware);
 

@@ -72,8 +72,8 @@ bool trial_measure(struct run_context *run, const struct job_template *job_templ
 {
     const struct workload *workload = job_template->workload;
     struct trial trial = {job_template, run->timer, placement};
-    const struct job_services services = {&run->events,  &trial,       time_on_healthy_links,
-                                          ignore_finish, ignore_tally, NULL};
+    const struct job_services services = {&run->events, &trial, time_on_healthy_links,
+                                          ignore_finish, .tally = ignore_tally};
     const struct job_start start = {
         {placement->pod->kind->model, device_mesh_of(placement->request, placement->count)},
         NAN,

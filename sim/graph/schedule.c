@@ -23,6 +23,7 @@ static void index_op(struct schedule *schedule, const struct op *op)
     const int *streams;
     for (int i = graph_streams_of(&schedule->graph, op, &streams) - 1; i >= 0; i--)
         around->streams = MAX(around->streams, streams[i]);
+    schedule->ranks = MAX(schedule->ranks, op->rank);
     APPEND(schedule->index, index);
 }
 

@@ -28,6 +28,7 @@ struct schedule {
     struct int_list next;
     struct int_list members; /* body by body, in the order of adding */
     LIST(struct body) bodies;
+    int ranks;                     /* the highest that has operations of its own, from 1 */
     struct int_list callees_first; /* the bodies that a step runs, each after those that it runs */
 };
 
@@ -53,13 +54,15 @@ static inline double op_mean_repeat(const struct graph *graph, const struct op *
 /* How fast the chips compute. */
 struct compute_rate {
     double flops;
-    double speed;
+    double speed;              /* of the slowest */
+    const double *rank_speeds; /* for operations of one rank; NULL if all have that speed */
 };
 
 /* With all its repeats. */
 static inline double op_compute_s(const struct op *op, struct compute_rate rate)
 {
-    return op->repeat * fmax(op->time_s, op->flop / rate.flops) / (op->is_host ? 1 : rate.speed);
+    double speed = rate.rank_speeds && op->rank > 0 ? rate.rank_speeds[op->rank - 1] : rate.speed;
+    return op->repeat * fmax(op->time_s, op->flop / rate.flops) / (op->is_host ? 1 : speed);
 }
 
 #endif

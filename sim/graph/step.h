@@ -27,10 +27,10 @@ struct phase {
 struct scheduled_step {
     struct schedule schedule;
     struct table known_times; /* for the timer, of memory to free */
-    /* What other jobs meet on shared links: a phase for each of the heaviest kinds of collective,
+    /* What other jobs meet on shared links: a phase for each kind of collective,
      * in all its groups at once, and a last one for the time between. */
     struct step *traffic;
-    int *kind_of; /* by phase: the one of `traffic` that stands for it, or -1 */
+    int *kind_of; /* by phase: the one of `traffic` that stands for it; -1 if it never runs */
 };
 
 struct step {

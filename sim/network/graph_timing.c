@@ -37,6 +37,7 @@ static void hash_question(const struct step_timing *timing, uint64_t key[2])
     PUT(&question, flags);
     PUT(&question, timing->flops);
     PUT(&question, timing->speed);
+    PUT_LIST(&question, timing->rank_speeds);
     for (int i = 0; i < timing->count; i++)
         PUT(&question, timing->phases[i].current_s);
     network_view_pack(&timing->view, &question);

@@ -34,9 +34,19 @@ bool step_timing_add_up(struct step_timing *timing, struct podsim_error *err)
     return true;
 }
 
+static void list_rank_speeds(struct step_timing *timing)
+{
+    const struct speed_source *source = &timing->speed_source;
+    bool may_differ = timing->scheduled && source->of_rank && timing->speed < 1;
+    timing->rank_speeds.count = 0;
+    for (int rank = 0; may_differ && rank < timing->scheduled->schedule.ranks; rank++)
+        APPEND(timing->rank_speeds, source->of_rank(source->context, rank));
+}
+
 bool step_timing_set_speed(struct step_timing *timing, double speed, struct podsim_error *err)
 {
     timing->speed = speed;
+    list_rank_speeds(timing);
     for (struct phase_timing *phase = timing->phases; phase < timing->phases + timing->count;
          phase++)
         phase->current_s = fmax(phase->compute_s / speed, phase_communication_s(phase));
@@ -73,6 +83,7 @@ struct step_timing step_timing_of_duration(double duration_s)
 void step_timing_release(struct step_timing *timing)
 {
     free(timing->phases);
+    free(timing->rank_speeds.items);
     network_view_release(&timing->view);
     *timing = (struct step_timing){0};
 }

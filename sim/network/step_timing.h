@@ -24,6 +24,12 @@ static inline double phase_communication_s(const struct phase_timing *phase)
     return phase->cost ? phase->cost->time_s * cost_repeats(phase->phase) : 0;
 }
 
+/* Tells the present speed of each rank's chip. */
+struct speed_source {
+    double (*of_rank)(void *context, int rank); /* NULL if all are as slow as the slowest */
+    void *context;
+};
+
 struct step_timing {
     struct phase_timing *phases;
     int count;
@@ -38,7 +44,15 @@ struct step_timing {
     struct comm_timer *timer; /* these three are those of the last question to a timer, if any */
     struct network_view view;
     bool is_single;
+    struct speed_source speed_source;
+    LIST(double) rank_speeds; /* from that, if ranks have operations of their own and one is slow */
 };
+
+static inline struct compute_rate step_timing_rate(const struct step_timing *timing)
+{
+    return (struct compute_rate){timing->flops, timing->speed,
+                                 timing->rank_speeds.count > 0 ? timing->rank_speeds.items : NULL};
+}
 
 /* A job of so many steps on chips that achieve `flops`, or one of a plain duration. Collectives
  * cost nothing until a comm_timer has timed them. */

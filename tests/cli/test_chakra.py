@@ -140,6 +140,18 @@ class InARun(TraceTest):
             self.assert_near(self.end_s(slow_link, flags=flags), 10 * 4, 1e-4)
             self.assert_near(self.end_s(slow_chip, flags=flags), 5 + 8 * 8, 1e-4)
 
+    def test_a_slow_chip_slows_only_its_own_rank(self):
+        """Rank 0 computes for 3 s and the others for 2 s. The slice is turned to fit the pod."""
+        for ending in ([], [collective("barrier", 0, after=[0])]):
+            ranks = [[compute(seconds * 10**6), *ending] for seconds in (3, 2, 2, 2, 2, 2)]
+            for chip, health, want_s in ((1, 0.8, 3), (5, 0.5, 4), (0, 0.5, 6)):
+                slow = {"at": 0, "do": "health", "target": f"chip:{chip}", "value": health}
+                self.scenario(ranks, shape="2x3", job={"slice": "3x2"}, top={"events": [slow]})
+                for flags in ((), ("--exact",)):
+                    self.assert_near(self.ask("run", "s.json", *flags)["end_s"], want_s, 1e-5)
+                step = self.ask("step", "s.json", "--at", "1s")["jobs"][0]
+                self.assert_near(step["after_events"]["step_time_s"], want_s, 1e-5)
+
     def test_it_goes_on_from_its_checkpoint(self):
         failure = {"at": "14s", "do": "fail", "target": "chip:0", "for": "6s"}
         checkpoint = {"every": "10s", "save": "1s", "restore": "2s"}
@@ -155,6 +167,21 @@ class InARun(TraceTest):
             "jobs": [{"on": [0, 2, 4, 6]}, {"on": [1, 3, 5, 7]}]})
         for flags in ((), ("--exact",)):
             self.assert_near(self.ask("run", scenario, *flags)["end_s"], 10 * 2 * 1.5, 1e-3)
+
+    def test_the_lightest_of_many_collectives_still_meets_other_jobs(self):
+        """Twenty sizes stay within a column. The last goes along the rows, as all four jobs' do."""
+        sizes = [2 * SIZE + 4096 * i for i in range(20)]
+        ranks = [[collective("all_reduce", size, pg_name=str(1 + rank // 2)) for size in sizes] +
+                 [collective("all_reduce", SIZE, pg_name=str(3 + rank % 2), after=[19])]
+                 for rank in range(4)]
+        self.scenario(ranks, groups={"1": [0, 1], "2": [2, 3], "3": [0, 2], "4": [1, 3]})
+        scenario = self.save("all.json", {
+            "pod": {"device": "ideal", "shape": "2x8", "fabric": "mesh"},
+            "defaults": {"steps": 1,
+                         "program": {"file": "t", "groups": "groups.json", "algorithm": "ring"}},
+            "jobs": [{"on": [i, 8 + i, 4 + i, 12 + i]} for i in range(4)]})
+        self.assert_near(self.ask("run", scenario)["end_s"],
+                         (sum(sizes) + 4 * SIZE) / LINK, 0.005)
 
     def test_step_shows_the_parts_and_the_critical_path(self):
         step = self.step(self.RANKS, algorithm="ring")

@@ -68,10 +68,12 @@ static bool take_request(struct byte_buffer *bytes, struct simulation *simulatio
 {
     struct request *request = &simulation->request;
     size_t phases;
+    size_t ranks;
     TAKE(bytes, *request);
     TAKE_LIST(bytes, request->bodies);
     TAKE_LIST(bytes, request->phases);
     request->stretches = byte_buffer_take_array(bytes, &phases, sizeof *request->stretches);
+    request->rate.rank_speeds = byte_buffer_take_array(bytes, &ranks, sizeof(double));
     simulation->schedule = schedule_unpack(bytes);
     simulation->item_of = allocate(phases, sizeof *simulation->item_of);
     bool taken = compiled_open(&simulation->compiled, network_view_unpack(bytes), err);
@@ -199,6 +201,7 @@ static void pack_request(const struct step_timing *timing, struct request *reque
     PUT_LIST(bytes, request->bodies);
     PUT_LIST(bytes, request->phases);
     byte_buffer_put_array(bytes, request->stretches, timing->count, sizeof *request->stretches);
+    PUT_LIST(bytes, timing->rank_speeds);
     schedule_pack(schedule, bytes);
     network_view_pack(&timing->view, bytes);
     for (size_t i = 0; i < request->phases.count; i++)
@@ -228,10 +231,9 @@ bool play_bodies(const struct step_timing *timing, struct op_times *times, struc
         double alone_s = phase_communication_s(&timing->phases[i]);
         stretches[i] = alone_s > 0 ? timing->phases[i].current_s / alone_s : 1;
     }
-    struct request request = {{timing->flops, timing->speed},
+    struct request request = {step_timing_rate(timing),
                               recurs(timing, stretches) ? trifling_cpu_s : SIMGRID_LIMIT_S,
-                              timer->exact,
-                              .stretches = stretches};
+                              timer->exact, .stretches = stretches};
     bool played = choose_bodies(timing, times, &request, err);
     if (played && request.bodies.count > 0) {
         pack_request(timing, &request, &timer->request);

@@ -52,7 +52,7 @@ static double alone_s(const struct evaluation *of, int number)
     const struct op *op = &of->schedule->graph.ops.items[number];
     const struct op_index *index = &of->schedule->index.items[number];
     if (op->kind == OP_COMPUTE)
-        return op_compute_s(op, (struct compute_rate){of->timing->flops, of->timing->speed});
+        return op_compute_s(op, step_timing_rate(of->timing));
     return op->repeat * (index->body >= 0 ? of->times->bodies[index->body].time_s
                                           : of->timing->phases[index->phase].current_s);
 }

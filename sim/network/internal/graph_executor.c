@@ -23,8 +23,9 @@ struct leaf {
     struct graph_executor *executor;
     struct frame *frame;
     int op;
-    double left;    /* repeats of a collective, this one included; the share of computing */
-    double since_s; /* of computing */
+    double left;     /* repeats of a collective, this one included; the share of computing */
+    double since_s;  /* of computing */
+    double length_s; /* of all that computing, at its speed since then */
     struct engine_timer *timer;
     struct execution *execution;
 };
@@ -129,15 +130,12 @@ static void end_repeat(void *context)
         end_leaf(leaf);
 }
 
-static double compute_s(const struct leaf *leaf)
-{
-    return leaf->frame->scale * op_compute_s(op_at(leaf->executor, leaf->op), leaf->executor->rate);
-}
-
 static void begin_compute(struct leaf *leaf)
 {
+    const struct graph_executor *executor = leaf->executor;
     leaf->since_s = engine_now();
-    leaf->timer = engine_timer_set(engine_now() + leaf->left * compute_s(leaf), end_leaf, leaf);
+    leaf->length_s = leaf->frame->scale * op_compute_s(op_at(executor, leaf->op), executor->rate);
+    leaf->timer = engine_timer_set(engine_now() + leaf->left * leaf->length_s, end_leaf, leaf);
 }
 
 static void start_op(struct graph_executor *executor, struct frame *frame, int number)
@@ -217,7 +215,7 @@ void graph_executor_suspend(struct graph_executor *executor)
             execution_suspend(leaf->execution);
             continue;
         }
-        double length_s = compute_s(leaf);
+        double length_s = leaf->length_s;
         leaf->left =
             length_s > 0 ? fmax(0, leaf->left - (engine_now() - leaf->since_s) / length_s) : 0;
         engine_timer_cancel(leaf->timer);

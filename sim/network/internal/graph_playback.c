@@ -176,8 +176,7 @@ void graph_playback_stop(struct graph_playback *playback)
 
 void graph_playback_resume(struct graph_playback *playback, double progress)
 {
-    playback->executor.rate =
-        (struct compute_rate){playback->timing->flops, playback->timing->speed};
+    playback->executor.rate = step_timing_rate(playback->timing);
     playback->since_s = engine_now();
     if (playback->executor.is_suspended) {
         graph_executor_resume(&playback->executor);

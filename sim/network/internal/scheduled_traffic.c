@@ -26,19 +26,11 @@ bool traffic_of_schedule(const struct step_timing *timing, struct step_timing *t
 bool slow_schedule(struct step_timing *timing, const struct step_timing *traffic,
                    struct podsim_error *err)
 {
-    double alone_s = 0;
-    double shared_s = 0;
-    for (const struct phase_timing *own = traffic->phases;
-         own < traffic->phases + traffic->count - 1; own++) {
-        alone_s += own->phase->repeat * own->undisturbed_s;
-        shared_s += own->phase->repeat * own->current_s;
-    }
-    for (int i = 0; shared_s > alone_s && i < timing->count; i++) {
+    for (int i = 0; i < timing->count; i++) {
         int kind = timing->scheduled->kind_of[i];
         const struct phase_timing *like = kind >= 0 ? &traffic->phases[kind] : NULL;
-        timing->phases[i].current_s *= like && like->undisturbed_s > 0
-                                           ? like->current_s / like->undisturbed_s
-                                           : shared_s / alone_s;
+        if (like && like->undisturbed_s > 0)
+            timing->phases[i].current_s *= fmax(1, like->current_s / like->undisturbed_s);
     }
     return step_timing_add_up(timing, err);
 }

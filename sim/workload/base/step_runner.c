@@ -79,6 +79,7 @@ void *step_runner_start(const struct step *step, double steps, double stretch,
     const struct job_services *services = start->services;
     struct step_runner *runner =
         create(step_timing_of(step, steps * stretch, start->chips.device->flops), stretch, start);
+    runner->timing.speed_source = (struct speed_source){services->speed_of_rank, services->context};
     runner->has_steps = true;
     runner->communicates = step_communicates(step);
     runner->overlaps = has_overlap(&runner->timing);

@@ -108,6 +108,7 @@ struct job_services {
      * none without weight: so for a total, give a weight of 1 once. */
     void (*tally)(void *context, const struct metric *metric, double amount, double weight);
     void (*worked)(void *context, const struct work_span *span); /* NULL unless the run is traced */
+    double (*speed_of_rank)(void *context, int rank); /* NULL where no chip is ever slow */
 };
 
 /* Progress is counted in units of the workload's choosing, such as steps. */
