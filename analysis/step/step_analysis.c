@@ -28,6 +28,7 @@ static bool answer(const struct step_question *question, struct trial trial,
         return true;
     trial.view = &out->placed.current;
     trial.speed = out->placed.speed;
+    trial.rank_speeds = out->placed.rank_speeds;
     if (step_analysis_runs(out) && !isnan(question->time_s) &&
         !break_down(&trial, &out->current, err))
         return false;
