@@ -5,6 +5,7 @@
 #include "sim/program/hlo/hlo_format.h"
 #include "support/sanitize.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,6 +24,16 @@ bool is_program_path(const char *path)
     return format_of(path);
 }
 
+static const char *why_no_program(const char *path)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return "is a folder; name the HLO module in it, or the PREFIX of its files PREFIX.RANK.et";
+    return access(path, R_OK) == 0
+               ? "is neither an XLA HLO module in text, which begins with HloModule, nor a Chakra "
+                 "trace, whose files are named PREFIX.RANK.et"
+               : "there is no such file to read, and no Chakra trace has that prefix";
+}
+
 struct imported_program *program_import(const struct program_source *source,
                                         struct podsim_error *err)
 {
@@ -30,10 +41,7 @@ struct imported_program *program_import(const struct program_source *source,
     program->format = format_of(source->path);
     if (!program->format)
         podsim_fail(err, PODSIM_INVALID, "%s: %s", sanitize_path(source->path).text,
-                    access(source->path, R_OK) == 0
-                        ? "is neither an XLA HLO module in text, which begins with HloModule, nor "
-                          "a Chakra trace, whose files are named PREFIX.RANK.et"
-                        : "there is no such file to read, and no Chakra trace has that prefix");
+                    why_no_program(source->path));
     else if (program->format->read(source, &program->summary, &program->content, err))
         return program;
     imported_program_destroy(program);

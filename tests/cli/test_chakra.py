@@ -270,6 +270,14 @@ class Files(TraceTest):
         self.refuses([[node(METADATA, inputs=listed)]], "of 8 ranks, and rank 1 is missing")
         self.refuses([[compute(1)]] * 3, "a program of 3 ranks, and the job asks for 4", shape="4")
 
+    def test_a_damaged_file_of_groups_beside_the_trace_is_named(self):
+        self.scenario([[collective("all_reduce", SIZE, pg_name="1")]] * 2)
+        self.save("t.json", '{"1": [0, 1],}')
+        self.assert_refused("step", "s.json", saying="t.json:1:14: JSON has no trailing commas")
+
+    def test_a_folder_is_not_taken_for_a_prefix(self):
+        self.assert_refused("step", self.scenario([[]], file="."), saying="is a folder; name")
+
     def test_a_file_cut_short_says_where(self):
         whole = rank_file([compute(1), compute(2)])
         self.scenario([[compute(1)]])

@@ -43,12 +43,14 @@ static bool load_groups(const struct program_source *source, struct chakra *chak
     g_autofree char *prefix = trace_prefix(source->path);
     g_autofree char *beside = format_text("%s.json", prefix);
     const char *path = source->groups_path ? source->groups_path : beside;
-    struct podsim_error ignored;
-    if (process_groups_load(&chakra->groups, path, source->groups_path ? err : &ignored)) {
+    struct podsim_error why;
+    if (process_groups_load(&chakra->groups, path, source->groups_path ? err : &why)) {
         APPEND(summary->files, duplicate_text(path));
         return true;
     }
     table_release(&chakra->groups.by_file, NULL);
+    if (!source->groups_path && g_file_test(path, G_FILE_TEST_EXISTS))
+        chakra->groups.file_problem = g_string_chunk_insert(chakra->names, why.message);
     return !source->groups_path;
 }
 

@@ -205,11 +205,12 @@ bool node_join_group(const struct node_context *context, struct trace_node *node
     bool counts_only = context->source->counts_only;
     const struct rank_groups *group = node->group =
         node->group ? node->group : process_group_named(context->groups, group_name);
+    const char *problem = context->groups->file_problem;
     if (!group)
         return (counts_only && !gathers) ||
-               FAIL(context, node,
-                    "its process group \"%s\" is unknown; `groups` must name a file that lists it",
-                    sanitize(group_name).text);
+               FAIL(context, node, "its process group \"%s\" is unknown; %s",
+                    sanitize(group_name).text,
+                    problem ? problem : "`groups` must name a file that lists it");
     node->bytes *= gathers ? group->size : 1;
     if (node->bytes > (double)MAX_COLLECTIVE_BYTES)
         return FAIL(context, node, "is past the limit of %s a rank",

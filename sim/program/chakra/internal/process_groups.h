@@ -12,6 +12,7 @@ struct process_groups {
     struct table by_file;  /* these two are by name */
     struct table by_trace; /* as the present rank's metadata has them */
     const struct rank_groups *everyone;
+    const char *file_problem; /* why the file beside the trace was passed over, or NULL */
 };
 
 void process_groups_release(struct process_groups *groups);
