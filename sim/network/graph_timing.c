@@ -18,7 +18,7 @@ bool graph_timing_of_ops(const struct step_timing *timing, struct op_times *out,
     bool was_single = timer->is_single;
     timer->is_single = timing->is_single;
     bool timed = time_bodies(timing, out, err) && play_bodies(timing, out, err) &&
-                 time_bodies(timing, out, err);
+                 refine_bodies(timing, out, err);
     timer->is_single = was_single;
     return timed;
 }
@@ -49,7 +49,7 @@ static void hash_question(const struct step_timing *timing, uint64_t key[2])
 static void count_methods(const struct op_times *times, struct comm_timer *timer)
 {
     for (size_t i = 0; timer && i < times->schedule->bodies.count; i++)
-        if (times->bodies[i].overlaps)
+        if (body_overlaps(&times->bodies[i]))
             timer->timed[times->bodies[i].is_played ? METHOD_SIMGRID : METHOD_LINK_LOAD]++;
 }
 

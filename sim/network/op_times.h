@@ -8,10 +8,15 @@ struct body_time {
     double time_s;
     int last; /* the operation that ends it, or -1 */
     bool is_known;
-    bool overlaps;  /* two of its operations use links at once */
+    int link_users; /* the most of its operations that use links at once */
     bool is_slowed; /* by their mean loads */
     bool is_played; /* so its times are SimGrid's */
 };
+
+static inline bool body_overlaps(const struct body_time *time)
+{
+    return time->link_users > 1;
+}
 
 struct op_times {
     const struct schedule *schedule;

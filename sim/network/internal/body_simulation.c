@@ -170,8 +170,8 @@ static bool choose_bodies(const struct step_timing *timing, const struct op_time
     double cpu_s = packing_cpu_s * (double)schedule->graph.ops.count;
     for (int number = (int)schedule->bodies.count - 1; number >= 0; number--) {
         const struct body_time *time = &times->bodies[number];
-        double own_s = time->overlaps ? body_cpu_s(timing, number, known) : 0;
-        if (time->overlaps &&
+        double own_s = body_overlaps(time) ? body_cpu_s(timing, number, known) : 0;
+        if (body_overlaps(time) &&
             (request->exact ||
              cpu_s + own_s <= (time->is_slowed ? request->most_cpu_s : trifling_cpu_s))) {
             APPEND(request->bodies, number);

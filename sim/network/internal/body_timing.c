@@ -2,6 +2,7 @@
 
 #include "sim/network/internal/cost_cache.h"
 #include "sim/network/internal/op_sharing.h"
+#include "sim/network/internal/overlap_factor.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ struct evaluation {
     bool *has_loads;
     int *local_user; /* by user: its number in the body that is being shared out, plus one */
     struct podsim_error *err;
+    struct overlap_factors *factors; /* or NULL, to go by mean loads alone */
 };
 
 struct running_op {
@@ -33,6 +35,9 @@ struct pass {
     struct podsim_heap running;
     int link_users;
     double now_s;
+    bool is_refined;
+    LIST(struct running_op *) on_links; /* only if it is refined */
+    bool has_failed;
 };
 
 /* -1 if it shares no links. */
@@ -112,7 +117,10 @@ static void start_op(struct pass *pass, int op)
     heap_add(&pass->running, running);
     if (user < 0)
         return;
-    pass->time->overlaps |= ++pass->link_users > 1;
+    pass->link_users++;
+    pass->time->link_users = MAX(pass->time->link_users, pass->link_users);
+    if (pass->is_refined)
+        APPEND(pass->on_links, running);
     if (pass->sharing) {
         running->sharer.user = pass->of->local_user[user] - 1;
         op_sharing_add(pass->sharing, &running->sharer);
@@ -125,31 +133,61 @@ static void end_op(struct pass *pass, struct running_op *running)
     pass->link_users -= running->sharer.user >= 0;
     if (pass->sharing && running->sharer.user >= 0)
         op_sharing_remove(pass->sharing, &running->sharer);
+    for (size_t i = 0; i < pass->on_links.count; i++)
+        if (pass->on_links.items[i] == running)
+            pass->on_links.items[i] = pass->on_links.items[--pass->on_links.count];
     body_run_end(&pass->run, running->op, pass->now_s);
     free(running);
+}
+
+static void set_speed(struct pass *pass, struct running_op *running, double speed)
+{
+    if (running->speed == speed)
+        return;
+    running->end_s = pass->now_s + (running->end_s - pass->now_s) * running->speed / speed;
+    running->speed = speed;
+    podsim_heap_update(&pass->running, running);
+    pass->time->is_slowed = true;
+}
+
+/* 1 while a loop is among those that use links. */
+static double present_factor(struct pass *pass)
+{
+    int phases[MAX_STREAMS];
+    int count = (int)pass->on_links.count;
+    if (count > MAX_STREAMS || pass->has_failed)
+        return 1;
+    for (int i = 0; i < count; i++)
+        if ((phases[i] = pass->of->schedule->index.items[pass->on_links.items[i]->op].phase) < 0)
+            return 1;
+    qsort(phases, count, sizeof *phases, compare_ints);
+    double factor = overlap_factor(pass->of->factors, phases, count, pass->of->err);
+    pass->has_failed = isnan(factor);
+    return pass->has_failed ? 1 : factor;
 }
 
 static void follow_speeds(struct pass *pass)
 {
     const struct sharer_list *changed = op_sharing_update(pass->sharing);
-    for (size_t i = 0; i < changed->count; i++) {
-        struct running_op *running = (struct running_op *)changed->items[i];
-        if (running->speed == running->sharer.speed)
-            continue;
-        running->end_s =
-            pass->now_s + (running->end_s - pass->now_s) * running->speed / running->sharer.speed;
-        running->speed = running->sharer.speed;
-        podsim_heap_update(&pass->running, running);
-        pass->time->is_slowed = true;
-    }
+    for (size_t i = 0; !pass->is_refined && i < changed->count; i++)
+        set_speed(pass, (struct running_op *)changed->items[i], changed->items[i]->speed);
+    double factor = pass->on_links.count > 1 ? present_factor(pass) : 1;
+    for (size_t i = 0; i < pass->on_links.count; i++)
+        set_speed(pass, pass->on_links.items[i], factor * pass->on_links.items[i]->sharer.speed);
 }
 
-static void run_body(struct evaluation *of, int number, struct op_sharing *sharing)
+static bool may_refine(const struct body_time *time)
+{
+    return body_overlaps(time) && !time->is_played && time->link_users <= MAX_STREAMS;
+}
+
+static bool run_body(struct evaluation *of, int number, struct op_sharing *sharing)
 {
     struct op_time *times = of->times->ops + of->schedule->bodies.items[number].first;
     struct pass pass = {
         of, &of->times->bodies[number], sharing, body_run_open(of->schedule, number, times),
         .running = {.goes_before = ends_sooner, offsetof(struct running_op, heap_place)}};
+    pass.is_refined = sharing && of->factors && may_refine(pass.time);
     for (;;) {
         for (int op; (op = body_run_start(&pass.run, pass.now_s)) >= 0;)
             start_op(&pass, op);
@@ -169,6 +207,8 @@ static void run_body(struct evaluation *of, int number, struct op_sharing *shari
     pass.time->last = pass.run.last;
     body_run_release(&pass.run);
     free((void *)pass.running.items);
+    free((void *)pass.on_links.items);
+    return !pass.has_failed;
 }
 
 static bool run_body_shared(struct evaluation *of, int number)
@@ -187,8 +227,7 @@ static bool run_body_shared(struct evaluation *of, int number)
         of->local_user[user] = (int)users.count;
     }
     struct op_sharing *sharing = found ? op_sharing_create(loads.items, (int)loads.count) : NULL;
-    if (found)
-        run_body(of, number, sharing);
+    found = found && run_body(of, number, sharing);
     op_sharing_destroy(sharing);
     for (size_t i = 0; i < users.count; i++)
         of->local_user[users.items[i]] = 0;
@@ -212,11 +251,13 @@ static bool time_body(struct evaluation *of, int number)
     time->is_known = true;
     if (time->is_played)
         return true;
-    run_body(of, number, NULL);
-    return !time->overlaps || run_body_shared(of, number);
+    if (!body_overlaps(time))
+        run_body(of, number, NULL);
+    return !body_overlaps(time) || run_body_shared(of, number);
 }
 
-bool time_bodies(const struct step_timing *timing, struct op_times *times, struct podsim_error *err)
+static bool evaluate(const struct step_timing *timing, struct op_times *times, bool refines,
+                     struct podsim_error *err)
 {
     size_t users = timing->count + times->schedule->bodies.count;
     struct evaluation evaluation = {timing,
@@ -225,12 +266,34 @@ bool time_bodies(const struct step_timing *timing, struct op_times *times, struc
                                     allocate(users, sizeof *evaluation.loads),
                                     allocate(users, sizeof *evaluation.has_loads),
                                     allocate(users, sizeof *evaluation.local_user),
-                                    err};
+                                    .err = err};
+    struct overlap_factors factors = {0};
+    if (refines) {
+        factors = overlap_factors_open(timing, evaluation.loads);
+        evaluation.factors = &factors;
+    }
     bool timed = time_body(&evaluation, 0);
     for (size_t i = 0; i < users; i++)
         free(evaluation.loads[i].items);
+    overlap_factors_release(&factors);
     free(evaluation.loads);
     free(evaluation.has_loads);
     free(evaluation.local_user);
     return timed;
+}
+
+bool time_bodies(const struct step_timing *timing, struct op_times *times, struct podsim_error *err)
+{
+    return evaluate(timing, times, false, err);
+}
+
+bool refine_bodies(const struct step_timing *timing, struct op_times *times,
+                   struct podsim_error *err)
+{
+    bool refines = false;
+    for (size_t i = 0; i < times->schedule->bodies.count; i++)
+        refines |= may_refine(&times->bodies[i]);
+    for (size_t i = 0; refines && i < times->schedule->bodies.count; i++)
+        times->bodies[i].is_known = false;
+    return evaluate(timing, times, refines, err);
 }

@@ -10,4 +10,9 @@
 bool time_bodies(const struct step_timing *timing, struct op_times *times,
                  struct podsim_error *err);
 
+/* Likewise, once SimGrid has played what it can. In the other bodies, it corrects the mean loads by
+ * following the messages of the collectives that overlap. */
+bool refine_bodies(const struct step_timing *timing, struct op_times *times,
+                   struct podsim_error *err);
+
 #endif

@@ -170,7 +170,7 @@ const struct collective_cost *cached_cost_with_loads(struct comm_timer *timer,
                                                      struct resource_loads *loads,
                                                      struct podsim_error *err)
 {
-    if (!phase->streams->collective->groups)
+    if (phase->stream_count > 1 || !phase->streams->collective->groups)
         return moved_cost(timer, view, phase, loads, err);
     struct listed_collective listed = listed_collective_of(view, phase->streams->collective);
     const struct phase plain = {.streams = &(struct comm_stream){&listed.plain, .repeat = 1},

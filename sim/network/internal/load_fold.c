@@ -84,6 +84,8 @@ static void count_ranks(struct load_fold *fold)
     fold->ranks = 0;
     for (int rank = 0; rank < instance_ranks(fold->real); rank++)
         fold->ranks += fold->real->layout->chips || stand_ins[rank] == rank;
+    for (int i = 0; fold->has_several_layouts && i < fold->count; i++)
+        fold->ranks = MAX(fold->ranks, instance_ranks(&fold->streams[i].instance));
 }
 
 static bool find_common(const struct load_fold *fold, bool with_faults, struct fold *out,
@@ -91,8 +93,8 @@ static bool find_common(const struct load_fold *fold, bool with_faults, struct f
 {
     struct network_view view = *fold->real->view;
     view.impairments.count = with_faults ? view.impairments.count : 0;
-    *out = (struct fold){{1, {1, 1, 1}}};
-    for (int i = 0; i < fold->count; i++) {
+    *out = fold->has_several_layouts ? fold_none(spec_of(fold)) : (struct fold){{1, {1, 1, 1}}};
+    for (int i = 0; !fold->has_several_layouts && i < fold->count; i++) {
         const struct collective_instance *instance = &fold->streams[i].instance;
         struct fold own;
         if (!fold_find(&view, fold->real->layout, instance->algorithm, instance->call, &own, err))
@@ -110,6 +112,7 @@ bool load_fold_open(struct load_fold *out, const struct load_stream *streams, in
         out->streams[i] = streams[i];
         out->feels_faults |= feels_faults(&streams[i].instance);
         out->leaves_islands |= leaves_islands(&streams[i].instance);
+        out->has_several_layouts |= streams[i].instance.layout != out->real->layout;
     }
     if (!find_common(out, out->feels_faults, &out->exact, err))
         return false;
@@ -128,7 +131,8 @@ void load_fold_release(struct load_fold *fold)
 static bool may_repeat_faults(const struct load_fold *fold)
 {
     const struct network_view *view = fold->real->view;
-    bool may = fold->feels_faults && view->impairments.count > 0 && view->chips.count == 0;
+    bool may = fold->feels_faults && view->impairments.count > 0 && view->chips.count == 0 &&
+               !fold->has_several_layouts;
     for (const struct load_stream *it = fold->streams; it < fold->streams + fold->count; it++)
         may &= it->survey->turning_share < 0.1 && it->survey->stages > 1 &&
                it->instance.algorithm != &podsim_pairwise;

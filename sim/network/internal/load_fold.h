@@ -18,6 +18,7 @@ struct load_fold {
     struct fold fold;
     bool feels_faults;
     bool leaves_islands;
+    bool has_several_layouts; /* as when some list their ranks; then nothing folds */
     struct network_view view;
     struct podsim_layout layout;
 };
