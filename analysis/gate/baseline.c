@@ -184,13 +184,35 @@ static json_t *values_document(const struct point *point, struct indexed_metric 
     return values;
 }
 
+bool productive_part_of(const struct metric_ref *ref, struct metric_ref *out)
+{
+    if (strcmp(ref->spec->path, "utilization") != 0 || has_star(ref))
+        return false;
+    *out = metric_ref_of(&metric_find("fleet_goodput", ref->grouping)->metric, ref->grouping,
+                         ref->group);
+    return true;
+}
+
+static void record(json_t *metrics, const struct study *study, const struct point *point,
+                   const struct metric_ref *ref)
+{
+    put(metrics, ref->path, values_document(point, metric_named(&study->metrics, ref->path)));
+    struct metric_ref productive;
+    if (productive_part_of(ref, &productive)) {
+        record(metrics, study, point, &productive);
+        metric_ref_release(&productive);
+    }
+}
+
 static void record_entries(json_t *metrics, const struct study *study, const struct point *point,
                            const struct metric_ref *star)
 {
     struct entries entries = entries_at(study, point, 1, star);
     for (size_t i = 0; i < entries.count; i++) {
-        g_autofree char *path = indexed_path(entries.items[i]);
-        put(metrics, path, values_document(point, entries.items[i]));
+        struct metric_ref entry =
+            metric_ref_of(star->spec, star->grouping, entries.items[i].group->name);
+        record(metrics, study, point, &entry);
+        metric_ref_release(&entry);
     }
     free(entries.items);
 }
@@ -203,8 +225,7 @@ void baseline_record(json_t *baseline, const struct study *study, const struct p
     json_t *metrics = checked(json_object());
     struct coverage coverage = baseline_coverage(study, point);
     for (size_t i = 0; i < coverage.count; i++) {
-        const char *path = coverage.items[i].metric.path;
-        put(metrics, path, values_document(point, metric_named(&study->metrics, path)));
+        record(metrics, study, point, &coverage.items[i].metric);
         if (has_star(&coverage.items[i].metric))
             record_entries(metrics, study, point, &coverage.items[i].metric);
     }

@@ -28,6 +28,9 @@ double entry_starved(const json_t *entry, size_t replications);
 /* The names of the inputs that are not as the entry has them. */
 json_t *entry_changes(json_t *entry, const struct point *point);
 
+/* For a utilisation, the fleet goodput of the same chips, which is recorded with it. */
+bool productive_part_of(const struct metric_ref *ref, struct metric_ref *out);
+
 struct coverage {
     struct tolerance *items;
     size_t count;

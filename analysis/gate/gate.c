@@ -126,12 +126,13 @@ struct paired_stats {
     double before;
     struct estimate value;
     struct estimate change;
-    size_t missing; /* replications in which only the baseline has it */
+    size_t missing;        /* replications in which only the baseline has it */
+    struct estimate saved; /* of a fall in utilisation, the part that had been wasted work */
 };
 
 /* `absent` stands for a value that is null or missing. */
-static struct paired_stats pair_with_baseline(const struct checker *checker,
-                                              const struct metric_ref *ref, double absent)
+static struct paired_stats pair_values(const struct checker *checker, const struct metric_ref *ref,
+                                       double absent)
 {
     const char *path = ref->path;
     struct indexed_metric metric = metric_named(&checker->study->metrics, path);
@@ -159,6 +160,23 @@ static struct paired_stats pair_with_baseline(const struct checker *checker,
     return paired;
 }
 
+/* A policy that wastes less work holds fewer chips for the same result, which is no regression. So
+ * utilisation is blamed only for as much of its fall as fleet goodput shares. */
+static struct paired_stats pair_with_baseline(const struct checker *checker,
+                                              const struct metric_ref *ref, double absent)
+{
+    struct paired_stats paired = pair_values(checker, ref, absent);
+    struct metric_ref productive;
+    if (!productive_part_of(ref, &productive))
+        return paired;
+    struct estimate kept = pair_values(checker, &productive, NAN).change;
+    double saved = fmin(kept.mean, 0) - paired.change.mean;
+    if (kept.count > 0 && saved > METRIC_ROUNDING)
+        paired.saved = (struct estimate){saved, .margin = kept.margin};
+    metric_ref_release(&productive);
+    return paired;
+}
+
 static char *why_incomparable(const struct checker *checker, const char *path,
                               struct paired_stats paired)
 {
@@ -178,7 +196,9 @@ static struct expectation limits_of(const struct tolerance *it, struct paired_st
 {
     double allowed = fmax(it->worse_by * fabs(paired.before), it->worse_by_abs);
     if ((is_by_size || !it->has_allowance) && paired.change.count > 1)
-        allowed += paired.change.margin;
+        allowed += fmax(paired.change.margin, paired.saved.margin);
+    if (it->better == BETTER_HIGHER)
+        allowed += paired.saved.mean;
     struct estimate range = {paired.before, paired.before - allowed, paired.before + allowed,
                              .margin = allowed};
     range = estimate_within(range, 0, it->metric.spec->unit == METRIC_FRACTION ? 1 : INFINITY);
@@ -215,7 +235,9 @@ static struct check_result judge_change(const struct checker *checker, const str
             estimate_document(paired.change, checker->pairs), "better", direction_names[it->better],
             "worse_by", it->worse_by, "worse_by_abs", it->worse_by_abs)),
     };
-    snprintf(check.limit, sizeof check.limit, "%s", isnan(paired.before) ? "" : words.limits);
+    bool is_eased = paired.saved.mean > 0 && it->better == BETTER_HIGHER;
+    snprintf(check.limit, sizeof check.limit, "%s%s", isnan(paired.before) ? "" : words.limits,
+             is_eased ? ", allowing for less waste" : "");
     return check;
 }
 

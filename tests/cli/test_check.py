@@ -134,6 +134,23 @@ class Baselines(GateTest):
             self.save("b.json", baseline)
             self.assertEqual(self.against(*words), missed, (d, words))
 
+    def test_utilisation_may_fall_by_the_work_that_is_no_longer_wasted(self):
+        """In two hours, a job of one is done once, after half an hour that a failure undoes."""
+        scenario = ideal({"name": "j", "chips": 1, "duration": "1h"}, shape="1", until="2h",
+                         events=[{"name": "f", "at": "30min", "target": "chip:0", "do": "fail",
+                                  "for": "1s"}])
+        named = ["utilization", "by_device.ideal.utilization"]
+        sooner = ("--set", "events.f.at=6min")
+        for paths in ([], named):
+            self.record({**scenario, "expect": {it: {"worse_by_abs": "1%"} for it in paths}})
+            self.assertEqual(self.against(*sooner), [])
+            # The useful work falls by 5% of the time, so only the other 20% is allowed for.
+            self.assertLessEqual({"utilization", *paths},
+                                 set(self.against(*sooner, "--set", "jobs.j.duration=54min")))
+        checks = self.ask("check", "s.json", "--baseline", "b.json", *sooner)["scenarios"][0]
+        self.assert_near(next(it["min"] for it in checks["checks"]
+                              if it["metric"] == "utilization"), 0.75 - 0.2 - 0.01)
+
     def test_a_difference_of_rounding_is_no_change(self):
         self.record({**UNIFORM, "expect": {"end_s": {"better": "lower"}}})
         baseline = json.loads((self.folder / "b.json").read_text(encoding="utf-8"))
