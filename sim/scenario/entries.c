@@ -1,5 +1,6 @@
 #include "sim/scenario/entries.h"
 
+#include "sim/scenario/warnings.h"
 #include "support/path.h"
 
 #include <stdlib.h>
@@ -11,6 +12,19 @@ char *path_beside(struct field place, const char *name)
     return format_text("%.*s%s", folder_bytes, scenario, name);
 }
 
+/* Only a run shows what became of a log's rows, and a study must not lose any in silence. */
+static void warn_of_lost_rows(struct scenario *scenario, struct field path,
+                              const struct trace *trace)
+{
+    size_t lost = trace_lost(trace);
+    if (lost > 0)
+        scenario_warn(scenario, path,
+                      "%s of its %s rows cannot be read, which %s; podsim trace shows why",
+                      show_count((double)lost).text,
+                      show_count((double)(trace->used + trace_skipped(trace))).text,
+                      trace->subject == SUBJECT_FAULTS ? "leaves out faults" : "lightens the load");
+}
+
 struct trace *load_trace(struct scenario *scenario, struct field path,
                          const struct trace_options *options)
 {
@@ -20,7 +34,9 @@ struct trace *load_trace(struct scenario *scenario, struct field path,
     char *joined = path_beside(path, name);
     struct trace *trace = trace_load(joined, options, path.err);
     APPEND(scenario->named_files, joined);
-    if (!trace)
+    if (trace)
+        warn_of_lost_rows(scenario, path, trace);
+    else
         field_blame(path);
     return trace;
 }

@@ -1,22 +1,6 @@
 #include "sim/scenario/request_trace.h"
 
 #include "sim/scenario/entries.h"
-#include "sim/scenario/warnings.h"
-
-/* The service has less to do than the one that was logged. Failed requests are left out of this,
- * since they cost that one little. */
-static void warn_of_lost_rows(struct scenario *scenario, struct field path,
-                              const struct trace *trace)
-{
-    size_t skipped = trace_skipped(trace);
-    size_t lost = skipped - trace->tallies[SKIP_FAILED_REQUEST].count -
-                  trace->tallies[SKIP_REPEATED_HEADER].count - trace->tallies[SKIP_TOTAL].count;
-    if (lost > 0)
-        scenario_warn(
-            scenario, path,
-            "%s of its %s rows cannot be read, which lightens the load; podsim trace shows why",
-            show_count((double)lost).text, show_count((double)(trace->used + skipped)).text);
-}
 
 static bool add_replay(struct scenario *scenario, const struct field *requests, size_t source)
 {
@@ -28,7 +12,6 @@ static bool add_replay(struct scenario *scenario, const struct field *requests, 
     if (!trace)
         return false;
     APPEND(scenario->request_replays, (struct request_replay){trace, source});
-    warn_of_lost_rows(scenario, path, trace);
     return true;
 }
 

@@ -63,6 +63,20 @@ bool note(struct reading *reading, enum finding finding, long line)
     return false;
 }
 
+size_t trace_lost(const struct trace *trace)
+{
+    static const enum finding no_work[] = {
+        SKIP_REPEATED_HEADER, SKIP_TOTAL,   SKIP_JOB_STEP, SKIP_OTHER_RECORD,   SKIP_NO_DURATION,
+        SKIP_NO_SIZE,         SKIP_ON_GPUS, SKIP_NO_FAULT, SKIP_FAILED_REQUEST,
+    };
+    size_t lost = 0;
+    for (enum finding finding = 0; finding < FIRST_REMARK; finding++)
+        lost += trace->tallies[finding].count;
+    for (size_t i = 0; i < LENGTH(no_work); i++)
+        lost -= trace->tallies[no_work[i]].count;
+    return lost;
+}
+
 bool check_subject(struct reading *reading)
 {
     static const char *const places[] = {[SUBJECT_JOBS] = "jobs",

@@ -149,6 +149,9 @@ void trace_destroy(struct trace *trace);
 
 size_t trace_skipped(const struct trace *trace);
 
+/* The skipped rows that may have been work or faults, unlike a job's steps or a repeated header. */
+size_t trace_lost(const struct trace *trace);
+
 /* From its zero to its last arrival, or to the start of its last fault. */
 double trace_span_s(const struct trace *trace);
 
