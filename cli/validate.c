@@ -4,6 +4,8 @@
 #include "cli/common/overwrite_guard.h"
 #include "cli/common/publish.h"
 #include "cli/common/scenario_options.h"
+#include "sim/cluster/rejection.h"
+#include "sim/scenario/warnings.h"
 #include "support/document.h"
 #include "support/sanitize.h"
 
@@ -18,6 +20,27 @@ static void describe(const struct scenario *scenario, size_t expectations)
            show_counted(scenario->events.count, "event").text,
            show_counted(expectations, "expectation").text);
     fflush(stdout); /* to keep its place among the errors */
+}
+
+/* A run lists its rejected jobs. Those whose template knows it have drawn a warning already. */
+static void warn_of_misfits(struct scenario *scenario)
+{
+    const struct cluster_config config = scenario_cluster(scenario);
+    struct hardware *empty = cluster_hardware(&config);
+    struct podsim_error why;
+    struct field root = field_root(NULL, scenario->file, &why);
+    for (size_t i = 0; i < scenario->sources.count; i++) {
+        const struct job_source *source = &scenario->sources.items[i];
+        for (int j = 0; j < source->template_count; j++) {
+            const struct job_template *job_template = &source->job_templates[j];
+            const struct podsim_request request = least_request(job_template);
+            if (!job_template->rejection && !is_admitted(empty, job_template, &request, &why))
+                scenario_warn(scenario, root, "%s %s will be rejected: %s",
+                              source->is_stream ? "jobs of" : "job", sanitize(source->name).text,
+                              why.message);
+        }
+    }
+    hardware_destroy(empty);
 }
 
 /* `scenario` is NULL for a file that did not load, and `error` for a valid one. */
@@ -37,10 +60,12 @@ static bool validate_one(const struct arguments *arguments, const char *path,
 {
     struct expectations expectations = {0};
     bool valid = scenario && expectations_read(scenario, &expectations, err);
-    if (valid)
+    if (valid) {
+        warn_of_misfits(scenario);
         print_warnings(scenario);
-    else
+    } else {
         fprintf(stderr, "podsim: %s\n", err->message);
+    }
     if (valid && !option_given(arguments, "json"))
         describe(scenario, expectations.count);
     json_array_append_new(results, result_document(path, scenario, valid ? NULL : err->message));
@@ -93,7 +118,8 @@ const struct command validate_command = {
     .name = "validate",
     .usage = "SCENARIO... [OPTIONS]",
     .summary = "Check scenarios without running them",
-    .description = "Every file is checked. The exit status is 2 if any is bad.\n",
+    .description = "Every file is checked. The exit status is 2 if any is bad. A job that no pod\n"
+                   "could hold draws a warning.\n",
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .options = options,

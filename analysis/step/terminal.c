@@ -214,6 +214,10 @@ static void print_after_events(const struct step_analysis *analysis, double time
     if (placed->speed < 1)
         fprintf(stream, " Chip %d sets the pace, at %s of full speed.", placed->slowest_chip,
                 show_share(placed->speed).text);
+    if (placed->weakest_link >= 0)
+        fprintf(stream, " Its weakest link is %s, at %s of full bandwidth.",
+                show_target(&(struct target){UNIT_LINK, placed->weakest_link, 1, 1}).text,
+                show_share(placed->weakest_share).text);
     double from_s = moving_pays_from_s(analysis);
     if (isnan(from_s))
         fputs("\n  It never saves, so a move would undo all its work.\n", stream);

@@ -146,12 +146,9 @@ static struct demand new_demand(struct demands *demands, const struct job_templa
                                 int team)
 {
     struct run_context *run = demands->run;
-    struct podsim_request request = *job_template->request;
-    struct demand demand = {.team = team, .asked_chips = chips_asked(run->empty->space, &request)};
-    if (job_template->min_slices > 0) {
-        request.most_slices = request.slices;
-        request.slices = job_template->min_slices;
-    }
+    struct podsim_request request = least_request(job_template);
+    struct demand demand = {.team = team,
+                            .asked_chips = chips_asked(run->empty->space, job_template->request)};
     struct podsim_error why;
     if (!is_admitted(run->empty, job_template, &request, &why)) {
         demand.rejection = outcome_text(run->outcome, "%s", why.message);

@@ -3,6 +3,8 @@
 #include "sim/cluster/rejection.h"
 #include "sim/hardware/placement.h"
 
+#include <stdlib.h>
+
 bool dry_run_open(struct cluster_config config, double time_s, struct dry_run *out,
                   struct podsim_error *err)
 {
@@ -24,6 +26,25 @@ void dry_run_close(struct dry_run *dry_run)
     *dry_run = (struct dry_run){0};
 }
 
+/* A job that is not isolated has its whole pod in view, with links that it may never use. */
+static void find_weakest_link(const struct placement *placement, struct trial_placement *placed)
+{
+    placed->weakest_link = -1;
+    placed->weakest_share = 1;
+    struct footprint own = {0};
+    if (placement->is_isolated && placed->current.impairments.count > 0)
+        placement_fill_footprint(placement, &own);
+    for (size_t i = 0; i < own.channels.count; i++) {
+        int link = podsim_channel_link(own.channels.items[i]);
+        const struct link *state = hardware_impairment(placement->hardware, link);
+        if (state && state->share < placed->weakest_share) {
+            placed->weakest_link = link;
+            placed->weakest_share = state->share;
+        }
+    }
+    free(own.channels.items);
+}
+
 static void describe(const struct hardware *hardware, const struct podsim_request *request,
                      const struct podsim_allocation *allocation, struct trial_placement *placed)
 {
@@ -34,6 +55,7 @@ static void describe(const struct hardware *hardware, const struct podsim_reques
     placed->current = placement_view(&placement);
     placed->is_broken =
         placement_is_cut(&placement) || placement_failed_vital_link(&placement) >= 0;
+    find_weakest_link(&placement, placed);
     placed->speed = INFINITY;
     placed->rank_speeds = allocate(allocation->count, sizeof *placed->rank_speeds);
     for (int rank = 0; rank < allocation->count; rank++) {

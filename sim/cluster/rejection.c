@@ -46,6 +46,16 @@ static bool refuse_slice(const struct podsim_request *request, const struct pod_
                        advice_on_spanning(kind, podsim_shape_volume(&request->shape)));
 }
 
+struct podsim_request least_request(const struct job_template *job_template)
+{
+    struct podsim_request request = *job_template->request;
+    if (job_template->min_slices > 0) {
+        request.most_slices = request.slices;
+        request.slices = job_template->min_slices;
+    }
+    return request;
+}
+
 bool is_admitted(const struct hardware *empty, const struct job_template *job_template,
                  const struct podsim_request *request, struct podsim_error *why)
 {

@@ -155,6 +155,13 @@ class BadInputTest(ProgramTest):
     def test_a_message_holds_no_control_characters(self):
         self.assert_refused("run", self.save("s.json", job(**{"\x1b[2J": 1})), saying='"?[2J"')
 
+    def test_validate_warns_of_a_job_that_no_pod_could_hold(self):
+        jobs = [{"name": "wide", "slice": "4x4", "duration": "1h"},
+                {"name": "elastic", "slice": "2x2", "slices": 2, "min_slices": 1, "duration": "1h"}]
+        scenario = {"pod": {"device": "ideal", "shape": "2x2"}, "jobs": jobs}
+        warning, = self.ask("validate", self.save("s.json", scenario))["scenarios"][0]["warnings"]
+        self.assertRegex(warning, "s.json: job wide will be rejected: .* does not fit in a pod")
+
     def test_validate_reports_every_file(self):
         self.save("bad.json", job(chips=0))
         self.save("good.json", ideal(JOB, scheduler={"placement": "best_fit"}))

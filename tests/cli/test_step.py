@@ -238,6 +238,15 @@ class AfterEvents(StepTest):
                          status=1)
         self.assertIn("No sharding is tried", done.stdout)
 
+    def test_the_weakest_of_its_own_links_is_named(self):
+        scenario = {"pod": {"device": "ideal", "shape": "8"},
+                    "jobs": [{"slice": "4", "steps": 1,
+                              "step": [{"collective": "all_reduce", "bytes": "1GB"}]}],
+                    "events": [event(0, f"link:{chip}+x", "degrade", share)
+                               for chip, share in ((0, 0.5), (2, 0.25), (5, 0.1))]}
+        self.assertIn("weakest link is link:2+x, at 25%",
+                      self.call("step", self.save("s.json", scenario), "--at", "0s").stdout)
+
     def test_a_slow_link_becomes_the_limit(self):
         scenario = training("2", 8, events=[event(0, "link:0+x", "degrade", 0.001)])
         after = self.step(scenario, "--at", "0s")["after_events"]
