@@ -5,6 +5,8 @@
 #include "support/path.h"
 #include "support/sanitize.h"
 
+#include <errno.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,6 +96,19 @@ const struct bundled_example *bundle_find(const struct bundled_examples *example
     free(bare);
     free(names);
     return index >= 0 ? &examples->items[index] : NULL;
+}
+
+void bundle_suggest(const char *path, struct podsim_error *err)
+{
+    g_autofree char *missing = format_text("%s: %s", path, strerror(ENOENT));
+    if (!g_str_has_suffix(err->message, missing))
+        return;
+    struct bundled_examples examples = bundle_examples();
+    const struct bundled_example *example = bundle_find(&examples, path, &(struct podsim_error){0});
+    if (example)
+        podsim_fail(err, PODSIM_INVALID, "%s; `podsim init %s` writes that example here, as %s",
+                    missing, example->name, example->file_name);
+    bundle_release(&examples);
 }
 
 /* A scenario may also name a config.json by its folder. */

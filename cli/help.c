@@ -24,7 +24,9 @@ void help_overview(FILE *stream)
         ROW(&table, STYLE_PLAIN, commands[i]->name, commands[i]->summary);
     columns_print(&table, stream);
     fputs("\n`podsim help COMMAND` shows a command's options, with examples. Every command\n"
-          "takes --json. `podsim --version` shows the version.\n",
+          "takes --json. `podsim --version` shows the version.\n\n"
+          "Start with `podsim init`. The manual begins at README.md, which the Debian\n"
+          "package puts in /usr/share/doc/podsim/.\n",
           stream);
 
     print_heading("Exit status", stream);

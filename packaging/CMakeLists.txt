@@ -30,6 +30,7 @@ install(FILES ../README.md ../CHANGELOG.md TYPE DOC)
 install(FILES ${CHART_JS_LICENCE} TYPE DOC RENAME chart.js.copyright)
 install(DIRECTORY ../docs ../examples ../scenarios ../schema TYPE DOC
         REGEX "/(CMakeLists.txt|images/.*[.]py|__pycache__|[.][^/]*)$" EXCLUDE)
+install(FILES ../models/families/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/models/families)
 install(DIRECTORY ../validation TYPE DOC FILES_MATCHING REGEX "[.](csv|json)$" PATTERN __pycache__ EXCLUDE
         REGEX "/[.][^/]*$" EXCLUDE)
 

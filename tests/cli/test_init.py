@@ -54,6 +54,12 @@ class Init(ProgramTest):
             self.assertEqual((answer["example"], answer["scenario"]),
                              ("studies/capacity", "capacity.json"))
 
+    def test_a_missing_scenario_that_is_an_example_says_how_to_get_it(self):
+        for words in (("run", "capacity.json"),
+                      ("plan", "scenarios/studies/capacity.json", "--vary", "pod.count=1,2")):
+            self.assert_refused(*words, saying="`podsim init studies/capacity` writes")
+        self.assertNotIn("init", self.call("run", "mine.json", status=2).stderr)
+
     def test_a_scenario_that_is_there_stops_it_unless_forced(self):
         self.save("starter.json", "mine")
         self.assert_refused("init", saying="starter.json exists")
