@@ -213,11 +213,16 @@ static const char *end_of_group(const struct metric_names *names, enum grouping 
                                 const char *text)
 {
     const char *best = strchr(text, '.');
+    bool follows_name = false;
     for (const char *dot = best; dot; dot = strchr(dot + 1, '.')) {
-        if (find_name(names->keys[grouping].items, dot + 1) >= 0)
+        bool is_key = find_name(names->keys[grouping].items, dot + 1) >= 0;
+        bool is_name = is_group(names, grouping, text, dot - text);
+        /* As in by_size.8.jobs.completed, where the mistake is in the key. */
+        bool repeats_jobs = follows_name && starts_with(best, ".jobs.");
+        if (is_key && (is_name || !repeats_jobs))
             return dot;
-        if (is_group(names, grouping, text, dot - text))
-            best = dot;
+        follows_name |= is_name;
+        best = is_name ? dot : best;
     }
     return best;
 }

@@ -84,6 +84,29 @@ static bool show_path(struct study *study, const struct metric_names *names, con
     return true;
 }
 
+/* Shows every metric below `path`, such as all the accounts of chip_s, if there are any. */
+static bool show_family(struct study *study, const struct metric_names *names, const char *path)
+{
+    g_autofree char *stem = g_strndup(path, strlen(path) - (g_str_has_suffix(path, ".*") ? 2 : 0));
+    const char *family = strrchr(stem, '.') ? strrchr(stem, '.') + 1 : stem;
+    g_autofree char *before_member = format_text("%s.", family);
+    bool found = false;
+    FOR_EACH_METRIC (row, EVERYWHERE) {
+        const char *own = strstr(row->metric.path, before_member);
+        if (!own)
+            continue;
+        g_autofree char *member = format_text("%s%s", stem, own + strlen(family));
+        struct metric_ref metric;
+        if (!find_metric(names, member, &metric, &(struct podsim_error){0}))
+            continue;
+        if (metric.spec == &row->metric)
+            study_show(study, &metric);
+        found = true;
+        metric_ref_release(&metric);
+    }
+    return found;
+}
+
 static bool choose_objective(struct study *study, const struct metric_names *names, bool is_last,
                              struct podsim_error *err)
 {
@@ -128,7 +151,8 @@ static bool choose_shown(struct loader *loader, const struct point *point, bool 
     }
     for (size_t i = 0; known && i < options->metric_count; i++) {
         struct podsim_error unknown;
-        loader->is_found[i] |= show_path(study, names, options->metrics[i], &unknown);
+        loader->is_found[i] |= show_family(study, names, options->metrics[i]) ||
+                               show_path(study, names, options->metrics[i], &unknown);
         known = loader->is_found[i] || !is_last ||
                 podsim_fail(err, PODSIM_INVALID, "--metric: %s", unknown.message);
     }
@@ -163,14 +187,15 @@ static size_t points_of_file(const struct study *study, const char *file)
 }
 
 /* Names its first point, unless all have it. A setting that is idle only at some has an effect, so
- * that is only for the record. */
+ * that is only for the record; and on one side of a comparison, it is often the very point. */
 static void add_warning(struct study *study, const struct warning *it)
 {
+    bool is_idle = strstr(it->text, "has no effect");
     if (it->points >= points_of_file(study, it->first->file))
         warning_add(&study->warnings, "%s", it->text);
-    else
+    else if (!is_idle || !study->is_paired)
         warning_add(&study->warnings, "%s%s", show_points(it->first, it->points).text, it->text)
-            ->is_told = strstr(it->text, "has no effect");
+            ->is_told = is_idle;
 }
 
 static void expect_no_rejection(struct expectations *expectations)

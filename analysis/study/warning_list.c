@@ -25,8 +25,7 @@ static json_t *without_folder(const char *warning, const char *folder)
     g_autofree char *after_point = format_text(": %s", folder);
     if (g_str_has_prefix(warning, folder))
         g_string_erase(text, 0, (gssize)strlen(folder));
-    else
-        g_string_replace(text, after_point, ": ", 1);
+    g_string_replace(text, after_point, ": ", 1);
     return json_string(text->str);
 }
 

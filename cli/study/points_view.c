@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INDENT = 2, METRICS_BESIDE_VERDICTS = 3 };
+enum { INDENT = 2, METRICS_BESIDE_VERDICTS = 3, METRICS_ACROSS = 7 };
 
 struct layout {
     const struct study *study;
@@ -19,7 +19,8 @@ struct layout {
     bool with_starved; /* where no verdict says so */
     LIST(const struct metric_ref *) metrics;
     struct columns table;
-    bool is_heading;
+    GPtrArray *headings;
+    GPtrArray *cells; /* point after point, each with one for every heading */
 };
 
 static struct short_text show_replications(const struct study *study)
@@ -77,13 +78,10 @@ static bool is_worth_showing(const struct layout *layout, size_t index)
     return is_worth;
 }
 
-/* A lone point reads better down the page, with a row for each heading. */
 static void add_cell(struct layout *layout, const char *heading, const char *text)
 {
-    if (layout->grid->variations.count == 0)
-        ROW(&layout->table, STYLE_PLAIN, heading, text);
-    else
-        columns_append(&layout->table, "%s", layout->is_heading ? heading : text);
+    g_ptr_array_add(layout->headings, duplicate_text(heading));
+    g_ptr_array_add(layout->cells, duplicate_text(text));
 }
 
 static void append_miss(GString *text, const struct expectation *it,
@@ -156,11 +154,24 @@ static void add_point(struct layout *layout, size_t index)
     add_cell(layout, "verdict", verdict);
 }
 
-static void add_row(struct layout *layout, size_t index, bool is_heading)
+static void lay_across(struct layout *layout)
 {
-    layout->is_heading = is_heading;
-    columns_add(&layout->table, is_heading ? STYLE_DIM : STYLE_PLAIN, NULL, 0);
-    add_point(layout, index);
+    size_t width = layout->headings->len;
+    columns_add(&layout->table, STYLE_DIM, (const char *const *)layout->headings->pdata, width);
+    for (size_t first = 0; first < layout->cells->len; first += width)
+        columns_add(&layout->table, STYLE_PLAIN, (const char *const *)layout->cells->pdata + first,
+                    width);
+}
+
+static void lay_down(struct layout *layout)
+{
+    size_t height = layout->headings->len;
+    for (size_t row = 0; row < height; row++) {
+        ROW(&layout->table, row < layout->grid->variations.count ? STYLE_DIM : STYLE_PLAIN,
+            (const char *)layout->headings->pdata[row]);
+        for (size_t at = row; at < layout->cells->len; at += height)
+            columns_append(&layout->table, "%s", (const char *)layout->cells->pdata[at]);
+    }
 }
 
 static void print_expectations(const struct expectations *expectations)
@@ -186,13 +197,20 @@ static bool has_rejections(const struct study *study)
 
 static void print_table(struct layout *layout)
 {
-    bool has_settings = layout->grid->variations.count > 0;
-    if (has_settings)
-        add_row(layout, 0, true);
+    layout->headings = g_ptr_array_new_with_free_func(free);
+    layout->cells = g_ptr_array_new_with_free_func(free);
+    size_t points = layout->study->points.count;
+    for (size_t i = 0; i < points; i++) {
+        g_ptr_array_set_size(layout->headings, 0);
+        add_point(layout, i);
+    }
+    /* A lone point, or a few with many metrics, read better with a row for each heading. */
+    if (layout->grid->variations.count == 0 || layout->metrics.count > MAX(METRICS_ACROSS, points))
+        lay_down(layout);
     else
-        add_point(layout, 0);
-    for (size_t i = 0; has_settings && i < layout->study->points.count; i++)
-        add_row(layout, i, false);
+        lay_across(layout);
+    g_ptr_array_unref(layout->headings);
+    g_ptr_array_unref(layout->cells);
     putchar('\n');
     columns_print(&layout->table, stdout);
     bool has_stars = false;

@@ -20,7 +20,7 @@
     SCENARIO_OPTIONS
 
 #define METRIC_OPTION \
-    {"metric", "PATH", "show this metric, and apply --precision to it", .repeats = true}
+    {"metric", "PATH", "show this metric, or all below it; --precision applies", .repeats = true}
 /* clang-format on */
 
 struct session {

@@ -63,6 +63,11 @@ class Compare(StudyTest):
             self.assertEqual(metrics["utilization"].get("caveat"), caveat)
             self.assertEqual(metrics["by_device.ideal.utilization"].get("caveat"), caveat)
 
+    def test_a_setting_that_only_one_side_uses_draws_no_warning(self):
+        fault = 'events=[{"at": "1s", "target": "chip:0", "do": "fail", "for": "1s"}]'
+        self.assertEqual(self.compare(ideal(JOB, scheduler={"detect": "1s"}), "--with", fault,
+                                      "--replications", 1)["warnings"], [])
+
     def test_a_policy_that_decides_alike_does_not_diverge(self):
         comparison = self.compare(ideal(JOB), "--with", "scheduler.queue=easy", "--replications", 1)
         self.assertIsNone(comparison["first_divergence"])

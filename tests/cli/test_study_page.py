@@ -36,6 +36,16 @@ class StudyPageTest(PageTest):
         self.page.press("#chosen", "ArrowRight", "ArrowRight")
         self.assert_says("#tooltip", "pod.count = 2", "end_s: 2 h")
 
+    def test_a_star_is_drawn_across_its_entries(self):
+        """The four jobs keep one pod busy for four hours, and two for the first two."""
+        self.study("sweep", {**FOUR, "until": "4h", "period": "1h",
+                             "expect": {"by_period.*.utilization": {"min": 0.5}}},
+                   "--vary", "pod.count=1,2", "--metric", "by_period.*.utilization")
+        self.assert_says("#entries", "pod.count = 2", "target: at least 50%")
+        self.assertEqual([[y for _, y in curve]
+                          for curve in self.layers("#entries .plot", "means")],
+                         [[1, 1, 1, 1], [1, 1, 0, 0]])
+
     def test_a_search_shows_the_lowest_and_not_the_first(self):
         """Two pods of 4 chips cost 16 for two hours, as do four for one; three cost 24."""
         self.study("plan", FOUR, "--set", "pod.override.price=1", "--set", "jobs.j.team=blue",

@@ -99,6 +99,28 @@ class Values(StudyTest):
             self.assertRegex(self.call(*sweep, *words).stderr, f"{warning} pod.count=.* no effect")
         self.assertEqual(self.call(*sweep, *whole, "--vary", "pod.count=1,2").stderr, "")
 
+    def test_a_family_of_metrics_shows_all_its_members_down_the_page(self):
+        """A job holds one chip for one hour or two, of a pod of four."""
+        scenario = self.save("s.json", ideal({"name": "j", "chips": 1, "duration": "1h"}))
+        sweep = ("sweep", scenario, "--replications", 1, "--vary", "jobs.j.duration=1h,2h")
+        for family in ("chip_s", "chip_s.*"):
+            shown = self.call(*sweep, "--metric", family).stdout
+            self.assertRegex(shown, r"jobs.j.duration +1h +2h\n +chip_s.total +4 chip-h +8 chip-h")
+            self.assertRegex(shown, r"chip_s.idle +3 chip-h +6 chip-h")
+        self.assertRegex(self.call(*sweep, "--metric", "by_job.j.wait_s").stdout,
+                         r"by_job.j.wait_s.mean .*p50 .*p95 .*p99 .*max")
+        self.assert_refused(*sweep, "--metric", "by_size.1.jobs.max_preemptions",
+                            saying='did you mean "max_preemptions"')
+
+    def test_rows_of_a_log_that_are_lost_draw_a_warning(self):
+        """A job that never ran is no lost work."""
+        self.save("jobs.csv", "submit,duration,chips\n0,9,1\n1,oops,1\n2,0,1\n3,9,1\n")
+        self.save("faults.csv", "node,start,end\na,1,2\na,soon,4\na,5,6\n")
+        scenario = ideal({"trace": "jobs.csv"}, events=[{"trace": "faults.csv"}])
+        said = self.call("sweep", self.save("s.json", scenario), "--replications", 1).stderr
+        self.assertIn("1 of its 4 rows cannot be read, which lightens the load", said)
+        self.assertIn("1 of its 3 rows cannot be read, which leaves out faults", said)
+
     def test_a_warning_is_given_once(self):
         done = self.call("sweep", self.save("s.json", UNIFORM), "--replications", 2,
                          "--vary", "scheduler.placement=first_fit,best_fit")

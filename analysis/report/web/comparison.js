@@ -1,5 +1,18 @@
 // The page of a comparison.
-import {addTo, byId, fill, hint, html, paragraph, rem, strong, svg, table, verdict} from './dom.js';
+import {
+  addTo,
+  breakable,
+  byId,
+  fill,
+  hint,
+  html,
+  paragraph,
+  rem,
+  strong,
+  svg,
+  table,
+  verdict,
+} from './dom.js';
 import {atPath, formatterOf, showLimits, unitOfMetric} from './metrics.js';
 import {
   counted,
@@ -118,20 +131,20 @@ function differenceTable(columns, replications) {
     );
   return table(
     [
-      ['Metric', 'text'],
+      ['Metric', 'text path'],
       [heading(0)],
       [heading(1)],
       ['From zero', 'left'],
       ['b − a'],
       ['', 'left'],
-      ['b is', 'left'],
+      ['b is', 'text'],
     ],
     columns.map(column => {
       const [show, showGap] = [formatterOf(column.path), differenceFormatterOf(column.path)];
       const [mean, low, high] = column.difference;
       const limits = column.expect && showLimits(column.expect, show);
       return [
-        [column.path, limits && hint(`target: ${limits}`)],
+        [breakable(column.path), limits && hint(`target: ${limits}`)],
         ...SIDES.map((side, i) => {
           const coverage = showCoverage(column.runs[i], replications);
           return [show(column[side]), coverage && hint(coverage)];

@@ -6,7 +6,8 @@ set(run_scripts fleet run_data run_steps series_data fault_hits view address run
     run_summary run_text search run_lists chart time_chart time_charts period_costs series_charts
     gantt_layout
     gantt_paint gantt map_layout map_state map_colours map_paint map time_controls run)
-set(study_scripts chart plot_scales plot sweep_data plan_answer plan_cost sweep comparison study)
+set(study_scripts chart plot_scales plot sweep_data plan_answer plan_cost entries sweep
+    comparison study)
 set(collective_scripts fleet collective_data slice_layout slice_paint message_timeline pieces
     collective)
 

@@ -17,6 +17,7 @@ import {
   table,
   verdict,
 } from './dom.js';
+import {showEntries} from './entries.js';
 import {counted, showCount, showPercent} from './format.js';
 import {showLimits} from './metrics.js';
 import {showLegend} from './paint.js';
@@ -277,6 +278,7 @@ export function showSweep(data) {
     showCostAgainstTarget(sweep);
   }
   if (sweep.metrics.length > 0) {
+    showEntries(sweep);
     addTo('curves');
     addTo('points');
     const confidence = showPercent(data.confidence);
