@@ -29,8 +29,7 @@ struct trial_placement {
     double speed; /* of its slowest chip */
     int slowest_chip;
     double *rank_speeds;
-    int weakest_link; /* among its own chips, in the fleet's numbers; -1 if none has lost bandwidth
-                       */
+    int weakest_link; /* of its own, in the fleet's numbers; -1 if none has lost bandwidth */
     double weakest_share;
     bool is_broken; /* a chip or a link that it needs has failed */
 };
