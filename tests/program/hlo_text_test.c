@@ -83,8 +83,8 @@ START_TEST(a_module_from_before_partitioning_is_refused_with_the_recipe)
     static const char *const cases[] = {
         "module @jit_step attributes {mhlo.num_partitions = 8 : i32} {\n}",
         "HloModule m ENTRY main { x = f32[8] parameter(0), sharding={devices=[8]<=[8]} }",
-        "HloModule m, num_partitions=8 ENTRY e { y = f32[] custom-call(), "
-        "custom_call_target=\"Sharding\" }",
+        ("HloModule m, num_partitions=8 ENTRY e { y = f32[] custom-call(), "
+         "custom_call_target=\"Sharding\" }"),
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
         assert_refused(duplicate_text(cases[i]), "after_spmd-partitioning");
