@@ -104,6 +104,12 @@ static bool read_layer(struct device_model *model, struct field object, const ch
         return false;
     model->name = set_text(model, "name", sanitize(name).text);
     model->description = set_text(model, "description", description);
+    struct field jitter = field_key(&object, "dcn_jitter");
+    double jitter_s = 0;
+    if (!field_quantity(json_is_object(jitter.json) ? field_key(&jitter, "value") : jitter,
+                        QUANTITY_TIME, &jitter_s))
+        return false;
+    model->had_jitter = jitter_s > 0;
     return parameters_read(model, object, source);
 }
 

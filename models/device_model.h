@@ -75,6 +75,7 @@ struct device_model {
     double storage_bandwidth;      /* to save or restore a checkpoint */
 
     struct training_parameters training;
+    bool had_jitter; /* its file gives a dcn_jitter above 0, which no longer counts */
     struct run_errors training_errors[RUN_KINDS];
     struct stack_figures stacks[STACKS];
 

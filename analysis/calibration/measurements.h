@@ -1,4 +1,4 @@
-/* A user's table of measured collectives. docs/validation.md lists its columns. */
+/* A user's table of measured collectives. `podsim calibrate --help` lists its columns. */
 #ifndef ANALYSIS_CALIBRATION_MEASUREMENTS_H
 #define ANALYSIS_CALIBRATION_MEASUREMENTS_H
 

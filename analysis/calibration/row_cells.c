@@ -58,7 +58,7 @@ bool row_read_shape(const struct row_reader *reader, struct podsim_shape *shape)
 
 bool row_read_degrees(const struct row_reader *reader, json_t *degrees)
 {
-    g_auto(GStrv) pairs = g_strsplit(row_text(reader, "parallel"), " ", 0);
+    g_auto(GStrv) pairs = g_strsplit_set(row_text(reader, "parallel"), " ,", 0);
     for (char **pair = pairs; *pair; pair++) {
         g_auto(GStrv) sides = g_strsplit(*pair, "=", 2);
         if (g_strv_length(sides) == 1)

@@ -5,6 +5,7 @@
 
 #include "analysis/calibration/row_table.h"
 #include "models/device_model.h"
+#include "models/transformer.h"
 
 struct row_reader {
     const struct benchmark_row *row;

@@ -2,11 +2,11 @@
 #ifndef ANALYSIS_CALIBRATION_ROW_TABLE_H
 #define ANALYSIS_CALIBRATION_ROW_TABLE_H
 
-#include "models/transformer.h"
 #include "support/memory.h"
 #include "support/text_file.h"
 
 #include <jansson.h>
+#include <math.h>
 
 enum { MAX_BENCHMARK_ROWS = 1000 };
 
@@ -34,6 +34,13 @@ struct benchmark {
 /* These two leave a failure in the file. */
 void benchmark_read_table(struct text_file *file, const char *path, struct benchmark *out);
 void benchmark_add_row(struct text_file *file, struct benchmark_row row, struct benchmark *out);
+
+/* In a fit, of each of so many rows of one language model. They share its quirks, so a hundred of
+ * them count as ten. */
+static inline double weight_among(double rows)
+{
+    return 1 / sqrt(rows);
+}
 
 /* Passes over a text that is NULL or empty. */
 void set_cell(json_t *cells, const char *column, const char *text);

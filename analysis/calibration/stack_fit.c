@@ -110,7 +110,6 @@ static void solve(struct problem *problem)
     gsl_multifit_nlinear_free(solver);
 }
 
-/* Rows of one model share its quirks, so a hundred of them count as ten. */
 static void weigh(struct problem *problem)
 {
     struct weighted_run *runs = problem->runs.items;
@@ -118,7 +117,7 @@ static void weigh(struct problem *problem)
         double alike = 0;
         for (size_t j = 0; j < problem->runs.count; j++)
             alike += same_name(runs[i].run->model, runs[j].run->model);
-        runs[i].weight = 1 / sqrt(alike);
+        runs[i].weight = weight_among(alike);
     }
 }
 

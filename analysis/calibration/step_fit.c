@@ -151,7 +151,6 @@ static double improve(struct step_fit *fit, double logs[STEP_FIGURES], const cha
     return longest;
 }
 
-/* Rows of one model share its quirks, so a hundred of them count as ten. */
 static void weigh(struct step_fit *fit)
 {
     struct fitted_run *runs = fit->runs.items;
@@ -159,7 +158,7 @@ static void weigh(struct step_fit *fit)
         double alike = 0;
         for (size_t j = 0; j < fit->runs.count; j++)
             alike += same_name(runs[i].run->model, runs[j].run->model);
-        runs[i].weight = 1 / sqrt(alike);
+        runs[i].weight = weight_among(alike);
     }
 }
 

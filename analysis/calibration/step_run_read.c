@@ -30,10 +30,14 @@ const struct table_format step_table = {columns, FIRST_NUMBER, synonyms};
 bool is_step_table(const struct text_file *file)
 {
     g_autofree char *start = g_strndup(text_ahead(file), 4096);
-    return g_regex_match_simple(
-        "^(?!.*[{}])(?!.*(input|kv)[ _-]?tokens)(?!.*bytes).*((step|measured)[ _(-]*(time[ "
-        "_(-]*)?s\\b|tokens[ _-]?per[ _-]?s\\b|batch.*\\bseq|\\bseq.*batch)",
-        start, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE, 0);
+    /* A line with a heading for the time, or for the batch and the sequence, and none of others'.
+     */
+    static const char pattern[] =
+        "^(?!.*([{}]|bytes|(input|kv)[ _-]?tokens)).*("
+        "(step|measured)[ _(-]*(time[ _(-]*)?s\\b|tokens[ _-]?per[ _-]?s\\b|"
+        "batch.*\\bseq|\\bseq.*batch)";
+    return g_regex_match_simple(pattern, start, G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_MULTILINE,
+                                0);
 }
 
 static json_t *words_of(const char *text)
@@ -90,8 +94,14 @@ static bool read_measured(const struct row_reader *reader, struct step_run *out)
     if (!field_number(row_field(reader, "tokens_per_s"), 1e-6, 1e15, &tokens_per_s))
         return false;
     out->measured_s = (double)out->training.batch * out->training.sequence / tokens_per_s;
-    return (!isnan(tokens_per_s) || row_gives(reader, "step_s")) &&
-           field_number(row_field(reader, "step_s"), 1e-6, 1e9, &out->measured_s);
+    if (isnan(tokens_per_s) && !row_gives(reader, "step_s"))
+        return false;
+    struct field step = row_field(reader, "step_s");
+    bool has_unit = g_str_has_suffix(row_text(reader, "step_s"), "s");
+    if (has_unit ? !field_quantity(step, QUANTITY_TIME, &out->measured_s)
+                 : !field_number(step, 1e-6, 1e9, &out->measured_s))
+        return false;
+    return out->measured_s > 0 || field_fail(step, "must be above zero");
 }
 
 bool step_run_read(const struct benchmark_row *row, const struct benchmark_setup *setup,

@@ -1,4 +1,5 @@
-/* A step analysis as JSON. docs/training.md gives the keys. */
+/* A step analysis as JSON. docs/training.md gives the main keys. Times and costs leave out saves
+ * and restarts, `flop_per_token` leaves out recomputing, and degrees are over the whole job. */
 #include "analysis/step/step_analysis.h"
 
 #include "analysis/step/expected_error.h"

@@ -349,8 +349,15 @@ void warn_of_unused_settings(const struct field *root, struct scenario *scenario
     struct features features = features_of(scenario);
     check_scheduler(field_key(root, "scheduler"), &features, scenario);
     struct field pods = field_key(root, "pod");
-    for (int i = 0; i < scenario->pods.kind_count; i++)
-        check_override(json_is_array(pods.json) ? field_item(&pods, i) : pods, &features, scenario);
+    for (int i = 0; i < scenario->pods.kind_count; i++) {
+        struct field pod = json_is_array(pods.json) ? field_item(&pods, i) : pods;
+        check_override(pod, &features, scenario);
+        warn_if(scenario->pods.kinds[i].model->had_jitter && features.several_islands &&
+                    features.uses & USES_TRAINING_PARAMETERS,
+                scenario, field_key(&pod, "device"),
+                "has a dcn_jitter, which has no effect now; calibrate it again, or give it "
+                "host_reduce_bandwidth");
+    }
     warn_of_unused_fleet_settings(root, scenario);
     check_defaults(field_key(root, "defaults"), scenario);
     check_all_bytes(root, scenario);

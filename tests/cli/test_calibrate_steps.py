@@ -71,6 +71,10 @@ class Steps(ProgramTest):
         self.assertEqual(self.fit(sheet, "--set", "remat=none")["figures"],
                          self.fit(TABLE)["figures"])
 
+    def test_a_time_may_have_its_unit(self):
+        row, = self.fit("model,slice,sequence,batch,step_s\ntoy2,1,512,1,250 ms\n")["rows"]
+        self.assertEqual(row["measured_s"], 0.25)
+
     def test_each_row_that_is_skipped_has_its_reason(self):
         rows = {"toy2,1,512,1,none,": "gives no step_s", "toy2,1,512,,none,1": "gives no batch",
                 "toy3,1,512,1,none,1": "toy3", "toy2,1,512,1,most,1": "most",

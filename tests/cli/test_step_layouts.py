@@ -2,7 +2,7 @@
 
 from program import HOP, LINK, ProgramTest
 from toy import (ATTENTION_S, EXPERTS, HEAD_S, LAYER_S, LAYER_WEIGHTS, LAYERS, MLP, MLP_WEIGHTS,
-                 SEQUENCE, SEQUENCE_S, TABLE, TOY, WEIGHTS, WIDTH, training)
+                 SEQUENCE, SEQUENCE_S, TABLE, TOY, WEIGHTS, WIDTH, WORDS, training)
 
 INPUT_BYTES = 2 * SEQUENCE * WIDTH
 MLP_S = SEQUENCE * 2 * MLP_WEIGHTS / 100e12  # of one sequence, forward
@@ -117,6 +117,17 @@ class Experts(LayoutTest):
         self.assert_near(job["parts_s"]["tensor"], (4 * LAYERS + 4) * swap_s(INPUT_BYTES))
         self.assert_near(job["parts_s"]["expert"], 4 * LAYERS * swap_s(INPUT_BYTES))
 
+    def test_megatron_sends_a_token_once_to_each_host(self):
+        """Two hosts of two, and tokens that choose two experts: they reach 1.5 hosts."""
+        def exchanges_s(stack):
+            scenario = training("4", 4, model=EXPERTS, parallel={"expert": 4}, stack=stack)
+            scenario["pod"] = {"device": "ideal", "chips": 4, "override": {
+                "chip": {"kind": "gpu"}, "fabric": "switch", "host": "2", "dcn_bandwidth": "1MB/s",
+                "overlap": 0}}
+            return self.step(scenario)["parts_s"]["expert"]
+        self.assert_near(exchanges_s("pytorch") - exchanges_s("megatron"),
+                         4 * LAYERS * (2 * INPUT_BYTES / 4) / 2 / 1e6, 1e-3)
+
     def test_sorting_tokens_costs_passes_over_them(self):
         job = self.experts(1, 1, override={"hbm_bandwidth": "1TB/s", "routing_passes": 5})
         self.assert_near(job["parts_s"]["routing"], 3 * LAYERS * 5 * 2 * INPUT_BYTES / 1e12)
@@ -163,6 +174,14 @@ class Devices(LayoutTest):
             scenario = training("1", 1, dtype="fp8")
             scenario["pod"] = {"device": device, "chips": 1}
             self.assertLess(self.step(scenario)["mfu"], 1)
+
+    def test_quantizing_passes_over_both_operands_of_every_product(self):
+        override = {"hbm_bandwidth": "1TB/s", "quantizing_passes": 3}
+        job = self.step(training("1", 1, dtype="fp8", override=override))
+        # The inputs and outputs of the queries', keys' and values', output's and MLP's matrices.
+        sides = LAYERS * (2 + 3 + 2) * WIDTH + LAYERS * (2 * WIDTH + 3 * MLP) + WIDTH + WORDS
+        self.assert_near(job["parts_s"]["quantizing"],
+                         3 * 2 * 2 * (SEQUENCE * sides + WEIGHTS - TABLE) / 1e12)
 
     def test_a_gpus_stack_follows_the_layout_unless_it_is_named(self):
         def attention_s(**train):

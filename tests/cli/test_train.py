@@ -185,6 +185,15 @@ class Reading(FleetTest):
                                   "passed over for text_config.num_hidden_layers")):
             self.assertIn(saying, self.call("validate", self.save("s.json", scenario)).stderr)
 
+    def test_a_model_with_the_jitter_of_earlier_releases_opens(self):
+        scenario = training("1", 2, slices=2)
+        plain = self.ask("step", self.save("s.json", scenario))["jobs"][0]["step_time_s"]
+        scenario["pod"]["device"] = {"base": "ideal",
+                                     "dcn_jitter": {"value": "14ms", "source": "our fit"}}
+        done = self.call("step", self.save("s.json", scenario), "--json")
+        self.assertIn("has a dcn_jitter", done.stderr)
+        self.assertEqual(json.loads(done.stdout)["jobs"][0]["step_time_s"], plain)
+
 
 class Manual(ProgramTest):
     def test_the_manuals_scenario_runs(self):

@@ -120,6 +120,9 @@ static const char *idle_setting(const struct training *training, const struct sh
 {
     if (training->interleave > sharding->interleave)
         return "its interleave has no effect without parallel.pipeline";
+    if (training->expert_layout != EXPERTS_AS_THEY_FIT &&
+        !transformer_has_experts(&training->model))
+        return "its expert_layout has no effect: the model has no experts";
     if (training->capacity_factor > 0 && !transformer_has_experts(&training->model))
         return "its capacity_factor has no effect: the model has no experts";
     if (training->imbalance > 1 && training->capacity_factor > 0)
