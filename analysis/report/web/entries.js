@@ -1,4 +1,4 @@
-// A metric with a * across its entries, such as the waits of each month, with a curve for each point.
+// A metric with a * across its entries, such as each month's waits, with a curve for each point.
 import {chartCanvas} from './chart.js';
 import {addTo, bestOf, drawToFit, html, rem} from './dom.js';
 import {showLimits} from './metrics.js';
