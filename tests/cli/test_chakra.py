@@ -169,7 +169,7 @@ class InARun(TraceTest):
             self.assert_near(self.ask("run", scenario, *flags)["end_s"], 10 * 2 * 1.5, 1e-3)
 
     def test_the_lightest_of_many_collectives_still_meets_other_jobs(self):
-        """Twenty sizes stay within a column. The last goes along the rows, as all four jobs' do."""
+        """Twenty sizes stay within a column. The last shares the rows, with a plain job too."""
         sizes = [2 * SIZE + 4096 * i for i in range(20)]
         ranks = [[collective("all_reduce", size, pg_name=str(1 + rank // 2)) for size in sizes] +
                  [collective("all_reduce", SIZE, pg_name=str(3 + rank % 2), after=[19])]
@@ -179,9 +179,21 @@ class InARun(TraceTest):
             "pod": {"device": "ideal", "shape": "2x8", "fabric": "mesh"},
             "defaults": {"steps": 1,
                          "program": {"file": "t", "groups": "groups.json", "algorithm": "ring"}},
-            "jobs": [{"on": [i, 8 + i, 4 + i, 12 + i]} for i in range(4)]})
-        self.assert_near(self.ask("run", scenario)["end_s"],
-                         (sum(sizes) + 4 * SIZE) / LINK, 0.005)
+            "jobs": [{"name": f"j{i}", "on": [i, 8 + i, 4 + i, 12 + i]} for i in range(3)] +
+                    [{"on": [3, 7], "steps": 100,
+                      "step": [{"compute": "10ms"}, {"collective": "barrier"}]}]})
+        self.assert_near(self.ask("run", scenario)["by_job"]["j0"]["step_time_s"],
+                         (sum(sizes) + 3 * SIZE) / LINK, 0.005)
+
+    def test_delays_of_different_ranks_add_up_beside_another_job(self):
+        """A message is passed on three times. Two copies of the job meet only on the middle leg."""
+        self.scenario([[send(1, SIZE)], [receive(0, SIZE), send(2, SIZE, after=[0])],
+                       [receive(1, SIZE), send(3, SIZE, after=[0])], [receive(2, SIZE)]])
+        scenario = self.save("both.json", {
+            "pod": {"device": "ideal", "shape": "8", "fabric": "mesh"},
+            "defaults": {"steps": 1, "program": "t"},
+            "jobs": [{"on": [1, 0, 5, 4]}, {"on": [3, 2, 7, 6]}]})
+        self.assert_near(self.ask("run", scenario)["end_s"], (1 + 2 + 1) * SIZE / LINK, 0.01)
 
     def test_step_shows_the_parts_and_the_critical_path(self):
         step = self.step(self.RANKS, algorithm="ring")

@@ -117,7 +117,7 @@ static bool simulate_bodies(struct byte_buffer *bytes, struct byte_buffer *answe
 /* Asking for it. */
 
 /* Of one run. `known` has those of the bodies, or 0. */
-static double body_cpu_s(const struct step_timing *timing, int number, double *known)
+static double body_cpu_s(const struct step_timing *timing, int number, bool folds, double *known)
 {
     const struct schedule *schedule = &timing->scheduled->schedule;
     const struct body *body = &schedule->bodies.items[number];
@@ -129,13 +129,19 @@ static double body_cpu_s(const struct step_timing *timing, int number, double *k
         const struct op_index *index = &schedule->index.items[*op];
         const struct collective_cost *cost =
             index->phase >= 0 ? timing->phases[index->phase].cost : NULL;
-        double each_s = index->body >= 0       ? body_cpu_s(timing, index->body, known)
-                        : !cost                ? 0
-                        : timing->timer->exact ? cost->unfolded_cpu_s
-                                               : cost->folded_cpu_s;
+        double each_s = index->body >= 0 ? body_cpu_s(timing, index->body, folds, known)
+                        : !cost          ? 0
+                        : !folds         ? cost->unfolded_cpu_s
+                                         : cost->folded_cpu_s;
         known[number] += op_cpu_s + ceil(schedule->graph.ops.items[*op].repeat) * each_s;
     }
     return known[number];
+}
+
+double unfolded_step_cpu_s(const struct step_timing *timing)
+{
+    g_autofree double *known = allocate(timing->scheduled->schedule.bodies.count, sizeof *known);
+    return body_cpu_s(timing, 0, false, known);
 }
 
 static void count_runs(const struct schedule *schedule, int number, double runs, double *phase_runs)
@@ -170,7 +176,7 @@ static bool choose_bodies(const struct step_timing *timing, const struct op_time
     double cpu_s = packing_cpu_s * (double)schedule->graph.ops.count;
     for (int number = (int)schedule->bodies.count - 1; number >= 0; number--) {
         const struct body_time *time = &times->bodies[number];
-        double own_s = body_overlaps(time) ? body_cpu_s(timing, number, known) : 0;
+        double own_s = body_overlaps(time) ? body_cpu_s(timing, number, !request->exact, known) : 0;
         if (body_overlaps(time) &&
             (request->exact ||
              cpu_s + own_s <= (time->is_slowed ? request->most_cpu_s : trifling_cpu_s))) {

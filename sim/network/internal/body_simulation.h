@@ -10,4 +10,7 @@
 bool play_bodies(const struct step_timing *timing, struct op_times *times,
                  struct podsim_error *err);
 
+/* What SimGrid would take to play one step with nothing folded, by formula. */
+double unfolded_step_cpu_s(const struct step_timing *timing);
+
 #endif

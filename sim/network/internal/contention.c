@@ -1,6 +1,7 @@
 /* Jobs that share links have no step time of their own. They are followed together from where each
  * is, for some steps, and each then goes on at the mean times that it showed. */
 #include "sim/network/internal/cost_cache.h"
+#include "sim/network/internal/joint_graphs.h"
 #include "sim/network/internal/joint_load.h"
 #include "sim/network/internal/scheduled_traffic.h"
 #include "sim/network/internal/simulation_cost.h"
@@ -326,6 +327,11 @@ static bool time_group(struct comm_timer *timer, const struct contender *contend
 bool comm_timer_time_contention(struct comm_timer *timer, const struct contender *contenders,
                                 size_t count, bool *is_costly, struct podsim_error *err)
 {
+    double steps = joint_graph_steps(contenders, count);
+    if (steps > 0) {
+        *is_costly = true;
+        return play_graphs_jointly(timer, contenders, count, steps, err);
+    }
     g_autofree struct contender *members = duplicate(contenders, count, sizeof *members);
     g_autofree struct step_timing *traffic = allocate(count, sizeof *traffic);
     bool timed = true;
