@@ -22,7 +22,7 @@ struct section {
 struct reference {
     FILE *stream;
     GPtrArray *sections;
-    GHashTable *choices; /* the keys whose choices have been written */
+    GHashTable *written; /* the lists of choices, and the small objects, that are explained */
 };
 
 static struct key_list keys_of(const struct key_table *table)
@@ -105,8 +105,10 @@ static void write_choices(struct reference *reference, const struct key_spec *ke
     size_t count = 0;
     while (key && key_choice_at(key, count).name)
         count++;
-    bool is_new = key && g_hash_table_add(reference->choices, (void *)key);
-    for (size_t i = 0; i < count && (is_new || count <= FEW_CHOICES); i++) {
+    const char *first_help = count > 0 ? key_choice_at(key, 0).help : NULL;
+    bool is_new =
+        key && g_hash_table_add(reference->written, first_help ? (void *)first_help : (void *)key);
+    for (size_t i = 0; i < count && (is_new || first_help || count <= FEW_CHOICES); i++) {
         struct key_choice choice = key_choice_at(key, i);
         if (choice.help && is_new) {
             fprintf(reference->stream, "\n%*s- `%s`: ", indent + 2, "", choice.name);
@@ -140,12 +142,16 @@ static void write_key(struct reference *reference, const struct key_spec *key, i
     fputs(": ", reference->stream);
     write_sentence(reference->stream, key->help);
     write_choices(reference, key, indent);
-    fputc('\n', reference->stream);
 
     /* An object without a section is small, or is a second form of a key that has one. */
     const struct key_table *inner = !section ? table : key->table != table ? key->table : NULL;
     struct key_list keys = inner ? keys_of(inner) : (struct key_list){0};
-    for (size_t i = 0; i < keys.count; i++)
+    bool is_new = inner && g_hash_table_add(reference->written, (void *)inner->keys);
+    for (size_t i = 0; !is_new && i < keys.count; i++)
+        fprintf(reference->stream, "%s `%s`%s", i == 0 ? " As above:" : ",", keys.names[i],
+                i + 1 == keys.count ? "." : "");
+    fputc('\n', reference->stream);
+    for (size_t i = 0; is_new && i < keys.count; i++)
         write_key(reference, keys.items[i], indent + 2);
 }
 
@@ -213,8 +219,8 @@ static void destroy_section(void *section)
 void write_key_reference(FILE *stream)
 {
     g_autoptr(GPtrArray) sections = g_ptr_array_new_with_free_func(destroy_section);
-    g_autoptr(GHashTable) choices = g_hash_table_new(NULL, NULL);
-    struct reference reference = {stream, sections, choices};
+    g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+    struct reference reference = {stream, sections, written};
     add_section(&reference, &scenario_keys, NULL, "Keys");
     write_section(&reference, sections->pdata[0]);
 }
