@@ -96,7 +96,8 @@ static bool time_healthy(const struct load_stream *stream, double excess, double
     bool found =
         network_view_layout(&view, &layout, err) && load_fold_open(&fold, &healthy, 1, err);
     double close_excess = fold_work(&fold) / (isinf(excess) ? USUAL_WORK : USUAL_WORK / 4);
-    if (found && close_excess <= fmax(1, excess / 8))
+    double most_excess = found && passes_along_lines(&healthy.instance) ? 1 : fmax(1, excess / 8);
+    if (found && close_excess <= most_excess)
         found = follow_fold(&fold, close_excess > 1 ? close_excess : 0, INFINITY, &close, err);
     if (found && !isnan(close.time_s))
         found = isinf(excess) ? sum_rounds(&healthy, stream->instance.view, &rough, err)
