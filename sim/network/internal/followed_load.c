@@ -84,7 +84,7 @@ static double rounds_in_a_group(const struct load_stream *stream, bool is_ring, 
     if (instance->algorithm == &podsim_tree || (has_root && instance->algorithm != &podsim_torus))
         return 0;
     if (instance_is_all_to_all(instance))
-        excess = size_of_poor_groups(stream, excess, round_sample_fewest(instance));
+        excess = size_of_poor_groups(stream, excess, round_sample_fewest(instance, stream->survey));
     else if (has_root && (instance->view->impairments.count > 0 || stream->survey->lanes_drift))
         excess = size_of_poor_groups(stream, excess, fewest_uneven_rounds);
     else if (is_ring && instance->view->chips.count > 0 && !stream->meets_other_jobs)

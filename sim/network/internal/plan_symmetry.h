@@ -10,7 +10,7 @@ struct plan_symmetry {
     const struct podsim_topology_spec *spec;
     const struct podsim_group *group;
     bool is_ring;  /* all ranks are alike along it */
-    bool has_root; /* they are alike away from it, round closed axes */
+    bool has_root; /* or else away from that, round closed axes */
     int root_at[PODSIM_AXES];
     struct fold fold; /* otherwise */
     int models;       /* how many ranks need a plan of their own */

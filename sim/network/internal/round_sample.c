@@ -4,13 +4,15 @@
  */
 #include "sim/network/internal/round_sample.h"
 
+#include "collective/algorithms.h"
 #include "support/table.h"
 
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEWEST_RUNS = 3, FEWEST_EVEN = 96, FEWEST_SKEWED = 192, FEWEST_SKEWED_ON_A_SWITCH = 512 };
+/* Where senders queue, runs that seem alike differ by tens of per cent. */
+enum { FEWEST_RUNS = 3, FEWEST_ROUNDS = 96, FEWEST_WITH_QUEUES = 512 };
 
 /* Of a run that is too long to keep whole, blocks of so many rounds are kept. */
 enum { BLOCK = 16, FEWEST_BLOCKS = 4 };
@@ -98,11 +100,27 @@ static int run_length(const struct collective_instance *instance)
                : team.shape.size[axis];
 }
 
-double round_sample_fewest(const struct collective_instance *instance)
+/* Whether the largest message of the last rank takes half a round longer than its mean one. */
+static bool has_busy_receiver(const struct collective_instance *instance, double round_s)
 {
-    if (instance->call->operation == PODSIM_ALL_TO_ALL)
-        return FEWEST_EVEN;
-    return run_length(instance) > 0 ? FEWEST_SKEWED : FEWEST_SKEWED_ON_A_SWITCH;
+    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
+    const struct podsim_topology_spec *spec = podsim_topology_spec(instance->layout->topology);
+    int ranks = podsim_group_ranks(&team);
+    double most = 0;
+    double mean = 0;
+    for (int peer = 0; peer < ranks; peer++) {
+        double count = (double)count_between(instance->call, ranks - 1, peer);
+        most = fmax(most, count);
+        mean += count / ranks;
+    }
+    double bytes = (most - mean) * (double)podsim_type_size(instance->call->type);
+    return bytes / (team.islands > 1 ? spec->network : spec->link).bytes_per_s > round_s / 2;
+}
+
+double round_sample_fewest(const struct collective_instance *instance, const struct survey *survey)
+{
+    return has_busy_receiver(instance, survey->bound_s / survey->rounds) ? FEWEST_WITH_QUEUES
+                                                                         : FEWEST_ROUNDS;
 }
 
 static void keep_shifts(struct round_groups *groups, int first, int count)
@@ -124,7 +142,8 @@ static void keep_of_run(struct round_groups *groups, int first, int length, int 
     }
 }
 
-/* The runs are ranked by their rough times, and the middle one of each equal share is kept. */
+/* The runs are ranked by their rough times, and one of each equal share is kept. How fast a
+ * delay spreads depends on the factors of the shift, so those must not be evenly spaced. */
 static void keep_runs(struct round_groups *groups, const double *rough_s, int length, int wanted)
 {
     int count = MAX(1, (groups->rounds + 1) / length);
@@ -138,11 +157,12 @@ static void keep_runs(struct round_groups *groups, const double *rough_s, int le
     int each = MAX(1, wanted / kept);
     const double golden = (sqrt(5) - 1) / 2;
     for (long long i = 0; i < kept; i++) {
-        int first = runs[(2 * i + 1) * count / (2LL * kept)].first_shift;
+        double place = fmod(0.5 + golden * (double)i, 1);
+        int first = runs[(int)(((double)i + place) * count / kept)].first_shift;
         if (each > 0.8 * length)
             keep_shifts(groups, first, length);
         else
-            keep_of_run(groups, first, length, each, fmod(0.5 + golden * (double)i, 1));
+            keep_of_run(groups, first, length, each, place);
     }
 }
 
