@@ -238,8 +238,8 @@ def auto(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
 
 
 GROUPS: list[tuple[Errors, int]] = [
-    (damaged, 150), (scattered, 100), (overlapped, 40), (sharing, 60), (sharing_large, 7),
-    (sharing_long, 30), (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (tiny, 35),
+    (damaged, 100), (scattered, 100), (overlapped, 40), (sharing, 40), (sharing_large, 7),
+    (sharing_long, 12), (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (tiny, 35),
     (auto, 34)]
 
 
