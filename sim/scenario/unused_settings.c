@@ -194,7 +194,7 @@ static void check_model_parameters(const struct field *override, const struct fe
         warn_if(!trains, scenario, field_key(override, for_training[i]),
                 features->stacks ? "has no effect: no job has train, and a service goes by its "
                                    "stack's figures"
-                                 : "has no effect: no job has train");
+                                 : "has no effect: no job has train or a program");
     warn_if(true, scenario, field_key(override, "dcn_jitter"),
             "has no effect: the traffic between slices is simulated; see host_reduce_bandwidth");
     for (int dtype = DTYPE_INT8; dtype <= DTYPE_FP8; dtype++)

@@ -104,6 +104,21 @@ class Timing(TraceTest):
         self.assert_step(ranks, ring_s(4 * SIZE), shape="3x4", algorithm="ring")
         self.assert_refused("step", self.scenario(ranks), saying="involved_dim")
 
+    def test_hosts_add_up_what_comes_from_other_slices(self):
+        def step_s(ranks, rate, **keys):
+            pod = {"device": "ideal", "shape": "2", "count": 2,
+                   "override": {"host_reduce_bandwidth": rate}}
+            return self.step(ranks, shape="2", job={"slices": 2}, top={"pod": pod},
+                             **keys)["step_time_s"]
+
+        everyone = [[collective("all_reduce", SIZE)]] * 4
+        self.assert_near(step_s(everyone, "1GB/s") - step_s(everyone, "free"), 2 * SIZE / 4 / 1e9)
+        pair, idle = [collective("reduce_scatter", SIZE, pg_name="1")], [compute(1)]
+        for ranks, members, sent in (([pair, idle, pair, idle], [0, 2], SIZE / 2),
+                                     ([pair, pair, idle, idle], [0, 1], 0)):
+            self.assert_near(step_s(ranks, "1GB/s", groups={"1": members}),
+                             step_s(ranks, "free", groups={"1": members}) + sent / 1e9)
+
     def test_a_mesh_moves_the_ranks(self):
         ranks = [[send(1, 0)], [receive(0, 0)]] + [[compute(0)]] * 6
         self.assert_step(ranks, HOP)

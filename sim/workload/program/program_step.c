@@ -1,6 +1,7 @@
 #include "sim/workload/program/program_step.h"
 
 #include "sim/graph/step_schedule.h"
+#include "sim/workload/program/host_reduce.h"
 #include "sim/workload/program/partition_layout.h"
 
 #include <glib.h>
@@ -73,9 +74,9 @@ static void place_collective(struct layout *layout, struct op *op)
 }
 
 static struct graph lay_out(struct graph graph, const struct program_settings *settings,
-                            const struct device_mesh *mesh)
+                            const struct job_chips *chips)
 {
-    struct layout layout = {settings, group_of_mesh(mesh), .graph = &graph};
+    struct layout layout = {settings, group_of_mesh(&chips->mesh), .graph = &graph};
     for (struct op *op = graph.ops.items; op < graph.ops.items + graph.ops.count; op++) {
         op->name = op->name ? op->name : op->label;
         op->label =
@@ -87,6 +88,7 @@ static struct graph lay_out(struct graph graph, const struct program_settings *s
             place_collective(&layout, op);
     }
     table_release(&layout.placed, free);
+    add_host_reduce(&graph, chips);
     return graph;
 }
 
@@ -106,9 +108,9 @@ const struct step *program_step(struct imported_program *program,
     if (*place)
         return *place;
     struct step step;
-    if (step_schedule(lay_out(program->format->graph(program->content, chips->device), settings,
-                              &chips->mesh),
-                      &step, err))
+    if (step_schedule(
+            lay_out(program->format->graph(program->content, chips->device), settings, chips),
+            &step, err))
         return *place = duplicate(&step, 1, sizeof step);
     step_release(&step);
     return NULL;
