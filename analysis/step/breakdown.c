@@ -81,8 +81,9 @@ static bool add_collectives(const struct trial *trial, const struct phase *phase
     return true;
 }
 
-static const char *limit_of(const struct breakdown *breakdown, double memory_bound_s)
+static const char *limit_of(const struct breakdown *breakdown)
 {
+    double memory_bound_s = breakdown->memory_bound_s;
     double computing_s = 0;
     for (int i = 0; i < breakdown->count; i++)
         computing_s += breakdown->parts[i].is_computing ? breakdown->parts[i].time_s : 0;
@@ -133,7 +134,11 @@ static bool add_schedule(const struct step_timing *timing, struct breakdown *out
     bool timed = graph_timing_of_ops(timing, &times, err);
     struct step_part *computing = part_named(out, "compute");
     computing->is_computing = true;
-    computing->time_s = timed ? add_schedule_parts(&times, (struct part_sink){out, add_part}) : 0;
+    if (timed) {
+        struct computing_time time = add_schedule_parts(&times, (struct part_sink){out, add_part});
+        computing->time_s = time.all_s;
+        out->memory_bound_s = time.memory_bound_s;
+    }
     for (struct step_part *part = out->parts; timed && part < out->parts + out->count; part++) {
         part->time_s *= out->step_s > 0 ? out->step_s / times.bodies->time_s : 1;
         part->busy_s = part->busy_s < part->time_s ? part->time_s : part->busy_s;
@@ -151,6 +156,7 @@ static bool break_down_step(const struct trial *trial, struct breakdown *out,
     bool timed = time_phases(trial, &timing, err);
     *out = (struct breakdown){.step_s = timing.current_step_s};
     const struct compute_cost *compute = trial->stage ? &trial->stage->compute : NULL;
+    out->memory_bound_s = compute ? compute->memory_bound_s / trial->speed : 0;
     for (int category = 0; compute && category < OP_CATEGORIES; category++)
         add_computing(out, op_category_names[category],
                       compute->by_category_s[category] / trial->speed);
@@ -184,7 +190,6 @@ bool break_down(const struct trial *trial, struct breakdown *out, struct podsim_
         return false;
     if (trial->stage)
         add_bubble(out, step_s);
-    out->limit =
-        limit_of(out, trial->stage ? trial->stage->compute.memory_bound_s / trial->speed : 0);
+    out->limit = limit_of(out);
     return true;
 }

@@ -17,6 +17,7 @@ struct breakdown {
     double step_s; /* the parts add up to it */
     struct step_part parts[32];
     int count;
+    double memory_bound_s;     /* of its computing */
     const char *limit;         /* "compute", "hbm", or the name of a part that is no computing */
     struct critical_path path; /* of a program; the caller frees its list */
 };

@@ -9,7 +9,7 @@ struct sweep {
     const struct op_times *times;
     struct part_sink sink;
     double *weights; /* by body: what its times are multiplied by */
-    double compute_s;
+    struct computing_time computing;
 
     /* Of the present body. */
     double weight;
@@ -55,7 +55,7 @@ static bool is_local(const struct sweep *sweep, const struct op *op)
     int rank = sweep->busiest ? sweep->busiest->rank : MIN(op->rank, 1);
     const struct rank_groups *groups = op->collective.groups;
     if (op->kind != OP_COLLECTIVE || rank == 0)
-        return op->rank == rank && (!sweep->busiest || op->stage == sweep->busiest->stage);
+        return op->rank == rank;
     for (size_t i = 0; groups && i < rank_groups_ranks(groups); i++)
         if (groups->ranks[i] == rank - 1)
             return true;
@@ -73,16 +73,16 @@ static void charge(struct sweep *sweep, int number, double time_s)
     int inner = sweep->times->schedule->index.items[number].body;
     if (time_s <= 0)
         return;
-    if (!works(op))
+    if (!works(op)) {
         add(sweep, op_part_name(op), time_s, op->is_host ? NAN : 0);
-    else if (!is_local(sweep, op))
-        add(sweep, op->stage ? "bubble" : "waiting", time_s, NAN);
-    else if (op->kind == OP_LOOP && op->label)
-        add(sweep, op->label, time_s, NAN);
-    else if (inner >= 0)
+    } else if (!is_local(sweep, op)) {
+        add(sweep, "waiting", time_s, NAN);
+    } else if (inner >= 0) {
         sweep->weights[inner] += sweep->weight * time_s / sweep->times->bodies[inner].time_s;
-    else
-        sweep->compute_s += sweep->weight * time_s;
+    } else {
+        sweep->computing.all_s += sweep->weight * time_s;
+        sweep->computing.memory_bound_s += op->is_memory_bound ? sweep->weight * time_s : 0;
+    }
 }
 
 static void charge_to_path(struct sweep *sweep, double from_s, double to_s)
@@ -136,7 +136,7 @@ static void sweep_body(struct sweep *sweep, int number)
     free(sweep->path.items);
 }
 
-double add_schedule_parts(const struct op_times *times, struct part_sink sink)
+struct computing_time add_schedule_parts(const struct op_times *times, struct part_sink sink)
 {
     const struct int_list *order = &times->schedule->callees_first;
     g_autofree double *weights = allocate(times->schedule->bodies.count, sizeof *weights);
@@ -145,5 +145,5 @@ double add_schedule_parts(const struct op_times *times, struct part_sink sink)
     for (size_t left = order->count; left > 0; left--)
         if (weights[order->items[left - 1]] > 0)
             sweep_body(&sweep, order->items[left - 1]);
-    return sweep.compute_s;
+    return sweep.computing;
 }

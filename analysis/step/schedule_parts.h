@@ -1,4 +1,4 @@
-/* Where the time of a scheduled step goes, as its busiest stream sees it. While that one is idle,
+/* Where the time of a program's step goes, as its busiest stream sees it. While that one is idle,
  * the time is put down to what the critical path is doing. */
 #ifndef ANALYSIS_STEP_SCHEDULE_PARTS_H
 #define ANALYSIS_STEP_SCHEDULE_PARTS_H
@@ -11,7 +11,12 @@ struct part_sink {
     void (*add)(void *context, const char *name, double time_s, double busy_s);
 };
 
+struct computing_time {
+    double all_s;
+    double memory_bound_s;
+};
+
 /* Returns the time of computing, and adds all the rest. */
-double add_schedule_parts(const struct op_times *times, struct part_sink sink);
+struct computing_time add_schedule_parts(const struct op_times *times, struct part_sink sink);
 
 #endif

@@ -37,8 +37,9 @@ struct op {
     /* From 1, at the top level of a graph that has `stages`: only that stage does it, and a permute
      * goes to `to_stage`. Its collectives are written, and timed, as if all stages did them. */
     int stage, to_stage;
-    int rank;     /* from 1, if the ranks have operations of their own; of several, the first */
-    bool is_host; /* it computes on the host, which a slow chip does not slow */
+    int rank; /* from 1, if the ranks have operations of their own; of several, the first */
+    bool is_memory_bound; /* for reports: its bytes set its time, and not its FLOP */
+    bool is_host;         /* it computes on the host, which a slow chip does not slow */
 
     /* Set by graph_add. */
     int loop;        /* whose body it is in, or TOP_LEVEL */

@@ -43,6 +43,8 @@ class Timing(TraceTest):
                  compute(0, num_ops=10**9, tensor_size=2 * 10**9)]
         pod = {"device": "ideal", "shape": "1", "override": {"hbm_bandwidth": "1TB/s"}}
         self.assert_step([nodes], 0.001 + 0.001 + 0.002, top={"pod": pod})
+        self.assertEqual([self.step([[one]], top={"pod": pod})["limit"] for one in nodes],
+                         ["compute", "compute", "hbm"])
 
     def test_the_host_the_chip_and_the_links_work_at_once(self):
         nodes = [compute(3000, is_cpu_op=True), compute(2000), collective("all_reduce", SIZE),

@@ -80,6 +80,7 @@ static struct op op_of(struct writer *writer, const struct trace_node *node)
                                   stream_of(node->rank, UNIT_COMMUNICATION)});
     } else if (node->kind != NODE_MARKER && node->kind != NODE_RECEIVE) {
         op.time_s = compute_s(node, writer->device);
+        op.is_memory_bound = node->time_s == 0 && op.time_s > node->flop / writer->device->flops;
         op.stream = stream_of(node->rank, op.is_host                   ? UNIT_HOST
                                           : node->kind == NODE_COMPUTE ? UNIT_COMPUTE
                                                                        : UNIT_COMMUNICATION);

@@ -62,8 +62,10 @@ static void add_in_turn(struct writer *writer, struct op op)
 static void write_work(struct writer *writer, const struct task *task, int stream, double time_s)
 {
     writer->rough_s += time_s;
-    add_in_turn(writer, (struct op){OP_COMPUTE, 1, .name = task->instruction->name,
-                                    .time_s = time_s, .stream = stream});
+    add_in_turn(writer,
+                (struct op){OP_COMPUTE, 1, .name = task->instruction->name, .time_s = time_s,
+                            .stream = stream,
+                            .is_memory_bound = task_is_memory_bound(task, time_s, writer->device)});
 }
 
 static enum podsim_type type_of(struct element_type type)

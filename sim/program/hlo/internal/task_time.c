@@ -46,3 +46,8 @@ double task_time_s(const struct tasks *tasks, const struct task *task,
     return time_at(task->bytes, task->kind == TASK_COPY ? device->hbm_bandwidth
                                                         : device->training.host_bandwidth);
 }
+
+bool task_is_memory_bound(const struct task *task, double time_s, const struct device_model *device)
+{
+    return task->kind != TASK_OFFLOAD && time_at(task->bytes, device->hbm_bandwidth) > 0.9 * time_s;
+}

@@ -8,4 +8,8 @@
 double task_time_s(const struct tasks *tasks, const struct task *task,
                    const struct device_model *device);
 
+/* Whether its bytes take most of that time. */
+bool task_is_memory_bound(const struct task *task, double time_s,
+                          const struct device_model *device);
+
 #endif
