@@ -103,7 +103,7 @@ static void add_training(json_t *object, const struct step_analysis *analysis)
             transformer_cache_bytes(&training->model, training->sequence, ACTIVATION_BYTES)));
     put(object, "layers", layers_of(training));
     add_sharding(object, training, &analysis->sharding);
-    if (!step_analysis_runs(analysis))
+    if (!analysis->placed.kind)
         return;
     const struct device_model *device = analysis->placed.kind->model;
     enum training_stack stack = stack_of(training, &analysis->sharding, device);
@@ -128,7 +128,7 @@ static json_t *search_of(const struct step_analysis *analysis)
 {
     const struct ranking *ranking = &analysis->ranking;
     json_t *best = checked(json_array());
-    for (size_t i = 0; i < ranking->best.count; i++) {
+    for (size_t i = 0; analysis->placed.kind && i < ranking->best.count; i++) {
         const struct candidate *it = &ranking->best.items[i];
         json_t *entry = add_sharding(checked(json_object()), &it->training, &it->sharding);
         add_throughput(entry, analysis, it->step_s);

@@ -76,6 +76,11 @@ static void print_layout(const struct step_analysis *analysis, FILE *stream)
         joint = ", ";
     }
     fprintf(stream, "%s", *joint == ',' ? "\n" : "");
+}
+
+static void print_layout_notes(const struct step_analysis *analysis, FILE *stream)
+{
+    const struct sharding *sharding = &analysis->sharding;
     const struct pod_kind *kind = analysis->placed.kind;
     enum training_stack stack =
         kind ? stack_of(analysis->training, sharding, kind->model) : TRAINING_AUTO;
@@ -86,7 +91,7 @@ static void print_layout(const struct step_analysis *analysis, FILE *stream)
         fputs("  the experts lie over the tensor teams\n", stream);
     if (sharding->interleave > 1)
         fprintf(stream, "  each stage has %d chunks of layers\n", sharding->interleave);
-    if (sharding->context > 1 && asked_context <= 1)
+    if (sharding->context > 1 && analysis->training->degrees[PARALLEL_CONTEXT] <= 1)
         fprintf(stream, "  each sequence is split among %d chips, since the batch is small\n",
                 sharding->context);
 }
@@ -122,6 +127,7 @@ static void print_job(const struct step_analysis *analysis, FILE *stream)
         fprintf(stream, ", in %d microbatches", analysis->sharding.microbatches);
     fputc('\n', stream);
     print_layout(analysis, stream);
+    print_layout_notes(analysis, stream);
 }
 
 static void print_breakdown(const struct breakdown *breakdown, const char *title, FILE *stream)

@@ -30,6 +30,11 @@ static struct team team_of(const struct device_mesh *mesh, unsigned axes, int st
     return team;
 }
 
+static struct team team_across(const struct device_mesh *mesh, unsigned axes, int stride, int size)
+{
+    return team_of(mesh, axes | (mesh->slices > 1 ? PODSIM_AXIS_ISLANDS : 0), stride, size);
+}
+
 void lay_out_teams(const struct device_mesh *mesh, const struct team_need *requests, int count,
                    struct team *teams)
 {
@@ -43,17 +48,18 @@ void lay_out_teams(const struct device_mesh *mesh, const struct team_need *reque
         free_axes &= ~own_axes[i];
     }
     int stride = 1;
-    for (int spans = 0; spans <= 1; spans++) { /* the slices are the outermost axis */
-        for (int i = 0; i < count; i++) {
-            if (requests[i].spans_slices != spans)
-                continue;
-            bool shares = !own_axes[i] && (!spans || within[i] > 1);
-            unsigned axes = (shares ? free_axes : own_axes[i]) |
-                            (spans && mesh->slices > 1 ? PODSIM_AXIS_ISLANDS : 0);
-            teams[i] = team_of(mesh, axes, shares ? stride : 1, requests[i].size);
-            stride *= shares ? within[i] : 1;
-        }
+    for (int i = 0; i < count; i++) {
+        if (requests[i].spans_slices)
+            continue;
+        teams[i] = own_axes[i] ? team_of(mesh, own_axes[i], 1, within[i])
+                               : team_of(mesh, free_axes, stride, within[i]);
+        stride *= own_axes[i] ? 1 : within[i];
     }
+    for (int i = 0; i < count; i++) /* last, since the slices are the outermost axis */
+        if (requests[i].spans_slices)
+            teams[i] = !own_axes[i] && within[i] > 1
+                           ? team_across(mesh, free_axes, stride, requests[i].size)
+                           : team_across(mesh, own_axes[i], 1, requests[i].size);
 }
 
 struct team team_within(struct team team, int ranks, int stride, int size)

@@ -85,11 +85,11 @@ static struct op pass_call(const struct pipeline *pipeline, int chunk, enum pass
     return op;
 }
 
-static struct op send_call(const struct pipeline *pipeline, int from_chunk, int to_chunk)
+static struct op send_call(const struct pipeline *pipeline, int chunk, int next)
 {
-    struct op op = call_of(pipeline, from_chunk, pipeline->routines.send,
-                           parallelism_keys[PARALLEL_PIPELINE].name);
-    op.to_stage = 1 + to_chunk % pipeline->stage_count;
+    struct op op =
+        call_of(pipeline, chunk, pipeline->routines.send, parallelism_keys[PARALLEL_PIPELINE].name);
+    op.to_stage = 1 + next % pipeline->stage_count;
     return op;
 }
 
@@ -162,15 +162,14 @@ static void add_passes(struct pipeline *pipeline)
 /* An operation that takes so long after every stage. */
 static int add_join(struct pipeline *pipeline, const char *label, double time_s)
 {
-    struct int_list after = {0};
-    for (int i = 0; i < pipeline->stage_count; i++) {
-        APPEND(after, pipeline->stages[i].pass);
-        APPEND(after, pipeline->stages[i].weights);
+    size_t stages = (size_t)pipeline->stage_count;
+    g_autofree int *after = allocate(2 * stages, sizeof *after);
+    for (size_t i = 0; i < stages; i++) {
+        after[2 * i] = pipeline->stages[i].pass;
+        after[2 * i + 1] = pipeline->stages[i].weights;
     }
-    int join = add_after(pipeline->graph, (struct op){OP_COMPUTE, 1, label, .time_s = time_s},
-                         after.items, after.count);
-    free(after.items);
-    return join;
+    return add_after(pipeline->graph, (struct op){OP_COMPUTE, 1, label, .time_s = time_s}, after,
+                     2 * stages);
 }
 
 static int add_repeated(struct pipeline *pipeline, struct op op, double repeat, int after)
