@@ -58,11 +58,13 @@ bool row_read_shape(const struct row_reader *reader, struct podsim_shape *shape)
 
 bool row_read_degrees(const struct row_reader *reader, json_t *degrees)
 {
-    g_auto(GStrv) pairs = g_strsplit_set(row_text(reader, "parallel"), " ,", 0);
+    g_auto(GStrv) pairs = g_strsplit_set(row_text(reader, "parallel"), " ,;", 0);
     for (char **pair = pairs; *pair; pair++) {
         g_auto(GStrv) sides = g_strsplit(*pair, "=", 2);
         if (g_strv_length(sides) == 1)
             return field_fail(row_field(reader, "parallel"), "must be as in \"tensor=8 expert=2\"");
+        if (sides[0] && json_object_get(degrees, sides[0]))
+            return field_fail(row_field(reader, "parallel"), "gives a degree twice; keep one");
         if (sides[0])
             json_object_set_new_nocheck(degrees, sides[0], json_string_nocheck(sides[1]));
     }

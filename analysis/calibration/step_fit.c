@@ -43,7 +43,7 @@ static const struct figure {
     {AT(megatron_matmuls), false, 1, 0.1, 0.01, 100},
     {AT(megatron_attention), false, 1, 0.4, 0.01, 100},
     {AT(megatron_elementwise), false, 1, 0.4, 0.01, 100},
-    {AT(host_reduce_bandwidth), false, 0, 1, 1e6, 1e15},
+    {AT(host_reduce_bandwidth), false, 3e9, 1, 1e6, 1e15},
 };
 
 const char *step_figure_key(int index)

@@ -75,6 +75,35 @@ class Steps(ProgramTest):
         row, = self.fit("model,slice,sequence,batch,step_s\ntoy2,1,512,1,250 ms\n")["rows"]
         self.assertEqual(row["measured_s"], 0.25)
 
+    def test_degrees_may_have_columns_of_their_own_and_steps_milliseconds(self):
+        start = "model,slice,sequence,batch,"
+        fits = [self.fit(start + table)["rows"] for table in (
+            "parallel,interleave,step_s\ntoy4,4,512,8,tensor=2 pipeline=2,2,0.25",
+            "parallel,interleave,step_s\ntoy4,4,512,8,tensor=2;pipeline=2,2,0.25",
+            "TP,PP,VP,Step time (ms)\ntoy4,4,512,8,2,2,2,250")]
+        self.assertEqual(fits[0][0]["kind"], "dense_pipeline")
+        self.assertEqual(fits[1:], fits[:2])
+
+    def test_rows_of_several_slices_give_a_cost_to_hosts_that_had_none(self):
+        """As an older model's have. Each of two hosts adds up the bf16 gradients' size."""
+        size = 2 * (2 * (ATTENTION_WEIGHTS + MLP_WEIGHTS) + 2 * WORDS * WIDTH)
+        fit = self.fit(TABLE.replace("step_s", "step_s,slices") +
+                       f"toy2,1,8192,2,none,{step_s('toy2', 8192) + size / 2e9},2\n")
+        self.assert_near(fit["figures"]["host_reduce_bytes_per_s"]["after"], 2e9, 0.05)
+
+    def test_full_remat_may_offload(self):
+        first, second = self.fit("model,slice,sequence,batch,remat,offload,step_s\n"
+                                 "toy2,1,512,1,full,mlpwi,1\ntoy2,1,512,1,,mlpwi,1")["rows"]
+        self.assertEqual(first["predicted_s"], second["predicted_s"])
+
+    def test_a_row_that_could_mean_two_layouts_is_skipped(self):
+        rows = {",4,2,,": "one slice or all", "2,8,2,,": "is not the 4 chips",
+                "4,,,tensor=2,4": "differs", "4,,,tensor=2 tensor=4,": "twice"}
+        fit = self.fit("slice,chips,slices,parallel,tensor,model,sequence,batch,step_s\n" + "".join(
+            f"{row},toy2,512,8,1\n" for row in (*rows, "2,4,2,,", "2,2,2,tensor=2,2")))
+        for row, reason in zip(fit["skipped"], rows.values(), strict=True):
+            self.assertIn(reason, row["reason"])
+
     def test_each_row_that_is_skipped_has_its_reason(self):
         rows = {"toy2,1,512,1,none,": "gives no step_s", "toy2,1,512,,none,1": "gives no batch",
                 "toy3,1,512,1,none,1": "toy3", "toy2,1,512,1,most,1": "most",
