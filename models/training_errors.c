@@ -21,14 +21,16 @@ const struct key_table training_error_keys = {"training_errors", KEY_ROWS(
     KIND(RUN_DENSE, "dense", "Of dense models, without a pipeline."),
     KIND(RUN_EXPERTS, "experts", "Of mixtures of experts, without a pipeline."),
     KIND(RUN_DENSE_PIPELINE, "dense_pipeline", "Of dense models in a pipeline."),
-    KIND(RUN_EXPERTS_PIPELINE, "experts_pipeline", "Of mixtures of experts in a pipeline."))};
+    KIND(RUN_EXPERTS_PIPELINE, "experts_pipeline", "Of mixtures of experts in a pipeline."),
+    KIND(RUN_RECURRENT_OR_SPARSE, "recurrent_or_sparse",
+         "Of models with recurrent layers or sparse attention, in any layout."))};
 // clang-format on
 
 const char *run_kind_words(enum run_kind kind)
 {
-    static const char *const words[RUN_KINDS] = {"dense models", "mixtures of experts",
-                                                 "dense models in a pipeline",
-                                                 "mixtures of experts in a pipeline"};
+    static const char *const words[RUN_KINDS] = {
+        "dense models", "mixtures of experts", "dense models in a pipeline",
+        "mixtures of experts in a pipeline", "models with recurrent layers or sparse attention"};
     return words[kind];
 }
 

@@ -4,7 +4,14 @@
 
 #include "support/keys.h"
 
-enum run_kind { RUN_DENSE, RUN_EXPERTS, RUN_DENSE_PIPELINE, RUN_EXPERTS_PIPELINE, RUN_KINDS };
+enum run_kind {
+    RUN_DENSE,
+    RUN_EXPERTS,
+    RUN_DENSE_PIPELINE,
+    RUN_EXPERTS_PIPELINE,
+    RUN_RECURRENT_OR_SPARSE,
+    RUN_KINDS
+};
 
 /* Sizes of relative errors, each with its run's language model left out of the fit. */
 struct run_errors {

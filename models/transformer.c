@@ -73,6 +73,18 @@ static double count_parameters(const struct transformer *model, enum weights whi
     return total;
 }
 
+bool transformer_is_recurrent_or_sparse(const struct transformer *model)
+{
+    for (size_t i = 0; i < model->kinds.count; i++) {
+        const struct layer *layer = &model->kinds.items[i].layer;
+        const struct attention *it = &layer->attention;
+        if ((layer->mixer != MIXER_ATTENTION && layer->mixer != MIXER_NONE) || it->selected > 0 ||
+            it->compression > 0 || it->stride > 0)
+            return true;
+    }
+    return false;
+}
+
 double transformer_parameters(const struct transformer *model)
 {
     return count_parameters(model, WEIGHTS_STORED);

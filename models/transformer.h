@@ -76,6 +76,9 @@ struct matrices transformer_matrices(const struct transformer *model, int block)
 
 bool transformer_has_experts(const struct transformer *model);
 
+/* Whether some layer has a mixer other than attention, or attention that skips tokens. */
+bool transformer_is_recurrent_or_sparse(const struct transformer *model);
+
 double transformer_parameters(const struct transformer *model);
 
 /* Those that one token uses. */

@@ -12,6 +12,10 @@
 /* Some seconds' worth for ten places, which only slices that cannot be folded use up. */
 static const double messages_a_place = 100000;
 
+/* Shardings whose teams have no more chips are quick to simulate. They have an allowance of their
+ * own, so that a few with large teams cannot use it up. */
+enum { SMALL_TEAM = 32 };
+
 struct search {
     const struct train_job *job;
     struct device_mesh mesh;
@@ -36,9 +40,17 @@ static double collective_bound_s(void *context, const struct collective *collect
     return *(double *)*place;
 }
 
+/* A slow chip slows only its own stage of a pipeline. */
+static struct estimator bounds_of(struct search *search, const struct candidate *it)
+{
+    double speed = search->chips->speed;
+    return (struct estimator){collective_bound_s, search,
+                              it->sharding.degrees[PARALLEL_PIPELINE] > 1 ? fmax(speed, 1) : speed};
+}
+
 static double step_bound_s(struct search *search, const struct candidate *it)
 {
-    const struct estimator bounds = {collective_bound_s, search, search->chips->speed};
+    const struct estimator bounds = bounds_of(search, it);
     return training_bound_s(&it->training, &it->sharding, search->chips->device, &bounds);
 }
 
@@ -190,7 +202,7 @@ static bool is_slower_than(struct search *search, const struct candidate *it, do
                 &op->collective,
                 graph.ops.items[op->loop].repeat * collective_bound_s(search, &op->collective)};
     qsort(list, count, sizeof *list, longest_first);
-    const struct estimator bounds = {collective_bound_s, search, search->chips->speed};
+    const struct estimator bounds = bounds_of(search, it);
     bool is_slower;
     size_t next = 0;
     do
@@ -223,6 +235,37 @@ static bool simulate(struct search *search, struct candidate *it, size_t places,
     return true;
 }
 
+static bool has_small_teams(const struct sharding *sharding)
+{
+    int largest = sharding->expert_chips;
+    for (int axis = 0; axis < PARALLELISM_AXES; axis++)
+        largest = MAX(largest, sharding->degrees[axis]);
+    return largest <= SMALL_TEAM;
+}
+
+static bool simulate_candidates(struct search *search, int places, struct podsim_error *err)
+{
+    struct ranking *ranking = search->ranking;
+    double messages[2] = {0}; /* spent on large teams, and on small ones */
+    for (int i = 0; i < ranking->fitting; i++) {
+        struct candidate *it = &search->candidates.items[i];
+        double to_beat_s = ranking->best.count == (size_t)places
+                               ? ranked_s(&ranking->best.items[places - 1]) / it->handicap
+                               : INFINITY;
+        if (it->bound_s >= to_beat_s)
+            break;
+        double *spent = &messages[has_small_teams(&it->sharding)];
+        double before = comm_timer_messages(search->chips->timer);
+        if (*spent > messages_a_place * fmax(places, 10) && ranking->best.count > 0)
+            ranking->left_out++;
+        else if ((isinf(to_beat_s) || !is_slower_than(search, it, to_beat_s)) &&
+                 !simulate(search, it, places, err))
+            return false;
+        *spent += comm_timer_messages(search->chips->timer) - before;
+    }
+    return true;
+}
+
 bool rank_shardings(const struct train_job *job, struct device_mesh mesh, const struct trial *chips,
                     int places, struct ranking *out, struct podsim_error *err)
 {
@@ -239,19 +282,7 @@ bool rank_shardings(const struct train_job *job, struct device_mesh mesh, const 
     out->fitting = (int)search.candidates.count;
     if (out->fitting > 0)
         qsort(search.candidates.items, search.candidates.count, sizeof(struct candidate), by_bound);
-    double last_message = comm_timer_messages(chips->timer) + messages_a_place * fmax(places, 10);
-    for (int i = 0; sound && i < out->fitting; i++) {
-        struct candidate *it = &search.candidates.items[i];
-        double to_beat_s = out->best.count == (size_t)places
-                               ? ranked_s(&out->best.items[places - 1]) / it->handicap
-                               : INFINITY;
-        if (it->bound_s >= to_beat_s)
-            break;
-        if (comm_timer_messages(chips->timer) > last_message && out->best.count > 0)
-            out->left_out++;
-        else if (isinf(to_beat_s) || !is_slower_than(&search, it, to_beat_s))
-            sound = simulate(&search, it, places, err);
-    }
+    sound = sound && simulate_candidates(&search, places, err);
     free(search.candidates.items);
     table_release(&search.bounds, free);
 

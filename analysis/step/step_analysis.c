@@ -1,6 +1,7 @@
 #include "analysis/step/step_analysis.h"
 
 #include "sim/workload/program/program_job.h"
+#include "sim/workload/training/layer_shard.h"
 #include "sim/workload/training/step_graph.h"
 #include "sim/workload/training/train_read.h"
 
@@ -98,8 +99,7 @@ struct throughput throughput_of(const struct step_analysis *analysis, double ste
     double tokens = (double)training->batch * training->sequence;
     throughput.tokens = analysis->steps * tokens;
     throughput.tokens_per_s = tokens / step_s;
-    throughput.flop_per_s = throughput.tokens_per_s *
-                            transformer_training_flop(&training->model, training->sequence) / chips;
+    throughput.flop_per_s = throughput.tokens_per_s * useful_flop(training) / chips;
     throughput.mfu = throughput.flop_per_s / dtype_peak_flops(device, training->dtype);
     return throughput;
 }

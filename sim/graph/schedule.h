@@ -55,7 +55,7 @@ static inline double op_mean_repeat(const struct graph *graph, const struct op *
 struct compute_rate {
     double flops;
     double speed;              /* of the slowest */
-    const double *rank_speeds; /* for operations of one rank; NULL if all have that speed */
+    const double *rank_speeds; /* by rank, or a pipeline's stage; NULL if all have that speed */
 };
 
 /* With all its repeats. */

@@ -34,19 +34,43 @@ bool step_timing_add_up(struct step_timing *timing, struct podsim_error *err)
     return true;
 }
 
-static void list_rank_speeds(struct step_timing *timing)
+/* A stage goes at the speed of its own slowest chip. */
+static bool list_stage_speeds(struct step_timing *timing, struct podsim_error *err)
+{
+    const struct speed_source *source = &timing->speed_source;
+    const struct graph *graph = &timing->scheduled->schedule.graph;
+    const struct podsim_call stages = {.axes = graph->stages.axes, .part = graph->stages.part};
+    struct podsim_layout layout;
+    bool found = network_view_layout(&timing->view, &layout, err);
+    for (int stage = 0; stage < graph->stages.count; stage++)
+        APPEND(timing->rank_speeds, 1);
+    int ranks = found ? podsim_group_ranks(&layout.group) : 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        int stage = podsim_team_position(&layout.group, &stages, rank);
+        timing->rank_speeds.items[stage] =
+            fmin(timing->rank_speeds.items[stage], source->of_rank(source->context, rank));
+    }
+    network_layout_release(&layout);
+    return found;
+}
+
+static bool list_rank_speeds(struct step_timing *timing, struct podsim_error *err)
 {
     const struct speed_source *source = &timing->speed_source;
     bool may_differ = timing->scheduled && source->of_rank && timing->speed < 1;
     timing->rank_speeds.count = 0;
+    if (may_differ && timing->timer && timing->scheduled->schedule.graph.stages.count > 0)
+        return list_stage_speeds(timing, err);
     for (int rank = 0; may_differ && rank < timing->scheduled->schedule.ranks; rank++)
         APPEND(timing->rank_speeds, source->of_rank(source->context, rank));
+    return true;
 }
 
 bool step_timing_set_speed(struct step_timing *timing, double speed, struct podsim_error *err)
 {
     timing->speed = speed;
-    list_rank_speeds(timing);
+    if (!list_rank_speeds(timing, err))
+        return false;
     for (struct phase_timing *phase = timing->phases; phase < timing->phases + timing->count;
          phase++)
         phase->current_s = fmax(phase->compute_s / speed, phase_communication_s(phase));

@@ -45,7 +45,7 @@ struct step_timing {
     struct network_view view;
     bool is_single;
     struct speed_source speed_source;
-    LIST(double) rank_speeds; /* from that, if ranks have operations of their own and one is slow */
+    LIST(double) rank_speeds; /* from that, if one is slow and ranks or stages differ */
 };
 
 static inline struct compute_rate step_timing_rate(const struct step_timing *timing)

@@ -1,5 +1,7 @@
 """Pipelines, experts, split sequences, remat lists and products' shapes, against arithmetic."""
 
+import json
+
 from program import HOP, LINK, ProgramTest
 from toy import (ATTENTION_S, EXPERTS, HEAD_S, LAYER_S, LAYER_WEIGHTS, LAYERS, MLP, MLP_WEIGHTS,
                  SEQUENCE, SEQUENCE_S, TABLE, TOY, WEIGHTS, WIDTH, WORDS, training)
@@ -62,6 +64,28 @@ class Pipelines(LayoutTest):
         job = self.pipeline(4, 4000, {"link_bandwidth": "1MB/s"}, interleave=2)
         self.assert_near(job["step_time_s"], 4000 * 2 * INPUT_BYTES / 1e6, 0.01)
 
+    def test_a_slow_chip_slows_only_its_own_stage(self):
+        """At half speed, the last stage adds one stage's time for each microbatch."""
+        stage_s = 3 * LAYERS / 4 * LAYER_S
+        slow = {"at": "0s", "do": "health", "target": "chip:3", "value": 0.5}
+        scenario = training("4", 4, parallel={"pipeline": 4}, model=HEADLESS, override=FREE_LINKS,
+                            events=[slow])
+        after = self.step(scenario, "--at", "1s")["after_events"]
+        self.assert_near(after["step_time_s"], (3 + 2 * 4) * stage_s, 1e-4)
+        for flags in ((), ("--exact",)):
+            self.assert_near(self.ask("run", "s.json", *flags)["end_s"],
+                             10 * after["step_time_s"], 1e-6)
+
+    def test_a_trace_has_a_stages_passes_on_one_row_and_its_sends_on_others(self):
+        scenario = training("2", 4, parallel={"pipeline": 2})
+        self.call("run", self.save("s.json", scenario), "--trace", "--out", "out")
+        events = json.loads((self.folder / "out" / "trace.json").read_bytes())["traceEvents"]
+        rows = {(it["pid"], it["tid"]): it["args"]["name"] for it in events
+                if it["name"] == "thread_name"}
+        self.assertEqual(list(rows.values()).count("stage 1 compute"), 1)
+        self.assertEqual({rows[it["pid"], it["tid"]] for it in events if it["name"] == "pipeline"},
+                         {"stage 1 communication", "stage 2 communication"})
+
     def test_weights_are_gathered_and_scattered_once_a_step(self):
         job = self.step(training("2x2", 16, parallel={"pipeline": 2}, override={"overlap": 0}))
         self.assert_near(job["parts_s"]["fsdp"],
@@ -101,6 +125,9 @@ class Experts(LayoutTest):
         self.assert_near(padded["matmuls"] - even["matmuls"], 3 * LAYERS * MLP_S)
         self.assert_near(padded["expert"] - even["expert"], 4 * LAYERS * INPUT_BYTES / 2 / LINK)
 
+    def test_tokens_that_are_cut_do_not_count_toward_mfu(self):
+        self.assert_near(self.experts(1, 1, capacity_factor=0.5)["mfu"], 1)
+
     def test_all_wait_for_the_busiest_chip(self):
         """The mean of two experts in four strays 1 / sqrt(3) as far as one expert does."""
         for chips, excess in ((4, 0.5), (2, 0.5 / 3**0.5)):
@@ -139,6 +166,11 @@ class Context(LayoutTest):
         self.assertEqual((job["parallel"]["context"], job["parallel"]["fsdp"]), (2, 1))
         self.assert_near(job["parts_s"]["context"], 3 * LAYERS * swap_s(4 * 2 * INPUT_BYTES))
         self.assertEqual(job["memory_bytes"]["weights"], 4 * WEIGHTS / 2)
+
+    def test_the_other_chips_keys_and_values_take_memory_with_their_gradients(self):
+        whole, split = (self.step(training("4", 4, model=HEADLESS, parallel={"context": it}))
+                        ["memory_bytes"] for it in (1, 4))
+        self.assertEqual(split["total"] - whole["total"], 3 * 2 * 2 * INPUT_BYTES)
 
     def test_a_search_keeps_it(self):
         search = self.step(training("2x2", 4, parallel={"context": 2}), "--search")["search"]
@@ -191,6 +223,13 @@ class Devices(LayoutTest):
         for train, factor in (({}, 4), ({"parallel": {"tensor": 2}}, 2), ({"stack": "megatron"}, 2),
                               ({"parallel": {"tensor": 2}, "stack": "pytorch"}, 4)):
             self.assert_near(attention_s(**train), factor * 3 * LAYERS * ATTENTION_S)
+
+    def test_runs_of_attention_do_not_vouch_for_recurrent_layers(self):
+        scenario = training("1", 1, model={"model_type": "mamba", "hidden_size": WIDTH,
+                                           "num_hidden_layers": 2, "vocab_size": WORDS})
+        scenario["pod"] = {"device": "h100", "chips": 1}
+        self.assertEqual(self.step(scenario)["expected_error"],
+                         {"kind": "recurrent_or_sparse", "runs": 0, "median": None, "p90": None})
 
     def test_the_error_to_expect_is_that_of_its_kind(self):
         override = {"training_errors": {"experts": {"runs": 7, "median": 0.12, "p90": 0.3}}}

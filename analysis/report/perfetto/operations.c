@@ -88,9 +88,9 @@ static int take_row(struct operation_drawer *drawer, struct job_rows *rows, cons
                     const struct slice_event *slice)
 {
     static const char *const names[] = {"host", "compute", "communication"};
-    enum row_kind kind = op->kind == OP_COLLECTIVE ? ROW_COMMUNICATION
-                         : op->is_host             ? ROW_HOST
-                                                   : ROW_COMPUTE;
+    /* What a stage does beside its stream of passes is traffic. */
+    bool communicates = op->kind == OP_COLLECTIVE || (op->stage > 0 && op->stream == 0);
+    enum row_kind kind = communicates ? ROW_COMMUNICATION : op->is_host ? ROW_HOST : ROW_COMPUTE;
     long order = (long)(op->rank + op->stage) * ROW_KINDS + kind;
     void **lanes = table_place(&rows->lanes, &order, sizeof order);
     *lanes = *lanes ? *lanes : allocate(1, sizeof(struct lanes));

@@ -17,6 +17,7 @@ struct evaluation {
     int *local_user; /* by user: its number in the body that is being shared out, plus one */
     struct podsim_error *err;
     struct overlap_factors *factors; /* or NULL, to go by mean loads alone */
+    struct body_time *stage_bodies;  /* by stage and body; NULL if all stages have one speed */
 };
 
 struct running_op {
@@ -52,13 +53,20 @@ static int user_of(const struct evaluation *of, int op)
                                                                 : -1;
 }
 
+static struct body_time *bodies_run_by(const struct evaluation *of, const struct op *op)
+{
+    return of->stage_bodies && op->stage > 0
+               ? of->stage_bodies + (op->stage - 1) * of->schedule->bodies.count
+               : of->times->bodies;
+}
+
 static double alone_s(const struct evaluation *of, int number)
 {
     const struct op *op = &of->schedule->graph.ops.items[number];
     const struct op_index *index = &of->schedule->index.items[number];
     if (op->kind == OP_COMPUTE)
         return op_compute_s(op, step_timing_rate(of->timing));
-    return op->repeat * (index->body >= 0 ? of->times->bodies[index->body].time_s
+    return op->repeat * (index->body >= 0 ? bodies_run_by(of, op)[index->body].time_s
                                           : of->timing->phases[index->phase].current_s);
 }
 
@@ -256,6 +264,35 @@ static bool time_body(struct evaluation *of, int number)
     return !body_overlaps(time) || run_body_shared(of, number);
 }
 
+/* Stages share their routines, so each times them again at its own speed. */
+static bool time_stage_bodies(struct evaluation *of)
+{
+    const struct schedule *schedule = of->schedule;
+    const struct body *top = schedule->bodies.items;
+    if (schedule->graph.stages.count == 0 || of->timing->rank_speeds.count == 0)
+        return true;
+    of->stage_bodies =
+        allocate(schedule->graph.stages.count * schedule->bodies.count, sizeof *of->stage_bodies);
+    struct step_timing timing = *of->timing;
+    g_autofree struct op_time *unused = allocate(schedule->members.count, sizeof *unused);
+    struct op_times times = {schedule, .ops = unused};
+    struct evaluation stage = *of;
+    stage.timing = &timing;
+    stage.times = &times;
+    for (int i = 0; i < top->count; i++) {
+        int number = body_members(schedule, top)[i];
+        const struct op *op = &schedule->graph.ops.items[number];
+        int inner = schedule->index.items[number].body;
+        if (op->stage == 0 || inner < 0)
+            continue;
+        timing.speed = timing.rank_speeds.items[op->stage - 1];
+        times.bodies = bodies_run_by(of, op);
+        if (!time_body(&stage, inner))
+            return false;
+    }
+    return true;
+}
+
 static bool evaluate(const struct step_timing *timing, struct op_times *times, bool refines,
                      struct podsim_error *err)
 {
@@ -272,13 +309,14 @@ static bool evaluate(const struct step_timing *timing, struct op_times *times, b
         factors = overlap_factors_open(timing, evaluation.loads);
         evaluation.factors = &factors;
     }
-    bool timed = time_body(&evaluation, 0);
+    bool timed = time_stage_bodies(&evaluation) && time_body(&evaluation, 0);
     for (size_t i = 0; i < users; i++)
         free(evaluation.loads[i].items);
     overlap_factors_release(&factors);
     free(evaluation.loads);
     free(evaluation.has_loads);
     free(evaluation.local_user);
+    free(evaluation.stage_bodies);
     return timed;
 }
 

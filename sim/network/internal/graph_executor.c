@@ -133,8 +133,11 @@ static void end_repeat(void *context)
 static void begin_compute(struct leaf *leaf)
 {
     const struct graph_executor *executor = leaf->executor;
+    struct compute_rate rate = executor->rate;
+    if (rate.rank_speeds && leaf->frame->stage > 0)
+        rate.speed = rate.rank_speeds[leaf->frame->stage - 1];
     leaf->since_s = engine_now();
-    leaf->length_s = leaf->frame->scale * op_compute_s(op_at(executor, leaf->op), executor->rate);
+    leaf->length_s = leaf->frame->scale * op_compute_s(op_at(executor, leaf->op), rate);
     leaf->timer = engine_timer_set(engine_now() + leaf->left * leaf->length_s, end_leaf, leaf);
 }
 

@@ -109,21 +109,10 @@ static void add_activations(struct lister *lister, enum pass pass)
     add_routing(lister, pass);
 }
 
-/* Each chip of a split sequence needs every key and value, or the state that each other chip's part
- * of it leaves, and returns their gradients. */
 static void add_context(struct lister *lister, enum podsim_operation operation)
 {
-    const struct layer *layer = lister->shard->layer;
     const struct sharding *sharding = lister->sharding;
-    if (!layer || sharding->context == 1)
-        return;
-    const struct attention *it = &layer->attention;
-    double tensor = sharding->degrees[PARALLEL_TENSOR];
-    double each = it->key_width + (it->kv_sharing == KV_ONE_VECTOR ? 0 : it->value_width);
-    double heads = it->kv_sharing == KV_EARLIER_LAYER ? 0 : ceil(it->kv_heads / tensor);
-    double tokens = sharding->tokens * sharding->context;
-    double states = floor(tokens / lister->training->sequence) * sharding->context;
-    double elements = tokens * heads * each + states * layer_state(layer) / tensor;
+    double elements = lister->shard->gathered;
     if (elements > 0)
         lister->list.items[lister->list.count++] = (struct comm_op){
             .operation = operation,

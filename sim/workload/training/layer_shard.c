@@ -68,6 +68,22 @@ static void add_matrix(struct layer_shard *shard, const struct remat *remat,
     shard->offloaded += made * output_share(remat->offloaded, it->output);
 }
 
+/* Each chip of a split sequence needs every key and value, or the state that each other chip's part
+ * of it leaves, and returns their gradients. */
+static double context_elements(const struct training *training, const struct sharding *sharding,
+                               const struct layer *layer)
+{
+    if (!layer || sharding->context == 1)
+        return 0;
+    const struct attention *it = &layer->attention;
+    double tensor = sharding->degrees[PARALLEL_TENSOR];
+    double each = it->key_width + (it->kv_sharing == KV_ONE_VECTOR ? 0 : it->value_width);
+    double heads = it->kv_sharing == KV_EARLIER_LAYER ? 0 : ceil(it->kv_heads / tensor);
+    double tokens = sharding->tokens * sharding->context;
+    double states = floor(tokens / training->sequence) * sharding->context;
+    return tokens * heads * each + states * layer_state(layer) / tensor;
+}
+
 /* Between matmuls, a tensor team splits its tokens, so nothing of the full width is kept twice. */
 struct layer_shard layer_shard_of(const struct training *training, const struct sharding *sharding,
                                   int block)
@@ -80,6 +96,7 @@ struct layer_shard layer_shard_of(const struct training *training, const struct 
     struct layer_shard shard = {block, layer, own_matrices(training, sharding, block), tokens,
                                 .inputs = tokens * model->width / tensor};
     shard.residuals = shard.inputs * model->residual_streams;
+    shard.gathered = context_elements(training, sharding, layer);
     add_saved(&shard, remat, TENSOR_INPUT, shard.residuals);
     /* And what the norms make of them. */
     shard.activations = shard.residuals + (layer ? layer_halves(layer) : 2) * shard.inputs;
@@ -95,4 +112,19 @@ struct layer_shard layer_shard_of(const struct training *training, const struct 
         shard.kept =
             shard.activations - operands * (1 - operand_bytes(training) / ACTIVATION_BYTES);
     return shard;
+}
+
+double useful_flop(const struct training *training)
+{
+    const struct transformer *model = &training->model;
+    double flop = transformer_training_flop(model, training->sequence);
+    double dropped = training->capacity_factor > 0 ? 1 - training->capacity_factor : 0;
+    for (size_t kind = 0; dropped > 0 && kind < model->kinds.count; kind++) {
+        const struct matrices list = transformer_matrices(model, FIRST_LAYER_BLOCK + (int)kind);
+        for (const struct matrix *it = list.items; it < list.items + list.count; it++)
+            if (it->is_routed)
+                flop -= dropped * model->kinds.items[kind].count * 3 * 2 * it->uses * it->inputs *
+                        it->outputs;
+    }
+    return flop;
 }

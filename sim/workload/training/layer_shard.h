@@ -22,6 +22,7 @@ struct layer_shard {
     double residuals;   /* what one layer hands to the next */
     double products;    /* of the matmuls */
     double routed;      /* that go to its experts */
+    double gathered;    /* from the chips that split its sequences, itself among them */
     double activations; /* all that the backward pass reads */
     double kept;        /* of those, on the chip */
     double offloaded;   /* and on the host */
@@ -29,6 +30,9 @@ struct layer_shard {
 
 struct layer_shard layer_shard_of(const struct training *training, const struct sharding *sharding,
                                   int block);
+
+/* Of one token, forward and backward: the model's, less what experts drop for lack of capacity. */
+double useful_flop(const struct training *training);
 
 /* The weights that its FSDP team stores between them. */
 static inline double fsdp_weights(const struct layer_shard *shard, const struct sharding *sharding)

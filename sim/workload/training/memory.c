@@ -16,8 +16,9 @@ static const struct {
 } optimizers[] = {
     [OPTIMIZER_ADAM] = {4, 8}, [OPTIMIZER_ADAM_BF16] = {2, 4}, [OPTIMIZER_ADAFACTOR] = {4, 0}};
 
-/* Its weights in the form that matmuls use, the whole of what a tensor team gathers, and the
- * activations that are not kept anyway. */
+/* Its weights in the form that matmuls use, the whole of what a tensor team gathers, the other
+ * chips' parts of a split sequence with their gradients, and the activations that are not kept
+ * anyway. */
 static double workspace_bytes(const struct training *training, const struct sharding *sharding,
                               const struct layer_shard *shard)
 {
@@ -27,6 +28,7 @@ static double workspace_bytes(const struct training *training, const struct shar
         elements = shard->inputs + shard->products / fmax(1, sequences);
     }
     elements += shard->inputs * (sharding->degrees[PARALLEL_TENSOR] - 1);
+    elements += 2 * shard->gathered * (1 - 1.0 / sharding->context);
     double weights =
         holds_weights_whole(sharding) ? 0 : shard->common_weights + shard->routed_weights;
     return weights * operand_bytes(training) + elements * ACTIVATION_BYTES;

@@ -102,6 +102,8 @@ static inline bool has_experts_over_tensor(const struct sharding *sharding)
 static inline enum run_kind run_kind_of(const struct training *training,
                                         const struct sharding *sharding)
 {
+    if (transformer_is_recurrent_or_sparse(&training->model))
+        return RUN_RECURRENT_OR_SPARSE;
     bool has_experts = transformer_has_experts(&training->model);
     if (sharding->degrees[PARALLEL_PIPELINE] > 1)
         return has_experts ? RUN_EXPERTS_PIPELINE : RUN_DENSE_PIPELINE;
