@@ -140,7 +140,7 @@ bool matching_end(struct matching *matching, const struct text_list *paths,
                   struct podsim_error *err)
 {
     for (size_t i = 0; matching->nodes.items && i < matching->sequences.count; i++) {
- const struct sequence *sequence = &matching->sequences.items[i];
+        const struct sequence *sequence = &matching->sequences.items[i];
         if (sequence->members == 0 ? !match_messages(matching, sequence, paths, err)
                                    : !check_done(matching, sequence, paths, err))
             return false;
