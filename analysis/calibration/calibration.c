@@ -20,22 +20,22 @@ static const double tolerance = 1e-4; /* a relative change in the costs that end
 static const double finite_difference = 0.01; /* far above the simulation's rounding */
 
 static const struct {
-    struct fitted_parameter parameter;
+    const char *key;
     const char *unit; /* in the model file */
     double unit_size;
     const char *why_held[CONFOUNDED + 1];
 } parameter_specs[COSTS] = {
-    [COST_BYTE] = {{"link_bandwidth", "link_bytes_per_s", .kind = QUANTITY_RATE},
+    [COST_BYTE] = {"link_bandwidth",
                    "GB/s",
                    1e9,
                    {NULL, "it hardly affects these times; add large sizes",
                     "the rows cannot tell it from the delays; add other sizes"}},
-    [COST_HOP] = {{"link_latency", "link_latency_s", .kind = QUANTITY_TIME},
+    [COST_HOP] = {"link_latency",
                   "us",
                   1e-6,
                   {NULL, "it hardly affects these times; add small sizes on long axes",
                    "the rows cannot tell it from the rest; add small sizes on other slices"}},
-    [COST_LAUNCH] = {{"launch_overhead", "launch_overhead_s", .kind = QUANTITY_TIME},
+    [COST_LAUNCH] = {"launch_overhead",
                      "us",
                      1e-6,
                      {NULL, "it hardly affects these times; add small sizes",
@@ -155,7 +155,7 @@ static void record_parameters(const struct calibrator *calibrator, const struct 
                                   calibrator->model->launch_overhead_s};
     for (int cost = 0; cost < COSTS; cost++) {
         struct fitted_parameter *parameter = &calibrator->calibration->parameters[cost];
-        *parameter = parameter_specs[cost].parameter;
+        parameter->key = parameter_specs[cost].key;
         parameter->held = parameter_specs[cost].why_held[fit->identifiability[cost]];
         parameter->value[BEFORE_FIT] = before[cost];
         parameter->value[AFTER_FIT] =

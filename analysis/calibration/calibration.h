@@ -17,9 +17,7 @@ struct prediction {
 };
 
 struct fitted_parameter {
-    const char *key;      /* as in a model file */
-    const char *json_key; /* with its base unit */
-    enum quantity kind;
+    const char *key; /* as in a model file */
     double value[FIT_PHASES];
     const char *held; /* why the rows cannot determine it; NULL if it was fitted */
 };

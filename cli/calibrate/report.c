@@ -1,5 +1,6 @@
 #include "cli/calibrate/report.h"
 
+#include "models/parameters.h"
 #include "support/columns.h"
 #include "support/document.h"
 #include "support/sanitize.h"
@@ -30,7 +31,7 @@ static json_t *parameters_json(const struct calibration *calibration)
         const struct fitted_parameter *parameter = &calibration->parameters[cost];
         json_t *json = before_and_after(parameter->value[BEFORE_FIT], parameter->value[AFTER_FIT]);
         put(json, "held", parameter->held ? json_string(parameter->held) : json_null());
-        put(parameters, parameter->json_key, json);
+        put(parameters, parameter_json_key(parameter->key), json);
     }
     return parameters;
 }
@@ -106,7 +107,7 @@ static void print_parameters(const struct calibration *calibration, FILE *stream
         ROW(&table, STYLE_PLAIN, parameter->key);
         for (int phase = 0; phase < FIT_PHASES; phase++)
             columns_append(&table, "%s",
-                           show_quantity(parameter->value[phase], parameter->kind).text);
+                           parameter_show(parameter->key, parameter->value[phase]).text);
         if (parameter->held)
             columns_append(&table, "held: %s", parameter->held);
     }
