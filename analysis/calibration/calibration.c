@@ -228,6 +228,12 @@ double calibration_median_error(const struct calibration *calibration, enum fit_
     return count > 0 ? gsl_stats_median(errors, 1, count) : NAN;
 }
 
+json_t *fitted_record(json_t *value, const char *path)
+{
+    return json_pack("{s:o, s:s+}", "value", value, "source", "fitted to ",
+                     sanitize_path(path).text);
+}
+
 json_t *calibration_model(const struct calibration *calibration, const struct device_model *model,
                           const char *path)
 {
@@ -238,10 +244,8 @@ json_t *calibration_model(const struct calibration *calibration, const struct de
             continue;
         double value =
             to_four_digits(parameter->value[AFTER_FIT] / parameter_specs[cost].unit_size);
-        json_t *record =
-            json_pack("{s:s+, s:s+}", "value", show_exact(value).text, parameter_specs[cost].unit,
-                      "source", "fitted to ", sanitize_path(path).text);
-        put(document, parameter->key, record);
+        json_t *written = json_pack("s+", show_exact(value).text, parameter_specs[cost].unit);
+        put(document, parameter->key, fitted_record(written, path));
     }
     return document;
 }

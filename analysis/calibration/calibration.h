@@ -39,6 +39,9 @@ double prediction_error(const struct prediction *prediction, enum fit_phase phas
 double calibration_median_error(const struct calibration *calibration, enum fit_phase phase,
                                 bool large);
 
+/* A model file's entry for a value, which it takes over, with the file at `path` as its source. */
+json_t *fitted_record(json_t *value, const char *path);
+
 /* A complete model file, whose fitted parameters name the file at `path` as their source. */
 json_t *calibration_model(const struct calibration *calibration, const struct device_model *model,
                           const char *path);

@@ -111,12 +111,6 @@ struct run_errors step_calibration_errors(const struct step_calibration *calibra
                                gsl_stats_quantile_from_sorted_data(errors, 1, count, 0.9)};
 }
 
-static json_t *fitted_record(json_t *value, const char *path)
-{
-    return json_pack("{s:o, s:s+}", "value", value, "source", "fitted to ",
-                     sanitize_path(path).text);
-}
-
 static void put_errors(json_t *document, const struct step_calibration *calibration,
                        const char *path)
 {
