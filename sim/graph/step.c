@@ -103,7 +103,9 @@ bool step_compile(struct graph graph, struct step *out, struct podsim_error *err
                          .streams = allocate(graph.ops.count, sizeof *out->streams)};
     struct compiler compiler = {.graph = &out->graph, out};
     if (may_be_phases(&graph) && compile_body(&compiler, TOP_LEVEL, 1, NULL))
-        return true;
+        return (size_t)compiler.next == graph.ops.count ||
+               podsim_fail(err, PODSIM_INTERNAL, "operation %d lies apart from its loop",
+                           compiler.next);
     free(out->phases);
     free(out->streams);
     return step_schedule(graph, out, err);

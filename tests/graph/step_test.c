@@ -76,5 +76,20 @@ START_TEST(a_graph_that_phases_would_slow_down_gets_a_schedule)
 }
 END_TEST
 
-SUITE(a_fork_and_its_join_are_three_phases, nested_loops_multiply_and_are_not_unrolled,
+START_TEST(an_operation_apart_from_its_loop_is_refused_and_not_dropped)
+{
+    struct graph graph = {0};
+    int loop = graph_add_loop(&graph, 2, NULL);
+    graph_add(&graph, computing(1, 1), TOP_LEVEL, &loop, 1);
+    graph_add(&graph, computing(1, 1), loop, NULL, 0);
+    struct step step;
+    struct podsim_error err = {0};
+    ck_assert(!step_compile(graph, &step, &err));
+    assert_contains(err.message, "operation 2 lies apart from its loop");
+    step_release(&step);
+}
+END_TEST
+
+SUITE(an_operation_apart_from_its_loop_is_refused_and_not_dropped,
+      a_fork_and_its_join_are_three_phases, nested_loops_multiply_and_are_not_unrolled,
       a_graph_that_phases_would_slow_down_gets_a_schedule)
