@@ -29,6 +29,9 @@ struct collective {
 
 extern const struct key_table collective_keys;
 
+/* The choices of a key that names an algorithm. */
+struct key_choice collective_algorithm_at(size_t index);
+
 /* Reads those keys of `object`. `shape` is what `axes` refers to, or NULL if the job has none. The
  * caller frees `out->weights`, even after a failure. */
 bool collective_read(const struct field *object, const struct podsim_shape *shape,

@@ -27,7 +27,7 @@ static struct key_choice reduction_at(size_t index)
                                                                  : NULL};
 }
 
-static struct key_choice algorithm_at(size_t index)
+struct key_choice collective_algorithm_at(size_t index)
 {
     return catalog_choice_at(KIND_COLLECTIVE, index);
 }
@@ -64,7 +64,7 @@ const struct key_table collective_keys = {KEY_ROWS(
     {"bytes", "The larger of one rank's input and output. Required; a barrier has none.",
      KEY_BYTES, AT(bytes)},
     {"algorithm", "How the collective is done. Default: auto.", KEY_CHOICE,
-     .choice_at = algorithm_at, .also = SCHEMA(["@own_algorithm"])},
+     .choice_at = collective_algorithm_at, .also = SCHEMA(["@own_algorithm"])},
     {"axes", "Runs the collective along these axes of the slice as written. Default: all.",
      KEY_TEXT, .names = NAMES("x", "xy", "z+dcn"),
      .schema = SCHEMA({"pattern": "^[,+ ]*(([xyzXYZ]|dcn|DCN)[,+ ]*)+$"})},

@@ -45,7 +45,6 @@ static bool are_teams(const struct rank_groups *groups, const struct podsim_grou
 static bool try_parts(const struct rank_groups *groups, const struct podsim_group *whole,
                       struct podsim_call *call)
 {
-
     call->part = (struct podsim_part){0};
     if (are_teams(groups, whole, call))
         return true;

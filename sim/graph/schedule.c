@@ -3,11 +3,6 @@
 #include <glib.h>
 #include <stdlib.h>
 
-static int body_around(const struct schedule *schedule, const struct op *op)
-{
-    return op->loop == TOP_LEVEL ? 0 : schedule->index.items[op->loop].body;
-}
-
 static void index_op(struct schedule *schedule, const struct op *op)
 {
     struct op_index index = {.place = -1, .body = -1, .phase = -1};

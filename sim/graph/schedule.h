@@ -40,6 +40,12 @@ void schedule_release(struct schedule *schedule);
 void schedule_pack(const struct schedule *schedule, struct byte_buffer *buffer);
 struct schedule schedule_unpack(struct byte_buffer *buffer);
 
+/* The one that it is a member of. */
+static inline int body_around(const struct schedule *schedule, const struct op *op)
+{
+    return op->loop == TOP_LEVEL ? 0 : schedule->index.items[op->loop].body;
+}
+
 static inline const int *body_members(const struct schedule *schedule, const struct body *body)
 {
     return schedule->members.items + body->first;

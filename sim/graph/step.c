@@ -115,9 +115,7 @@ static void release_scheduled(struct scheduled_step *scheduled)
 {
     schedule_release(&scheduled->schedule);
     table_release(&scheduled->known_times, free);
-    if (scheduled->traffic)
-        step_release(scheduled->traffic);
-    free(scheduled->traffic);
+    step_destroy(scheduled->traffic);
     free(scheduled->kind_of);
     free(scheduled);
 }
@@ -130,6 +128,13 @@ void step_release(struct step *step)
     free(step->streams);
     graph_release(&step->graph);
     *step = (struct step){0};
+}
+
+void step_destroy(void *step)
+{
+    if (step)
+        step_release(step);
+    free(step);
 }
 
 bool cursor_move_on(struct cursor *cursor, double repeats, int phases)

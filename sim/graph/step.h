@@ -59,6 +59,8 @@ bool cursor_move_on(struct cursor *cursor, double repeats, int phases);
  * a failure. */
 bool step_compile(struct graph graph, struct step *out, struct podsim_error *err);
 void step_release(struct step *step);
+/* Also frees it. It takes NULL, and suits table_release. */
+void step_destroy(void *step);
 
 bool step_communicates(const struct step *step);
 

@@ -21,14 +21,14 @@ static bool number_collectives(struct step *step, struct podsim_error *err)
     struct table numbers = {0};
     for (size_t i = 0; i < step->graph.ops.count && step->count <= MAX_DIFFERENT_COLLECTIVES; i++) {
         const struct op *op = &step->graph.ops.items[i];
-        int body = op->loop == TOP_LEVEL ? 0 : schedule->index.items[op->loop].body;
+
         if (op->kind != OP_COLLECTIVE)
             continue;
         int phase = table_number(&numbers, &op->collective, sizeof op->collective, step->count);
         if (phase == step->count)
             add_phase(step, op);
-        step->phases[phase].repeat +=
-            schedule->bodies.items[body].runs * op_mean_repeat(&step->graph, op);
+        step->phases[phase].repeat += schedule->bodies.items[body_around(schedule, op)].runs *
+                                      op_mean_repeat(&step->graph, op);
         schedule->index.items[i].phase = phase;
     }
     table_release(&numbers, free);

@@ -30,7 +30,7 @@ void op_times_release(struct op_times *times)
     *times = (struct op_times){0};
 }
 
-static void hash_question(const struct step_timing *timing, uint64_t key[2])
+static void hash_timing(const struct step_timing *timing, uint64_t key[2])
 {
     struct byte_buffer question = {0};
     const bool flags[] = {timing->is_single, timing->timer && timing->timer->exact};
@@ -41,8 +41,7 @@ static void hash_question(const struct step_timing *timing, uint64_t key[2])
     for (int i = 0; i < timing->count; i++)
         PUT(&question, timing->phases[i].current_s);
     network_view_pack(&timing->view, &question);
-    for (int half = 0; half < 2; half++)
-        key[half] = hash_bytes(half, question.bytes, question.size);
+    hash_question(&question, key);
     free(question.bytes);
 }
 
@@ -57,7 +56,7 @@ bool graph_timing_of_step(const struct step_timing *timing, double *step_s,
                           struct podsim_error *err)
 {
     uint64_t key[2];
-    hash_question(timing, key);
+    hash_timing(timing, key);
     void **known = table_place(&timing->scheduled->known_times, key, sizeof key);
     struct op_times times = {0};
     if (!*known && graph_timing_of_ops(timing, &times, err)) {

@@ -27,8 +27,7 @@ struct op_times {
 static inline const struct op_time *op_time_of(const struct op_times *times, int op)
 {
     const struct schedule *schedule = times->schedule;
-    int loop = schedule->graph.ops.items[op].loop;
-    int body = loop == TOP_LEVEL ? 0 : schedule->index.items[loop].body;
+    int body = body_around(schedule, &schedule->graph.ops.items[op]);
     return &times->ops[schedule->bodies.items[body].first + schedule->index.items[op].place];
 }
 

@@ -48,18 +48,11 @@ struct imported_program *program_import(const struct program_source *source,
     return NULL;
 }
 
-static void destroy_step(void *step)
-{
-    if (step)
-        step_release(step);
-    free(step);
-}
-
 void imported_program_destroy(struct imported_program *program)
 {
     if (!program)
         return;
-    table_release(&program->steps, destroy_step);
+    table_release(&program->steps, step_destroy);
     if (program->content)
         program->format->destroy(program->content);
     program_summary_release(&program->summary);

@@ -62,7 +62,6 @@ static void drop_other_work(json_t *inherited, json_t *over)
                     drop(inherited, other->name);
 }
 
-/* `is_job` is false for the objects within one. */
 json_t *long_form(const char *key, json_t *value)
 {
     const char *member = same_name(key, "model")     ? "base"
@@ -71,6 +70,7 @@ json_t *long_form(const char *key, json_t *value)
     return member && json_is_string(value) ? checked(json_pack("{s:O}", member, value)) : NULL;
 }
 
+/* `is_job` is false for the objects within one. */
 static json_t *merge(json_t *under, json_t *over, bool is_job)
 {
     /* Two whole models would make a third that nobody described. */

@@ -138,8 +138,7 @@ static void compose(const struct contention_group *group, struct byte_buffer *re
     PUT(request, group->steps);
     for (size_t i = 0; i < group->count; i++)
         pack_part(group, &group->members[i], request);
-    for (int half = 0; half < 2; half++)
-        key[half] = hash_bytes(half, request->bytes, request->size);
+    hash_question(request, key);
 
     for (size_t i = 0; i < group->count; i++) {
         struct start_offset offset = offset_of(group, &group->members[i]);

@@ -168,8 +168,7 @@ static void hash_group(const struct contender *members, size_t count, double ste
         PUT(&question, place);
         pack_conditions(it, &question);
     }
-    for (int half = 0; half < 2; half++)
-        key[half] = hash_bytes(half, question.bytes, question.size);
+    hash_question(&question, key);
     free(question.bytes);
 }
 

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double full = 1 + 1e-5; /* shares are floats */
-
 struct claim {
     int user;
     float share;
@@ -49,7 +47,8 @@ static void consider(struct load_sharing *sharing, const struct load_user *users
     bool has_rivals = false;
     for (int at = last; at; at = claims[at - 1].earlier)
         has_rivals |= users[claims[at - 1].user].party != users[claims[last - 1].user].party;
-    void **like = total > full && has_rivals ? table_place(kept, &likeness, sizeof likeness) : NULL;
+    void **like =
+        total > FULL_LOAD && has_rivals ? table_place(kept, &likeness, sizeof likeness) : NULL;
     if (!like || *like)
         return;
     *like = sharing;
@@ -127,7 +126,7 @@ static bool relieve_worst(const struct load_sharing *sharing, double *speeds)
     const struct claim *claims = sharing->claims.items;
     const struct claim *worst = NULL;
     const struct claim *worst_end = NULL;
-    double most = full;
+    double most = FULL_LOAD;
     for (size_t i = 0, first = 0; i < sharing->ends.count; first = sharing->ends.items[i++]) {
         double total = 0;
         for (int at = (int)first; at < sharing->ends.items[i]; at++)

@@ -6,6 +6,9 @@
 
 #include "sim/network/collective_cost.h"
 
+/* Past this a resource is overloaded. Shares are floats. */
+#define FULL_LOAD (1 + 1e-5)
+
 struct load_user {
     struct resource_loads loads;
     int party; /* users of one party are never active together */

@@ -5,8 +5,6 @@
 #include <glib.h>
 #include <stdlib.h>
 
-static const double full = 1 + 1e-5; /* shares are floats */
-
 enum { MOST_REMEMBERED_SHARERS = 32 };
 
 /* It stands for all the resources that every user loads alike. */
@@ -113,7 +111,7 @@ void op_sharing_destroy(struct op_sharing *sharing)
 
 static bool is_overloaded(const struct link_class *class)
 {
-    return class->load > full && class->sharers.count > 1;
+    return class->load > FULL_LOAD && class->sharers.count > 1;
 }
 
 void op_sharing_add(struct op_sharing *sharing, struct sharer *sharer)

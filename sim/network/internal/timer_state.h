@@ -21,4 +21,11 @@ struct comm_timer {
     struct byte_buffer answer;
 };
 
+/* A key for a question that is too long to keep. */
+static inline void hash_question(const struct byte_buffer *question, uint64_t key[2])
+{
+    for (int half = 0; half < 2; half++)
+        key[half] = hash_bytes(half, question->bytes, question->size);
+}
+
 #endif

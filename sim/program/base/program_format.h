@@ -38,6 +38,8 @@ struct text_list {
     size_t capacity;
 };
 
+void text_list_release(struct text_list *list);
+
 /* Totals are for rank 0 and one step, as the file has them, with loops multiplied out. Start from
  * all zeroes. */
 struct program_summary {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void release_texts(struct text_list *list)
+void text_list_release(struct text_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);
@@ -11,8 +11,8 @@ static void release_texts(struct text_list *list)
 
 void program_summary_release(struct program_summary *summary)
 {
-    release_texts(&summary->unknown_kernels);
-    release_texts(&summary->corrections);
-    release_texts(&summary->files);
+    text_list_release(&summary->unknown_kernels);
+    text_list_release(&summary->corrections);
+    text_list_release(&summary->files);
     *summary = (struct program_summary){0};
 }

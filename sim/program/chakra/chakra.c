@@ -117,9 +117,7 @@ static bool read_trace(const struct program_source *source, struct program_summa
            read_ranks(source, chakra, &paths, &matching, summary, err) &&
            (source->counts_only || join_ranks(&matching, &paths, &chakra->trace, err));
     matching_release(&matching);
-    for (size_t i = 0; i < paths.count; i++)
-        free(paths.items[i]);
-    free((void *)paths.items);
+    text_list_release(&paths);
     return read;
 }
 

@@ -6,8 +6,6 @@
 #include <glib.h>
 #include <stdlib.h>
 
-enum { MAX_MESH_AXES = 8 };
-
 static bool read_numbers(struct field key, struct int_list *out)
 {
     struct podsim_shape shape;
@@ -56,8 +54,8 @@ static bool request_teams(struct field key, const struct int_list *sizes,
         return field_fail(key, "has %s partitions, and the job has %s", show_count(volume).text,
                           show_counted(device_mesh_chips(chips), "chip").text);
     for (size_t i = sizes->count; i > 0; i--) {
-        if (sizes->items[i - 1] > 1 && *count == MAX_MESH_AXES)
-            return field_fail(key, "is past the limit of %d axes longer than 1", MAX_MESH_AXES);
+        if (sizes->items[i - 1] > 1 && *count == MAX_RANK_TEAMS)
+            return field_fail(key, "is past the limit of %d axes longer than 1", MAX_RANK_TEAMS);
         if (sizes->items[i - 1] > 1)
             requests[(*count)++] = (struct team_need){.size = sizes->items[i - 1]};
     }
@@ -72,13 +70,13 @@ static bool request_teams(struct field key, const struct int_list *sizes,
 
 static bool lay_out(struct field key, const struct device_mesh *chips, struct int_list *numbers)
 {
-    struct team_need requests[MAX_MESH_AXES];
-    struct team teams[MAX_MESH_AXES];
+    struct team_need requests[MAX_RANK_TEAMS];
+    struct team teams[MAX_RANK_TEAMS];
     int count = 0;
     if (!request_teams(key, numbers, chips, requests, &count))
         return false;
-    int within[MAX_MESH_AXES];
-    struct team_need in_slice[MAX_MESH_AXES];
+    int within[MAX_RANK_TEAMS];
+    struct team_need in_slice[MAX_RANK_TEAMS];
     for (int i = 0; i < count; i++) {
         within[i] = requests[i].size / (requests[i].spans_slices ? chips->slices : 1);
         in_slice[i] = (struct team_need){.size = within[i]};

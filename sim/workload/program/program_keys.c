@@ -1,14 +1,8 @@
 #include "sim/workload/program/program_keys.h"
 
-#include "sim/plugin/catalog.h"
 #include "support/limits.h"
 
 #include <stdlib.h>
-
-static struct key_choice algorithm_at(size_t index)
-{
-    return catalog_choice_at(KIND_COLLECTIVE, index);
-}
 
 // clang-format off
 const struct key_table program_keys = {.name = "program", .is_merged = true, KEY_ROWS(
@@ -22,7 +16,7 @@ const struct key_table program_keys = {.name = "program", .is_merged = true, KEY
      .schema = SCHEMA({"type": ["array", "string", "null"], "minItems": 1,
                        "items": {"type": "integer", "minimum": 0}})},
     {"algorithm", "For those of its collectives that this algorithm can do. Default: auto.",
-     KEY_CHOICE, .choice_at = algorithm_at, .also = SCHEMA(["@own_algorithm"]),
+     KEY_CHOICE, .choice_at = collective_algorithm_at, .also = SCHEMA(["@own_algorithm"]),
      .places = IN_SCENARIO},
     {"trips", "By name, how many turns each HLO loop takes whose length the module does not fix.",
      KEY_OWN, .schema = SCHEMA({"type": ["object", "null"],

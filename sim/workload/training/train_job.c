@@ -25,17 +25,10 @@ static bool read_spec(const struct workload_input *input, void **spec,
            training_read(input, &job->training, &job->steps, traits);
 }
 
-static void destroy_step(void *step)
-{
-    if (step)
-        step_release(step);
-    free(step);
-}
-
 static void destroy(void *spec)
 {
     struct train_job *job = spec;
-    table_release(&job->known_steps, destroy_step);
+    table_release(&job->known_steps, step_destroy);
     transformer_release(&job->training.model);
     free(job);
 }
