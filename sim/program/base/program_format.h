@@ -61,7 +61,7 @@ struct program_format {
     /* Errors name the file and the place in it. `content` is destroyed even after a failure. */
     bool (*read)(const struct program_source *source, struct program_summary *summary,
                  void **content, struct podsim_error *err);
-    /* One step on this device, with labels that last as long as `content`. Computing has only its
+    /* One step on this device, with names that last as long as `content`. Computing has only its
      * `time_s`. Each collective has its operation, bytes, type and `groups`, in the program's own
      * numbers for ranks; NULL groups are everyone. */
     struct graph (*graph)(const void *content, const struct device_model *device);

@@ -78,11 +78,7 @@ static struct graph lay_out(struct graph graph, const struct program_settings *s
 {
     struct layout layout = {settings, group_of_mesh(&chips->mesh), .graph = &graph};
     for (struct op *op = graph.ops.items; op < graph.ops.items + graph.ops.count; op++) {
-        op->name = op->name ? op->name : op->label;
-        op->label =
-            op->kind == OP_COLLECTIVE && op->collective.operation == PODSIM_PERMUTE && op->rank
-                ? "send"
-                : NULL;
+
         op->rank = op->rank > 0 ? settings->ranks.items[op->rank - 1] + 1 : 0;
         if (op->kind == OP_COLLECTIVE)
             place_collective(&layout, op);

@@ -67,7 +67,7 @@ static struct op op_of(struct writer *writer, const struct trace_node *node)
 {
     struct op op = {OP_COMPUTE,
                     1,
-                    node->name,
+                    .name = node->name,
                     .order = node->order,
                     .rank = node->rank + 1,
                     .is_host = node->kind == NODE_HOST};
@@ -75,6 +75,7 @@ static struct op op_of(struct writer *writer, const struct trace_node *node)
         communicate(&op, node, node->operation, *team_of(writer, node));
     } else if (node->kind == NODE_SEND) {
         const int pair[] = {node->rank, node->peer};
+        op.label = "send";
         communicate(&op, node, PODSIM_PERMUTE,
                     (struct team){graph_add_groups(&writer->graph, pair, 1, 2),
                                   stream_of(node->rank, UNIT_COMMUNICATION)});
