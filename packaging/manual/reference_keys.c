@@ -4,6 +4,7 @@
 #include "sim/scenario/expect_keys.h"
 #include "sim/scenario/job_keys.h"
 #include "sim/scenario/scenario.h"
+#include "support/names.h"
 
 #include <glib.h>
 #include <string.h>
@@ -176,11 +177,18 @@ static const struct section *find_twin(const struct reference *reference,
     return NULL;
 }
 
+/* A key has a row for each place that stores it differently, as a chip's `cores` does. */
+static bool repeats_earlier_key(const struct key_list *keys, size_t index)
+{
+    const struct key_spec *first = keys->items[find_name(keys->names, keys->names[index])];
+    return first != keys->items[index] && strcmp(first->help, keys->items[index]->help) == 0;
+}
+
 static void write_keys(struct reference *reference, const struct key_list *keys)
 {
     const struct section *twin = find_twin(reference, keys);
     for (size_t i = 0; i < keys->count; i++)
-        if (!has_key_like(twin, keys->items[i]))
+        if (!has_key_like(twin, keys->items[i]) && !repeats_earlier_key(keys, i))
             write_key(reference, keys->items[i], 0);
     if (!twin)
         return;
