@@ -43,8 +43,9 @@ void fleet_series_note(struct fleet_series *fleet, const struct ledger *ledger,
         int held = ledger_held_chips(ledger, pool);
         series_set(it->held, now_s, held);
         series_set(it->usable, now_s, held + ledger->pools[pool].unheld[CHIP_USABLE]);
-        power_w += ledger_power_w(ledger, pool);
-        series_set(it->power, now_s, ledger_power_w(ledger, pool));
+        double pool_w = ledger_power_w(ledger, pool);
+        power_w += pool_w;
+        series_set(it->power, now_s, pool_w);
         series_set(it->cost, now_s,
                    (held + ledger_idle_chips(ledger, pool)) * pods->kinds[pool].model->price);
     }
