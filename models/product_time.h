@@ -32,4 +32,10 @@ struct product_time {
 struct product_time product_time_of(const struct device_model *device,
                                     const struct product *product);
 
+/* A rate of 0 is free. */
+static inline double time_at(double amount, double per_s)
+{
+    return per_s > 0 ? amount / per_s : 0;
+}
+
 #endif

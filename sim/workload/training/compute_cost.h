@@ -2,6 +2,7 @@
 #ifndef SIM_WORKLOAD_TRAINING_COMPUTE_COST_H
 #define SIM_WORKLOAD_TRAINING_COMPUTE_COST_H
 
+#include "models/product_time.h"
 #include "sim/workload/training/layer_shard.h"
 
 enum op_category {
@@ -30,11 +31,5 @@ struct compute_cost compute_cost_of(const struct training *training,
                                     const struct sharding *sharding,
                                     const struct layer_shard *shard,
                                     const struct device_model *device);
-
-/* A rate of 0 is free. */
-static inline double time_at(double bytes, double bytes_per_s)
-{
-    return bytes_per_s > 0 ? bytes / bytes_per_s : 0;
-}
 
 #endif

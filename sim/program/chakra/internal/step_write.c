@@ -1,5 +1,7 @@
 #include "sim/program/chakra/internal/step_write.h"
 
+#include "models/product_time.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
@@ -59,8 +61,7 @@ static double compute_s(const struct trace_node *node, const struct device_model
 {
     if (node->time_s > 0 || node->kind == NODE_HOST)
         return node->time_s;
-    return fmax(node->flop / device->flops,
-                device->hbm_bandwidth > 0 ? node->bytes / device->hbm_bandwidth : 0);
+    return fmax(node->flop / device->flops, time_at(node->bytes, device->hbm_bandwidth));
 }
 
 static struct op op_of(struct writer *writer, const struct trace_node *node)

@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-static double time_at(double amount, double per_s)
-{
-    return per_s > 0 ? amount / per_s : 0;
-}
-
 /* Element-wise work that podsim has fused into a product costs what `train` charges for it, which
  * is fitted to real steps, unless the product waits for memory anyway. */
 static double product_s(const struct hlo_product *product, double fused_bytes,
