@@ -4,6 +4,8 @@
 #include "sim/engine/engine.h"
 
 #include <simgrid/kernel/Timer.hpp>
+#include <simgrid/kernel/resource/Action.hpp>
+#include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/kernel/routing/NetZoneImpl.hpp>
 #include <simgrid/s4u/Comm.hpp>
 #include <simgrid/s4u/Engine.hpp>
@@ -16,10 +18,13 @@
 #include <csignal>
 #include <deque>
 #include <map>
+#include <memory>
 
 namespace s4u = simgrid::s4u;
 namespace routing = simgrid::kernel::routing;
+using simgrid::kernel::resource::Action;
 using simgrid::kernel::timer::Timer;
+using Links = std::vector<engine_link *>;
 using Route = std::vector<simgrid::kernel::resource::StandardLinkImpl *>;
 
 struct engine_link {
@@ -37,7 +42,7 @@ struct engine_flow {
 
     State state = State::idle;
     s4u::CommPtr comm;
-    std::vector<engine_link *> links;
+    Links links;             // only if it may have to be sent again
     double unsent_bytes = 0; // beyond the piece in flight
     double lone_bytes_per_s = 0;
     double lone_end_s = 0;
@@ -98,14 +103,17 @@ struct Bridge {
     s4u::Host *source = nullptr;
     s4u::Host *sink = nullptr;
     Route failed_route;
+    Links next_links;
     Route next_route;
     std::deque<engine_link> links;
     long shared_links = 0;
 
-    std::deque<engine_flow> flows;
+    // A deque would allocate now and then, and spoil the strides that execution.c counts on.
+    std::vector<std::unique_ptr<engine_flow>> flows;
     std::vector<engine_flow *> idle;
     std::vector<engine_flow *> ended;
     std::map<double, std::vector<engine_flow *>> lone_ends; // some have since been joined
+    std::vector<Action *> spent;
     bool has_doubling_timer = false;
     bool stopped = false;
 };
@@ -113,10 +121,10 @@ struct Bridge {
 // Never destroyed: tearing a platform down takes time and gains nothing.
 Bridge *bridge = nullptr;
 
-const Route *route_of(const engine_flow *flow)
+const Route *route_of(const Links &links)
 {
     bridge->next_route.clear();
-    for (engine_link *link : flow->links) {
+    for (engine_link *link : links) {
         if (link->shared == nullptr)
             link->shared = bridge->link_factory->add_link(std::to_string(bridge->shared_links++),
                                                           {link->bytes_per_s * units_per_byte});
@@ -141,11 +149,30 @@ void stop_at_next_doubling()
         Timer::set(std::max(2 * s4u::Engine::get_clock(), 1.0), stop_at_next_doubling);
 }
 
+// Freeing an ended flow makes SimGrid walk all that were coupled to it. If none is left moving,
+// that can wait until the next one starts, which after a subsimulation's last round is never.
+void keep_spent_actions(double /*elapsed_s*/)
+{
+    for (simgrid::kernel::resource::Model *model : bridge->engine->get_all_models())
+        if (model->get_started_action_set()->empty())
+            for (Action &action : *model->get_finished_action_set()) {
+                action.ref();
+                bridge->spent.push_back(&action);
+            }
+}
+
+void free_spent_actions()
+{
+    for (Action *action : bridge->spent)
+        action->unref();
+    bridge->spent.clear();
+}
+
 #if SIMGRID_VERSION_MAJOR >= 4
 
-void start_comm(engine_flow *flow, uint64_t size)
+void start_comm(engine_flow *flow, const Route *route, uint64_t size)
 {
-    bridge->world->offer(route_of(flow));
+    bridge->world->offer(route);
     flow->comm = s4u::Comm::sendto_async(bridge->source, bridge->sink, size);
     flow->comm->set_data(flow);
 }
@@ -154,14 +181,14 @@ void start_comm(engine_flow *flow, uint64_t size)
 
 // SimGrid 3.32 lists every new Comm, and scans that list whenever one ends. Failing a Comm at once
 // takes it off the list for good, and it can then be started again and again.
-void start_comm(engine_flow *flow, uint64_t size)
+void start_comm(engine_flow *flow, const Route *route, uint64_t size)
 {
     if (!flow->comm) {
         bridge->world->offer(&bridge->failed_route);
         flow->comm = s4u::Comm::sendto_async(bridge->source, bridge->sink, 1);
         flow->comm->set_data(flow);
     }
-    bridge->world->offer(route_of(flow));
+    bridge->world->offer(route);
     flow->comm->set_state(s4u::Activity::State::INITED);
     flow->comm->set_payload_size(size);
     flow->comm->start();
@@ -169,12 +196,13 @@ void start_comm(engine_flow *flow, uint64_t size)
 
 #endif
 
-void send_piece(engine_flow *flow)
+void send_piece(engine_flow *flow, const Links &links)
 {
     const double bytes = std::min(flow->unsent_bytes, largest_piece_bytes);
     flow->unsent_bytes -= bytes;
     flow->state = engine_flow::State::moving;
-    start_comm(flow, std::max(1LL, std::llround(bytes * units_per_byte)));
+    free_spent_actions();
+    start_comm(flow, route_of(links), std::max(1LL, std::llround(bytes * units_per_byte)));
     if (!bridge->has_doubling_timer)
         stop_at_next_doubling();
 }
@@ -187,7 +215,7 @@ void deliver_ended()
     for (engine_flow *flow : ended) {
         const bool arrived = flow->state == engine_flow::State::arrived && !bridge->stopped;
         if (arrived && flow->unsent_bytes > 0) {
-            send_piece(flow);
+            send_piece(flow, flow->links);
             continue;
         }
         flow->state = engine_flow::State::idle;
@@ -252,7 +280,7 @@ void end_solitude(const engine_link *link)
     if (flow->lone_end_s <= engine_now() + precision_s)
         return;
     flow->unsent_bytes = engine_flow_remaining(flow);
-    send_piece(flow);
+    send_piece(flow, flow->links);
 }
 
 // SimGrid's defaults model TCP. These give plain max-min sharing at the links' full rate.
@@ -276,6 +304,7 @@ void build_platform()
     bridge->world = new Zone("world");
     s4u::Activity::on_completion_cb(note_end);
 #endif
+    s4u::Engine::on_time_advance_cb(keep_spent_actions);
     bridge->source = bridge->world->add_host("source", {1.0});
     bridge->sink = bridge->world->add_host("sink", {1.0});
     s4u::Link *dead = bridge->world->add_link("dead end", {1.0});
@@ -319,8 +348,8 @@ void engine_run(void)
 
 void engine_stop(void)
 {
-    for (engine_flow &flow : bridge->flows)
-        engine_flow_cancel(&flow);
+    for (const auto &flow : bridge->flows)
+        engine_flow_cancel(flow.get());
     bridge->stopped = true;
 }
 
@@ -361,23 +390,24 @@ engine_flow *engine_flow_start(engine_link *const *links, int count, double byte
                                engine_callback *callback, void *context)
 {
     if (bridge->idle.empty())
-        bridge->idle.push_back(&bridge->flows.emplace_back());
+        bridge->idle.push_back(bridge->flows.emplace_back(std::make_unique<engine_flow>()).get());
     engine_flow *flow = bridge->idle.back();
     bridge->idle.pop_back();
 
     bool is_alone = std::isfinite(bytes);
-    flow->links.assign(links, links + count);
-    for (const engine_link *link : flow->links) {
+    bridge->next_links.assign(links, links + count);
+    for (const engine_link *link : bridge->next_links) {
         end_solitude(link);
         is_alone = is_alone && link->shared == nullptr;
     }
+    flow->links.assign(links, links + (is_alone || bytes > largest_piece_bytes ? count : 0));
     flow->unsent_bytes = bytes;
     flow->callback = callback;
     flow->context = context;
     if (is_alone)
         send_alone(flow);
     else
-        send_piece(flow);
+        send_piece(flow, bridge->next_links);
     return flow;
 }
 

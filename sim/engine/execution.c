@@ -181,27 +181,31 @@ static void end_transfer(void *context)
     proceed(execution);
 }
 
-static int links_of(const struct program *program, int node)
+static struct program_route route_or_none(const struct program *program, int node)
 {
     int route = program->nodes.items[node].route;
-    return route < 0 ? 0 : program->routes.items[route].links_a_path;
+    return route < 0 ? (struct program_route){0} : program->routes.items[route];
 }
 
-static int by_links(const void *a, const void *b, void *program)
+static int by_route(const void *a, const void *b, void *program)
 {
-    int first = *(const int *)a;
-    int second = *(const int *)b;
-    int more = links_of(program, first) - links_of(program, second);
-    return more != 0 ? more : first - second;
+    struct program_route first = route_or_none(program, *(const int *)a);
+    struct program_route second = route_or_none(program, *(const int *)b);
+    if (first.heading != second.heading)
+        return first.heading - second.heading;
+    if (first.links_a_path != second.links_a_path)
+        return first.links_a_path - second.links_a_path;
+    return *(const int *)a - *(const int *)b;
 }
 
 /* SimGrid allocates each flow's hops together, and then goes through them link by link. If flows of
- * one length start together, it does so at even strides, which is nearly three times as fast. */
+ * one heading and length start together, it does so at even strides, which is three times as fast.
+ */
 static void order_for_cache(const struct program *program, struct int_list *nodes)
 {
     enum { FEWEST_TO_ORDER = 4096 };
     if (nodes->count >= FEWEST_TO_ORDER)
-        qsort_r(nodes->items, nodes->count, sizeof(int), by_links, (void *)program);
+        qsort_r(nodes->items, nodes->count, sizeof(int), by_route, (void *)program);
 }
 
 struct execution *execution_start(const struct program *program, double scale,

@@ -23,6 +23,7 @@ struct program_route {
     int paths;
     int links_a_path;
     double latency_s;
+    int heading; /* the same for routes that set out the same way */
 };
 
 struct program {

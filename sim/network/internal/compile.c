@@ -74,6 +74,15 @@ static int add_uplinks(struct compiler *compiler, int from, int to)
     return 2 * compiler->multiplicity;
 }
 
+static int heading_of(const struct podsim_route *route)
+{
+    if (route->hops == 0)
+        return 0;
+    int channel = route->channels[0];
+    return podsim_channel(podsim_link_port(podsim_channel_link(channel)),
+                          podsim_channel_inward(channel));
+}
+
 static bool add_route(struct compiler *compiler, int rank, int peer)
 {
     struct program *program = compiler->program;
@@ -89,7 +98,8 @@ static bool add_route(struct compiler *compiler, int rank, int peer)
     }
     int links =
         route.hops + add_uplinks(compiler, from, to); /* between islands there is one path */
-    APPEND(program->routes, (struct program_route){first, route.paths, links, route.latency_s});
+    APPEND(program->routes,
+           (struct program_route){first, route.paths, links, route.latency_s, heading_of(&route)});
     return true;
 }
 
@@ -105,7 +115,7 @@ static void add_memory_route(struct compiler *compiler, int rank)
                                 : (struct link_name){request->family, -1 - chip};
     int link =
         add_link(compiler, (struct link_spec){name, request->of.view->memory_bytes_per_s, 0});
-    APPEND(program->routes, (struct program_route){program->route_links.count, 1, 1, 0});
+    APPEND(program->routes, (struct program_route){program->route_links.count, 1, 1, 0, 0});
     APPEND(program->route_links, link);
 }
 
