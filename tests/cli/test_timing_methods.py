@@ -181,11 +181,19 @@ class Auto(TimingTest):
         self.assert_near(damaged["time_s"], healthy["time_s"], 0.002)
 
     def test_a_tiny_fault_makes_a_small_difference_between_hosts(self):
-        """Even with --exact it gains about 5%, by putting the channels out of step."""
-        request = "all_reduce", 1024, "8GiB", "--device", "h100"
-        healthy, damaged = (self.result(*request, *flags)
-                            for flags in ((), ("--degrade", "chip:5=0.999")))
-        self.assert_near(damaged["time_s"], healthy["time_s"], 0.06)
+        """At these sizes, channels that sent side by side would all wait out each latency, and a
+        fault would gain 6% by putting them out of step."""
+        for request in ((1024, "8GiB"), (256, "1GiB"), (64, "256MiB", "--exact")):
+            healthy, damaged = (
+                self.result("all_reduce", *request, "--device", "h100", *flags)["time_s"]
+                for flags in ((), ("--degrade", "chip:5=0.999")))
+            self.assertGreater(damaged, healthy * (1 - 1e-6))
+            self.assertLess(damaged, healthy * 1.005)
+
+    def test_channels_between_hosts_hide_each_others_latency(self):
+        """Each GPU's link in its host carries 7 of the 8 channels, for 126 rounds."""
+        result = self.result("all_reduce", 64, "256MiB", "--device", "h100")
+        self.assert_near(result["time_s"], 126 * 7 * 2**28 / (64 * 8) / 296.7e9, 0.01)
 
     def test_a_tiny_fault_never_makes_a_large_collective_faster(self):
         for request in (("all_to_all", "16x16x32", "1GiB"), ("all_reduce", "16x20x28", "16MiB"),

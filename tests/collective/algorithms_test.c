@@ -173,8 +173,10 @@ START_TEST(channels_split_the_data_without_losing_any)
     const int channels[] = {2, 3, PODSIM_MAX_CHANNELS};
     for (size_t i = 0; i < LENGTH(channels); i++) {
         struct podsim_call call = {.type = PODSIM_I32, .root = 1, .channels = channels[i]};
-        for (call.count = 1; call.count <= RAGGED; call.count += RAGGED - 1)
+        for (call.count = 1; call.count <= RAGGED; call.count += RAGGED - 1) {
             check_operations(call, torus(2, 3, 1));
+            check_operations(call, hosts(2, 3));
+        }
     }
 }
 END_TEST
