@@ -1,18 +1,5 @@
 #include "support/byte_buffer.h"
 
-#include "support/memory.h"
-
-#include <string.h>
-
-void byte_buffer_put(struct byte_buffer *buffer, const void *bytes, size_t size)
-{
-    if (size == 0)
-        return;
-    buffer->bytes = reserve(buffer->bytes, &buffer->capacity, buffer->size + size, 1);
-    memcpy(buffer->bytes + buffer->size, bytes, size);
-    buffer->size += size;
-}
-
 void byte_buffer_take(struct byte_buffer *buffer, void *bytes, size_t size)
 {
     memcpy(bytes, buffer->bytes + buffer->taken, size);

@@ -2,7 +2,9 @@
 #ifndef SUPPORT_BYTE_BUFFER_H
 #define SUPPORT_BYTE_BUFFER_H
 
-#include <stddef.h>
+#include "support/memory.h"
+
+#include <string.h>
 
 /* Start from all zeroes, and free `bytes`. Things come out in the order in which they went in. */
 struct byte_buffer {
@@ -12,7 +14,17 @@ struct byte_buffer {
     size_t taken;
 };
 
-void byte_buffer_put(struct byte_buffer *buffer, const void *bytes, size_t size);
+/* Inline, since a key is put together from many small members for every question. */
+static inline void byte_buffer_put(struct byte_buffer *buffer, const void *bytes, size_t size)
+{
+    if (size == 0)
+        return;
+    if (buffer->size + size > buffer->capacity)
+        buffer->bytes = reserve(buffer->bytes, &buffer->capacity, buffer->size + size, 1);
+    memcpy(buffer->bytes + buffer->size, bytes, size);
+    buffer->size += size;
+}
+
 void byte_buffer_take(struct byte_buffer *buffer, void *bytes, size_t size);
 
 #define PUT(buffer, value) byte_buffer_put(buffer, &(value), sizeof(__typeof__(value)))

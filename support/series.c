@@ -1,5 +1,6 @@
 #include "support/series.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -27,20 +28,22 @@ static void add_step(struct series *series, double from_s, double value)
 static double merged_value(const struct series *series, size_t first, double from_s, double to_s)
 {
     const struct series_step *steps = series->steps.items;
-    double least = NAN;
-    double most = NAN;
+    double least = INFINITY;
+    double most = -INFINITY;
     double sum = 0;
     double known_s = 0;
     for (size_t i = first; i < series->steps.count && steps[i].from_s < to_s; i++) {
         if (isnan(steps[i].value))
             continue;
-        double end_s = i + 1 < series->steps.count ? fmin(steps[i + 1].from_s, to_s) : to_s;
-        double length_s = end_s - fmax(steps[i].from_s, from_s);
-        least = fmin(least, steps[i].value);
-        most = fmax(most, steps[i].value);
+        double end_s = i + 1 < series->steps.count ? MIN(steps[i + 1].from_s, to_s) : to_s;
+        double length_s = end_s - MAX(steps[i].from_s, from_s);
+        least = MIN(least, steps[i].value);
+        most = MAX(most, steps[i].value);
         sum += length_s * steps[i].value;
         known_s += length_s;
     }
+    if (least > most)
+        return NAN;
     if (series->merge == MERGE_MEAN && least < most)
         return sum / known_s;
     return series->merge == MERGE_MIN ? least : most;

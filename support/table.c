@@ -35,10 +35,20 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
     return hash_mix(hash + rest);
 }
 
+/* Keys are often hundreds of bytes, and a table needs less mixing than hash_bytes gives. */
 static guint hash_entry(const void *pointer)
 {
     const struct entry *entry = pointer;
-    return (guint)hash_bytes(0, entry->key, entry->size);
+    const unsigned char *next = entry->key;
+    uint64_t hash = entry->size;
+    size_t left = entry->size;
+    for (uint64_t word; left >= sizeof word; left -= sizeof word, next += sizeof word) {
+        memcpy(&word, next, sizeof word);
+        hash = ((hash << 29 | hash >> 35) ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    for (; left > 0; left--)
+        hash = hash * 257 + *next++;
+    return (guint)hash_mix(hash);
 }
 
 static gboolean same_key(const void *first, const void *second)

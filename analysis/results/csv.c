@@ -42,7 +42,9 @@ void csv_texts(struct csv *csv, const char *const *texts)
 void csv_number(struct csv *csv, double value)
 {
     start_cell(csv);
-    if (isfinite(value))
+    if (value == 0) /* as most are */
+        putc_unlocked('0', csv->stream);
+    else if (isfinite(value))
         write_exact(value, csv->stream);
 }
 
