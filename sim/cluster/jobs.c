@@ -121,8 +121,12 @@ struct job *jobs_submit(struct jobs *jobs, struct job_record *record, double dur
         return NULL;
     }
 
-    struct job *job = duplicate(&(struct job){jobs, record, demand, .duration_s = duration_s,
-                                              .replica = replica, .reason = ""},
+    struct job *job = duplicate(&(struct job){.jobs = jobs,
+                                              .record = record,
+                                              .demand = demand,
+                                              .duration_s = duration_s,
+                                              .replica = replica,
+                                              .reason = ""},
                                 1, sizeof *job);
     struct podsim_job entry = {.priority = job_template->priority,
                                .user = job_template->user,
@@ -208,7 +212,7 @@ static void note_chips(const struct run_context *run, struct job *job)
     job->record->chips = job->entry->allocation.count;
     if (run->options->details || run->options->record) {
         free(job->record->last_chips);
-        job->record->last_chips = show_chips(&job->entry->allocation);
+        job->record->last_chips = show_chips(&job->entry->allocation, run->hardware->space);
     }
 }
 

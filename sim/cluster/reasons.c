@@ -1,6 +1,7 @@
 #include "sim/cluster/reasons.h"
 
 #include "sim/plugin/catalog.h"
+#include "support/byte_buffer.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -90,39 +91,40 @@ struct start_reason start_reason(const struct scheduling *scheduling,
     return reason;
 }
 
-struct chip_run {
-    int first; /* the first member, for compare_ints */
-    int last;
+struct chip_list {
+    struct byte_buffer text;
+    int first; /* of the run that is not yet written */
+    int count;
 };
 
-static void append_run(GString *text, struct chip_run run)
+static void write_run(struct chip_list *list, char separator)
 {
-    if (text->len > 0)
-        g_string_append_c(text, ' ');
-    g_string_append(text, show_exact(run.first).text);
-    if (run.last > run.first)
-        g_string_append(g_string_append_c(text, '-'), show_exact(run.last).text);
+    char run[2 * sizeof "2147483647"];
+    char *end = put_whole(run, list->first);
+    if (list->count > 1) {
+        *end = '-';
+        end = put_whole(end + 1, list->first + list->count - 1);
+    }
+    *end++ = separator;
+    byte_buffer_put(&list->text, run, end - run);
 }
 
-char *show_chips(const struct podsim_allocation *allocation)
+static void add_run(void *context, int first, int count)
 {
-    LIST(struct chip_run) runs = {0};
-    const int *end = allocation->chips + allocation->count;
-    for (const int *chip = allocation->chips; chip < end; chip++) {
-        int first = *chip;
-        while (chip + 1 < end && chip[1] == *chip + 1)
-            chip++;
-        APPEND(runs, (struct chip_run){first, *chip});
+    struct chip_list *list = context;
+    if (list->count > 0 && first != list->first + list->count) {
+        write_run(list, ' ');
+        list->count = 0;
     }
-    if (runs.count > 1)
-        qsort(runs.items, runs.count, sizeof *runs.items, compare_ints);
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < runs.count; i++) {
-        struct chip_run run = runs.items[i];
-        while (i + 1 < runs.count && runs.items[i + 1].first == run.last + 1)
-            run.last = runs.items[++i].last;
-        append_run(text, run);
-    }
-    free(runs.items);
-    return duplicate_text(text->str);
+    list->first = first - list->count;
+    list->count += count;
+}
+
+char *show_chips(const struct podsim_allocation *allocation, const struct podsim_space *space)
+{
+    struct chip_list list = {0};
+    podsim_allocation_visit(allocation, space, add_run, &list);
+    write_run(&list, '\0');
+    g_autofree unsigned char *roomy = list.text.bytes;
+    return duplicate(roomy, list.text.size, 1);
 }

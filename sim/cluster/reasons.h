@@ -19,6 +19,6 @@ struct start_reason start_reason(const struct scheduling *scheduling,
                                  const struct job_record *overtaken);
 
 /* As evalys reads them: "0-3 8-11". The caller frees it. */
-char *show_chips(const struct podsim_allocation *allocation);
+char *show_chips(const struct podsim_allocation *allocation, const struct podsim_space *space);
 
 #endif

@@ -214,12 +214,19 @@ void placement_list_vital_links(const struct placement *placement, struct int_li
     struct podsim_topology *own = checked(podsim_topology_create(&placement->spec, NULL));
     for (int first = 0; first < placement->count; first += volume) {
         const struct pod *pod = hardware_pod_of(placement->hardware, placement->chips[first]);
-        for (int link = first * PODSIM_PORTS; link < (first + volume) * PODSIM_PORTS; link++)
-            if (podsim_topology_has_link(own, link) &&
-                !podsim_slice_reroutes(view_of(placement->hardware, pod), shape,
-                                       placement->chips[first] - pod->first_chip,
-                                       fleet_link(placement, link) - pod_first_link(pod)))
-                APPEND(*links, fleet_link(placement, link));
+        const struct podsim_pod *view = view_of(placement->hardware, pod);
+        int corner = placement->chips[first] - pod->first_chip;
+        int first_link = pod_first_link(pod);
+        const int *axes = placement->pod_axes[first / volume];
+        for (int link = first * PODSIM_PORTS; link < (first + volume) * PODSIM_PORTS; link++) {
+            int port = (int)podsim_link_port(link);
+            if (port >= PODSIM_AXES || !podsim_topology_has_link(own, link))
+                continue;
+            int in_fleet =
+                podsim_link(placement->chips[podsim_link_chip(link)], (enum podsim_port)axes[port]);
+            if (!podsim_slice_reroutes(view, shape, corner, in_fleet - first_link))
+                APPEND(*links, in_fleet);
+        }
     }
     podsim_topology_destroy(own);
 }

@@ -62,6 +62,11 @@ static int is_below_zero(const struct podsim_chip_state *state)
     return signbit(state->load) || signbit(state->power_w);
 }
 
+static int is_loaded(const struct podsim_chip_state *state)
+{
+    return state->load != 0 || signbit(state->load);
+}
+
 bool podsim_roster_record(struct podsim_roster *roster, int chip, struct podsim_chip_state state)
 {
     if (!is_known(roster, chip))
@@ -71,6 +76,7 @@ bool podsim_roster_record(struct podsim_roster *roster, int chip, struct podsim_
         state.load = 0;
     if (state.load > 1)
         state.load = 1;
+    roster->loaded += is_loaded(&state) - is_loaded(&roster->states[chip]);
     roster->below_zero += is_below_zero(&state) - is_below_zero(&roster->states[chip]);
     roster->states[chip] = state;
     return true;

@@ -12,6 +12,7 @@ struct podsim_roster {
     int chips;
     uint64_t memory_bytes;
     struct podsim_chip_state *states;
+    int loaded;     /* chips whose load is other than +0 */
     int below_zero; /* chips whose load or power sorts before +0 */
 
     struct podsim_assignment {

@@ -24,7 +24,7 @@ static bool insert_period(struct podsim_profile *profile, int index, double star
         return false;
     struct podsim_period *at = profile->periods + index;
     memmove(at + 1, at, (profile->count++ - index) * sizeof *at);
-    *at = (struct podsim_period){start_s, space};
+    *at = (struct podsim_period){start_s, .space = space};
     return true;
 }
 
@@ -139,8 +139,10 @@ static bool may_fit_throughout(struct podsim_profile *profile, int first, int en
                                const struct podsim_job *job)
 {
     podsim_space_copy(profile->window, profile->periods[first].space);
-    for (int i = first + 1; i < end; i++)
-        podsim_space_intersect(profile->window, profile->periods[i].space);
+    for (const struct podsim_period *it = profile->periods + first + 1; it < profile->periods + end;
+         it++)
+        if (it->has_reservation)
+            podsim_space_intersect(profile->window, it->space, it->reserved);
     podsim_space_recount(profile->window);
     return podsim_space_may_fit(profile->window, job->request);
 }
@@ -171,6 +173,18 @@ int podsim_profile_find_slot(struct podsim_profile *profile, const struct podsim
     return -1;
 }
 
+static void note_reservation(struct podsim_period *period,
+                             const struct podsim_allocation *allocation)
+{
+    struct podsim_word_range *range = &period->reserved;
+    period->has_reservation = true;
+    for (int i = 0; allocation && i < allocation->footing->count; i++) {
+        int word = allocation->footing->masks[i].word;
+        range->first = range->end == 0 || word < range->first ? word : range->first;
+        range->end = word < range->end ? range->end : word + 1;
+    }
+}
+
 /* Takes an allocation or, if that is NULL, a number of chips. */
 static bool take(struct podsim_profile *profile, int first, const struct podsim_job *job,
                  const struct podsim_allocation *allocation)
@@ -182,6 +196,7 @@ static bool take(struct podsim_profile *profile, int first, const struct podsim_
     if ((end == profile->count || profile->periods[end].start_s > end_s) &&
         !insert_period(profile, end, end_s, profile->periods[end - 1].space))
         return false;
+    note_reservation(&profile->periods[first], allocation);
     for (int i = first; i < end; i++) {
         struct podsim_space *space = profile->periods[i].space;
         if (allocation) {

@@ -9,6 +9,9 @@
 struct podsim_period {
     double start_s;
     struct podsim_space *space;
+    /* Only reservations that start with it leave less free than before, and only in these words. */
+    bool has_reservation;
+    struct podsim_word_range reserved;
 };
 
 struct podsim_profile {

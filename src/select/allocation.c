@@ -36,6 +36,7 @@ static bool find_masks(const struct podsim_space *space, const int *chips, int c
     struct podsim_space_shared *shared = space->shared;
     const int *first_chip = shared->first_chip;
     bool ok = true;
+    int words = 0;
     for (int i = 0, pod = 0, length; ok && i < count; i += length) {
         int chip = chips[i];
         if (chip < first_chip[pod] || chip >= first_chip[pod + 1])
@@ -51,16 +52,18 @@ static bool find_masks(const struct podsim_space *space, const int *chips, int c
                                                 WORD_BITS - offset));
         uint64_t run = bits_low(length) << offset;
         uint64_t *gathered = &shared->scratch_bits[word];
-        if (*gathered == 0)
-            footing->masks[footing->count++] = (struct podsim_word_mask){pod, word, 0};
+        /* Without a branch, which rows that straddle words would defeat. */
+        footing->masks[words] = (struct podsim_word_mask){pod, .word = word};
+        words += *gathered == 0;
         if (*gathered & run)
             ok = podsim_fail(err, PODSIM_ILLEGAL_DECISION, "chip %d is given twice",
                              chip - offset + __builtin_ctzll(*gathered & run));
         *gathered |= run;
     }
-    for (struct podsim_word_mask *mask = footing->masks; mask < footing->masks + footing->count;
-         mask++) {
+    footing->count = words;
+    for (struct podsim_word_mask *mask = footing->masks; mask < footing->masks + words; mask++) {
         mask->bits = shared->scratch_bits[mask->word];
+        mask->chips = bits_in(mask->bits);
         shared->scratch_bits[mask->word] = 0;
         footing->spans_pods |= mask->pod != footing->masks->pod;
     }
@@ -81,7 +84,7 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
     if (count < 1)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "no chips are given");
     int words = space->shared->first_word[space->shared->fleet->pod_count];
-    size_t masks = count < words ? count : words;
+    size_t masks = least_of(count, words) + 1; /* find_masks writes one ahead */
     allocation->chips = malloc(count * sizeof *chips);
     allocation->footing = malloc(sizeof *allocation->footing +
                                  masks * sizeof(struct podsim_word_mask) + count * sizeof *chips);
@@ -99,6 +102,31 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
         return true;
     podsim_allocation_release(allocation);
     return false;
+}
+
+void podsim_allocation_visit(const struct podsim_allocation *allocation,
+                             const struct podsim_space *space,
+                             void (*visit)(void *context, int first, int count), void *context)
+{
+    const struct podsim_space_shared *shared = space->shared;
+    const struct podsim_footing *footing = allocation->footing;
+    struct podsim_word_mask at = *footing->masks;
+    for (int i = 0; i < footing->count; i++) {
+        shared->scratch_bits[footing->masks[i].word] = footing->masks[i].bits;
+        at = footing->masks[i].word < at.word ? footing->masks[i] : at;
+    }
+    for (int left = footing->count; left > 0; at.word++) {
+        at.pod += at.word == shared->first_word[at.pod + 1];
+        int first = shared->first_chip[at.pod] + (at.word - shared->first_word[at.pod]) * WORD_BITS;
+        uint64_t rest = shared->scratch_bits[at.word];
+        shared->scratch_bits[at.word] = 0;
+        for (left -= rest != 0; rest;) {
+            int start = __builtin_ctzll(rest);
+            uint64_t carried = rest + bits_mask(start); /* to just past the run */
+            visit(context, first + start, (carried ? __builtin_ctzll(carried) : WORD_BITS) - start);
+            rest &= carried;
+        }
+    }
 }
 
 static int chips_wanted_in_kind(const struct podsim_pod *pod, const struct podsim_request *request)

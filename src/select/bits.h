@@ -39,10 +39,11 @@ static inline uint64_t bits_low(int length)
 /* So many chips from `first` on, from 1 to a word of them, as the lowest bits. */
 static inline uint64_t bits_get(const uint64_t *bits, int first, int length)
 {
-    const uint64_t *word = bits + (unsigned)first / WORD_BITS;
-    int offset = (int)((unsigned)first % WORD_BITS);
-    uint64_t rest = offset + length > WORD_BITS ? word[1] << (WORD_BITS - offset) : 0;
-    return (word[0] >> offset | rest) & bits_low(length);
+    /* The two words may be the same, which costs less than a branch that is hard to foresee. */
+    uint64_t low = bits[(unsigned)first / WORD_BITS];
+    uint64_t high = bits[(unsigned)(first + length - 1) / WORD_BITS];
+    unsigned offset = (unsigned)first % WORD_BITS;
+    return (low >> offset | high << -offset % WORD_BITS) & bits_low(length);
 }
 
 /* Whether `length` chips from `first` on are all members. */
@@ -92,6 +93,24 @@ static inline int bits_next(const uint64_t *bits, int chip, int end)
         chip += WORD_BITS - chip % WORD_BITS;
     }
     return end;
+}
+
+/* Lists the first members of `end` chips, up to `most`, and returns how many. */
+static inline int bits_list(const uint64_t *bits, int end, int most, int *chips)
+{
+    int count = 0;
+    for (int first = 0; first < end && count < most; first += WORD_BITS) {
+        uint64_t rest = *bits++;
+        if (rest == UINT64_MAX && count + WORD_BITS <= most) {
+            for (int i = 0; i < WORD_BITS; i++)
+                chips[count + i] = first + i;
+            count += WORD_BITS;
+            continue;
+        }
+        for (; rest && count < most; rest &= rest - 1)
+            chips[count++] = first + __builtin_ctzll(rest);
+    }
+    return count;
 }
 
 #endif

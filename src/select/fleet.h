@@ -61,6 +61,11 @@ bool podsim_allocation_arrange(struct podsim_allocation *allocation,
                                const struct podsim_space *space,
                                const struct podsim_request *request, struct podsim_error *err);
 
+/* Visits its chips in ascending order, a run at a time. One run may go on from the last. */
+void podsim_allocation_visit(const struct podsim_allocation *allocation,
+                             const struct podsim_space *space,
+                             void (*visit)(void *context, int first, int count), void *context);
+
 /* Whether the fleet's strategy or placement chose its chips, rather than a policy. */
 bool podsim_allocation_was_placed(const struct podsim_allocation *allocation);
 

@@ -180,8 +180,7 @@ static void sort_chosen(const struct search *search, int pod, int count, uint64_
         return;
     return_bits(search, pod);
     put_chosen(search, count, bits);
-    for (int i = 0, chip = -1; i < count; i++)
-        chips[i] = chip = bits_next(bits, chip + 1, chips_in(search, pod));
+    bits_list(bits, chips_in(search, pod), count, chips);
 }
 
 static bool choose_among(struct search *search, int pod, int wanted, uint64_t *bits)

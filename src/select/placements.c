@@ -24,8 +24,8 @@ struct search {
     bool found_disconnected;
     bool skips_disconnected;
     bool skips_broken_cubes;
-    uint64_t cubes; /* the last answer of free_cubes, and for which chip */
-    int cubes_first;
+    int counted_cube; /* the corner of the last whose free chips were counted, and their number */
+    int counted_free;
     int blocked_x; /* of the row that last kept a box from being free */
     int blocked_y;
     struct podsim_rotation rotations[PODSIM_ROTATIONS]; /* of a box */
@@ -43,7 +43,7 @@ static struct search search_for(const struct podsim_vacancies *vacancies,
                            twisted,
                            .chips = chips,
                            .skips_broken_cubes = chips,
-                           .cubes_first = -1,
+                           .counted_cube = -1,
                            .best_fragmentation = INT_MAX};
 }
 
@@ -202,66 +202,91 @@ static bool is_broken_cube(const struct search *search, const int origin[PODSIM_
 }
 
 /* Bit k is set if a free cube has its corner k chips along z from `first`, of `length` in all. */
-static uint64_t free_cubes(const struct search *search, int first, int length)
+static inline uint64_t free_cubes(const struct search *search, int first, int length)
 {
     const int *stride = search->topology->stride;
-    uint64_t common = free_from(search, first, length);
+    const uint64_t *bits = search->vacancies->bits;
+    /* The last row goes first, since it is the one that may be cut short. */
+    int last = first + (PODSIM_CUBE_EDGE - 1) * (stride[0] + stride[1]);
+    uint64_t common = free_from(search, last, length);
     uint64_t corners = 0x1111111111111111U & common;
-    for (int i = 0; corners && i < PODSIM_CUBE_EDGE; i++) {
+    length = corners ? WORD_BITS - __builtin_clzll(common) : 0;
+    for (int i = 0; corners && i < PODSIM_CUBE_EDGE; i++, first += stride[0]) {
         for (int j = 0; j < PODSIM_CUBE_EDGE; j++)
-            common &= free_from(search, first + i * stride[0] + j * stride[1], length);
+            common &= bits_get(bits, first + j * stride[1], length);
         corners &= common & common >> 1 & common >> 2 & common >> 3;
     }
     return corners;
 }
 
-/* The same from this cube to the end of its word of the row. */
-static uint64_t free_cubes_from(struct search *search, const int origin[PODSIM_AXES])
+/* Goes through the free cubes in order, a word of a row at a time. */
+struct cube_walk {
+    int word[PODSIM_AXES]; /* where that begins */
+    uint64_t corners;      /* of its cubes that are still to come */
+    struct box cube;
+};
+
+/* Its first step finds the first free cube from this one on. */
+static struct cube_walk walk_from(const struct search *search, const struct box *first)
 {
-    const int *stride = search->topology->stride;
+    const int *origin = first->origin;
     int offset = origin[2] % WORD_BITS;
-    int first = origin[0] * stride[0] + origin[1] * stride[1] + origin[2] - offset;
-    int left = stride[1] - origin[2] + offset;
-    if (offset == 0 || first != search->cubes_first) {
-        search->cubes = free_cubes(search, first, left < WORD_BITS ? left : WORD_BITS);
-        search->cubes_first = first;
-    }
-    return search->cubes >> offset;
+    int left = search->topology->stride[1] - origin[2] + offset;
+    int chip = podsim_shape_index(&search->topology->spec.shape, origin) - offset;
+    uint64_t corners = free_cubes(search, chip, left < WORD_BITS ? left : WORD_BITS);
+    return (struct cube_walk){
+        {origin[0], origin[1], origin[2] - offset}, corners >> offset << offset, *first};
 }
 
-/* Steps `origin` to the next free cube; start with a z of -PODSIM_CUBE_EDGE. */
-static bool next_free_cube(struct search *search, int origin[PODSIM_AXES])
+/* Moves on to the next word that has a free cube. */
+static bool next_word(const struct search *search, struct cube_walk *walk)
 {
     const int *size = search->topology->spec.shape.size;
-    for (;;) {
-        int axis = PODSIM_AXES - 1;
-        for (; axis >= 0 && (origin[axis] += PODSIM_CUBE_EDGE) >= size[axis]; axis--)
-            origin[axis] = 0;
-        if (axis < 0)
-            return false;
-        uint64_t corners = free_cubes_from(search, origin);
-        origin[2] += corners ? __builtin_ctzll(corners)
-                             : WORD_BITS - origin[2] % WORD_BITS - PODSIM_CUBE_EDGE;
-        if (corners && !is_broken_cube(search, origin) &&
+    int x = walk->word[0];
+    int y = walk->word[1];
+    int z = walk->word[2];
+    uint64_t corners = 0;
+    while (!corners) {
+        if ((z += WORD_BITS) >= size[2]) {
+            z = 0;
+            y = y + PODSIM_CUBE_EDGE < size[1] ? y + PODSIM_CUBE_EDGE : 0;
+            if (y == 0 && (x += PODSIM_CUBE_EDGE) >= size[0])
+                return false;
+        }
+        corners = free_cubes(search, (x * size[1] + y) * size[2] + z,
+                             size[2] - z < WORD_BITS ? size[2] - z : WORD_BITS);
+    }
+    *walk = (struct cube_walk){{x, y, z}, corners, {walk->cube.rotation, {x, y, z}}};
+    return true;
+}
+
+static bool next_free_cube(const struct search *search, struct cube_walk *walk)
+{
+    int *origin = walk->cube.origin;
+    while (walk->corners || next_word(search, walk)) {
+        origin[2] = walk->word[2] + __builtin_ctzll(walk->corners);
+        walk->corners &= walk->corners - 1;
+        if (!is_broken_cube(search, origin) &&
             !(search->skips_disconnected && is_disconnected_cube(search, origin)))
             return true;
     }
+    return false;
 }
 
-/* Takes `cube`, and as many of the free ones after it as are needed. */
-static bool take_cubes(struct search *search, struct box cube)
+/* Takes the cube that the walk is at, and as many of the free ones after it as are needed. */
+static bool take_cubes(const struct search *search, struct cube_walk walk)
 {
-    struct podsim_shape cubes = *search->shape;
-    for (int axis = 0; axis < PODSIM_AXES; axis++)
-        cubes.size[axis] /= PODSIM_CUBE_EDGE;
-    for (int i = 0; i < podsim_shape_volume(&cubes); i++) {
-        if (i > 0 && !next_free_cube(search, cube.origin))
-            return false;
-        if (!search->chips)
-            continue;
-        int at[PODSIM_AXES];
-        podsim_shape_locate(&cubes, i, at);
-        list_cube(search, &cube, PODSIM_CUBE_EDGE * podsim_shape_index(search->shape, at));
+    const int *size = search->shape->size;
+    for (int x = 0; x < size[0]; x += PODSIM_CUBE_EDGE) {
+        for (int y = 0; y < size[1]; y += PODSIM_CUBE_EDGE) {
+            for (int z = 0; z < size[2]; z += PODSIM_CUBE_EDGE) {
+                int rank = (x * size[1] + y) * size[2] + z;
+                if (rank > 0 && !next_free_cube(search, &walk))
+                    return false;
+                if (search->chips)
+                    list_cube(search, &walk.cube, rank);
+            }
+        }
     }
     return true;
 }
@@ -269,8 +294,8 @@ static bool take_cubes(struct search *search, struct box cube)
 /* Takes the first free cubes. If failed links cut those, it starts again one cube later. */
 static bool assemble(struct search *search, const struct podsim_rotation *rotation)
 {
-    struct box first = {rotation, {0, 0, -PODSIM_CUBE_EDGE}};
-    while (next_free_cube(search, first.origin) && take_cubes(search, first)) {
+    struct cube_walk first = walk_from(search, &(struct box){.rotation = rotation});
+    while (next_free_cube(search, &first) && take_cubes(search, first)) {
         if (!search->chips || links_work(search))
             return true;
         search->found_disconnected = true;
@@ -343,15 +368,29 @@ static int exposure(const struct search *search, const struct box *box)
     return exposed;
 }
 
-/* On an optical pod, what matters is to leave cubes whole. */
-static int fragmentation(const struct search *search, const struct box *box)
+static int free_in_cube(struct search *search, const int within[PODSIM_AXES])
 {
-    if (!search->vacancies->pod->optical)
-        return exposure(search, box);
-    int cube[PODSIM_AXES];
+    const int *stride = search->topology->stride;
+    int corner = 0;
     for (int axis = 0; axis < PODSIM_AXES; axis++)
-        cube[axis] = box->origin[axis] - box->origin[axis] % PODSIM_CUBE_EDGE;
-    return count_free(search, cube, upright_cube.length);
+        corner += (within[axis] & -PODSIM_CUBE_EDGE) * stride[axis];
+    if (corner != search->counted_cube) {
+        uint64_t rows = 0;
+        for (int i = 0; i < PODSIM_CUBE_EDGE; i++)
+            for (int j = 0; j < PODSIM_CUBE_EDGE; j++)
+                rows = rows << PODSIM_CUBE_EDGE |
+                       free_from(search, corner + i * stride[0] + j * stride[1], PODSIM_CUBE_EDGE);
+        search->counted_cube = corner;
+        search->counted_free = bits_in(rows);
+    }
+    return search->counted_free;
+}
+
+/* On an optical pod, what matters is to leave cubes whole. */
+static int fragmentation(struct search *search, const struct box *box)
+{
+    return search->vacancies->pod->optical ? free_in_cube(search, box->origin)
+                                           : exposure(search, box);
 }
 
 static bool is_acceptable(const struct search *search, const struct box *box)
@@ -384,7 +423,9 @@ static bool is_far_from_used(struct search *search, const int origin[PODSIM_AXES
 /* Keeps the box if it is the best so far. */
 static void consider_box(struct search *search, const struct box *box, bool is_best_fit)
 {
-    if (!podsim_may_start(search->vacancies->pod, box->rotation, box->origin) ||
+    bool is_in_worse_cube = is_best_fit && search->vacancies->pod->optical &&
+                            free_in_cube(search, box->origin) >= search->best_fragmentation;
+    if (is_in_worse_cube || !podsim_may_start(search->vacancies->pod, box->rotation, box->origin) ||
         !is_free(search, box->origin, box->rotation->length))
         return;
     int score = is_best_fit ? fragmentation(search, box) : 0;
@@ -522,10 +563,12 @@ bool podsim_slice_at(const struct podsim_vacancies *vacancies, const struct pods
     if (podsim_is_assembled(pod, shape)) {
         rotations[rotation] = upright_cube;
         memcpy(rotations[rotation].pod_axis, podsim_axis_orders[rotation], sizeof box.origin);
-        return (box.origin[0] | box.origin[1] | box.origin[2]) % PODSIM_CUBE_EDGE == 0 &&
-               is_free(&search, box.origin, upright_cube.length) &&
-               !is_broken_cube(&search, box.origin) && take_cubes(&search, box) &&
-               links_work(&search);
+        if ((box.origin[0] | box.origin[1] | box.origin[2]) % PODSIM_CUBE_EDGE != 0 ||
+            !is_free(&search, box.origin, upright_cube.length) ||
+            is_broken_cube(&search, box.origin))
+            return false;
+        struct cube_walk walk = walk_from(&search, &box);
+        return next_free_cube(&search, &walk) && take_cubes(&search, walk) && links_work(&search);
     }
     if (rotation < podsim_rotations(pod, shape, rotations))
         consider_box(&search, &box, false);

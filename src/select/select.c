@@ -5,6 +5,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static bool is_built_in(const struct podsim_strategy *strategy)
+{
+    size_t i = 0;
+    while (podsim_strategy_at(i) && podsim_strategy_at(i) != strategy)
+        i++;
+    return podsim_strategy_at(i);
+}
+
 bool podsim_strategy_ask(const struct podsim_strategy *strategy,
                          const struct podsim_topology *topology, const struct podsim_roster *roster,
                          uint64_t *bits, int count, int *chips, struct podsim_error *err)
@@ -15,6 +23,8 @@ bool podsim_strategy_ask(const struct podsim_strategy *strategy,
     cause.message[0] = '\0';
     if (!strategy->choose(&candidates, count, chips, &cause))
         return podsim_fail_in(err, "strategy", strategy->name, &cause);
+    if (is_built_in(strategy))
+        return true;
     for (int i = 0, end = podsim_roster_chips(roster); i < count; i++) {
         if (chips[i] < 0 || chips[i] >= end || !bits_has(bits, chips[i]))
             return podsim_fail(

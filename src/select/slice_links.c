@@ -20,13 +20,14 @@ bool podsim_slice_reroutes(const struct podsim_pod *pod, const struct podsim_sha
     int port = (int)podsim_link_port(link);
     if (pod->reroutes == PODSIM_REROUTES_ALL || port >= PODSIM_AXES)
         return true;
-    if (pod->reroutes == PODSIM_REROUTES_NONE)
+    if (pod->reroutes == PODSIM_REROUTES_NONE ||
+        place_in_cube(pod->topology, podsim_link_chip(link), port) != PODSIM_CUBE_EDGE - 1)
         return false;
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         if (shape->size[axis] % PODSIM_CUBE_EDGE != 0 ||
             place_in_cube(pod->topology, corner, axis) != 0)
             return false;
-    return place_in_cube(pod->topology, podsim_link_chip(link), port) == PODSIM_CUBE_EDGE - 1;
+    return true;
 }
 
 bool podsim_cube_is_broken(const struct podsim_pod *pod, int corner)
@@ -81,9 +82,25 @@ static bool copy_failures(const struct podsim_pod *pod, const struct podsim_slic
     return true;
 }
 
+/* Failures along one axis, such as a switch's, leave the layers across it whole, and part two of
+ * those only if there are as many as a layer has chips. */
+static bool is_surely_connected(const struct podsim_topology *own)
+{
+    int along[PODSIM_AXES] = {0};
+    int chips = own->failed_links > 0 ? own->spec.chips : 0;
+    for (int chip = 0; (chip = bits_next(own->failed_at, chip, chips)) < chips; chip++)
+        for (int axis = 0; axis < PODSIM_AXES; axis++)
+            along[axis] += podsim_link_share(own, podsim_link(chip, (enum podsim_port)axis)) == 0;
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        if (along[axis] == own->failed_links &&
+            along[axis] < own->spec.chips / own->spec.shape.size[axis])
+            return true;
+    return false;
+}
+
 static bool check_connected(const struct podsim_topology *own, struct podsim_error *err)
 {
-    if (own->failed_links == 0)
+    if (is_surely_connected(own))
         return true;
     int *labels = calloc(own->spec.chips, sizeof *labels);
     int parts = 1;

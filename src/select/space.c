@@ -195,7 +195,7 @@ int podsim_space_first_chip(const struct podsim_space *space, int pod)
 static struct podsim_word_mask mask_in_pod(const struct podsim_space *space, int pod, int chip)
 {
     return (struct podsim_word_mask){pod, space->shared->first_word[pod] + chip / WORD_BITS,
-                                     bits_mask(chip)};
+                                     bits_mask(chip), 1};
 }
 
 static struct podsim_word_mask mask_of(const struct podsim_space *space, int chip)
@@ -204,14 +204,27 @@ static struct podsim_word_mask mask_of(const struct podsim_space *space, int chi
     return mask_in_pod(space, pod, chip - space->shared->first_chip[pod]);
 }
 
-/* Frees all the mask's chips, or takes them. */
-static inline void set_free(struct podsim_space *space, struct podsim_word_mask mask, bool is_free)
+/* How many of the mask's chips are among these bits, as nearly always all are. */
+static inline int count_of(const struct podsim_word_mask *mask, uint64_t bits)
 {
-    uint64_t *word = &space->free[mask.word];
-    uint64_t changed = mask.bits & (is_free ? ~*word : *word);
-    int gained = is_free ? bits_in(changed) : -bits_in(changed);
-    *word ^= changed;
-    space->free_in_pod[mask.pod] += gained;
+    return __builtin_expect(!(mask->bits & ~bits), true) ? mask->chips : bits_in(mask->bits & bits);
+}
+
+/* Frees those of the mask's chips that are `among` these, or takes them. Returns how many more are
+ * free. */
+static inline int set_free(const struct podsim_space *space, const struct podsim_word_mask *mask,
+                           uint64_t among, bool is_free)
+{
+    uint64_t *word = &space->free[mask->word];
+    among &= is_free ? ~*word : *word;
+    int changed = count_of(mask, among);
+    *word ^= mask->bits & among;
+    return is_free ? changed : -changed;
+}
+
+static void count_free(struct podsim_space *space, int pod, int gained)
+{
+    space->free_in_pod[pod] += gained;
     space->free_chips += gained;
 }
 
@@ -220,7 +233,8 @@ void podsim_space_mark_usable(struct podsim_space *space, int chip, bool usable)
     struct podsim_word_mask mask = mask_of(space, chip);
     uint64_t *word = &space->usable[mask.word];
     *word = usable ? *word | mask.bits : *word & ~mask.bits;
-    set_free(space, mask, usable && !(space->held[mask.word] & mask.bits));
+    bool is_free = usable && !(space->held[mask.word] & mask.bits);
+    count_free(space, mask.pod, set_free(space, &mask, UINT64_MAX, is_free));
 }
 
 void podsim_space_set_usable(struct podsim_space *space, int chip, bool usable)
@@ -302,28 +316,45 @@ bool podsim_space_can_give(const struct podsim_space *space, int pod, int chip, 
            used + share <= podsim_roster_capacity(shared->fleet->pods[pod].roster, chip);
 }
 
-static inline void hold(struct podsim_space *space, struct podsim_word_mask mask, bool held)
+/* For masks of one pod. */
+static inline void hold(struct podsim_space *space, const struct podsim_word_mask *mask,
+                        const struct podsim_word_mask *end, bool held)
 {
-    uint64_t *word = &space->held[mask.word];
-    if (space->shared->has_power_caps)
-        space->held_in_pod[mask.pod] +=
-            held ? bits_in(mask.bits & ~*word) : -bits_in(mask.bits & *word);
-    *word = held ? *word | mask.bits : *word & ~mask.bits;
-    mask.bits &= held ? UINT64_MAX : space->usable[mask.word];
-    set_free(space, mask, !held);
+    int pod = mask->pod;
+    for (const struct podsim_word_mask *it = mask; space->shared->has_power_caps && it < end; it++)
+        space->held_in_pod[pod] +=
+            held ? count_of(it, ~space->held[it->word]) : -count_of(it, space->held[it->word]);
+    int gained = 0;
+    for (; mask < end; mask++) {
+        uint64_t *word = &space->held[mask->word];
+        *word = held ? *word | mask->bits : *word & ~mask->bits;
+        gained += set_free(space, mask, held ? UINT64_MAX : space->usable[mask->word], !held);
+    }
+    count_free(space, pod, gained);
 }
 
-static inline void occupy(struct podsim_space *space, const struct podsim_allocation *allocation,
-                          bool take)
+static void share(struct podsim_space *space, const struct podsim_allocation *allocation, bool take)
+{
+    uint64_t bytes = allocation->footing->bytes_per_chip;
+    for (int i = 0; i < allocation->count; i++) {
+        uint64_t *used = &space->used_bytes[allocation->chips[i]];
+        *used = take ? *used + bytes : *used - bytes;
+        const struct podsim_word_mask mask = mask_of(space, allocation->chips[i]);
+        hold(space, &mask, &mask + 1, *used > 0);
+    }
+}
+
+static inline __attribute__((always_inline)) void
+occupy(struct podsim_space *space, const struct podsim_allocation *allocation, bool take)
 {
     const struct podsim_footing *footing = allocation->footing;
-    for (int i = 0; !footing->bytes_per_chip && i < footing->count; i++)
-        hold(space, footing->masks[i], take);
-    for (int i = 0; footing->bytes_per_chip && i < allocation->count; i++) {
-        uint64_t *used = &space->used_bytes[allocation->chips[i]];
-        *used = take ? *used + footing->bytes_per_chip : *used - footing->bytes_per_chip;
-        hold(space, mask_of(space, allocation->chips[i]), *used > 0);
+    if (footing->bytes_per_chip) {
+        share(space, allocation, take);
+        return;
     }
+    int step = footing->spans_pods ? 1 : footing->count;
+    for (int i = 0; i < footing->count; i += step)
+        hold(space, footing->masks + i, footing->masks + i + step, take);
 }
 
 void podsim_space_take(struct podsim_space *space, const struct podsim_allocation *allocation)
@@ -344,7 +375,8 @@ static uint64_t bytes_gone(const struct podsim_space *space, int chip)
     return UINT64_MAX;
 }
 
-void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other)
+void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other,
+                            struct podsim_word_range words)
 {
     const struct podsim_space_shared *shared = space->shared;
     for (int chip = 0; space->used_bytes && chip < chips_of(shared); chip++) {
@@ -353,7 +385,7 @@ void podsim_space_intersect(struct podsim_space *space, const struct podsim_spac
         uint64_t most = here > there ? here : there;
         space->used_bytes[chip] = most == UINT64_MAX ? 0 : most;
     }
-    for (int word = 0, words = words_of(shared); word < words; word++)
+    for (int word = words.first; word < words.end; word++)
         space->free[word] &= other->free[word];
     for (int pod = 0; pod < shared->fleet->pod_count; pod++) {
         if (other->free_in_pod[pod] < space->free_in_pod[pod])
@@ -370,7 +402,7 @@ void podsim_space_recount(struct podsim_space *space)
     for (int pod = 0; pod < shared->fleet->pod_count; pod++) {
         int count = 0;
         for (int word = shared->first_word[pod]; word < shared->first_word[pod + 1]; word++)
-            count += bits_in(space->free[word]);
+            count += space->free[word] ? bits_in(space->free[word]) : 0;
         if (count < space->free_in_pod[pod])
             space->free_in_pod[pod] = count;
         space->free_chips += space->free_in_pod[pod];
@@ -379,7 +411,7 @@ void podsim_space_recount(struct podsim_space *space)
 
 void podsim_space_restrict(struct podsim_space *clone, const struct podsim_space *other)
 {
-    podsim_space_intersect(clone, other);
+    podsim_space_intersect(clone, other, (struct podsim_word_range){0, words_of(clone->shared)});
     podsim_space_recount(clone);
     for (int word = 0, words = words_of(clone->shared); word < words; word++)
         clone->usable[word] &= other->usable[word];

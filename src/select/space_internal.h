@@ -51,6 +51,7 @@ struct podsim_footing {
         int pod;
         int word;
         uint64_t bits;
+        int chips; /* how many of those are set */
     } masks[];
 };
 
@@ -79,9 +80,15 @@ static inline int podsim_space_room_in(const struct podsim_space *space, int pod
 /* Whether nothing at all could start: no chip is free, and none can be shared. */
 bool podsim_space_is_full(const struct podsim_space *space);
 
-/* Leave free only what is free in `other` too. After many of the first, one of the second will do.
- */
-void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other);
+struct podsim_word_range {
+    int first;
+    int end;
+};
+
+/* Leave free only what is free in `other` too, given that nothing more is taken there outside these
+ * words. After many of the first, one of the second will do. */
+void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other,
+                            struct podsim_word_range words);
 void podsim_space_recount(struct podsim_space *space);
 
 /* A no from this stays true with fewer free chips. One from podsim_space_has_room may not, since

@@ -80,12 +80,6 @@ static inline bool take_first_at_zero(const struct podsim_candidates *candidates
     return taken == count;
 }
 
-static uint64_t no_key(const struct podsim_candidates *candidates, int chip)
-{
-    (void)candidates, (void)chip;
-    return total_order(0);
-}
-
 static uint64_t load_key(const struct podsim_candidates *candidates, int chip)
 {
     return total_order(candidates->roster->states[chip].load);
@@ -100,12 +94,14 @@ static bool by_id(const struct podsim_candidates *candidates, int count, int *ch
                   struct podsim_error *err)
 {
     (void)err;
-    return take_first_at_zero(candidates, no_key, count, chips);
+    return bits_list(candidates->bits, candidates->roster->chips, count, chips) == count;
 }
 
 static bool by_load(const struct podsim_candidates *candidates, int count, int *chips,
                     struct podsim_error *err)
 {
+    if (candidates->roster->loaded == 0)
+        return by_id(candidates, count, chips, err);
     if (!candidates->roster->below_zero && take_first_at_zero(candidates, load_key, count, chips))
         return true;
     return take_lowest(candidates, load_key, count, chips, err);

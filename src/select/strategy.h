@@ -4,7 +4,8 @@
 
 #include "podsim/select.h"
 
-/* Checks the choice before anything relies on it, and takes the chosen chips out of `bits`. */
+/* Checks a user's choice before anything relies on it, which takes the chosen chips out of `bits`.
+ */
 bool podsim_strategy_ask(const struct podsim_strategy *strategy,
                          const struct podsim_topology *topology, const struct podsim_roster *roster,
                          uint64_t *bits, int count, int *chips, struct podsim_error *err);

@@ -71,6 +71,38 @@ START_TEST(jobs_share_chips_while_the_memory_lasts)
 }
 END_TEST
 
+struct runs {
+    int bounds[12]; /* the first and the count of each */
+    int count;
+};
+
+static void note_run(void *context, int first, int count)
+{
+    struct runs *runs = context;
+    ck_assert_int_lt(runs->count, 12);
+    runs->bounds[runs->count++] = first;
+    runs->bounds[runs->count++] = count;
+}
+
+START_TEST(an_allocation_is_visited_in_ascending_runs)
+{
+    struct rig rig = {0};
+    rig_add(&rig, MESH, box(70, 1, 1));
+    rig_add(&rig, MESH, box(200, 1, 1));
+    rig_open(&rig, FIRST_FIT);
+    const struct podsim_request request = any_chips(8);
+    struct podsim_allocation allocation = {0};
+    ck_assert(podsim_allocation_set(&allocation, rig.space, &request,
+                                    CHIPS(269, 70, 63, 5, 64, 62, 69, 71), NULL));
+    struct runs runs = {0};
+    podsim_allocation_visit(&allocation, rig.space, note_run, &runs);
+    const int expected[] = {5, 1, 62, 2, 64, 1, 69, 1, 70, 2, 269, 1};
+    ck_assert_mem_eq(runs.bounds, expected, sizeof expected);
+    podsim_allocation_release(&allocation);
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(a_clone_changes_without_its_original)
 {
     struct rig rig = {0};
@@ -317,7 +349,8 @@ END_TEST
 SUITE(scattered_chips_come_from_one_pod_in_order_of_id,
       scattered_chips_keep_to_one_part_of_a_cut_pod,
       named_chips_must_exist_and_be_free_in_one_allowed_pod,
-      jobs_share_chips_while_the_memory_lasts, a_clone_changes_without_its_original,
-      the_check_refuses_the_wrong_chips, the_check_refuses_the_wrong_shape,
-      the_check_refuses_the_wrong_share, a_rogue_strategy_is_refused_by_name,
-      an_invalid_fleet_is_refused, every_placement_is_legal_and_accounted_for)
+      jobs_share_chips_while_the_memory_lasts, an_allocation_is_visited_in_ascending_runs,
+      a_clone_changes_without_its_original, the_check_refuses_the_wrong_chips,
+      the_check_refuses_the_wrong_shape, the_check_refuses_the_wrong_share,
+      a_rogue_strategy_is_refused_by_name, an_invalid_fleet_is_refused,
+      every_placement_is_legal_and_accounted_for)

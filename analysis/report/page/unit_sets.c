@@ -28,25 +28,45 @@ static int cube_of_row(const struct pods *pods, int chip)
            cube;
 }
 
-/* Whole cubes lie anywhere in an optical pod, and are far fewer than their rows. */
-static bool turn_into_cubes(struct unit_sets *sets, int chips)
+static void map_cubes(struct unit_sets *sets)
 {
-    if (chips % CUBE_CHIPS != 0)
-        return false;
-    struct int_list *cubes = &sets->cubes;
-    cubes->count = 0;
+    int chips = sets->pods->total[UNIT_CHIP];
+    sets->cube_of_row = allocate(chips, sizeof *sets->cube_of_row);
+    for (int chip = 0; chip < chips; chip++)
+        sets->cube_of_row[chip] = cube_of_row(sets->pods, chip);
+    sets->is_listed = allocate(sets->pods->total[UNIT_CUBE], sizeof *sets->is_listed);
+}
+
+/* False unless the runs are whole rows of cubes. Cubes that are whole come in ascending order. */
+static bool list_cubes(struct unit_sets *sets)
+{
     for (size_t i = 0; i < sets->runs.count; i++) {
         const struct unit_run *run = &sets->runs.items[i];
         for (int chip = run->first; chip < run->first + run->count; chip += CUBE_EDGE) {
-            int cube = run->count % CUBE_EDGE == 0 ? cube_of_row(sets->pods, chip) : -1;
+            int cube = run->count % CUBE_EDGE == 0 ? sets->cube_of_row[chip] : -1;
             if (cube < 0)
                 return false;
-            if (cubes->count == 0 || cubes->items[cubes->count - 1] != cube)
-                APPEND(*cubes, cube);
+            if (!sets->is_listed[cube])
+                APPEND(sets->cubes, cube);
+            sets->is_listed[cube] = true;
         }
     }
-    sort_unique(cubes);
-    if (cubes->count * CUBE_CHIPS != (size_t)chips)
+    return true;
+}
+
+/* Whole cubes lie anywhere in an optical pod, and are far fewer than their rows. */
+static bool turn_into_cubes(struct unit_sets *sets, int chips)
+{
+    if (chips % CUBE_CHIPS != 0 || sets->pods->total[UNIT_CUBE] == 0)
+        return false;
+    if (!sets->cube_of_row)
+        map_cubes(sets);
+    struct int_list *cubes = &sets->cubes;
+    cubes->count = 0;
+    bool are_whole = list_cubes(sets) && cubes->count * CUBE_CHIPS == (size_t)chips;
+    for (size_t i = 0; i < cubes->count; i++)
+        sets->is_listed[cubes->items[i]] = false;
+    if (!are_whole)
         return false;
     sets->runs.count = 0;
     for (size_t i = 0; i < cubes->count; i++)
@@ -160,5 +180,7 @@ void unit_sets_release(struct unit_sets *sets)
     string_table_release(&sets->patterns);
     free(sets->runs.items);
     free(sets->cubes.items);
+    free(sets->cube_of_row);
+    free(sets->is_listed);
     free(sets->packed.items);
 }

@@ -25,6 +25,8 @@ struct unit_sets {
     struct string_table patterns;
 
     LIST(struct unit_run) runs; /* the rest is scratch */
+    int *cube_of_row;           /* by its first chip; NULL until a set may be of cubes */
+    bool *is_listed;            /* by cube: it is in the next */
     struct int_list cubes;
     struct packed packed;
 };
