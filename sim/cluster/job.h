@@ -18,6 +18,11 @@ struct damage {
 
 /* From its submission until it ends. */
 struct job {
+    /* These come first, where the scheduler looks ahead when many reasons change. */
+    const char *reason;    /* of its wait, which its record gets when it leaves the queue */
+    unsigned waits_logged; /* a bit for each reason, since it last joined the queue */
+    int changes_logged;
+
     struct jobs *jobs;
     struct job_record *record;
     struct demand *demand;
@@ -31,10 +36,7 @@ struct job {
     struct event
         timer; /* while it is queued, for when it may burst; once it breaks, for detection */
 
-    double queued_s;       /* when it last joined the queue */
-    const char *reason;    /* of its wait, which its record gets when it leaves the queue */
-    unsigned waits_logged; /* a bit for each reason, since then */
-    int changes_logged;
+    double queued_s; /* when it last joined the queue */
     int attempts;
     bool has_resized;     /* since it last started */
     double started_s;     /* of its attempt */

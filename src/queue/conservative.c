@@ -6,19 +6,18 @@
  * Most reservations of a long queue lie too far off to matter, so they are made on demand. A job's
  * place depends only on the jobs ahead of it that start before it would end. Of the others it is
  * enough to know that they start no sooner, and they can be given their places afterwards. */
+#include "queue/backlog.h"
 #include "queue/profile.h"
 #include "queue/quota_wait.h"
-#include "queue/scheduler_internal.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NO_FITS = 8, PREFETCH_DISTANCE = 16 };
+enum { NO_FITS = 8, BATCH = 64 };
 
-/* What is known of one request. */
+/* What is known in a pass of one of the backlog's asks. */
 struct demand {
-    const struct podsim_request *request;
     /* It finds no room for this long, or longer, before `until_s`. Reservations only take room
      * away, so that stays true through a pass. Both members ascend. */
     struct no_fit {
@@ -30,25 +29,14 @@ struct demand {
     int starts;
 };
 
-/* It has copies of what scans need of the job, since a long queue lies all over memory. */
-struct booking {
-    const struct podsim_job *job;
-    const struct podsim_request *request;
-    double estimate_s;
-    double earliest_s; /* at which it could start; infinite once it has a reservation */
-    int demand;        /* among the plan's */
-    unsigned char wait;
-    bool was_refused; /* by placement or quota, in a slot that like jobs might yet get */
-};
-
 struct plan {
     struct podsim_scheduler *scheduler;
     uint64_t pools;
     struct podsim_profile profile;
-    struct booking *bookings; /* in the order of the queue */
-    int count;
+    struct podsim_backlog *backlog;
     struct demand *demands;
-    struct booking *candidate; /* that the reservations so far would let start now, or NULL */
+    struct podsim_booking
+        *candidate; /* that the reservations so far would let start now, or NULL */
     double candidate_end_s;
     double settled_s;  /* before which no more reservations will start, */
     ptrdiff_t settled; /* of the first so many jobs */
@@ -63,9 +51,9 @@ struct plan {
     } * promises;
 };
 
-static inline void skip_no_fits(const struct plan *plan, struct booking *booking)
+static inline void skip_no_fits(const struct plan *plan, struct podsim_booking *booking)
 {
-    const struct demand *demand = &plan->demands[booking->demand];
+    const struct demand *demand = &plan->demands[booking->ask];
     int i = demand->no_fit_count - 1;
     while (i >= 0 && demand->no_fits[i].estimate_s > booking->estimate_s)
         i--;
@@ -96,19 +84,19 @@ static void add_no_fit(struct demand *demand, struct no_fit no_fit)
 
 /* Moves the booking on to its first slot by `until_s`, or else to just after that and returns -1.
  */
-static int find_slot(struct plan *plan, struct booking *booking, double until_s)
+static int find_slot(struct plan *plan, struct podsim_booking *booking, double until_s)
 {
     struct podsim_profile *profile = &plan->profile;
     int first = podsim_profile_period_from(profile, booking->earliest_s);
     int slot = podsim_profile_find_slot(profile, booking->job, first, until_s);
     double start_s = slot < 0 ? nextafter(until_s, INFINITY) : profile->periods[slot].start_s;
     if (start_s > booking->earliest_s && !booking->was_refused)
-        add_no_fit(&plan->demands[booking->demand], (struct no_fit){booking->estimate_s, start_s});
+        add_no_fit(&plan->demands[booking->ask], (struct no_fit){booking->estimate_s, start_s});
     booking->earliest_s = start_s;
     return slot;
 }
 
-static bool reserve(struct plan *plan, struct booking *booking, int slot,
+static bool reserve(struct plan *plan, struct podsim_booking *booking, int slot,
                     struct podsim_allocation *now)
 {
     bool is_reserved;
@@ -122,18 +110,23 @@ static bool reserve(struct plan *plan, struct booking *booking, int slot,
     return true;
 }
 
-static inline bool may_start_now(struct plan *plan, struct booking *booking)
+static inline bool must_wait(const struct demand *demand, const struct podsim_booking *booking)
 {
-    skip_no_fits(plan, booking);
-    return booking->earliest_s < plan->next_s &&
+    return demand->no_fit_count > 0 && demand->no_fits->estimate_s <= booking->estimate_s;
+}
+
+static bool may_start_now(struct plan *plan, struct podsim_booking *booking)
+{
+    return !must_wait(&plan->demands[booking->ask], booking) &&
+           booking->earliest_s < plan->next_s &&
            find_slot(plan, booking, plan->profile.periods->start_s) == 0;
 }
 
-static bool reserve_ahead_of(struct plan *plan, const struct booking *last, double until_s);
+static bool reserve_ahead_of(struct plan *plan, const struct podsim_booking *last, double until_s);
 
 /* Gives the job its reservation if that starts before `until_s`. Those ahead of it that do have
  * theirs. */
-static bool reserve_if_before(struct plan *plan, struct booking *booking, double until_s)
+static bool reserve_if_before(struct plan *plan, struct podsim_booking *booking, double until_s)
 {
     for (double settled_s = until_s; plan->candidate && booking->earliest_s < until_s;) {
         int slot = find_slot(plan, booking, until_s);
@@ -156,9 +149,10 @@ static bool reserve_if_before(struct plan *plan, struct booking *booking, double
 }
 
 /* Makes the reservations that start before `until_s`, unless the candidate is ruled out first. */
-static bool reserve_ahead_of(struct plan *plan, const struct booking *last, double until_s)
+static bool reserve_ahead_of(struct plan *plan, const struct podsim_booking *last, double until_s)
 {
-    struct booking *booking = plan->bookings + (until_s <= plan->settled_s ? plan->settled : 0);
+    struct podsim_booking *booking =
+        plan->backlog->bookings + (until_s <= plan->settled_s ? plan->settled : 0);
     for (; plan->candidate && booking < last; booking++) {
         if (booking->earliest_s >= until_s)
             continue;
@@ -167,7 +161,7 @@ static bool reserve_ahead_of(struct plan *plan, const struct booking *last, doub
             return false;
     }
     if (plan->candidate) {
-        plan->settled = last - plan->bookings;
+        plan->settled = last - plan->backlog->bookings;
         plan->settled_s = until_s;
     }
     return true;
@@ -182,7 +176,7 @@ static bool keeps_promise(const struct plan *plan, const struct podsim_job *job)
 }
 
 /* Leaves `allocation` empty unless the job's reservation is for now. */
-static bool reserve_now(struct plan *plan, struct booking *booking,
+static bool reserve_now(struct plan *plan, struct podsim_booking *booking,
                         struct podsim_allocation *allocation)
 {
     plan->candidate = booking;
@@ -208,10 +202,19 @@ static bool is_head(struct plan *plan, const struct podsim_job *job)
     return is_first && job == podsim_queue_next_in(plan->scheduler, NULL, job->pools);
 }
 
-static void explain(struct plan *plan, const struct booking *booking)
+static void set_wait(const struct plan *plan, struct podsim_booking *booking)
+{
+    enum podsim_wait wait = plan->demands[booking->ask].wait;
+    booking->wait = (unsigned char)wait;
+    podsim_scheduler_set_wait(plan->scheduler, booking->job, wait);
+    if (booking->job->pools & ~plan->pools) /* so it may be in another backlog too */
+        podsim_backlogs_note_wait(plan->scheduler, booking->job);
+}
+
+static void explain(struct plan *plan, struct podsim_booking *booking)
 {
     const struct podsim_job *job = booking->job;
-    struct demand *demand = &plan->demands[booking->demand];
+    struct demand *demand = &plan->demands[booking->ask];
     if (is_head(plan, job))
         return;
     if (demand->starts != plan->starts) {
@@ -223,11 +226,45 @@ static void explain(struct plan *plan, const struct booking *booking)
         demand->starts = plan->scheduler->settings.team_count > 0 ? -1 : plan->starts;
     }
     if (booking->wait != demand->wait)
-        podsim_scheduler_explain(plan->scheduler, job, demand->wait);
+        set_wait(plan, booking);
 }
 
-static bool consider(struct plan *plan, struct booking *booking)
+/* Goes past the jobs for which like ones have shown that they must wait, and why. That is nearly
+ * all of a long queue. Whose reason is new cannot be foreseen, so those are listed without a
+ * branch. */
+static struct podsim_booking *pass_known(const struct plan *plan, struct podsim_booking *booking,
+                                         const struct podsim_booking *end)
 {
+    double now_s = plan->profile.periods->start_s;
+    const struct demand *demands = plan->demands;
+    int starts = plan->starts;
+    for (int count = BATCH; count == BATCH;) {
+        struct podsim_booking *changed[BATCH];
+        for (count = 0; booking < end && count < BATCH; booking++) {
+            const struct demand *demand = &demands[booking->ask];
+            if (demand->starts != starts || !must_wait(demand, booking))
+                break;
+            booking->earliest_s = now_s;
+            booking->was_refused = false;
+            changed[count] = booking;
+            count += booking->wait != demand->wait;
+        }
+        for (int i = 0; i < count; i++) { /* what the owner will look at */
+            __builtin_prefetch(&changed[i]->job->pools);
+            __builtin_prefetch(changed[i]->job->context);
+        }
+        for (int i = 0; i < count; i++)
+            set_wait(plan, changed[i]);
+    }
+    return booking;
+}
+
+static bool consider(struct plan *plan, struct podsim_booking *booking)
+{
+    booking->earliest_s = booking->is_held_back ? INFINITY : plan->profile.periods->start_s;
+    booking->was_refused = false;
+    if (booking->is_held_back)
+        return true;
     struct podsim_allocation allocation = {0};
     bool ok = !may_start_now(plan, booking) || reserve_now(plan, booking, &allocation);
     if (allocation.count == 0) {
@@ -241,6 +278,17 @@ static bool consider(struct plan *plan, struct booking *booking)
     return ok;
 }
 
+static bool consider_all(struct plan *plan, const struct podsim_booking *end)
+{
+    for (struct podsim_booking *booking = plan->backlog->bookings; booking < end;) {
+        if (!consider(plan, booking++))
+            return false;
+        if (plan->blocked_pools == plan->pools) /* no head is still to come */
+            booking = pass_known(plan, booking, end);
+    }
+    return true;
+}
+
 /* A job that quotas hold back gets no reservation, and so blocks no other team. */
 static bool is_held_back(struct plan *plan, const struct podsim_job *job)
 {
@@ -250,67 +298,41 @@ static bool is_held_back(struct plan *plan, const struct podsim_job *job)
     return objection != PODSIM_WAIT_ITS_TURN;
 }
 
-/* A long queue changes little between passes, so each leaves the next a way round the list's
- * cache misses. */
-static inline void prefetch_ahead(const struct podsim_entry *entry,
-                                  const struct podsim_job *earlier)
+/* The jobs to consider are those up to the last that is small enough to start now. */
+static int count_to_consider(struct plan *plan)
 {
-    for (size_t offset = 0; entry->ahead && offset <= sizeof *entry; offset += sizeof *entry / 2)
-        __builtin_prefetch(entry->ahead + offset);
-    if (earlier)
-        podsim_entry_of(earlier)->ahead = (const char *)entry;
-}
-
-/* Lists the jobs up to the last one within the depth that is small enough to start now. */
-static bool list_jobs(struct plan *plan)
-{
-    const struct podsim_space *space = plan->profile.window;
-    int depth = podsim_scheduler_rules(plan->scheduler)->backfill_depth;
-    int queued = plan->scheduler->waiting.count;
-    int most = depth < queued ? depth + 1 : queued;
-    plan->bookings = malloc(most * sizeof *plan->bookings);
-    if (!plan->bookings)
-        return podsim_out_of_memory(plan->profile.err);
-    double now_s = podsim_scheduler_now(plan->scheduler);
-    struct podsim_entry *entry = plan->scheduler->waiting.first->to;
+    const struct podsim_backlog *backlog = plan->backlog;
     bool has_teams = plan->scheduler->settings.team_count > 0;
-    for (int i = 0, listed = 0; i < most && (entry = podsim_waiting_find(entry, space->pools));
-         i++, entry = entry->next->to) {
-        const struct podsim_job *job = &entry->job;
-        if (has_teams && is_held_back(plan, job))
-            continue;
-        plan->bookings[listed++] = (struct booking){job, job->request, job->estimate_s, now_s,
-                                                    .wait = (unsigned char)job->wait};
-        prefetch_ahead(entry, listed > PREFETCH_DISTANCE
-                                  ? plan->bookings[listed - 1 - PREFETCH_DISTANCE].job
-                                  : NULL);
-        if ((i > 0 || has_teams) && !podsim_is_too_large(space, job))
-            plan->count = listed;
+    for (int i = 0; has_teams && i < backlog->count; i++)
+        backlog->bookings[i].is_held_back = is_held_back(plan, backlog->bookings[i].job);
+    /* Without teams, the first is the head, which has just failed to start. */
+    for (int i = backlog->count - 1; i >= (has_teams ? 0 : 1); i--) {
+        const struct podsim_ask *ask = &backlog->asks[backlog->bookings[i].ask];
+        if (!backlog->bookings[i].is_held_back &&
+            !podsim_is_too_much(plan->profile.window, ask->request, ask->least_chips))
+            return i + 1;
     }
-    return true;
+    return 0;
 }
 
-/* Gives like jobs one demand, by way of a hash table of requests. */
-static bool find_demands(struct plan *plan)
+static bool make_plan(struct plan *plan)
 {
-    int bits = 1;
-    while (1 << bits < 2 * plan->count)
-        bits++;
-    int *numbers = calloc((size_t)1 << bits, sizeof *numbers); /* from 1 */
-    plan->demands = numbers ? malloc(plan->count * sizeof *plan->demands) : NULL;
-    for (int i = 0, count = 0; plan->demands && i < plan->count; i++) {
-        const struct podsim_request *request = plan->bookings[i].request;
-        size_t at = (uintptr_t)request * 0x9e3779b97f4a7c15U >> (64 - bits);
-        while (numbers[at] && plan->demands[numbers[at] - 1].request != request)
-            at = (at + 1) & (((size_t)1 << bits) - 1);
-        if (!numbers[at]) {
-            plan->demands[count] = (struct demand){request, .starts = -1};
-            numbers[at] = ++count;
-        }
-        plan->bookings[i].demand = numbers[at] - 1;
-    }
-    free(numbers);
-    return plan->demands || podsim_out_of_memory(plan->profile.err);
+    struct podsim_scheduler *scheduler = plan->scheduler;
+    plan->backlog = podsim_backlog_of(scheduler, plan->pools);
+    if (!plan->backlog)
+        return podsim_out_of_memory(plan->profile.err);
+    int count = count_to_consider(plan);
+    if (count == 0)
+        return true;
+    bool has_teams = scheduler->settings.team_count > 0;
+    plan->promises = has_teams ? calloc(scheduler->team_count, sizeof *plan->promises) : NULL;
+    plan->demands = malloc(plan->backlog->ask_count * sizeof *plan->demands);
+    if (!plan->demands || (has_teams && !plan->promises))
+        return podsim_out_of_memory(plan->profile.err);
+    for (int i = 0; i < plan->backlog->ask_count; i++)
+        plan->demands[i] = (struct demand){.starts = -1};
+    return podsim_profile_fill(&plan->profile, scheduler) &&
+           consider_all(plan, plan->backlog->bookings + count);
 }
 
 static bool backfill(struct podsim_scheduler *scheduler, uint64_t pools, struct podsim_error *err)
@@ -324,17 +346,8 @@ static bool backfill(struct podsim_scheduler *scheduler, uint64_t pools, struct 
                         {space, .err = err},
                         .next_s = nextafter(podsim_scheduler_now(scheduler), INFINITY),
                         .quota_waits.scheduler = scheduler};
-    bool ok = podsim_space_is_full(space) || list_jobs(&plan);
-    if (ok && plan.count > 0 && scheduler->settings.team_count > 0) {
-        plan.promises = calloc(scheduler->team_count, sizeof *plan.promises);
-        ok = plan.promises || podsim_out_of_memory(err);
-    }
-    if (ok && plan.count > 0)
-        ok = find_demands(&plan) && podsim_profile_fill(&plan.profile, scheduler);
-    for (int i = 0; ok && i < plan.count; i++)
-        ok = consider(&plan, &plan.bookings[i]);
+    bool ok = podsim_space_is_full(space) || make_plan(&plan);
     podsim_profile_release(&plan.profile);
-    free(plan.bookings);
     free(plan.demands);
     free(plan.promises);
     free(plan.quota_waits.known);

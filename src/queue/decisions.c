@@ -1,5 +1,6 @@
 /* Checks a policy's decisions. The first illegal one stands, whatever the policy does next. */
 #include "algorithm_error.h"
+#include "queue/backlog.h"
 #include "queue/elastic.h"
 #include "queue/preemption.h"
 #include "select/space_internal.h"
@@ -113,9 +114,8 @@ void podsim_scheduler_explain(struct podsim_scheduler *scheduler, const struct p
         refuse(scheduler, "explain", job, "there is no such reason to wait", NULL);
         return;
     }
-    podsim_entry_of(job)->job.wait = wait;
-    if (scheduler->settings.waits)
-        scheduler->settings.waits(scheduler->settings.context, job);
+    podsim_scheduler_set_wait(scheduler, job, wait);
+    podsim_backlogs_note_wait(scheduler, job);
 }
 
 void podsim_scheduler_wake_at(struct podsim_scheduler *scheduler, double time_s)

@@ -41,10 +41,16 @@ enum podsim_wait podsim_wait_reason(const struct podsim_scheduler *scheduler,
                                     const struct podsim_job *job, uint64_t pools);
 
 /* A quick no, by counting. A job that asks for memory may yet share chips that are not free. */
+static inline bool podsim_is_too_much(const struct podsim_space *space,
+                                      const struct podsim_request *request, int least_chips)
+{
+    return least_chips > space->free_chips && request->need != PODSIM_NEED_MEMORY;
+}
+
 static inline bool podsim_is_too_large(const struct podsim_space *space,
                                        const struct podsim_job *job)
 {
-    return job->request->need != PODSIM_NEED_MEMORY && job->least_chips > space->free_chips;
+    return podsim_is_too_much(space, job->request, job->least_chips);
 }
 
 /* A job that overruns its estimate is expected to end at any moment. */

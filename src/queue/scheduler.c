@@ -1,5 +1,6 @@
 /* Holds the queue and the running jobs, and shows them to the policy. */
 #include "algorithm_error.h"
+#include "queue/backlog.h"
 #include "queue/lanes.h"
 #include "queue/ranking.h"
 #include "queue/scheduler_internal.h"
@@ -91,6 +92,7 @@ void podsim_scheduler_destroy(struct podsim_scheduler *scheduler)
     podsim_scheduler_close(scheduler, NULL);
     podsim_ranking_close(scheduler);
     podsim_lanes_close(scheduler);
+    podsim_backlogs_close(scheduler);
     for (struct podsim_entry *entry = scheduler->waiting.first[0].to, *next; entry; entry = next) {
         next = entry->next[0].to;
         free(entry);
@@ -184,6 +186,7 @@ static void enqueue(struct podsim_scheduler *scheduler, struct podsim_entry *ent
     podsim_waiting_insert(&scheduler->waiting, entry);
     podsim_ranking_add(scheduler, &entry->job);
     podsim_lanes_add(scheduler, &entry->job);
+    podsim_backlogs_add(scheduler, &entry->job);
 }
 
 static void dequeue(struct podsim_scheduler *scheduler, struct podsim_entry *entry)
@@ -191,6 +194,7 @@ static void dequeue(struct podsim_scheduler *scheduler, struct podsim_entry *ent
     podsim_waiting_remove(&scheduler->waiting, entry);
     podsim_ranking_remove(scheduler, &entry->job);
     podsim_lanes_remove(scheduler, &entry->job);
+    podsim_backlogs_remove(scheduler, &entry->job);
 }
 
 struct podsim_job *podsim_scheduler_submit(struct podsim_scheduler *scheduler,
@@ -229,6 +233,7 @@ void podsim_scheduler_amend(struct podsim_scheduler *scheduler, const struct pod
     entry->job.pools = pools;
     enqueue(scheduler, entry);
     entry->job.wait = wait;
+    podsim_backlogs_note_wait(scheduler, job);
     notify_policy(scheduler, job, PODSIM_JOB_AMENDED);
 }
 

@@ -34,6 +34,7 @@ struct podsim_scheduler {
     int first_pods[64];                    /* by pool */
     struct podsim_entry **running_by_team; /* the first of each list */
     struct podsim_lanes *lanes;            /* NULL until a policy asks for them */
+    struct podsim_backlog *backlogs;       /* likewise */
     int team_count;                        /* 1 stands for none */
     uint64_t evictions;                    /* so far, shrinking included */
     uint64_t quota_changes;
@@ -92,6 +93,15 @@ void podsim_scheduler_occupy(const struct podsim_scheduler *scheduler, struct po
 void podsim_scheduler_reallocate(struct podsim_scheduler *scheduler, const struct podsim_job *job,
                                  struct podsim_allocation *allocation,
                                  const struct podsim_job *in_favour_of, bool is_restart);
+
+/* Gives a queued job a new reason, unchecked, and leaves the backlogs to the caller. */
+static inline void podsim_scheduler_set_wait(const struct podsim_scheduler *scheduler,
+                                             const struct podsim_job *job, enum podsim_wait wait)
+{
+    podsim_entry_of(job)->job.wait = wait;
+    if (scheduler->settings.waits)
+        scheduler->settings.waits(scheduler->settings.context, job);
+}
 
 /* False without memory. */
 bool podsim_scheduler_open_account(struct podsim_scheduler *scheduler, int user);

@@ -39,7 +39,6 @@ struct podsim_entry {
     double reclaimed_start_s;          /* when it last started by evicting another team's job */
     struct podsim_entry *next_of_team; /* among the running */
     struct podsim_entry **link_in_team;
-    const char *ahead; /* where an entry some way behind it once was, to prefetch */
     struct podsim_skip next[];
 };
 

@@ -75,14 +75,16 @@ static void book(int *used, const struct task *task, int from_s, int start_s)
         used[at_s] += task->request.chips;
 }
 
-static void conservative_pass(const struct task *tasks, int *starts, int now_s)
+/* It looks at the first task that must wait, and `depth` more. Priorities are 1 and 0. */
+static void conservative_pass(const struct task *tasks, int *starts, int now_s, int depth)
 {
     int used[2 * HORIZON_S] = {0};
     for (int i = 0; i < TASKS; i++)
         if (starts[i] != NEVER && starts[i] + tasks[i].run_s > now_s)
             book(used, &tasks[i], now_s, starts[i]);
-    for (int i = 0; i < TASKS && tasks[i].submit_s <= now_s; i++) {
-        if (starts[i] != NEVER)
+    for (int turn = 0, seen = 0; turn < 2 * TASKS && seen <= depth; turn++) {
+        int i = turn % TASKS;
+        if (starts[i] != NEVER || tasks[i].submit_s > now_s || tasks[i].priority != (turn < TASKS))
             continue;
         int start_s = now_s;
         for (int at_s = now_s; at_s < start_s + tasks[i].estimate_s; at_s++)
@@ -90,11 +92,12 @@ static void conservative_pass(const struct task *tasks, int *starts, int now_s)
                 start_s = at_s + 1;
         book(used, &tasks[i], start_s, start_s);
         starts[i] = start_s == now_s ? now_s : NEVER;
+        seen += seen > 0 || start_s > now_s;
     }
 }
 
 /* When tasks end early, all that wait are booked afresh, however far off. */
-static void conservative_afresh(const struct task *tasks, int *starts)
+static void conservative_to_depth(const struct task *tasks, int *starts, int depth)
 {
     for (int i = 0; i < TASKS; i++)
         starts[i] = NEVER;
@@ -104,8 +107,25 @@ static void conservative_afresh(const struct task *tasks, int *starts)
             has_event |= tasks[i].submit_s == now_s ||
                          (starts[i] != NEVER && starts[i] + tasks[i].run_s == now_s);
         if (has_event)
-            conservative_pass(tasks, starts, now_s);
+            conservative_pass(tasks, starts, now_s, depth);
     }
+}
+
+static void conservative_afresh(const struct task *tasks, int *starts)
+{
+    conservative_to_depth(tasks, starts, TASKS);
+}
+
+static void require_starts(struct podsim_scheduler_settings settings, struct task *tasks,
+                           const int *starts, int seed)
+{
+    struct rig rig = {0};
+    open_chain(&rig, POD);
+    play(&rig, settings, tasks, TASKS, NULL, NULL);
+    for (int i = 0; i < TASKS; i++)
+        require(tasks[i].start_s == starts[i], "seed %d: task %d starts at %d, not %d", seed, i,
+                tasks[i].start_s, starts[i]);
+    rig_close(&rig);
 }
 
 static void compare(const char *policy, void (*textbook)(const struct task *, int *), bool exact)
@@ -118,13 +138,7 @@ static void compare(const char *policy, void (*textbook)(const struct task *, in
         /* Asking for memory comes to the same. */
         for (int i = 0; seed % 2 == 1 && i < TASKS; i += 2)
             tasks[i].request = memory((uint64_t)tasks[i].request.chips * CHIP_BYTES);
-        struct rig rig = {0};
-        open_chain(&rig, POD);
-        play(&rig, policy_named(policy), tasks, TASKS, NULL, NULL);
-        for (int i = 0; i < TASKS; i++)
-            require(tasks[i].start_s == starts[i], "seed %d: task %d starts at %d, not %d", seed, i,
-                    tasks[i].start_s, starts[i]);
-        rig_close(&rig);
+        require_starts(policy_named(policy), tasks, starts, seed);
     }
 }
 
@@ -139,6 +153,22 @@ START_TEST(conservative_matches_the_textbook)
 {
     compare("conservative", textbook_conservative, true);
     compare("conservative", conservative_afresh, false);
+}
+END_TEST
+
+START_TEST(conservative_keeps_to_its_depth_while_jobs_jump_the_queue)
+{
+    for (int seed = 0; seed < SEEDS; seed++) {
+        struct task tasks[TASKS];
+        int starts[TASKS];
+        draw_counts(seed, false, tasks);
+        for (int i = 0; i < TASKS; i++)
+            tasks[i].priority = i % 3 == 0;
+        struct podsim_scheduler_settings settings = policy_named("conservative");
+        settings.backfill_depth = seed % 10;
+        conservative_to_depth(tasks, starts, settings.backfill_depth);
+        require_starts(settings, tasks, starts, seed);
+    }
 }
 END_TEST
 
@@ -303,6 +333,7 @@ START_TEST(every_policy_finishes_every_job_under_preemption)
 END_TEST
 
 SUITE(easy_matches_the_textbook, conservative_matches_the_textbook,
+      conservative_keeps_to_its_depth_while_jobs_jump_the_queue,
       backfill_never_delays_the_head_whatever_the_shapes,
       fair_share_matches_its_definition_however_fast_usage_fades,
       every_policy_finishes_every_job_under_preemption)
