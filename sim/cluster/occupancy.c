@@ -33,6 +33,7 @@ static void set_only_holder(struct occupancy *occupancy, const struct holding *h
                             struct holder *holder)
 {
     struct holder **holders = occupancy->holders;
+#pragma GCC unroll 4
     for (const int *chip = holding->chips, *end = chip + holding->count; chip < end; chip++)
         holders[*chip] = holder;
     ledger_note_holds(&occupancy->run->ledger, holding->chips, holding->count, holder ? 1 : -1);

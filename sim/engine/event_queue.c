@@ -59,7 +59,7 @@ void event_cancel(struct event *event)
 }
 
 /* NULL if there is none. */
-static const struct event_slot *first_future(const struct event_queue *queue)
+static inline const struct event_slot *first_future(const struct event_queue *queue)
 {
     const struct event_slot *first = NULL;
     for (const struct event_heap *it = queue->future; it < queue->future + FUTURE_KINDS; it++)
@@ -68,11 +68,8 @@ static const struct event_slot *first_future(const struct event_queue *queue)
     return first;
 }
 
-static void handle_instant(struct event_queue *queue, double end_s)
+static void handle_instant(struct event_queue *queue, const struct event_slot *first, double end_s)
 {
-    const struct event_slot *first = first_future(queue);
-    if (!first || first->key > end_s)
-        return; /* its events were cancelled */
     queue->now_s = fmax(queue->now_s, first->key);
     for (; first && first->key <= end_s; first = first_future(queue)) {
         struct event *event = first->event;
@@ -105,10 +102,11 @@ static void on_timer(void *context)
 {
     struct event_queue *queue = context;
     queue->timer = NULL;
-    handle_instant(queue, queue->timer_s);
-    for (const struct event_slot *first;
-         (first = first_future(queue)) && first->event->needs_no_timer;)
-        handle_instant(queue, end_of_instant(first->key));
+    const struct event_slot *first = first_future(queue);
+    if (first && first->key <= queue->timer_s) /* or else its events were cancelled */
+        handle_instant(queue, first, queue->timer_s);
+    while ((first = first_future(queue)) && first->event->needs_no_timer)
+        handle_instant(queue, first, end_of_instant(first->key));
     set_timer(queue);
 }
 

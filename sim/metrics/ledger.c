@@ -225,14 +225,18 @@ void ledger_note_holds(struct ledger *ledger, const int *chips, int count, int s
     }
     struct chip_record *records = ledger->outcome->chips;
     double change_s = sign * ledger->now_s; /* the other end of each hold makes up the difference */
-    for (int i = 0; ledger->follows_chips && i < count; i++)
+    int followed = ledger->follows_chips ? count : 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < followed; i++)
         records[chips[i]].held_s -= change_s;
 }
 
 void ledger_note_start(const struct ledger *ledger, const int *chips, int count)
 {
     struct chip_record *records = ledger->outcome->chips;
-    for (int i = 0; ledger->follows_chips && i < count; i++)
+    int followed = ledger->follows_chips ? count : 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < followed; i++)
         records[chips[i]].jobs++;
 }
 

@@ -61,15 +61,11 @@ uint64_t plan_signature(const struct podsim_plan *plan)
             hashes[i] += step->after[j] == PODSIM_AT_ONCE ? 0 : hashes[step->after[j]];
         if (step->action == PODSIM_JOIN)
             continue;
-        const uint64_t facts[] = {
-            step->action,
-            podsim_step_has_peer(step) ? step->peer : 0,
-            step->tag.lane,
-            step->tag.round,
-            podsim_range_elements(&step->from),
-            podsim_range_elements(&step->to),
-        };
-        hashes[i] = hash_bytes(hashes[i], facts, sizeof facts);
+        uint64_t peer = podsim_step_has_peer(step) ? step->peer : 0;
+        hashes[i] = hash_mix(hashes[i] + (peer << 32 | step->action));
+        hashes[i] = hash_mix(hashes[i] + ((uint64_t)step->tag.lane << 32) + step->tag.round);
+        hashes[i] = hash_mix(hashes[i] + podsim_range_elements(&step->from));
+        hashes[i] = hash_mix(hashes[i] + podsim_range_elements(&step->to));
         signature += hashes[i];
     }
     return signature;
@@ -85,9 +81,14 @@ static uint64_t signature_of(struct finder *finder, int rank)
     if (finder->failed)
         return 0;
     struct shift to_origin = shift_reversed(shift_to(finder->spec, rank));
-    for (int i = 0; i < plan->count; i++)
-        if (podsim_step_has_peer(&plan->steps[i]))
-            plan->steps[i].peer = shifted_chip(finder->spec, plan->steps[i].peer, to_origin);
+    g_autofree int *seen_as = allocate(finder->spec->chips, sizeof *seen_as); /* plus 1 */
+    for (struct podsim_step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        if (!podsim_step_has_peer(step))
+            continue;
+        if (seen_as[step->peer] == 0)
+            seen_as[step->peer] = 1 + shifted_chip(finder->spec, step->peer, to_origin);
+        step->peer = seen_as[step->peer] - 1;
+    }
     return plan_signature(plan);
 }
 
