@@ -14,7 +14,8 @@ struct link_usage {
     struct playback *playback;
 
     struct network_view view;
-    bool is_stale; /* links have changed since the view was made */
+    bool is_stale;     /* links have changed since the view was made */
+    bool is_as_opened; /* its view is still the healthy one, and no playback needs it */
     bool is_damaged;
     bool reaches_out;
     /* Both in the fleet's numbers. */
@@ -157,6 +158,7 @@ struct link_usage *link_usage_open(struct link_users *users, struct link_user us
         APPEND(usage->healthy_footprint.channels, usage->footprint.channels.items[i]);
     if (users->run->options->exact)
         usage->playback = playback_create(users->run->timer, user.timing, hooks);
+    usage->is_as_opened = !usage->playback;
     *playback = usage->playback;
     return usage;
 }
@@ -214,10 +216,14 @@ static bool refresh(struct link_usage *usage, struct podsim_error *err)
     usage->is_damaged =
         placement->is_isolated ||
         hardware_impairs_any(placement->hardware, placement->pod, &usage->healthy_footprint);
-    if (!set_view(usage,
-                  usage->is_damaged ? placement_view(placement) : placement_healthy_view(placement),
-                  err))
+    struct network_view view =
+        usage->is_damaged ? placement_view(placement) : placement_healthy_view(placement);
+    /* Most jobs start on healthy links, for which they have just been timed. */
+    if (usage->is_as_opened && view.impairments.count == 0 && view.spec.islands <= 1)
+        network_view_release(&view);
+    else if (!set_view(usage, view, err))
         return false;
+    usage->is_as_opened = false;
     find_contenders(usage);
     return true;
 }

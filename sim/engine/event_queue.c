@@ -21,25 +21,33 @@ static void put(struct event_heap *heap, size_t place, struct event_slot slot)
     slot.event->place = place;
 }
 
-/* Lets an event rise or sink from a vacant place. */
-static void settle(struct event_heap *heap, size_t place, struct event_slot slot)
+static inline void rise(struct event_heap *heap, size_t place, struct event_slot slot)
 {
     const struct event_slot *items = heap->items;
-    /* Most events belong near the bottom, so the vacancy goes all the way down first. */
-    for (size_t child = 2 * place; child <= heap->count; place = child, child *= 2) {
-        child += child < heap->count && goes_before(&items[child], &items[child - 1]);
-        put(heap, place, items[child - 1]);
-    }
     for (; place > 1 && goes_before(&slot, &items[place / 2 - 1]); place /= 2)
         put(heap, place, items[place / 2 - 1]);
     put(heap, place, slot);
 }
 
-static void add(struct event_heap *heap, struct event_slot slot)
+/* Fills a vacant place with the event that was last. */
+static void refill(struct event_heap *heap, size_t place)
+{
+    const struct event_slot *items = heap->items;
+    size_t count = heap->count;
+    /* Most events belong near the bottom, so the vacancy goes all the way down first. */
+    for (size_t child = 2 * place; child <= count; place = child, child *= 2) {
+        child += (child < count) & goes_before(&items[child], &items[child - 1]);
+        put(heap, place, items[child - 1]);
+    }
+    rise(heap, place, items[count]);
+}
+
+static inline void add(struct event_heap *heap, struct event_slot slot)
 {
     slot.event->heap = heap;
-    APPEND(*heap, slot);
-    settle(heap, heap->count, slot);
+    if (heap->count == heap->capacity)
+        heap->items = reserve(heap->items, &heap->capacity, heap->count + 1, sizeof slot);
+    rise(heap, ++heap->count, slot);
 }
 
 static void make_due(struct event *event)
@@ -52,9 +60,8 @@ void event_cancel(struct event *event)
     struct event_heap *heap = event->heap;
     if (!heap)
         return;
-    struct event_slot last = heap->items[--heap->count];
-    if (last.event != event)
-        settle(heap, event->place, last);
+    if (event->place != heap->count--)
+        refill(heap, event->place);
     event->heap = NULL;
 }
 

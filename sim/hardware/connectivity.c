@@ -1,7 +1,5 @@
 #include "sim/hardware/connectivity.h"
 
-#include "topology/internal.h"
-
 #include <stdlib.h>
 
 enum chip_state { WORKS, FAILED, JUST_REPAIRED };
@@ -11,14 +9,17 @@ enum { MAX_LOCAL_SEARCHES = 64 };
 
 struct connectivity connectivity_open(const struct podsim_topology *wiring)
 {
-    struct podsim_topology *routes = checked(podsim_topology_create(&wiring->spec, NULL));
-    return (struct connectivity){wiring, routes, checked(podsim_router_create(routes, NULL)),
-                                 .chip_states = allocate(wiring->spec.chips, 1)};
+    struct connectivity connectivity = {wiring,
+                                        checked(podsim_topology_create(&wiring->spec, NULL)),
+                                        .chip_states = allocate(wiring->spec.chips, 1)};
+    if (!podsim_search_open(&connectivity.search, connectivity.routes, NULL))
+        checked(NULL);
+    return connectivity;
 }
 
 void connectivity_release(struct connectivity *connectivity)
 {
-    podsim_router_destroy(connectivity->router);
+    podsim_search_release(&connectivity->search);
     podsim_topology_destroy(connectivity->routes);
     free(connectivity->chip_states);
     free(connectivity->parts);
@@ -75,11 +76,19 @@ static bool is_surely_whole(struct connectivity *connectivity)
     size_t stayed = 0;
     while (stayed < touched->count && connectivity->chip_states[touched->items[stayed]] != WORKS)
         stayed++;
+    struct podsim_search *search = &connectivity->search;
     bool is_whole = stayed < touched->count;
-    for (size_t i = 0; is_whole && i < touched->count; i++)
-        is_whole = connectivity->chip_states[touched->items[i]] == FAILED ||
-                   podsim_route(connectivity->router, touched->items[stayed], touched->items[i],
-                                &(struct podsim_route){0}, NULL);
+    bool has_searched = false;
+    for (size_t i = touched->count; is_whole && i-- > 0;) {
+        int chip = touched->items[i];
+        /* The search for one comes upon most of the others. */
+        if (connectivity->chip_states[chip] == FAILED ||
+            (has_searched && search->visits[chip].stamp == search->stamp))
+            continue;
+        is_whole = podsim_search_run(
+            search, (struct podsim_search_goal){touched->items[stayed], chip, true, 0});
+        has_searched = true;
+    }
     return is_whole;
 }
 

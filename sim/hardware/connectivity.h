@@ -4,13 +4,13 @@
 #define SIM_HARDWARE_CONNECTIVITY_H
 
 #include "support/memory.h"
-#include "topology/route.h"
+#include "topology/internal.h"
 
 /* Chips and links are numbered within the pod. */
 struct connectivity {
     const struct podsim_topology *wiring; /* has the links that have failed themselves */
     struct podsim_topology *routes;       /* has those of failed chips too */
-    struct podsim_router *router;
+    struct podsim_search search;
     unsigned char *chip_states;
     int *parts;              /* by chip; NULL while all working chips are joined */
     struct int_list changed; /* the links that stopped or began to carry; the owner clears it */

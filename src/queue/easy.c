@@ -173,7 +173,8 @@ static bool may_backfill_from(struct backfill *pass, const struct podsim_segment
 static void explain(const struct backfill *pass, const struct podsim_job *job,
                     enum podsim_wait wait)
 {
-    if (!(job->pools & ~pass->space->pools) || job->wait == PODSIM_WAIT_ITS_TURN)
+    if (job->wait != wait &&
+        (!(job->pools & ~pass->space->pools) || job->wait == PODSIM_WAIT_ITS_TURN))
         podsim_scheduler_explain(pass->scheduler, job, wait);
 }
 

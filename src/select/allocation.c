@@ -15,13 +15,11 @@ void podsim_allocation_release(struct podsim_allocation *allocation)
     *allocation = (struct podsim_allocation){0};
 }
 
-/* How many of the chips, up to `most`, follow on from the first. */
-static int run_length(const int *chips, int most)
+/* Chips mostly come in rows of four or more. */
+static bool begins_row(const int *chips, const int *end)
 {
-    int length = 1;
-    while (length < most && chips[length] == chips[0] + length)
-        length++;
-    return length;
+    return end - chips >= 4 && chips[1] == chips[0] + 1 && chips[2] == chips[0] + 2 &&
+           chips[3] == chips[0] + 3;
 }
 
 static int least_of(int a, int b)
@@ -29,39 +27,49 @@ static int least_of(int a, int b)
     return a < b ? a : b;
 }
 
-/* Gathers the chips into words by way of the scratch bits, a run at a time. */
+/* Gathers the first chip, and those after it in the same pod, into the scratch bits, and lists the
+ * words. Returns where it stopped, which is at once if a chip is none or is given twice. */
+static const int *gather(const struct podsim_space_shared *shared, int pod, const int *chips,
+                         const int *end, struct podsim_footing *footing)
+{
+    unsigned first = shared->first_chip[pod];
+    unsigned size = shared->first_chip[pod + 1] - first;
+    uint64_t *bits = shared->scratch_bits + shared->first_word[pod];
+    struct podsim_word_mask *mask = footing->masks + footing->count;
+    for (unsigned local; chips < end && (local = *chips - first) < size;) {
+        uint64_t *word = bits + local / WORD_BITS;
+        uint64_t row = (uint64_t)15 << local % WORD_BITS;
+        if (local % WORD_BITS <= WORD_BITS - 4 && local + 4 <= size && !(*word & row) &&
+            begins_row(chips, end)) {
+            chips += 4;
+        } else if (!(*word & bits_mask((int)local))) {
+            row = bits_mask((int)local);
+            chips++;
+        } else {
+            break;
+        }
+        if (*word == 0)
+            *mask++ = (struct podsim_word_mask){pod, .word = (int)(word - shared->scratch_bits)};
+        *word |= row;
+    }
+    footing->count = (int)(mask - footing->masks);
+    return chips;
+}
+
 static bool find_masks(const struct podsim_space *space, const int *chips, int count,
                        struct podsim_footing *footing, struct podsim_error *err)
 {
     struct podsim_space_shared *shared = space->shared;
-    const int *first_chip = shared->first_chip;
     bool ok = true;
-    int words = 0;
-    for (int i = 0, pod = 0, length; ok && i < count; i += length) {
-        int chip = chips[i];
-        if (chip < first_chip[pod] || chip >= first_chip[pod + 1])
-            pod = podsim_space_pod_of(space, chip);
-        if (chip < 0 || chip >= first_chip[pod + 1]) {
-            ok = podsim_fail(err, PODSIM_ILLEGAL_DECISION, "there is no chip %d", chip);
-            break;
-        }
-        unsigned local = chip - first_chip[pod];
-        int word = shared->first_word[pod] + (int)(local / WORD_BITS);
-        int offset = (int)(local % WORD_BITS);
-        length = run_length(chips + i, least_of(least_of(count - i, first_chip[pod + 1] - chip),
-                                                WORD_BITS - offset));
-        uint64_t run = bits_low(length) << offset;
-        uint64_t *gathered = &shared->scratch_bits[word];
-        /* Without a branch, which rows that straddle words would defeat. */
-        footing->masks[words] = (struct podsim_word_mask){pod, .word = word};
-        words += *gathered == 0;
-        if (*gathered & run)
-            ok = podsim_fail(err, PODSIM_ILLEGAL_DECISION, "chip %d is given twice",
-                             chip - offset + __builtin_ctzll(*gathered & run));
-        *gathered |= run;
+    for (const int *end = chips + count, *next; ok && chips < end; chips = next) {
+        next = gather(shared, podsim_space_pod_of(space, *chips), chips, end, footing);
+        bool exists = *chips >= 0 && *chips < shared->first_chip[shared->fleet->pod_count];
+        if (next == chips)
+            ok = podsim_fail(err, PODSIM_ILLEGAL_DECISION,
+                             exists ? "chip %d is given twice" : "there is no chip %d", *chips);
     }
-    footing->count = words;
-    for (struct podsim_word_mask *mask = footing->masks; mask < footing->masks + words; mask++) {
+    for (struct podsim_word_mask *mask = footing->masks; mask < footing->masks + footing->count;
+         mask++) {
         mask->bits = shared->scratch_bits[mask->word];
         mask->chips = bits_in(mask->bits);
         shared->scratch_bits[mask->word] = 0;
@@ -84,7 +92,7 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
     if (count < 1)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "no chips are given");
     int words = space->shared->first_word[space->shared->fleet->pod_count];
-    size_t masks = least_of(count, words) + 1; /* find_masks writes one ahead */
+    size_t masks = least_of(count, words);
     allocation->chips = malloc(count * sizeof *chips);
     allocation->footing = malloc(sizeof *allocation->footing +
                                  masks * sizeof(struct podsim_word_mask) + count * sizeof *chips);
