@@ -205,30 +205,36 @@ bool placement_is_cut(const struct placement *placement)
     return false;
 }
 
+static void list_vital_links_of(const struct placement *placement, int slice,
+                                struct int_list *links)
+{
+    const struct podsim_shape *shape = &placement->spec.shape;
+    int volume = podsim_shape_volume(shape);
+    const int *chips = placement->chips + (size_t)slice * volume;
+    const struct pod *pod = hardware_pod_of(placement->hardware, chips[0]);
+    bool spares_faces = podsim_slice_reroutes_faces(view_of(placement->hardware, pod), shape,
+                                                    chips[0] - pod->first_chip);
+    for (int rank = 0; rank < volume; rank++) {
+        int own[PODSIM_AXES];
+        int in_pod[PODSIM_AXES];
+        podsim_shape_locate(shape, rank, own);
+        podsim_shape_locate(&pod->kind->shape, chips[rank] - pod->first_chip, in_pod);
+        for (int axis = 0; axis < PODSIM_AXES; axis++) {
+            int port = placement->pod_axes[slice][axis];
+            bool exists = own[axis] + 1 < shape->size[axis] ||
+                          (placement->spec.wrap[axis] && shape->size[axis] >= 3);
+            if (exists && !(spares_faces && podsim_leaves_cube(in_pod[port])))
+                APPEND(*links, podsim_link(chips[rank], (enum podsim_port)port));
+        }
+    }
+}
+
 void placement_list_vital_links(const struct placement *placement, struct int_list *links)
 {
     if (!placement->pod_axes || placement->pod->kind->model->reroutes == PODSIM_REROUTES_ALL)
         return;
-    const struct podsim_shape *shape = &placement->spec.shape;
-    int volume = podsim_shape_volume(shape);
-    struct podsim_topology *own = checked(podsim_topology_create(&placement->spec, NULL));
-    for (int first = 0; first < placement->count; first += volume) {
-        const struct pod *pod = hardware_pod_of(placement->hardware, placement->chips[first]);
-        const struct podsim_pod *view = view_of(placement->hardware, pod);
-        int corner = placement->chips[first] - pod->first_chip;
-        int first_link = pod_first_link(pod);
-        const int *axes = placement->pod_axes[first / volume];
-        for (int link = first * PODSIM_PORTS; link < (first + volume) * PODSIM_PORTS; link++) {
-            int port = (int)podsim_link_port(link);
-            if (port >= PODSIM_AXES || !podsim_topology_has_link(own, link))
-                continue;
-            int in_fleet =
-                podsim_link(placement->chips[podsim_link_chip(link)], (enum podsim_port)axes[port]);
-            if (!podsim_slice_reroutes(view, shape, corner, in_fleet - first_link))
-                APPEND(*links, in_fleet);
-        }
-    }
-    podsim_topology_destroy(own);
+    for (int slice = 0; slice < placement->request->slices; slice++)
+        list_vital_links_of(placement, slice, links);
 }
 
 int placement_failed_vital_link(const struct placement *placement)

@@ -32,7 +32,7 @@ struct demand {
 struct plan {
     struct podsim_scheduler *scheduler;
     uint64_t pools;
-    struct podsim_profile profile;
+    struct podsim_profile *profile;
     struct podsim_backlog *backlog;
     struct demand *demands;
     struct podsim_booking
@@ -86,7 +86,7 @@ static void add_no_fit(struct demand *demand, struct no_fit no_fit)
  */
 static int find_slot(struct plan *plan, struct podsim_booking *booking, double until_s)
 {
-    struct podsim_profile *profile = &plan->profile;
+    struct podsim_profile *profile = plan->profile;
     int first = podsim_profile_period_from(profile, booking->earliest_s);
     int slot = podsim_profile_find_slot(profile, booking->job, first, until_s);
     double start_s = slot < 0 ? nextafter(until_s, INFINITY) : profile->periods[slot].start_s;
@@ -100,7 +100,7 @@ static bool reserve(struct plan *plan, struct podsim_booking *booking, int slot,
                     struct podsim_allocation *now)
 {
     bool is_reserved;
-    if (!podsim_profile_reserve(&plan->profile, booking->job, slot, now, &is_reserved))
+    if (!podsim_profile_reserve(plan->profile, booking->job, slot, now, &is_reserved))
         return false;
     struct promise *promise = plan->promises ? &plan->promises[booking->job->team] : NULL;
     if (promise && is_reserved && !now && (!promise->job || booking->earliest_s < promise->start_s))
@@ -119,7 +119,7 @@ static bool may_start_now(struct plan *plan, struct podsim_booking *booking)
 {
     return !must_wait(&plan->demands[booking->ask], booking) &&
            booking->earliest_s < plan->next_s &&
-           find_slot(plan, booking, plan->profile.periods->start_s) == 0;
+           find_slot(plan, booking, plan->profile->periods->start_s) == 0;
 }
 
 static bool reserve_ahead_of(struct plan *plan, const struct podsim_booking *last, double until_s);
@@ -235,7 +235,7 @@ static void explain(struct plan *plan, struct podsim_booking *booking)
 static struct podsim_booking *pass_known(const struct plan *plan, struct podsim_booking *booking,
                                          const struct podsim_booking *end)
 {
-    double now_s = plan->profile.periods->start_s;
+    double now_s = plan->profile->periods->start_s;
     const struct demand *demands = plan->demands;
     int starts = plan->starts;
     for (int count = BATCH; count == BATCH;) {
@@ -261,7 +261,7 @@ static struct podsim_booking *pass_known(const struct plan *plan, struct podsim_
 
 static bool consider(struct plan *plan, struct podsim_booking *booking)
 {
-    booking->earliest_s = booking->is_held_back ? INFINITY : plan->profile.periods->start_s;
+    booking->earliest_s = booking->is_held_back ? INFINITY : plan->profile->periods->start_s;
     booking->was_refused = false;
     if (booking->is_held_back)
         return true;
@@ -272,8 +272,8 @@ static bool consider(struct plan *plan, struct podsim_booking *booking)
         return ok;
     }
     plan->starts++;
-    ok =
-        ok && podsim_scheduler_start(plan->scheduler, booking->job, &allocation, plan->profile.err);
+    ok = ok &&
+         podsim_scheduler_start(plan->scheduler, booking->job, &allocation, plan->profile->err);
     podsim_allocation_release(&allocation);
     return ok;
 }
@@ -309,7 +309,7 @@ static int count_to_consider(struct plan *plan)
     for (int i = backlog->count - 1; i >= (has_teams ? 0 : 1); i--) {
         const struct podsim_ask *ask = &backlog->asks[backlog->bookings[i].ask];
         if (!backlog->bookings[i].is_held_back &&
-            !podsim_is_too_much(plan->profile.window, ask->request, ask->least_chips))
+            !podsim_is_too_much(plan->profile->window, ask->request, ask->least_chips))
             return i + 1;
     }
     return 0;
@@ -320,34 +320,28 @@ static bool make_plan(struct plan *plan)
     struct podsim_scheduler *scheduler = plan->scheduler;
     plan->backlog = podsim_backlog_of(scheduler, plan->pools);
     if (!plan->backlog)
-        return podsim_out_of_memory(plan->profile.err);
+        return podsim_out_of_memory(plan->profile->err);
     int count = count_to_consider(plan);
     if (count == 0)
         return true;
     bool has_teams = scheduler->settings.team_count > 0;
     plan->promises = has_teams ? calloc(scheduler->team_count, sizeof *plan->promises) : NULL;
-    plan->demands = malloc(plan->backlog->ask_count * sizeof *plan->demands);
+    plan->demands = calloc(plan->backlog->ask_count, sizeof *plan->demands);
     if (!plan->demands || (has_teams && !plan->promises))
-        return podsim_out_of_memory(plan->profile.err);
+        return podsim_out_of_memory(plan->profile->err);
     for (int i = 0; i < plan->backlog->ask_count; i++)
-        plan->demands[i] = (struct demand){.starts = -1};
-    return podsim_profile_fill(&plan->profile, scheduler) &&
+        plan->demands[i].starts = -1;
+    return podsim_profile_fill(plan->profile) &&
            consider_all(plan, plan->backlog->bookings + count);
 }
 
 static bool backfill(struct podsim_scheduler *scheduler, uint64_t pools, struct podsim_error *err)
 {
-    struct podsim_space *space = podsim_space_clone(podsim_scheduler_space(scheduler), err);
-    if (!space)
-        return false;
-    podsim_space_keep_pools(space, pools);
-    struct plan plan = {scheduler,
-                        pools,
-                        {space, .err = err},
+    struct plan plan = {scheduler, pools, &scheduler->profile,
                         .next_s = nextafter(podsim_scheduler_now(scheduler), INFINITY),
                         .quota_waits.scheduler = scheduler};
-    bool ok = podsim_space_is_full(space) || make_plan(&plan);
-    podsim_profile_release(&plan.profile);
+    bool ok = podsim_profile_begin(plan.profile, scheduler, pools, err) &&
+              (podsim_space_is_full(plan.profile->window) || make_plan(&plan));
     free(plan.demands);
     free(plan.promises);
     free(plan.quota_waits.known);

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool insert_period(struct podsim_profile *profile, int index, double start_s,
-                          const struct podsim_space *like)
+static bool add_spare(struct podsim_profile *profile)
 {
     if (profile->count == profile->capacity) {
         int capacity = 2 * profile->capacity + 16;
@@ -19,9 +18,20 @@ static bool insert_period(struct podsim_profile *profile, int index, double star
         profile->periods = grown;
         profile->capacity = capacity;
     }
-    struct podsim_space *space = podsim_space_clone(like, profile->err);
-    if (!space)
+    struct podsim_space *space = podsim_space_clone(profile->window, profile->err);
+    profile->periods[profile->count].space = space;
+    profile->spares = space ? 1 : 0;
+    return space;
+}
+
+static bool insert_period(struct podsim_profile *profile, int index, double start_s,
+                          const struct podsim_space *like)
+{
+    if (profile->spares == 0 && !add_spare(profile))
         return false;
+    struct podsim_space *space = profile->periods[profile->count].space;
+    profile->spares--;
+    podsim_space_copy(space, like);
     struct podsim_period *at = profile->periods + index;
     memmove(at + 1, at, (profile->count++ - index) * sizeof *at);
     *at = (struct podsim_period){start_s, .space = space};
@@ -52,9 +62,25 @@ static bool add_repairs_before(struct podsim_profile *profile, double end_s)
     return true;
 }
 
-bool podsim_profile_fill(struct podsim_profile *profile, const struct podsim_scheduler *scheduler)
+bool podsim_profile_begin(struct podsim_profile *profile, const struct podsim_scheduler *scheduler,
+                          uint64_t pools, struct podsim_error *err)
 {
     profile->scheduler = scheduler;
+    profile->err = err;
+    profile->spares += profile->count;
+    profile->count = 0;
+    if (!profile->window)
+        profile->window = podsim_space_clone(podsim_scheduler_space(scheduler), err);
+    if (!profile->window)
+        return false;
+    podsim_space_copy(profile->window, podsim_scheduler_space(scheduler));
+    podsim_space_keep_pools(profile->window, pools);
+    return true;
+}
+
+bool podsim_profile_fill(struct podsim_profile *profile)
+{
+    const struct podsim_scheduler *scheduler = profile->scheduler;
     if (!insert_period(profile, 0, podsim_scheduler_now(scheduler), profile->window))
         return false;
     int count;
@@ -74,7 +100,7 @@ bool podsim_profile_fill(struct podsim_profile *profile, const struct podsim_sch
 
 void podsim_profile_release(struct podsim_profile *profile)
 {
-    for (int i = 0; i < profile->count; i++)
+    for (int i = 0; i < profile->count + profile->spares; i++)
         podsim_space_destroy(profile->periods[i].space);
     podsim_space_destroy(profile->window);
     free(profile->periods);

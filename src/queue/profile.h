@@ -14,17 +14,21 @@ struct podsim_period {
     struct podsim_word_range reserved;
 };
 
+/* Start from all zeroes. It keeps its memory from one pass to the next. */
 struct podsim_profile {
     struct podsim_space *window;   /* what stays free through the periods last looked at */
     struct podsim_period *periods; /* the first starts now */
     int count;
+    int spares; /* periods after those, whose spaces can be used again */
     int capacity;
     struct podsim_error *err;
     const struct podsim_scheduler *scheduler;
 };
 
-/* Set the window to a clone with what is free now, and `err`, and zero the rest. */
-bool podsim_profile_fill(struct podsim_profile *profile, const struct podsim_scheduler *scheduler);
+/* Empties it, and sets the window to what is free now in these pools. False without memory. */
+bool podsim_profile_begin(struct podsim_profile *profile, const struct podsim_scheduler *scheduler,
+                          uint64_t pools, struct podsim_error *err);
+bool podsim_profile_fill(struct podsim_profile *profile);
 void podsim_profile_release(struct podsim_profile *profile);
 
 /* The first period that starts at this time or later, or the count of periods. */

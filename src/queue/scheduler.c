@@ -93,6 +93,7 @@ void podsim_scheduler_destroy(struct podsim_scheduler *scheduler)
     podsim_ranking_close(scheduler);
     podsim_lanes_close(scheduler);
     podsim_backlogs_close(scheduler);
+    podsim_profile_release(&scheduler->profile);
     for (struct podsim_entry *entry = scheduler->waiting.first[0].to, *next; entry; entry = next) {
         next = entry->next[0].to;
         free(entry);

@@ -3,6 +3,7 @@
 #define PODSIM_QUEUE_SCHEDULER_INTERNAL_H
 
 #include "queue/heap.h"
+#include "queue/profile.h"
 #include "queue/quota.h"
 #include "queue/waiting.h"
 #include "select/fleet.h"
@@ -35,6 +36,7 @@ struct podsim_scheduler {
     struct podsim_entry **running_by_team; /* the first of each list */
     struct podsim_lanes *lanes;            /* NULL until a policy asks for them */
     struct podsim_backlog *backlogs;       /* likewise */
+    struct podsim_profile profile;         /* of conservative backfill */
     int team_count;                        /* 1 stands for none */
     uint64_t evictions;                    /* so far, shrinking included */
     uint64_t quota_changes;

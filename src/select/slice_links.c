@@ -14,20 +14,23 @@ static int place_in_cube(const struct podsim_topology *topology, int chip, int a
     return chip / topology->stride[axis] % topology->spec.shape.size[axis] % PODSIM_CUBE_EDGE;
 }
 
-bool podsim_slice_reroutes(const struct podsim_pod *pod, const struct podsim_shape *shape,
-                           int corner, int link)
+bool podsim_slice_reroutes_faces(const struct podsim_pod *pod, const struct podsim_shape *shape,
+                                 int corner)
 {
-    int port = (int)podsim_link_port(link);
-    if (pod->reroutes == PODSIM_REROUTES_ALL || port >= PODSIM_AXES)
-        return true;
-    if (pod->reroutes == PODSIM_REROUTES_NONE ||
-        place_in_cube(pod->topology, podsim_link_chip(link), port) != PODSIM_CUBE_EDGE - 1)
-        return false;
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         if (shape->size[axis] % PODSIM_CUBE_EDGE != 0 ||
             place_in_cube(pod->topology, corner, axis) != 0)
             return false;
-    return true;
+    return pod->reroutes != PODSIM_REROUTES_NONE;
+}
+
+bool podsim_slice_reroutes(const struct podsim_pod *pod, const struct podsim_shape *shape,
+                           int corner, int link)
+{
+    int port = (int)podsim_link_port(link);
+    return pod->reroutes == PODSIM_REROUTES_ALL || port >= PODSIM_AXES ||
+           (podsim_leaves_cube(place_in_cube(pod->topology, podsim_link_chip(link), port)) &&
+            podsim_slice_reroutes_faces(pod, shape, corner));
 }
 
 bool podsim_cube_is_broken(const struct podsim_pod *pod, int corner)

@@ -4,7 +4,18 @@
 
 #include "podsim/slice.h"
 
-/* Whether a slice whose first chip is `corner` may go round this link of the pod. */
+/* Whether the link from this coordinate to the next leads out of a cube's face. */
+static inline bool podsim_leaves_cube(int coordinate)
+{
+    return coordinate % PODSIM_CUBE_EDGE == PODSIM_CUBE_EDGE - 1;
+}
+
+/* Whether a slice whose first chip is `corner` may go round such links. It goes round no others,
+ * unless its pod reroutes all. */
+bool podsim_slice_reroutes_faces(const struct podsim_pod *pod, const struct podsim_shape *shape,
+                                 int corner);
+
+/* Whether it may go round this link of the pod. */
 bool podsim_slice_reroutes(const struct podsim_pod *pod, const struct podsim_shape *shape,
                            int corner, int link);
 
