@@ -51,7 +51,7 @@ json_t *stack_figure_json(int index, double value)
 {
     if (!is_time(index))
         return json_real(value);
-    double microseconds = strtod(show_format("%.12g", value * 1e6).text, NULL);
+    double microseconds = round_to_digits(value * 1e6, 12);
     return json_pack("s+", show_exact(microseconds).text, "us");
 }
 

@@ -57,6 +57,9 @@ struct short_text show_shape(const struct podsim_shape *shape);
  * or from 2^63 on have an exponent. */
 struct short_text show_exact(double value);
 
+/* Rounds to so many significant decimal digits. */
+double round_to_digits(double value, int digits);
+
 /* Writes up to 20 digits and no terminator, and returns their end. */
 char *put_whole(char *out, uint64_t whole);
 

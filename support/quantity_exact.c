@@ -94,3 +94,8 @@ struct short_text show_exact(double value)
     }
     return shown;
 }
+
+double round_to_digits(double value, int digits)
+{
+    return strtod(show_format("%.*g", digits, value).text, NULL);
+}

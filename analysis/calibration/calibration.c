@@ -145,7 +145,7 @@ static double convert(int cost, double value)
 /* No measurement deserves more digits. */
 static double to_four_digits(double value)
 {
-    return strtod(show_format("%.4g", value).text, NULL);
+    return round_to_digits(value, 4);
 }
 
 static void record_parameters(const struct calibrator *calibrator, const struct fit *fit)

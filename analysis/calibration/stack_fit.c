@@ -149,7 +149,7 @@ static bool fit_stack(const struct stack_calibration *calibration, enum stack st
     solve(&problem);
     for (int i = 0; i < FITTED_FIGURES; i++) {
         double *figure = stack_figure_at(figures, i);
-        *figure = strtod(show_format("%.3g", *figure).text, NULL);
+        *figure = round_to_digits(*figure, 3);
     }
     free(problem.runs.items);
     return true;

@@ -218,6 +218,6 @@ void step_fit_apply(struct step_fit *fit, const char *left_out)
     for (int i = 0; i < STEP_FIGURES; i++) {
         double *figure = step_figure_at(fit->parameters, i);
         if (fit->is_set[i])
-            *figure = strtod(show_format("%.3g", *figure).text, NULL);
+            *figure = round_to_digits(*figure, 3);
     }
 }

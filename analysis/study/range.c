@@ -138,8 +138,7 @@ static double value_at(const struct range *range, int index)
 /* Drops the last bits, so that three tenths are 0.3. */
 static struct short_text show_rounded(double value)
 {
-    return show_exact(value == floor(value) ? value
-                                            : strtod(show_format("%.13g", value).text, NULL));
+    return show_exact(value == floor(value) ? value : round_to_digits(value, 13));
 }
 
 bool range_expand(const char *text, size_t limit, GPtrArray *out, struct podsim_error *err)

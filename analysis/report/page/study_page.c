@@ -26,7 +26,7 @@ static json_t *rounded(const json_t *number)
 {
     if (!json_is_number(number))
         return json_null();
-    return json_finite(strtod(show_format("%.7g", json_number_value(number)).text, NULL) + 0.0);
+    return json_finite(round_to_digits(json_number_value(number), 7) + 0.0);
 }
 
 static json_t *interval_json(const json_t *metric)
