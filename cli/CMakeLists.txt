@@ -11,7 +11,7 @@ foreach(path IN LISTS paths)
 endforeach()
 configure_file(bundle_files.c.in bundle_files.c @ONLY)
 
-target_sources(podsim_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bundle_files.c)
+target_sources(podsim_cli_common PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bundle_files.c)
 
 # Plug-ins find every public function of libpodsim in the program, used or not, and nothing else.
 add_executable(podsim_program main.c $<TARGET_OBJECTS:podsim>)

@@ -1,5 +1,5 @@
 #include "analysis/study/shell.h"
-#include "cli/bundle.h"
+#include "cli/common/bundle.h"
 #include "cli/common/command.h"
 #include "cli/common/publish.h"
 #include "cli/schema/scenario_schema.h"

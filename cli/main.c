@@ -1,4 +1,3 @@
-#include "cli/bundle.h"
 #include "cli/commands.h"
 #include "cli/common/overwrite_guard.h"
 #include "cli/help.h"
@@ -33,8 +32,6 @@ static enum exit_status run_command(const struct command *command, char *const *
                (command->takes_names || guard_operands(&arguments, err)) &&
                guard_options(&arguments, err)) {
         status = command->run(&arguments, err);
-        for (size_t i = 0; status == EXIT_BAD_INPUT && i < arguments.operands.count; i++)
-            bundle_suggest(arguments.operands.items[i], err);
     }
     arguments_release(&arguments);
     return status;

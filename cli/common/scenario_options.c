@@ -1,5 +1,6 @@
 #include "cli/common/scenario_options.h"
 
+#include "cli/common/bundle.h"
 #include "cli/common/command.h"
 #include "cli/common/overwrite_guard.h"
 #include "support/limits.h"
@@ -77,6 +78,8 @@ struct scenario *load_origin(const struct arguments *arguments, const struct ori
                                       has_seed ? &(uint64_t){seed} : NULL};
     struct scenario *scenario = scenario_load(origin->file, &settings, err);
     free(assignments.items);
+    if (!scenario)
+        bundle_suggest(origin->file, err);
     if (scenario && has_seed)
         warn_of_replaced_seeds(arguments, scenario);
     if (scenario && unused_timeout_warning(arguments))

@@ -1,6 +1,6 @@
 /* What a value may be, going by the word that stands for it in the help. */
-#include "cli/bundle.h"
 #include "cli/collective/query.h"
+#include "cli/common/bundle.h"
 #include "models/device_model.h"
 #include "packaging/manual/manual.h"
 #include "podsim/collective.h"

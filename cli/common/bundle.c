@@ -1,4 +1,4 @@
-#include "cli/bundle.h"
+#include "cli/common/bundle.h"
 
 #include "support/field.h"
 #include "support/names.h"
@@ -9,6 +9,7 @@
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static char *without_ending(const char *path)
 {
@@ -100,14 +101,14 @@ const struct bundled_example *bundle_find(const struct bundled_examples *example
 
 void bundle_suggest(const char *path, struct podsim_error *err)
 {
-    g_autofree char *missing = format_text("%s: %s", path, strerror(ENOENT));
-    if (!g_str_has_suffix(err->message, missing))
+    if (access(path, F_OK) == 0 || errno != ENOENT)
         return;
+    const struct podsim_error cause = *err;
     struct bundled_examples examples = bundle_examples();
     const struct bundled_example *example = bundle_find(&examples, path, &(struct podsim_error){0});
     if (example)
         podsim_fail(err, PODSIM_INVALID, "%s; `podsim init %s` writes that example here, as %s",
-                    missing, example->name, example->file_name);
+                    cause.message, example->name, example->file_name);
     bundle_release(&examples);
 }
 

@@ -36,8 +36,8 @@ void bundle_release(struct bundled_examples *examples);
 const struct bundled_example *bundle_find(const struct bundled_examples *examples, const char *name,
                                           struct podsim_error *err);
 
-/* If `err` says that the file `path` is missing, and an example has its name, adds how to get it.
- */
+/* For a scenario that could not be loaded. If it is missing, and an example has its name, adds how
+ * to get it. */
 void bundle_suggest(const char *path, struct podsim_error *err);
 
 /* The path from the example's folder to `file`, if that goes with it; otherwise NULL. It does if it
