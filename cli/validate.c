@@ -48,7 +48,7 @@ static json_t *result_document(const char *path, const struct scenario *scenario
 {
     json_t *warnings = checked(json_array());
     for (size_t i = 0; scenario && i < scenario->warnings.count; i++)
-        json_array_append_new(warnings, json_string_nocheck(scenario->warnings.items[i]));
+        json_array_append_new(warnings, json_string_nocheck(scenario->warnings.items[i].text));
     return checked(json_pack("{s:o, s:b, s:o, s:o}", "file", json_string_nocheck(path), "valid",
                              !error, "error", error ? json_string_nocheck(error) : json_null(),
                              "warnings", warnings));

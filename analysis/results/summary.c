@@ -60,7 +60,7 @@ static void list_warnings(struct summary *summary)
     const struct scenario *scenario = summary->scenario;
     for (size_t i = 0; i < scenario->warnings.count; i++)
         APPEND(summary->warnings,
-               duplicate_text(without_file(scenario->warnings.items[i], scenario->file)));
+               duplicate_text(without_file(scenario->warnings.items[i].text, scenario->file)));
 
     const char *first = NULL;
     size_t count = 0;

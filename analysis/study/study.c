@@ -20,6 +20,7 @@ static const char *const shown_by_default[] = {"jobs.wait_s.mean", "jobs.wait_s.
 /* One of the scenarios' own, which many points may share. */
 struct warning {
     char *text;
+    bool is_idle;
     const struct point *first;
     size_t points;
 };
@@ -169,11 +170,12 @@ static bool choose_shown(struct loader *loader, const struct point *point, bool 
 static void note_warnings(struct loader *loader, const struct point *point)
 {
     for (size_t i = 0; i < point->scenario->warnings.count; i++) {
-        const char *text = point->scenario->warnings.items[i];
+        const struct scenario_warning *own = &point->scenario->warnings.items[i];
         size_t number =
-            table_number(&loader->warning_of, text, strlen(text), loader->warnings.count);
+            table_number(&loader->warning_of, own->text, strlen(own->text), loader->warnings.count);
         if (number >= loader->warnings.count)
-            APPEND(loader->warnings, (struct warning){duplicate_text(text), .first = point});
+            APPEND(loader->warnings,
+                   (struct warning){duplicate_text(own->text), own->is_idle, .first = point});
         loader->warnings.items[number].points++;
     }
 }
@@ -190,12 +192,11 @@ static size_t points_of_file(const struct study *study, const char *file)
  * that is only for the record; and on one side of a comparison, it is often the very point. */
 static void add_warning(struct study *study, const struct warning *it)
 {
-    bool is_idle = strstr(it->text, "has no effect");
     if (it->points >= points_of_file(study, it->first->file))
         warning_add(&study->warnings, "%s", it->text);
-    else if (!is_idle || !study->is_paired)
+    else if (!it->is_idle || !study->is_paired)
         warning_add(&study->warnings, "%s%s", show_points(it->first, it->points).text, it->text)
-            ->is_told = is_idle;
+            ->is_told = it->is_idle;
 }
 
 static void expect_no_rejection(struct expectations *expectations)

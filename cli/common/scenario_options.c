@@ -60,8 +60,10 @@ static void warn_of_replaced_seeds(const struct arguments *arguments, struct sce
     struct words given = option_values(arguments, "set");
     for (size_t i = 0; i < given.count; i++)
         if (assigns(given.items[i], "seed"))
-            APPEND(scenario->warnings, format_text("--set %s has no effect: --seed replaces it",
-                                                   sanitize(given.items[i]).text));
+            APPEND(scenario->warnings, (struct scenario_warning){
+                                           format_text("--set %s has no effect: --seed replaces it",
+                                                       sanitize(given.items[i]).text),
+                                           .is_idle = true});
 }
 
 struct scenario *load_origin(const struct arguments *arguments, const struct origin *origin,
@@ -83,7 +85,9 @@ struct scenario *load_origin(const struct arguments *arguments, const struct ori
     if (scenario && has_seed)
         warn_of_replaced_seeds(arguments, scenario);
     if (scenario && unused_timeout_warning(arguments))
-        APPEND(scenario->warnings, duplicate_text(unused_timeout_warning(arguments)));
+        APPEND(scenario->warnings,
+               (struct scenario_warning){duplicate_text(unused_timeout_warning(arguments)),
+                                         .is_idle = true});
     return scenario;
 }
 
@@ -115,5 +119,5 @@ bool read_at_option(const struct arguments *arguments, double *time_s, struct po
 void print_warnings(const struct scenario *scenario)
 {
     for (size_t i = 0; i < scenario->warnings.count; i++)
-        warn("%s", scenario->warnings.items[i]);
+        warn("%s", scenario->warnings.items[i].text);
 }

@@ -200,7 +200,7 @@ void scenario_destroy(struct scenario *scenario)
     for (size_t i = 0; i < scenario->users.count; i++)
         free(scenario->users.items[i]);
     for (size_t i = 0; i < scenario->warnings.count; i++)
-        free(scenario->warnings.items[i]);
+        free(scenario->warnings.items[i].text);
     free(scenario->users.items);
     free(scenario->warnings.items);
 

@@ -32,6 +32,11 @@ struct request_replay {
     size_t source;
 };
 
+struct scenario_warning {
+    char *text;
+    bool is_idle; /* it only says that a setting has no effect here */
+};
+
 struct scenario {
     json_t *document; /* with the settings applied; texts here point into it */
     char *file;
@@ -50,7 +55,7 @@ struct scenario {
     LIST(struct request_replay) request_replays;
     LIST(char *) users;
     struct teams teams;
-    LIST(char *) warnings;
+    LIST(struct scenario_warning) warnings;
     LIST(char *) named_files; /* the paths of its logs, programs, device models and configs */
 
     /* What sources share. */

@@ -37,7 +37,9 @@ void warn_of_unused_algorithms(struct scenario *scenario)
     for (size_t i = 0; (entry = catalog_user_algorithm_at(i)); i++)
         if (!is_used(scenario, &entry->registered))
             APPEND(scenario->warnings,
-                   format_text("%s: %s has no effect: %s%s", sanitize_path(scenario->file).text,
-                               entry->title, advice[entry->kind],
-                               algorithm_name(&entry->registered)));
+                   (struct scenario_warning){format_text("%s: %s has no effect: %s%s",
+                                                         sanitize_path(scenario->file).text,
+                                                         entry->title, advice[entry->kind],
+                                                         algorithm_name(&entry->registered)),
+                                             .is_idle = true});
 }

@@ -14,7 +14,7 @@ static void warn_of_key(bool is_unused, struct scenario *scenario, const struct 
 {
     struct field field = field_key(object, key);
     if (is_unused && field.json)
-        scenario_warn(scenario, field, "has no effect: %s", why);
+        scenario_warn_idle(scenario, field, "has no effect: %s", why);
 }
 
 static bool shares_a_cohort(const struct teams *teams)

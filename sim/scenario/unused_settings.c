@@ -81,15 +81,15 @@ static bool can_break(const struct features *features)
            features->links_can_fail;
 }
 
-static void warn_if(bool applies, struct scenario *scenario, struct field field, const char *text)
+static void warn_if(bool is_idle, struct scenario *scenario, struct field field, const char *text)
 {
-    if (applies && field.json)
-        scenario_warn(scenario, field, "%s", text);
+    if (is_idle && field.json)
+        scenario_warn_idle(scenario, field, "%s", text);
 }
 
 static void warn_for_workload(void *scenario, struct field key, const char *text)
 {
-    scenario_warn(scenario, key, "%s", text);
+    scenario_warn_idle(scenario, key, "%s", text);
 }
 
 /* The `bytes` of checkpoints that some template has, and that some template divides by a rate. */
@@ -264,16 +264,18 @@ static void check_tier(struct field job, const struct job_template *job_template
 {
     bool states_bytes =
         !isnan(tier->bytes) && tier->bytes != job_template->workload->traits.state_bytes;
-    warn_if(tier->automatic && !features->interrupts_repeatedly &&
-                !scenario->scheduling.preemption && !scenario->teams.have_quotas,
+    if (tier->automatic && !features->interrupts_repeatedly && !scenario->scheduling.preemption &&
+        !scenario->teams.have_quotas)
+        scenario_warn(
             scenario, job,
             "will never save before it is first interrupted: checkpoint.every is auto, and nothing "
             "interrupts jobs repeatedly");
-    warn_if(isinf(tier->every_s) && !tier->automatic && !tier->on_notice &&
-                (states_cost(tier->save) || states_cost(tier->restore) || states_bytes),
-            scenario, job,
-            job_template->tier_count > 1 ? "one of its tiers will never save: it has no `every`"
-                                         : "will never save: its checkpoint has no `every`");
+    if (isinf(tier->every_s) && !tier->automatic && !tier->on_notice &&
+        (states_cost(tier->save) || states_cost(tier->restore) || states_bytes))
+        scenario_warn(scenario, job,
+                      job_template->tier_count > 1
+                          ? "one of its tiers will never save: it has no `every`"
+                          : "will never save: its checkpoint has no `every`");
     warn_if(tier->on_notice && !features->gives_notice, scenario, job,
             "its on_notice has no effect: no drain has a grace, and no pool is retired");
 }
@@ -285,10 +287,13 @@ static void check_job(struct field job, const struct job_source *source,
             "has no effect: the run ends before it is submitted");
     for (int i = 0; i < source->template_count; i++) {
         const struct job_template *job_template = &source->job_templates[i];
+        const struct workload_traits *traits = &job_template->workload->traits;
         if (job_template->rejection)
             scenario_warn(scenario, job, "will be rejected: %s", job_template->rejection);
-        else if (job_template->workload->traits.warning)
-            scenario_warn(scenario, job, "%s", job_template->workload->traits.warning);
+        else if (traits->idle_setting)
+            scenario_warn_idle(scenario, job, "%s", traits->idle_setting);
+        else if (traits->warning)
+            scenario_warn(scenario, job, "%s", traits->warning);
         check_slice_size(job, job_template->request, scenario);
     }
     const struct job_template *job_template = source->job_templates;
@@ -352,8 +357,9 @@ void warn_of_unused_settings(const struct field *root, struct scenario *scenario
     for (int i = 0; i < scenario->pods.kind_count; i++) {
         struct field pod = json_is_array(pods.json) ? field_item(&pods, i) : pods;
         check_override(pod, &features, scenario);
-        warn_if(scenario->pods.kinds[i].model->had_jitter && features.several_islands &&
-                    features.uses & USES_TRAINING_PARAMETERS,
+        if (scenario->pods.kinds[i].model->had_jitter && features.several_islands &&
+            features.uses & USES_TRAINING_PARAMETERS)
+            scenario_warn(
                 scenario, field_key(&pod, "device"),
                 "has a dcn_jitter, which has no effect now; calibrate it again, or give it "
                 "host_reduce_bandwidth");

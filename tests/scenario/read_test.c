@@ -81,7 +81,7 @@ START_TEST(a_slice_that_no_pod_offers_is_a_warning_and_no_error)
     struct scenario *scenario =
         scenario_of("{'pod': {'device': 'v5p'}, 'jobs': [{'slice': '3x3x3', 'duration': '1h'}]}");
     ck_assert_ptr_nonnull(template_of(scenario, 0, 0)->rejection);
-    assert_contains(scenario->warnings.items[0], "s.json: jobs[0]: will be rejected");
+    assert_contains(scenario->warnings.items[0].text, "s.json: jobs[0]: will be rejected");
     scenario_destroy(scenario);
 }
 END_TEST
@@ -155,7 +155,7 @@ static void assert_only_warning(const char *text, const char *assignment, const 
     struct scenario *scenario = try_scenario(text, assignment, &err);
     ck_assert_uint_eq(scenario->warnings.count, warning ? 1 : 0);
     if (warning)
-        assert_contains(scenario->warnings.items[0], warning);
+        assert_contains(scenario->warnings.items[0].text, warning);
     scenario_destroy(scenario);
 }
 

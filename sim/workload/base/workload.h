@@ -80,8 +80,10 @@ struct workload_traits {
     const struct step *written_step; /* if the scenario spells its step out */
     const struct podsim_algorithm *algorithm; /* that it names for all its collectives, or NULL */
     char *warning;                            /* or NULL; the scenario frees it */
+    const char *idle_setting; /* says which has no effect, in place of that warning; or NULL */
 };
 
+/* Is told of a key that has no effect. */
 typedef void workload_warner(void *context, struct field key, const char *text);
 
 /* Running. */

@@ -136,19 +136,18 @@ static const char *idle_setting(const struct training *training, const struct sh
 /* Only so that a mistake is reported now, with its place. A job is sharded when it has its chips.
  */
 static bool check_sharding(const struct field *train, const struct training *training,
-                           struct device_mesh mesh, char **warning)
+                           struct device_mesh mesh, struct workload_traits *traits)
 {
     struct field parallel = field_key(train, "parallel");
     struct sharding sharding;
     if (!sharding_find(training, &mesh, &sharding, train->err))
         return field_blame(parallel.json ? parallel : *train);
-    const char *idle = idle_setting(training, &sharding);
-    if (idle)
-        *warning = duplicate_text(idle);
-    else if (sharding.padding > 0.01)
-        *warning = format_text("its batch does not divide evenly among its chips and microbatches, "
-                               "which wastes %s of their work",
-                               show_quantity(sharding.padding, QUANTITY_FRACTION).text);
+    traits->idle_setting = idle_setting(training, &sharding);
+    if (sharding.padding > 0.01)
+        traits->warning =
+            format_text("its batch does not divide evenly among its chips and microbatches, "
+                        "which wastes %s of their work",
+                        show_quantity(sharding.padding, QUANTITY_FRACTION).text);
     return true;
 }
 
@@ -168,13 +167,14 @@ static bool make_elastic(const struct field *train, struct training *training,
     return true;
 }
 
-static void check_stack(const struct pods *pods, const struct training *training, char **warning)
+static void check_stack(const struct pods *pods, const struct training *training,
+                        struct workload_traits *traits)
 {
     bool has_gpus = false;
     for (int kind = 0; kind < pods->kind_count; kind++)
         has_gpus |= pods->kinds[kind].model->device.kind == PODSIM_DEVICE_GPU;
-    if (training->stack != TRAINING_AUTO && !has_gpus && !*warning)
-        *warning = duplicate_text("its stack has no effect: only GPUs have figures for several");
+    if (training->stack != TRAINING_AUTO && !has_gpus && !traits->warning && !traits->idle_setting)
+        traits->idle_setting = "its stack has no effect: only GPUs have figures for several";
 }
 
 bool training_read(const struct workload_input *input, struct training *out, double *steps,
@@ -194,8 +194,8 @@ bool training_read(const struct workload_input *input, struct training *out, dou
     traits->tokens = *steps * out->batch * out->sequence;
     traits->state_bytes = checkpoint_bytes_of(out);
     if (!keep_to_dtype(input, field_key(&train, "dtype"), out->dtype, &traits->barred_kinds) ||
-        !check_sharding(&train, out, mesh, &traits->warning))
+        !check_sharding(&train, out, mesh, traits))
         return false;
-    check_stack(input->pods, out, &traits->warning);
+    check_stack(input->pods, out, traits);
     return input->min_slices == 0 || make_elastic(&train, out, &mesh);
 }
