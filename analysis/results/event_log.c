@@ -42,7 +42,7 @@ const char *log_lasting_reason(const struct log_line *line, int nth)
 static void describe_job(const struct scenario *scenario, const struct job_record *job,
                          struct log_texts *texts, struct log_line *line)
 {
-    texts->job = job_name(job);
+    job_name_write(job, &texts->job);
     line->job = texts->job.text;
     line->row = job->row;
     if (line->kind != LOG_SUBMIT)

@@ -12,7 +12,7 @@ static double end_of_instant(double time_s)
 
 static bool goes_before(const struct event_slot *a, const struct event_slot *b)
 {
-    return (a->key < b->key) | ((a->key == b->key) & (a->order < b->order));
+    return __builtin_expect(a->key == b->key, false) ? a->order < b->order : a->key < b->key;
 }
 
 static void put(struct event_heap *heap, size_t place, struct event_slot slot)

@@ -74,18 +74,23 @@ static size_t extend(struct job_name *name, size_t length, const char *text)
     return length + more;
 }
 
+void job_name_write(const struct job_record *job, struct job_name *name)
+{
+    const char *own = job->job_template->name ? job->job_template->name : job->source->name;
+    size_t length = extend(name, 0, own);
+    const struct trace_job *logged = logged_job(job);
+    if (logged && logged->id) {
+        length = extend(name, extend(name, length, "#"), job->source->logged_ids + logged->id);
+        if (logged->repeat)
+            extend(name, extend(name, length, "#"), show_exact(logged->repeat + 1).text);
+    } else if (job->source->is_stream) {
+        extend(name, extend(name, length, "#"), show_exact(job->serial).text);
+    }
+}
+
 struct job_name job_name(const struct job_record *job)
 {
     struct job_name name;
-    const char *own = job->job_template->name ? job->job_template->name : job->source->name;
-    size_t length = extend(&name, 0, own);
-    const struct trace_job *logged = logged_job(job);
-    if (logged && logged->id) {
-        length = extend(&name, extend(&name, length, "#"), job->source->logged_ids + logged->id);
-        if (logged->repeat)
-            extend(&name, extend(&name, length, "#"), show_exact(logged->repeat + 1).text);
-    } else if (job->source->is_stream) {
-        extend(&name, extend(&name, length, "#"), show_exact(job->serial).text);
-    }
+    job_name_write(job, &name);
     return name;
 }

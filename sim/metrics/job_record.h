@@ -77,5 +77,6 @@ struct job_name {
 };
 
 struct job_name job_name(const struct job_record *job);
+void job_name_write(const struct job_record *job, struct job_name *name);
 
 #endif

@@ -102,8 +102,9 @@ static inline int bits_list(const uint64_t *bits, int end, int most, int *chips)
     for (int first = 0; first < end && count < most; first += WORD_BITS) {
         uint64_t rest = *bits++;
         if (rest == UINT64_MAX && count + WORD_BITS <= most) {
+            int *word = chips + count;
             for (int i = 0; i < WORD_BITS; i++)
-                chips[count + i] = first + i;
+                word[i] = first + i;
             count += WORD_BITS;
             continue;
         }

@@ -276,7 +276,7 @@ bool podsim_space_has_any_besides(const struct podsim_space *space,
                                   const struct podsim_space *other)
 {
     uint64_t besides = 0;
-    for (int word = 0, words = words_of(space->shared); word < words; word++)
+    for (int word = 0, words = words_of(space->shared); !besides && word < words; word++)
         besides |= space->free[word] & ~other->free[word];
     return besides;
 }

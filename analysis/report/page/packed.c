@@ -9,9 +9,14 @@ void pack_whole(struct packed *packed, uint64_t number)
 {
     static const char letters[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    enum { MOST_LETTERS = 13 };
+    if (packed->count + MOST_LETTERS > packed->capacity)
+        packed->items = reserve(packed->items, &packed->capacity, packed->count + MOST_LETTERS, 1);
+    char *out = packed->items + packed->count;
     for (; number >= 32; number /= 32)
-        APPEND(*packed, letters[32 + number % 32]);
-    APPEND(*packed, letters[number]);
+        *out++ = letters[32 + number % 32];
+    *out++ = letters[number];
+    packed->count = out - packed->items;
 }
 
 void pack_signed(struct packed *packed, int64_t number)
