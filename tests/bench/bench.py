@@ -197,12 +197,12 @@ def steps(count: int) -> Scenario:
             "jobs": [{"slice": "4x4x4", "steps": count, "step": step}]}
 
 
-def overload(jobs: int) -> Scenario:
+def overload(jobs: int, shape: str = "8x8x8", gap_s: float = 150) -> Scenario:
     """Half as much work again as the pod can do, so the queue only grows."""
-    mix = [{"slice": shape, "weight": weight}
-           for shape, weight in (("2x2x1", 4), ("2x2x4", 3), ("4x4x4", 2), ("4x4x8", 1))]
-    return {"pod": {"device": "v5p", "shape": "8x8x8"}, "scheduler": {"queue": "conservative"},
-            "jobs": [{"name": "s", "count": jobs, "every": {"exponential": "150s"},
+    mix = [{"slice": own, "weight": weight}
+           for own, weight in (("2x2x1", 4), ("2x2x4", 3), ("4x4x4", 2), ("4x4x8", 1))]
+    return {"pod": {"device": "v5p", "shape": shape}, "scheduler": {"queue": "conservative"},
+            "jobs": [{"name": "s", "count": jobs, "every": {"exponential": f"{gap_s}s"},
                       "duration": {"exponential": "1h"}, "mix": mix}]}
 
 
@@ -256,6 +256,7 @@ def fleet_cases(folder: Path) -> Iterator[Case]:
     yield Case(booked, run(overload(20_000)), "4 s")
     yield Case("  ten times the jobs, conservative", run(overload(200_000)), "15 times",
                compared_to=booked)
+    yield Case("  20,000 on a whole pod, conservative", run(overload(20_000, "16x20x28", 8.5)))
     yield Case("8,000 waiting users, fair_share", run(waiting_users(8000)), "0.5 s")
     yield Case("100,000 named jobs with --out",
                [*run(named_jobs(100_000)), "--out", str(folder / "named")], "250 MB")
