@@ -49,7 +49,7 @@ static void count_methods(const struct op_times *times, struct comm_timer *timer
 {
     for (size_t i = 0; timer && i < times->schedule->bodies.count; i++)
         if (body_overlaps(&times->bodies[i]))
-            timer->timed[times->bodies[i].is_played ? METHOD_SIMGRID : METHOD_LINK_LOAD]++;
+            timer->timed[times->bodies[i].is_played ? times->bodies[i].method : METHOD_LINK_LOAD]++;
 }
 
 bool graph_timing_of_step(const struct step_timing *timing, double *step_s,

@@ -3,14 +3,16 @@
 #define SIM_NETWORK_OP_TIMES_H
 
 #include "sim/graph/body_run.h"
+#include "sim/network/timing_method.h"
 
 struct body_time {
     double time_s;
     int last; /* the operation that ends it, or -1 */
     bool is_known;
-    int link_users; /* the most of its operations that use links at once */
-    bool is_slowed; /* by their mean loads */
-    bool is_played; /* so its times are SimGrid's */
+    int link_users;            /* the most of its operations that use links at once */
+    bool is_slowed;            /* by their mean loads */
+    bool is_played;            /* message by message */
+    enum timing_method method; /* that played it */
 };
 
 static inline bool body_overlaps(const struct body_time *time)

@@ -100,10 +100,11 @@ static void gather_round(struct channel *channel, int round, struct podsim_plan 
         podsim_plan_receive(plan, channel->ready, channel->previous, tag, channel->held);
 }
 
-static void plan_rounds(struct channel *channels, int count, struct podsim_plan *plan)
+static void plan_rounds(const struct podsim_task *task, struct channel *channels, int count,
+                        struct podsim_plan *plan)
 {
-    enum podsim_operation operation = channels->task->call->operation;
-    int rounds = channels->task->ranks - 1;
+    enum podsim_operation operation = task->call->operation;
+    int rounds = task->ranks - 1;
     for (int round = 0; operation != PODSIM_ALL_GATHER && round < rounds; round++)
         for (int i = 0; i < count; i++)
             reduce_round(&channels[i], round, plan);
@@ -185,7 +186,7 @@ static void build(const struct podsim_task *task, struct podsim_plan *plan)
         }
     }
     if (!streams)
-        plan_rounds(channels, count, plan);
+        plan_rounds(task, channels, count, plan);
     for (int i = 0; streams && i < count; i++)
         stream(&channels[i], plan);
 }

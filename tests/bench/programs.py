@@ -1,41 +1,32 @@
-"""Prints what large programs cost on this machine, and how far the link-load method errs where
-a program's collectives overlap.
+"""Prints what large programs cost on this machine, and how far the default timing of programs
+strays from --exact.
 
-Usage: programs.py PROGRAM [WORD...]. With words, it runs only if one of them is in "programs".
+Usage: programs.py PROGRAM [FIRST_SEED] [WORD...]. With words, it runs only if one of them is in
+"programs", or else only the samples that they name. Tune on seeds from 0, and keep the default ones
+for measuring.
 """
 
+import itertools
 import json
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
+import program_samples
 from bench import measure
-from cli.chakra import Node, collective, compute, rank_file, receive, send
+from cli.chakra import Node, collective, compute, receive, send
+from link_load import ask
+from program_samples import Json, last, save_trace, whole_pod
 
-Groups = dict[str, list[int]]
+Sample = Callable[[Path, random.Random], Json]
 
-DRAWS = 60
-OPERATIONS = ("all_reduce", "all_gather", "reduce_scatter", "all_to_all")
-SLICES = (("ideal", "4x4"), ("v5e", "4x8"), ("v5p", "4x4x4"), ("v4", "2x4x4"), ("h100", "32"))
-
-
-def save(folder: Path, ranks: list[list[Node]], groups: Groups, device: str, shape: str) -> str:
-    folder.mkdir()
-    for number, nodes in enumerate(ranks):
-        (folder / f"t.{number}.et").write_bytes(rank_file(nodes))
-    (folder / "t.json").write_text(json.dumps(groups))
-    size: dict[str, Any] = {"chips": len(ranks)} if device == "h100" else {"slice": shape}
-    (folder / "s.json").write_text(json.dumps({
-        "pod": {"device": device, "shape": shape}, "jobs": [{**size, "steps": 1, "program": "t"}]}))
-    return str(folder / "s.json")
-
-
-def last(nodes: list[Node], back: int = 1) -> list[int]:
-    return [len(nodes) - back] * (len(nodes) >= back)
+FIRST_SEED = 400000
+SAMPLES: list[tuple[Sample, int]] = [
+    (program_samples.chakra, 60), (program_samples.hlo, 60), (program_samples.long_hlo, 20),
+    (program_samples.beside_steps, 100), (program_samples.beside_programs, 40)]
 
 
 def stage_rank(rank: int, draw: random.Random) -> list[Node]:
@@ -61,10 +52,12 @@ def report_speed(program: str, folder: Path) -> None:
     groups = {f"t{first // 8}": list(range(first, first + 8)) for first in range(0, 1024, 8)}
     groups |= {f"d{stage}-{place}": list(range(256 * stage + place, 256 * stage + 256, 8))
                for stage in range(4) for place in range(8)}
-    scenario = save(folder / "large", [stage_rank(rank, draw) for rank in range(1024)], groups,
-                    "v5p", "8x8x16")
+    trace = save_trace(folder / "t", ([stage_rank(rank, draw) for rank in range(1024)], groups))
+    scenario = folder / "t-job.json"
+    scenario.write_text(json.dumps(whole_pod("v5p", "8x8x16", trace)))
     name = "programs: a million Chakra nodes on 1,024 ranks"
-    print(f"{name:52} {measure([program, 'step', scenario])}   target 5 s and 1,000 MB", flush=True)
+    cost = measure([program, "step", str(scenario)])
+    print(f"{name:52} {cost}   target 5 s and 1,000 MB", flush=True)
 
 
 def report_hlo_speed(program: str, folder: Path) -> None:
@@ -83,54 +76,46 @@ def report_hlo_speed(program: str, folder: Path) -> None:
     print(f"{name:52} {cost}   target 5 s and 1,000 MB", flush=True)
 
 
-def overlapping_ranks(count: int, draw: random.Random) -> tuple[list[list[Node]], Groups]:
-    """Layers of collectives on strided groups, some of which the computing does not wait for."""
-    ranks: list[list[Node]] = [[] for _ in range(count)]
-    groups: Groups = {}
-    for _ in range(60):
-        size, stride = draw.choice([(2, 1), (4, 1), (8, 1), (2, 4), (4, 2), (4, 4), (8, 2)])
-        operation, sent = draw.choice(OPERATIONS), 2**draw.randrange(18, 26)
-        back = draw.choice([1, 2])
-        for rank, nodes in enumerate(ranks):
-            first = rank - rank // stride % size * stride
-            name = f"{size}-{stride}-{first}"
-            groups[name] = list(range(first, first + size * stride, stride))
-            nodes.append(compute(draw.randrange(100, 300), after=last(nodes, back)))
-            nodes.append(collective(operation, sent, pg_name=name, after=last(nodes)))
-    return ranks, groups
+def step_errors(program: str, sample: Sample, seed: int) -> Iterator[tuple[float, int]]:
+    """In each job's mean step. A lone job counts if link loads time it, and one of several if the
+    others slow it. None does if a fault keeps it from starting."""
+    with tempfile.TemporaryDirectory() as folder:
+        scenario = sample(Path(folder), random.Random(seed))
+        file = Path(folder, "s.json")
+        file.write_text(json.dumps(scenario))
+        is_lone = len(scenario["jobs"]) == 1
+        fast = ask(program, "run", str(file))
+        assert fast, f"{sample.__name__} fails with seed {seed}"
+        counts = fast["timing"]["link_load"] > 0 or not is_lone
+        exact = ask(program, "run", str(file), "--exact", limit_s=60) if counts else None
+    for name, job in exact["by_job"].items() if exact else ():
+        is_slowed = job["chip_s"]["slowed"] > 1e-3 * job["chip_s"]["productive"]
+        if job["step_time_s"] and (is_lone or is_slowed):
+            yield fast["by_job"][name]["step_time_s"] / job["step_time_s"] - 1, seed
 
 
-def run(*command: str) -> Any:
-    return json.loads(subprocess.check_output([*command, "--json"]))
-
-
-def report_error(program: str, folder: Path) -> None:
-    """A chip that is a trifle slow makes a run spend less on SimGrid."""
-    slow = 'events=[{"at": 0, "do": "health", "target": "chip:0", "value": 0.999}]'
-    errors = []
-    for seed in range(DRAWS):
-        draw = random.Random(seed)
-        device, shape = draw.choice(SLICES)
-        count = 1
-        for length in shape.split("x"):
-            count *= int(length)
-        scenario = save(folder / str(seed), *overlapping_ranks(count, draw), device, shape)
-        quick = run(program, "run", scenario, "--set", slow)
-        exact = run(program, "run", scenario, "--set", slow, "--exact")
-        if quick["timing"]["link_load"] > 0:
-            errors.append(abs(quick["end_s"] / exact["end_s"] - 1))
-    close = sum(error <= 0.03 for error in errors)
-    print(f"programs: link loads against --exact, in {len(errors)} steps with overlap:",
-          f"median {statistics.median(errors):.1%}, {close} within 3%, worst {max(errors):.1%}")
+def report_error(program: str, sample: Sample, count: int, first_seed: int) -> None:
+    cases = (case for seed in itertools.count(first_seed)
+             for case in step_errors(program, sample, seed))
+    errors = [(abs(error), seed) for error, seed in itertools.islice(cases, count)]
+    worst, seed = max(errors)
+    print(f"programs: {sample.__name__} against --exact: {count} cases,",
+          f"{sum(error <= 0.03 for error, _ in errors)} within 3%;",
+          f"median {statistics.median(error for error, _ in errors):.2%},",
+          f"worst {worst:.2%} (seed {seed})", flush=True)
 
 
 def main() -> None:
     program, *words = sys.argv[1:]
-    if not words or any(word in "programs" for word in words):
+    first_seed = int(words.pop(0)) if words and words[0].isdigit() else FIRST_SEED
+    runs_all = not words or any(word in "programs" for word in words)
+    if runs_all:
         with tempfile.TemporaryDirectory() as folder:
             report_speed(program, Path(folder))
             report_hlo_speed(program, Path(folder))
-            report_error(program, Path(folder))
+    for sample, count in SAMPLES:
+        if runs_all or sample.__name__ in words:
+            report_error(program, sample, count, first_seed)
 
 
 if __name__ == "__main__":

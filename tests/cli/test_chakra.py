@@ -212,6 +212,19 @@ class InARun(TraceTest):
             "jobs": [{"on": [1, 0, 5, 4]}, {"on": [3, 2, 7, 6]}]})
         self.assert_near(self.ask("run", scenario)["end_s"], (1 + 2 + 1) * SIZE / LINK, 0.01)
 
+    def test_only_the_leg_that_meets_a_plain_job_is_slowed(self):
+        """The other job keeps one flow on the link from chip 2 to chip 3."""
+        self.scenario([[send(1, SIZE)], [receive(0, SIZE), send(2, SIZE, after=[0])],
+                       [receive(1, SIZE), send(3, SIZE, after=[0])], [receive(2, SIZE)]])
+        scenario = self.save("both.json", {
+            "pod": {"device": "ideal", "shape": "8", "fabric": "mesh"},
+            "jobs": [{"name": "a", "on": [1, 0, 5, 4], "steps": 10, "program": "t"},
+                     {"name": "b", "on": [2, 3], "steps": 100, "step": [
+                         {"collective": "all_gather", "bytes": "90MB", "algorithm": "ring"}]}]})
+        jobs = self.ask("run", scenario)["by_job"]
+        self.assert_near(jobs["a"]["step_time_s"], (1 + 2 + 1) * SIZE / LINK, 0.005)
+        self.assert_near(jobs["b"]["step_time_s"], (100 + 10) / 100 * SIZE / LINK, 0.005)
+
     def test_step_shows_the_parts_and_the_critical_path(self):
         step = self.step(self.RANKS, algorithm="ring")
         self.assertEqual([entry["name"] for entry in step["critical_path"]], ["forward", "<sum>"])

@@ -76,6 +76,36 @@ class Hlo(ProgramTest):
         for trips in (1, 8, 10**9):
             self.assert_near(self.step_s(layers(trips)), GATHER_S + trips * DOT_S + GATHER_S)
 
+    def run_on_ring(self, lines, chips, *jobs, **top):
+        self.save("m.hlo", module(*lines).replace("num_partitions=4", "num_partitions=32"))
+        program = {"name": "a", "program": {"file": "m.hlo", "algorithm": "ring"}, **jobs[0]}
+        return self.ask("run", self.save("s.json", {
+            "pod": {"device": "ideal", "shape": str(chips)}, "jobs": [program, *jobs[1:]], **top}))
+
+    def test_collectives_in_flight_share_a_slow_link(self):
+        """Six like ones at a time keep it busy. A run follows them without SimGrid."""
+        lines = [line.format(6 * turn + i) for turn in range(3)
+                 for line in (f"s{{}} = {X} all-reduce-start(x), to_apply=sum",
+                              f"r{{0}} = {X} all-reduce-done(s{{0}})") for i in range(6)]
+        got = self.run_on_ring(lines, 32, {"slice": "32", "steps": 1, "submit": "1s"}, events=[
+            {"at": 0, "do": "degrade", "target": "link:5+x", "value": 0.5}])
+        self.assertGreater(got["timing"]["link_load"], 0)
+        self.assert_near(got["by_job"]["a"]["step_time_s"], 18 * 62 * X_BYTES / 32 / (LINK / 2),
+                         0.005)
+
+    def test_a_step_of_any_length_shares_links_with_a_plain_job(self):
+        """Their rings interleave, and the other's never rests. So each all-reduce takes twice as
+        long, whether the whole step is followed or a sample of it."""
+        other = {"on": list(range(1, 64, 2)), "steps": 10**5, "step": [
+            {"collective": "all_reduce", "bytes": f"{X_BYTES}B", "algorithm": "ring"}]}
+        reduce_s = 62 * X_BYTES / 32 / LINK
+        for count in (10, 5000):
+            lines = [line for i in range(count)
+                     for line in (f"r{i} = {X} all-reduce(x)", f"d{i} = {X} dot(x, x), {DOT}")]
+            got = self.run_on_ring(lines, 64, {"on": list(range(0, 64, 2)), "steps": 2}, other)
+            self.assert_near(got["by_job"]["a"]["step_time_s"], count * (2 * reduce_s + DOT_S),
+                             0.01)
+
     def test_an_axis_of_the_mesh_may_lie_wholly_across_slices(self):
         self.save("m.hlo", module(f"r = {X} all-reduce(x), replica_groups=[2,8]<=[16]")
                   .replace("num_partitions=4", "num_partitions=16"))

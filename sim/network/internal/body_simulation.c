@@ -1,17 +1,22 @@
 #include "sim/network/internal/body_simulation.h"
 
-#include "sim/engine/engine.h"
+#include "sim/network/internal/body_work.h"
 #include "sim/network/internal/compiled_collectives.h"
+#include "sim/network/internal/followed_load.h"
 #include "sim/network/internal/graph_executor.h"
+#include "sim/network/internal/graph_follower.h"
 #include "sim/network/internal/timer_state.h"
 
 #include <stdlib.h>
 
-static const double op_cpu_s = 3e-6;      /* to play one */
-static const double packing_cpu_s = 3e-7; /* for each of the graph's */
+static const double packing_cpu_s = 3e-7; /* for each of the graph's operations */
 
 /* For a step that a run meets with many faults, and for one that mean loads do not slow. */
 static const double trifling_cpu_s = 0.05;
+
+/* In the units of followed_load.h, the first for a step that a run meets with many faults. */
+static const double recurring_work = 5e5;
+static const double most_gain_by_groups = 8;
 
 struct played_phase {
     int number;
@@ -21,7 +26,9 @@ struct played_phase {
 
 struct request {
     struct compute_rate rate;
-    double most_cpu_s;
+    enum timing_method method;
+    double limit; /* on SimGrid's seconds, or on the work of following */
+    double most_repeats;
     bool exact;
     struct int_list bodies;
     LIST(struct played_phase) phases;
@@ -36,7 +43,8 @@ struct simulation {
     struct compiled_collectives compiled;
     struct link_table network;
     struct graph_executor executor;
-    size_t *item_of; /* by phase */
+    struct graph_follower *follower;
+    int *item_of; /* by phase */
     size_t played;
     double begun_s;
     struct byte_buffer *answer;
@@ -51,16 +59,16 @@ static const struct program *program_of(void *context, struct played_collective 
 static void end_body(void *context, const struct body_run *run)
 {
     struct simulation *simulation = context;
-    double time_s = engine_now() - simulation->begun_s;
+    struct graph_executor *executor = &simulation->executor;
+    double time_s = graph_executor_now(executor) - simulation->begun_s;
     PUT(simulation->answer, time_s);
     PUT(simulation->answer, run->last);
     byte_buffer_put(simulation->answer, run->times, run->body->count * sizeof *run->times);
-    simulation->begun_s = engine_now();
+    simulation->begun_s = graph_executor_now(executor);
     if (++simulation->played < simulation->request.bodies.count)
-        graph_executor_start(&simulation->executor,
-                             simulation->request.bodies.items[simulation->played]);
+        graph_executor_start(executor, simulation->request.bodies.items[simulation->played]);
     else
-        engine_stop();
+        graph_backend_stop(executor->backend);
 }
 
 static bool take_request(struct byte_buffer *bytes, struct simulation *simulation,
@@ -78,85 +86,69 @@ static bool take_request(struct byte_buffer *bytes, struct simulation *simulatio
     simulation->item_of = allocate(phases, sizeof *simulation->item_of);
     bool taken = compiled_open(&simulation->compiled, network_view_unpack(bytes), err);
     for (size_t i = 0; taken && i < request->phases.count; i++) {
-        simulation->item_of[request->phases.items[i].number] = i;
+        simulation->item_of[request->phases.items[i].number] = (int)i;
         taken = compiled_add(&simulation->compiled, streams_unpack(bytes).streams->collective,
                              &request->phases.items[i].choice, err);
     }
     return taken;
 }
 
-/* The answer is empty if the collectives together fold too little. */
-static bool simulate_bodies(struct byte_buffer *bytes, struct byte_buffer *answer,
-                            struct podsim_error *err)
+/* Leaves `is_ready` false if the collectives together fold too little. */
+static bool build_programs(struct simulation *simulation, bool *is_ready, struct podsim_error *err)
 {
-    static struct simulation simulation;
-    const struct request *request = &simulation.request;
-    struct compiled_collectives *compiled = &simulation.compiled;
+    const struct request *request = &simulation->request;
+    struct compiled_collectives *compiled = &simulation->compiled;
     int multiplicity = 1;
-    if (!take_request(bytes, &simulation, err) ||
-        !compiled_multiplicity(compiled, &multiplicity, err))
+    if (!compiled_multiplicity(compiled, &multiplicity, err))
         return false;
     double cpu_s = 0;
     for (size_t i = 0; i < request->phases.count; i++)
         cpu_s += request->phases.items[i].runs *
                  compiled_cost(compiled, &compiled->list.items[i], multiplicity).cpu_s;
-    if (cpu_s > request->most_cpu_s && !request->exact)
-        return true;
-    if (!compiled_build(compiled, request->exact ? FAMILY_CHANNELS : FIRST_PRIVATE_FAMILY,
-                        &simulation.network, err))
+    *is_ready = cpu_s <= request->limit || request->exact;
+    return !*is_ready ||
+           compiled_build(compiled, request->exact ? FAMILY_CHANNELS : FIRST_PRIVATE_FAMILY,
+                          &simulation->network, err);
+}
+
+static bool open_follower(struct simulation *simulation, bool *is_ready, struct podsim_error *err)
+{
+    const struct request *request = &simulation->request;
+    g_autofree double *runs = allocate(request->phases.count, sizeof *runs);
+    for (size_t i = 0; i < request->phases.count; i++)
+        runs[i] = request->phases.items[i].runs;
+    struct graph_follower *follower = simulation->follower = graph_follower_create();
+    bool opened = graph_follower_add(follower, &simulation->compiled, runs, true, err) &&
+                  graph_follower_open(follower, request->limit, 2 * request->limit,
+                                      &simulation->executor.backend, err);
+    simulation->executor.most_repeats = request->most_repeats;
+    *is_ready = simulation->executor.backend;
+    return opened;
+}
+
+/* The answer is empty if the work is past the limit. */
+static bool simulate_bodies(struct byte_buffer *bytes, struct byte_buffer *answer,
+                            struct podsim_error *err)
+{
+    static struct simulation simulation;
+    const struct request *request = &simulation.request;
+    if (!take_request(bytes, &simulation, err))
         return false;
     simulation.answer = answer;
-    simulation.executor = (struct graph_executor){&simulation.schedule, request->rate, 1,
-                                                  request->stretches,   &simulation,   program_of,
-                                                  .finished = end_body};
+    simulation.executor = (struct graph_executor){
+        &simulation.schedule, request->rate, 1,        request->stretches,
+        &simulation,          program_of,    end_body, .numbers = simulation.item_of};
+    bool is_ready = false;
+    if (!(request->method == METHOD_SIMGRID ? build_programs : open_follower)(&simulation,
+                                                                              &is_ready, err))
+        return false;
+    if (!is_ready)
+        return true;
     graph_executor_start(&simulation.executor, request->bodies.items[0]);
-    engine_run();
-    return true;
+    return graph_backend_run(simulation.executor.backend, err);
 }
 
 /* Asking for it. */
-
-/* Of one run. `known` has those of the bodies, or 0. */
-static double body_cpu_s(const struct step_timing *timing, int number, bool folds, double *known)
-{
-    const struct schedule *schedule = &timing->scheduled->schedule;
-    const struct body *body = &schedule->bodies.items[number];
-    if (known[number] > 0)
-        return known[number];
-    known[number] = op_cpu_s;
-    for (const int *op = body_members(schedule, body);
-         op < body_members(schedule, body) + body->count; op++) {
-        const struct op_index *index = &schedule->index.items[*op];
-        const struct collective_cost *cost =
-            index->phase >= 0 ? timing->phases[index->phase].cost : NULL;
-        double each_s = index->body >= 0 ? body_cpu_s(timing, index->body, folds, known)
-                        : !cost          ? 0
-                        : !folds         ? cost->unfolded_cpu_s
-                                         : cost->folded_cpu_s;
-        known[number] += op_cpu_s + ceil(schedule->graph.ops.items[*op].repeat) * each_s;
-    }
-    return known[number];
-}
-
-double unfolded_step_cpu_s(const struct step_timing *timing)
-{
-    g_autofree double *known = allocate(timing->scheduled->schedule.bodies.count, sizeof *known);
-    return body_cpu_s(timing, 0, false, known);
-}
-
-static void count_runs(const struct schedule *schedule, int number, double runs, double *phase_runs)
-{
-    const struct body *body = &schedule->bodies.items[number];
-    for (int i = 0; body->communicates && i < body->count; i++) {
-        int op = body_members(schedule, body)[i];
-        const struct op_index *index = &schedule->index.items[op];
-        double repeat = ceil(schedule->graph.ops.items[op].repeat);
-        if (index->body >= 0 && repeat > 0)
-            count_runs(schedule, index->body, runs * repeat, phase_runs);
-        else if (index->phase >= 0)
-            phase_runs[index->phase] += runs * repeat;
-    }
-}
 
 static bool recurs(const struct step_timing *timing, const double *stretches)
 {
@@ -167,19 +159,32 @@ static bool recurs(const struct step_timing *timing, const double *stretches)
     return is_disturbed && !timing->is_single;
 }
 
+static bool awaits_playing(const struct body_time *time)
+{
+    return body_overlaps(time) && !time->is_played;
+}
+
+static bool any_awaits_playing(const struct op_times *times)
+{
+    for (size_t i = 0; i < times->schedule->bodies.count; i++)
+        if (awaits_playing(&times->bodies[i]))
+            return true;
+    return false;
+}
+
 /* Inner bodies first, since they count many times over. */
-static bool choose_bodies(const struct step_timing *timing, const struct op_times *times,
-                          struct request *request, struct podsim_error *err)
+static bool choose_for_simgrid(const struct step_timing *timing, const struct op_times *times,
+                               struct request *request, struct podsim_error *err)
 {
     const struct schedule *schedule = times->schedule;
-    g_autofree double *known = allocate(schedule->bodies.count, sizeof *known);
+    g_autofree struct body_work *work = body_work_of(timing, request->most_repeats);
     double cpu_s = packing_cpu_s * (double)schedule->graph.ops.count;
     for (int number = (int)schedule->bodies.count - 1; number >= 0; number--) {
         const struct body_time *time = &times->bodies[number];
-        double own_s = body_overlaps(time) ? body_cpu_s(timing, number, !request->exact, known) : 0;
-        if (body_overlaps(time) &&
+        double own_s = request->exact ? work[number].unfolded_cpu_s : work[number].folded_cpu_s;
+        if (awaits_playing(time) &&
             (request->exact ||
-             cpu_s + own_s <= (time->is_slowed ? request->most_cpu_s : trifling_cpu_s))) {
+             cpu_s + own_s <= (time->is_slowed ? request->limit : trifling_cpu_s))) {
             APPEND(request->bodies, number);
             cpu_s += own_s;
         }
@@ -191,13 +196,32 @@ static bool choose_bodies(const struct step_timing *timing, const struct op_time
                        show_excess(cost).text);
 }
 
+/* In the same order. */
+static void choose_to_follow(const struct step_timing *timing, const struct op_times *times,
+                             struct request *request)
+{
+    const struct schedule *schedule = times->schedule;
+    g_autofree struct body_work *work = body_work_of(timing, request->most_repeats);
+    double total = (double)schedule->graph.ops.count;
+    for (int number = (int)schedule->bodies.count - 1; number >= 0; number--) {
+        work[number].played /= most_gain_by_groups;
+        double own = body_messages(&work[number], true);
+        if (awaits_playing(&times->bodies[number]) && total + own <= request->limit) {
+            APPEND(request->bodies, number);
+            total += own;
+        }
+    }
+}
+
 static void pack_request(const struct step_timing *timing, struct request *request,
                          struct byte_buffer *bytes)
 {
     const struct schedule *schedule = &timing->scheduled->schedule;
     g_autofree double *runs = allocate(timing->count, sizeof *runs);
+    g_autofree double *body_runs = allocate(schedule->bodies.count, sizeof *body_runs);
     for (size_t i = 0; i < request->bodies.count; i++)
-        count_runs(schedule, request->bodies.items[i], 1, runs);
+        body_runs[request->bodies.items[i]] = 1;
+    body_count_runs(schedule, request->most_repeats, body_runs, runs);
     for (int i = 0; i < timing->count; i++)
         if (runs[i] > 0)
             APPEND(request->phases,
@@ -214,9 +238,10 @@ static void pack_request(const struct step_timing *timing, struct request *reque
         streams_pack(timing->phases[request->phases.items[i].number].phase, bytes);
 }
 
-static void take_answer(struct byte_buffer *answer, const struct int_list *played,
+static void take_answer(struct byte_buffer *answer, const struct request *request,
                         struct op_times *times)
 {
+    const struct int_list *played = &request->bodies;
     for (size_t i = 0; i < played->count && answer->taken < answer->size; i++) {
         const struct body *body = &times->schedule->bodies.items[played->items[i]];
         struct body_time *time = &times->bodies[played->items[i]];
@@ -224,29 +249,50 @@ static void take_answer(struct byte_buffer *answer, const struct int_list *playe
         TAKE(answer, time->last);
         byte_buffer_take(answer, times->ops + body->first, body->count * sizeof *times->ops);
         time->is_played = true;
+        time->method = request->method;
     }
     for (size_t i = 0; answer->size > 0 && i < times->schedule->bodies.count; i++)
         times->bodies[i].is_known = false;
 }
 
-bool play_bodies(const struct step_timing *timing, struct op_times *times, struct podsim_error *err)
+static bool play_chosen(const struct step_timing *timing, struct request *request,
+                        struct op_times *times, struct podsim_error *err)
 {
     struct comm_timer *timer = timing->timer;
+    if (request->bodies.count == 0)
+        return true;
+    pack_request(timing, request, &timer->request);
+    if (!subsimulate(timer->fork_server, simulate_bodies, &timer->request, &timer->answer, err))
+        return false;
+    take_answer(&timer->answer, request, times);
+    return true;
+}
+
+bool play_bodies(const struct step_timing *timing, struct op_times *times, struct podsim_error *err)
+{
+    if (!any_awaits_playing(times))
+        return true;
     g_autofree double *stretches = allocate(timing->count, sizeof *stretches);
     for (int i = 0; i < timing->count; i++) {
         double alone_s = phase_communication_s(&timing->phases[i]);
         stretches[i] = alone_s > 0 ? timing->phases[i].current_s / alone_s : 1;
     }
+    bool hurries = recurs(timing, stretches);
     struct request request = {step_timing_rate(timing),
-                              recurs(timing, stretches) ? trifling_cpu_s : SIMGRID_LIMIT_S,
-                              timer->exact, .stretches = stretches};
-    bool played = choose_bodies(timing, times, &request, err);
-    if (played && request.bodies.count > 0) {
-        pack_request(timing, &request, &timer->request);
-        played =
-            subsimulate(timer->fork_server, simulate_bodies, &timer->request, &timer->answer, err);
-        if (played)
-            take_answer(&timer->answer, &request.bodies, times);
+                              METHOD_SIMGRID,
+                              hurries ? trifling_cpu_s : SIMGRID_LIMIT_S,
+                              INFINITY,
+                              timing->timer->exact,
+                              .stretches = stretches};
+    bool played = choose_for_simgrid(timing, times, &request, err) &&
+                  play_chosen(timing, &request, times, err);
+    if (played && times->schedule->graph.stages.count == 0 && any_awaits_playing(times)) {
+        request.method = METHOD_LINK_LOAD;
+        request.limit = hurries ? recurring_work : USUAL_WORK;
+        request.most_repeats = body_most_repeats(timing, true, request.limit / 4);
+        request.bodies.count = request.phases.count = 0;
+        choose_to_follow(timing, times, &request);
+        played = play_chosen(timing, &request, times, err);
     }
     free(request.bodies.items);
     free(request.phases.items);

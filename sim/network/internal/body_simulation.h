@@ -1,5 +1,6 @@
 /* Lets SimGrid play the bodies in which operations use links at once, as far as that takes about a
- * second. */
+ * second. The link-load method follows the messages of as many more as it can, but for a
+ * pipeline's, whose few overlaps cost less to correct one by one. */
 #ifndef SIM_NETWORK_INTERNAL_BODY_SIMULATION_H
 #define SIM_NETWORK_INTERNAL_BODY_SIMULATION_H
 
@@ -9,8 +10,5 @@
 /* Replaces their times. If there are any, no body is left as known. */
 bool play_bodies(const struct step_timing *timing, struct op_times *times,
                  struct podsim_error *err);
-
-/* What SimGrid would take to play one step with nothing folded, by formula. */
-double unfolded_step_cpu_s(const struct step_timing *timing);
 
 #endif

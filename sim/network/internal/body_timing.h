@@ -10,7 +10,7 @@
 bool time_bodies(const struct step_timing *timing, struct op_times *times,
                  struct podsim_error *err);
 
-/* Likewise, once SimGrid has played what it can. In the other bodies, it corrects the mean loads by
+/* Likewise, once what can be played has been. In the other bodies, it corrects the mean loads by
  * following the messages of the collectives that overlap. */
 bool refine_bodies(const struct step_timing *timing, struct op_times *times,
                    struct podsim_error *err);

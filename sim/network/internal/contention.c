@@ -323,30 +323,41 @@ static bool time_group(struct comm_timer *timer, const struct contender *contend
     return true;
 }
 
-bool comm_timer_time_contention(struct comm_timer *timer, const struct contender *contenders,
-                                size_t count, bool *is_costly, struct podsim_error *err)
+/* With `keeps_graphs`, only pipelines stand as their traffic, and the rest may be too long to time.
+ */
+static bool time_members(struct comm_timer *timer, const struct contender *contenders, size_t count,
+                         bool keeps_graphs, bool *is_costly, bool *is_timed,
+                         struct podsim_error *err)
 {
-    double steps = joint_graph_steps(contenders, count);
-    if (steps > 0) {
-        *is_costly = true;
-        return play_graphs_jointly(timer, contenders, count, steps, err);
-    }
     g_autofree struct contender *members = duplicate(contenders, count, sizeof *members);
     g_autofree struct step_timing *traffic = allocate(count, sizeof *traffic);
     bool timed = true;
     for (size_t i = 0; timed && i < count; i++) {
-        if (members[i].timing->scheduled) {
+        if (members[i].timing->scheduled && !(keeps_graphs && plays_as_graph(members[i].timing))) {
             timed = traffic_of_schedule(members[i].timing, &traffic[i], err);
             members[i].timing = &traffic[i];
         }
     }
-    timed = timed && time_group(timer, members, count, is_costly, err);
+    *is_timed = true;
+    timed = timed && (keeps_graphs ? time_graphs_jointly(timer, members, count, is_timed, err)
+                                   : time_group(timer, members, count, is_costly, err));
     for (size_t i = 0; i < count; i++) {
-        if (timed && contenders[i].timing->scheduled) {
+        if (timed && *is_timed && members[i].timing == &traffic[i])
             timed = slow_schedule(contenders[i].timing, &traffic[i], err);
-            *is_costly = true;
-        }
+        *is_costly |= contenders[i].timing->scheduled != NULL;
         step_timing_release(&traffic[i]);
     }
     return timed;
+}
+
+bool comm_timer_time_contention(struct comm_timer *timer, const struct contender *contenders,
+                                size_t count, bool *is_costly, struct podsim_error *err)
+{
+    bool has_graphs = false;
+    for (size_t i = 0; i < count; i++)
+        has_graphs |= plays_as_graph(contenders[i].timing);
+    bool is_timed = *is_costly = false;
+    return (!has_graphs ||
+            time_members(timer, contenders, count, true, is_costly, &is_timed, err)) &&
+           (is_timed || time_members(timer, contenders, count, false, is_costly, &is_timed, err));
 }

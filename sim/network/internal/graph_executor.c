@@ -11,7 +11,8 @@ struct frame {
     int op;               /* of the parent */
     int body;
     int stage, to_stage;
-    double left; /* runs, this one included */
+    double left;    /* runs, this one included */
+    double stretch; /* of each */
     double scale;
     double begun_s;
     struct body_run run;
@@ -24,6 +25,7 @@ struct leaf {
     struct frame *frame;
     int op;
     double left;     /* repeats of a collective, this one included; the share of computing */
+    double stretch;  /* of each repeat */
     double since_s;  /* of computing */
     double length_s; /* of all that computing, at its speed since then */
     struct engine_timer *timer;
@@ -35,6 +37,21 @@ static const struct op *op_at(const struct graph_executor *executor, int op)
     return &executor->schedule->graph.ops.items[op];
 }
 
+double graph_executor_now(const struct graph_executor *executor)
+{
+    return executor->backend ? executor->backend->now(executor->backend) : engine_now();
+}
+
+/* NULL on a backend. */
+static struct engine_timer *set_timer(const struct graph_executor *executor, double delay_s,
+                                      engine_callback *callback, void *context)
+{
+    if (!executor->backend)
+        return engine_timer_set(engine_now() + delay_s, callback, context);
+    executor->backend->wake(executor->backend, delay_s, (struct graph_call){callback, context});
+    return NULL;
+}
+
 static void dispatch(void *context);
 
 /* Timers of one instant fire in any order, so nothing starts until they all have. */
@@ -44,13 +61,14 @@ static void wake(struct graph_executor *executor, struct frame *frame)
         frame->waking_link.data = frame;
         g_queue_push_tail_link(&executor->waking, &frame->waking_link);
     }
-    if (!executor->dispatch)
-        executor->dispatch = engine_timer_set(engine_now(), dispatch, executor);
+    if (!executor->will_dispatch)
+        executor->dispatch = set_timer(executor, 0, dispatch, executor);
+    executor->will_dispatch = true;
 }
 
 static void end_op(struct graph_executor *executor, struct frame *frame, int op)
 {
-    body_run_end(&frame->run, op, engine_now() - frame->begun_s);
+    body_run_end(&frame->run, op, graph_executor_now(executor) - frame->begun_s);
     wake(executor, frame);
 }
 
@@ -62,9 +80,9 @@ static double next_share(double left)
 
 static void begin_run(struct graph_executor *executor, struct frame *frame, struct op_time *times)
 {
-    frame->scale =
-        next_share(frame->left) * (frame->parent ? frame->parent->scale : executor->scale);
-    frame->begun_s = engine_now();
+    frame->scale = next_share(frame->left) * frame->stretch *
+                   (frame->parent ? frame->parent->scale : executor->scale);
+    frame->begun_s = graph_executor_now(executor);
     frame->run = body_run_open(executor->schedule, frame->body, times);
     wake(executor, frame);
 }
@@ -114,10 +132,15 @@ static void begin_repeat(struct leaf *leaf)
 {
     const struct graph_executor *executor = leaf->executor;
     int phase = executor->schedule->index.items[leaf->op].phase;
-    double stretch = executor->stretches ? executor->stretches[phase] : 1;
-    leaf->execution =
-        execution_start(program_of(leaf), next_share(leaf->left) * leaf->frame->scale * stretch,
-                        (struct execution_hooks){.context = leaf, .finished = end_repeat});
+    double scale = next_share(leaf->left) * leaf->stretch * leaf->frame->scale *
+                   (executor->stretches ? executor->stretches[phase] : 1);
+    if (executor->backend)
+        executor->backend->start(executor->backend, executor->numbers[phase], scale,
+                                 (struct graph_call){end_repeat, leaf});
+    else
+        leaf->execution =
+            execution_start(program_of(leaf), scale,
+                            (struct execution_hooks){.context = leaf, .finished = end_repeat});
 }
 
 static void end_repeat(void *context)
@@ -136,30 +159,38 @@ static void begin_compute(struct leaf *leaf)
     struct compute_rate rate = executor->rate;
     if (rate.rank_speeds && leaf->frame->stage > 0)
         rate.speed = rate.rank_speeds[leaf->frame->stage - 1];
-    leaf->since_s = engine_now();
+    leaf->since_s = graph_executor_now(executor);
     leaf->length_s = leaf->frame->scale * op_compute_s(op_at(executor, leaf->op), rate);
-    leaf->timer = engine_timer_set(engine_now() + leaf->left * leaf->length_s, end_leaf, leaf);
+    leaf->timer = set_timer(executor, leaf->left * leaf->length_s, end_leaf, leaf);
 }
 
 static void start_op(struct graph_executor *executor, struct frame *frame, int number)
 {
     const struct op *op = op_at(executor, number);
-    int body = executor->schedule->index.items[number].body;
+    const struct op_index *index = &executor->schedule->index.items[number];
     struct played_collective place = collective_of(executor, frame, number);
-    if (op->repeat == 0) {
+    double share = executor->shares && !frame->parent ? executor->shares[index->place] : 1;
+    double repeats = share * op->repeat;
+    double played = executor->most_repeats > 0 ? fmin(repeats, executor->most_repeats) : repeats;
+    if (repeats == 0) {
         end_op(executor, frame, number);
-    } else if (body >= 0) {
-        open_frame(
-            executor,
-            (struct frame){
-                .parent = frame, number, body, place.stage, place.to_stage, .left = op->repeat});
+    } else if (index->body >= 0) {
+        const struct frame inner = {.parent = frame,
+                                    number,
+                                    index->body,
+                                    place.stage,
+                                    place.to_stage,
+                                    played,
+                                    repeats / played};
+        open_frame(executor, inner);
     } else {
         struct leaf *leaf = allocate(1, sizeof *leaf);
         *leaf = (struct leaf){{.data = leaf},
                               executor,
                               frame,
                               number,
-                              .left = op->kind == OP_COMPUTE ? 1 : op->repeat};
+                              op->kind == OP_COMPUTE ? share : played,
+                              .stretch = repeats / played};
         g_queue_push_tail_link(&executor->leaves, &leaf->link);
         (op->kind == OP_COMPUTE ? begin_compute : begin_repeat)(leaf);
     }
@@ -188,13 +219,15 @@ static void dispatch(void *context)
     struct frame *outermost = NULL;
     for (GList *link; (link = g_queue_pop_head_link(&executor->waking));) {
         struct frame *frame = link->data;
-        for (int op; (op = body_run_start(&frame->run, engine_now() - frame->begun_s)) >= 0;)
+        for (int op; (op = body_run_start(&frame->run,
+                                          graph_executor_now(executor) - frame->begun_s)) >= 0;)
             start_op(executor, frame, op);
         link->data = NULL;
         if (frame->run.unfinished == 0)
             outermost = end_run(executor, frame);
     }
     executor->dispatch = NULL;
+    executor->will_dispatch = false;
     if (outermost) {
         executor->finished(executor->context, &outermost->run);
         free_frame(outermost);
@@ -203,7 +236,7 @@ static void dispatch(void *context)
 
 void graph_executor_start(struct graph_executor *executor, int body)
 {
-    open_frame(executor, (struct frame){.body = body, .left = 1});
+    open_frame(executor, (struct frame){.body = body, .left = 1, .stretch = 1});
 }
 
 void graph_executor_suspend(struct graph_executor *executor)
@@ -212,6 +245,7 @@ void graph_executor_suspend(struct graph_executor *executor)
     if (executor->dispatch)
         engine_timer_cancel(executor->dispatch);
     executor->dispatch = NULL;
+    executor->will_dispatch = false;
     for (GList *link = executor->leaves.head; link; link = link->next) {
         struct leaf *leaf = link->data;
         if (leaf->execution) {
@@ -241,7 +275,7 @@ void graph_executor_resume(struct graph_executor *executor)
 
 void graph_executor_stop(struct graph_executor *executor)
 {
-    if (!executor->is_suspended)
+    if (!executor->is_suspended && !executor->backend)
         graph_executor_suspend(executor);
     for (GList *link; (link = g_queue_pop_head_link(&executor->leaves));) {
         struct leaf *leaf = link->data;

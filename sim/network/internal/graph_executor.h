@@ -1,10 +1,10 @@
-/* Plays a body of a scheduled step on the engine, message by message. It serves --exact and a
- * subsimulation. */
+/* Plays a body of a scheduled step on the engine, message by message, or else on a backend. */
 #ifndef SIM_NETWORK_INTERNAL_GRAPH_EXECUTOR_H
 #define SIM_NETWORK_INTERNAL_GRAPH_EXECUTOR_H
 
 #include "sim/engine/program.h"
 #include "sim/graph/body_run.h"
+#include "sim/network/internal/graph_backend.h"
 
 #include <glib.h>
 
@@ -24,16 +24,23 @@ struct graph_executor {
     const struct program *(*program_of)(void *context, struct played_collective collective);
     /* The body's times last until this returns. It may start the executor again. */
     void (*finished)(void *context, const struct body_run *run);
+    struct graph_backend *backend; /* or NULL for the engine, which alone can be suspended */
+    const int *numbers;            /* by phase: the backend's, in place of `program_of` */
+    double most_repeats;           /* unless 0, more are played as this many longer ones */
+    const double *shares; /* by place in the body: how much of each is left; or NULL for all */
 
     /* The rest is private. */
     GQueue frames;
     GQueue leaves;
+    bool will_dispatch;
     struct engine_timer *dispatch;
     GQueue waking; /* frames in which something has ended */
     bool is_suspended;
 };
 
 void graph_executor_start(struct graph_executor *executor, int body);
+
+double graph_executor_now(const struct graph_executor *executor);
 
 static inline bool graph_executor_is_playing(const struct graph_executor *executor)
 {

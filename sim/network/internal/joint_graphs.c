@@ -1,197 +1,235 @@
 #include "sim/network/internal/joint_graphs.h"
 
-#include "sim/engine/engine.h"
-#include "sim/network/internal/body_simulation.h"
-#include "sim/network/internal/compiled_collectives.h"
-#include "sim/network/internal/graph_executor.h"
+#include "sim/network/internal/body_work.h"
+#include "sim/network/internal/followed_load.h"
+#include "sim/network/internal/joint_graph_loads.h"
+#include "sim/network/internal/joint_phases.h"
+#include "sim/network/internal/joint_sample.h"
+#include "sim/network/internal/simulation_cost.h"
 #include "sim/network/internal/timer_state.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
-/* A run may time thousands of groups. */
-static const double most_cpu_s = 0.2;
-static const double fewest_steps = 4;
-static const double most_steps = 16;
+/* Of the longest step. Link loads get as many as have so many operations, and at least one. */
+static const double most_steps = 64;
+static const double wanted_ops = 2e5;
+
+/* In one such step. Groups of rounds may yet leave few enough of the messages. */
+static const double most_ops = 2e6;
+static const double most_played = 4 * MOST_WORK_TOGETHER;
+
+/* Past those, the longest step is cut to a sample with about so many messages, and by this much at
+ * least. */
+static const double sampled_messages = 4e5;
+static const double largest_sample = 0.25;
+
+/* A run may time thousands of groups. So the messages of one are played only if that takes a
+ * trifle, or if mean loads, or peak loads, slow a member by so much. */
+static const double trifling_cpu_s = 0.05;
+static const double slight_slowdowns[] = {0.03, 0.06};
+
+/* A job's repeats, and steps far shorter than another's, are played as fewer and longer ones, to
+ * leave it about so many messages in the longest step. */
+static const double wanted_messages = 2e5;
+static const double fewest_short_steps = 16;
 
 /* Groups are remembered by where their members are, to within this share of a step. */
 static const double offset_grain = 1.0 / 64;
 
-/* The subsimulation. What it allocates lasts until the process ends. */
-
-struct player {
-    struct joint_graphs *joint;
-    struct schedule schedule;
-    struct compiled_collectives compiled; /* by phase */
-    struct graph_executor executor;
-    double steps; /* that it has ended, the first of them in part */
-    double ended_s;
-};
-
-struct joint_graphs {
-    struct player *players;
+struct graph_group {
+    struct joint_graph *jobs;
     size_t count;
-    double steps;
-    size_t short_of_steps;
-    struct link_table network;
+    size_t results;
+    double longest_s; /* of the steps, as they are played */
+    double steps;     /* of that length */
 };
 
-static const struct program *program_of(void *context, struct played_collective collective)
+/* Each plays one step, stretched or cut to the longest, until choose_detail allows more. */
+static void plan_jobs(struct graph_group *group)
 {
-    return &((struct player *)context)->compiled.list.items[collective.phase].program;
-}
-
-static void end_step(void *context, const struct body_run *run)
-{
-    (void)run;
-    struct player *player = context;
-    struct joint_graphs *joint = player->joint;
-    bool was_short = player->steps < joint->steps;
-    player->steps += player->executor.scale;
-    player->ended_s = engine_now();
-    player->executor.scale = 1;
-    joint->short_of_steps -= was_short && player->steps >= joint->steps;
-    if (joint->short_of_steps > 0)
-        graph_executor_start(&player->executor, 0);
-    else
-        engine_stop();
-}
-
-static bool take_player(struct byte_buffer *request, struct joint_graphs *joint, size_t number,
-                        struct podsim_error *err)
-{
-    struct player *player = &joint->players[number];
-    struct graph_executor *executor = &player->executor;
-    *executor = (struct graph_executor){&player->schedule, .context = player,
-                                        .program_of = program_of, .finished = end_step};
-    player->joint = joint;
-    bool folds;
-    size_t ranks;
-    int phases;
-    TAKE(request, executor->rate.flops);
-    TAKE(request, executor->rate.speed);
-    executor->rate.rank_speeds = byte_buffer_take_array(request, &ranks, sizeof(double));
-    TAKE(request, folds);
-    bool taken = compiled_open(&player->compiled, network_view_unpack(request), err);
-    TAKE(request, executor->scale);
-    player->schedule = schedule_unpack(request);
-    TAKE(request, phases);
-    for (int i = 0; taken && i < phases; i++) {
-        struct algorithm_choice choice;
-        TAKE(request, choice);
-        taken = compiled_add(&player->compiled, streams_unpack(request).streams->collective,
-                             &choice, err);
-    }
-    int family = folds ? FIRST_PRIVATE_FAMILY + (int)number : FAMILY_CHANNELS;
-    return taken && compiled_build(&player->compiled, family, &joint->network, err);
-}
-
-/* The answer is each one's mean step. */
-static bool simulate_graphs(struct byte_buffer *request, struct byte_buffer *answer,
-                            struct podsim_error *err)
-{
-    static struct joint_graphs joint;
-    TAKE(request, joint.count);
-    TAKE(request, joint.steps);
-    joint.short_of_steps = joint.count;
-    joint.players = allocate(joint.count, sizeof *joint.players);
-    for (size_t i = 0; i < joint.count; i++)
-        if (!take_player(request, &joint, i, err))
-            return false;
-    for (size_t i = 0; i < joint.count; i++)
-        graph_executor_start(&joint.players[i].executor, 0);
-    engine_run();
-    for (size_t i = 0; i < joint.count; i++) {
-        double mean_s = joint.players[i].ended_s / joint.players[i].steps;
-        PUT(answer, mean_s);
-    }
-    return true;
-}
-
-/* Asking for it. */
-
-double joint_graph_steps(const struct contender *members, size_t count)
-{
-    double longest_s = 0;
-    double together_s = INFINITY;
-    double cpu_s_a_second = 0;
-    bool has_ranks = false;
-    for (const struct contender *it = members; it < members + count; it++) {
-        const struct step_timing *timing = it->timing;
-        if (!timing->scheduled || timing->scheduled->schedule.graph.stages.count > 0 ||
-            timing->current_step_s == 0)
-            return 0;
-        has_ranks |= timing->scheduled->schedule.ranks > 0;
-        longest_s = fmax(longest_s, timing->current_step_s);
-        together_s = fmin(together_s, (timing->steps - it->progress) * timing->current_step_s);
-        cpu_s_a_second += unfolded_step_cpu_s(timing) / timing->current_step_s;
-    }
-    double wanted = CLAMP(ceil(together_s / longest_s), 1, most_steps);
-    double affordable = floor(most_cpu_s / (cpu_s_a_second * longest_s));
-    return has_ranks && affordable >= fmin(wanted, fewest_steps) ? fmin(wanted, affordable) : 0;
-}
-
-static double rest_of_step(const struct contender *member)
-{
-    return floor(member->progress) + 1 - member->progress;
-}
-
-static void pack_conditions(const struct contender *member, struct byte_buffer *buffer)
-{
-    PUT(buffer, member->timing->flops);
-    PUT(buffer, member->timing->speed);
-    PUT_LIST(buffer, member->timing->rank_speeds);
-    PUT(buffer, member->shares_only_uplinks);
-    network_view_pack(member->view, buffer);
-}
-
-static void pack_player(const struct contender *member, struct byte_buffer *request)
-{
-    const struct step_timing *timing = member->timing;
-    double rest = rest_of_step(member);
-    pack_conditions(member, request);
-    PUT(request, rest);
-    schedule_pack(&timing->scheduled->schedule, request);
-    PUT(request, timing->count);
-    for (int i = 0; i < timing->count; i++) {
-        PUT(request, timing->phases[i].cost->choices[0]);
-        streams_pack(timing->phases[i].phase, request);
+    group->steps = most_steps;
+    group->results = 0;
+    for (struct joint_graph *it = group->jobs; it < group->jobs + group->count; it++) {
+        const struct step_timing *timing = it->contender->timing;
+        double progress = it->contender->progress;
+        double ratio = timing->current_step_s > 0 ? group->longest_s / timing->current_step_s : 1;
+        double left = fmax(timing->steps - progress, 1e-6);
+        /* Far enough off, the job's end is the same as no end, and must not spoil the key. */
+        it->plan = (struct joint_plan){
+            .rest = fmin(left, floor(progress) + 1 - progress),
+            .steps_left = left > 4 * most_steps * ratio ? INFINITY : left,
+            .stretch = ratio,
+            .graph_steps = timing->scheduled ? fmin(ratio, 1) : 1,
+            .timed_ops = timing->scheduled ? 0 : timing->count,
+        };
+        it->runs = 1;
+        group->results += joint_results_of(&it->plan);
+        group->steps = fmin(group->steps, ceil(left / ratio) + 1);
     }
 }
 
-static void hash_group(const struct contender *members, size_t count, double steps, uint64_t key[2])
+static void hash_group(const struct graph_group *group, uint64_t key[2])
 {
     struct byte_buffer question = {0};
-    PUT(&question, steps);
-    for (const struct contender *it = members; it < members + count; it++) {
-        const uint64_t place[] = {(uintptr_t)it->timing->scheduled,
-                                  llround(rest_of_step(it) / offset_grain)};
+    for (const struct joint_graph *it = group->jobs; it < group->jobs + group->count; it++) {
+        const struct step_timing *timing = it->timing;
+        const double place[] = {round(it->plan.rest / offset_grain),
+                                round(it->plan.steps_left - it->plan.rest), timing->flops,
+                                timing->speed, it->contender->shares_only_uplinks};
         PUT(&question, place);
-        pack_conditions(it, &question);
+        PUT(&question, timing->scheduled);
+        for (int i = 0; !timing->scheduled && i < timing->count; i++) {
+            PUT(&question, timing->phases[i].phase->repeat);
+            PUT(&question, timing->phases[i].compute_s);
+            streams_pack(timing->phases[i].phase, &question);
+        }
+        PUT_LIST(&question, timing->rank_speeds);
+        network_view_pack(it->contender->view, &question);
     }
     hash_question(&question, key);
     free(question.bytes);
 }
 
-bool play_graphs_jointly(struct comm_timer *timer, const struct contender *members, size_t count,
-                         double steps, struct podsim_error *err)
+static void choose_detail(struct joint_graph *job)
 {
-    uint64_t key[2];
-    hash_group(members, count, steps, key);
-    void **known = table_place(&timer->joint_times, key, sizeof key);
-    if (!*known) {
-        timer->request.size = 0;
-        PUT(&timer->request, count);
-        PUT(&timer->request, steps);
-        for (size_t i = 0; i < count; i++) {
-            pack_player(&members[i], &timer->request);
-            timer->timed[METHOD_SIMGRID] += members[i].timing->count;
-        }
-        if (!subsimulate(timer->fork_server, simulate_graphs, &timer->request, &timer->answer, err))
-            return false;
-        *known = duplicate(timer->answer.bytes, timer->answer.size, 1);
+    bool folds = job->contender->shares_only_uplinks;
+    double ratio = job->plan.stretch;
+    job->plan.most_repeats = body_most_repeats(job->timing, folds, wanted_messages / ceil(ratio));
+    g_autofree struct body_work *work = body_work_of(job->timing, job->plan.most_repeats);
+    double most_runs = fmax(fewest_short_steps, wanted_messages / body_messages(work, folds));
+    job->plan.stretch = fmin(ratio, ceil(ratio / most_runs));
+    job->runs = ratio / job->plan.stretch;
+}
+
+/* Of all that happens in the longest step. `folded_cpu_s` and `played` count only the folding that
+ * is possible. */
+static struct body_work work_of_a_step(const struct graph_group *group)
+{
+    struct body_work sum = {0};
+    for (const struct joint_graph *it = group->jobs; it < group->jobs + group->count; it++) {
+        g_autofree struct body_work *own = body_work_of(it->timing, it->plan.most_repeats);
+        bool folds = it->contender->shares_only_uplinks && it->timing->count == 1;
+        sum.ops += it->runs * own->ops;
+        sum.played += it->runs * (it->contender->shares_only_uplinks ? own->played : own->messages);
+        sum.folded_cpu_s += it->runs * (folds ? own->folded_cpu_s : own->unfolded_cpu_s);
     }
-    const double *mean_s = *known;
-    for (size_t i = 0; i < count; i++)
-        members[i].timing->current_step_s = fmax(members[i].timing->current_step_s, mean_s[i]);
+    return sum;
+}
+
+static double worst_slowdown(const struct graph_group *group, const double *added_s)
+{
+    double worst = 0;
+    for (const struct joint_graph *it = group->jobs; it < group->jobs + group->count; it++) {
+        worst = fmax(worst, *added_s / it->contender->timing->current_step_s);
+        added_s += joint_results_of(&it->plan);
+    }
+    return worst;
+}
+
+/* Stores the times by mean loads. */
+static bool find_if_slight(struct comm_timer *timer, const struct graph_group *group, double steps,
+                           double *added_s, bool *is_slight, struct podsim_error *err)
+{
+    g_autofree double *peak_s = allocate(group->results, sizeof *peak_s);
+    *is_slight = true;
+    for (int at_peak = 0; *is_slight && at_peak < 2; at_peak++) {
+        double *times_s = at_peak ? peak_s : added_s;
+        if (!load_joint_graphs(timer, group->jobs, group->count, steps, at_peak, times_s, err))
+            return false;
+        *is_slight = worst_slowdown(group, times_s) < slight_slowdowns[at_peak];
+    }
     return true;
+}
+
+static bool find_added(struct comm_timer *timer, const struct graph_group *group, double *added_s,
+                       bool *is_timed, struct podsim_error *err)
+{
+    for (size_t i = 0; i < group->count; i++)
+        choose_detail(&group->jobs[i]);
+    struct body_work work = work_of_a_step(group);
+    double cpu_s = (group->steps + 1) * work.folded_cpu_s;
+    double steps = CLAMP(floor(wanted_ops / work.ops), 1, group->steps);
+    *is_timed = false;
+    if (work.ops > most_ops)
+        return true;
+    if (cpu_s > trifling_cpu_s && !find_if_slight(timer, group, steps, added_s, is_timed, err))
+        return false;
+    bool uses_simgrid = !*is_timed && cpu_s <= SIMGRID_LIMIT_S;
+    enum timing_method method = uses_simgrid ? METHOD_SIMGRID : METHOD_LINK_LOAD;
+    if (!*is_timed && work.played <= most_played &&
+        !simulate_joint_graphs(timer, group->jobs, group->count,
+                               uses_simgrid ? group->steps : steps, method, added_s, is_timed, err))
+        return false;
+    for (size_t i = 0; *is_timed && i < group->count; i++)
+        timer->timed[method] += group->jobs[i].timing->count;
+    return true;
+}
+
+static bool find_from_samples(struct comm_timer *timer, struct graph_group *group, double *added_s,
+                              bool *is_timed, struct podsim_error *err)
+{
+    g_autofree struct step_sample *samples = allocate(group->count, sizeof *samples);
+    group->longest_s *= fmin(largest_sample, sampled_messages / work_of_a_step(group).played);
+    plan_jobs(group);
+    bool found = true;
+    for (size_t i = 0; found && i < group->count; i++) {
+        struct joint_graph *job = &group->jobs[i];
+        if (job->plan.graph_steps == 1)
+            continue;
+        found = step_sample_take(job->timing, job->plan.graph_steps, &samples[i], err);
+        job->timing = &samples[i].timing;
+    }
+    found = found && find_added(timer, group, added_s, is_timed, err);
+    for (size_t i = 0; i < group->count; i++)
+        step_sample_release(&samples[i]);
+    return found;
+}
+
+/* NULL after a failure. The first is NAN if even samples are too much to play. */
+static double *time_group(struct comm_timer *timer, struct graph_group *group,
+                          struct podsim_error *err)
+{
+    g_autofree struct phase_graph *graphs = allocate(group->count, sizeof *graphs);
+    bool timed = true;
+    for (size_t i = 0; timed && i < group->count; i++) {
+        if (group->jobs[i].timing->scheduled)
+            continue;
+        timed = phase_graph_of(timer, group->jobs[i].contender, &graphs[i], err);
+        group->jobs[i].timing = &graphs[i].timing;
+    }
+    g_autofree double *added_s = allocate(group->results, sizeof *added_s);
+    bool is_timed = false;
+    timed = timed && find_added(timer, group, added_s, &is_timed, err) &&
+            (is_timed || find_from_samples(timer, group, added_s, &is_timed, err));
+    added_s[0] = is_timed ? added_s[0] : NAN;
+    for (size_t i = 0; i < group->count; i++)
+        phase_graph_release(&graphs[i]);
+    return timed ? g_steal_pointer(&added_s) : NULL;
+}
+
+bool time_graphs_jointly(struct comm_timer *timer, const struct contender *members, size_t count,
+                         bool *is_timed, struct podsim_error *err)
+{
+    g_autofree struct joint_graph *jobs = allocate(count, sizeof *jobs);
+    struct graph_group group = {jobs, .count = count};
+    for (size_t i = 0; i < count; i++) {
+        jobs[i] = (struct joint_graph){&members[i], .timing = members[i].timing};
+        group.longest_s = fmax(group.longest_s, members[i].timing->current_step_s);
+    }
+    plan_jobs(&group);
+    uint64_t key[2];
+    hash_group(&group, key);
+    void **known = table_place(&timer->joint_times, key, sizeof key);
+    if (!*known)
+        *known = time_group(timer, &group, err);
+    const double *added_s = *known;
+    *is_timed = added_s && !isnan(*added_s);
+    for (size_t i = 0; *is_timed && i < count; added_s += joint_results_of(&jobs[i++].plan)) {
+        if (members[i].timing->scheduled)
+            members[i].timing->current_step_s += fmax(0, *added_s);
+        else
+            slow_phases(members[i].timing, fmax(0, *added_s), added_s + 1);
+    }
+    return *known;
 }

@@ -1,5 +1,5 @@
-/* Among other jobs, a step with a schedule stands as phases that load the links as much. Each of
- * its collectives is then slowed as much as the phase of its kind. */
+/* Among other jobs, a pipeline, or a graph too long to play, stands as phases that load the links
+ * as much. Each of its collectives is then slowed as much as the phase of its kind. */
 #ifndef SIM_NETWORK_INTERNAL_SCHEDULED_TRAFFIC_H
 #define SIM_NETWORK_INTERNAL_SCHEDULED_TRAFFIC_H
 
