@@ -198,14 +198,20 @@ static int by_route(const void *a, const void *b, void *program)
     return *(const int *)a - *(const int *)b;
 }
 
-/* SimGrid allocates each flow's hops together, and then goes through them link by link. If flows of
- * one heading and length start together, it does so at even strides, which is three times as fast.
- */
+/* SimGrid allocates each flow's hops together, and then goes through them link by link. At even
+ * strides that is several times as fast. So flows of one heading and length start in a row, each
+ * beside one from the other end of that order, which keeps the stride from length to length. */
 static void order_for_cache(const struct program *program, struct int_list *nodes)
 {
     enum { FEWEST_TO_ORDER = 4096 };
-    if (nodes->count >= FEWEST_TO_ORDER)
-        qsort_r(nodes->items, nodes->count, sizeof(int), by_route, (void *)program);
+    size_t count = nodes->count;
+    if (count < FEWEST_TO_ORDER)
+        return;
+    int *sorted = duplicate(nodes->items, count, sizeof *sorted);
+    qsort_r(sorted, count, sizeof *sorted, by_route, (void *)program);
+    for (size_t i = 0; i < count; i++)
+        nodes->items[i] = sorted[i % 2 == 0 ? i / 2 : count - 1 - i / 2];
+    free(sorted);
 }
 
 struct execution *execution_start(const struct program *program, double scale,
