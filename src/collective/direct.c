@@ -51,8 +51,10 @@ static void collect(const struct podsim_task *task, struct podsim_plan *plan)
     struct podsim_range slots =
         combines ? podsim_plan_scratch(plan, count * task->ranks) : span(PODSIM_OUTPUT, 0, 0);
 
+    bool meets_only_root = podsim_operation_has_root(operation) && task->rank != call->root;
+    int end = meets_only_root ? call->root + 1 : task->ranks;
     int filled = PODSIM_AT_ONCE;
-    for (int peer = 0; peer < task->ranks; peer++) {
+    for (int peer = meets_only_root ? call->root : 0; peer < end; peer++) {
         struct podsim_range piece = span(PODSIM_INPUT, scatters ? peer * count : 0, count);
         struct podsim_range slot = span(slots.buffer, one_slot ? 0 : peer * count, count);
         if (peer != task->rank && sends_to(call, task->rank, peer))
