@@ -76,11 +76,21 @@ static inline uint64_t count_between(const struct podsim_call *call, int from, i
                : call->count;
 }
 
+/* To whom a rank of a team sends in a round of `pairwise` or, if `way` is -1, from whom it
+ * receives. */
+int podsim_pairwise_peer(const struct podsim_group *team, int rank, int round, int way);
+
 /* Like podsim_plan_build for some rounds of `pairwise`, at a cost that does not grow with the
  * ranks. It serves only for timing, since every block lies at offset 0. */
 bool podsim_pairwise_plan_rounds(const struct podsim_call *call, const struct podsim_group *group,
                                  int rank, const int *rounds, size_t count,
                                  struct podsim_plan *plan, struct podsim_error *err);
+
+/* Likewise for `torus`, but not an all-to-all. Along each line, about so many chunks are relayed,
+ * as line_outline.h tells. */
+bool podsim_torus_plan_outline(const struct podsim_call *call, const struct podsim_group *group,
+                               int rank, int chunks, struct podsim_plan *plan,
+                               struct podsim_error *err);
 
 /* Into how many segments `ring` cuts a channel's part of a broadcast or a reduce: up to a limit,
  * one for each of these bytes, and one for the rest. */

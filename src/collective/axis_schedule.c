@@ -135,6 +135,7 @@ static struct podsim_pass pass_of(const struct podsim_axis_schedule *schedule, i
         .members = phase->members,
         .position = oriented(phase, position_on(phase, schedule->at)),
         .closed = phase->closed,
+        .outlined = schedule->outlined,
         .own = index == schedule->phases - 1 ? own : NULL,
         .context = phase,
         .member = pass_member,

@@ -25,6 +25,7 @@ struct podsim_axis_schedule {
     int at[ALL_AXES];
     struct podsim_range part; /* of each block; its buffer is the input */
     bool reversed;            /* rings run toward lower coordinates */
+    int outlined;             /* as in struct podsim_pass */
     int phases;
     struct podsim_phase phase[ALL_AXES];
 };

@@ -47,8 +47,8 @@ static void plan_leader(const struct podsim_task *task, int island, struct podsi
     }
     lane.tag.round++;
 
-    const struct podsim_pass ring = {task->team.islands, island,   true, NULL, task,
-                                     leader_of,          blocks_of};
+    const struct podsim_pass ring = {task->team.islands, island,    true, NULL, task,
+                                     leader_of,          blocks_of, 0};
     if (sums)
         podsim_pass_reduce_scatter(&ring, &lane);
     if (spreads)

@@ -3,23 +3,25 @@
  * same distance. */
 #include "collective/algorithms.h"
 
-/* Moves a rank by the coordinates of rank `by`, or back by them. */
-static int shifted(const struct podsim_task *task, int by, int sign)
+/* In round r, a rank is moved by the coordinates of rank r + 1, or back by them. */
+int podsim_pairwise_peer(const struct podsim_group *team, int rank, int round, int way)
 {
-    const struct podsim_group *team = &task->team;
-    if (team->switched || team->island_starts)
-        return (task->rank + sign * by + task->ranks) % task->ranks;
-
-    int at[PODSIM_AXES];
-    int shift[PODSIM_AXES];
-    podsim_shape_locate(&team->shape, task->rank, at);
-    podsim_shape_locate(&team->shape, by, shift);
-    for (int axis = 0; axis < PODSIM_AXES; axis++)
-        at[axis] =
-            (at[axis] + sign * shift[axis] + team->shape.size[axis]) % team->shape.size[axis];
-    int volume = podsim_shape_volume(&team->shape);
-    int island = (task->rank / volume + sign * (by / volume) + team->islands) % team->islands;
-    return island * volume + podsim_shape_index(&team->shape, at);
+    int by = round + 1;
+    if (team->switched || team->island_starts) {
+        int ranks = podsim_group_ranks(team);
+        return (rank + way * by + ranks) % ranks;
+    }
+    int peer = 0;
+    int stride = 1;
+    for (int axis = PODSIM_AXES - 1; axis >= -1; axis--) {
+        int size = axis >= 0 ? team->shape.size[axis] : team->islands;
+        int at = rank % size + way * (by % size);
+        peer += stride * (at < 0 ? at + size : at >= size ? at - size : at);
+        stride *= size;
+        rank /= size;
+        by /= size;
+    }
+    return peer;
 }
 
 static int plan_round(struct podsim_plan *plan, int after, int round, int to, int from,
@@ -38,10 +40,10 @@ static void build(const struct podsim_task *task, struct podsim_plan *plan)
     podsim_plan_copy(plan, PODSIM_AT_ONCE, block_for(&blocks, task->rank),
                      block_from(&blocks, task->rank));
     int after = PODSIM_AT_ONCE;
-    for (int by = 1; by < task->ranks; by++) {
-        int to = shifted(task, by, 1);
-        int from = shifted(task, by, -1);
-        after = plan_round(plan, after, by - 1, to, from, block_for(&blocks, to),
+    for (int round = 0; round < task->ranks - 1; round++) {
+        int to = podsim_pairwise_peer(&task->team, task->rank, round, 1);
+        int from = podsim_pairwise_peer(&task->team, task->rank, round, -1);
+        after = plan_round(plan, after, round, to, from, block_for(&blocks, to),
                            block_from(&blocks, from));
     }
     podsim_blocks_release(&blocks);
@@ -53,12 +55,12 @@ bool podsim_pairwise_plan_rounds(const struct podsim_call *call, const struct po
 {
     struct podsim_task task = {call, podsim_team(group, call),
                                .rank = podsim_team_position(group, call, rank)};
-    task.ranks = podsim_group_ranks(&task.team);
+
     *plan = (struct podsim_plan){.steps = plan->steps, .capacity = plan->capacity};
     int after = PODSIM_AT_ONCE;
     for (size_t i = 0; i < count; i++) {
-        int to = shifted(&task, rounds[i] + 1, 1);
-        int from = shifted(&task, rounds[i] + 1, -1);
+        int to = podsim_pairwise_peer(&task.team, task.rank, rounds[i], 1);
+        int from = podsim_pairwise_peer(&task.team, task.rank, rounds[i], -1);
         after = plan_round(plan, after, rounds[i], podsim_team_member(group, call, rank, to),
                            podsim_team_member(group, call, rank, from),
                            span(PODSIM_INPUT, 0, count_between(call, task.rank, to)),

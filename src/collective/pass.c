@@ -1,5 +1,7 @@
 #include "collective/pass.h"
 
+#include "collective/line_outline.h"
+
 /* A pass seen in one direction: positions count from the end where data start. */
 struct directed_pass {
     const struct podsim_pass *pass;
@@ -112,7 +114,11 @@ static int reduce_on_line(const struct podsim_pass *pass, const struct podsim_la
 
 void podsim_pass_reduce_scatter(const struct podsim_pass *pass, struct podsim_lane *lane)
 {
-    lane->after = pass->closed ? reduce_on_ring(pass, lane) : reduce_on_line(pass, lane);
+    if (pass->closed)
+        lane->after = reduce_on_ring(pass, lane);
+    else
+        lane->after =
+            pass->outlined ? podsim_line_outline(pass, lane, true) : reduce_on_line(pass, lane);
     lane->tag.round += pass->members - 1;
     lane->holder = lane->work;
 }
@@ -139,17 +145,25 @@ static int relay_chunks(struct directed_pass *view)
     return podsim_plan_join(lane->plan, last, view->sent);
 }
 
+static int gather_all(const struct podsim_pass *pass, const struct podsim_lane *lane)
+{
+    if (pass->outlined && !pass->closed)
+        return podsim_line_outline(pass, lane, false);
+    int done = PODSIM_AT_ONCE;
+    for (int mirrored = 0; mirrored < (pass->closed ? 1 : 2); mirrored++) {
+        struct directed_pass view = directed(pass, lane, mirrored);
+        done = podsim_plan_join(lane->plan, done, relay_chunks(&view));
+    }
+    return done;
+}
+
 void podsim_pass_all_gather(const struct podsim_pass *pass, struct podsim_lane *lane)
 {
     int done = PODSIM_AT_ONCE;
     if (pass->own)
         done = podsim_plan_copy(lane->plan, lane->after, *pass->own,
                                 in_buffer(lane->work, pass->chunk(pass->context, pass->position)));
-    for (int mirrored = 0; mirrored < (pass->closed ? 1 : 2); mirrored++) {
-        struct directed_pass view = directed(pass, lane, mirrored);
-        done = podsim_plan_join(lane->plan, done, relay_chunks(&view));
-    }
-    lane->after = done;
+    lane->after = podsim_plan_join(lane->plan, done, gather_all(pass, lane));
     lane->tag.round += pass->members - 1;
     lane->holder = lane->work;
 }

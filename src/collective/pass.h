@@ -24,6 +24,7 @@ struct podsim_pass {
     const void *context;
     int (*member)(const void *context, int position);
     struct podsim_range (*chunk)(const void *context, int position); /* its buffer is ignored */
+    int outlined; /* unless 0, a line is planned in outline, with about so many chunks relayed */
 };
 
 /* Each member ends with the sum of everyone's copy of its own chunk. */

@@ -112,7 +112,7 @@ static void synchronize_lanes(struct share_lane *lanes, int count)
     }
 }
 
-void podsim_plan_all_axes(const struct podsim_task *task, struct podsim_plan *plan)
+static void plan_lanes(const struct podsim_task *task, int outlined, struct podsim_plan *plan)
 {
     struct shares shares;
     open_shares(&shares, task);
@@ -128,11 +128,17 @@ void podsim_plan_all_axes(const struct podsim_task *task, struct podsim_plan *pl
         for (struct share_lane *each = lanes; each < lanes + count; each++) {
             each->schedule->part = each->part;
             each->schedule->reversed = each->reversed;
+            each->schedule->outlined = outlined;
             podsim_axis_schedule_plan(each->schedule, move, &each->lane);
         }
         if (synchronized)
             synchronize_lanes(lanes, count);
     }
+}
+
+void podsim_plan_all_axes(const struct podsim_task *task, struct podsim_plan *plan)
+{
+    plan_lanes(task, 0, plan);
 }
 
 /* A block's place along the axis stops naming its destination, and starts naming its source. */
@@ -187,6 +193,21 @@ static void build(const struct podsim_task *task, struct podsim_plan *plan)
         transpose(task, plan);
     else
         podsim_plan_all_axes(task, plan);
+}
+
+static void build_outline(const struct podsim_task *task, struct podsim_plan *plan)
+{
+    plan_lanes(task, *(const int *)task->context, plan);
+}
+
+bool podsim_torus_plan_outline(const struct podsim_call *call, const struct podsim_group *group,
+                               int rank, int chunks, struct podsim_plan *plan,
+                               struct podsim_error *err)
+{
+    struct podsim_algorithm outline = podsim_torus;
+    outline.build = build_outline;
+    outline.context = &chunks;
+    return podsim_plan_build(&outline, call, group, rank, plan, err);
 }
 
 const struct podsim_algorithm podsim_torus = {
