@@ -5,11 +5,15 @@ Usage: link_load.py PROGRAM [FIRST_SEED] [GROUP...]
 Cases are drawn from successive seeds. One counts if the default times it by link loads, and --exact
 plays it within 20 s, or a minute for the largest. Those that miss by over 3% are printed. Tune the
 method on seeds from 0, and keep the default ones for measuring it.
+
+The groups named beyond_* are too large for --exact. They run only if REFERENCE in the environment
+names a podsim that leaves out next to nothing: build one with CFLAGS=-DLINK_LOAD_DETAIL=60.
 """
 
 import itertools
 import json
 import math
+import os
 import random
 import statistics
 import subprocess
@@ -33,7 +37,9 @@ LARGE = [("ideal", "24x24"), ("ideal", "7x9x11"), ("v4", "8x8x12"), ("v5p", "8x8
 LONG = [("ideal", "256"), ("ideal", "512"), ("ideal", "16x32"), ("v5p", "8x8x16"), ("h100", "512")]
 HUGE = [("v5p", "16x16x32"), ("v5p", "16x20x28"), ("ideal", "17x19x23"), ("ideal", "32x32x32"),
         ("ideal", "96x96"), ("ideal", "2048"), ("h100", "2048")]
-FIRST_SEED = 400000
+PAIRWISE = [("v5p", "8x16x16"), ("v5p", "12x16x28"), ("v4", "12x12x20"), ("v4", "16x16x16"),
+            ("ideal", "13x15x17"), ("ideal", "44x48"), ("h100", "2048"), ("h100", "5120")]
+FIRST_SEED = 500000
 SIZES = ["256KiB", "16MiB", "256MiB", "1GiB"]
 
 
@@ -161,6 +167,33 @@ def sharing_long(program: str, draw: random.Random) -> Iterator[tuple[float, obj
     return sharing_errors(program, draw, draw.randint(3, 4), 16, 200)
 
 
+def sharing_unlike(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """Two or three jobs of 8 or 16 chips, with steps of unlike lengths and repeated parts."""
+    size = draw.choice([8, 16])
+    chips = draw.sample(range(64), draw.randint(2, 3) * size)
+    jobs = []
+    for first in range(0, len(chips), size):
+        repeat = draw.choice([1, 1, 20, 60])
+        call: Json = {"collective": draw.choice(["all_reduce", "all_gather"]),
+                      "bytes": draw.choice(SIZES[1:])}
+        phase = draw.choice([call, {"overlap": [{"compute": "3ms"}, call]}])
+        jobs.append({"on": sorted(chips[first:first + size]), "submit": f"{draw.randint(0, 20)}ms",
+                     "steps": draw.choice([2, 5] if repeat > 1 else [3, 30, 300]),
+                     "step": [{**phase, "repeat": repeat},
+                              {"compute": f"{draw.choice([0, 5, 30])}ms"}]})
+    return step_errors(program, {"pod": {"device": "v5p", "shape": "4x4x4"}, "jobs": jobs})
+
+
+def sharing_crowded(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """A ring of 16 chips beside a `direct` all-to-all of 48 to 64."""
+    chips = draw.sample(range(128), 16 + draw.choice([48, 56, 64]))
+    calls = [(chips[:16], 6, {"collective": "all_reduce", "algorithm": "ring"}),
+             (chips[16:], 2, {"collective": "all_to_all", "algorithm": "direct"})]
+    jobs = [{"on": sorted(own), "steps": steps, "step": [{**call, "bytes": draw.choice(SIZES[1:])}]}
+            for own, steps, call in calls]
+    return step_errors(program, {"pod": {"device": "v5p", "shape": "4x4x8"}, "jobs": jobs})
+
+
 def command_of(draw: random.Random, slices: list[tuple[str, str]]) -> tuple[list[str], str]:
     device, shape = draw.choice(slices)
     call = some_collective(draw)
@@ -212,6 +245,69 @@ def largest(program: str, draw: random.Random) -> Iterator[tuple[float, object]]
     return collective_error(program, words, 60)
 
 
+def reference_errors(program: str, *words: str) -> Iterator[tuple[float, object]]:
+    """In a collective, or in each job that others slow."""
+    fast = ask(program, *words)
+    close = fast and ask(os.environ["REFERENCE"], *words, limit_s=90)
+    if fast and close and "results" in close:
+        yield fast["results"][0]["time_s"] / close["results"][0]["time_s"] - 1, " ".join(words)
+    elif fast and close:
+        for name, job in close["by_job"].items():
+            if len(close["by_job"]) == 1 or job["chip_s"]["slowed"] > 0:
+                yield fast["by_job"][name]["step_time_s"] / job["step_time_s"] - 1, words[-1]
+
+
+def beyond_pairwise(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """With skew or a fault, on 2,000 to 5,400 chips."""
+    words = damaged_command(draw, PAIRWISE, [("all_to_all_v", "pairwise")])
+    skew = draw.choice([0, 0, 0.05, 0.15, 0.3, 0.5, 1])
+    return reference_errors(program, *(words[:-2] if skew else words), "--skew", str(skew))
+
+
+def beyond_grid(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """`torus` on a damaged grid of 12,000 to 33,000 chips: a mesh, or a torus with a root."""
+    operation = draw.choice(["all_reduce", "all_gather", "broadcast", "reduce", "reduce"])
+    shape = draw.choice(["24x24x24", "20x30x36", "32x32x32", "8x48x56", "110x110", "128x176"])
+    words = damaged_command(draw, [("ideal", shape)], [(operation, "torus")])
+    if operation.startswith("all"):
+        return reference_errors(program, *words, "--fabric", "mesh")
+    faulty = words[-1].split(":")[1].split("+")[0]
+    return reference_errors(program, *words, "--fabric", draw.choice(["mesh", "torus"]),
+                            "--root", draw.choice(["0", faulty]))
+
+
+def scattered_errors(program: str, draw: random.Random, shape: str, size: int,
+                     steps: list[list[Json]]) -> Iterator[tuple[float, object]]:
+    run = draw.choice([1, 4, 8])
+    firsts = draw.sample(range(0, chips_of(shape), run), len(steps) * size // run)
+    jobs = [{"on": sorted(first + chip for first in firsts[index::len(steps)]
+                          for chip in range(run)), "steps": 3, "step": step}
+            for index, step in enumerate(steps)]
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump({"pod": {"device": "v5p", "shape": shape}, "jobs": jobs}, file)
+        file.flush()
+        for error, _ in reference_errors(program, "run", file.name):
+            yield error, [shape, size, run, steps]
+
+
+def beyond_scattered(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """`torus` on 1,200 to 3,200 scattered chips."""
+    step = {"collective": draw.choice(["all_reduce", "all_gather", "broadcast", "reduce"]),
+            "algorithm": "torus", "bytes": draw.choice(SIZES)}
+    return scattered_errors(program, draw, "16x16x16", draw.choice([1200, 2000, 3200]), [[step]])
+
+
+def beyond_sharing(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """Two jobs of 128 to 512 scattered chips, of which one at least has a `direct` all-to-all."""
+    crowds: list[Json] = [{"collective": "all_to_all", "algorithm": "direct"},
+              {"collective": "all_to_all_v", "algorithm": "direct", "skew": 0.4}]
+    ring: Json = {"collective": "all_reduce", "algorithm": "ring"}
+    steps = [[{"compute": draw.choice(["0ms", "5ms"])},
+              {**draw.choice(calls), "bytes": draw.choice(SIZES[1:])}]
+             for calls in (crowds, [*crowds, ring, ring])]
+    return scattered_errors(program, draw, "8x8x16", draw.choice([128, 256, 384, 512]), steps)
+
+
 def tiny(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
     """What a fault of 0.1% changes, on slices that are mostly too large for --exact."""
     words, algorithm = command_of(draw, HUGE)
@@ -239,8 +335,11 @@ def auto(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
 
 GROUPS: list[tuple[Errors, int]] = [
     (damaged, 100), (scattered, 100), (overlapped, 40), (sharing, 40), (sharing_large, 7),
-    (sharing_long, 12), (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (tiny, 35),
+    (sharing_long, 12), (sharing_unlike, 40), (sharing_crowded, 12),
+    (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (tiny, 35),
     (auto, 34)]
+BEYOND_EXACT: list[tuple[Errors, int]] = [
+    (beyond_pairwise, 20), (beyond_grid, 20), (beyond_scattered, 12), (beyond_sharing, 16)]
 
 
 def report(program: str, group: Errors, count: int, first_seed: int) -> None:
@@ -260,7 +359,7 @@ def report(program: str, group: Errors, count: int, first_seed: int) -> None:
 def main() -> None:
     program, *names = sys.argv[1:]
     first_seed = int(names.pop(0)) if names and names[0].isdigit() else FIRST_SEED
-    for group, count in GROUPS:
+    for group, count in GROUPS + (BEYOND_EXACT if "REFERENCE" in os.environ else []):
         if not names or group.__name__ in names:
             report(program, group, count, first_seed)
 

@@ -82,6 +82,49 @@ class Methods(TimingTest):
         blocks = 2 * sum(range(192)) + 192 / 2
         self.assert_near(got["time_s"], blocks * 1024 * GIB / 384 / (LINK / 4), 0.02)
 
+    def test_pairwise_to_one_busy_expert_keeps_its_link_full(self):
+        """All but 1 part in 65,000 is for rank 0, whose link to the switch is never idle."""
+        got = self.result("all_to_all_v", 3000, "1GiB", "--fabric", "switch", "--skew", 16,
+                          "--algorithm", "pairwise")
+        self.assert_near(got["time_s"], 2999 * GIB / LINK, 0.03)
+
+    def test_pairwise_with_hardly_any_skew_goes_round_by_round(self):
+        """On odd rings, a round puts as many blocks on a link as it goes hops along one axis."""
+        shifts = list(itertools.product(range(-4, 5), repeat=3))
+        want_s = sum(max(map(abs, shift)) * GIB / 729 / LINK + sum(map(abs, shift)) * HOP
+                     for shift in shifts)
+        got = self.result("all_to_all_v", "9x9x9", "1GiB", "--skew", 1e-5, "--algorithm",
+                          "pairwise")
+        self.assert_near(got["time_s"], want_s, 0.02)
+
+    def test_a_long_line_is_paced_by_its_slow_link_and_then_empties(self):
+        """Link 3999 passes 4,000 chunks to the right, and the last has 999 more hops to go."""
+        chunk_s = 16 * GIB / 5000 / LINK
+        got = self.result("all_gather", 5000, "16GiB", "--fabric", "mesh", "--algorithm", "torus",
+                          "--degrade", "link:3999+x=0.25")
+        self.assert_near(got["time_s"], 4000 * 4 * chunk_s + 999 * (chunk_s + HOP), 0.002)
+
+    def test_a_mesh_too_large_to_follow_is_like_one_that_is_not(self):
+        """The root's link has failed, so data reach it at uneven times."""
+        followed, modelled = (
+            self.result("reduce", f"{side}x{side}", "16MiB", "--fabric", "mesh", "--algorithm",
+                        "torus", "--root", root, "--fail", f"link:{root}+x")["time_s"]
+            for side, root in ((141, 83 * 141 + 128), (142, 83 * 142 + 128)))
+        self.assert_near(modelled, followed, 0.03)
+
+    def test_a_root_that_sends_to_very_many(self):
+        got = self.result("broadcast", 100000, "1MiB", "--fabric", "switch", "--algorithm",
+                          "direct")
+        self.assert_near(got["time_s"], 99999 * 2**20 / LINK, 1e-4)
+
+    def test_two_large_all_to_alls_on_the_same_links_take_twice_as_long(self):
+        """Alone on a ring, each would put an eighth of all its bytes on every link."""
+        step = {"collective": "all_to_all", "algorithm": "direct", "bytes": "1GiB"}
+        jobs = [{"name": name, "on": list(range(first, 256, 2)), "steps": 2, "step": [step]}
+                for first, name in enumerate("ab")]
+        summary = self.play(on_ideal("256", *jobs, fabric="torus")).summary
+        self.assert_near(summary["by_job"]["a"]["step_time_s"], 2 * 128 * GIB / 8 / LINK, 0.02)
+
     def test_a_failed_link_in_a_large_mesh_doubles_the_load_beside_it(self):
         """The end link of a line brings in nearly all of its lane's half of the data."""
         healthy, damaged = (self.result("all_gather", "100x100", "16GiB", "--fabric", "mesh",
@@ -161,6 +204,19 @@ class LikeExact(TimingTest):
         jobs = [{"name": name, "on": sorted(chips[index::2]), "steps": 8,
                  "step": [{"compute": compute}, RING]}
                 for index, (name, compute) in enumerate((("a", "10ms"), ("b", "35ms")))]
+        self.assert_run_like_exact(on_ideal("4x4x8", *jobs, fabric="torus"))
+
+    def test_a_line_through_scattered_chips_in_outline(self):
+        job = {"name": "a", "on": sorted(random.Random(5).sample(range(256), 140)), "steps": 1,
+               "step": [{"collective": "all_reduce", "algorithm": "torus", "bytes": "256MiB"}]}
+        self.assert_run_like_exact(on_ideal("4x8x8", job, fabric="torus"))
+
+    def test_short_messages_beside_a_long_all_to_all(self):
+        chips = random.Random(6).sample(range(128), 68)
+        ring = {"collective": "all_reduce", "algorithm": "ring", "bytes": "1MiB"}
+        crowd = {"collective": "all_to_all", "algorithm": "direct", "bytes": "16GiB"}
+        jobs = [{"name": "a", "on": sorted(chips[:12]), "steps": 4, "step": [ring]},
+                {"name": "b", "on": sorted(chips[12:]), "steps": 1, "step": [crowd]}]
         self.assert_run_like_exact(on_ideal("4x4x8", *jobs, fabric="torus"))
 
     def test_jobs_that_are_slow_to_drift_into_each_others_way(self):

@@ -6,6 +6,10 @@
 #include "sim/network/internal/plan_symmetry.h"
 #include "sim/network/internal/resources.h"
 #include "sim/network/internal/round_groups.h"
+#include "sim/network/internal/thinned_round.h"
+
+/* A stream is crowded if very many of its messages share links at once. */
+enum crowding { UNCROWDED, CROWDED, TOO_CROWDED_TO_PAUSE };
 
 struct chained_stream {
     struct collective_instance instance;
@@ -13,6 +17,8 @@ struct chained_stream {
     struct round_groups groups;
     double size; /* multiplies the bytes of its plans */
     double launch_s;
+    struct thinned_round thinned; /* if it has messages, they take the place of the plans */
+    enum crowding crowding;
 };
 
 struct chain_hooks {

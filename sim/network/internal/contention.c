@@ -22,8 +22,11 @@ static const double trifling_cpu_s = 0.05;
 static const double slight_slowdown = 0.03;
 static const double slight_peak_slowdown = 0.06;
 
-/* A job whose steps are far shorter than another's is stretched, as repeats are. */
-static const double widest_step_ratio = 16;
+/* The cost must not grow with repeats. So many short ones are played as a few long ones, which load
+ * the links for the same share of the time but in longer bursts. So are the steps of a job, beyond
+ * twice as many in the longest. Where that is affordable, more are kept. */
+static const double fewest_repeats = 8;
+static const double most_repeats = 256;
 
 /* Groups that are played are remembered by their offsets to within this share of a step. */
 static const double offset_grain = 1.0 / 64;
@@ -34,23 +37,31 @@ struct contention_group {
     size_t phases; /* of all */
     double longest_step_s;
     double steps;
+    double repeats;                     /* the most that are played */
     const struct start_offset *offsets; /* NULL to start from where the members are */
 };
 
-static double stretch_of(const struct contention_group *group, const struct step_timing *timing)
+static double steps_left(const struct contender *member)
 {
-    return ceil(group->longest_step_s / (widest_step_ratio * timing->current_step_s));
+    return fmax(1, member->timing->steps - member->progress);
 }
 
-static double steps_in_longest(const struct contention_group *group,
-                               const struct step_timing *timing)
+/* Stretched past its end, it would meet parts of the others' steps that it never sees. */
+static double stretch_of(const struct contention_group *group, const struct contender *member)
 {
-    return group->longest_step_s / (stretch_of(group, timing) * timing->current_step_s);
+    double steps = fmin(group->longest_step_s / member->timing->current_step_s, steps_left(member));
+    return ceil(steps / (2 * group->repeats));
 }
 
-static double repeats_played(const struct phase *phase)
+static double steps_in_longest(const struct contention_group *group, const struct contender *member)
 {
-    return fmin(phase->repeat, MOST_REPEATS);
+    return fmin(group->longest_step_s / member->timing->current_step_s, steps_left(member)) /
+           stretch_of(group, member);
+}
+
+static double repeats_played(const struct contention_group *group, const struct phase *phase)
+{
+    return fmin(phase->repeat, group->repeats);
 }
 
 /* What SimGrid would take for all that happens in the longest step. */
@@ -60,16 +71,25 @@ static double cpu_s_a_step(const struct contention_group *group)
     for (const struct contender *member = group->members; member < group->members + group->count;
          member++) {
         const struct step_timing *timing = member->timing;
-        double steps = steps_in_longest(group, timing);
+        double steps = steps_in_longest(group, member);
         for (const struct phase_timing *own = timing->phases; own < timing->phases + timing->count;
              own++)
             if (own->cost)
-                cpu_s += steps * repeats_played(own->phase) *
-                         fmin(cost_repeats(own->phase), MOST_REPEATS) *
+                cpu_s += steps * repeats_played(group, own->phase) *
+                         fmin(cost_repeats(own->phase), group->repeats) *
                          (member->shares_only_uplinks ? own->cost->folded_cpu_s
                                                       : own->cost->unfolded_cpu_s);
     }
     return cpu_s;
+}
+
+/* Keeps as many repeats as SimGrid could play in this time for each step. */
+static void keep_repeats(struct contention_group *group, double limit_s)
+{
+    struct contention_group more = *group;
+    for (more.repeats *= 2; more.repeats <= most_repeats && cpu_s_a_step(&more) <= limit_s;
+         more.repeats *= 2)
+        group->repeats = more.repeats;
 }
 
 /* How many of the longest steps pass before a member finishes, with no job slowed. */
@@ -84,17 +104,19 @@ static double steps_together(const struct contention_group *group)
 
 /* The caller frees them. */
 static struct phase_spec *specs_of(const struct contention_group *group,
-                                   const struct step_timing *timing)
+                                   const struct contender *member)
 {
+    const struct step_timing *timing = member->timing;
     struct phase_spec *specs = allocate(timing->count, sizeof *specs);
     for (int i = 0; i < timing->count; i++) {
         const struct phase_timing *own = &timing->phases[i];
         specs[i] = (struct phase_spec){
             .identity = own->phase,
-            .repeat = repeats_played(own->phase),
+            .repeat = repeats_played(group, own->phase),
             .compute_s = own->compute_s / timing->speed,
             .communication_s = phase_communication_s(own),
-            .scale = stretch_of(group, timing) * own->phase->repeat / repeats_played(own->phase),
+            .scale =
+                stretch_of(group, member) * own->phase->repeat / repeats_played(group, own->phase),
         };
         for (int j = 0; own->cost && j < own->phase->stream_count; j++)
             specs[i].choices[j] = own->cost->choices[j];
@@ -106,7 +128,7 @@ static void pack_part(const struct contention_group *group, const struct contend
                       struct byte_buffer *request)
 {
     const struct step_timing *timing = member->timing;
-    g_autofree struct phase_spec *specs = specs_of(group, timing);
+    g_autofree struct phase_spec *specs = specs_of(group, member);
     byte_buffer_put_array(request, specs, timing->count, sizeof *specs);
     for (int i = 0; i < timing->count; i++)
         streams_pack(timing->phases[i].phase, request);
@@ -123,10 +145,11 @@ static struct start_offset offset_of(const struct contention_group *group,
     struct cursor cursor = step_timing_cursor_at(timing, member->progress);
     const struct phase *phase = timing->phases[cursor.phase].phase;
     /* Far enough off, the job's end is the same as no end, and must not spoil the key. */
-    double steps = fmin(ceil((timing->steps - cursor.step) / stretch_of(group, timing)),
-                        4 * group->steps * widest_step_ratio);
-    return (struct start_offset){
-        cursor.phase, cursor.repeats * repeats_played(phase) / phase->repeat, fmax(1, steps)};
+    double steps = fmin(ceil((timing->steps - cursor.step) / stretch_of(group, member)),
+                        8 * group->steps * group->repeats);
+    return (struct start_offset){cursor.phase,
+                                 cursor.repeats * repeats_played(group, phase) / phase->repeat,
+                                 fmax(1, steps)};
 }
 
 /* Fills the request, and stores two hashes of it, with the offsets rounded, as its key. */
@@ -136,6 +159,7 @@ static void compose(const struct contention_group *group, struct byte_buffer *re
     request->size = 0;
     PUT(request, group->count);
     PUT(request, group->steps);
+    PUT(request, group->repeats);
     for (size_t i = 0; i < group->count; i++)
         pack_part(group, &group->members[i], request);
     hash_question(request, key);
@@ -209,7 +233,7 @@ static bool open_member(const struct contention_group *group, const struct conte
                         struct podsim_error *err)
 {
     const struct step_timing *timing = contender->timing;
-    *member = (struct joint_member){specs_of(group, timing),
+    *member = (struct joint_member){specs_of(group, contender),
                                     allocate(timing->count, sizeof *member->loads), timing->count,
                                     offset_of(group, contender)};
     for (int i = 0; i < timing->count; i++) {
@@ -275,7 +299,7 @@ static double messages_a_step(const struct contention_group *group)
 {
     double messages = 0;
     for (const struct contender *it = group->members; it < group->members + group->count; it++)
-        messages += step_timing_messages(it->timing) * steps_in_longest(group, it->timing);
+        messages += step_timing_messages(it->timing) * steps_in_longest(group, it);
     return messages;
 }
 
@@ -296,7 +320,14 @@ static bool time_costly(struct contention_group group, struct comm_timer *timer,
             return true;
         }
     }
+    const struct contention_group coarse = group;
     double steps = steps_together(&group);
+    keep_repeats(&group, SIMGRID_LIMIT_S * fmax(1, FEWEST_JOINT_STEPS / (1 + steps)));
+    for (size_t i = 0; i < group.count; i++) {
+        const struct phase *phase = group.members[i].timing->phases[(int)ends[i].phase].phase;
+        ends[i].repeats *= repeats_played(&group, phase) / repeats_played(&coarse, phase);
+        ends[i].steps = offset_of(&group, &group.members[i]).steps;
+    }
     if ((1 + steps) * cpu_s_a_step(&group) <= SIMGRID_LIMIT_S)
         return play(&group, METHOD_SIMGRID, timer, mean_s, err);
     double followed = fmax(FEWEST_JOINT_STEPS, WANTED_JOINT_WORK / messages_a_step(&group));
@@ -308,11 +339,13 @@ static bool time_costly(struct contention_group group, struct comm_timer *timer,
 static bool time_group(struct comm_timer *timer, const struct contender *contenders, size_t count,
                        bool *is_costly, struct podsim_error *err)
 {
-    struct contention_group group = {.members = contenders, .count = count};
+    struct contention_group group = {
+        .members = contenders, .count = count, .repeats = fewest_repeats};
     for (size_t i = 0; i < count; i++) {
         group.longest_step_s = fmax(group.longest_step_s, contenders[i].timing->current_step_s);
         group.phases += contenders[i].timing->count;
     }
+    keep_repeats(&group, trifling_cpu_s / trifling_steps);
     *is_costly = trifling_steps * cpu_s_a_step(&group) > trifling_cpu_s;
     g_autofree double *mean_s = allocate(group.phases, sizeof *mean_s);
     group.steps = 1 + (*is_costly ? most_steps : trifling_steps); /* the first is only its rest */

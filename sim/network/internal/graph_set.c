@@ -111,6 +111,7 @@ static void **place_in_cache(const struct collective_instance *instance,
     struct byte_buffer key = {0};
     PUT(&key, scalars);
     PUT(&key, groups->scale);
+    PUT(&key, groups->outlined);
     PUT(&key, call->part);
     PUT(&key, group->shape);
     PUT(&key, group->wrap);

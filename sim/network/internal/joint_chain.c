@@ -8,7 +8,7 @@
 /* Groups of rounds hide how one job's delays spread through another, so steps are given up first.
  * The work is counted as it is done: how often flows meet cannot be told beforehand. */
 static const double steps_past_usual_work = 3;
-static const double most_messages = 4e6; /* in one repeat of each stream */
+static const double most_messages = 4e6 * LINK_LOAD_DETAIL; /* in one repeat of each stream */
 
 struct phase_chain {
     struct load_stream streams[MAX_STREAMS];
@@ -39,9 +39,9 @@ struct joint_chain {
     struct chain *chain;
 };
 
-static double repeats_played(double repeat)
+static double repeats_played(const struct joint_request *asked, double repeat)
 {
-    return fmin(ceil(repeat), MOST_REPEATS);
+    return fmin(ceil(repeat), asked->most_repeats);
 }
 
 static void begin_repeat(struct joint_chain *joint, struct member *member)
@@ -54,7 +54,7 @@ static void begin_repeat(struct joint_chain *joint, struct member *member)
     double scale = member->share * spec->scale;
     chain_wake(joint->chain, scale * spec->compute_s, (int)(member - joint->members));
     for (int i = 0; i < phase->fold.count; i++) {
-        double played = repeats_played(phase->streams[i].repeat);
+        double played = repeats_played(&joint->asked, phase->streams[i].repeat);
         chain_start(joint->chain, phase->first_stream + i, (int)played,
                     scale * phase->streams[i].repeat / played);
     }
@@ -104,8 +104,8 @@ static double step_s(const struct joint_part *part)
 }
 
 /* Adds the messages of its part in the longest step, with every round. */
-static bool open_member(struct member *member, double longest_s, double *work,
-                        struct podsim_error *err)
+static bool open_member(const struct joint_request *asked, struct member *member, double longest_s,
+                        double *work, struct podsim_error *err)
 {
     const struct joint_part *part = member->part;
     member->phases = allocate(part->phase_count, sizeof *member->phases);
@@ -125,9 +125,9 @@ static bool open_member(struct member *member, double longest_s, double *work,
         own->ranks = part->folds || phase->stream_count == 0
                          ? own->fold.ranks
                          : instance_ranks(&own->streams->instance);
-        own->times = part->specs[index].repeat * longest_s / step_s(part);
+        own->times = part->specs[index].repeat * fmin(longest_s / step_s(part), part->offset.steps);
         for (int i = 0; i < phase->stream_count; i++)
-            *work += own->times * repeats_played(own->streams[i].repeat) *
+            *work += own->times * repeats_played(asked, own->streams[i].repeat) *
                      kept_messages(&own->streams[i], own->ranks, &own->chained[i].groups);
     }
     return true;
@@ -165,7 +165,7 @@ static bool settle_detail(struct joint_chain *joint, struct podsim_error *err)
     }
     double work = 0;
     for (size_t i = 0; i < asked->count; i++)
-        if (!open_member(&joint->members[i], longest_s, &work, err))
+        if (!open_member(asked, &joint->members[i], longest_s, &work, err))
             return false;
     double messages = 0;
     for (size_t i = 0; i < asked->count; i++)

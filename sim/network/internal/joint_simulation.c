@@ -58,6 +58,7 @@ bool joint_request_take(struct byte_buffer *request, struct joint_request *out,
 {
     TAKE(request, out->count);
     TAKE(request, out->steps);
+    TAKE(request, out->most_repeats);
     out->parts = allocate(out->count, sizeof *out->parts);
     for (size_t i = 0; i < out->count; i++)
         if (!take_part(request, &out->parts[i], err))
@@ -67,7 +68,7 @@ bool joint_request_take(struct byte_buffer *request, struct joint_request *out,
     return true;
 }
 
-static void start_member(struct member *member, const struct joint_part *part)
+static void start_member(struct member *member, const struct joint_part *part, double most_repeats)
 {
     member->executor = (struct step_executor){
         .compiled = &part->compiled,
@@ -83,7 +84,7 @@ static void start_member(struct member *member, const struct joint_part *part)
         const struct phase_spec *spec = &part->specs[i];
         member->executor.phases[i] =
             (struct phase_state){&part->phases[i], spec->repeat, spec->compute_s,
-                                 .scale = spec->scale, .most_repeats = MOST_REPEATS};
+                                 .scale = spec->scale, .most_repeats = most_repeats};
     }
     step_executor_start(&member->executor);
 }
@@ -104,7 +105,7 @@ bool simulate_jointly(struct byte_buffer *request, struct byte_buffer *answer,
     }
     for (size_t i = 0; i < joint.count; i++) {
         joint.members[i].joint = &joint;
-        start_member(&joint.members[i], &asked.parts[i]);
+        start_member(&joint.members[i], &asked.parts[i], asked.most_repeats);
     }
     engine_run();
 

@@ -1,15 +1,12 @@
 /* The subsimulations that play several jobs together. Their request is, in order: the number of
- * members; how many steps each must play; each member's part; each one's offset. */
+ * members; how many steps each must play; the most repeats of a stream; each member's part; each
+ * one's offset. */
 #ifndef SIM_NETWORK_INTERNAL_JOINT_SIMULATION_H
 #define SIM_NETWORK_INTERNAL_JOINT_SIMULATION_H
 
 #include "sim/network/collective_cost.h"
 #include "sim/network/internal/compiled_collectives.h"
 #include "sim/network/internal/fork_server.h"
-
-/* The cost must not grow with repeats. So many short ones are played as a few long ones,
- * which load the links for the same share of the time. */
-enum { MOST_REPEATS = 8 };
 
 /* How to play one phase. It has no padding, since it goes into keys. */
 struct phase_spec {
@@ -43,6 +40,7 @@ struct joint_request {
     struct joint_part *parts;
     size_t count;
     double steps;
+    double most_repeats;
 };
 
 /* What it allocates lasts until the process ends. */

@@ -3,63 +3,24 @@
 
 #include "collective/algorithms.h"
 #include "sim/network/internal/followed_load.h"
-#include "sim/network/internal/summed_rounds.h"
+#include "sim/network/internal/pairwise_load.h"
+#include "sim/network/internal/scale_model.h"
+#include "sim/network/internal/summed_collective.h"
 
 #include <math.h>
 
 /* The work past which less detail is kept. */
 static const double work_of_one_round = 3e5;
 static const double work_of_a_pipeline = 1e6;
+static const double work_of_pairwise_graphs = 2.3e6;
 static const double recurring_work = 3e4;
-static const double most_excess_on_lines = 1.5;
-static const double most_uneven_messages = 8e6;
 
-static const double rounds_summed = 32; /* of those that all differ */
+/* Past these, a `torus` is summed. */
+static const double most_ranks_on_lines = 20000 * LINK_LOAD_DETAIL;
+static const double most_ranks_with_a_root = 10000 * LINK_LOAD_DETAIL;
 
 /* The most that a correction by the healthy slice is likely to take off. */
 static const double largest_correction = 0.1;
-
-static void take_sum(const struct load_stream *stream, struct summed_load summed,
-                     struct link_load *load)
-{
-    load->time_s = stream_launch_s(stream) + summed.time_s;
-    load->messages = summed.messages;
-    load->ranks = instance_ranks(&stream->instance);
-}
-
-static bool sum_round(const struct load_stream *stream, struct link_load *load,
-                      struct podsim_error *err)
-{
-    const struct collective_instance *instance = &stream->instance;
-    double messages = stream->survey->messages;
-    double hops = messages * stream->survey->mean_paths * stream->survey->mean_hops;
-    load->resources = unfolded_resources(instance);
-    struct plan_symmetry symmetry;
-    struct summed_load summed = {0};
-    bool found =
-        plan_symmetry_find(instance, &symmetry, err) &&
-        summed_load_find(instance, &symmetry, messages, hops, &load->resources, &summed, err);
-    take_sum(stream, summed, load);
-    return found;
-}
-
-static bool sum_rounds(const struct load_stream *stream, const struct network_view *sampled_as,
-                       struct link_load *load, struct podsim_error *err)
-{
-    const struct collective_instance *instance = &stream->instance;
-    double rounds = stream->survey->rounds;
-    load->resources = unfolded_resources(instance);
-    struct round_groups groups;
-    struct summed_load summed = {0};
-    bool found = round_groups_find(instance, (int)rounds,
-                                   instance_is_all_to_all(instance) ? rounds / rounds_summed : 0,
-                                   &groups, err) &&
-                 summed_rounds_find(instance, stream->survey, &groups, sampled_as, &load->resources,
-                                    &summed, err);
-    round_groups_release(&groups);
-    take_sum(stream, summed, load);
-    return found;
-}
 
 static bool lanes_drift(const struct load_fold *fold)
 {
@@ -77,6 +38,16 @@ static bool repeat_faults(struct load_fold *fold, struct podsim_error *err)
         if (fold_work(fold) > wanted && !load_fold_repeat_faults(fold, scales[i], err))
             return false;
     return fold_work(fold) <= 2 * USUAL_WORK || load_fold_repeat_faults(fold, 0.5, err);
+}
+
+static bool time_roughly(const struct load_fold *fold, const struct network_view *sampled_as,
+                         double excess, struct link_load *load, struct podsim_error *err)
+{
+    if (isinf(excess))
+        return sum_rounds(fold->streams, sampled_as, load, err);
+    return fold->streams->instance.algorithm == &podsim_pairwise
+               ? follow_pairwise(fold, excess, INFINITY, load, err)
+               : follow_fold(fold, excess, INFINITY, load, err);
 }
 
 /* The time on healthy links, followed closely and again as roughly as `excess` says: by sums, if
@@ -100,8 +71,7 @@ static bool time_healthy(const struct load_stream *stream, double excess, double
     if (found && close_excess <= most_excess)
         found = follow_fold(&fold, close_excess > 1 ? close_excess : 0, INFINITY, &close, err);
     if (found && !isnan(close.time_s))
-        found = isinf(excess) ? sum_rounds(&healthy, stream->instance.view, &rough, err)
-                              : follow_fold(&fold, excess, INFINITY, &rough, err);
+        found = time_roughly(&fold, stream->instance.view, excess, &rough, err);
     *close_s = close.time_s;
     *rough_s = rough.time_s;
     link_load_release(&close);
@@ -129,17 +99,15 @@ static bool correct_by_healthy(const struct load_stream *stream, double excess,
     return true;
 }
 
-/* Sums do not show that data leave or reach a root at uneven times, as they do among scattered
- * chips or in lanes that drift. So there they start later. */
-static bool sums_lines(const struct load_stream *stream, double excess)
+static bool has_too_many_ranks(const struct load_stream *stream, const struct load_fold *fold)
 {
     const struct collective_instance *instance = &stream->instance;
-    enum podsim_operation operation = instance->call->operation;
-    bool is_uneven = instance->view->chips.count > 0
-                         ? podsim_operation_has_root(operation)
-                         : operation == PODSIM_REDUCE && stream->survey->lanes_drift;
-    return is_uneven ? stream->survey->messages > most_uneven_messages
-                     : excess > most_excess_on_lines;
+    double most = INFINITY;
+    if (passes_along_lines(instance))
+        most = most_ranks_on_lines;
+    else if (podsim_operation_has_root(instance->call->operation))
+        most = most_ranks_with_a_root;
+    return has_scale_model(instance) && fold->ranks > most;
 }
 
 static bool follow_rounds(const struct load_stream *stream, struct load_fold *fold,
@@ -148,12 +116,9 @@ static bool follow_rounds(const struct load_stream *stream, struct load_fold *fo
     int exact_ranks = fold->ranks;
     if (!repeat_faults(fold, err))
         return false;
+    if (has_too_many_ranks(stream, fold))
+        return true;
     double excess = fold_work(fold) / USUAL_WORK;
-    if (passes_along_lines(&stream->instance)) {
-        if (sums_lines(stream, excess))
-            return true;
-        excess = 0;
-    }
     bool is_rough = excess > 1 || (fold->ranks < exact_ranks && lanes_drift(fold));
     if (!follow_fold(fold, excess, give_up_s * (1 + (excess > 1) * largest_correction), load, err))
         return false;
@@ -161,6 +126,14 @@ static bool follow_rounds(const struct load_stream *stream, struct load_fold *fo
     if (busiest)
         load_fold_name(fold, &load->resources.list.items[busiest - load->resources.list.items]);
     return !is_rough || isnan(load->time_s) || correct_by_healthy(stream, excess, load, err);
+}
+
+static bool time_pairwise(const struct load_stream *stream, const struct load_fold *fold,
+                          double give_up_s, struct link_load *load, struct podsim_error *err)
+{
+    double excess = pairwise_excess(fold);
+    return follow_pairwise(fold, excess, give_up_s * (1 + largest_correction), load, err) &&
+           (isnan(load->time_s) || correct_by_healthy(stream, excess, load, err));
 }
 
 static bool is_pipeline(const struct collective_instance *instance)
@@ -175,6 +148,8 @@ static bool time_fold(const struct load_stream *stream, struct load_fold *fold, 
 {
     if (stream->survey->stages == 1 && fold_work(fold) > work_of_one_round)
         return sum_round(stream, load, err);
+    if (stream->instance.algorithm == &podsim_pairwise && fold_work(fold) > work_of_pairwise_graphs)
+        return time_pairwise(stream, fold, give_up_s, load, err);
     return is_pipeline(&stream->instance) && fold_work(fold) > work_of_a_pipeline
                ? follow_pipeline(fold, work_of_a_pipeline, give_up_s, load, err)
                : follow_rounds(stream, fold, give_up_s, load, err);

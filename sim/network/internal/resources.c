@@ -148,7 +148,7 @@ static void list_load(const struct resources *resources, int number, int stand_i
                       struct resource_loads *loads)
 {
     int index = resources->index_of[stand_in] - 1;
-    if (index < 0)
+    if (index < 0 || resources->list.items[index].bytes == 0)
         return;
     const struct resource *resource = &resources->list.items[index];
     APPEND(*loads, (struct resource_load){number, (float)(resource_busy_s(resource) * per_s),

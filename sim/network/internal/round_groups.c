@@ -15,6 +15,8 @@ enum change { NO_CHANGE, LANE_ENDS, LANE_BEGINS };
 /* In fewer groups, a delay does not spread far enough round a ring to hold up the next phase. */
 enum { FEWEST_GROUPS = 3 };
 
+enum { FEWEST_RELAYED = 2 }; /* chunks, in the outline of a line */
+
 /* Lanes that drift meet on links in ways that large groups hide. Those that keep in step do not,
  * unless a fault makes ranks late for the root. */
 enum { LARGER_IN_STEP = 4 };
@@ -88,6 +90,18 @@ static void cut_at_changes(const enum change *changes, int most, struct round_gr
     }
 }
 
+static void keep_sample(const struct collective_instance *instance, const struct podsim_plan *plan,
+                        int wanted, struct round_groups *groups)
+{
+    struct round_sampler sampler = round_sampler_of(instance, plan, groups->rounds);
+    struct round_sample sample = round_sample_of_runs(&sampler, wanted);
+    free(sampler.rough);
+    groups->sampled = sample.rounds;
+    groups->scale = sample.scale;
+    for (size_t i = 0; i < sample.rounds.count; i++)
+        groups->sizes[sample.rounds.items[i]] = 1;
+}
+
 static struct round_groups groups_of(const struct collective_instance *instance,
                                      const struct podsim_plan *plan, int rounds, double wanted)
 {
@@ -112,23 +126,63 @@ static struct round_groups groups_of(const struct collective_instance *instance,
     if (repeats_peers)
         cut_at_changes(changes, most, &groups);
     else
-        round_sample_take(instance, plan, (int)ceil(rounds / wanted), &groups);
+        keep_sample(instance, plan, (int)ceil(rounds / wanted), &groups);
     return groups;
+}
+
+static bool is_line(const struct podsim_group *team, const struct podsim_call *call, int axis)
+{
+    bool twists = team->twisted && podsim_operation_has_root(call->operation) &&
+                  !is_long_axis(&team->shape, axis);
+    return team->shape.size[axis] > 2 && (twists || !team->wrap[axis]);
 }
 
 bool passes_along_lines(const struct collective_instance *instance)
 {
     struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
-    bool has_lines = team.twisted && podsim_operation_has_root(instance->call->operation);
+    bool has_lines = false;
     for (int axis = 0; axis < PODSIM_AXES; axis++)
-        has_lines |= team.shape.size[axis] > 2 && !team.wrap[axis];
+        has_lines |= is_line(&team, instance->call, axis);
     return has_lines && instance->algorithm == &podsim_torus && !instance_is_all_to_all(instance);
+}
+
+/* A rank sends each relayed chunk one way or the other, and a message between each two. */
+static double share_in_outline(const struct collective_instance *instance, int chunks)
+{
+    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
+    double messages = 0;
+    double kept = 0;
+    for (int axis = 0; axis < PODSIM_AXES; axis++) {
+        int rounds = team.shape.size[axis] - 1;
+        messages += rounds;
+        kept += is_line(&team, instance->call, axis) ? MIN(rounds, 2 * chunks + 2) : rounds;
+    }
+    return kept / messages;
+}
+
+static struct round_groups outline_of(const struct collective_instance *instance, double wanted)
+{
+    int chunks = FEWEST_RELAYED;
+    while (wanted > 1 && share_in_outline(instance, chunks + 1) * wanted <= 1)
+        chunks++;
+    return (struct round_groups){.outlined = wanted > 1 ? chunks : 0};
+}
+
+double round_groups_share(const struct round_groups *groups,
+                          const struct collective_instance *instance)
+{
+    if (groups->outlined > 0)
+        return share_in_outline(instance, groups->outlined);
+    double kept = 0;
+    for (int round = 0; round < groups->rounds; round++)
+        kept += groups->sizes[round] > 0;
+    return groups->sizes ? kept / groups->rounds : 1;
 }
 
 bool round_groups_find(const struct collective_instance *instance, int rounds, double wanted,
                        struct round_groups *out, struct podsim_error *err)
 {
-    *out = (struct round_groups){0};
+    *out = passes_along_lines(instance) ? outline_of(instance, wanted) : (struct round_groups){0};
     if (LARGER_IN_STEP * wanted <= 1 || passes_along_lines(instance))
         return true;
     struct podsim_plan plan = {0};
@@ -152,6 +206,9 @@ bool round_groups_plan(const struct round_groups *groups,
                        const struct collective_instance *instance, int rank,
                        struct podsim_plan *plan, struct podsim_error *err)
 {
+    if (groups->outlined > 0)
+        return podsim_torus_plan_outline(instance->call, &instance->layout->group, rank,
+                                         groups->outlined, plan, err);
     if (instance->algorithm != &podsim_pairwise || groups->sampled.count == 0)
         return instance_plan(instance, rank, plan, err);
     return podsim_pairwise_plan_rounds(instance->call, &instance->layout->group, rank,

@@ -12,16 +12,21 @@ struct round_groups {
     double scale;            /* multiplies the sizes */
     bool repeats_peers;      /* within each group, so that no link is left out */
     struct int_list sampled; /* otherwise, the rounds that are kept */
+    int outlined;            /* or else, for lines, the chunks that are */
 };
 
 /* On an axis that does not wrap, each link is busy in other rounds. Groups of them would err by up
- * to a third, so none are made. */
+ * to a third, so lines are planned in outline instead. */
 bool passes_along_lines(const struct collective_instance *instance);
 
 /* Groups of `wanted` rounds, rounded up, or more where that is as accurate, which end where a
  * lane's peers or sizes change if they can. */
 bool round_groups_find(const struct collective_instance *instance, int rounds, double wanted,
                        struct round_groups *out, struct podsim_error *err);
+
+/* Of all the messages, those that are kept. */
+double round_groups_share(const struct round_groups *groups,
+                          const struct collective_instance *instance);
 
 void round_groups_release(struct round_groups *groups);
 

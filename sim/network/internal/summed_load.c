@@ -195,17 +195,21 @@ static bool add_plans(struct summer *summer, struct podsim_plan *plan, struct po
     return true;
 }
 
-bool summed_load_find(const struct collective_instance *instance,
-                      const struct plan_symmetry *symmetry, double messages, double hops,
+bool summed_load_find(const struct collective_instance *instance, const struct survey *survey,
                       struct resources *resources, struct summed_load *out,
                       struct podsim_error *err)
 {
+    struct plan_symmetry symmetry;
+    if (!plan_symmetry_find(instance, &symmetry, err))
+        return false;
+    double messages = survey->messages;
+    double hops = messages * survey->mean_paths * survey->mean_hops;
     struct summer summer = {
-        instance, symmetry, resources,
+        instance, &symmetry, resources,
         checked(podsim_router_create(instance->layout->topology, NULL)),
         .sums = allocate((size_t)resources->chips * CHIP_CHANNELS, sizeof *summer.sums)};
-    struct podsim_topology *healthy = checked(podsim_topology_create(symmetry->spec, NULL));
-    double routes = fmin(messages, routes_by_models(instance, symmetry, messages, hops));
+    struct podsim_topology *healthy = checked(podsim_topology_create(symmetry.spec, NULL));
+    double routes = fmin(messages, routes_by_models(instance, &symmetry, messages, hops));
     bool by_lines = routes * hops / messages > most_hops_routed && all_pairs_applies(instance);
     if (!by_lines && routes < messages)
         use_models(&summer, healthy);

@@ -5,16 +5,15 @@
 
 #include "sim/network/internal/plan_symmetry.h"
 #include "sim/network/internal/resources.h"
+#include "sim/network/internal/survey.h"
 
 struct summed_load {
     double time_s; /* without the launch */
     double messages;
 };
 
-/* For so many messages, of so many hops in all. In `resources`, every chip must stand for itself.
- */
-bool summed_load_find(const struct collective_instance *instance,
-                      const struct plan_symmetry *symmetry, double messages, double hops,
+/* In `resources`, every chip must stand for itself. */
+bool summed_load_find(const struct collective_instance *instance, const struct survey *survey,
                       struct resources *resources, struct summed_load *out,
                       struct podsim_error *err);
 

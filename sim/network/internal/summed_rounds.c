@@ -43,7 +43,6 @@ struct round_summer {
     double *bytes; /* by channel, in the present round and lane */
     struct int_list loaded;
     double messages;
-    double drained_s[LANES]; /* the part of each lane's time that its busiest links took */
 };
 
 struct rank_choice {
@@ -221,9 +220,7 @@ static bool add_lane(struct round_summer *summer, const struct round *round, int
                           : 0;
     double latency_s =
         round->gathering_lanes >> lane & 1 ? furthest_s : latencies_s / MAX(senders, 1);
-    double drain_s = drain(summer, weight);
-    summer->drained_s[lane] += weight * drain_s;
-    *clock_s += weight * (drain_s + latency_s + memory_s);
+    *clock_s += weight * (drain(summer, weight) + latency_s + memory_s);
     return true;
 }
 
@@ -235,9 +232,7 @@ static double latest(const double clocks_s[LANES])
     return latest_s;
 }
 
-/* Lanes may share links, so the whole takes at least as long as the busiest. Among scattered chips,
- * other links are the busiest in each round, and ranks that run ahead save about half of what that
- * adds. */
+/* Lanes may share links, so the whole takes at least as long as the busiest. */
 static bool add_rounds(struct round_summer *summer, const struct round_groups *groups,
                        double *time_s, struct podsim_error *err)
 {
@@ -258,10 +253,7 @@ static bool add_rounds(struct round_summer *summer, const struct round_groups *g
     double busiest_s = 0;
     for (size_t i = 0; i < summer->resources->list.count; i++)
         busiest_s = fmax(busiest_s, resource_busy_s(&summer->resources->list.items[i]));
-    bool runs_ahead =
-        summer->instance->view->chips.count > 0 && passes_along_lines(summer->instance);
-    double saved_s = runs_ahead ? fmax(0, latest(summer->drained_s) - busiest_s) / 2 : 0;
-    *time_s = fmax(latest(clocks_s) - saved_s, busiest_s);
+    *time_s = fmax(latest(clocks_s), busiest_s);
     return true;
 }
 
