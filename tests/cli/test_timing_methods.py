@@ -117,13 +117,21 @@ class Methods(TimingTest):
                           "direct")
         self.assert_near(got["time_s"], 99999 * 2**20 / LINK, 1e-4)
 
-    def test_two_large_all_to_alls_on_the_same_links_take_twice_as_long(self):
+    def assert_all_to_alls_take_twice_as_long(self, *rest, rest_s=0):
         """Alone on a ring, each would put an eighth of all its bytes on every link."""
-        step = {"collective": "all_to_all", "algorithm": "direct", "bytes": "1GiB"}
-        jobs = [{"name": name, "on": list(range(first, 256, 2)), "steps": 2, "step": [step]}
+        step = [{"collective": "all_to_all", "algorithm": "direct", "bytes": "1GiB"}, *rest]
+        jobs = [{"name": name, "on": list(range(first, 256, 2)), "steps": 2, "step": step}
                 for first, name in enumerate("ab")]
         summary = self.play(on_ideal("256", *jobs, fabric="torus")).summary
-        self.assert_near(summary["by_job"]["a"]["step_time_s"], 2 * 128 * GIB / 8 / LINK, 0.02)
+        self.assert_near(summary["by_job"]["a"]["step_time_s"],
+                         2 * 128 * GIB / 8 / LINK + rest_s, 0.02)
+
+    def test_two_large_all_to_alls_on_the_same_links_take_twice_as_long(self):
+        self.assert_all_to_alls_take_twice_as_long()
+
+    def test_a_message_too_short_for_the_clock_of_a_long_step(self):
+        self.assert_all_to_alls_take_twice_as_long(
+            {"compute": "1s"}, {"collective": "permute", "bytes": "4B"}, rest_s=1)
 
     def test_a_failed_link_in_a_large_mesh_doubles_the_load_beside_it(self):
         """The end link of a line brings in nearly all of its lane's half of the data."""

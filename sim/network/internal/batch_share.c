@@ -295,7 +295,8 @@ static void bring_up_to_now(const struct batch_share *share, struct batch_flow *
     flow->since_s = share->now_s;
 }
 
-/* The horizon is a little over the mean life of a flow away, so at least one ends before it. */
+/* The horizon is a little over `lives` away, so that like flows which end then are not put off. It
+ * must be a later instant, or the clock would never move. */
 static void rate_all(struct batch_share *share)
 {
     for (size_t i = 0; i < share->moving.count; i++)
@@ -308,8 +309,8 @@ static void rate_all(struct batch_share *share)
         const struct batch_flow *flow = &share->flows.items[share->moving.items[i]];
         ends_per_s += flow->rate / flow->bytes;
     }
-    share->horizon_s =
-        share->now_s + 1.01 * share->lives * (double)share->moving.count / ends_per_s;
+    double batch_s = 1.01 * share->lives * (double)share->moving.count / ends_per_s;
+    share->horizon_s = share->now_s + MAX(batch_s, time_queue_least_delay_s(share->now_s));
     for (size_t i = 0; i < share->moving.count; i++)
         foresee_end(share, share->moving.items[i]);
     time_queue_add(share->queue, share->horizon_s, HORIZON, ++share->horizon_version);

@@ -1,6 +1,7 @@
 #include "sim/network/internal/graph_follower.h"
 
 #include "sim/network/internal/followed_load.h"
+#include "sim/network/internal/time_queue.h"
 
 #include <glib.h>
 #include <math.h>
@@ -8,9 +9,6 @@
 /* A chain's stream does one run at a time, so a collective has several. Further runs wait for one,
  * which leaves the links as busy. */
 enum { MOST_AT_ONCE = 4 };
-
-/* A chain takes times this close for one instant. */
-static const double instant_share = 2e-9;
 
 struct waiting_run {
     double scale;
@@ -67,7 +65,8 @@ static void wake(struct graph_backend *backend, double delay_s, struct graph_cal
     }
     int tag = follower->idle_wakes.items[--follower->idle_wakes.count];
     follower->tags.items[tag].call = call;
-    chain_wake(follower->chain, delay_s > 0 ? delay_s : instant_share * now(backend), tag);
+    chain_wake(follower->chain, delay_s > 0 ? delay_s : time_queue_least_delay_s(now(backend)),
+               tag);
 }
 
 static void start(struct graph_backend *backend, int collective, double scale,

@@ -36,6 +36,12 @@ void time_queue_release(struct time_queue *queue);
 /* Times within a few parts in a billion are one instant, so that rounding parts no events. */
 void time_queue_add(struct time_queue *queue, double time_s, int subject, int detail);
 
+/* The least delay that is sure to lead to a later instant, unless the time is 0. */
+static inline double time_queue_least_delay_s(double now_s)
+{
+    return 2e-9 * now_s;
+}
+
 /* Takes an event of the present instant, if one is left. */
 static inline bool time_queue_take(struct time_queue *queue, struct timed_event *out)
 {
