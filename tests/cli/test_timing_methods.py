@@ -129,6 +129,9 @@ class Methods(TimingTest):
     def test_two_large_all_to_alls_on_the_same_links_take_twice_as_long(self):
         self.assert_all_to_alls_take_twice_as_long()
 
+    def test_a_large_barrier_beside_other_messages_adds_next_to_nothing(self):
+        self.assert_all_to_alls_take_twice_as_long({"collective": "barrier", "algorithm": "direct"})
+
     def test_a_message_too_short_for_the_clock_of_a_long_step(self):
         self.assert_all_to_alls_take_twice_as_long(
             {"compute": "1s"}, {"collective": "permute", "bytes": "4B"}, rest_s=1)

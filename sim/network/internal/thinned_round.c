@@ -34,7 +34,8 @@ static double bytes_to(const struct collective_instance *instance, int position)
            (double)podsim_type_size(instance->call->type);
 }
 
-/* Each receiver keeps evenly spaced senders, and more of them if its messages are large. */
+/* Each receiver keeps evenly spaced senders, and more of them if its messages are large. Empty
+ * messages are kept too, since a barrier has no others. */
 static void keep_messages(struct thinned_round *round, const struct collective_instance *instance,
                           double share)
 {
@@ -47,9 +48,9 @@ static void keep_messages(struct thinned_round *round, const struct collective_i
     for (int rank = 0; rank < instance_ranks(instance); rank++) {
         int own = podsim_team_position(&layout->group, instance->call, rank);
         double bytes = bytes_to(instance, own);
-        double spacing = fmax(1, 1 / (share * fmax(1, bytes / mean_bytes)));
+        double spacing = fmax(1, 1 / (share * (bytes > mean_bytes ? bytes / mean_bytes : 1)));
         double offset = (double)(hash_mix(rank) >> 11) * 0x1p-53;
-        for (int i = 0; bytes > 0 && (i + offset) * spacing < members - 1; i++) {
+        for (int i = 0; (i + offset) * spacing < members - 1; i++) {
             int other = (own + 1 + (int)((i + offset) * spacing)) % members;
             int sender = podsim_team_member(&layout->group, instance->call, rank, other);
             APPEND(round->messages, (struct thinned_message){podsim_layout_chip(layout, sender),
