@@ -15,6 +15,7 @@ struct rank_state {
     double latency_s; /* of its message */
     int round;        /* among those followed */
     int position;     /* in its team */
+    int column;       /* in `landed_s` */
     int receiver;
     bool has_sent;
     LIST(struct resource_use) uses; /* of its message */
@@ -37,8 +38,8 @@ struct follower {
     struct time_queue queue; /* by rank, of when it starts a message that is routed */
 
     struct rank_state *ranks;
-    int rank_count;
-    float *landed_s; /* by round and rank; 0 until it is known */
+    float *landed_s; /* by round, and by rank that stands for itself; 0 until it is known */
+    int columns;
     struct int_list ready;
     int unfinished;
     double now_s;
@@ -74,7 +75,7 @@ static int stand_in_for(const struct follower *follower, int rank)
 
 static float *landing_of(const struct follower *follower, int rank, int round)
 {
-    return &follower->landed_s[(size_t)round * follower->rank_count + rank];
+    return &follower->landed_s[(size_t)round * follower->columns + follower->ranks[rank].column];
 }
 
 static void end_round_if_done(struct follower *follower, int rank)
@@ -181,16 +182,25 @@ static bool handle_instant(struct follower *follower, struct podsim_error *err)
     return true;
 }
 
-static bool run(struct follower *follower, double give_up_s, struct podsim_error *err)
+static void open_ranks(struct follower *follower)
 {
     const struct collective_instance *instance = follower->instance;
-    for (int rank = 0; rank < follower->rank_count; rank++) {
+    follower->ranks = allocate(instance_ranks(instance), sizeof *follower->ranks);
+    for (int rank = 0; rank < instance_ranks(instance); rank++) {
+        if (stand_in_for(follower, rank) != rank)
+            continue;
         follower->ranks[rank].position =
             podsim_team_position(&instance->layout->group, instance->call, rank);
-        if (stand_in_for(follower, rank) == rank)
-            APPEND(follower->ready, rank);
+        follower->ranks[rank].column = follower->columns++;
+        APPEND(follower->ready, rank);
     }
-    follower->unfinished = (int)follower->ready.count;
+    follower->unfinished = follower->columns;
+    follower->landed_s =
+        allocate(follower->rounds->count * follower->columns, sizeof *follower->landed_s);
+}
+
+static bool run(struct follower *follower, double give_up_s, struct podsim_error *err)
+{
     while (follower->unfinished > 0 && follower->now_s < give_up_s) {
         if (!handle_instant(follower, err))
             return false;
@@ -204,24 +214,22 @@ bool follow_pairwise_rounds(const struct load_fold *fold, const struct int_list 
                             struct link_load *load, struct podsim_error *err)
 {
     const struct collective_instance *instance = &fold->streams->instance;
-    int ranks = instance_ranks(instance);
     *load = (struct link_load){.ranks = fold->ranks,
                                .messages = (double)rounds->count * fold->ranks,
                                .resources = load_fold_resources(fold)};
-    struct follower follower = {instance,
-                                podsim_team(&instance->layout->group, instance->call),
-                                rounds,
-                                rough,
-                                fewest_routed,
-                                (double)podsim_type_size(instance->call->type),
-                                podsim_call_is_whole(instance->call),
-                                &load->resources,
-                                number_channels(&load->resources, instance),
-                                checked(podsim_router_create(instance->layout->topology, NULL)),
-                                .ranks = allocate(ranks, sizeof *follower.ranks),
-                                .rank_count = ranks,
-                                .landed_s =
-                                    allocate(rounds->count * ranks, sizeof *follower.landed_s)};
+    struct follower follower = {
+        .instance = instance,
+        .team = podsim_team(&instance->layout->group, instance->call),
+        .rounds = rounds,
+        .rough = rough,
+        .fewest_routed = fewest_routed,
+        .element_bytes = (double)podsim_type_size(instance->call->type),
+        .is_whole = podsim_call_is_whole(instance->call),
+        .resources = &load->resources,
+        .resource_of = number_channels(&load->resources, instance),
+        .router = checked(podsim_router_create(instance->layout->topology, NULL)),
+    };
+    open_ranks(&follower);
     follower.share = batch_share_create(&load->resources, &follower.queue, 1);
     bool followed = run(&follower, give_up_s, err);
     load->time_s = follower.unfinished > 0 ? INFINITY : follower.end_s;
@@ -231,7 +239,7 @@ bool follow_pairwise_rounds(const struct load_fold *fold, const struct int_list 
     time_queue_release(&follower.queue);
 
     free(follower.resource_of);
-    for (int rank = 0; rank < ranks; rank++)
+    for (int rank = 0; rank < instance_ranks(instance); rank++)
         free(follower.ranks[rank].uses.items);
     free(follower.ranks);
     free(follower.landed_s);
