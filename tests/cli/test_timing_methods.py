@@ -136,6 +136,15 @@ class Methods(TimingTest):
         self.assert_all_to_alls_take_twice_as_long(
             {"compute": "1s"}, {"collective": "permute", "bytes": "4B"}, rest_s=1)
 
+    def test_two_large_all_to_alls_on_a_ring_that_a_failed_link_makes_a_line(self):
+        """Its middle link carries a block from each of one half of a job to each of the other."""
+        step = {"collective": "all_to_all", "algorithm": "direct", "bytes": "1GiB"}
+        jobs = [{"name": name, "on": list(range(first, 2048, 2)), "submit": "1ms", "steps": 2,
+                 "step": [step]} for first, name in enumerate("ab")]
+        summary = self.play(on_ideal("2048", *jobs, fabric="torus",
+                                     events=[event(0, "link:1024+x", "degrade", 0)])).summary
+        self.assert_near(summary["by_job"]["a"]["step_time_s"], 2 * 512 * 512 * 2**20 / LINK, 0.02)
+
     def test_a_failed_link_in_a_large_mesh_doubles_the_load_beside_it(self):
         """The end link of a line brings in nearly all of its lane's half of the data."""
         healthy, damaged = (self.result("all_gather", "100x100", "16GiB", "--fabric", "mesh",

@@ -80,26 +80,37 @@ void thinned_round_release(struct thinned_round *round)
     resources_release(&round->sums);
 }
 
+struct link_bytes {
+    double weighted; /* of the messages that are kept */
+    double real;
+};
+
+/* The sums take only a sample of the detours round failed links, so on a quiet link they may come
+ * to less than the messages kept, or to nothing. */
 static void weigh_uses(const struct thinned_round *round, struct resources *resources,
                        const struct resource_route *routes)
 {
-    g_autofree double *factors = allocate(resources->list.count, sizeof *factors);
+    g_autofree struct link_bytes *links = allocate(resources->list.count, sizeof *links);
     for (size_t i = 0; i < round->messages.count; i++) {
         const struct thinned_message *message = &round->messages.items[i];
         struct resource_use *uses = resources->uses.items + routes[i].first_use;
         for (int j = 0; j < routes[i].uses; j++) {
+            links[uses[j].resource].real += message->bytes / routes[i].paths * uses[j].weight;
             uses[j].weight *= message->weight;
-            factors[uses[j].resource] += message->bytes / routes[i].paths * uses[j].weight;
+            links[uses[j].resource].weighted += message->bytes / routes[i].paths * uses[j].weight;
         }
     }
     for (size_t i = 0; i < round->sums.list.count; i++) {
-        const struct resource *real = &round->sums.list.items[i];
-        int index = resources->index_of[real->number] - 1;
-        if (index >= 0 && factors[index] > 0)
-            factors[index] = real->bytes / factors[index];
+        const struct resource *sum = &round->sums.list.items[i];
+        int index = resources->index_of[sum->number] - 1;
+        if (index >= 0)
+            links[index].real = fmax(links[index].real, sum->bytes);
     }
-    for (size_t i = routes->first_use; i < resources->uses.count; i++)
-        resources->uses.items[i].weight *= (float)factors[resources->uses.items[i].resource];
+    for (size_t i = routes->first_use; i < resources->uses.count; i++) {
+        const struct link_bytes *link = &links[resources->uses.items[i].resource];
+        if (link->weighted > 0)
+            resources->uses.items[i].weight *= (float)(link->real / link->weighted);
+    }
 }
 
 bool thinned_round_route(const struct thinned_round *round,
