@@ -185,6 +185,17 @@ class InARun(TraceTest):
         for flags in ((), ("--exact",)):
             self.assert_near(self.ask("run", scenario, *flags)["end_s"], 10 * 2 * 1.5, 1e-3)
 
+    def test_a_job_beside_a_program_keeps_its_counts(self):
+        """It sends only from chip 1 to chip 3, so it halves a link of the program's ring."""
+        self.scenario([[collective("all_reduce", 1000 * SIZE)]] * 4)
+        one_way = {"collective": "all_to_all_v", "bytes": "1TB", "counts": [0, 1]}
+        scenario = self.save("both.json", {
+            "pod": {"device": "ideal", "shape": "8", "fabric": "torus"},
+            "jobs": [{"name": "a", "on": [0, 2, 4, 6], "steps": 2,
+                      "program": {"file": "t", "algorithm": "ring"}},
+                     {"on": [1, 3], "steps": 1, "step": [one_way]}]})
+        self.assert_near(self.ask("run", scenario)["by_job"]["a"]["step_time_s"], 2 * 1.5, 0.01)
+
     def test_the_lightest_of_many_collectives_still_meets_other_jobs(self):
         """Twenty sizes stay within a column. The last shares the rows, with a plain job too."""
         sizes = [2 * SIZE + 4096 * i for i in range(20)]

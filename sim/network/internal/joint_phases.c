@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+/* The graph only borrows the weights: a subsimulation cannot see a copy made since the run began.
+ */
 static void add_phase(const struct phase_timing *own, struct graph *graph)
 {
     int loop = graph_add_loop(graph, own->phase->repeat, NULL);
@@ -12,9 +14,6 @@ static void add_phase(const struct phase_timing *own, struct graph *graph)
     for (int i = 0; i < own->phase->stream_count; i++) {
         const struct comm_stream *stream = &own->phase->streams[i];
         struct op op = {OP_COLLECTIVE, stream->repeat, .collective = *stream->collective};
-        if (op.collective.weights)
-            op.collective.weights =
-                duplicate(op.collective.weights, op.collective.weight_count, sizeof(double));
         graph_add(graph, op, loop, NULL, 0);
     }
 }
@@ -43,6 +42,8 @@ bool phase_graph_of(struct comm_timer *timer, const struct contender *contender,
 
 void phase_graph_release(struct phase_graph *graph)
 {
+    for (size_t i = 0; i < graph->step.graph.ops.count; i++)
+        graph->step.graph.ops.items[i].collective.weights = NULL;
     step_timing_release(&graph->timing);
     step_release(&graph->step);
 }
