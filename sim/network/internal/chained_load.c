@@ -23,6 +23,7 @@ static const double lives_in_a_batch = 0.04;
 static const double lives_in_a_large_batch = 0.4;
 
 static const double work_of_a_visit = 0.06;
+static const double work_of_a_visit_in_a_batch = 0.025;
 
 static void launch_next_repeat(struct chain *chain, struct stream_state *stream)
 {
@@ -260,8 +261,8 @@ double chain_now(const struct chain *chain)
 double chain_work(const struct chain *chain)
 {
     return chain->messages +
-           work_of_a_visit *
-               (double)(chain->batch ? batch_share_visits(chain->batch) : chain->share.visits);
+           (chain->batch ? work_of_a_visit_in_a_batch * (double)batch_share_visits(chain->batch)
+                         : work_of_a_visit * (double)chain->share.visits);
 }
 
 double chain_messages(const struct chain *chain)

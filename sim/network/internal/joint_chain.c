@@ -60,13 +60,15 @@ static void begin_repeat(struct joint_chain *joint, struct member *member)
     }
 }
 
+/* A job that has not ended a step would keep its mean loads, which miss that it may be held up
+ * throughout. */
 static bool has_followed_enough(const struct joint_chain *joint)
 {
     double work = chain_work(joint->chain);
     return joint->steps >= joint->asked.steps ||
            (joint->steps >= FEWEST_JOINT_STEPS && work > WANTED_JOINT_WORK) ||
            (joint->steps >= steps_past_usual_work && work > USUAL_WORK) ||
-           work > MOST_WORK_TOGETHER;
+           work > (joint->steps > 0 ? 1 : 3) * MOST_WORK_TOGETHER;
 }
 
 static void count_steps(struct joint_chain *joint)
