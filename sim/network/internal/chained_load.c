@@ -17,9 +17,11 @@ static const double fewest_visits_to_pause = 1e4;
 static const double longest_pause = 0.01;
 
 /* A pause would hold up the short messages of one stream for the long ones of another. So streams
- * that meet a crowded one get their rates in batches, which errs by about 1%. Larger batches, which
- * err by about 3%, serve one stream where even pauses leave too much work. */
+ * that meet a crowded one get their rates in batches, which errs by up to 1%, and less if they are
+ * small enough for shorter ones. Larger batches, which err by about 3%, serve one stream where even
+ * pauses leave too much work. */
 static const double lives_in_a_batch = 0.04;
+static const double hops_for_a_whole_batch = 1e5;
 static const double lives_in_a_large_batch = 0.4;
 
 static const double work_of_a_visit = 0.06;
@@ -220,7 +222,10 @@ static double batch_lives(const struct chain *chain)
     for (size_t i = 0; i < chain->streams.count; i++)
         crowding = MAX(crowding, chain->streams.items[i].spec->crowding);
     if (chain->streams.count > 1)
-        return crowding == UNCROWDED ? 0 : lives_in_a_batch;
+        return crowding == UNCROWDED
+                   ? 0
+                   : lives_in_a_batch *
+                         fmin(1, (double)chain->resources->uses.count / hops_for_a_whole_batch);
     return crowding == TOO_CROWDED_TO_PAUSE ? lives_in_a_large_batch : 0;
 }
 
