@@ -60,7 +60,10 @@ struct short_text show_exact(double value);
 /* Rounds to so many significant decimal digits. */
 double round_to_digits(double value, int digits);
 
-/* Writes up to 20 digits and no terminator, and returns their end. */
+/* Writes up to 20 digits and no terminator, and returns their end. It needs room for 8 at least. */
 char *put_whole(char *out, uint64_t whole);
+
+/* The same for show_exact's text. It needs the room of a short_text. */
+char *put_exact(char *out, double value);
 
 #endif

@@ -68,6 +68,9 @@ START_TEST(exact_numbers_are_plain_where_they_can_be)
     is(show_exact(-0.0), "0");
     is(show_exact(5400), "5400");
     is(show_exact(1e18), "1000000000000000000");
+    is(show_exact(99999999), "99999999");
+    is(show_exact(100000000), "100000000");
+    is(show_exact(0x1p50 + 0.75), "1125899906842624.7"); /* as near as .8 */
     is(show_exact(-223.6), "-223.6");
     is(show_exact(0.1 + 0.2), "0.30000000000000004");
     is(show_exact(1e-6), "0.000001");
