@@ -3,6 +3,7 @@
 #define SUPPORT_DOCUMENT_H
 
 #include "podsim/error.h"
+#include "support/line_buffer.h"
 #include "support/memory.h"
 
 #include <jansson.h>
@@ -53,18 +54,9 @@ struct large_document {
 void large_document_write(const struct large_document *document, FILE *stream);
 void large_document_release(struct large_document *document);
 
-/* For a few bytes, of which results hold millions, this is several times as quick as fputs. */
-static inline void write_short(const char *text, FILE *stream)
-{
-    for (; *text; text++)
-        putc_unlocked(*text, stream);
-}
-
-/* As show_exact has it. */
-void write_exact(double value, FILE *stream);
-
-/* Writes `text` as a JSON string. */
+/* Write `text` as a JSON string. */
 void document_write_text(const char *text, FILE *stream);
+void document_put_text(struct line_buffer *line, const char *text);
 
 /* As hash_bytes, whatever the order of keys. `json` may be NULL. */
 uint64_t document_hash(uint64_t seed, const json_t *json);

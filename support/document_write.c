@@ -14,45 +14,54 @@
 
 enum { MAX_ON_ONE_LINE = 6, MAX_TEXT_ON_ONE_LINE = 60 };
 
-void write_exact(double value, FILE *stream)
+/* For a few bytes, this is several times as quick as fputs. */
+static void write_short(const char *text, FILE *stream)
 {
-    write_short(show_exact(value).text, stream);
+    for (; *text; text++)
+        putc_unlocked(*text, stream);
 }
 
-static void write_escape(uint32_t code, FILE *stream)
+static void put_escape(struct line_buffer *line, uint32_t code)
 {
     if (code == '"' || code == '\\')
-        fprintf(stream, "\\%c", (int)code);
+        line_put(line, code == '"' ? "\\\"" : "\\\\");
     else if (code == '\n')
-        fputs("\\n", stream);
+        line_put(line, "\\n");
     else if (code == '\t')
-        fputs("\\t", stream);
+        line_put(line, "\\t");
     else
-        fprintf(stream, "\\u%04x", (unsigned)code);
+        line_put(line, show_format("\\u%04x", (unsigned)code).text);
 }
 
-void document_write_text(const char *text, FILE *stream)
+void document_put_text(struct line_buffer *line, const char *text)
 {
     const char *unwritten = text;
-    putc_unlocked('"', stream);
-    while (*text) {
-        if (*text >= ' ' && !(*text & 0x80) && *text != '"' && *text != '\\') {
+    line_put(line, "\"");
+    for (;;) {
+        while ((signed char)*text >= ' ' && *text != '"' && *text != '\\')
             text++;
-            continue;
-        }
+        if (!*text)
+            break;
         uint32_t code = *text & 0x80 ? g_utf8_get_char_validated(text, -1) : (uint32_t)*text;
         bool is_valid = code <= 0x10ffff;
         const char *next = is_valid ? g_utf8_next_char(text) : text + 1;
         /* Readers of text drop a byte-order mark wherever it is, so one in a name is escaped. */
         if (!is_valid || code < ' ' || code == '"' || code == '\\' || code == 0xfeff) {
-            fwrite(unwritten, 1, (size_t)(text - unwritten), stream);
-            write_escape(is_valid ? code : 0xfffd, stream);
+            line_put_bytes(line, unwritten, text - unwritten);
+            put_escape(line, is_valid ? code : 0xfffd);
             unwritten = next;
         }
         text = next;
     }
-    fputs(unwritten, stream);
-    putc_unlocked('"', stream);
+    line_put_bytes(line, unwritten, text - unwritten);
+    line_put(line, "\"");
+}
+
+void document_write_text(const char *text, FILE *stream)
+{
+    struct line_buffer line = {.stream = stream};
+    document_put_text(&line, text);
+    line_flush(&line);
 }
 
 /* Walks the items of an array or the members of an object. */
@@ -106,7 +115,7 @@ static void write_plain(const json_t *json, FILE *stream)
     else if (json_is_integer(json))
         fprintf(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
     else if (json_is_real(json))
-        write_exact(json_real_value(json), stream);
+        write_short(show_exact(json_real_value(json)).text, stream);
     else if (json_is_boolean(json))
         fputs(json_is_true(json) ? "true" : "false", stream);
     else

@@ -1,14 +1,12 @@
 #include "analysis/results/csv.h"
 
-#include "support/document.h"
-
 #include <math.h>
 #include <string.h>
 
 static void start_cell(struct csv *csv)
 {
     if (csv->in_row)
-        putc_unlocked(',', csv->stream);
+        line_put(&csv->row, ",");
     csv->in_row = true;
 }
 
@@ -20,17 +18,17 @@ void csv_text(struct csv *csv, const char *text)
     /* Some spreadsheets split at semicolons and tabs too. */
     bool quoted = strpbrk(text, ",\"\r\n;\t");
     if (quoted)
-        putc_unlocked('"', csv->stream);
+        line_put(&csv->row, "\"");
     if (strchr("=+-@\t\r", *text))
-        putc_unlocked('\'', csv->stream);
-    for (const char *quote = strchr(text, '"'); quote; quote = strchr(text, '"')) {
-        fwrite(text, 1, quote - text, csv->stream);
-        fputs("\"\"", csv->stream);
+        line_put(&csv->row, "'");
+    for (const char *quote; quoted && (quote = strchr(text, '"'));) {
+        line_put_bytes(&csv->row, text, quote - text);
+        line_put(&csv->row, "\"\"");
         text = quote + 1;
     }
-    fputs(text, csv->stream);
+    line_put(&csv->row, text);
     if (quoted)
-        putc_unlocked('"', csv->stream);
+        line_put(&csv->row, "\"");
 }
 
 void csv_texts(struct csv *csv, const char *const *texts)
@@ -43,13 +41,14 @@ void csv_number(struct csv *csv, double value)
 {
     start_cell(csv);
     if (value == 0) /* as most are */
-        putc_unlocked('0', csv->stream);
+        line_put(&csv->row, "0");
     else if (isfinite(value))
-        write_exact(value, csv->stream);
+        line_put_exact(&csv->row, value);
 }
 
 void csv_end_row(struct csv *csv)
 {
-    putc_unlocked('\n', csv->stream);
+    line_put(&csv->row, "\n");
+    line_flush(&csv->row);
     csv->in_row = false;
 }

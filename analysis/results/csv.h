@@ -2,11 +2,13 @@
 #ifndef ANALYSIS_RESULTS_CSV_H
 #define ANALYSIS_RESULTS_CSV_H
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "support/line_buffer.h"
 
+#include <stdbool.h>
+
+/* Set `row.stream`, and zero the rest. */
 struct csv {
-    FILE *stream;
+    struct line_buffer row;
     bool in_row;
 };
 

@@ -3,26 +3,26 @@
 
 #include "support/document.h"
 
-static void write_key(const char *key, FILE *stream)
+static inline void write_key(const char *key, struct line_buffer *out)
 {
-    write_short(",\"", stream);
-    write_short(key, stream);
-    write_short("\":", stream);
+    line_put(out, ",\"");
+    line_put(out, key);
+    line_put(out, "\":");
 }
 
 /* Leaves out a text that is NULL or empty. */
-static void write_text(const char *key, const char *text, FILE *stream)
+static inline void write_text(const char *key, const char *text, struct line_buffer *out)
 {
     if (!text || !*text)
         return;
-    write_key(key, stream);
-    document_write_text(text, stream);
+    write_key(key, out);
+    document_put_text(out, text);
 }
 
-static void write_number(const char *key, double value, FILE *stream)
+static inline void write_number(const char *key, double value, struct line_buffer *out)
 {
-    write_key(key, stream);
-    write_exact(value, stream);
+    write_key(key, out);
+    line_put_exact(out, value);
 }
 
 const char *log_line_name(const struct log_line *line)
@@ -71,48 +71,50 @@ struct log_line log_line_of(const struct scenario *scenario, const struct log_re
     return line;
 }
 
-static void write_job(const struct log_line *line, FILE *stream)
+static void write_job(const struct log_line *line, struct line_buffer *out)
 {
-    write_text("job", line->job, stream);
-    write_number("row", line->row, stream);
+    write_text("job", line->job, out);
+    write_number("row", line->row, out);
     if (line->size > 0)
-        write_number("size", line->size, stream);
-    write_text("slice", line->slice, stream);
-    write_text("user", line->user, stream);
-    write_text("team", line->team, stream);
+        write_number("size", line->size, out);
+    write_text("slice", line->slice, out);
+    write_text("user", line->user, out);
+    write_text("team", line->team, out);
     if (line->priority != 0)
-        write_number("priority", line->priority, stream);
-    write_text("chips", line->chips, stream);
+        write_number("priority", line->priority, out);
+    write_text("chips", line->chips, out);
     if (line->lost_s > 0)
-        write_number("lost_s", line->lost_s, stream);
-    write_text("reason", line->reason, stream);
+        write_number("lost_s", line->lost_s, out);
+    write_text("reason", line->reason, out);
 }
 
-static void write_fault(const struct log_line *line, FILE *stream)
+static void write_fault(const struct log_line *line, struct line_buffer *out)
 {
     const struct fault *fault = &line->fault.fault;
     const struct fault_type *type = &fault_types[fault->kind];
-    write_number("event", line->fault.event, stream);
-    write_text("name", line->fault.name, stream);
-    write_text("target", show_target(&fault->target).text, stream);
+    write_number("event", line->fault.event, out);
+    write_text("name", line->fault.name, out);
+    write_text("target", show_target(&fault->target).text, out);
     if (!fault->is_lasting)
-        write_number("occurrence", (double)fault->number, stream);
+        write_number("occurrence", (double)fault->number, out);
     if (line->kind == LOG_UNDO)
-        write_text("undoes", type->name, stream);
+        write_text("undoes", type->name, out);
     else if (type->value == VALUE_STATUS)
-        write_text(type->log_key, status_names[(int)fault->value], stream);
+        write_text(type->log_key, status_names[(int)fault->value], out);
     else if (type->value == VALUE_QUANTITY)
-        write_number(type->log_key, fault->value, stream);
+        write_number(type->log_key, fault->value, out);
 }
 
 void write_log_line(const struct log_line *line, FILE *stream)
 {
-    write_short("{\"time_s\":", stream);
-    write_exact(line->time_s, stream);
-    write_text("what", log_line_name(line), stream);
+    struct line_buffer out = {.stream = stream};
+    line_put(&out, "{\"time_s\":");
+    line_put_exact(&out, line->time_s);
+    write_text("what", log_line_name(line), &out);
     if (line->job)
-        write_job(line, stream);
+        write_job(line, &out);
     else
-        write_fault(line, stream);
-    write_short("}\n", stream);
+        write_fault(line, &out);
+    line_put(&out, "}\n");
+    line_flush(&out);
 }

@@ -91,7 +91,7 @@ static void write_pool_cells(struct csv *csv, const struct scenario *scenario,
 
 void write_job_table(const struct scenario *scenario, const struct outcome *outcome, FILE *stream)
 {
-    struct csv csv = {.stream = stream};
+    struct csv csv = {.row.stream = stream};
     csv_texts(&csv, evalys_columns);
     csv_texts(&csv, own_columns);
     for (int account = 0; account < HELD_ACCOUNTS; account++)
@@ -111,7 +111,7 @@ void write_job_table(const struct scenario *scenario, const struct outcome *outc
 
 void write_attempt_headings(FILE *stream)
 {
-    struct csv csv = {.stream = stream};
+    struct csv csv = {.row.stream = stream};
     csv_texts(&csv, evalys_columns);
     csv_texts(&csv, NAMES("row", "attempt", "pool", "device"));
     csv_end_row(&csv);
@@ -148,7 +148,7 @@ void write_attempt(const struct scenario *scenario, const struct attempt_record 
     struct evalys_row row = {states[attempt->ending], attempt->ending == LOG_FINISH,
                              attempt->queued_s, attempt->start_s, .finish_s = attempt->end_s};
     round_inwards(attempt, &row);
-    struct csv csv = {.stream = stream};
+    struct csv csv = {.row.stream = stream};
     write_evalys_cells(&csv, attempt->job, &row);
     csv_number(&csv, attempt->job->row);
     csv_number(&csv, attempt->number);
@@ -161,7 +161,7 @@ void write_chip_table(const struct scenario *scenario, const struct outcome *out
     static const char *const columns[] = {"chip",   "pod",    "host", "utilization", "held_s",
                                           "down_s", "faults", "jobs", NULL};
     const struct pods *pods = &scenario->pods;
-    struct csv csv = {.stream = stream};
+    struct csv csv = {.row.stream = stream};
     csv_texts(&csv, columns);
     csv_end_row(&csv);
     for (int id = 0; id < pods->total[UNIT_CHIP]; id++) {
@@ -192,7 +192,7 @@ static double mean_power_w(const struct timeline_sample *sample)
 
 void write_timeline(const struct outcome *outcome, FILE *stream)
 {
-    struct csv csv = {.stream = stream};
+    struct csv csv = {.row.stream = stream};
     csv_texts(&csv, timeline_columns);
     csv_end_row(&csv);
     for (size_t i = 0; i < outcome->timeline.count; i++) {

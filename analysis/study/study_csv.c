@@ -85,7 +85,7 @@ static void write_run(struct csv *csv, const struct study *study, const struct p
 
 void write_runs(const struct study *study, FILE *stream)
 {
-    struct csv csv = {.stream = stream};
+    struct csv csv = {.row.stream = stream};
     write_setting_headings(&csv, study);
     csv_texts(&csv, (const char *const[]){"replication", "seed", "end_reason", "error", NULL});
     struct metric_list columns = choose_columns(study);
@@ -132,7 +132,7 @@ static void write_point(struct csv *csv, const struct study *study, const struct
 
 void write_points(const struct study *study, FILE *stream)
 {
-    struct csv csv = {.stream = stream};
+    struct csv csv = {.row.stream = stream};
     write_setting_headings(&csv, study);
     csv_texts(&csv, (const char *const[]){"replications", "failures", "verdict", NULL});
     write_estimate_headings(&csv, "chance");

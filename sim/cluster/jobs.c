@@ -169,9 +169,9 @@ static void emit_start(const struct run_context *run, const struct job *job)
     const struct podsim_job *head = podsim_queue_next_in(run->scheduler, NULL, (uint64_t)1 << pool);
     bool overtakes = head && (head->priority != entry->priority ? head->priority > entry->priority
                                                                 : head->arrival < entry->arrival);
-    struct start_reason reason =
+    g_autofree char *reason =
         start_reason(run->config.scheduling, entry, overtakes ? job_record_of(head) : NULL);
-    run_emit(run, (struct log_record){LOG_START, .job = job->record, .reason = reason.text,
+    run_emit(run, (struct log_record){LOG_START, .job = job->record, .reason = reason,
                                       .chips = job->record->last_chips});
 }
 

@@ -4,7 +4,6 @@
 #include "support/byte_buffer.h"
 
 #include <glib.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static const char *const wait_reasons[] = {
@@ -77,18 +76,16 @@ const char *never_started_reason(const struct run_context *run, const struct pod
                         reason, unheld[CHIP_DOWN], unheld[CHIP_DRAINED]);
 }
 
-struct start_reason start_reason(const struct scheduling *scheduling,
-                                 const struct podsim_job *entry, const struct job_record *overtaken)
+char *start_reason(const struct scheduling *scheduling, const struct podsim_job *entry,
+                   const struct job_record *overtaken)
 {
     const char *chooser = entry->request->need == PODSIM_NEED_SLICE ? scheduling->placement->name
                                                                     : scheduling->selection->name;
     if (!podsim_allocation_was_placed(&entry->allocation))
         chooser = scheduling->queue->name;
-    struct start_reason reason;
-    snprintf(reason.text, sizeof reason.text, "%s: %s%s; chips by %s", scheduling->queue->name,
-             overtaken ? "goes ahead of " : "its turn", overtaken ? job_name(overtaken).text : "",
-             entry->request->need == PODSIM_NEED_THESE ? "name" : chooser);
-    return reason;
+    return g_strconcat(scheduling->queue->name, overtaken ? ": goes ahead of " : ": its turn",
+                       overtaken ? job_name(overtaken).text : "", "; chips by ",
+                       entry->request->need == PODSIM_NEED_THESE ? "name" : chooser, NULL);
 }
 
 struct chip_list {
@@ -123,6 +120,7 @@ static void add_run(void *context, int first, int count)
 char *show_chips(const struct podsim_allocation *allocation, const struct podsim_space *space)
 {
     struct chip_list list = {0};
+    list.text.bytes = reserve(NULL, &list.text.capacity, 256, 1); /* enough for most */
     podsim_allocation_visit(allocation, space, add_run, &list);
     write_run(&list, '\0');
     g_autofree unsigned char *roomy = list.text.bytes;

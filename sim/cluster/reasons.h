@@ -9,14 +9,10 @@ const char *wait_reason(const struct run_context *run, const struct podsim_job *
 /* For a job that is still queued when the run ends. */
 const char *never_started_reason(const struct run_context *run, const struct podsim_job *entry);
 
-struct start_reason {
-    char text[sizeof(struct job_name) + 128];
-};
-
-/* `overtaken` is the head of the queue, if the job goes ahead of that; otherwise NULL. */
-struct start_reason start_reason(const struct scheduling *scheduling,
-                                 const struct podsim_job *entry,
-                                 const struct job_record *overtaken);
+/* `overtaken` is the head of the queue, if the job goes ahead of that; otherwise NULL. The caller
+ * frees it. */
+char *start_reason(const struct scheduling *scheduling, const struct podsim_job *entry,
+                   const struct job_record *overtaken);
 
 /* As evalys reads them: "0-3 8-11". The caller frees it. */
 char *show_chips(const struct podsim_allocation *allocation, const struct podsim_space *space);

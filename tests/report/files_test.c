@@ -9,15 +9,36 @@
 START_TEST(text_is_quoted_when_it_must_be_and_is_never_a_formula)
 {
     struct sample *sample = sample_create();
-    struct csv csv = {.stream = sample->stream};
+    struct csv csv = {.row.stream = sample->stream};
     csv_texts(&csv, (const char *const[]){"a b", "a,b", "\"a\"", "a\nb", "", NULL});
     csv_end_row(&csv);
     csv_texts(&csv, (const char *const[]){"=1", "+1", "-1", "@a", "=a,b", "a=b", NULL});
     csv_number(&csv, -1);
     csv_number(&csv, NAN);
+    csv_end_row(&csv);
     fflush(sample->stream);
     ck_assert_str_eq(sample->text, "a b,\"a,b\",\"\"\"a\"\"\",\"a\nb\",\n"
-                                   "'=1,'+1,'-1,'@a,\"'=a,b\",a=b,-1,");
+                                   "'=1,'+1,'-1,'@a,\"'=a,b\",a=b,-1,\n");
+    sample_destroy(sample);
+}
+END_TEST
+
+/* Each length of text puts the cells after it at another place in the buffer. */
+START_TEST(a_row_of_any_length_is_written_whole)
+{
+    struct sample *sample = sample_create();
+    struct csv csv = {.row.stream = sample->stream};
+    char text[2 * sizeof csv.row.text] = "";
+    for (size_t length = 0, before = 0; length + 1 < sizeof text; text[length++] = 'a') {
+        csv_text(&csv, text);
+        csv_number(&csv, -0.1 - 0.2);
+        csv_text(&csv, "\"");
+        csv_end_row(&csv);
+        fflush(sample->stream);
+        ck_assert_mem_eq(sample->text + before, text, length);
+        ck_assert_str_eq(sample->text + before + length, ",-0.30000000000000004,\"\"\"\"\n");
+        before += strlen(sample->text + before);
+    }
     sample_destroy(sample);
 }
 END_TEST
@@ -65,6 +86,6 @@ START_TEST(a_record_is_one_line_with_only_the_keys_that_apply)
 }
 END_TEST
 
-SUITE(text_is_quoted_when_it_must_be_and_is_never_a_formula,
+SUITE(text_is_quoted_when_it_must_be_and_is_never_a_formula, a_row_of_any_length_is_written_whole,
       a_jobs_row_is_empty_for_times_that_never_came,
       a_record_is_one_line_with_only_the_keys_that_apply)

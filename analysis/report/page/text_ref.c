@@ -1,6 +1,5 @@
 #include "analysis/report/page/text_ref.h"
 
-#include <ctype.h>
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,17 +34,19 @@ struct text_ref text_ref_of(struct string_table *templates, const char *text)
     char own[MAX_BYTES];
     size_t length = copy_valid(own, text);
     size_t end = length;
-    while (end > 0 && !isdigit((unsigned char)own[end - 1]))
+    while (end > 0 && !g_ascii_isdigit(own[end - 1]))
         end--;
     if (end == 0)
         return (struct text_ref){string_table_add(templates, own, length), -1};
 
     size_t start = end - 1;
-    while (start > 0 && end - start < MAX_DIGITS && isdigit((unsigned char)own[start - 1]))
+    while (start > 0 && end - start < MAX_DIGITS && g_ascii_isdigit(own[start - 1]))
         start--;
     while (own[start] == '0' && start + 1 < end)
         start++;
-    int number = (int)strtol(own + start, NULL, 10);
+    int number = 0;
+    for (size_t i = start; i < end; i++)
+        number = 10 * number + (own[i] - '0');
     own[start] = slot;
     memmove(own + start + 1, own + end, length - end);
     return (struct text_ref){string_table_add(templates, own, start + 1 + length - end), number};
