@@ -8,4 +8,4 @@ target_include_directories(podsim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURC
 target_link_libraries(podsim PUBLIC Threads::Threads m)
 
 # At -O2, GCC vectorises loops of unknown length only when a pragma asks. This links no OpenMP.
-set_source_files_properties(collective/kernel.c PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+set_source_files_properties(collective/kernel.c select/place.c PROPERTIES COMPILE_OPTIONS -fopenmp-simd)

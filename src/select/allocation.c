@@ -10,8 +10,7 @@
 
 void podsim_allocation_release(struct podsim_allocation *allocation)
 {
-    free(allocation->chips);
-    free(allocation->footing);
+    free(allocation->footing); /* the chips are in the same block */
     *allocation = (struct podsim_allocation){0};
 }
 
@@ -20,6 +19,18 @@ static bool begins_row(const int *chips, const int *end)
 {
     return end - chips >= 4 && chips[1] == chips[0] + 1 && chips[2] == chips[0] + 2 &&
            chips[3] == chips[0] + 3;
+}
+
+/* Loose chips mostly fill whole words. The compiler vectorises this loop. */
+static bool begins_word(const int *chips, const int *end, unsigned local)
+{
+    if (end - chips < WORD_BITS || chips[WORD_BITS - 1] != chips[0] + WORD_BITS - 1 ||
+        local % WORD_BITS != 0)
+        return false;
+    int differences = 0;
+    for (int i = 0; i < WORD_BITS; i++)
+        differences |= chips[i] ^ (chips[0] + i);
+    return differences == 0;
 }
 
 static int least_of(int a, int b)
@@ -39,8 +50,11 @@ static const int *gather(const struct podsim_space_shared *shared, int pod, cons
     for (unsigned local; chips < end && (local = *chips - first) < size;) {
         uint64_t *word = bits + local / WORD_BITS;
         uint64_t row = (uint64_t)15 << local % WORD_BITS;
-        if (local % WORD_BITS <= WORD_BITS - 4 && local + 4 <= size && !(*word & row) &&
-            begins_row(chips, end)) {
+        if (begins_word(chips, end, local) && local + WORD_BITS <= size && *word == 0) {
+            row = UINT64_MAX;
+            chips += WORD_BITS;
+        } else if (local % WORD_BITS <= WORD_BITS - 4 && local + 4 <= size && !(*word & row) &&
+                   begins_row(chips, end)) {
             chips += 4;
         } else if (!(*word & bits_mask((int)local))) {
             row = bits_mask((int)local);
@@ -48,8 +62,10 @@ static const int *gather(const struct podsim_space_shared *shared, int pod, cons
         } else {
             break;
         }
-        if (*word == 0)
-            *mask++ = (struct podsim_word_mask){pod, .word = (int)(word - shared->scratch_bits)};
+        /* Kept only for a new word; a branch on that would be hard to foresee. */
+        mask->pod = pod;
+        mask->word = (int)(word - shared->scratch_bits);
+        mask += *word == 0;
         *word |= row;
     }
     footing->count = (int)(mask - footing->masks);
@@ -92,21 +108,20 @@ bool podsim_allocation_set(struct podsim_allocation *allocation, const struct po
     if (count < 1)
         return podsim_fail(err, PODSIM_ILLEGAL_DECISION, "no chips are given");
     int words = space->shared->first_word[space->shared->fleet->pod_count];
-    size_t masks = least_of(count, words);
-    allocation->chips = malloc(count * sizeof *chips);
-    allocation->footing = malloc(sizeof *allocation->footing +
-                                 masks * sizeof(struct podsim_word_mask) + count * sizeof *chips);
-    if (!allocation->chips || !allocation->footing) {
-        podsim_allocation_release(allocation);
+    size_t masks = least_of(count, words) + 1; /* gather writes one ahead */
+    size_t size = count * sizeof *chips;
+    struct podsim_footing *footing =
+        malloc(sizeof *footing + masks * sizeof *footing->masks + 2 * size);
+    if (!footing)
         return podsim_out_of_memory(err);
-    }
-    memcpy(allocation->chips, chips, count * sizeof *chips);
+    int *copies = (int *)(footing->masks + masks);
+    *footing = (struct podsim_footing){.bytes_per_chip = bytes_per_chip(space, request, count),
+                                       .chip_count = count};
+    footing->chips = memcpy(copies, chips, size);
+    allocation->chips = memcpy(copies + count, chips, size);
     allocation->count = count;
-    *allocation->footing = (struct podsim_footing){
-        .bytes_per_chip = bytes_per_chip(space, request, count), .chip_count = count};
-    allocation->footing->chips =
-        memcpy(allocation->footing->masks + masks, chips, count * sizeof *chips);
-    if (find_masks(space, chips, count, allocation->footing, err))
+    allocation->footing = footing;
+    if (find_masks(space, chips, count, footing, err))
         return true;
     podsim_allocation_release(allocation);
     return false;

@@ -173,10 +173,11 @@ static void put_chosen(const struct search *search, int count, uint64_t *bits)
 static void sort_chosen(const struct search *search, int pod, int count, uint64_t *bits)
 {
     int *chips = search->chips;
-    int sorted = 1;
-    while (sorted < count && chips[sorted - 1] < chips[sorted])
-        sorted++;
-    if (sorted == count)
+    int descents = 0;
+#pragma omp simd reduction(+ : descents)
+    for (int i = 1; i < count; i++)
+        descents += chips[i - 1] > chips[i];
+    if (descents == 0)
         return;
     return_bits(search, pod);
     put_chosen(search, count, bits);

@@ -165,6 +165,24 @@ START_TEST(the_check_refuses_the_wrong_chips)
 }
 END_TEST
 
+START_TEST(a_wrong_chip_is_found_in_a_long_run)
+{
+    struct rig rig = {0};
+    rig_add(&rig, MESH, box(100, 1, 1));
+    rig_open(&rig, FIRST_FIT);
+    int chips[128];
+    for (int i = 0; i < 128; i++)
+        chips[i] = i;
+    assert_refused(&rig, any_chips(128), chips, 128, "no chip 100");
+    chips[30] = 7;
+    assert_refused(&rig, any_chips(64), chips, 64, "chip 7 is given twice");
+    for (int i = 0; i < 64; i++)
+        chips[i + 1] = i;
+    assert_refused(&rig, any_chips(65), chips, 65, "chip 0 is given twice");
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(the_check_refuses_the_wrong_shape)
 {
     struct rig rig = {0};
@@ -351,6 +369,6 @@ SUITE(scattered_chips_come_from_one_pod_in_order_of_id,
       named_chips_must_exist_and_be_free_in_one_allowed_pod,
       jobs_share_chips_while_the_memory_lasts, an_allocation_is_visited_in_ascending_runs,
       a_clone_changes_without_its_original, the_check_refuses_the_wrong_chips,
-      the_check_refuses_the_wrong_shape, the_check_refuses_the_wrong_share,
-      a_rogue_strategy_is_refused_by_name, an_invalid_fleet_is_refused,
-      every_placement_is_legal_and_accounted_for)
+      a_wrong_chip_is_found_in_a_long_run, the_check_refuses_the_wrong_shape,
+      the_check_refuses_the_wrong_share, a_rogue_strategy_is_refused_by_name,
+      an_invalid_fleet_is_refused, every_placement_is_legal_and_accounted_for)
