@@ -23,15 +23,16 @@ struct batch_flow {
     bool is_listed; /* there, which it is not in a crowd */
     int next;       /* plus one: in its class while rates are found, and then at its bottleneck */
     float held_weight; /* of its use of that */
-    float rate;
     float bytes;
+    double rate;
     double left_bytes;
     double since_s; /* when `left_bytes` was true */
 };
 
+/* A thinned message may weigh a million others, so what is left after it needs doubles. */
 struct supply {
-    float bytes_per_s;
-    float weight; /* of the flows that are to share it */
+    double bytes_per_s;
+    double weight; /* of the flows that are to share it */
 };
 
 struct batch_resource {
@@ -97,7 +98,7 @@ static void add_new_resources(struct batch_share *share)
 {
     while (share->states.count < share->resources->list.count) {
         const struct resource *resource = &share->resources->list.items[share->states.count];
-        struct supply whole = {(float)resource->bytes_per_s, 0};
+        struct supply whole = {resource->bytes_per_s, 0};
         APPEND(share->states, (struct batch_resource){.whole = whole});
         APPEND(share->spare, whole);
         share->has_traffic |= resource->traffic_bytes_per_s > 0;
@@ -114,8 +115,13 @@ void batch_share_start(struct batch_share *share, struct owned_task name,
     }
     int index = share->unused.items[--share->unused.count];
     struct batch_flow *flow = &share->flows.items[index];
-    *flow = (struct batch_flow){
-        uses, count, name, (int)share->moving.count, flow->version, .bytes = (float)bytes, bytes};
+    *flow = (struct batch_flow){.uses = uses,
+                                .use_count = count,
+                                .name = name,
+                                .place = (int)share->moving.count,
+                                .version = flow->version,
+                                .bytes = (float)bytes,
+                                .left_bytes = bytes};
     share->visits += 4 * (size_t)count;
     APPEND(share->moving, index);
     APPEND(share->started, index);
@@ -126,7 +132,7 @@ void batch_share_start(struct batch_share *share, struct owned_task name,
     share->changes++;
 }
 
-static void add_to_held(struct batch_share *share, const struct batch_flow *flow, float sign)
+static void add_to_held(struct batch_share *share, const struct batch_flow *flow, double sign)
 {
     struct supply *held = &share->states.items[flow->bottleneck].held;
     held->bytes_per_s += sign * flow->held_weight * flow->rate;
@@ -172,38 +178,38 @@ bool batch_share_handle(struct batch_share *share, struct timed_event event,
 }
 
 /* Background traffic is one more flow, unless it wants less. */
-static inline float equal_share(const struct batch_share *share, int resource, struct supply of)
+static inline double equal_share(const struct batch_share *share, int resource, struct supply of)
 {
     if (!share->has_traffic)
         return of.bytes_per_s / of.weight;
-    float traffic = (float)share->resources->list.items[resource].traffic_bytes_per_s;
+    double traffic = share->resources->list.items[resource].traffic_bytes_per_s;
     return MAX((of.bytes_per_s - traffic) / of.weight, of.bytes_per_s / (of.weight + 1));
 }
 
 /* A newcomer gets what is spare. Or it joins the flows that the resource holds back, or at least
  * gets an equal share. */
-static float share_for_newcomer(const struct batch_share *share, int resource)
+static double share_for_newcomer(const struct batch_share *share, int resource)
 {
     const struct batch_resource *state = &share->states.items[resource];
     struct supply spare = share->spare.items[resource];
     struct supply joined = {spare.bytes_per_s + state->held.bytes_per_s,
                             spare.weight + state->held.weight};
-    float most = MAX(equal_share(share, resource, spare), equal_share(share, resource, joined));
+    double most = MAX(equal_share(share, resource, spare), equal_share(share, resource, joined));
     return MAX(most, equal_share(share, resource, state->whole));
 }
 
 /* The least that it would get anywhere. Of like links, the receiver's is the likeliest to be
  * shared, so the last counts as its bottleneck. */
-static inline float offer(const struct batch_share *share, struct batch_flow *flow,
-                          bool is_newcomer)
+static inline double offer(const struct batch_share *share, struct batch_flow *flow,
+                           bool is_newcomer)
 {
-    float least = INFINITY;
+    double least = INFINITY;
     const struct resource_use *bottleneck = flow->uses;
     for (const struct resource_use *use = flow->uses; use < flow->uses + flow->use_count; use++) {
-        float rate = is_newcomer
-                         ? share_for_newcomer(share, use->resource)
-                         : equal_share(share, use->resource, share->spare.items[use->resource]);
-        bottleneck = rate <= 1.001F * least ? use : bottleneck;
+        double rate = is_newcomer
+                          ? share_for_newcomer(share, use->resource)
+                          : equal_share(share, use->resource, share->spare.items[use->resource]);
+        bottleneck = rate <= 1.001 * least ? use : bottleneck;
         least = MIN(least, rate);
     }
     flow->bottleneck = bottleneck->resource;
@@ -211,7 +217,7 @@ static inline float offer(const struct batch_share *share, struct batch_flow *fl
     return least;
 }
 
-static void take_rate(struct batch_share *share, int index, float rate)
+static void take_rate(struct batch_share *share, int index, double rate)
 {
     struct batch_flow *flow = &share->flows.items[index];
     flow->rate = rate;
@@ -228,10 +234,11 @@ static void take_rate(struct batch_share *share, int index, float rate)
     }
 }
 
-static int class_of(float rate)
+static int class_of(double rate)
 {
+    float rounded = (float)rate;
     uint32_t bits;
-    memcpy(&bits, &rate, sizeof bits);
+    memcpy(&bits, &rounded, sizeof bits);
     return (int)(bits >> DROPPED_BITS) % RATE_CLASSES;
 }
 
@@ -270,7 +277,7 @@ static void find_rates(struct batch_share *share)
             lowest++;
         int index = share->classes[lowest] - 1;
         share->classes[lowest] = share->flows.items[index].next;
-        float rate = offer(share, &share->flows.items[index], false);
+        double rate = offer(share, &share->flows.items[index], false);
         if (class_of(rate) > lowest) {
             put_in_class(share, index, class_of(rate));
         } else {
