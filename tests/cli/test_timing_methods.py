@@ -52,6 +52,12 @@ class Methods(TimingTest):
         got = self.result("all_to_all", 2048, "1GiB", "--algorithm", "direct", "--fail", "link:9+x")
         self.assert_near(got["time_s"], 1024 * 1024 * GIB / 2048 / LINK, 0.01)
 
+    def test_every_message_to_a_busy_expert_goes_round_a_failed_link(self):
+        """Ranks 701 to 2047 reach ranks 0 to 700, which get all but a millionth, by one link."""
+        got = self.result("all_to_all_v", 2048, "1GiB", "--skew", 3, "--algorithm", "direct",
+                          "--fail", "link:700+x")
+        self.assert_near(got["time_s"], 1347 * GIB / LINK, 0.01)
+
     def test_a_long_pipeline_fills_and_then_flows(self):
         """Of 1,024 segments, the first passes every link, and the rest wait for the slow one."""
         segment_s = GIB / 1024 / LINK

@@ -239,29 +239,57 @@ static bool may_use(const struct podsim_topology *topology, int channel, int chi
                           chip / topology->island_chips == own / topology->island_chips;
 }
 
+/* Of the messages from each sender to each receiver, up to `most` stand for all. */
+static bool reroute_sample(struct pairs *pairs, int channel, struct member_span senders,
+                           struct member_span receivers, double most, struct podsim_error *err)
+{
+    double all = (double)senders.count * receivers.count;
+    size_t samples = (size_t)fmin(all, most);
+    for (size_t i = 0; senders.count > 0 && i < samples; i++) {
+        double stretch = all / (double)samples;
+        size_t pair = sampled_index(i, stretch);
+        const struct member *to = &receivers.items[pair / senders.count];
+        if (!reroute(pairs->rerouter, channel, senders.items[pair % senders.count].chip, to->chip,
+                     to->bytes, stretch, err))
+            return false;
+    }
+    return true;
+}
+
+/* The caller frees them. */
+static struct member *possible_users(const struct pairs *pairs, struct member_span team,
+                                     int channel, bool receives, int *count)
+{
+    LIST(struct member) users = {0};
+    for (int i = 0; i < team.count; i++)
+        if (may_use(pairs->healthy, channel, team.items[i].chip, receives))
+            APPEND(users, team.items[i]);
+    *count = (int)users.count;
+    return users.items;
+}
+
+/* One sample of all the pairs would miss a busy receiver, or count it many times over. So each that
+ * gets over twice the mean has a sample of its own, in proportion to its bytes. */
 static bool reroute_blocked(struct pairs *pairs, struct member_span team, int channel,
                             struct podsim_error *err)
 {
-    struct int_list ends[2] = {0};
-    for (int i = 0; i < team.count; i++)
-        for (int receives = 0; receives < 2; receives++)
-            if (may_use(pairs->healthy, channel, team.items[i].chip, receives))
-                APPEND(ends[receives], i);
-    double all = (double)ends[0].count * (double)ends[1].count;
-    size_t samples = (size_t)fmin(all, rerouter_samples(pairs->rerouter, channel));
-
-    bool routed = true;
-    for (size_t i = 0; routed && ends[0].count > 0 && i < samples; i++) {
-        double stretch = all / (double)samples;
-        size_t pair = sampled_index(i, stretch);
-        const struct member *to = &team.items[ends[1].items[pair / ends[0].count]];
-        routed =
-            reroute(pairs->rerouter, channel, team.items[ends[0].items[pair % ends[0].count]].chip,
-                    to->chip, to->bytes, stretch, err);
+    int sender_count;
+    int count;
+    g_autofree struct member *sending = possible_users(pairs, team, channel, false, &sender_count);
+    g_autofree struct member *receivers = possible_users(pairs, team, channel, true, &count);
+    const struct member_span senders = {sending, sender_count};
+    double samples = rerouter_samples(pairs->rerouter, channel);
+    double total = total_of((struct member_span){receivers, count}, BYTES);
+    int usual = 0;
+    for (int i = 0; i < count; i++) {
+        if (receivers[i].bytes * count <= 2 * total)
+            receivers[usual++] = receivers[i];
+        else if (!reroute_sample(pairs, channel, senders, (struct member_span){receivers + i, 1},
+                                 ceil(samples * receivers[i].bytes / total), err))
+            return false;
     }
-    free(ends[0].items);
-    free(ends[1].items);
-    return routed;
+    return reroute_sample(pairs, channel, senders, (struct member_span){receivers, usual}, samples,
+                          err);
 }
 
 static int by_chip(const void *a, const void *b)
