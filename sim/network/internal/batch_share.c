@@ -20,7 +20,7 @@ struct batch_flow {
     int place; /* in `moving` */
     int version;
     int bottleneck;
-    bool is_listed; /* there, which it is not in a crowd */
+    bool is_listed; /* among those that its bottleneck holds, which a crowd is not */
     int next;       /* plus one: in its class while rates are found, and then at its bottleneck */
     float held_weight; /* of its use of that */
     float bytes;

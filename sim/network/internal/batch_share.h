@@ -15,8 +15,9 @@ struct owned_task {
     int task;
 };
 
-/* All rates are found again after so many `lives` of a mean flow. It puts events with a negative
- * subject in `queue`. `resources` may grow meanwhile, and gets the flows' loads at the end. */
+/* All rates are found again after `lives` times as long as a flow lasts on average. It puts events
+ * with a negative subject in `queue`. `resources` may grow meanwhile. Its loads are replaced at the
+ * end, by those of all the flows that were started. */
 struct batch_share *batch_share_create(struct resources *resources, struct time_queue *queue,
                                        double lives);
 void batch_share_destroy(struct batch_share *share);
@@ -32,7 +33,7 @@ bool batch_share_handle(struct batch_share *share, struct timed_event event,
 /* Call it when all else is done at an instant. */
 void batch_share_settle(struct batch_share *share, double now_s);
 
-/* So far, to a flow on a resource. */
+/* Its work so far: how often it has looked at one resource of one flow. */
 size_t batch_share_visits(const struct batch_share *share);
 
 #endif

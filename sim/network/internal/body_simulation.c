@@ -14,7 +14,7 @@ static const double packing_cpu_s = 3e-7; /* for each of the graph's operations 
 /* For a step that a run meets with many faults, and for one that mean loads do not slow. */
 static const double trifling_cpu_s = 0.05;
 
-/* In the units of followed_load.h, the first for a step that a run meets with many faults. */
+/* In the units of work_limits.h, the first for a step that a run meets with many faults. */
 static const double recurring_work = 5e5;
 static const double most_gain_by_groups = 8;
 

@@ -356,8 +356,8 @@ static bool time_group(struct comm_timer *timer, const struct contender *contend
     return true;
 }
 
-/* With `keeps_graphs`, only pipelines stand as their traffic, and the rest may be too long to time.
- */
+/* A member with a schedule is timed as the phases of its traffic. With `keeps_graphs`, only
+ * pipelines are, and `is_timed` is left false if the other graphs are too long to play. */
 static bool time_members(struct comm_timer *timer, const struct contender *contenders, size_t count,
                          bool keeps_graphs, bool *is_costly, bool *is_timed,
                          struct podsim_error *err)

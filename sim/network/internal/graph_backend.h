@@ -22,7 +22,7 @@ struct graph_backend {
     /* Once, and until `stop`. */
     bool (*run)(struct graph_backend *self, struct podsim_error *err);
     void (*stop)(struct graph_backend *self);
-    double (*work)(struct graph_backend *self); /* optional: so far, as in followed_load.h */
+    double (*work)(struct graph_backend *self); /* optional: so far, as in work_limits.h */
 };
 
 /* These two take NULL for the engine. */

@@ -1,4 +1,5 @@
-/* How much work the link-load method may do, in messages that have one link to themselves. */
+/* How much work the link-load method may do, in messages that have one link to themselves. An
+ * `excess` is the work of following every message over what is allowed. */
 #ifndef SIM_NETWORK_INTERNAL_WORK_LIMITS_H
 #define SIM_NETWORK_INTERNAL_WORK_LIMITS_H
 
