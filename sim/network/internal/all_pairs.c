@@ -245,7 +245,7 @@ static bool reroute_sample(struct pairs *pairs, int channel, struct member_span 
 {
     double all = (double)senders.count * receivers.count;
     size_t samples = (size_t)fmin(all, most);
-    for (size_t i = 0; senders.count > 0 && i < samples; i++) {
+    for (size_t i = 0; senders.count > 0 && receivers.count > 0 && i < samples; i++) {
         double stretch = all / (double)samples;
         size_t pair = sampled_index(i, stretch);
         const struct member *to = &receivers.items[pair / senders.count];

@@ -87,9 +87,11 @@ static double cpu_s_a_step(const struct contention_group *group)
 static void keep_repeats(struct contention_group *group, double limit_s)
 {
     struct contention_group more = *group;
-    for (more.repeats *= 2; more.repeats <= most_repeats && cpu_s_a_step(&more) <= limit_s;
-         more.repeats *= 2)
+    more.repeats *= 2;
+    while (more.repeats <= most_repeats && cpu_s_a_step(&more) <= limit_s) {
         group->repeats = more.repeats;
+        more.repeats *= 2;
+    }
 }
 
 /* How many of the longest steps pass before a member finishes, with no job slowed. */
