@@ -264,6 +264,17 @@ def beyond_pairwise(program: str, draw: random.Random) -> Iterator[tuple[float, 
     return reference_errors(program, *(words[:-2] if skew else words), "--skew", str(skew))
 
 
+def beyond_direct(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """A skewed all-to-all on 1,000 to 3,500 chips, past a failed link or switch."""
+    shape = draw.choice(["8x8x16", "8x16x16", "12x12x24"])
+    target = draw.choice([f"ocs:{draw.randrange(48)}", f"link:{draw.randrange(4)}+z",
+                          some_link(draw, "v5p", shape)])
+    return reference_errors(program, "collective", "all_to_all_v", "--device", "v5p", "--slice",
+                            shape, *draw.choice([[], ["--twisted"]]), "--algorithm", "direct",
+                            "--bytes", draw.choice(SIZES), "--fail", target,
+                            "--skew", str(draw.choice([0.1, 0.5, 1, 2])))
+
+
 def beyond_grid(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
     """`torus` on a damaged grid of 12,000 to 33,000 chips: a mesh, or a torus with a root."""
     operation = draw.choice(["all_reduce", "all_gather", "broadcast", "reduce", "reduce"])
@@ -339,7 +350,8 @@ GROUPS: list[tuple[Errors, int]] = [
     (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (tiny, 35),
     (auto, 34)]
 BEYOND_EXACT: list[tuple[Errors, int]] = [
-    (beyond_pairwise, 20), (beyond_grid, 20), (beyond_scattered, 12), (beyond_sharing, 16)]
+    (beyond_pairwise, 20), (beyond_direct, 20), (beyond_grid, 20), (beyond_scattered, 12),
+    (beyond_sharing, 16)]
 
 
 def report(program: str, group: Errors, count: int, first_seed: int) -> None:

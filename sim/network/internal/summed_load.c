@@ -3,6 +3,7 @@
 #include "sim/network/internal/summed_load.h"
 
 #include "sim/network/internal/all_pairs.h"
+#include "sim/network/internal/work_limits.h"
 #include "topology/internal.h"
 
 #include <glib.h>
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 
 /* Past so many hops, sums along lines take the place of routes where they can. */
-static const double most_hops_routed = 4e6;
+static const double most_hops_routed = 4e6 * LINK_LOAD_DETAIL;
 
 struct summer {
     const struct collective_instance *instance;
