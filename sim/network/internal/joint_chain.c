@@ -136,7 +136,7 @@ static bool open_member(const struct joint_request *asked, struct member *member
 }
 
 /* Adds the messages that are then left in one repeat of each stream. Those that all start at once
- * count for each of their hops. */
+ * cost as much as one for every four hops. */
 static bool group_rounds(struct member *member, double excess, double *messages,
                          struct podsim_error *err)
 {
@@ -150,7 +150,7 @@ static bool group_rounds(struct member *member, double excess, double *messages,
             const struct survey *survey = own->streams[i].survey;
             *messages +=
                 kept_messages(&own->streams[i], own->ranks, &own->chained[i].groups) *
-                (survey->stages == 1 ? fmax(1, survey->mean_paths * survey->mean_hops) : 1);
+                (survey->stages == 1 ? fmax(1, survey->mean_paths * survey->mean_hops / 4) : 1);
         }
     }
     return true;
