@@ -103,6 +103,16 @@ def collective_cases() -> Iterator[Case]:
         yield Case(f"1 GiB pairwise, v5p {shape}, skewed",
                    collective("all_to_all_v", shape, "1GiB", "pairwise", "--device", "v5p",
                               "--skew", "0.5"), "1 s")
+    yield Case("damaged torus all-to-all, v5p 16x20x28",
+               collective("all_to_all", "16x20x28", "256MiB", "torus", *slow, "--fail", "ocs:3"))
+    yield Case("damaged torus reduce, a mesh of 64x64x64",
+               collective("reduce", "64x64x64", "16MiB", "torus", "--fabric", "mesh",
+                          "--fail", "link:3+x"), "1 s")
+    yield Case("1 GiB all-reduce, 131,072 H100s, a link at 25%",
+               collective("all_reduce", "131072", "1GiB", "auto", "--device", "h100",
+                          "--degrade", "link:5+dcn=0.25"))
+    yield Case("1 GiB pairwise, 40x40x40, skewed",
+               collective("all_to_all_v", "40x40x40", "1GiB", "pairwise", "--skew", "0.5"))
     yield Case("64 MiB direct all-to-all, 256, with --exact",
                collective("all_to_all", "256", "64MiB", "direct", "--exact"), "2.5 s")
 
@@ -118,6 +128,7 @@ def scattered_and_damaged_cases(folder: Path) -> Iterator[Case]:
               "mix": [{"chips": chips} for chips in (8, 32, 64, 128)]}
     sharing = {**stream, "count": 200, "every": {"exponential": "1min"}, "steps": 6000,
                "step": [{"compute": "30ms"}, {"collective": "all_reduce", "bytes": "1GiB"}]}
+    layers = [{"compute": "200ms"}, {"collective": "all_gather", "bytes": "128MiB", "repeat": 32}]
     cases: list[tuple[str, str, Scenario]] = [
         ("all-to-all on 1,024 loose chips of 4,096", "2 s",
          {"pod": {"device": "v5p", "shape": "16x16x16"}, "jobs": [loose]}),
@@ -128,7 +139,10 @@ def scattered_and_damaged_cases(folder: Path) -> Iterator[Case]:
           "jobs": [stream]}),
         ("200 jobs on loose chips that mostly communicate", "",
          {"pod": {"device": "v5p", "shape": "8x8x8"}, "scheduler": {"queue": "easy"},
-          "jobs": [sharing]})]
+          "jobs": [sharing]}),
+        ("the same, with 32 all-gathers in each step", "",
+         {"pod": {"device": "v5p", "shape": "8x8x8"}, "scheduler": {"queue": "easy"},
+          "jobs": [{**sharing, "every": {"exponential": "2min"}, "step": layers}]})]
     for index, (name, target, scenario) in enumerate(cases):
         path = folder / f"network-{index}.json"
         path.write_text(json.dumps(scenario))

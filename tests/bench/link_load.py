@@ -311,7 +311,7 @@ def beyond_scattered(program: str, draw: random.Random) -> Iterator[tuple[float,
 def beyond_sharing(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
     """Two jobs of 128 to 512 scattered chips, of which one at least has a `direct` all-to-all."""
     crowds: list[Json] = [{"collective": "all_to_all", "algorithm": "direct"},
-              {"collective": "all_to_all_v", "algorithm": "direct", "skew": 0.4}]
+                          {"collective": "all_to_all_v", "algorithm": "direct", "skew": 0.4}]
     ring: Json = {"collective": "all_reduce", "algorithm": "ring"}
     steps = [[{"compute": draw.choice(["0ms", "5ms"])},
               {**draw.choice(calls), "bytes": draw.choice(SIZES[1:])}]
