@@ -270,7 +270,7 @@ def beyond_direct(program: str, draw: random.Random) -> Iterator[tuple[float, ob
     target = draw.choice([f"ocs:{draw.randrange(48)}", f"link:{draw.randrange(4)}+z",
                           some_link(draw, "v5p", shape)])
     return reference_errors(program, "collective", "all_to_all_v", "--device", "v5p", "--slice",
-                            shape, *draw.choice([[], ["--twisted"]]), "--algorithm", "direct",
+                            shape, *["--twisted"][:draw.randrange(2)], "--algorithm", "direct",
                             "--bytes", draw.choice(SIZES), "--fail", target,
                             "--skew", str(draw.choice([0.1, 0.5, 1, 2])))
 
