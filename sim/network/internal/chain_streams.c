@@ -5,7 +5,7 @@
 
 static int stand_in_for(const struct chain *chain, const struct stream_state *stream, int rank)
 {
-    return stream->spec->instance.layout->chips ? rank : chain->resources->stand_ins[rank];
+    return resources_stand_in(chain->resources, &stream->spec->instance, rank);
 }
 
 static void add_route(struct chain *chain, struct resource_route route, int peer, double bytes)

@@ -221,20 +221,21 @@ static double batch_lives(const struct chain *chain)
     enum crowding crowding = UNCROWDED;
     for (size_t i = 0; i < chain->streams.count; i++)
         crowding = MAX(crowding, chain->streams.items[i].spec->crowding);
-    if (chain->streams.count > 1)
-        return crowding == UNCROWDED
-                   ? 0
-                   : lives_in_a_batch *
-                         fmin(1, (double)chain->resources->uses.count / hops_for_a_whole_batch);
-    return crowding == TOO_CROWDED_TO_PAUSE ? lives_in_a_large_batch : 0;
+    if (crowding == UNCROWDED)
+        return 0;
+    if (chain->streams.count == 1)
+        return crowding == TOO_CROWDED_TO_PAUSE ? lives_in_a_large_batch : 0;
+    return lives_in_a_batch *
+           fmin(1, (double)chain->resources->uses.count / hops_for_a_whole_batch);
 }
 
 bool chain_run(struct chain *chain, double give_up_s, struct podsim_error *err)
 {
     if (chain->busiest_s > give_up_s)
         return true;
-    if (batch_lives(chain) > 0)
-        chain->batch = batch_share_create(chain->resources, &chain->queue, batch_lives(chain));
+    double lives = batch_lives(chain);
+    if (lives > 0)
+        chain->batch = batch_share_create(chain->resources, &chain->queue, lives);
     else
         chain->share = fair_share_open(chain->resources);
     for (handle_instant(chain); !chain->is_stopped; handle_instant(chain)) {

@@ -4,6 +4,7 @@
 #include "sim/network/internal/joint_graphs.h"
 #include "sim/network/internal/joint_load.h"
 #include "sim/network/internal/scheduled_traffic.h"
+#include "sim/network/internal/sharing_limits.h"
 #include "sim/network/internal/simulation_cost.h"
 
 #include <glib.h>
@@ -15,21 +16,11 @@
 static const double trifling_steps = 32;
 static const double most_steps = 256;
 
-/* Mean loads miss part of what sharing adds. A run may time thousands of groups, so the messages of
- * one are played only if that takes a trifle, or if the part could matter: if mean loads,
- * or peak loads, slow a member by so much. */
-static const double trifling_cpu_s = 0.05;
-static const double slight_slowdown = 0.03;
-static const double slight_peak_slowdown = 0.06;
-
 /* The cost must not grow with repeats. So many short ones are played as a few long ones, which load
  * the links for the same share of the time but in longer bursts. So are the steps of a job, beyond
  * twice as many in the longest. Where that is affordable, more are kept. */
 static const double fewest_repeats = 8;
 static const double most_repeats = 256;
-
-/* Groups that are played are remembered by their offsets to within this share of a step. */
-static const double offset_grain = 1.0 / 64;
 
 struct contention_group {
     const struct contender *members;
@@ -41,22 +32,23 @@ struct contention_group {
     const struct start_offset *offsets; /* NULL to start from where the members are */
 };
 
-static double steps_left(const struct contender *member)
+/* Those of its own that a member does in the longest step, or until it ends. */
+static double own_steps(const struct contention_group *group, const struct contender *member)
 {
-    return fmax(1, member->timing->steps - member->progress);
+    const struct step_timing *timing = member->timing;
+    return fmin(group->longest_step_s / timing->current_step_s,
+                fmax(1, timing->steps - member->progress));
 }
 
 /* Stretched past its end, it would meet parts of the others' steps that it never sees. */
 static double stretch_of(const struct contention_group *group, const struct contender *member)
 {
-    double steps = fmin(group->longest_step_s / member->timing->current_step_s, steps_left(member));
-    return ceil(steps / (2 * group->repeats));
+    return ceil(own_steps(group, member) / (2 * group->repeats));
 }
 
 static double steps_in_longest(const struct contention_group *group, const struct contender *member)
 {
-    return fmin(group->longest_step_s / member->timing->current_step_s, steps_left(member)) /
-           stretch_of(group, member);
+    return own_steps(group, member) / stretch_of(group, member);
 }
 
 static double repeats_played(const struct contention_group *group, const struct phase *phase)
@@ -170,7 +162,7 @@ static void compose(const struct contention_group *group, struct byte_buffer *re
         struct start_offset offset = offset_of(group, &group->members[i]);
         PUT(request, offset);
         double progress = group->members[i].progress;
-        const double rounded[] = {round((progress - floor(progress)) / offset_grain), offset.steps};
+        const double rounded[] = {round((progress - floor(progress)) / OFFSET_GRAIN), offset.steps};
         for (int half = 0; half < 2; half++)
             key[half] = hash_bytes(key[half], rounded, sizeof rounded);
     }
@@ -314,10 +306,10 @@ static bool time_costly(struct contention_group group, struct comm_timer *timer,
     g_autofree struct start_offset *ends = allocate(group.count, sizeof *ends);
     if (!time_by_loads(&group, MEAN_LOADS, timer, mean_s, ends, err))
         return false;
-    if (worst_slowdown(&group, mean_s) < slight_slowdown) {
+    if (worst_slowdown(&group, mean_s) < SLIGHT_SLOWDOWN) {
         if (!time_by_loads(&group, PEAK_LOADS, timer, peak_s, NULL, err))
             return false;
-        if (worst_slowdown(&group, peak_s) < slight_peak_slowdown) {
+        if (worst_slowdown(&group, peak_s) < SLIGHT_PEAK_SLOWDOWN) {
             count_collectives(&group, &timer->timed[METHOD_LINK_LOAD]);
             return true;
         }
@@ -347,8 +339,8 @@ static bool time_group(struct comm_timer *timer, const struct contender *contend
         group.longest_step_s = fmax(group.longest_step_s, contenders[i].timing->current_step_s);
         group.phases += contenders[i].timing->count;
     }
-    keep_repeats(&group, trifling_cpu_s / trifling_steps);
-    *is_costly = trifling_steps * cpu_s_a_step(&group) > trifling_cpu_s;
+    keep_repeats(&group, TRIFLING_CPU_S / trifling_steps);
+    *is_costly = trifling_steps * cpu_s_a_step(&group) > TRIFLING_CPU_S;
     g_autofree double *mean_s = allocate(group.phases, sizeof *mean_s);
     group.steps = 1 + (*is_costly ? most_steps : trifling_steps); /* the first is only its rest */
     if (!(*is_costly ? time_costly(group, timer, mean_s, err)

@@ -51,6 +51,15 @@ struct shift fold_shift(const struct fold *fold, const struct podsim_topology_sp
     return shift;
 }
 
+int *fold_stand_ins(const struct fold *fold, const struct podsim_topology_spec *spec)
+{
+    bool folds = fold_multiplicity(fold, spec) > 1;
+    int *stand_ins = allocate(spec->chips, sizeof *stand_ins);
+    for (int chip = 0; chip < spec->chips; chip++)
+        stand_ins[chip] = folds ? shifted_chip(spec, chip, fold_shift(fold, spec, chip)) : chip;
+    return stand_ins;
+}
+
 uint64_t plan_signature(const struct podsim_plan *plan)
 {
     g_autofree uint64_t *hashes = allocate(plan->count, sizeof *hashes);

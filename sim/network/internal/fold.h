@@ -38,6 +38,9 @@ int fold_multiplicity(const struct fold *fold, const struct podsim_topology_spec
 /* The translation that takes a chip to the one that stands for it. */
 struct shift fold_shift(const struct fold *fold, const struct podsim_topology_spec *spec, int chip);
 
+/* By chip: the one that stands for it. The caller frees them. */
+int *fold_stand_ins(const struct fold *fold, const struct podsim_topology_spec *spec);
+
 /* Whether all ranks do the same along a ring that is one healthy hop at each step. That is the same
  * as on a one-axis torus, which folds to a single rank. */
 bool is_perfect_ring(const struct collective_instance *instance);

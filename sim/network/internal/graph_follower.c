@@ -163,10 +163,8 @@ static double work_of_all(const struct graph_follower *follower)
 static struct resources resources_of(const struct followed_job *job)
 {
     const struct podsim_topology_spec *spec = podsim_topology_spec(job->compiled->layout.topology);
-    int *stand_ins = allocate(spec->chips, sizeof *stand_ins);
-    for (int chip = 0; chip < spec->chips; chip++)
-        stand_ins[chip] = shifted_chip(spec, chip, fold_shift(&job->fold, spec, chip));
-    return resources_open(spec->chips, stand_ins, fold_multiplicity(&job->fold, spec));
+    return resources_open(spec->chips, fold_stand_ins(&job->fold, spec),
+                          fold_multiplicity(&job->fold, spec));
 }
 
 static bool add_streams(struct graph_follower *follower, int collective, struct podsim_error *err)

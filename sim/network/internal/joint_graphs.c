@@ -5,6 +5,7 @@
 #include "sim/network/internal/joint_graph_loads.h"
 #include "sim/network/internal/joint_phases.h"
 #include "sim/network/internal/joint_sample.h"
+#include "sim/network/internal/sharing_limits.h"
 #include "sim/network/internal/simulation_cost.h"
 #include "sim/network/internal/timer_state.h"
 
@@ -24,18 +25,10 @@ static const double most_played = 4 * MOST_WORK_TOGETHER;
 static const double sampled_messages = 4e5;
 static const double largest_sample = 0.25;
 
-/* A run may time thousands of groups. So the messages of one are played only if that takes a
- * trifle, or if mean loads, or peak loads, slow a member by so much. */
-static const double trifling_cpu_s = 0.05;
-static const double slight_slowdowns[] = {0.03, 0.06};
-
 /* A job's repeats, and steps far shorter than another's, are played as fewer and longer ones, to
  * leave it about so many messages in the longest step. */
 static const double wanted_messages = 2e5;
 static const double fewest_short_steps = 16;
-
-/* Groups are remembered by where their members are, to within this share of a step. */
-static const double offset_grain = 1.0 / 64;
 
 struct graph_group {
     struct joint_graph *jobs;
@@ -74,7 +67,7 @@ static void hash_group(const struct graph_group *group, uint64_t key[2])
     struct byte_buffer question = {0};
     for (const struct joint_graph *it = group->jobs; it < group->jobs + group->count; it++) {
         const struct step_timing *timing = it->timing;
-        const double place[] = {round(it->plan.rest / offset_grain),
+        const double place[] = {round(it->plan.rest / OFFSET_GRAIN),
                                 round(it->plan.steps_left - it->plan.rest), timing->flops,
                                 timing->speed, it->contender->shares_only_uplinks};
         PUT(&question, place);
@@ -137,7 +130,8 @@ static bool find_if_slight(struct comm_timer *timer, const struct graph_group *g
         double *times_s = at_peak ? peak_s : added_s;
         if (!load_joint_graphs(timer, group->jobs, group->count, steps, at_peak, times_s, err))
             return false;
-        *is_slight = worst_slowdown(group, times_s) < slight_slowdowns[at_peak];
+        *is_slight =
+            worst_slowdown(group, times_s) < (at_peak ? SLIGHT_PEAK_SLOWDOWN : SLIGHT_SLOWDOWN);
     }
     return true;
 }
@@ -153,7 +147,7 @@ static bool find_added(struct comm_timer *timer, const struct graph_group *group
     *is_timed = false;
     if (work.ops > most_ops)
         return true;
-    if (cpu_s > trifling_cpu_s && !find_if_slight(timer, group, steps, added_s, is_timed, err))
+    if (cpu_s > TRIFLING_CPU_S && !find_if_slight(timer, group, steps, added_s, is_timed, err))
         return false;
     bool uses_simgrid = !*is_timed && cpu_s <= SIMGRID_LIMIT_S;
     enum timing_method method = uses_simgrid ? METHOD_SIMGRID : METHOD_LINK_LOAD;

@@ -62,11 +62,7 @@ struct resources unfolded_resources(const struct collective_instance *instance)
 static int *stand_ins_of(const struct load_fold *fold)
 {
     const struct podsim_topology_spec *spec = spec_of(fold);
-    bool folds = fold_multiplicity(&fold->fold, spec) > 1;
-    int *stand_ins = allocate(spec->chips, sizeof *stand_ins);
-    for (int chip = 0; chip < spec->chips; chip++)
-        stand_ins[chip] =
-            folds ? shifted_chip(spec, chip, fold_shift(&fold->fold, spec, chip)) : chip;
+    int *stand_ins = fold_stand_ins(&fold->fold, spec);
     if (spec->islands > 1 && !fold->leaves_islands)
         fold_healthy_islands(fold->streams->instance.view, spec, stand_ins);
     return stand_ins;

@@ -68,11 +68,6 @@ static int *number_channels(struct resources *resources, const struct collective
     return resource_of;
 }
 
-static int stand_in_for(const struct follower *follower, int rank)
-{
-    return follower->instance->layout->chips ? rank : follower->resources->stand_ins[rank];
-}
-
 static float *landing_of(const struct follower *follower, int rank, int round)
 {
     return &follower->landed_s[(size_t)round * follower->columns + follower->ranks[rank].column];
@@ -96,7 +91,7 @@ static void end_round_if_done(struct follower *follower, int rank)
 static void end_send(struct follower *follower, int rank, double time_s)
 {
     struct rank_state *state = &follower->ranks[rank];
-    int receiver = stand_in_for(follower, state->receiver);
+    int receiver = resources_stand_in(follower->resources, follower->instance, state->receiver);
     *landing_of(follower, receiver, state->round) =
         MAX((float)(time_s + state->latency_s), FLT_MIN);
     if (receiver != rank && follower->ranks[receiver].round == state->round)
@@ -187,7 +182,7 @@ static void open_ranks(struct follower *follower)
     const struct collective_instance *instance = follower->instance;
     follower->ranks = allocate(instance_ranks(instance), sizeof *follower->ranks);
     for (int rank = 0; rank < instance_ranks(instance); rank++) {
-        if (stand_in_for(follower, rank) != rank)
+        if (resources_stand_in(follower->resources, instance, rank) != rank)
             continue;
         follower->ranks[rank].position =
             podsim_team_position(&instance->layout->group, instance->call, rank);

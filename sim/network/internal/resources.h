@@ -53,6 +53,13 @@ void resources_release(struct resources *resources);
 /* Goes on with the chips of `next`, which has no resources yet and is taken over. */
 void resources_turn_to(struct resources *resources, struct resources next);
 
+/* The rank that stands for this one. Scattered chips never fold. */
+static inline int resources_stand_in(const struct resources *resources,
+                                     const struct collective_instance *instance, int rank)
+{
+    return instance->layout->chips ? rank : resources->stand_ins[rank];
+}
+
 /* The fleet's number for a resource of a view. */
 int fleet_resource(const struct network_view *view, int number);
 

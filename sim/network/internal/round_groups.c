@@ -182,8 +182,9 @@ double round_groups_share(const struct round_groups *groups,
 bool round_groups_find(const struct collective_instance *instance, int rounds, double wanted,
                        struct round_groups *out, struct podsim_error *err)
 {
-    *out = passes_along_lines(instance) ? outline_of(instance, wanted) : (struct round_groups){0};
-    if (LARGER_IN_STEP * wanted <= 1 || passes_along_lines(instance))
+    bool has_lines = passes_along_lines(instance);
+    *out = has_lines ? outline_of(instance, wanted) : (struct round_groups){0};
+    if (has_lines || LARGER_IN_STEP * wanted <= 1)
         return true;
     struct podsim_plan plan = {0};
     /* Only a root takes part in every round. */

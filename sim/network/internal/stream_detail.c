@@ -55,7 +55,7 @@ double kept_messages(const struct load_stream *stream, int ranks, const struct r
            messages_of(stream, ranks);
 }
 
-double stream_work(const struct load_stream *stream, int ranks)
+static double stream_work(const struct load_stream *stream, int ranks)
 {
     double share = share_if_thinned(stream, ranks);
     return share < 1 ? share * hops_of(stream, ranks) * work_of_a_thinned_hop

@@ -7,7 +7,6 @@
 #include "sim/network/internal/work_limits.h"
 
 /* Of one repeat, with every round. */
-double stream_work(const struct load_stream *stream, int ranks);
 double fold_work(const struct load_fold *fold);
 
 double kept_messages(const struct load_stream *stream, int ranks,

@@ -204,7 +204,7 @@ bool summed_load_find(const struct collective_instance *instance, const struct s
     if (!plan_symmetry_find(instance, &symmetry, err))
         return false;
     double messages = survey->messages;
-    double hops = messages * survey->mean_paths * survey->mean_hops;
+    double hops = survey_hops(survey);
     struct summer summer = {
         instance, &symmetry, resources,
         checked(podsim_router_create(instance->layout->topology, NULL)),

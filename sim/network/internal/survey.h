@@ -19,6 +19,12 @@ struct survey {
     double healthy_bound_s; /* one that holds wherever the faults lie */
 };
 
+/* Of all the messages, on all their paths. */
+static inline double survey_hops(const struct survey *survey)
+{
+    return survey->messages * survey->mean_paths * survey->mean_hops;
+}
+
 bool survey_take(const struct collective_instance *instance, struct survey *out,
                  struct podsim_error *err);
 

@@ -14,17 +14,12 @@
 static const double usual_hops = 3e5 * LINK_LOAD_DETAIL;
 static const double fewest_hops_a_link = 24;
 
-static double hops_of(const struct survey *survey)
-{
-    return survey->messages * survey->mean_paths * survey->mean_hops;
-}
-
 double thinned_share(const struct collective_instance *instance, const struct survey *survey)
 {
     /* Scattered chips use the links of others too. */
     int chips = podsim_topology_spec(instance->layout->topology)->chips;
     double links = 2 * PODSIM_AXES * fmin(chips, 8.0 * instance_ranks(instance));
-    double share = fmax(usual_hops, fewest_hops_a_link * links) / hops_of(survey);
+    double share = fmax(usual_hops, fewest_hops_a_link * links) / survey_hops(survey);
     return share < 0.5 && all_pairs_applies(instance) ? share : 1;
 }
 
