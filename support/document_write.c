@@ -33,10 +33,26 @@ static void put_escape(struct line_buffer *line, uint32_t code)
         line_put(line, show_format("\\u%04x", (unsigned)code).text);
 }
 
+/* Goes past whole words of ASCII that need no escape. */
+static const char *skip_plain_words(const char *text, const char *end)
+{
+    const uint64_t ones = UINT64_MAX / 255;
+    for (uint64_t word; end - text >= (ptrdiff_t)sizeof word; text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        /* A byte that is less than what is taken from it gains its high bit. */
+        if ((word | (word - ' ' * ones) | ((word ^ '"' * ones) - ones) |
+             ((word ^ '\\' * ones) - ones)) &
+            0x80 * ones)
+            break;
+    }
+    return text;
+}
+
 void document_put_text(struct line_buffer *line, const char *text)
 {
     const char *unwritten = text;
     line_put(line, "\"");
+    text = skip_plain_words(text, text + strlen(text));
     for (;;) {
         while ((signed char)*text >= ' ' && *text != '"' && *text != '\\')
             text++;
@@ -59,7 +75,8 @@ void document_put_text(struct line_buffer *line, const char *text)
 
 void document_write_text(const char *text, FILE *stream)
 {
-    struct line_buffer line = {.stream = stream};
+    struct line_buffer line;
+    line_open(&line, stream);
     document_put_text(&line, text);
     line_flush(&line);
 }

@@ -15,6 +15,13 @@ struct line_buffer {
     char text[320];
 };
 
+/* The same without zeroing the text, for one that is made for each line. */
+static inline void line_open(struct line_buffer *line, FILE *stream)
+{
+    line->stream = stream;
+    line->length = 0;
+}
+
 static inline void line_flush(struct line_buffer *line)
 {
     fwrite(line->text, 1, line->length, line->stream);

@@ -43,7 +43,7 @@ static int digits_within(int bits)
 
 /* From 1 to 8 digits, with leading zeros. It divides the parts of one word all at once, into fours,
  * pairs and digits, since a loop's end would be hard to foresee. It writes 8 bytes. */
-static char *put_few_digits(char *out, uint32_t number, int count)
+static inline char *put_few_digits(char *out, uint32_t number, int count)
 {
     uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
     uint64_t hundreds = fours * 5243 >> 19 & 0x0000007f0000007f; /* each over 100 */
@@ -55,19 +55,28 @@ static char *put_few_digits(char *out, uint32_t number, int count)
     return out + count;
 }
 
-static char *put_digits(char *out, uint64_t number, int count)
+static inline char *put_digits(char *out, uint64_t number, int count)
 {
     const uint64_t group = 100000000;
     if (count <= 8)
         return put_few_digits(out, (uint32_t)number, count);
-    return put_few_digits(put_digits(out, number / group, count - 8), (uint32_t)(number % group),
-                          8);
+    uint64_t high = number / group;
+    if (count <= 16)
+        out = put_few_digits(out, (uint32_t)high, count - 8);
+    else
+        out = put_few_digits(put_few_digits(out, (uint32_t)(high / group), count - 16),
+                             (uint32_t)(high % group), 8);
+    return put_few_digits(out, (uint32_t)(number % group), 8);
 }
 
 char *put_whole(char *out, uint64_t whole)
 {
-    int count = digits_within(64 - __builtin_clzll(whole | 1));
-    return put_digits(out, whole, count + ((whole | 1) >= powers_of_five[count] << count));
+    if (whole < 10) {
+        *out = (char)('0' + whole);
+        return out + 1;
+    }
+    int count = digits_within(64 - __builtin_clzll(whole));
+    return put_digits(out, whole, count + (whole >= powers_of_five[count] << count));
 }
 
 /* The fewest digits after the point to which no other double is as near as `value` is. Decimals of

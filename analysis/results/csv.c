@@ -10,25 +10,36 @@ static void start_cell(struct csv *csv)
     csv->in_row = true;
 }
 
+static bool starts_formula(char first)
+{
+    return first == '=' || first == '+' || first == '-' || first == '@' || first == '\t' ||
+           first == '\r';
+}
+
 void csv_text(struct csv *csv, const char *text)
 {
+    /* Some spreadsheets split at semicolons and tabs too. */
+    static const char special[] = ",\"\r\n;\t";
     start_cell(csv);
     if (!text || !*text)
         return;
-    /* Some spreadsheets split at semicolons and tabs too. */
-    bool quoted = strpbrk(text, ",\"\r\n;\t");
+    size_t plain = strcspn(text, special);
+    bool quoted = text[plain];
     if (quoted)
         line_put(&csv->row, "\"");
-    if (strchr("=+-@\t\r", *text))
+    if (starts_formula(*text))
         line_put(&csv->row, "'");
-    for (const char *quote; quoted && (quote = strchr(text, '"'));) {
+    if (!quoted) {
+        line_put_bytes(&csv->row, text, plain);
+        return;
+    }
+    for (const char *quote; (quote = strchr(text, '"'));) {
         line_put_bytes(&csv->row, text, quote - text);
         line_put(&csv->row, "\"\"");
         text = quote + 1;
     }
     line_put(&csv->row, text);
-    if (quoted)
-        line_put(&csv->row, "\"");
+    line_put(&csv->row, "\"");
 }
 
 void csv_texts(struct csv *csv, const char *const *texts)

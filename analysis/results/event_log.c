@@ -3,7 +3,9 @@
 
 #include "support/document.h"
 
-static inline void write_key(const char *key, struct line_buffer *out)
+/* Inlined, the keys are constants, and so are their lengths. */
+__attribute__((always_inline)) static inline void write_key(const char *key,
+                                                            struct line_buffer *out)
 {
     line_put(out, ",\"");
     line_put(out, key);
@@ -11,7 +13,8 @@ static inline void write_key(const char *key, struct line_buffer *out)
 }
 
 /* Leaves out a text that is NULL or empty. */
-static inline void write_text(const char *key, const char *text, struct line_buffer *out)
+__attribute__((always_inline)) static inline void write_text(const char *key, const char *text,
+                                                             struct line_buffer *out)
 {
     if (!text || !*text)
         return;
@@ -19,7 +22,8 @@ static inline void write_text(const char *key, const char *text, struct line_buf
     document_put_text(out, text);
 }
 
-static inline void write_number(const char *key, double value, struct line_buffer *out)
+__attribute__((always_inline)) static inline void write_number(const char *key, double value,
+                                                               struct line_buffer *out)
 {
     write_key(key, out);
     line_put_exact(out, value);
@@ -107,7 +111,8 @@ static void write_fault(const struct log_line *line, struct line_buffer *out)
 
 void write_log_line(const struct log_line *line, FILE *stream)
 {
-    struct line_buffer out = {.stream = stream};
+    struct line_buffer out;
+    line_open(&out, stream);
     line_put(&out, "{\"time_s\":");
     line_put_exact(&out, line->time_s);
     write_text("what", log_line_name(line), &out);

@@ -32,7 +32,9 @@ static void write_evalys_cells(struct csv *csv, const struct job_record *job,
                                const struct evalys_row *row)
 {
     double turnaround_s = row->finish_s - row->submit_s;
-    csv_text(csv, job_name(job).text);
+    struct job_name name;
+    job_name_write(job, &name);
+    csv_text(csv, name.text);
     csv_text(csv, job->source->name);
     csv_number(csv, row->submit_s);
     csv_number(csv, job->chips);
@@ -169,11 +171,11 @@ void write_chip_table(const struct scenario *scenario, const struct outcome *out
         csv_number(&csv, id);
         csv_number(&csv, pods_find(pods, UNIT_CHIP, id).pod);
         csv_number(&csv, pods_host_of(pods, id));
-        csv_number(&csv, chip->held_s / outcome->end_s);
-        csv_number(&csv, chip->held_s);
+        csv_number(&csv, outcome->held_s[id] / outcome->end_s);
+        csv_number(&csv, outcome->held_s[id]);
         csv_number(&csv, chip->down_s);
         csv_number(&csv, chip->faults);
-        csv_number(&csv, chip->jobs);
+        csv_number(&csv, outcome->starts[id]);
         csv_end_row(&csv);
     }
 }

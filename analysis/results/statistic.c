@@ -22,20 +22,30 @@ static size_t digit_of(double value, int place)
 /* A radix sort: on a year's jobs, qsort would take a tenth of the run. */
 void sort_by_value(struct indexed_value *items, size_t count)
 {
-    _Static_assert(DIGITS % 2 == 0, "the last pass must end in `items`");
+    unsigned(*starts)[RADIX] = allocate(DIGITS, sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+#pragma GCC unroll 6
+        for (int place = 0; place < DIGITS; place++)
+            starts[place][digit_of(items[i].value, place)]++;
+
     struct indexed_value *spare = allocate(count, sizeof *spare);
-    for (int place = 0; place < DIGITS; place++) {
-        const struct indexed_value *from = place % 2 ? spare : items;
-        struct indexed_value *to = place % 2 ? items : spare;
-        size_t starts[RADIX + 1] = {0};
+    struct indexed_value *from = items;
+    for (int place = 0; count > 0 && place < DIGITS; place++) {
+        if (starts[place][digit_of(from->value, place)] == count) /* all have the same digit */
+            continue;
+        for (unsigned digit = 0, start = 0; digit < RADIX; digit++) {
+            start += starts[place][digit];
+            starts[place][digit] = start - starts[place][digit];
+        }
+        struct indexed_value *to = from == items ? spare : items;
         for (size_t i = 0; i < count; i++)
-            starts[digit_of(from[i].value, place) + 1]++;
-        for (size_t digit = 1; digit < RADIX; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            to[starts[digit_of(from[i].value, place)]++] = from[i];
+            to[starts[place][digit_of(from[i].value, place)]++] = from[i];
+        from = to;
     }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
     free(spare);
+    free(starts);
 }
 
 struct statistic statistic_of(const double *sorted, size_t count)

@@ -11,7 +11,7 @@ struct indexed_value {
     size_t index;
 };
 
-/* In ascending order. On a year of jobs, qsort took a tenth of the run. */
+/* In ascending order. Equal values keep theirs. */
 void sort_by_value(struct indexed_value *items, size_t count);
 
 struct statistic statistic_of(const double *sorted, size_t count);

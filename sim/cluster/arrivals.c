@@ -8,7 +8,8 @@ struct source_state {
     const struct job_source *source;
     struct rng_stream streams[STREAMS];
     long long serial;
-    double stream_s; /* of its last arrival, on the clock of its rate profile */
+    double stream_s;     /* of its last arrival, on the clock of its rate profile */
+    double total_weight; /* of its templates */
     struct event next;
 };
 
@@ -19,13 +20,18 @@ struct arrivals {
     struct source_state sources[];
 };
 
-static const struct job_template *draw_template(const struct job_source *source,
-                                                struct rng_stream *stream)
+static double total_weight(const struct job_source *source)
 {
     double total = 0;
     for (int i = 0; i < source->template_count; i++)
         total += source->job_templates[i].weight;
-    double left = rng_stream_uniform(stream) * total;
+    return total;
+}
+
+static const struct job_template *draw_template(struct source_state *state)
+{
+    const struct job_source *source = state->source;
+    double left = rng_stream_uniform(&state->streams[TEMPLATES]) * state->total_weight;
     const struct job_template *chosen = source->job_templates;
     for (int i = 0; i < source->template_count && left >= 0; i++) {
         left -= source->job_templates[i].weight;
@@ -47,8 +53,7 @@ static void submit(struct source_state *state)
     const struct trace_job *logged =
         source->logged_jobs ? &source->logged_jobs[state->serial] : NULL;
     const struct job_template *job_template =
-        logged ? &source->job_templates[logged->class]
-               : draw_template(source, &state->streams[TEMPLATES]);
+        logged ? &source->job_templates[logged->class] : draw_template(state);
     struct jobs *jobs = state->arrivals->services->jobs;
     struct job_record *record = jobs_add_record(jobs, source, job_template, state->serial++);
     if (record)
@@ -106,6 +111,7 @@ struct arrivals *arrivals_start(struct services *services)
     for (size_t i = 0; i < count; i++) {
         struct source_state *state = &arrivals->sources[i];
         *state = (struct source_state){arrivals, &run->config.sources[i],
+                                       .total_weight = total_weight(&run->config.sources[i]),
                                        .next = {arrive, state, PRIORITY_ARRIVALS, .order = i}};
         for (int stream = 0; stream < STREAMS; stream++)
             state->streams[stream] = rng_stream_open(run->config.seed, state->source->key, stream);

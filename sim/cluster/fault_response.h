@@ -7,7 +7,7 @@
 
 struct fault_response {
     struct run_context *run;
-    const struct occupancy *occupancy;
+    struct occupancy *occupancy;
     const struct link_users *links;
     struct jobs *jobs;
     const struct services *services;

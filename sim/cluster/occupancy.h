@@ -15,6 +15,7 @@ struct holding {
 
     double held_chips; /* a shared chip counts as a part */
     struct holder *holders;
+    size_t unlisted_place; /* from 1, while it is not yet listed by chip */
 };
 
 /* One of those on a chip. */
@@ -33,14 +34,14 @@ void occupancy_take(struct occupancy *occupancy, struct holding *holding);
 void occupancy_give_back(struct occupancy *occupancy, struct holding *holding);
 
 /* NULL for a free chip. */
-const struct holder *occupancy_holders(const struct occupancy *occupancy, int chip);
+const struct holder *occupancy_holders(struct occupancy *occupancy, int chip);
 
 /* A chip's speed on this hardware, divided among those who share it. */
 double occupancy_chip_speed(const struct occupancy *occupancy, int chip,
                             const struct hardware *hardware);
 
 /* That of its slowest chip. */
-double occupancy_speed(const struct occupancy *occupancy, const struct holding *holding,
+double occupancy_speed(struct occupancy *occupancy, const struct holding *holding,
                        const struct hardware *hardware);
 
 #endif

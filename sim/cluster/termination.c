@@ -73,7 +73,7 @@ static bool can_be_repaired(const struct run_context *run, const struct podsim_j
     return can;
 }
 
-static bool can_move_again(const struct occupancy *occupancy, const struct holding *holding,
+static bool can_move_again(struct occupancy *occupancy, const struct holding *holding,
                            const struct forecast *forecast)
 {
     for (int i = 0; i < holding->count; i++)
@@ -82,7 +82,7 @@ static bool can_move_again(const struct occupancy *occupancy, const struct holdi
     return occupancy_speed(occupancy, holding, forecast->best) > 0;
 }
 
-bool can_recover(const struct run_context *run, const struct occupancy *occupancy,
+bool can_recover(const struct run_context *run, struct occupancy *occupancy,
                  const struct demands *demands, const struct forecast *forecast)
 {
     int count;

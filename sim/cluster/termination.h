@@ -10,7 +10,7 @@
 bool is_livelocked(const struct run_context *run);
 
 /* For when no job is moving: whether the faults and repairs to come could change that. */
-bool can_recover(const struct run_context *run, const struct occupancy *occupancy,
+bool can_recover(const struct run_context *run, struct occupancy *occupancy,
                  const struct demands *demands, const struct forecast *forecast);
 
 #endif

@@ -153,6 +153,8 @@ void stop_at_next_doubling()
 // that can wait until the next one starts, which after a subsimulation's last round is never.
 void keep_spent_actions(double /*elapsed_s*/)
 {
+    if (bridge->flows.empty())
+        return;
     for (simgrid::kernel::resource::Model *model : bridge->engine->get_all_models())
         if (model->get_started_action_set()->empty())
             for (Action &action : *model->get_finished_action_set()) {

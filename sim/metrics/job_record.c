@@ -74,6 +74,13 @@ static size_t extend(struct job_name *name, size_t length, const char *text)
     return length + more;
 }
 
+static void extend_by_number(struct job_name *name, size_t length, int number)
+{
+    char digits[sizeof "#2147483647"] = "#";
+    *put_whole(digits + 1, number) = '\0';
+    extend(name, length, digits);
+}
+
 void job_name_write(const struct job_record *job, struct job_name *name)
 {
     const char *own = job->job_template->name ? job->job_template->name : job->source->name;
@@ -82,9 +89,9 @@ void job_name_write(const struct job_record *job, struct job_name *name)
     if (logged && logged->id) {
         length = extend(name, extend(name, length, "#"), job->source->logged_ids + logged->id);
         if (logged->repeat)
-            extend(name, extend(name, length, "#"), show_exact(logged->repeat + 1).text);
+            extend_by_number(name, length, logged->repeat + 1);
     } else if (job->source->is_stream) {
-        extend(name, extend(name, length, "#"), show_exact(job->serial).text);
+        extend_by_number(name, length, job->serial);
     }
 }
 

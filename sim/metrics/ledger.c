@@ -21,6 +21,8 @@ struct ledger ledger_open(struct outcome *outcome, const struct hardware *hardwa
     const struct pods *pods = hardware->config.pods;
     int chips = pods->total[UNIT_CHIP];
     outcome->chips = allocate(chips, sizeof *outcome->chips);
+    outcome->held_s = allocate(chips, sizeof *outcome->held_s);
+    outcome->starts = allocate(chips, sizeof *outcome->starts);
     outcome->pools = allocate(pods->kind_count, sizeof *outcome->pools);
     struct ledger ledger = {outcome,
                             hardware,
@@ -194,7 +196,6 @@ static int chips_in_first_pool(const struct pods *pods, const int *chips, int co
 static void note_unheld(struct ledger *ledger, int pool, enum chip_availability availability,
                         int change)
 {
-    charge_all_unheld(ledger);
     ledger->unheld[availability] += change;
     ledger->pools[pool].unheld[availability] += change;
 }
@@ -215,6 +216,8 @@ static void count_unusable(struct ledger *ledger, const int *chips, int count,
 
 void ledger_note_holds(struct ledger *ledger, const int *chips, int count, int sign)
 {
+    if (count > 0)
+        charge_all_unheld(ledger);
     for (int i = 0, pool, within; i < count; i += within) {
         within = chips_in_first_pool(pods_of(ledger), chips + i, count - i, &pool);
         int held[AVAILABILITIES] = {[CHIP_USABLE] = within};
@@ -223,21 +226,21 @@ void ledger_note_holds(struct ledger *ledger, const int *chips, int count, int s
         for (enum chip_availability availability = 0; availability < AVAILABILITIES; availability++)
             note_unheld(ledger, pool, availability, -sign * held[availability]);
     }
-    struct chip_record *records = ledger->outcome->chips;
+    double *held_s = ledger->outcome->held_s;
     double change_s = sign * ledger->now_s; /* the other end of each hold makes up the difference */
     int followed = ledger->follows_chips ? count : 0;
 #pragma GCC unroll 4
     for (int i = 0; i < followed; i++)
-        records[chips[i]].held_s -= change_s;
+        held_s[chips[i]] -= change_s;
 }
 
 void ledger_note_start(const struct ledger *ledger, const int *chips, int count)
 {
-    struct chip_record *records = ledger->outcome->chips;
+    int *starts = ledger->outcome->starts;
     int followed = ledger->follows_chips ? count : 0;
 #pragma GCC unroll 4
     for (int i = 0; i < followed; i++)
-        records[chips[i]].jobs++;
+        starts[chips[i]]++;
 }
 
 void ledger_note_chip(struct ledger *ledger, const struct chip_change *change, bool is_held)
@@ -254,6 +257,7 @@ void ledger_note_chip(struct ledger *ledger, const struct chip_change *change, b
             (chip->availability != CHIP_USABLE) - (change->before.availability != CHIP_USABLE);
     } else {
         int pool = pods_pool_of(pods_of(ledger), UNIT_CHIP, change->chip);
+        charge_all_unheld(ledger);
         note_unheld(ledger, pool, change->before.availability, -1);
         note_unheld(ledger, pool, chip->availability, 1);
     }

@@ -27,6 +27,8 @@ void outcome_release(struct outcome *outcome)
     record_slabs_release(&outcome->slabs);
     free(outcome->jobs.items);
     free(outcome->chips);
+    free(outcome->held_s);
+    free(outcome->starts);
     free(outcome->pools);
     free(outcome->periods.items);
     free(outcome->teams);

@@ -8,12 +8,9 @@
 #include "support/limits.h"
 #include "support/series.h"
 
-/* Its time held and its starts are kept only with details. */
 struct chip_record {
-    double held_s;
     double down_s; /* failed, or too unhealthy to select */
     int faults;
-    int jobs; /* starts */
 };
 
 /* What was spent, and what happened, in some chips or by some jobs. */
@@ -68,6 +65,9 @@ struct outcome {
     struct record_slabs slabs;      /* hold those */
     size_t ended_jobs;              /* completed or rejected */
     struct chip_record *chips;
+    /* By chip, and kept only with details. Every job changes these, so they lie close together. */
+    double *held_s;
+    int *starts;
     struct usage *pools;
     LIST(struct usage) periods; /* by period, then pool; empty without a period */
     struct team_usage *teams;

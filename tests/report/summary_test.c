@@ -1,4 +1,5 @@
 #include "analysis/report/terminal.h"
+#include "analysis/results/statistic.h"
 #include "sample.h"
 #include "suite.h"
 
@@ -119,7 +120,24 @@ START_TEST(the_terminal_shows_the_accounts_in_use_and_the_reasons)
 }
 END_TEST
 
-SUITE(every_job_is_completed_rejected_or_unfinished, waits_cover_queued_jobs_and_not_rejected_ones,
-      turnaround_and_slowdown_cover_completed_work, a_statistic_of_nothing_is_null,
-      each_group_has_the_metrics_of_its_own_jobs, shares_and_cost_follow_from_the_ledger,
+/* Whole numbers share most of their digits, so some passes of the sort are left out. */
+START_TEST(sorting_keeps_equal_values_in_their_order)
+{
+    static const double scales[] = {0, 1, -1024, 0.1};
+    for (size_t scale = 0; scale < LENGTH(scales); scale++) {
+        struct indexed_value items[100];
+        for (size_t i = 0; i < LENGTH(items); i++)
+            items[i] = (struct indexed_value){(double)(i * 5 % 7 + 1) * scales[scale], i};
+        sort_by_value(items, LENGTH(items));
+        for (const struct indexed_value *it = items + 1; it < items + LENGTH(items); it++)
+            ck_assert(it[-1].value < it->value ||
+                      (it[-1].value == it->value && it[-1].index < it->index));
+    }
+}
+END_TEST
+
+SUITE(sorting_keeps_equal_values_in_their_order, every_job_is_completed_rejected_or_unfinished,
+      waits_cover_queued_jobs_and_not_rejected_ones, turnaround_and_slowdown_cover_completed_work,
+      a_statistic_of_nothing_is_null, each_group_has_the_metrics_of_its_own_jobs,
+      shares_and_cost_follow_from_the_ledger,
       the_terminal_shows_the_accounts_in_use_and_the_reasons)

@@ -1,6 +1,7 @@
 #include "suite.h"
 
 #include "support/document.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -173,8 +174,27 @@ START_TEST(text_is_escaped_and_mended)
 }
 END_TEST
 
+START_TEST(an_escape_is_found_wherever_it_stands_in_a_long_text)
+{
+    static const char *const pairs[][2] = {
+        {"\"", "\\\""}, {"\\", "\\\\"}, {"\x1f", "\\u001f"}, {"\xff", "\\ufffd"}, {"µ", "µ"}};
+    static const char plain[] = "plain text, ~ and !#[]";
+    for (size_t i = 0; i < LENGTH(pairs); i++) {
+        for (int at = 0; at < (int)sizeof plain; at++) {
+            char text[64];
+            char expected[64];
+            snprintf(text, sizeof text, "%.*s%s%s", at, plain, pairs[i][0], plain + at);
+            snprintf(expected, sizeof expected, "\"%.*s%s%s\"\n", at, plain, pairs[i][1],
+                     plain + at);
+            writes(json_string_nocheck(text), expected);
+        }
+    }
+}
+END_TEST
+
 SUITE(every_unicode_encoding_of_windows_reads_the_same, what_is_not_text_is_named,
       slips_of_the_hand_get_their_likely_fix, habits_from_other_languages_are_named,
       other_mistakes_give_their_place, nesting_is_limited_outside_strings,
       only_a_regular_file_of_sane_size_is_read, a_few_plain_values_share_a_line,
-      reals_are_short_and_always_valid, text_is_escaped_and_mended)
+      reals_are_short_and_always_valid, text_is_escaped_and_mended,
+      an_escape_is_found_wherever_it_stands_in_a_long_text)

@@ -51,40 +51,51 @@ static json_t *timeline_json(const struct run_page_input *input, const struct cl
 
 struct job_wait {
     int size;
-    long long class; /* its size, or a power of two that is no less */
     double wait_s;
 };
-
-static int by_class_and_wait(const void *a, const void *b)
-{
-    const struct job_wait *first = a;
-    const struct job_wait *second = b;
-    if (first->class != second->class)
-        return first->class < second->class ? -1 : 1;
-    return (first->wait_s > second->wait_s) - (first->wait_s < second->wait_s);
-}
 
 static struct job_wait *list_waits(const struct page_timeline *timeline, double end_s,
                                    size_t *count)
 {
     struct job_wait *waits = allocate(timeline->jobs.count, sizeof *waits);
-    struct int_list sizes = {0};
     const struct attempt_span *attempts = timeline->attempts.items;
     for (size_t row = 0; row < timeline->jobs.count; row++) {
         const struct job_history *job_history = &timeline->jobs.items[row];
-        if (attempts[job_history->first_attempt].ending == REJECTED)
-            continue;
-        waits[(*count)++] = (struct job_wait){job_history->size, job_history->size,
-                                              page_timeline_wait_s(timeline, job_history, end_s)};
-        APPEND(sizes, job_history->size);
+        if (attempts[job_history->first_attempt].ending != REJECTED)
+            waits[(*count)++] = (struct job_wait){
+                job_history->size, page_timeline_wait_s(timeline, job_history, end_s)};
     }
-    sort_unique(&sizes);
-    for (size_t i = 0; i < *count && sizes.count > MAX_SIZES; i++)
-        for (waits[i].class = 1; waits[i].class < waits[i].size;)
-            waits[i].class *= 2;
-    free(sizes.items);
-    qsort(waits, *count, sizeof *waits, by_class_and_wait);
     return waits;
+}
+
+static bool has_many_sizes(const struct job_wait *waits, size_t count)
+{
+    int sizes[MAX_SIZES + 1];
+    int distinct = 0;
+    for (size_t i = 0; i < count && distinct <= MAX_SIZES; i++) {
+        int known = 0;
+        for (sizes[distinct] = waits[i].size; sizes[known] != waits[i].size;)
+            known++;
+        distinct += known == distinct;
+    }
+    return distinct > MAX_SIZES;
+}
+
+/* The classes of the jobs in ascending order, and those of one class by their waits. A class is a
+ * size or, if there are many, a power of two that is no less. */
+static struct indexed_value *sort_into_classes(const struct job_wait *waits, size_t count)
+{
+    struct indexed_value *order = allocate(count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (struct indexed_value){waits[i].wait_s, i};
+    sort_by_value(order, count);
+    bool are_grouped = has_many_sizes(waits, count);
+    for (size_t i = 0; i < count; i++) {
+        int size = waits[order[i].index].size;
+        order[i].value = are_grouped ? exp2(ceil(log2(MAX(size, 1)))) : size;
+    }
+    sort_by_value(order, count);
+    return order;
 }
 
 /* Of all jobs, shown or not. Many sizes are grouped, which the summary's percentiles do not allow.
@@ -93,15 +104,17 @@ static json_t *waits_json(const struct page_timeline *timeline, double end_s)
 {
     size_t count = 0;
     g_autofree struct job_wait *waits = list_waits(timeline, end_s, &count);
+    g_autofree struct indexed_value *order = sort_into_classes(waits, count);
     g_autofree double *waits_s = allocate(count, sizeof *waits_s);
     json_t *list = checked(json_array());
     for (size_t first = 0, end = 0; first < count; first = end) {
-        int least = waits[first].size;
+        int least = waits[order[first].index].size;
         int most = least;
-        for (; end < count && waits[end].class == waits[first].class; end++) {
-            waits_s[end] = waits[end].wait_s;
-            least = MIN(least, waits[end].size);
-            most = MAX(most, waits[end].size);
+        for (; end < count && order[end].value == order[first].value; end++) {
+            const struct job_wait *job = &waits[order[end].index];
+            waits_s[end] = job->wait_s;
+            least = MIN(least, job->size);
+            most = MAX(most, job->size);
         }
         struct statistic statistic = statistic_of(waits_s + first, end - first);
         json_array_append_new(list, json_pack("{s:i, s:i, s:I, s:o}", "least", least, "most", most,

@@ -13,14 +13,28 @@ enum {
 /* Stands where the number was. UTF-8 never has this byte. */
 static const char slot = '\xff';
 
+/* In whole words, which is several times as quick as GLib's check. */
+static size_t ascii_length(const char *text, size_t length)
+{
+    size_t done = 0;
+    for (uint64_t word; done + sizeof word <= length; done += sizeof word) {
+        memcpy(&word, text + done, sizeof word);
+        if (word & 0x8080808080808080U)
+            break;
+    }
+    return done;
+}
+
 /* Replaces bad UTF-8 as the log does, so that a run and its log give one page. */
 static size_t copy_valid(char out[MAX_BYTES], const char *text)
 {
-    const char *end;
-    if (g_utf8_validate(text, -1, &end) && end - text < MAX_BYTES / 2)
-        return stpcpy(out, text) - out;
+    size_t length = strlen(text);
+    if (length < MAX_BYTES / 2 && g_utf8_validate(text + ascii_length(text, length), -1, NULL)) {
+        memcpy(out, text, length + 1);
+        return length;
+    }
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    size_t length = 0;
+    length = 0;
     while (valid[length] && length + sizeof(gunichar) < MAX_BYTES)
         length = g_utf8_next_char(valid + length) - valid;
     g_strlcpy(out, valid, length + 1);
