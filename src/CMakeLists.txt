@@ -7,5 +7,8 @@ target_compile_options(podsim PRIVATE -fno-semantic-interposition)
 target_include_directories(podsim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
 target_link_libraries(podsim PUBLIC Threads::Threads m)
 
-# At -O2, GCC vectorises loops of unknown length only when a pragma asks. This links no OpenMP.
-set_source_files_properties(collective/kernel.c select/place.c PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+# At -O2, GCC vectorises loops of unknown length only when it is asked. This links no OpenMP.
+set_source_files_properties(collective/kernel.c PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+# Every job goes through these loops over its chips, and GCC's pragmas sum up their results slowly.
+set_source_files_properties(select/allocation.c select/bits.c select/place.c select/space.c PROPERTIES
+  COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -80,21 +80,14 @@ static void list_sizes(const struct pod_kind *kind, int index, struct size_steps
     }
 }
 
-/* Which way the largest size may have gone since the last look. */
-struct change {
-    bool may_grow;
-    bool may_shrink;
-};
-
-static struct change change_since_last(struct free_slices *search)
+static struct podsim_space_change change_since_last(struct free_slices *search)
 {
     const struct hardware *hardware = search->hardware;
-    struct change change = {true, true};
+    struct podsim_space_change change = {true, true};
     if (!search->last)
         search->last = checked(podsim_space_clone(hardware->space, NULL));
     else if (search->hardware_changes == hardware->changes && !hardware->links)
-        change = (struct change){podsim_space_has_any_besides(hardware->space, search->last),
-                                 podsim_space_has_any_besides(search->last, hardware->space)};
+        change = podsim_space_change_since(hardware->space, search->last);
     podsim_space_copy(search->last, hardware->space);
     search->hardware_changes = hardware->changes;
     return change;
@@ -102,19 +95,19 @@ static struct change change_since_last(struct free_slices *search)
 
 /* A search that fails is the costly kind, and going on from the last answer seldom needs two. */
 static int largest_free_size(const struct podsim_space *space, struct size_steps *steps,
-                             struct change change)
+                             struct podsim_space_change change)
 {
     const struct podsim_request *requests = steps->requests.items;
     size_t last = steps->free_count;
-    if (steps->has_every_slice && change.may_grow) {
+    if (steps->has_every_slice && change.has_freed) {
         last = steps->requests.count;
-        change.may_shrink = true;
+        change.has_taken = true;
     }
     size_t count = last;
-    while (change.may_grow && count < steps->requests.count &&
+    while (change.has_freed && count < steps->requests.count &&
            podsim_space_fits(space, &requests[count]))
         count++;
-    while (change.may_shrink && count <= last && count > 0 &&
+    while (change.has_taken && count <= last && count > 0 &&
            !podsim_space_fits(space, &requests[count - 1]))
         count--;
     steps->free_count = count;
@@ -132,7 +125,7 @@ int largest_free_slice(struct free_slices *search)
                        search->hardware->views[pods->kinds[i].first[UNIT_POD]].kind,
                        &search->steps[i]);
     }
-    struct change change = change_since_last(search);
+    struct podsim_space_change change = change_since_last(search);
     int largest = 0;
     for (int i = 0; i < pods->kind_count; i++) {
         int own = largest_free_size(search->hardware->space, &search->steps[i], change);

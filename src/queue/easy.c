@@ -24,7 +24,7 @@ struct backfill {
     const struct podsim_job *head;    /* NULL if jobs wait only for quota */
     double shadow_s;
     struct podsim_space *at_shadow; /* at the shadow time; NULL until a job could start */
-    struct fit_result cache[CACHE_SIZE];
+    struct fit_result *cache;       /* with room for CACHE_SIZE */
     int cache_count;
     struct podsim_error *err;
     struct podsim_quota_waits quota_waits;
@@ -246,6 +246,24 @@ static const struct podsim_job *first_from(const struct backfill *pass,
     return !job || job->pools & pools ? job : podsim_queue_next_in(pass->scheduler, job, pools);
 }
 
+/* Goes past the jobs that are too large to start and have been given that reason, as most of a
+ * queue have. It stops where a segment begins. Among teams, the reason may turn into quota. */
+static const struct podsim_job *pass_too_large(const struct backfill *pass,
+                                               const struct podsim_job *job, int *left)
+{
+    if (pass->scheduler->settings.team_count > 0)
+        return job;
+    struct podsim_entry *entry = podsim_entry_of(job);
+    int depth = *left;
+    for (; entry && depth > 0 && !entry->segment && entry->job.wait == PODSIM_WAIT_FOR_CHIPS &&
+           podsim_is_too_large(pass->space, &entry->job) &&
+           entry->job.request->need != PODSIM_NEED_THESE;
+         depth--)
+        entry = podsim_waiting_find(entry->next->to, pass->space->pools);
+    *left = depth;
+    return entry ? &entry->job : NULL;
+}
+
 static bool backfill(struct podsim_scheduler *scheduler, const struct podsim_job *head,
                      uint64_t pools, struct podsim_error *err)
 {
@@ -254,9 +272,14 @@ static bool backfill(struct podsim_scheduler *scheduler, const struct podsim_job
         podsim_queue_next_in(scheduler, scheduler->settings.team_count > 0 ? NULL : head, pools);
     if (!job)
         return true;
-    struct backfill pass = {scheduler,    podsim_scheduler_space(scheduler),
-                            .head = head, .shadow_s = INFINITY,
-                            .err = err,   .quota_waits.scheduler = scheduler};
+    struct fit_result cache[CACHE_SIZE];
+    struct backfill pass = {scheduler,
+                            podsim_scheduler_space(scheduler),
+                            .head = head,
+                            .shadow_s = INFINITY,
+                            .cache = cache,
+                            .err = err,
+                            .quota_waits.scheduler = scheduler};
     if (pass.space->pools & ~pools) {
         pass.space = pass.narrowed = podsim_space_clone(pass.space, err);
         if (!pass.narrowed)
@@ -265,7 +288,8 @@ static bool backfill(struct podsim_scheduler *scheduler, const struct podsim_job
     }
     bool ok = true;
     for (int left = podsim_scheduler_rules(scheduler)->backfill_depth;
-         ok && job && left > 0 && !podsim_space_is_full(pass.space);) {
+         ok && !podsim_space_is_full(pass.space) && (job = pass_too_large(&pass, job, &left)) &&
+         left > 0;) {
         const struct podsim_segment *segment = podsim_waiting_segment(job);
         bool skips = segment && !may_backfill_from(&pass, segment);
         const struct podsim_job *next = skips ? segment->next : podsim_queue_next(scheduler, job);

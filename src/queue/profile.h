@@ -5,13 +5,25 @@
 
 #include "queue/policies.h"
 
-/* What is free from this time until the next period's. */
+/* What is free from this time until the next period's. A reservation may last for hundreds of
+ * periods, so unless chips are shared, it lowers only their counts, and its chips are listed. */
 struct podsim_period {
     double start_s;
     struct podsim_space *space;
-    /* Only reservations that start with it leave less free than before, and only in these words. */
-    bool has_reservation;
-    struct podsim_word_range reserved;
+    int free_chips;       /* in place of the space's own count */
+    bool has_reservation; /* that starts with it; nothing else leaves less free than before */
+};
+
+struct podsim_reserved_word {
+    int word;        /* of a space's bit sets */
+    uint64_t others; /* the chips there that it leaves */
+};
+
+struct podsim_reservation {
+    double start_s;
+    double end_s;
+    int first_word; /* among the profile's */
+    int end_word;
 };
 
 /* Start from all zeroes. It keeps its memory from one pass to the next. */
@@ -21,6 +33,15 @@ struct podsim_profile {
     int count;
     int spares; /* periods after those, whose spaces can be used again */
     int capacity;
+    struct podsim_reservation *reservations; /* those that list their chips */
+    int reservation_count;
+    int reservation_capacity;
+    struct podsim_reserved_word *words;
+    int word_capacity;
+    /* The job whose slot the window holds, or NULL. Most slots are asked for twice running. */
+    const struct podsim_job *found_for;
+    int found_slot;
+    bool is_counted; /* counts may leave less room than the listed chips show */
     struct podsim_error *err;
     const struct podsim_scheduler *scheduler;
 };

@@ -14,28 +14,26 @@ void podsim_allocation_release(struct podsim_allocation *allocation)
     *allocation = (struct podsim_allocation){0};
 }
 
-/* Chips mostly come in rows of four or more. */
-static bool begins_row(const int *chips, const int *end)
-{
-    return end - chips >= 4 && chips[1] == chips[0] + 1 && chips[2] == chips[0] + 2 &&
-           chips[3] == chips[0] + 3;
-}
-
-/* Loose chips mostly fill whole words. The compiler vectorises this loop. */
-static bool begins_word(const int *chips, const int *end, unsigned local)
-{
-    if (end - chips < WORD_BITS || chips[WORD_BITS - 1] != chips[0] + WORD_BITS - 1 ||
-        local % WORD_BITS != 0)
-        return false;
-    int differences = 0;
-    for (int i = 0; i < WORD_BITS; i++)
-        differences |= chips[i] ^ (chips[0] + i);
-    return differences == 0;
-}
-
 static int least_of(int a, int b)
 {
     return a < b ? a : b;
+}
+
+/* Slices mostly come in rows of four. */
+static bool begins_row(const int *chips)
+{
+    return chips[1] == chips[0] + 1 && chips[2] == chips[0] + 2 && chips[3] == chips[0] + 3;
+}
+
+/* Loose chips mostly come in far longer runs. The compiler vectorises this loop. */
+static bool begins_run(const int *chips, int length)
+{
+    if (chips[length - 1] != chips[0] + length - 1)
+        return false;
+    int differences = 0;
+    for (int i = 0; i < length; i++)
+        differences |= chips[i] ^ (chips[0] + i);
+    return differences == 0;
 }
 
 /* Gathers the first chip, and those after it in the same pod, into the scratch bits, and lists the
@@ -49,15 +47,16 @@ static const int *gather(const struct podsim_space_shared *shared, int pod, cons
     struct podsim_word_mask *mask = footing->masks + footing->count;
     for (unsigned local; chips < end && (local = *chips - first) < size;) {
         uint64_t *word = bits + local / WORD_BITS;
-        uint64_t row = (uint64_t)15 << local % WORD_BITS;
-        if (begins_word(chips, end, local) && local + WORD_BITS <= size && *word == 0) {
-            row = UINT64_MAX;
-            chips += WORD_BITS;
-        } else if (local % WORD_BITS <= WORD_BITS - 4 && local + 4 <= size && !(*word & row) &&
-                   begins_row(chips, end)) {
+        int offset = (int)(local % WORD_BITS);
+        uint64_t row = (uint64_t)15 << offset;
+        int rest = least_of(WORD_BITS - offset, (int)(end - chips)); /* of the word */
+        if (rest > 4 && begins_run(chips, rest) && local + rest <= size && *word >> offset == 0) {
+            row = bits_low(rest) << offset;
+            chips += rest;
+        } else if (rest >= 4 && local + 4 <= size && !(*word & row) && begins_row(chips)) {
             chips += 4;
-        } else if (!(*word & bits_mask((int)local))) {
-            row = bits_mask((int)local);
+        } else if (!(*word & bits_mask(offset))) {
+            row = bits_mask(offset);
             chips++;
         } else {
             break;
@@ -144,10 +143,9 @@ void podsim_allocation_visit(const struct podsim_allocation *allocation,
         uint64_t rest = shared->scratch_bits[at.word];
         shared->scratch_bits[at.word] = 0;
         for (left -= rest != 0; rest;) {
-            int start = __builtin_ctzll(rest);
-            uint64_t carried = rest + bits_mask(start); /* to just past the run */
-            visit(context, first + start, (carried ? __builtin_ctzll(carried) : WORD_BITS) - start);
-            rest &= carried;
+            int start;
+            int length = bits_take_run(&rest, &start);
+            visit(context, first + start, length);
         }
     }
 }

@@ -86,32 +86,29 @@ static inline int bits_count(const uint64_t *bits, int first, int length)
 /* The first member from `chip` on; `end` or more if there is none before that. */
 static inline int bits_next(const uint64_t *bits, int chip, int end)
 {
-    while (chip < end) {
-        uint64_t rest = bits[(unsigned)chip / WORD_BITS] >> ((unsigned)chip % WORD_BITS);
-        if (rest)
-            return chip + __builtin_ctzll(rest);
-        chip += WORD_BITS - chip % WORD_BITS;
-    }
+    if (chip >= end)
+        return end;
+    const uint64_t *word = bits + (unsigned)chip / WORD_BITS;
+    uint64_t rest = *word >> (unsigned)chip % WORD_BITS;
+    if (rest)
+        return chip + __builtin_ctzll(rest);
+    for (const uint64_t *last = bits + (unsigned)(end - 1) / WORD_BITS; word < last;)
+        if (*++word)
+            return (int)(word - bits) * WORD_BITS + __builtin_ctzll(*word);
     return end;
 }
 
-/* Lists the first members of `end` chips, up to `most`, and returns how many. */
-static inline int bits_list(const uint64_t *bits, int end, int most, int *chips)
+/* Strikes the lowest run of members from a word that has one. Stores its start, and returns its
+ * length. */
+static inline int bits_take_run(uint64_t *word, int *start)
 {
-    int count = 0;
-    for (int first = 0; first < end && count < most; first += WORD_BITS) {
-        uint64_t rest = *bits++;
-        if (rest == UINT64_MAX && count + WORD_BITS <= most) {
-            int *word = chips + count;
-            for (int i = 0; i < WORD_BITS; i++)
-                word[i] = first + i;
-            count += WORD_BITS;
-            continue;
-        }
-        for (; rest && count < most; rest &= rest - 1)
-            chips[count++] = first + __builtin_ctzll(rest);
-    }
-    return count;
+    *start = __builtin_ctzll(*word);
+    uint64_t carried = *word + bits_mask(*start); /* to just past the run */
+    *word &= carried;
+    return (carried ? __builtin_ctzll(carried) : WORD_BITS) - *start;
 }
+
+/* Lists the first members of `end` chips, up to `most`, and returns how many. */
+int podsim_bits_list(const uint64_t *bits, int end, int most, int *chips);
 
 #endif

@@ -3,6 +3,7 @@
 #define PODSIM_SELECT_BOX_H
 
 #include "podsim/slice.h"
+#include "topology/internal.h"
 
 /* A slice's chips are listed in the order of its own shape, however that is turned in the pod. */
 struct podsim_slice {
@@ -34,7 +35,28 @@ struct podsim_rotation {
 int podsim_rotations(const struct podsim_pod *pod, const struct podsim_shape *shape,
                      struct podsim_rotation rotations[PODSIM_ROTATIONS]);
 
-/* Whether a box may start at these coordinates: in line with hosts, and within the pod or cube. */
+/* Whether a box can use the axis's wraparound links. A twisted one leads to another row. */
+static inline bool podsim_box_may_wrap(const struct podsim_pod *pod, int axis)
+{
+    const struct podsim_topology_spec *spec = &pod->topology->spec;
+    return !pod->optical && spec->wrap[axis] && spec->shape.size[axis] != pod->topology->twist;
+}
+
+/* Whether a box may start at this coordinate: in line with hosts, and within the pod or cube. */
+static inline bool podsim_may_start_along(const struct podsim_pod *pod,
+                                          const struct podsim_rotation *rotation, int axis, int at)
+{
+    int length = rotation->length[axis];
+    int host = pod->host.size[axis];
+    int into_host = host > 1 ? at % host : 0;
+    if (into_host > 0 && (into_host + length > host || into_host % length != 0))
+        return false;
+    int size = pod->optical ? PODSIM_CUBE_EDGE : pod->topology->spec.shape.size[axis];
+    int start = pod->optical ? at % PODSIM_CUBE_EDGE : at;
+    return start + length <= size || (podsim_box_may_wrap(pod, axis) && length < size);
+}
+
+/* The same along all axes. */
 bool podsim_may_start(const struct podsim_pod *pod, const struct podsim_rotation *rotation,
                       const int origin[PODSIM_AXES]);
 

@@ -174,14 +174,13 @@ static void sort_chosen(const struct search *search, int pod, int count, uint64_
 {
     int *chips = search->chips;
     int descents = 0;
-#pragma omp simd reduction(+ : descents)
     for (int i = 1; i < count; i++)
         descents += chips[i - 1] > chips[i];
     if (descents == 0)
         return;
     return_bits(search, pod);
     put_chosen(search, count, bits);
-    bits_list(bits, chips_in(search, pod), count, chips);
+    podsim_bits_list(bits, chips_in(search, pod), count, chips);
 }
 
 static bool choose_among(struct search *search, int pod, int wanted, uint64_t *bits)

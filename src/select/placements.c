@@ -28,7 +28,7 @@ struct search {
     int counted_free;
     int blocked_x; /* of the row that last kept a box from being free */
     int blocked_y;
-    struct podsim_rotation rotations[PODSIM_ROTATIONS]; /* of a box */
+    const struct podsim_rotation *rotations; /* of a box */
     int rotation_count;
     struct box best;
     int best_fragmentation;
@@ -106,13 +106,17 @@ static uint64_t free_corners(struct search *search, const int origin[PODSIM_AXES
                           ? free_in_row(search, search->blocked_x, search->blocked_y)
                           : UINT64_MAX;
     /* The last rows block the most boxes still to come. */
+    int x = search->blocked_x;
+    int y = search->blocked_y;
     for (int i = length[0] - 1; common && i >= 0; i--) {
+        x = wrapped(origin[0] + i, size[0]);
         for (int j = length[1] - 1; common && j >= 0; j--) {
-            search->blocked_x = wrapped(origin[0] + i, size[0]);
-            search->blocked_y = wrapped(origin[1] + j, size[1]);
-            common &= free_in_row(search, search->blocked_x, search->blocked_y);
+            y = wrapped(origin[1] + j, size[1]);
+            common &= free_in_row(search, x, y);
         }
     }
+    search->blocked_x = x;
+    search->blocked_y = y;
     for (int run = 1, more; common && run < length[2]; run += more) {
         more = run < length[2] - run ? run : length[2] - run;
         common &= common >> more | common << (size[2] - more);
@@ -439,6 +443,13 @@ static void consider_box(struct search *search, const struct box *box, bool is_b
     }
 }
 
+/* The first from z on. In a row of more than a word, that is each. */
+static int next_corner(uint64_t corners, int z)
+{
+    uint64_t rest = corners >> z % WORD_BITS;
+    return rest ? z + __builtin_ctzll(rest) : INT_MAX;
+}
+
 /* Tries the boxes whose first corner is in the row at `origin`, in the `possible` rotations, a bit
  * for each. Returns whether none could be better than the best. */
 static bool search_row(struct search *search, const int origin[PODSIM_AXES], unsigned possible,
@@ -449,15 +460,15 @@ static bool search_row(struct search *search, const int origin[PODSIM_AXES], uns
     uint64_t corners[PODSIM_ROTATIONS];
     uint64_t any = 0;
     for (int i = 0; i < count; i++) {
-        corners[i] =
-            possible >> i & 1 && podsim_may_start(search->vacancies->pod, &rotations[i], origin)
-                ? free_corners(search, origin, rotations[i].length)
-                : 0;
+        corners[i] = possible >> i & 1 && podsim_may_start_along(search->vacancies->pod,
+                                                                 &rotations[i], 1, origin[1])
+                         ? free_corners(search, origin, rotations[i].length)
+                         : 0;
         any |= corners[i];
     }
     int row_length = search->topology->spec.shape.size[2];
     struct box box = {NULL, {origin[0], origin[1], 0}};
-    for (int z = 0; any && z < row_length; box.origin[2] = ++z) {
+    for (int z = 0; any && z < row_length; box.origin[2] = z = next_corner(any, z + 1)) {
         search->found_disconnected = false;
         for (int i = 0; any & bits_mask(z) && i < count; i++) {
             box.rotation = &rotations[i];
@@ -493,7 +504,7 @@ static bool search_layer(struct search *search, int x, bool is_best_fit)
     const struct podsim_rotation *rotations = search->rotations;
     unsigned possible = 0;
     for (int i = 0; i < search->rotation_count; i++)
-        if (podsim_may_start(search->vacancies->pod, &rotations[i], (int[]){x, 0, 0}) &&
+        if (podsim_may_start_along(search->vacancies->pod, &rotations[i], 0, x) &&
             layers_have_room(search, x, rotations[i].length))
             possible |= 1U << i;
     const int *stride = search->topology->stride;
@@ -510,10 +521,11 @@ static bool search_layer(struct search *search, int x, bool is_best_fit)
     return false;
 }
 
-static bool find_box(struct search *search, bool is_best_fit)
+static bool find_box(struct search *search, struct podsim_rotation rotations[PODSIM_ROTATIONS],
+                     bool is_best_fit)
 {
-    search->rotation_count =
-        podsim_rotations(search->vacancies->pod, search->shape, search->rotations);
+    search->rotations = rotations;
+    search->rotation_count = podsim_rotations(search->vacancies->pod, search->shape, rotations);
     int end = search->rotation_count > 0 ? search->topology->spec.chips : 0;
     int layer = search->topology->stride[0];
     for (int chip = 0; (chip = bits_next(search->vacancies->bits, chip, end)) < end;) {
@@ -525,20 +537,21 @@ static bool find_box(struct search *search, bool is_best_fit)
     return search->best.rotation && is_acceptable(search, &search->best);
 }
 
-static bool place(struct search search, bool is_best_fit)
+static bool place(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
+                  bool twisted, int *chips, bool is_best_fit)
 {
-    const struct podsim_pod *pod = search.vacancies->pod;
-    if (search.twisted && !podsim_may_twist(pod, search.shape))
+    if (twisted && !podsim_may_twist(vacancies->pod, shape))
         return false;
-    if (podsim_is_assembled(pod, search.shape))
-        return find_cubes(&search);
-    return find_box(&search, is_best_fit);
+    struct podsim_rotation rotations[PODSIM_ROTATIONS];
+    struct search search = search_for(vacancies, shape, twisted, chips);
+    return podsim_is_assembled(vacancies->pod, shape) ? find_cubes(&search)
+                                                      : find_box(&search, rotations, is_best_fit);
 }
 
 bool podsim_slice_has_room(const struct podsim_vacancies *vacancies,
                            const struct podsim_shape *shape, bool twisted)
 {
-    return place(search_for(vacancies, shape, twisted, NULL), false);
+    return place(vacancies, shape, twisted, NULL, false);
 }
 
 bool podsim_has_enough_cubes(const struct podsim_vacancies *vacancies,
@@ -578,13 +591,13 @@ bool podsim_slice_at(const struct podsim_vacancies *vacancies, const struct pods
 static bool first_fit(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
                       bool twisted, int *chips)
 {
-    return place(search_for(vacancies, shape, twisted, chips), false);
+    return place(vacancies, shape, twisted, chips, false);
 }
 
 static bool best_fit(const struct podsim_vacancies *vacancies, const struct podsim_shape *shape,
                      bool twisted, int *chips)
 {
-    return place(search_for(vacancies, shape, twisted, chips), true);
+    return place(vacancies, shape, twisted, chips, true);
 }
 
 static const struct podsim_placement placements[] = {

@@ -19,13 +19,6 @@ bool podsim_may_twist(const struct podsim_pod *pod, const struct podsim_shape *s
     return podsim_is_assembled(pod, shape) && podsim_shape_can_twist(shape);
 }
 
-/* Whether a box can use the axis's wraparound links. A twisted one leads to another row. */
-static bool is_ring(const struct podsim_pod *pod, int axis)
-{
-    const struct podsim_topology_spec *spec = &pod->topology->spec;
-    return !pod->optical && spec->wrap[axis] && spec->shape.size[axis] != pod->topology->twist;
-}
-
 static bool fits_in_pod(const struct podsim_pod *pod, const int length[PODSIM_AXES])
 {
     for (int axis = 0; axis < PODSIM_AXES; axis++)
@@ -80,18 +73,9 @@ int podsim_rotations(const struct podsim_pod *pod, const struct podsim_shape *sh
 bool podsim_may_start(const struct podsim_pod *pod, const struct podsim_rotation *rotation,
                       const int origin[PODSIM_AXES])
 {
-    const struct podsim_topology_spec *spec = &pod->topology->spec;
-    for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        int length = rotation->length[axis];
-        int host = pod->host.size[axis];
-        int into_host = host > 1 ? origin[axis] % host : 0;
-        if (into_host > 0 && (into_host % length != 0 || into_host + length > host))
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        if (!podsim_may_start_along(pod, rotation, axis, origin[axis]))
             return false;
-        int size = pod->optical ? PODSIM_CUBE_EDGE : spec->shape.size[axis];
-        int start = pod->optical ? origin[axis] % PODSIM_CUBE_EDGE : origin[axis];
-        if (start + length > size && !(is_ring(pod, axis) && length < size))
-            return false;
-    }
     return true;
 }
 
@@ -130,8 +114,8 @@ static bool orient_box(const struct podsim_pod *pod, const int origin[PODSIM_AXE
         for (int axis = 0; axis < PODSIM_AXES; axis++) {
             matches = matches && rotation->length[order[axis]] == shape->size[axis];
             slice->pod_axis[axis] = order[axis];
-            slice->spec.wrap[axis] =
-                is_ring(pod, order[axis]) && shape->size[axis] == spec->shape.size[order[axis]];
+            slice->spec.wrap[axis] = podsim_box_may_wrap(pod, order[axis]) &&
+                                     shape->size[axis] == spec->shape.size[order[axis]];
         }
         if (matches && podsim_may_start(pod, rotation, origin) &&
             begins_along(pod, shape, order, origin, chips))

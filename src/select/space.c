@@ -140,10 +140,10 @@ struct podsim_space *podsim_space_clone(const struct podsim_space *space, struct
     return clone;
 }
 
-void podsim_space_copy(struct podsim_space *clone, const struct podsim_space *space)
+static void copy_sets(struct podsim_space *clone, const struct podsim_space *space, int sets)
 {
     const struct podsim_space_shared *shared = space->shared;
-    memcpy(clone->free, space->free, BIT_SETS * sizeof *clone->free * words_of(shared));
+    memcpy(clone->free, space->free, sets * sizeof *clone->free * words_of(shared));
     memcpy(clone->free_in_pod, space->free_in_pod,
            POD_COUNTS * sizeof(int) * shared->fleet->pod_count);
     clone->free_chips = space->free_chips;
@@ -151,6 +151,16 @@ void podsim_space_copy(struct podsim_space *clone, const struct podsim_space *sp
     clone->repaired_by_s = space->repaired_by_s;
     if (clone->used_bytes && space->used_bytes)
         memcpy(clone->used_bytes, space->used_bytes, chips_of(shared) * sizeof(uint64_t));
+}
+
+void podsim_space_copy(struct podsim_space *clone, const struct podsim_space *space)
+{
+    copy_sets(clone, space, BIT_SETS);
+}
+
+void podsim_space_copy_room(struct podsim_space *clone, const struct podsim_space *space)
+{
+    copy_sets(clone, space, space->used_bytes ? BIT_SETS : 1);
 }
 
 void podsim_space_destroy(struct podsim_space *space)
@@ -272,13 +282,17 @@ bool podsim_space_all_free(const struct podsim_space *space,
     return true;
 }
 
-bool podsim_space_has_any_besides(const struct podsim_space *space,
-                                  const struct podsim_space *other)
+struct podsim_space_change podsim_space_change_since(const struct podsim_space *space,
+                                                     const struct podsim_space *before)
 {
-    uint64_t besides = 0;
-    for (int word = 0, words = words_of(space->shared); !besides && word < words; word++)
-        besides |= space->free[word] & ~other->free[word];
-    return besides;
+    uint64_t freed = 0;
+    uint64_t taken = 0;
+    int words = words_of(space->shared);
+    for (int word = 0; word < words; word++) {
+        freed |= space->free[word] & ~before->free[word];
+        taken |= before->free[word] & ~space->free[word];
+    }
+    return (struct podsim_space_change){freed, taken};
 }
 
 int podsim_space_free_chips(const struct podsim_space *space)
@@ -297,11 +311,6 @@ int podsim_space_free_in_pools(const struct podsim_space *space, uint64_t pools)
     return count;
 }
 
-bool podsim_space_is_full(const struct podsim_space *space)
-{
-    return space->free_chips == 0 && !space->used_bytes;
-}
-
 bool podsim_space_can_give(const struct podsim_space *space, int pod, int chip, uint64_t share)
 {
     const struct podsim_space_shared *shared = space->shared;
@@ -317,8 +326,10 @@ bool podsim_space_can_give(const struct podsim_space *space, int pod, int chip, 
 }
 
 /* For masks of one pod. */
-static inline void hold(struct podsim_space *space, const struct podsim_word_mask *mask,
-                        const struct podsim_word_mask *end, bool held)
+static inline __attribute__((always_inline)) void hold(struct podsim_space *space,
+                                                       const struct podsim_word_mask *mask,
+                                                       const struct podsim_word_mask *end,
+                                                       bool held)
 {
     int pod = mask->pod;
     for (const struct podsim_word_mask *it = mask; space->shared->has_power_caps && it < end; it++)
@@ -375,8 +386,7 @@ static uint64_t bytes_gone(const struct podsim_space *space, int chip)
     return UINT64_MAX;
 }
 
-void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other,
-                            struct podsim_word_range words)
+void podsim_space_limit(struct podsim_space *space, const struct podsim_space *other)
 {
     const struct podsim_space_shared *shared = space->shared;
     for (int chip = 0; space->used_bytes && chip < chips_of(shared); chip++) {
@@ -385,14 +395,20 @@ void podsim_space_intersect(struct podsim_space *space, const struct podsim_spac
         uint64_t most = here > there ? here : there;
         space->used_bytes[chip] = most == UINT64_MAX ? 0 : most;
     }
-    for (int word = words.first; word < words.end; word++)
-        space->free[word] &= other->free[word];
+
     for (int pod = 0; pod < shared->fleet->pod_count; pod++) {
         if (other->free_in_pod[pod] < space->free_in_pod[pod])
             space->free_in_pod[pod] = other->free_in_pod[pod];
         if (other->held_in_pod[pod] > space->held_in_pod[pod])
             space->held_in_pod[pod] = other->held_in_pod[pod];
     }
+}
+
+void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other)
+{
+    podsim_space_limit(space, other);
+    for (int word = 0, words = words_of(space->shared); word < words; word++)
+        space->free[word] &= other->free[word];
 }
 
 void podsim_space_recount(struct podsim_space *space)
@@ -411,7 +427,7 @@ void podsim_space_recount(struct podsim_space *space)
 
 void podsim_space_restrict(struct podsim_space *clone, const struct podsim_space *other)
 {
-    podsim_space_intersect(clone, other, (struct podsim_word_range){0, words_of(clone->shared)});
+    podsim_space_intersect(clone, other);
     podsim_space_recount(clone);
     for (int word = 0, words = words_of(clone->shared); word < words; word++)
         clone->usable[word] &= other->usable[word];

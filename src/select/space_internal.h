@@ -58,6 +58,10 @@ struct podsim_footing {
 /* Makes a clone like `space` again, without allocating. */
 void podsim_space_copy(struct podsim_space *clone, const struct podsim_space *space);
 
+/* The same for what a search for room reads. Unless the fleet shares chips, the clone is then fit
+ * for nothing else. */
+void podsim_space_copy_room(struct podsim_space *clone, const struct podsim_space *space);
+
 /* Also frees the chip, unless it is held. */
 void podsim_space_mark_usable(struct podsim_space *space, int chip, bool usable);
 
@@ -78,17 +82,18 @@ static inline int podsim_space_room_in(const struct podsim_space *space, int pod
 }
 
 /* Whether nothing at all could start: no chip is free, and none can be shared. */
-bool podsim_space_is_full(const struct podsim_space *space);
+static inline bool podsim_space_is_full(const struct podsim_space *space)
+{
+    return space->free_chips == 0 && !space->used_bytes;
+}
 
-struct podsim_word_range {
-    int first;
-    int end;
-};
+/* Leaves each pod no more chips, and each shared chip no more room, than it has in `other`. Which
+ * chips are free stays as it is. */
+void podsim_space_limit(struct podsim_space *space, const struct podsim_space *other);
 
-/* Leave free only what is free in `other` too, given that nothing more is taken there outside these
- * words. After many of the first, one of the second will do. */
-void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other,
-                            struct podsim_word_range words);
+/* Also leaves free only what is free in `other` too. Until a recount, the counts may be too high.
+ */
+void podsim_space_intersect(struct podsim_space *space, const struct podsim_space *other);
 void podsim_space_recount(struct podsim_space *space);
 
 /* A no from this stays true with fewer free chips. One from podsim_space_has_room may not, since
@@ -103,9 +108,13 @@ bool podsim_space_may_fit(const struct podsim_space *space, const struct podsim_
 bool podsim_space_search_is_complete(const struct podsim_space *space,
                                      const struct podsim_request *request);
 
-/* Whether a chip is free here that is not in `other`. */
-bool podsim_space_has_any_besides(const struct podsim_space *space,
-                                  const struct podsim_space *other);
+struct podsim_space_change {
+    bool has_freed; /* any chip */
+    bool has_taken;
+};
+
+struct podsim_space_change podsim_space_change_since(const struct podsim_space *space,
+                                                     const struct podsim_space *before);
 
 /* Whether every chip of an allocation is free. */
 bool podsim_space_all_free(const struct podsim_space *space,

@@ -94,7 +94,7 @@ static bool by_id(const struct podsim_candidates *candidates, int count, int *ch
                   struct podsim_error *err)
 {
     (void)err;
-    return bits_list(candidates->bits, candidates->roster->chips, count, chips) == count;
+    return podsim_bits_list(candidates->bits, candidates->roster->chips, count, chips) == count;
 }
 
 static bool by_load(const struct podsim_candidates *candidates, int count, int *chips,

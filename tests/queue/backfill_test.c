@@ -96,24 +96,65 @@ static void conservative_pass(const struct task *tasks, int *starts, int now_s, 
     }
 }
 
+static bool has_event(const struct task *tasks, const int *starts, int now_s)
+{
+    for (int i = 0; i < TASKS; i++)
+        if (tasks[i].submit_s == now_s ||
+            (starts[i] != NEVER && starts[i] + tasks[i].run_s == now_s))
+            return true;
+    return false;
+}
+
 /* When tasks end early, all that wait are booked afresh, however far off. */
 static void conservative_to_depth(const struct task *tasks, int *starts, int depth)
 {
     for (int i = 0; i < TASKS; i++)
         starts[i] = NEVER;
-    for (int now_s = 0; now_s < HORIZON_S; now_s++) {
-        bool has_event = false;
-        for (int i = 0; i < TASKS; i++)
-            has_event |= tasks[i].submit_s == now_s ||
-                         (starts[i] != NEVER && starts[i] + tasks[i].run_s == now_s);
-        if (has_event)
+    for (int now_s = 0; now_s < HORIZON_S; now_s++)
+        if (has_event(tasks, starts, now_s))
             conservative_pass(tasks, starts, now_s, depth);
-    }
 }
 
 static void conservative_afresh(const struct task *tasks, int *starts)
 {
     conservative_to_depth(tasks, starts, TASKS);
+}
+
+/* The chips, a bit for each, of the lowest run on the chain that stays free; 0 if there is none. */
+static unsigned lowest_run(const unsigned *used, const struct task *task, int start_s)
+{
+    unsigned taken = 0;
+    for (int at_s = start_s; at_s < start_s + task->estimate_s; at_s++)
+        taken |= used[at_s];
+    unsigned run = (1U << task->request.shape.size[0]) - 1;
+    while (run < 1U << POD && run & taken)
+        run <<= 1;
+    return run < 1U << POD ? run : 0;
+}
+
+static void book_run(unsigned *used, unsigned run, int from_s, int to_s)
+{
+    for (int at_s = from_s; at_s < to_s; at_s++)
+        used[at_s] |= run;
+}
+
+/* Slices book their very chips. */
+static void conservative_slice_pass(const struct task *tasks, int *starts, unsigned *runs,
+                                    int now_s)
+{
+    unsigned used[2 * HORIZON_S] = {0};
+    for (int i = 0; i < TASKS; i++)
+        if (starts[i] != NEVER && starts[i] + tasks[i].run_s > now_s)
+            book_run(used, runs[i], now_s, starts[i] + tasks[i].estimate_s);
+    for (int i = 0; i < TASKS && tasks[i].submit_s <= now_s; i++) {
+        if (starts[i] != NEVER)
+            continue;
+        int start_s = now_s;
+        while (!(runs[i] = lowest_run(used, &tasks[i], start_s)))
+            start_s++;
+        book_run(used, runs[i], start_s, start_s + tasks[i].estimate_s);
+        starts[i] = start_s == now_s ? now_s : NEVER;
+    }
 }
 
 static void require_starts(struct podsim_scheduler_settings settings, struct task *tasks,
@@ -153,6 +194,25 @@ START_TEST(conservative_matches_the_textbook)
 {
     compare("conservative", textbook_conservative, true);
     compare("conservative", conservative_afresh, false);
+}
+END_TEST
+
+START_TEST(conservative_books_slices_as_a_search_of_every_second_does)
+{
+    for (int seed = 0; seed < SEEDS / 2; seed++) {
+        struct task tasks[TASKS];
+        int starts[TASKS];
+        unsigned runs[TASKS];
+        draw_counts(seed, seed % 2, tasks);
+        for (int i = 0; i < TASKS; i++) {
+            tasks[i].request = slices(1, 1 + tasks[i].request.chips / 2, 1, 1);
+            starts[i] = NEVER;
+        }
+        for (int now_s = 0; now_s < HORIZON_S; now_s++)
+            if (has_event(tasks, starts, now_s))
+                conservative_slice_pass(tasks, starts, runs, now_s);
+        require_starts(policy_named("conservative"), tasks, starts, seed);
+    }
 }
 END_TEST
 
@@ -333,6 +393,7 @@ START_TEST(every_policy_finishes_every_job_under_preemption)
 END_TEST
 
 SUITE(easy_matches_the_textbook, conservative_matches_the_textbook,
+      conservative_books_slices_as_a_search_of_every_second_does,
       conservative_keeps_to_its_depth_while_jobs_jump_the_queue,
       backfill_never_delays_the_head_whatever_the_shapes,
       fair_share_matches_its_definition_however_fast_usage_fades,
