@@ -19,6 +19,9 @@ json_t *document_load(const char *path, struct podsim_error *err);
 /* The same for a file that Python wrote, in which Infinity is read as null. */
 json_t *document_load_from_python(const char *path, struct podsim_error *err);
 
+/* As document_load, with like values of a key held once, as json_sharing.h describes. */
+json_t *document_load_sharing(const char *path, const char *key, struct podsim_error *err);
+
 /* As document_load, for bytes in memory; `name` stands for the file in errors. */
 json_t *document_parse(const char *bytes, size_t length, const char *name,
                        struct podsim_error *err);

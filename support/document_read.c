@@ -3,6 +3,7 @@
 
 #include "support/decoder.h"
 #include "support/json_advice.h"
+#include "support/json_sharing.h"
 #include "support/memory.h"
 #include "support/names.h"
 #include "support/quantity.h"
@@ -21,6 +22,11 @@ struct source {
     size_t length;
     const char *name;
     struct podsim_error *err;
+};
+
+struct read_options {
+    bool is_from_python;
+    const char *shared_key; /* or NULL */
 };
 
 static bool refuse_file(const char *name, const char *cause, struct podsim_error *err)
@@ -117,8 +123,8 @@ static void blank_infinities(char *text)
     }
 }
 
-static json_t *parse(const char *bytes, size_t length, const char *name, bool is_from_python,
-                     struct podsim_error *err)
+static json_t *parse(const char *bytes, size_t length, const char *name,
+                     struct read_options options, struct podsim_error *err)
 {
     if (length > DOCUMENT_MAX_BYTES) {
         refuse_size(name, err);
@@ -128,10 +134,13 @@ static json_t *parse(const char *bytes, size_t length, const char *name, bool is
     struct source source = {text, .name = name, .err = err};
     if (!decode_source(&source, bytes, length) || !check_depth(&source))
         return NULL;
-    if (is_from_python)
+    if (options.is_from_python)
         blank_infinities(text);
+    json_t *json = options.shared_key ? json_parse_sharing(text, options.shared_key) : NULL;
+    if (json)
+        return json;
     json_error_t error;
-    json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
+    json = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
     if (!json)
         explain(&source, &error);
     return json;
@@ -139,7 +148,7 @@ static json_t *parse(const char *bytes, size_t length, const char *name, bool is
 
 json_t *document_parse(const char *bytes, size_t length, const char *name, struct podsim_error *err)
 {
-    return parse(bytes, length, name, false, err);
+    return parse(bytes, length, name, (struct read_options){0}, err);
 }
 
 static bool measure_file(int file, const char *path, size_t *size, struct podsim_error *err)
@@ -157,7 +166,8 @@ static bool measure_file(int file, const char *path, size_t *size, struct podsim
     return true;
 }
 
-static json_t *read_file(int file, const char *path, bool is_from_python, struct podsim_error *err)
+static json_t *read_file(int file, const char *path, struct read_options options,
+                         struct podsim_error *err)
 {
     size_t size = 0;
     if (!measure_file(file, path, &size, err))
@@ -169,12 +179,12 @@ static json_t *read_file(int file, const char *path, bool is_from_python, struct
     while (used < size && (got = read(file, bytes + used, size - used)) > 0)
         used += (size_t)got;
     if (got >= 0)
-        return parse(bytes, used, path, is_from_python, err);
+        return parse(bytes, used, path, options, err);
     refuse_file(path, strerror(errno), err);
     return NULL;
 }
 
-static json_t *load(const char *path, bool is_from_python, struct podsim_error *err)
+static json_t *load(const char *path, struct read_options options, struct podsim_error *err)
 {
     /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -182,17 +192,22 @@ static json_t *load(const char *path, bool is_from_python, struct podsim_error *
         refuse_file(path, strerror(errno), err);
         return NULL;
     }
-    json_t *json = read_file(file, path, is_from_python, err);
+    json_t *json = read_file(file, path, options, err);
     close(file);
     return json;
 }
 
 json_t *document_load(const char *path, struct podsim_error *err)
 {
-    return load(path, false, err);
+    return load(path, (struct read_options){0}, err);
 }
 
 json_t *document_load_from_python(const char *path, struct podsim_error *err)
 {
-    return load(path, true, err);
+    return load(path, (struct read_options){.is_from_python = true}, err);
+}
+
+json_t *document_load_sharing(const char *path, const char *key, struct podsim_error *err)
+{
+    return load(path, (struct read_options){.shared_key = key}, err);
 }

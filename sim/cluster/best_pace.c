@@ -96,7 +96,12 @@ double best_unit_s(struct best_paces *paces, const struct job_record *job,
         return INFINITY;
     struct search search = {paces->run, job_template,
                             hardware_pod_of(paces->run->empty, held->chips[0])->kind, INFINITY};
-    const void *key[] = {job_template, search.pool};
+    /* There may be a template for each job, and many with the same step. */
+    const struct workload *workload = job_template->workload;
+    const struct step *step = workload->traits.written_step;
+    const void *key[] = {step && workload->type->step_count(workload->spec) > 0 ? (const void *)step
+                                                                                : job_template,
+                         job_template->request, search.pool};
     void **place = table_place(&paces->known, key, sizeof key);
     if (!*place) {
         if (!(need == PODSIM_NEED_SLICE ? try_slices(&search)

@@ -297,5 +297,6 @@ bool read_jobs(const struct field *root, struct scenario *scenario)
     table_release(&reader.names, NULL);
     table_release(&reader.keys, free);
     table_release(&scenario->user_numbers, free);
+    table_release(&scenario->shared_work, NULL);
     return read;
 }

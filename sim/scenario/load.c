@@ -145,7 +145,8 @@ struct scenario *scenario_read(json_t *document, const char *path, const struct 
 struct scenario *scenario_load(const char *path, const struct settings *settings,
                                struct podsim_error *err)
 {
-    json_t *document = document_load(path, err);
+    /* Named jobs that were generated from a log each spell out their steps, and most are alike. */
+    json_t *document = document_load_sharing(path, "step", err);
     return document ? scenario_read(document, path, settings, err) : NULL;
 }
 

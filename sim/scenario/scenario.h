@@ -64,8 +64,9 @@ struct scenario {
     struct table tiers;
     struct table team_numbers;
     struct table user_numbers;    /* while jobs are read */
+    struct table shared_work;     /* likewise; for workloads to use */
     struct table language_models; /* by the JSON that describes them */
-    struct table program_numbers; /* likewise */
+    struct table program_numbers; /* by that too */
     LIST(struct imported_program *) programs;
     json_t *configs;     /* the config.json files that jobs name, by that name */
     json_t *checkpoints; /* of every template that has one, with the defaults merged in */

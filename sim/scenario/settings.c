@@ -181,15 +181,17 @@ static bool assign(json_t *parent, const struct segment *segment, int left, json
     const char *key = field_spelling(parent, segment->key);
     key = key ? key : segment->key;
     json_t *child = in_list ? json_array_get(parent, index) : json_object_get(parent, key);
-    if (left == 1 || !(json_is_object(child) || json_is_array(child))) {
-        child = left == 1 ? value : long_form(key, child);
-        child = child ? child : checked(json_object());
-        if (in_list ? json_array_set_new(parent, index, child)
-                    : json_object_set_new(parent, key, child)) {
-            if (left > 1)
-                json_decref(value);
-            return podsim_fail(err, PODSIM_INVALID, "the path is not valid UTF-8");
-        }
+    if (left == 1)
+        child = value;
+    else if (json_is_object(child) || json_is_array(child))
+        child = checked(json_copy(child)); /* like jobs may share it */
+    else if (!(child = long_form(key, child)))
+        child = checked(json_object());
+    if (in_list ? json_array_set_new(parent, index, child)
+                : json_object_set_new(parent, key, child)) {
+        if (left > 1)
+            json_decref(value);
+        return podsim_fail(err, PODSIM_INVALID, "the path is not valid UTF-8");
     }
     return left == 1 || assign(child, segment + 1, left - 1, value, err);
 }

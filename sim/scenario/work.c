@@ -74,7 +74,8 @@ bool read_work(const struct field *job, struct scenario *scenario,
                                          scenario,
                                          read_language_model,
                                          read_request_log,
-                                         read_program};
+                                         read_program,
+                                         &scenario->shared_work};
     if (!type->read(&input, &workload->spec, &workload->traits))
         return false;
 

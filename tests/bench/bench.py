@@ -161,16 +161,19 @@ def backfill(jobs: int, load: float) -> Scenario:
                       "mix": mix}]}
 
 
-def year(days: float = 365, pods: int = 1, rate: float = 1, link_faults: bool = False) -> Scenario:
+def year(days: float = 365, pods: int = 1, rate: float = 1, link_rate: float = 0) -> Scenario:
     """Seven shapes, about as popular as in Google's v4 fleet, each with four sizes of all-reduce.
 
-    `rate` makes jobs that many times as frequent, and as much shorter."""
+    `rate` makes jobs that many times as frequent, and as much shorter. With a `link_rate`, links
+    fail so many times as often as usual, and switches fail too."""
     shapes = {"2x2x1": 20, "2x2x4": 9, "4x4x4": 14, "4x4x8": 18, "4x8x8": 12, "8x8x8": 13,
               "8x8x16": 4}
     mix = [{"weight": weight, "slice": shape,
             "step": [{"compute": "1s"}, {"collective": "all_reduce", "bytes": f"{size}GiB"}]}
            for shape, weight in shapes.items() for size in (1, 2, 4, 8)]
-    faults = [("host", 1250)] + ([("link", 20000), ("ocs", 2500)] if link_faults else [])
+    faults = [("host", 1250.0)]
+    if link_rate:
+        faults += [("link", 20000 / link_rate), ("ocs", 2500)]
     return {"pod": {"device": "v5p", "count": pods}, "until": f"{days}d",
             "scheduler": {"queue": "easy"},
             "jobs": [{"every": {"exponential": f"{315 / pods / rate}s"}, "mix": mix,
@@ -226,6 +229,17 @@ def named_jobs(count: int) -> Scenario:
                       "duration": f"{600 + job % 1777}s"} for job in range(count)]}
 
 
+def named_jobs_with_steps(count: int, kinds: int) -> Scenario:
+    """Each spells out its own step, of which so many differ."""
+    shapes = ("2x2x1", "2x2x2", "2x2x4", "2x4x4")
+    return {"pod": {"device": "v5p", "shape": "8x8x8"},
+            "jobs": [{"name": f"job{job}", "slice": shapes[job % 4], "submit": f"{job}min",
+                      "steps": 600 + job % 1777,
+                      "step": [{"compute": f"{500_000 + job % kinds}us"},
+                               {"collective": "all_reduce", "bytes": "1GiB"}]}
+                     for job in range(count)]}
+
+
 def waiting_users(count: int) -> Scenario:
     """Each submits one job at the start."""
     return {"pod": {"device": "v5p", "shape": "4x4x4"}, "scheduler": {"queue": "fair_share"},
@@ -270,16 +284,22 @@ def fleet_cases(folder: Path) -> Iterator[Case]:
     yield Case(booked, run(overload(20_000)), "4 s")
     yield Case("  ten times the jobs, conservative", run(overload(200_000)), "15 times",
                compared_to=booked)
-    yield Case("  20,000 on a whole pod, conservative", run(overload(20_000, "16x20x28", 8.5)))
+    yield Case("  20,000 on a whole pod, conservative", run(overload(20_000, "16x20x28", 8.5)),
+               "4 s")
     yield Case("8,000 waiting users, fair_share", run(waiting_users(8000)), "0.5 s")
     yield Case("100,000 named jobs with --out",
                [*run(named_jobs(100_000)), "--out", str(folder / "named")], "250 MB")
+    for name, kinds in (("each with one of 1,000 steps", 1000), ("no two steps alike", 100_000)):
+        yield Case(f"  named jobs, {name}",
+                   [*run(named_jobs_with_steps(100_000, kinds)), "--out", str(folder / "named")],
+                   "250 MB")
     yield Case("a sweep of 10,000 named jobs, two policies",
                ["sweep", *run(named_jobs(10_000))[1:], "--vary", "scheduler.queue=fifo,easy",
                 "--json"], "100 MB")
     fleet = "a year of a v5p pod: 100,000 jobs, host faults"
     yield Case(fleet, run(year()), "1 s")
-    yield Case("  with link and switch faults", run(year(link_faults=True)), "2 s")
+    yield Case("  with link and switch faults", run(year(link_rate=1)), "2 s")
+    yield Case("  with ten times as many link faults", run(year(link_rate=10)))
     yield tenfold("  ten times the jobs, a tenth as long", year(rate=10), fleet)
     yield tenfold("  ten times the horizon", year(days=3650), fleet)
     yield tenfold("  ten times the pods and their jobs", year(pods=10), fleet)

@@ -29,3 +29,10 @@ class NamedJobsTest(ProgramTest):
             self.assertEqual(metrics[f"by_job.j.{number}.wait_s.max"]["mean"], 60 * number)
         self.assertEqual(resumed, first)
         self.assertEqual(json.loads((self.folder / "out" / "study.json").read_text()), first)
+
+    def test_a_setting_changes_the_step_of_one_job_among_like_ones(self):
+        jobs = [{"name": name, "chips": 1, "steps": 10, "step": [{"compute": "1s"}]}
+                for name in "abc"]
+        summary = self.ask("run", self.save("s.json", ideal(*jobs)).name,
+                           "--set", "jobs.b.step[0].compute=3s")
+        self.assertEqual([job["step_time_s"] for job in summary["by_job"].values()], [1, 3, 1])

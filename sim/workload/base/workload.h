@@ -57,6 +57,9 @@ struct workload_input {
      * are as they were written. */
     struct imported_program *(*read_program)(void *context, struct field key,
                                              const struct program_source *source);
+    /* Where a spec may leave what later ones can share, while jobs are read. It frees no value. May
+     * be NULL. */
+    struct table *shared;
 };
 
 /* What a job's time may depend on. `use_links` needs the first; a parameter that no job uses draws

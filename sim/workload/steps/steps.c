@@ -6,9 +6,16 @@
 
 #include <stdlib.h>
 
+/* Jobs that have the very same `step` and request share one. */
+struct written_step {
+    struct step step;
+    unsigned uses;
+    int specs;
+};
+
 struct steps_spec {
     double count;
-    struct step step;
+    struct written_step *written;
 };
 
 // clang-format off
@@ -18,30 +25,49 @@ static const struct key_table keys = {KEY_ROWS(
      .max = MAX_PHASES})};
 // clang-format on
 
-static bool read_spec(const struct workload_input *input, void **out,
-                      struct workload_traits *traits)
+static bool read_step(const struct workload_input *input, struct field list,
+                      struct written_step *out)
 {
-    struct steps_spec *spec = *out = allocate(1, sizeof *spec);
     const struct podsim_request *request = input->request;
-    struct field list = field_key(input->job, "step");
-    struct graph *graph = &spec->step.graph;
-    if (!keys_store(input->job, &keys, ANY_PLACE, spec) ||
-        !phases_read(list, request->need == PODSIM_NEED_SLICE ? &request->shape : NULL, graph))
+    struct graph *graph = &out->step.graph;
+    if (!phases_read(list, request->need == PODSIM_NEED_SLICE ? &request->shape : NULL, graph))
         return false;
     for (const struct op *op = graph->ops.items; op < graph->ops.items + graph->ops.count; op++) {
         if (op->kind == OP_COLLECTIVE &&
             !collective_suits_request(input->pods, request, op->collective, list.err))
             return field_blame(list);
-        traits->uses |= (op->kind == OP_COLLECTIVE ? USES_LINKS | USES_HBM : 0) |
-                        (op->flop > 0 ? USES_FLOPS : 0);
+        out->uses |= (op->kind == OP_COLLECTIVE ? USES_LINKS | USES_HBM : 0) |
+                     (op->flop > 0 ? USES_FLOPS : 0);
     }
-    traits->written_step = &spec->step;
-    return step_compile(*graph, &spec->step, list.err) || field_blame(list);
+    return step_compile(*graph, &out->step, list.err) || field_blame(list);
+}
+
+static bool read_spec(const struct workload_input *input, void **out,
+                      struct workload_traits *traits)
+{
+    struct steps_spec *spec = *out = allocate(1, sizeof *spec);
+    if (!keys_store(input->job, &keys, ANY_PLACE, spec))
+        return false;
+    struct field list = field_key(input->job, "step");
+    const void *key[] = {list.json, input->request};
+    void **place = input->shared ? table_place(input->shared, key, sizeof key) : &(void *){NULL};
+    bool is_new = !*place;
+    spec->written = *place = is_new ? allocate(1, sizeof *spec->written) : *place;
+    spec->written->specs++;
+    if (is_new && !read_step(input, list, spec->written))
+        return false;
+    traits->uses |= spec->written->uses;
+    traits->written_step = &spec->written->step;
+    return true;
 }
 
 static void destroy(void *spec)
 {
-    step_release(&((struct steps_spec *)spec)->step);
+    struct written_step *written = ((struct steps_spec *)spec)->written;
+    if (written && --written->specs == 0) {
+        step_release(&written->step);
+        free(written);
+    }
     free(spec);
 }
 
@@ -66,7 +92,7 @@ static const struct step *step_of(void *spec, const struct job_chips *chips,
 {
     (void)chips;
     (void)err;
-    return &((struct steps_spec *)spec)->step;
+    return &((struct steps_spec *)spec)->written->step;
 }
 
 static double step_count(const void *spec)
