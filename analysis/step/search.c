@@ -16,36 +16,46 @@ static const double messages_a_place = 100000;
  * own, so that a few with large teams cannot use it up. */
 enum { SMALL_TEAM = 32 };
 
+/* Lower bounds on the times of collectives. */
+struct bounds {
+    struct trial chips;
+    struct podsim_layout layout;
+    struct table known; /* by collective */
+};
+
 struct search {
     const struct train_job *job;
     struct device_mesh mesh;
     const struct trial *chips;
-    struct podsim_layout layout;
-    struct table bounds; /* by collective */
+    struct bounds for_all_chips;
+    struct bounds for_stages; /* without faults or slow chips, which slow only their own stage */
     LIST(struct candidate) candidates;
     struct ranking *ranking;
 };
 
 static double collective_bound_s(void *context, const struct collective *collective)
 {
-    struct search *search = context;
-    void **place = table_place(&search->bounds, collective, sizeof *collective);
+    struct bounds *bounds = context;
+    void **place = table_place(&bounds->known, collective, sizeof *collective);
     if (!*place) {
-        struct podsim_call call = collective_call(collective, &search->layout.group);
+        struct podsim_call call = collective_call(collective, &bounds->layout.group);
         double bound_s =
-            search->chips->view->launch_overhead_s + podsim_lower_bound(&call, &search->layout);
+            bounds->chips.view->launch_overhead_s + podsim_lower_bound(&call, &bounds->layout);
         *place = duplicate(&bound_s, 1, sizeof bound_s);
         collective_call_release(&call);
     }
     return *(double *)*place;
 }
 
-/* A slow chip slows only its own stage of a pipeline. */
+static bool is_pipeline(const struct candidate *it)
+{
+    return it->sharding.degrees[PARALLEL_PIPELINE] > 1;
+}
+
 static struct estimator bounds_of(struct search *search, const struct candidate *it)
 {
-    double speed = search->chips->speed;
-    return (struct estimator){collective_bound_s, search,
-                              it->sharding.degrees[PARALLEL_PIPELINE] > 1 ? fmax(speed, 1) : speed};
+    struct bounds *bounds = is_pipeline(it) ? &search->for_stages : &search->for_all_chips;
+    return (struct estimator){collective_bound_s, bounds, bounds->chips.speed};
 }
 
 static double step_bound_s(struct search *search, const struct candidate *it)
@@ -58,7 +68,7 @@ static double step_bound_s(struct search *search, const struct candidate *it)
 static double handicap_of(const struct search *search, const struct candidate *it)
 {
     const struct device_model *device = search->chips->device;
-    bool is_doubted = it->sharding.degrees[PARALLEL_PIPELINE] > 1 && device->hbm_bandwidth > 0 &&
+    bool is_doubted = is_pipeline(it) && device->hbm_bandwidth > 0 &&
                       !is_checked(&it->training, &it->sharding, device);
     return is_doubted ? 1 + UNCHECKED_PERCENT / 100.0 : 1;
 }
@@ -161,17 +171,17 @@ static int by_time(const void *a, const void *b)
 }
 
 /* Puts the collective's simulated time in place of its bound, from now on. */
-static bool tighten(struct search *search, const struct collective *collective)
+static bool tighten(struct bounds *bounds, const struct collective *collective)
 {
     const struct comm_stream stream = {collective, .repeat = 1};
     struct phase phase = {.repeat = 1, .streams = &stream, .stream_count = 1};
-    struct trial trial = *search->chips;
+    struct trial trial = bounds->chips;
     trial.step = &(struct step){&phase, .count = 1};
     struct podsim_error failure;
     double time_s = 0;
     bool timed = time_trial(&trial, &time_s, &failure);
     if (timed)
-        *(double *)*table_place(&search->bounds, collective, sizeof *collective) = time_s;
+        *(double *)*table_place(&bounds->known, collective, sizeof *collective) = time_s;
     return timed;
 }
 
@@ -189,6 +199,18 @@ static int longest_first(const void *a, const void *b)
     return (first->collective > second->collective) - (first->collective < second->collective);
 }
 
+/* A stage may be quicker than all would be together if it meets the others: by sends, by teams that
+ * lie wider apart than the stages, on uplinks or on scattered chips. */
+static bool is_timed_for_all_chips(const struct search *search, const struct candidate *it,
+                                   const struct collective *collective)
+{
+    const struct network_view *view = search->chips->view;
+    return !is_pipeline(it) ||
+           (collective->operation != PODSIM_PERMUTE && view->chips.count == 0 &&
+            view->island_pods.count == 0 &&
+            collective->part.stride <= it->sharding.teams[PARALLEL_PIPELINE].part.stride);
+}
+
 /* Simulates collectives, the longest first, until the step is known to take over `limit_s`. Their
  * times are remembered, so nothing is lost if it does not. */
 static bool is_slower_than(struct search *search, const struct candidate *it, double limit_s)
@@ -196,18 +218,18 @@ static bool is_slower_than(struct search *search, const struct candidate *it, do
     struct graph graph = training_graph(&it->training, &it->sharding, search->chips->device);
     g_autofree struct weighed_collective *list = allocate(graph.ops.count, sizeof *list);
     size_t count = 0;
-    for (const struct op *op = graph.ops.items; op < graph.ops.items + graph.ops.count; op++)
-        if (op->kind == OP_COLLECTIVE)
-            list[count++] = (struct weighed_collective){
-                &op->collective,
-                graph.ops.items[op->loop].repeat * collective_bound_s(search, &op->collective)};
-    qsort(list, count, sizeof *list, longest_first);
     const struct estimator bounds = bounds_of(search, it);
+    for (const struct op *op = graph.ops.items; op < graph.ops.items + graph.ops.count; op++)
+        if (op->kind == OP_COLLECTIVE && is_timed_for_all_chips(search, it, &op->collective))
+            list[count++] = (struct weighed_collective){
+                &op->collective, graph.ops.items[op->loop].repeat *
+                                     collective_bound_s(bounds.context, &op->collective)};
+    qsort(list, count, sizeof *list, longest_first);
     bool is_slower;
     size_t next = 0;
     do
         is_slower = graph_estimate_s(&graph, &bounds, NULL) > limit_s * (1 + 1e-9);
-    while (!is_slower && next < count && tighten(search, list[next++].collective));
+    while (!is_slower && next < count && tighten(bounds.context, list[next++].collective));
     graph_release(&graph);
     return is_slower;
 }
@@ -266,12 +288,23 @@ static bool simulate_candidates(struct search *search, int places, struct podsim
     return true;
 }
 
+static void bounds_release(struct bounds *bounds)
+{
+    table_release(&bounds->known, free);
+    network_layout_release(&bounds->layout);
+}
+
 bool rank_shardings(const struct train_job *job, struct device_mesh mesh, const struct trial *chips,
                     int places, struct ranking *out, struct podsim_error *err)
 {
     *out = (struct ranking){0};
-    struct search search = {job, mesh, chips, .ranking = out};
-    bool sound = network_view_layout(chips->view, &search.layout, err);
+    struct network_view healthy = *chips->view;
+    healthy.impairments.count = 0;
+    struct search search = {job, mesh, chips, {.chips = *chips}, {.chips = *chips}, .ranking = out};
+    search.for_stages.chips.view = &healthy;
+    search.for_stages.chips.speed = fmax(chips->speed, 1);
+    bool sound = network_view_layout(chips->view, &search.for_all_chips.layout, err) &&
+                 network_view_layout(&healthy, &search.for_stages.layout, err);
     struct training training = job->training;
     struct sharding own;
     if (sharding_find(&training, &mesh, &own, NULL)) /* so that only the layouts differ */
@@ -284,8 +317,7 @@ bool rank_shardings(const struct train_job *job, struct device_mesh mesh, const 
         qsort(search.candidates.items, search.candidates.count, sizeof(struct candidate), by_bound);
     sound = sound && simulate_candidates(&search, places, err);
     free(search.candidates.items);
-    table_release(&search.bounds, free);
-
-    network_layout_release(&search.layout);
+    bounds_release(&search.for_all_chips);
+    bounds_release(&search.for_stages);
     return sound;
 }

@@ -62,7 +62,7 @@ void graph_release(struct graph *graph)
 {
     table_release(&graph->groups, free);
     free(graph->joined_streams.items);
-    for (size_t i = 0; i < graph->ops.count; i++)
+    for (size_t i = 0; !graph->borrows_weights && i < graph->ops.count; i++)
         free((void *)graph->ops.items[i].collective.weights);
     free(graph->ops.items);
     free(graph->after.items);

@@ -27,15 +27,15 @@ struct op {
     /* Of OP_COMPUTE, for one chip at full speed. The longer of the two counts. */
     double time_s;
     double flop;
-    struct collective collective; /* of OP_COLLECTIVE; the graph frees its weights */
+    struct collective collective; /* of OP_COLLECTIVE */
     int routine;                  /* of OP_CALL */
     /* From 1, or 0 for none, or from graph_join_streams. In one body, the operations of a stream
      * run one at a time. Of those that are ready, the lowest `order` goes first, and then the
      * first that was added. */
     int stream;
     int order;
-    /* From 1, at the top level of a graph that has `stages`: only that stage does it, and a permute
-     * goes to `to_stage`. Its collectives are written, and timed, as if all stages did them. */
+    /* From 1, of a call at the top level of a graph that has `stages`: only that stage does it, and
+     * a permute goes to `to_stage`. */
     int stage, to_stage;
     int rank; /* from 1, if the ranks have operations of their own; of several, the first */
     bool is_memory_bound; /* for reports: its bytes set its time, and not its FLOP */
@@ -53,12 +53,14 @@ struct graph {
     struct int_list after;
     struct int_list joined_streams; /* runs, each after its length */
     struct table groups;
-    /* Of a pipeline: a rank's place in such a team is its stage. */
+    /* Of a pipeline: a rank's place in such a team is its stage. See stage_graph.h. */
     struct {
         int count;
         unsigned axes;
         struct podsim_part part;
+
     } stages;
+    bool borrows_weights;
 };
 
 /* Adds an operation to the body of `loop`, and returns its index. `after` lists, in ascending

@@ -84,7 +84,7 @@ static void count_runs(struct schedule *schedule)
             int op = body_members(schedule, body)[i];
             if (schedule->index.items[op].body >= 0)
                 schedule->bodies.items[schedule->index.items[op].body].runs +=
-                    body->runs * op_mean_repeat(&schedule->graph, &schedule->graph.ops.items[op]);
+                    body->runs * schedule->graph.ops.items[op].repeat;
         }
     }
 }

@@ -12,7 +12,7 @@ struct body {
     int first, count; /* in `members` */
     int streams;      /* the highest that it uses */
     bool communicates;
-    double runs; /* in one step; those of a pipeline's stages count as a share each */
+    double runs; /* in one step */
 };
 
 struct op_index {
@@ -49,12 +49,6 @@ static inline int body_around(const struct schedule *schedule, const struct op *
 static inline const int *body_members(const struct schedule *schedule, const struct body *body)
 {
     return schedule->members.items + body->first;
-}
-
-/* How often it runs in one run of its body, on the average over a pipeline's stages. */
-static inline double op_mean_repeat(const struct graph *graph, const struct op *op)
-{
-    return op->stage > 0 ? op->repeat / graph->stages.count : op->repeat;
 }
 
 /* How fast the chips compute. */

@@ -115,8 +115,7 @@ static void release_scheduled(struct scheduled_step *scheduled)
 {
     schedule_release(&scheduled->schedule);
     table_release(&scheduled->known_times, free);
-    step_destroy(scheduled->traffic);
-    free(scheduled->kind_of);
+    table_release(&scheduled->apart, step_destroy);
     free(scheduled);
 }
 

@@ -27,10 +27,7 @@ struct phase {
 struct scheduled_step {
     struct schedule schedule;
     struct table known_times; /* for the timer, of memory to free */
-    /* What other jobs meet on shared links: a phase for each kind of collective,
-     * in all its groups at once, and a last one for the time between. */
-    struct step *traffic;
-    int *kind_of; /* by phase: the one of `traffic` that stands for it; -1 if it never runs */
+    struct table apart;       /* of steps, for stage_graph.h */
 };
 
 struct step {

@@ -1,7 +1,5 @@
 #include "sim/graph/step_schedule.h"
 
-#include "sim/graph/step_traffic.h"
-
 #include <glib.h>
 #include <stdlib.h>
 
@@ -27,8 +25,8 @@ static bool number_collectives(struct step *step, struct podsim_error *err)
         int phase = table_number(&numbers, &op->collective, sizeof op->collective, step->count);
         if (phase == step->count)
             add_phase(step, op);
-        step->phases[phase].repeat += schedule->bodies.items[body_around(schedule, op)].runs *
-                                      op_mean_repeat(&step->graph, op);
+        step->phases[phase].repeat +=
+            schedule->bodies.items[body_around(schedule, op)].runs * op->repeat;
         schedule->index.items[i].phase = phase;
     }
     table_release(&numbers, free);
@@ -43,8 +41,5 @@ bool step_schedule(struct graph graph, struct step *out, struct podsim_error *er
 {
     *out = (struct step){.graph = graph, .scheduled = allocate(1, sizeof *out->scheduled)};
     out->scheduled->schedule = schedule_of(&graph);
-    if (!number_collectives(out, err))
-        return false;
-    step_sum_up_traffic(out);
-    return true;
+    return number_collectives(out, err);
 }

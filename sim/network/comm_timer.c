@@ -1,6 +1,7 @@
 #include "sim/network/comm_timer.h"
 
 #include "sim/network/internal/cost_cache.h"
+#include "sim/network/internal/stage_cost.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,14 +25,19 @@ void comm_timer_destroy(struct comm_timer *timer)
     free(timer);
 }
 
-static const struct collective_cost *
-time_phase(struct comm_timer *timer, const struct network_view *view, const struct phase *phase,
-           struct footprint *footprint, struct podsim_error *err)
+static const struct collective_cost *time_phase(struct comm_timer *timer,
+                                                const struct network_view *view,
+                                                const struct step_timing *timing, int number,
+                                                struct footprint *footprint,
+                                                struct podsim_error *err)
 {
+    const struct phase *phase = timing->phases[number].phase;
     if (view->chips.count == 0 && !phase->streams->collective->groups)
         return cached_cost(timer, view, phase, err);
     struct resource_loads loads = {0};
-    const struct collective_cost *cost = cached_cost_with_loads(timer, view, phase, &loads, err);
+    const struct collective_cost *cost =
+        timing->scheduled ? scheduled_cost_with_loads(timing, number, &loads, err)
+                          : cached_cost_with_loads(timer, view, phase, &loads, err);
     for (size_t i = 0; view->chips.count > 0 && i < loads.count; i++)
         if (resource_channel(loads.items[i].resource) >= 0)
             APPEND(footprint->channels, resource_channel(loads.items[i].resource));
@@ -39,15 +45,34 @@ time_phase(struct comm_timer *timer, const struct network_view *view, const stru
     return cost;
 }
 
+static bool place_schedule(struct comm_timer *timer, const struct network_view *view,
+                           struct step_timing *timing, struct podsim_error *err)
+{
+    if (!timing->timer && is_pipeline_timing(timing) &&
+        !step_timing_set_stages_apart(timing, view, err))
+        return false;
+    timing->timer = timer;
+    timing->is_single = timer->is_single;
+    network_view_release(&timing->view);
+    timing->view = network_view_copy(view);
+    if (is_pipeline_timing(timing))
+        choose_stage_folding(timing);
+    return true;
+}
+
 bool comm_timer_time_step(struct comm_timer *timer, const struct network_view *view,
                           struct step_timing *timing, struct footprint *footprint,
                           struct podsim_error *err)
 {
-    for (struct phase_timing *own = timing->phases; own < timing->phases + timing->count; own++) {
+    bool was_placed = timing->timer;
+    if (timing->scheduled && !place_schedule(timer, view, timing, err))
+        return false;
+    for (int i = 0; i < timing->count; i++) {
+        struct phase_timing *own = &timing->phases[i];
         if (own->phase->stream_count == 0)
             continue;
         bool is_first = !own->cost;
-        own->cost = time_phase(timer, view, own->phase, footprint, err);
+        own->cost = time_phase(timer, view, timing, i, footprint, err);
         if (!own->cost)
             return false;
         if (is_first)
@@ -55,12 +80,7 @@ bool comm_timer_time_step(struct comm_timer *timer, const struct network_view *v
     }
     if (!timing->scheduled)
         return step_timing_add_up(timing, err);
-    bool is_first = !timing->timer;
-    timing->timer = timer;
-    timing->is_single = timer->is_single;
-    network_view_release(&timing->view);
-    timing->view = network_view_copy(view);
-    return !is_first || step_timing_set_speed(timing, 1, err);
+    return was_placed || step_timing_set_speed(timing, 1, err);
 }
 
 bool comm_timer_time_single_step(struct comm_timer *timer, const struct network_view *view,

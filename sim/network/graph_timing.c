@@ -2,6 +2,7 @@
 
 #include "sim/network/internal/body_simulation.h"
 #include "sim/network/internal/body_timing.h"
+#include "sim/network/internal/stage_sharing.h"
 #include "sim/network/internal/timer_state.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ bool graph_timing_of_ops(const struct step_timing *timing, struct op_times *out,
     bool was_single = timer->is_single;
     timer->is_single = timing->is_single;
     bool timed = time_bodies(timing, out, err) && play_bodies(timing, out, err) &&
-                 refine_bodies(timing, out, err);
+                 refine_bodies(timing, out, err) && share_stage_loads(timing, out, err);
     timer->is_single = was_single;
     return timed;
 }

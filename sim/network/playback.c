@@ -92,11 +92,15 @@ static bool compile_collectives(struct playback *playback, struct podsim_error *
     if (compiled->layout.topology)
         return true;
     bool ready = compiled_open(compiled, compiled->view, err);
-    if (playback->graph)
-        ready = ready && graph_playback_add_collectives(playback->graph, err);
-    for (int i = 0; ready && !playback->graph && i < playback->timing->count; i++) {
+
+    for (int i = 0; ready && i < playback->timing->count; i++) {
         const struct phase_timing *own = &playback->timing->phases[i];
-        ready = !own->cost || compiled_add_phase(compiled, own->phase, own->cost->choices, err);
+        /* A graph's phases all differ, and may be too many to search. */
+        if (playback->graph)
+            ready =
+                compiled_add(compiled, own->phase->streams->collective, own->cost->choices, err);
+        else if (own->cost)
+            ready = compiled_add_phase(compiled, own->phase, own->cost->choices, err);
     }
     return ready && compiled_build(compiled, FAMILY_CHANNELS, &playback->timer->links, err);
 }

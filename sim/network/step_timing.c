@@ -1,5 +1,6 @@
 #include "sim/network/step_timing.h"
 
+#include "sim/graph/stage_graph.h"
 #include "sim/network/graph_timing.h"
 
 #include <math.h>
@@ -39,14 +40,14 @@ static bool list_stage_speeds(struct step_timing *timing, struct podsim_error *e
 {
     const struct speed_source *source = &timing->speed_source;
     const struct graph *graph = &timing->scheduled->schedule.graph;
-    const struct podsim_call stages = {.axes = graph->stages.axes, .part = graph->stages.part};
+
     struct podsim_layout layout;
     bool found = network_view_layout(&timing->view, &layout, err);
     for (int stage = 0; stage < graph->stages.count; stage++)
         APPEND(timing->rank_speeds, 1);
     int ranks = found ? podsim_group_ranks(&layout.group) : 0;
     for (int rank = 0; rank < ranks; rank++) {
-        int stage = podsim_team_position(&layout.group, &stages, rank);
+        int stage = stage_of_rank(graph, &layout.group, rank);
         timing->rank_speeds.items[stage] =
             fmin(timing->rank_speeds.items[stage], source->of_rank(source->context, rank));
     }
@@ -59,7 +60,7 @@ static bool list_rank_speeds(struct step_timing *timing, struct podsim_error *er
     const struct speed_source *source = &timing->speed_source;
     bool may_differ = timing->scheduled && source->of_rank && timing->speed < 1;
     timing->rank_speeds.count = 0;
-    if (may_differ && timing->timer && timing->scheduled->schedule.graph.stages.count > 0)
+    if (may_differ && timing->timer && is_pipeline_timing(timing))
         return list_stage_speeds(timing, err);
     for (int rank = 0; may_differ && rank < timing->scheduled->schedule.ranks; rank++)
         APPEND(timing->rank_speeds, source->of_rank(source->context, rank));
@@ -77,21 +78,39 @@ bool step_timing_set_speed(struct step_timing *timing, double speed, struct pods
     return step_timing_add_up(timing, err);
 }
 
-struct step_timing step_timing_of(const struct step *step, double steps, double flops)
+static void set_step(struct step_timing *timing, const struct step *step)
 {
-    struct step_timing timing = {allocate(step->count, sizeof *timing.phases),
-                                 step->count,
-                                 steps,
-                                 .speed = 1,
-                                 .scheduled = step->scheduled,
-                                 .flops = flops};
+    timing->phases = allocate(step->count, sizeof *timing->phases);
+    timing->count = step->count;
+    timing->scheduled = step->scheduled;
     for (int i = 0; i < step->count; i++) {
         const struct phase *phase = &step->phases[i];
-        double compute_s = fmax(phase->compute_s, phase->compute_flop / flops);
-        timing.phases[i] = (struct phase_timing){phase, NULL, compute_s, compute_s, compute_s};
+        double compute_s = fmax(phase->compute_s, phase->compute_flop / timing->flops);
+        timing->phases[i] = (struct phase_timing){phase, NULL, compute_s, compute_s, compute_s};
     }
+}
+
+struct step_timing step_timing_of(const struct step *step, double steps, double flops)
+{
+    struct step_timing timing = {.steps = steps, .speed = 1, .flops = flops};
+    set_step(&timing, step);
     step_timing_add_up(&timing, NULL); /* only timing collectives can fail */
     return timing;
+}
+
+bool step_timing_set_stages_apart(struct step_timing *timing, const struct network_view *view,
+                                  struct podsim_error *err)
+{
+    struct podsim_layout layout;
+    const struct step *apart = network_view_layout(view, &layout, err)
+                                   ? step_with_stages_apart(timing->scheduled, &layout.group, err)
+                                   : NULL;
+    network_layout_release(&layout);
+    if (apart) {
+        free(timing->phases);
+        set_step(timing, apart);
+    }
+    return apart;
 }
 
 struct step_timing step_timing_of_duration(double duration_s)

@@ -44,6 +44,8 @@ struct step_timing {
     struct comm_timer *timer; /* these three are those of the last question to a timer, if any */
     struct network_view view;
     bool is_single;
+    bool folds_stages; /* these two are of a pipeline; see stage_cost.h */
+    bool has_lone_stages;
     struct speed_source speed_source;
     LIST(double) rank_speeds; /* from that, if one is slow and ranks or stages differ */
 };
@@ -59,6 +61,15 @@ static inline struct compute_rate step_timing_rate(const struct step_timing *tim
 struct step_timing step_timing_of(const struct step *step, double steps, double flops);
 struct step_timing step_timing_of_duration(double duration_s);
 void step_timing_release(struct step_timing *timing);
+
+static inline bool is_pipeline_timing(const struct step_timing *timing)
+{
+    return timing->scheduled && timing->scheduled->schedule.graph.stages.count > 0;
+}
+
+/* Puts the step of stage_graph.h in place of a pipeline's own, once. */
+bool step_timing_set_stages_apart(struct step_timing *timing, const struct network_view *view,
+                                  struct podsim_error *err);
 
 /* Sets the current times for a job alone on its links, whose slowest chip has this speed, above 0.
  */

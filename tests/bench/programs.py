@@ -1,5 +1,5 @@
-"""Prints what large programs cost on this machine, and how far the default timing of programs
-strays from --exact.
+"""Prints what large programs cost on this machine, and how far the default timing of programs and
+pipelines strays from --exact.
 
 Usage: programs.py PROGRAM [FIRST_SEED] [WORD...]. With words, it runs only if one of them is in
 "programs", or else only the samples that they name. Tune on seeds from 0, and keep the default ones
@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import program_samples
+import train_samples
 from bench import measure
 from cli.chakra import Node, collective, compute, receive, send
 from link_load import ask
@@ -26,7 +27,11 @@ Sample = Callable[[Path, random.Random], Json]
 FIRST_SEED = 400000
 SAMPLES: list[tuple[Sample, int]] = [
     (program_samples.chakra, 60), (program_samples.hlo, 60), (program_samples.long_hlo, 20),
-    (program_samples.beside_steps, 100), (program_samples.beside_programs, 40)]
+    (program_samples.beside_steps, 100), (program_samples.beside_programs, 40),
+    (train_samples.healthy_pipeline, 20), (train_samples.damaged_pipeline, 60),
+    (train_samples.scattered_pipeline, 20), (train_samples.pipeline_on_slices, 20),
+    (train_samples.large_pipeline, 40), (train_samples.pipeline_on_shared_links, 40),
+    (train_samples.pipeline_on_shared_uplinks, 40)]
 
 
 def stage_rank(rank: int, draw: random.Random) -> list[Node]:
@@ -77,8 +82,8 @@ def report_hlo_speed(program: str, folder: Path) -> None:
 
 
 def step_errors(program: str, sample: Sample, seed: int) -> Iterator[tuple[float, int]]:
-    """In each job's mean step. A lone job counts if link loads time it, and one of several if the
-    others slow it. None does if a fault keeps it from starting."""
+    """In each job's mean step. A lone job counts if it trains or link loads time it, and one of
+    several if the others slow it. None does if a fault keeps it from starting."""
     with tempfile.TemporaryDirectory() as folder:
         scenario = sample(Path(folder), random.Random(seed))
         file = Path(folder, "s.json")
@@ -86,7 +91,7 @@ def step_errors(program: str, sample: Sample, seed: int) -> Iterator[tuple[float
         is_lone = len(scenario["jobs"]) == 1
         fast = ask(program, "run", str(file))
         assert fast, f"{sample.__name__} fails with seed {seed}"
-        counts = fast["timing"]["link_load"] > 0 or not is_lone
+        counts = fast["timing"]["link_load"] > 0 or not is_lone or "train" in scenario["jobs"][0]
         exact = ask(program, "run", str(file), "--exact", limit_s=60) if counts else None
     for name, job in exact["by_job"].items() if exact else ():
         is_slowed = job["chip_s"]["slowed"] > 1e-3 * job["chip_s"]["productive"]

@@ -87,11 +87,11 @@ END_TEST
 START_TEST(the_stages_of_a_pipeline_have_links_of_their_own)
 {
     struct graph graph = {.stages = {4, .axes = PODSIM_AXIS_Y}};
-    for (int stage = 1; stage <= 4; stage++) {
-        struct op op = all_reduce_along(PODSIM_AXIS_X);
-        op.stage = stage;
-        graph_add(&graph, op, TOP_LEVEL, NULL, 0);
-    }
+    int routine = graph_add(&graph, (struct op){OP_ROUTINE, .repeat = 1}, TOP_LEVEL, NULL, 0);
+    graph_add(&graph, all_reduce_along(PODSIM_AXIS_X), routine, NULL, 0);
+    for (int stage = 1; stage <= 4; stage++)
+        graph_add(&graph, (struct op){OP_CALL, 1, .routine = routine, .stage = stage}, TOP_LEVEL,
+                  NULL, 0);
     assert_within(step_s(graph, torus_view(4, 4, 1), 1), 0.006 + 6 * HOP, 1e-6);
 }
 END_TEST

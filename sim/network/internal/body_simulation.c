@@ -16,7 +16,6 @@ static const double trifling_cpu_s = 0.05;
 
 /* In the units of work_limits.h, the first for a step that a run meets with many faults. */
 static const double recurring_work = 5e5;
-static const double most_gain_by_groups = 8;
 
 struct played_phase {
     int number;
@@ -50,10 +49,10 @@ struct simulation {
     struct byte_buffer *answer;
 };
 
-static const struct program *program_of(void *context, struct played_collective collective)
+static const struct program *program_of(void *context, int phase)
 {
     const struct simulation *simulation = context;
-    return &simulation->compiled.list.items[simulation->item_of[collective.phase]].program;
+    return &simulation->compiled.list.items[simulation->item_of[phase]].program;
 }
 
 static void end_body(void *context, const struct body_run *run)
@@ -190,7 +189,10 @@ static bool choose_for_simgrid(const struct step_timing *timing, const struct op
         }
     }
     const struct simulation_cost cost = {.cpu_s = cpu_s};
-    return simulation_is_affordable(cost) ||
+    /* A pipeline's messages are played in the run all the same: this is its undisturbed time. */
+    if (!simulation_is_affordable(cost) && is_pipeline_timing(timing))
+        request->bodies.count = 0;
+    return simulation_is_affordable(cost) || is_pipeline_timing(timing) ||
            podsim_fail(err, PODSIM_INVALID,
                        "one step is too large to play with --exact: it needs %s",
                        show_excess(cost).text);
@@ -204,7 +206,7 @@ static void choose_to_follow(const struct step_timing *timing, const struct op_t
     g_autofree struct body_work *work = body_work_of(timing, request->most_repeats);
     double total = (double)schedule->graph.ops.count;
     for (int number = (int)schedule->bodies.count - 1; number >= 0; number--) {
-        work[number].played /= most_gain_by_groups;
+        work[number].played /= MOST_GAIN_BY_GROUPS;
         double own = body_messages(&work[number], true);
         if (awaits_playing(&times->bodies[number]) && total + own <= request->limit) {
             APPEND(request->bodies, number);
@@ -270,7 +272,7 @@ static bool play_chosen(const struct step_timing *timing, struct request *reques
 
 bool play_bodies(const struct step_timing *timing, struct op_times *times, struct podsim_error *err)
 {
-    if (!any_awaits_playing(times))
+    if (timing->folds_stages || !any_awaits_playing(times))
         return true;
     g_autofree double *stretches = allocate(timing->count, sizeof *stretches);
     for (int i = 0; i < timing->count; i++) {
@@ -286,7 +288,7 @@ bool play_bodies(const struct step_timing *timing, struct op_times *times, struc
                               .stretches = stretches};
     bool played = choose_for_simgrid(timing, times, &request, err) &&
                   play_chosen(timing, &request, times, err);
-    if (played && times->schedule->graph.stages.count == 0 && any_awaits_playing(times)) {
+    if (played && any_awaits_playing(times)) {
         request.method = METHOD_LINK_LOAD;
         request.limit = hurries ? recurring_work : USUAL_WORK;
         request.most_repeats = body_most_repeats(timing, true, request.limit / 4);

@@ -1,6 +1,5 @@
 /* Lets SimGrid play the bodies in which operations use links at once, as far as that takes about a
- * second. The link-load method follows the messages of as many more as it can, but for a
- * pipeline's, whose few overlaps cost less to correct one by one. */
+ * second. The link-load method follows the messages of as many more as it can. */
 #ifndef SIM_NETWORK_INTERNAL_BODY_SIMULATION_H
 #define SIM_NETWORK_INTERNAL_BODY_SIMULATION_H
 

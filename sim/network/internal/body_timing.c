@@ -1,8 +1,8 @@
 #include "sim/network/internal/body_timing.h"
 
-#include "sim/network/internal/cost_cache.h"
 #include "sim/network/internal/op_sharing.h"
 #include "sim/network/internal/overlap_factor.h"
+#include "sim/network/internal/stage_cost.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -17,7 +17,6 @@ struct evaluation {
     int *local_user; /* by user: its number in the body that is being shared out, plus one */
     struct podsim_error *err;
     struct overlap_factors *factors; /* or NULL, to go by mean loads alone */
-    struct body_time *stage_bodies;  /* by stage and body; NULL if all stages have one speed */
 };
 
 struct running_op {
@@ -45,19 +44,12 @@ struct pass {
 static int user_of(const struct evaluation *of, int op)
 {
     const struct op_index *index = &of->schedule->index.items[op];
-    if (of->schedule->graph.ops.items[op].stage > 0)
+    if (of->timing->has_lone_stages)
         return -1;
     if (index->body < 0)
         return index->phase;
     return of->schedule->bodies.items[index->body].communicates ? of->timing->count + index->body
                                                                 : -1;
-}
-
-static struct body_time *bodies_run_by(const struct evaluation *of, const struct op *op)
-{
-    return of->stage_bodies && op->stage > 0
-               ? of->stage_bodies + (op->stage - 1) * of->schedule->bodies.count
-               : of->times->bodies;
 }
 
 static double alone_s(const struct evaluation *of, int number)
@@ -66,7 +58,7 @@ static double alone_s(const struct evaluation *of, int number)
     const struct op_index *index = &of->schedule->index.items[number];
     if (op->kind == OP_COMPUTE)
         return op_compute_s(op, step_timing_rate(of->timing));
-    return op->repeat * (index->body >= 0 ? bodies_run_by(of, op)[index->body].time_s
+    return op->repeat * (index->body >= 0 ? of->times->bodies[index->body].time_s
                                           : of->timing->phases[index->phase].current_s);
 }
 
@@ -102,8 +94,7 @@ static bool find_loads(struct evaluation *of, int user)
         return true;
     of->has_loads[user] = true;
     bool found = user < timing->count
-                     ? cached_cost_with_loads(timing->timer, &timing->view,
-                                              timing->phases[user].phase, loads, of->err) != NULL
+                     ? scheduled_cost_with_loads(timing, user, loads, of->err) != NULL
                      : find_mean_loads(of, user - timing->count, loads);
     resource_loads_merge(loads);
     return found;
@@ -264,35 +255,6 @@ static bool time_body(struct evaluation *of, int number)
     return !body_overlaps(time) || run_body_shared(of, number);
 }
 
-/* Stages share their routines, so each times them again at its own speed. */
-static bool time_stage_bodies(struct evaluation *of)
-{
-    const struct schedule *schedule = of->schedule;
-    const struct body *top = schedule->bodies.items;
-    if (schedule->graph.stages.count == 0 || of->timing->rank_speeds.count == 0)
-        return true;
-    of->stage_bodies =
-        allocate(schedule->graph.stages.count * schedule->bodies.count, sizeof *of->stage_bodies);
-    struct step_timing timing = *of->timing;
-    g_autofree struct op_time *unused = allocate(schedule->members.count, sizeof *unused);
-    struct op_times times = {schedule, .ops = unused};
-    struct evaluation stage = *of;
-    stage.timing = &timing;
-    stage.times = &times;
-    for (int i = 0; i < top->count; i++) {
-        int number = body_members(schedule, top)[i];
-        const struct op *op = &schedule->graph.ops.items[number];
-        int inner = schedule->index.items[number].body;
-        if (op->stage == 0 || inner < 0)
-            continue;
-        timing.speed = timing.rank_speeds.items[op->stage - 1];
-        times.bodies = bodies_run_by(of, op);
-        if (!time_body(&stage, inner))
-            return false;
-    }
-    return true;
-}
-
 static bool evaluate(const struct step_timing *timing, struct op_times *times, bool refines,
                      struct podsim_error *err)
 {
@@ -309,14 +271,14 @@ static bool evaluate(const struct step_timing *timing, struct op_times *times, b
         factors = overlap_factors_open(timing, evaluation.loads);
         evaluation.factors = &factors;
     }
-    bool timed = time_stage_bodies(&evaluation) && time_body(&evaluation, 0);
+    bool timed = time_body(&evaluation, 0);
     for (size_t i = 0; i < users; i++)
         free(evaluation.loads[i].items);
     overlap_factors_release(&factors);
     free(evaluation.loads);
     free(evaluation.has_loads);
     free(evaluation.local_user);
-    free(evaluation.stage_bodies);
+
     return timed;
 }
 

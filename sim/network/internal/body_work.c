@@ -4,7 +4,7 @@
 
 static const double op_cpu_s = 3e-6;
 
-enum { FEWEST_REPEATS = 8, REPEATS_TRIED = 4 }; /* each four times the last */
+enum { REPEATS_TRIED = 4 }; /* each four times the last */
 
 static double repeats_of(const struct schedule *schedule, int op, double most_repeats)
 {

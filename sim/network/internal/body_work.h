@@ -21,6 +21,8 @@ static inline double body_messages(const struct body_work *work, bool folds)
 /* By body, with no operation repeated over `most_repeats` times. The caller frees them. */
 struct body_work *body_work_of(const struct step_timing *timing, double most_repeats);
 
+enum { FEWEST_REPEATS = 8 };
+
 /* Many short repeats are played as a few long ones, which load the links for the same share of the
  * time but in longer bursts. This is how many to keep for a step to have about `messages`. */
 double body_most_repeats(const struct step_timing *timing, bool folds, double messages);

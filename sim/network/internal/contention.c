@@ -3,7 +3,7 @@
 #include "sim/network/internal/cost_cache.h"
 #include "sim/network/internal/joint_graphs.h"
 #include "sim/network/internal/joint_load.h"
-#include "sim/network/internal/scheduled_traffic.h"
+
 #include "sim/network/internal/sharing_limits.h"
 #include "sim/network/internal/simulation_cost.h"
 
@@ -350,41 +350,12 @@ static bool time_group(struct comm_timer *timer, const struct contender *contend
     return true;
 }
 
-/* A member with a schedule is timed as the phases of its traffic. With `keeps_graphs`, only
- * pipelines are, and `is_timed` is left false if the other graphs are too long to play. */
-static bool time_members(struct comm_timer *timer, const struct contender *contenders, size_t count,
-                         bool keeps_graphs, bool *is_costly, bool *is_timed,
-                         struct podsim_error *err)
-{
-    g_autofree struct contender *members = duplicate(contenders, count, sizeof *members);
-    g_autofree struct step_timing *traffic = allocate(count, sizeof *traffic);
-    bool timed = true;
-    for (size_t i = 0; timed && i < count; i++) {
-        if (members[i].timing->scheduled && !(keeps_graphs && plays_as_graph(members[i].timing))) {
-            timed = traffic_of_schedule(members[i].timing, &traffic[i], err);
-            members[i].timing = &traffic[i];
-        }
-    }
-    *is_timed = true;
-    timed = timed && (keeps_graphs ? time_graphs_jointly(timer, members, count, is_timed, err)
-                                   : time_group(timer, members, count, is_costly, err));
-    for (size_t i = 0; i < count; i++) {
-        if (timed && *is_timed && members[i].timing == &traffic[i])
-            timed = slow_schedule(contenders[i].timing, &traffic[i], err);
-        *is_costly |= contenders[i].timing->scheduled != NULL;
-        step_timing_release(&traffic[i]);
-    }
-    return timed;
-}
-
 bool comm_timer_time_contention(struct comm_timer *timer, const struct contender *contenders,
                                 size_t count, bool *is_costly, struct podsim_error *err)
 {
-    bool has_graphs = false;
+    *is_costly = false;
     for (size_t i = 0; i < count; i++)
-        has_graphs |= plays_as_graph(contenders[i].timing);
-    bool is_timed = *is_costly = false;
-    return (!has_graphs ||
-            time_members(timer, contenders, count, true, is_costly, &is_timed, err)) &&
-           (is_timed || time_members(timer, contenders, count, false, is_costly, &is_timed, err));
+        *is_costly |= contenders[i].timing->scheduled != NULL;
+    return *is_costly ? time_graphs_jointly(timer, contenders, count, err)
+                      : time_group(timer, contenders, count, is_costly, err);
 }

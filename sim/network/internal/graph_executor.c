@@ -10,7 +10,7 @@ struct frame {
     struct frame *parent; /* NULL for the outermost */
     int op;               /* of the parent */
     int body;
-    int stage, to_stage;
+
     double left;    /* runs, this one included */
     double stretch; /* of each */
     double scale;
@@ -103,19 +103,10 @@ static void free_frame(struct frame *frame)
     free(frame);
 }
 
-static struct played_collective collective_of(const struct graph_executor *executor,
-                                              const struct frame *frame, int number)
-{
-    const struct op *op = op_at(executor, number);
-    return (struct played_collective){executor->schedule->index.items[number].phase,
-                                      op->stage ? op->stage : frame->stage,
-                                      op->stage ? op->to_stage : frame->to_stage};
-}
-
 static const struct program *program_of(const struct leaf *leaf)
 {
     const struct graph_executor *executor = leaf->executor;
-    return executor->program_of(executor->context, collective_of(executor, leaf->frame, leaf->op));
+    return executor->program_of(executor->context, executor->schedule->index.items[leaf->op].phase);
 }
 
 static void end_leaf(void *context)
@@ -156,11 +147,8 @@ static void end_repeat(void *context)
 static void begin_compute(struct leaf *leaf)
 {
     const struct graph_executor *executor = leaf->executor;
-    struct compute_rate rate = executor->rate;
-    if (rate.rank_speeds && leaf->frame->stage > 0)
-        rate.speed = rate.rank_speeds[leaf->frame->stage - 1];
     leaf->since_s = graph_executor_now(executor);
-    leaf->length_s = leaf->frame->scale * op_compute_s(op_at(executor, leaf->op), rate);
+    leaf->length_s = leaf->frame->scale * op_compute_s(op_at(executor, leaf->op), executor->rate);
     leaf->timer = set_timer(executor, leaf->left * leaf->length_s, end_leaf, leaf);
 }
 
@@ -168,7 +156,7 @@ static void start_op(struct graph_executor *executor, struct frame *frame, int n
 {
     const struct op *op = op_at(executor, number);
     const struct op_index *index = &executor->schedule->index.items[number];
-    struct played_collective place = collective_of(executor, frame, number);
+
     double share = executor->shares && !frame->parent ? executor->shares[index->place] : 1;
     double repeats = share * op->repeat;
     double played = executor->most_repeats > 0 ? fmin(repeats, executor->most_repeats) : repeats;
@@ -178,8 +166,7 @@ static void start_op(struct graph_executor *executor, struct frame *frame, int n
         const struct frame inner = {.parent = frame,
                                     number,
                                     index->body,
-                                    place.stage,
-                                    place.to_stage,
+
                                     played,
                                     repeats / played};
         open_frame(executor, inner);

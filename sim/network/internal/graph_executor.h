@@ -8,12 +8,6 @@
 
 #include <glib.h>
 
-/* A collective, as one stage of a pipeline does it. It has no padding, since it goes into keys. */
-struct played_collective {
-    int phase;
-    int stage, to_stage; /* 0 for all ranks */
-};
-
 struct graph_executor {
     /* Set these before graph_executor_start. All are borrowed. */
     const struct schedule *schedule;
@@ -21,7 +15,7 @@ struct graph_executor {
     double scale;            /* stretches everything */
     const double *stretches; /* of each phase's collective besides; or NULL */
     void *context;
-    const struct program *(*program_of)(void *context, struct played_collective collective);
+    const struct program *(*program_of)(void *context, int phase);
     /* The body's times last until this returns. It may start the executor again. */
     void (*finished)(void *context, const struct body_run *run);
     struct graph_backend *backend; /* or NULL for the engine, which alone can be suspended */

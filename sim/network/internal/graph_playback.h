@@ -7,14 +7,11 @@
 
 struct graph_playback;
 
-/* All is borrowed. */
+/* All is borrowed. `compiled` is to have the collectives by phase. */
 struct graph_playback *graph_playback_create(const struct step_timing *timing,
                                              struct compiled_collectives *compiled,
                                              struct playback_hooks hooks);
 void graph_playback_destroy(struct graph_playback *playback);
-
-/* Adds the collectives to those compiled, which must have none. */
-bool graph_playback_add_collectives(struct graph_playback *playback, struct podsim_error *err);
 
 /* Operations played in one step. */
 double graph_playback_ops(const struct graph_playback *playback);

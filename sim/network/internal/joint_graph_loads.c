@@ -1,8 +1,8 @@
 #include "sim/network/internal/joint_graph_loads.h"
 
-#include "sim/network/internal/cost_cache.h"
 #include "sim/network/internal/graph_loads.h"
 #include "sim/network/internal/op_sharing.h"
+#include "sim/network/internal/stage_cost.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -23,16 +23,15 @@ static int number_of(struct gathered *gathered, const struct contender *contende
     return table_number(&gathered->numbers, key, sizeof key, gathered->numbers.count);
 }
 
-static bool gather(struct comm_timer *timer, const struct joint_graph *job, int number,
-                   bool at_peak, struct gathered *gathered, struct podsim_error *err)
+static bool gather(const struct joint_graph *job, int number, bool at_peak,
+                   struct gathered *gathered, struct podsim_error *err)
 {
     const struct step_timing *timing = job->timing;
-    for (const struct phase_timing *own = timing->phases; own < timing->phases + timing->count;
-         own++) {
-        APPEND(gathered->alone_s, own->cost->time_s);
+    for (int phase = 0; phase < timing->count; phase++) {
+        APPEND(gathered->alone_s, timing->phases[phase].cost->time_s);
         APPEND(gathered->loads, (struct resource_loads){0});
         struct resource_loads *loads = &gathered->loads.items[gathered->loads.count - 1];
-        if (!cached_cost_with_loads(timer, job->contender->view, own->phase, loads, err))
+        if (!scheduled_cost_with_loads(timing, phase, loads, err))
             return false;
         for (struct resource_load *it = loads->items; it < loads->items + loads->count; it++) {
             it->resource = number_of(gathered, job->contender, number, it->resource);
@@ -43,8 +42,8 @@ static bool gather(struct comm_timer *timer, const struct joint_graph *job, int 
     return true;
 }
 
-bool load_joint_graphs(struct comm_timer *timer, const struct joint_graph *jobs, size_t count,
-                       double steps, bool at_peak, double *added_s, struct podsim_error *err)
+bool load_joint_graphs(const struct joint_graph *jobs, size_t count, double steps, bool at_peak,
+                       double *added_s, struct podsim_error *err)
 {
     struct gathered gathered = {0};
     g_autofree struct joint_job *players = allocate(count, sizeof *players);
@@ -53,7 +52,7 @@ bool load_joint_graphs(struct comm_timer *timer, const struct joint_graph *jobs,
         const struct step_timing *timing = jobs[i].timing;
         players[i] = (struct joint_job){&timing->scheduled->schedule, step_timing_rate(timing),
                                         timing->count, .plan = jobs[i].plan};
-        timed = gather(timer, &jobs[i], (int)i, at_peak, &gathered, err);
+        timed = gather(&jobs[i], (int)i, at_peak, &gathered, err);
     }
     if (timed) {
         struct graph_backend *backend = graph_loads_create(

@@ -6,7 +6,7 @@
 
 /* Stores what joint_steps_play does. At their peak, collectives want the whole of every link that
  * they use, all the time. */
-bool load_joint_graphs(struct comm_timer *timer, const struct joint_graph *jobs, size_t count,
-                       double steps, bool at_peak, double *added_s, struct podsim_error *err);
+bool load_joint_graphs(const struct joint_graph *jobs, size_t count, double steps, bool at_peak,
+                       double *added_s, struct podsim_error *err);
 
 #endif

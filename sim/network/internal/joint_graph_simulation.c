@@ -8,9 +8,8 @@
 #include <glib.h>
 
 /* Groups of rounds hide how one job's delays spread through another, so steps are given up first.
- * These are for the longest step, which is played at least twice. */
+ * This is for the longest step, which is played at least twice. */
 static const double wanted_work = USUAL_WORK;
-static const double most_work = MOST_WORK_TOGETHER / 2;
 
 /* The subsimulation. What it allocates lasts until the process ends. */
 
@@ -23,8 +22,7 @@ struct part {
 
 struct simulation {
     size_t count;
-    double steps;
-    enum timing_method method;
+    struct joint_effort effort;
     struct part *parts;
     struct joint_job *jobs;
     struct link_table network;
@@ -74,7 +72,7 @@ static bool open_follower(struct simulation *simulation, struct graph_backend **
          it++)
         if (!graph_follower_add(follower, &it->compiled, it->runs, it->is_private, err))
             return false;
-    return graph_follower_open(follower, wanted_work, most_work, out, err);
+    return graph_follower_open(follower, wanted_work, simulation->effort.most_work, out, err);
 }
 
 /* The answer is empty if there is too much to follow. */
@@ -83,8 +81,7 @@ static bool simulate(struct byte_buffer *request, struct byte_buffer *answer,
 {
     static struct simulation simulation;
     TAKE(request, simulation.count);
-    TAKE(request, simulation.steps);
-    TAKE(request, simulation.method);
+    TAKE(request, simulation.effort);
     simulation.parts = allocate(simulation.count, sizeof *simulation.parts);
     simulation.jobs = allocate(simulation.count, sizeof *simulation.jobs);
     size_t results = 0;
@@ -94,14 +91,14 @@ static bool simulate(struct byte_buffer *request, struct byte_buffer *answer,
         results += joint_results_of(&simulation.jobs[i].plan);
     }
     struct graph_backend *backend = NULL;
-    bool follows = simulation.method == METHOD_LINK_LOAD;
+    bool follows = simulation.effort.method == METHOD_LINK_LOAD;
     if (!(follows ? open_follower(&simulation, &backend, err) : build_programs(&simulation, err)))
         return false;
     if (follows && !backend)
         return true;
     g_autofree double *added_s = allocate(results, sizeof *added_s);
-    if (!joint_steps_play(simulation.jobs, simulation.count, simulation.steps, backend, added_s,
-                          err))
+    if (!joint_steps_play(simulation.jobs, simulation.count, simulation.effort.steps, backend,
+                          added_s, err))
         return false;
     byte_buffer_put(answer, added_s, results * sizeof *added_s);
     return true;
@@ -132,19 +129,16 @@ static void pack_job(const struct joint_graph *job, struct byte_buffer *request)
 }
 
 bool simulate_joint_graphs(struct comm_timer *timer, const struct joint_graph *jobs, size_t count,
-                           double steps, enum timing_method method, double *added_s,
-                           bool *is_played, struct podsim_error *err)
+                           struct joint_effort effort, double **added_s, struct podsim_error *err)
 {
     timer->request.size = 0;
     PUT(&timer->request, count);
-    PUT(&timer->request, steps);
-    PUT(&timer->request, method);
+    PUT(&timer->request, effort);
     for (size_t i = 0; i < count; i++)
         pack_job(&jobs[i], &timer->request);
     if (!subsimulate(timer->fork_server, simulate, &timer->request, &timer->answer, err))
         return false;
-    *is_played = timer->answer.size > 0;
-    if (*is_played)
-        byte_buffer_take(&timer->answer, added_s, timer->answer.size);
+    *added_s =
+        timer->answer.size > 0 ? duplicate(timer->answer.bytes, timer->answer.size, 1) : NULL;
     return true;
 }

@@ -5,7 +5,7 @@
 #include "sim/network/comm_timer.h"
 #include "sim/network/internal/joint_steps.h"
 
-/* A job, with a step that has a schedule and no stages. */
+/* A job, with a step that has a schedule. */
 struct joint_graph {
     const struct contender *contender;
     const struct step_timing *timing;
@@ -13,9 +13,15 @@ struct joint_graph {
     double runs; /* of its step as played, in the longest of any job */
 };
 
-/* Stores what joint_steps_play does, for so many steps, unless one is too much to follow. */
+struct joint_effort {
+    double steps;
+    double most_work; /* of following one */
+    enum timing_method method;
+};
+
+/* Stores what joint_steps_play does, or NULL if a step is too much to follow. The
+ * caller frees it. */
 bool simulate_joint_graphs(struct comm_timer *timer, const struct joint_graph *jobs, size_t count,
-                           double steps, enum timing_method method, double *added_s,
-                           bool *is_played, struct podsim_error *err);
+                           struct joint_effort effort, double **added_s, struct podsim_error *err);
 
 #endif

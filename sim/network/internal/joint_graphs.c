@@ -1,113 +1,55 @@
 #include "sim/network/internal/joint_graphs.h"
 
-#include "sim/network/internal/body_work.h"
-#include "sim/network/internal/followed_load.h"
+#include "sim/network/internal/graph_group.h"
 #include "sim/network/internal/joint_graph_loads.h"
 #include "sim/network/internal/joint_phases.h"
 #include "sim/network/internal/joint_sample.h"
 #include "sim/network/internal/sharing_limits.h"
 #include "sim/network/internal/simulation_cost.h"
 #include "sim/network/internal/timer_state.h"
+#include "sim/network/internal/work_limits.h"
 
 #include <glib.h>
 #include <stdlib.h>
 
-/* Of the longest step. Link loads get as many as have so many operations, and at least one. */
-static const double most_steps = 64;
+/* Link loads get as many of the longest steps as have so many operations, and at least one. */
 static const double wanted_ops = 2e5;
+static const double most_ops = 2e6; /* in one */
 
-/* In one such step. Groups of rounds may yet leave few enough of the messages. */
-static const double most_ops = 2e6;
-static const double most_played = 4 * MOST_WORK_TOGETHER;
+/* Of following one such step: at first, and when the only other way is mean loads. */
+static const double usual_limit = MOST_WORK_TOGETHER / 2;
+static const double last_limit = MOST_WORK;
 
-/* Past those, the longest step is cut to a sample with about so many messages, and by this much at
- * least. */
+/* Past the first, the longest step is cut to a sample with about so many messages, if that leaves
+ * no more than this share of them. A sample of only a few collectives would be a poor one. */
 static const double sampled_messages = 4e5;
 static const double largest_sample = 0.25;
 
-/* A job's repeats, and steps far shorter than another's, are played as fewer and longer ones, to
- * leave it about so many messages in the longest step. */
-static const double wanted_messages = 2e5;
-static const double fewest_short_steps = 16;
-
-struct graph_group {
-    struct joint_graph *jobs;
-    size_t count;
-    size_t results;
-    double longest_s; /* of the steps, as they are played */
-    double steps;     /* of that length */
+/* What sharing adds to whole steps or to samples, by result. */
+struct findings {
+    struct body_work work;
+    double *at_mean_loads_s; /* NULL if it was not needed, or the operations are too many */
+    bool is_slight;
+    double *played_s; /* or NULL */
+    bool uses_simgrid;
 };
 
-/* Each plays one step, stretched or cut to the longest, until choose_detail allows more. */
-static void plan_jobs(struct graph_group *group)
+static double steps_by_loads(const struct graph_group *group, const struct findings *findings)
 {
-    group->steps = most_steps;
-    group->results = 0;
-    for (struct joint_graph *it = group->jobs; it < group->jobs + group->count; it++) {
-        const struct step_timing *timing = it->contender->timing;
-        double progress = it->contender->progress;
-        double ratio = timing->current_step_s > 0 ? group->longest_s / timing->current_step_s : 1;
-        double left = fmax(timing->steps - progress, 1e-6);
-        /* Far enough off, the job's end is the same as no end, and must not spoil the key. */
-        it->plan = (struct joint_plan){
-            .rest = fmin(left, floor(progress) + 1 - progress),
-            .steps_left = left > 4 * most_steps * ratio ? INFINITY : left,
-            .stretch = ratio,
-            .graph_steps = timing->scheduled ? fmin(ratio, 1) : 1,
-            .timed_ops = timing->scheduled ? 0 : timing->count,
-        };
-        it->runs = 1;
-        group->results += joint_results_of(&it->plan);
-        group->steps = fmin(group->steps, ceil(left / ratio) + 1);
-    }
+    return CLAMP(floor(wanted_ops / findings->work.ops), 1, group->steps);
 }
 
-static void hash_group(const struct graph_group *group, uint64_t key[2])
+static double simgrid_cpu_s(const struct graph_group *group, const struct findings *findings)
 {
-    struct byte_buffer question = {0};
-    for (const struct joint_graph *it = group->jobs; it < group->jobs + group->count; it++) {
-        const struct step_timing *timing = it->timing;
-        const double place[] = {round(it->plan.rest / OFFSET_GRAIN),
-                                round(it->plan.steps_left - it->plan.rest), timing->flops,
-                                timing->speed, it->contender->shares_only_uplinks};
-        PUT(&question, place);
-        PUT(&question, timing->scheduled);
-        for (int i = 0; !timing->scheduled && i < timing->count; i++) {
-            PUT(&question, timing->phases[i].phase->repeat);
-            PUT(&question, timing->phases[i].compute_s);
-            streams_pack(timing->phases[i].phase, &question);
-        }
-        PUT_LIST(&question, timing->rank_speeds);
-        network_view_pack(it->contender->view, &question);
-    }
-    hash_question(&question, key);
-    free(question.bytes);
+    return (group->steps + 1) * findings->work.folded_cpu_s;
 }
 
-static void choose_detail(struct joint_graph *job)
+static bool has_folded_stages(const struct graph_group *group)
 {
-    bool folds = job->contender->shares_only_uplinks;
-    double ratio = job->plan.stretch;
-    job->plan.most_repeats = body_most_repeats(job->timing, folds, wanted_messages / ceil(ratio));
-    g_autofree struct body_work *work = body_work_of(job->timing, job->plan.most_repeats);
-    double most_runs = fmax(fewest_short_steps, wanted_messages / body_messages(work, folds));
-    job->plan.stretch = fmin(ratio, ceil(ratio / most_runs));
-    job->runs = ratio / job->plan.stretch;
-}
-
-/* Of all that happens in the longest step. `folded_cpu_s` and `played` count only the folding that
- * is possible. */
-static struct body_work work_of_a_step(const struct graph_group *group)
-{
-    struct body_work sum = {0};
-    for (const struct joint_graph *it = group->jobs; it < group->jobs + group->count; it++) {
-        g_autofree struct body_work *own = body_work_of(it->timing, it->plan.most_repeats);
-        bool folds = it->contender->shares_only_uplinks && it->timing->count == 1;
-        sum.ops += it->runs * own->ops;
-        sum.played += it->runs * (it->contender->shares_only_uplinks ? own->played : own->messages);
-        sum.folded_cpu_s += it->runs * (folds ? own->folded_cpu_s : own->unfolded_cpu_s);
-    }
-    return sum;
+    bool has = false;
+    for (size_t i = 0; i < group->count; i++)
+        has |= group->jobs[i].timing->folds_stages;
+    return has;
 }
 
 static double worst_slowdown(const struct graph_group *group, const double *added_s)
@@ -120,90 +62,131 @@ static double worst_slowdown(const struct graph_group *group, const double *adde
     return worst;
 }
 
-/* Stores the times by mean loads. */
-static bool find_if_slight(struct comm_timer *timer, const struct graph_group *group, double steps,
-                           double *added_s, bool *is_slight, struct podsim_error *err)
+static bool find_by_loads(const struct graph_group *group, struct findings *out,
+                          struct podsim_error *err)
 {
     g_autofree double *peak_s = allocate(group->results, sizeof *peak_s);
-    *is_slight = true;
-    for (int at_peak = 0; *is_slight && at_peak < 2; at_peak++) {
-        double *times_s = at_peak ? peak_s : added_s;
-        if (!load_joint_graphs(timer, group->jobs, group->count, steps, at_peak, times_s, err))
+    out->at_mean_loads_s = allocate(group->results, sizeof *peak_s);
+    out->is_slight = true;
+    for (int at_peak = 0; out->is_slight && at_peak < 2; at_peak++) {
+        double *times_s = at_peak ? peak_s : out->at_mean_loads_s;
+        if (!load_joint_graphs(group->jobs, group->count, steps_by_loads(group, out), at_peak,
+                               times_s, err))
             return false;
-        *is_slight =
+        out->is_slight =
             worst_slowdown(group, times_s) < (at_peak ? SLIGHT_PEAK_SLOWDOWN : SLIGHT_SLOWDOWN);
     }
     return true;
 }
 
-static bool find_added(struct comm_timer *timer, const struct graph_group *group, double *added_s,
-                       bool *is_timed, struct podsim_error *err)
+static bool awaits_playing(const struct graph_group *group, const struct findings *findings)
 {
-    for (size_t i = 0; i < group->count; i++)
-        choose_detail(&group->jobs[i]);
-    struct body_work work = work_of_a_step(group);
-    double cpu_s = (group->steps + 1) * work.folded_cpu_s;
-    double steps = CLAMP(floor(wanted_ops / work.ops), 1, group->steps);
-    *is_timed = false;
-    if (work.ops > most_ops)
-        return true;
-    if (cpu_s > TRIFLING_CPU_S && !find_if_slight(timer, group, steps, added_s, is_timed, err))
-        return false;
-    bool uses_simgrid = !*is_timed && cpu_s <= SIMGRID_LIMIT_S;
-    enum timing_method method = uses_simgrid ? METHOD_SIMGRID : METHOD_LINK_LOAD;
-    if (!*is_timed && work.played <= most_played &&
-        !simulate_joint_graphs(timer, group->jobs, group->count,
-                               uses_simgrid ? group->steps : steps, method, added_s, is_timed, err))
-        return false;
-    for (size_t i = 0; *is_timed && i < group->count; i++)
-        timer->timed[method] += group->jobs[i].timing->count;
-    return true;
+    return !findings->played_s && !findings->is_slight && !has_folded_stages(group);
 }
 
-static bool find_from_samples(struct comm_timer *timer, struct graph_group *group, double *added_s,
-                              bool *is_timed, struct podsim_error *err)
+static bool play(struct comm_timer *timer, const struct graph_group *group, double limit,
+                 struct findings *out, struct podsim_error *err)
 {
-    g_autofree struct step_sample *samples = allocate(group->count, sizeof *samples);
-    group->longest_s *= fmin(largest_sample, sampled_messages / work_of_a_step(group).played);
-    plan_jobs(group);
+    if (!awaits_playing(group, out) || out->work.ops > most_ops ||
+        out->work.played > MOST_GAIN_BY_GROUPS * limit)
+        return true;
+    out->uses_simgrid = simgrid_cpu_s(group, out) <= SIMGRID_LIMIT_S;
+    const struct joint_effort effort = {
+        out->uses_simgrid ? group->steps : steps_by_loads(group, out), limit,
+        out->uses_simgrid ? METHOD_SIMGRID : METHOD_LINK_LOAD};
+    return simulate_joint_graphs(timer, group->jobs, group->count, effort, &out->played_s, err);
+}
+
+/* Leaves `out` without times if the sample would save too little. */
+static bool find_from_samples(struct comm_timer *timer, struct graph_group group,
+                              const struct findings *whole, struct findings *out,
+                              struct podsim_error *err)
+{
+    g_autofree struct joint_graph *jobs = group.jobs =
+        duplicate(group.jobs, group.count, sizeof *jobs);
+    g_autofree struct step_sample *samples = allocate(group.count, sizeof *samples);
+    group.longest_s *= fmin(largest_sample / 2, sampled_messages / whole->work.played);
+    graph_group_plan(&group);
     bool found = true;
-    for (size_t i = 0; found && i < group->count; i++) {
-        struct joint_graph *job = &group->jobs[i];
-        if (job->plan.graph_steps == 1)
+    for (size_t i = 0; found && i < group.count; i++) {
+        if (jobs[i].plan.graph_steps == 1)
             continue;
-        found = step_sample_take(job->timing, job->plan.graph_steps, &samples[i], err);
-        job->timing = &samples[i].timing;
+        found = step_sample_take(jobs[i].timing, jobs[i].plan.graph_steps, &samples[i], err);
+        jobs[i].timing = &samples[i].timing;
     }
-    found = found && find_added(timer, group, added_s, is_timed, err);
-    for (size_t i = 0; i < group->count; i++)
+    if (found)
+        out->work = graph_group_refine(&group);
+    if (found &&
+        (!whole->at_mean_loads_s || out->work.played <= largest_sample * whole->work.played))
+        found = find_by_loads(&group, out, err) && play(timer, &group, last_limit, out, err);
+    for (size_t i = 0; i < group.count; i++)
         step_sample_release(&samples[i]);
     return found;
 }
 
-/* NULL after a failure. The first is NAN if even samples are too much to play. */
+static bool find_added(struct comm_timer *timer, const struct graph_group *group,
+                       struct findings *whole, struct findings *sample, struct podsim_error *err)
+{
+    whole->work = graph_group_refine(group);
+    bool is_trifling = simgrid_cpu_s(group, whole) <= TRIFLING_CPU_S && !has_folded_stages(group);
+    if (!is_trifling && whole->work.ops <= most_ops && !find_by_loads(group, whole, err))
+        return false;
+    if (!play(timer, group, usual_limit, whole, err))
+        return false;
+    if (!awaits_playing(group, whole) && whole->work.ops <= most_ops)
+        return true;
+    return find_from_samples(timer, *group, whole, sample, err) &&
+           (sample->at_mean_loads_s || play(timer, group, last_limit, whole, err));
+}
+
+/* A sample errs alike by either method, so it shows what mean loads miss in whole steps. */
+static double *best_of(struct findings *whole, struct findings *sample, size_t results)
+{
+    struct findings *best = whole->played_s || whole->at_mean_loads_s ? whole : sample;
+    if (best->played_s)
+        return g_steal_pointer(&best->played_s);
+    for (size_t i = 0; sample->played_s && i < results; i++)
+        best->at_mean_loads_s[i] += sample->played_s[i] - sample->at_mean_loads_s[i];
+    return g_steal_pointer(&best->at_mean_loads_s);
+}
+
+/* NULL after a failure. */
+static double *time_graphs(struct comm_timer *timer, const struct graph_group *group,
+                           struct podsim_error *err)
+{
+    struct findings whole = {0};
+    struct findings sample = {0};
+    double *added_s = find_added(timer, group, &whole, &sample, err)
+                          ? best_of(&whole, &sample, group->results)
+                          : NULL;
+    for (size_t i = 0; i < group->count; i++)
+        timer->timed[whole.uses_simgrid ? METHOD_SIMGRID : METHOD_LINK_LOAD] +=
+            group->jobs[i].timing->count;
+    free(whole.at_mean_loads_s);
+    free(sample.at_mean_loads_s);
+    free(sample.played_s);
+    return added_s;
+}
+
 static double *time_group(struct comm_timer *timer, struct graph_group *group,
                           struct podsim_error *err)
 {
     g_autofree struct phase_graph *graphs = allocate(group->count, sizeof *graphs);
-    bool timed = true;
-    for (size_t i = 0; timed && i < group->count; i++) {
-        if (group->jobs[i].timing->scheduled)
+    bool opened = true;
+    for (size_t i = 0; opened && i < group->count; i++) {
+        if (plays_as_it_is(group->jobs[i].contender))
             continue;
-        timed = phase_graph_of(timer, group->jobs[i].contender, &graphs[i], err);
+        opened = phase_graph_of(timer, group->jobs[i].contender, &graphs[i], err);
         group->jobs[i].timing = &graphs[i].timing;
     }
-    g_autofree double *added_s = allocate(group->results, sizeof *added_s);
-    bool is_timed = false;
-    timed = timed && find_added(timer, group, added_s, &is_timed, err) &&
-            (is_timed || find_from_samples(timer, group, added_s, &is_timed, err));
-    added_s[0] = is_timed ? added_s[0] : NAN;
+    double *added_s = opened ? time_graphs(timer, group, err) : NULL;
     for (size_t i = 0; i < group->count; i++)
         phase_graph_release(&graphs[i]);
-    return timed ? g_steal_pointer(&added_s) : NULL;
+    return added_s;
 }
 
 bool time_graphs_jointly(struct comm_timer *timer, const struct contender *members, size_t count,
-                         bool *is_timed, struct podsim_error *err)
+                         struct podsim_error *err)
 {
     g_autofree struct joint_graph *jobs = allocate(count, sizeof *jobs);
     struct graph_group group = {jobs, .count = count};
@@ -211,15 +194,14 @@ bool time_graphs_jointly(struct comm_timer *timer, const struct contender *membe
         jobs[i] = (struct joint_graph){&members[i], .timing = members[i].timing};
         group.longest_s = fmax(group.longest_s, members[i].timing->current_step_s);
     }
-    plan_jobs(&group);
+    graph_group_plan(&group);
     uint64_t key[2];
-    hash_group(&group, key);
+    graph_group_hash(&group, key);
     void **known = table_place(&timer->joint_times, key, sizeof key);
     if (!*known)
         *known = time_group(timer, &group, err);
     const double *added_s = *known;
-    *is_timed = added_s && !isnan(*added_s);
-    for (size_t i = 0; *is_timed && i < count; added_s += joint_results_of(&jobs[i++].plan)) {
+    for (size_t i = 0; added_s && i < count; added_s += joint_results_of(&jobs[i++].plan)) {
         if (members[i].timing->scheduled)
             members[i].timing->current_step_s += fmax(0, *added_s);
         else

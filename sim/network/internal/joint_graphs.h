@@ -5,14 +5,8 @@
 
 #include "sim/network/comm_timer.h"
 
-static inline bool plays_as_graph(const struct step_timing *timing)
-{
-    return timing->scheduled && timing->scheduled->schedule.graph.stages.count == 0;
-}
-
-/* Each member has phases, or plays as a graph. Adds to its current times, unless the
- * steps are too long for that. */
+/* Adds to each member's current times. */
 bool time_graphs_jointly(struct comm_timer *timer, const struct contender *members, size_t count,
-                         bool *is_timed, struct podsim_error *err);
+                         struct podsim_error *err);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-/* The graph only borrows the weights: a subsimulation cannot see a copy made since the run began.
- */
 static void add_phase(const struct phase_timing *own, struct graph *graph)
 {
     int loop = graph_add_loop(graph, own->phase->repeat, NULL);
@@ -18,17 +16,39 @@ static void add_phase(const struct phase_timing *own, struct graph *graph)
     }
 }
 
-bool phase_graph_of(struct comm_timer *timer, const struct contender *contender,
-                    struct phase_graph *out, struct podsim_error *err)
+static bool open_phases(const struct step_timing *timing, struct phase_graph *out,
+                        struct podsim_error *err)
 {
-    const struct step_timing *timing = contender->timing;
-    struct graph graph = {0};
+    struct graph graph = {.borrows_weights = true};
     for (int i = 0; i < timing->count; i++)
         add_phase(&timing->phases[i], &graph);
     if (!step_schedule(graph, &out->step, err))
         return false;
     out->timing = step_timing_of(&out->step, timing->steps, timing->flops);
+    return true;
+}
+
+static struct step_timing unfolded_pipeline(const struct step_timing *timing)
+{
+    struct step_timing copy = {duplicate(timing->phases, timing->count, sizeof *copy.phases),
+                               timing->count, timing->steps, .scheduled = timing->scheduled,
+                               .flops = timing->flops};
+    for (size_t i = 0; i < timing->rank_speeds.count; i++)
+        APPEND(copy.rank_speeds, timing->rank_speeds.items[i]);
+    return copy;
+}
+
+bool phase_graph_of(struct comm_timer *timer, const struct contender *contender,
+                    struct phase_graph *out, struct podsim_error *err)
+{
+    const struct step_timing *timing = contender->timing;
+    if (timing->scheduled)
+        out->timing = unfolded_pipeline(timing);
+    else if (!open_phases(timing, out, err))
+        return false;
     out->timing.speed = timing->speed;
+    out->timing.timer = timer;
+    out->timing.view = network_view_copy(contender->view);
     for (int i = 0; i < out->timing.count; i++) {
         struct phase_timing *own = &out->timing.phases[i];
         struct resource_loads loads = {0};
@@ -36,14 +56,14 @@ bool phase_graph_of(struct comm_timer *timer, const struct contender *contender,
         free(loads.items);
         if (!own->cost)
             return false;
+        own->current_s = phase_communication_s(own);
     }
     return true;
 }
 
 void phase_graph_release(struct phase_graph *graph)
 {
-    for (size_t i = 0; i < graph->step.graph.ops.count; i++)
-        graph->step.graph.ops.items[i].collective.weights = NULL;
+
     step_timing_release(&graph->timing);
     step_release(&graph->step);
 }

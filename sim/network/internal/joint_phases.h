@@ -1,14 +1,21 @@
-/* Among graphs, a job whose phases follow each other is played as a graph too. */
+/* Among graphs, a job whose phases follow each other is played as a graph too, and a pipeline that
+ * shares more than uplinks cannot fold its stages. */
 #ifndef SIM_NETWORK_INTERNAL_JOINT_PHASES_H
 #define SIM_NETWORK_INTERNAL_JOINT_PHASES_H
 
 #include "sim/network/comm_timer.h"
 
-/* Its top level has a loop for each phase. Start from all zeroes. */
+/* Start from all zeroes. */
 struct phase_graph {
-    struct step step;
-    struct step_timing timing; /* with the costs of its collectives, and no times */
+    struct step step;          /* for phases, with a loop for each at its top level */
+    struct step_timing timing; /* with the times of its collectives, but not of a step */
 };
+
+static inline bool plays_as_it_is(const struct contender *contender)
+{
+    return contender->timing->scheduled &&
+           (!contender->timing->folds_stages || contender->shares_only_uplinks);
+}
 
 /* Release `out` even after a failure. */
 bool phase_graph_of(struct comm_timer *timer, const struct contender *contender,

@@ -36,9 +36,9 @@ struct joint_steps {
     double finished_s; /* NAN until one has */
 };
 
-static const struct program *program_of(void *context, struct played_collective collective)
+static const struct program *program_of(void *context, int phase)
 {
-    return &((struct player *)context)->job->compiled->list.items[collective.phase].program;
+    return &((struct player *)context)->job->compiled->list.items[phase].program;
 }
 
 static void begin_step(struct player *player, double steps, const double *shares)

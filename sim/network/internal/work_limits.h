@@ -13,4 +13,7 @@
 #define MOST_WORK (30e6 * LINK_LOAD_DETAIL)          /* when the only other way is to sum */
 #define MOST_WORK_TOGETHER (10e6 * LINK_LOAD_DETAIL) /* for collectives that meet */
 
+/* Putting rounds in groups seldom divides the messages of a step by more. */
+#define MOST_GAIN_BY_GROUPS 8
+
 #endif

@@ -186,7 +186,8 @@ static void add_steady_state(struct pipeline *pipeline, double microbatches)
     int start = add_join(pipeline, NULL, 0);
     for (int i = 0; i < pipeline->stage_count; i++) {
         struct stage_state *stage = &pipeline->stages[i];
-        stage->weights = add_repeated(pipeline, send_call(pipeline, i, i + 1),
+        int next = i + 1 < chunk_count(sharding) ? i + 1 : i - 1;
+        stage->weights = add_repeated(pipeline, send_call(pipeline, i, next),
                                       microbatches * sharding->interleave, start);
         stage->pass = sharding->interleave > 1 ? start : stage->weights;
     }
