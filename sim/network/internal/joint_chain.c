@@ -8,7 +8,11 @@
 /* Groups of rounds hide how one job's delays spread through another, so steps are given up first.
  * The work is counted as it is done: how often flows meet cannot be told beforehand. */
 static const double steps_past_usual_work = 3;
-static const double most_messages = 4e6 * LINK_LOAD_DETAIL; /* in one repeat of each stream */
+
+/* Of rounds, in one repeat of each stream. Past it mean loads serve, since so large a ring loads
+ * its links evenly. An all-to-all does not, so its sample is followed at any size. */
+static const double most_messages = 4e6 * LINK_LOAD_DETAIL;
+static const double work_to_end_a_hop = 8; /* of such a sample */
 
 struct phase_chain {
     struct load_stream streams[MAX_STREAMS];
@@ -34,6 +38,7 @@ struct joint_chain {
     struct joint_request asked;
     struct member *members;
     double steps; /* that every member has ended, the first of them in part */
+    double sampled_hops;
     struct table fleet_indices;
     struct resources resources;
     struct chain *chain;
@@ -68,7 +73,8 @@ static bool has_followed_enough(const struct joint_chain *joint)
     return joint->steps >= joint->asked.steps ||
            (joint->steps >= FEWEST_JOINT_STEPS && work > WANTED_JOINT_WORK) ||
            (joint->steps >= steps_past_usual_work && work > USUAL_WORK) ||
-           work > (joint->steps > 0 ? 1 : 3) * MOST_WORK_TOGETHER;
+           work > (joint->steps > 0 ? MOST_WORK_TOGETHER
+                                    : fmax(MOST_WORK, work_to_end_a_hop * joint->sampled_hops));
 }
 
 static void count_steps(struct joint_chain *joint)
@@ -137,8 +143,8 @@ static bool open_member(const struct joint_request *asked, struct member *member
 
 /* Adds the messages that are then left in one repeat of each stream. Those that all start at once
  * cost as much as one for every four hops. */
-static bool group_rounds(struct member *member, double excess, double *messages,
-                         struct podsim_error *err)
+static bool group_rounds(struct joint_chain *joint, struct member *member, double excess,
+                         double *messages, struct podsim_error *err)
 {
     for (struct phase_chain *own = member->phases; own < member->phases + member->part->phase_count;
          own++) {
@@ -148,9 +154,12 @@ static bool group_rounds(struct member *member, double excess, double *messages,
                                      err))
                 return false;
             const struct survey *survey = own->streams[i].survey;
-            *messages +=
-                kept_messages(&own->streams[i], own->ranks, &own->chained[i].groups) *
-                (survey->stages == 1 ? fmax(1, survey->mean_paths * survey->mean_hops / 4) : 1);
+            double kept = kept_messages(&own->streams[i], own->ranks, &own->chained[i].groups);
+            double hops = survey->mean_paths * survey->mean_hops;
+            if (own->chained[i].thinned.messages.count > 0)
+                joint->sampled_hops += kept * hops;
+            else
+                *messages += kept * (survey->stages == 1 ? fmax(1, hops / 4) : 1);
         }
     }
     return true;
@@ -171,8 +180,8 @@ static bool settle_detail(struct joint_chain *joint, struct podsim_error *err)
             return false;
     double messages = 0;
     for (size_t i = 0; i < asked->count; i++)
-        if (!group_rounds(&joint->members[i], steps_past_usual_work * work / USUAL_WORK, &messages,
-                          err))
+        if (!group_rounds(joint, &joint->members[i], steps_past_usual_work * work / USUAL_WORK,
+                          &messages, err))
             return false;
     asked->steps = messages > most_messages ? 0 : asked->steps;
     return true;

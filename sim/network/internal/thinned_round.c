@@ -10,16 +10,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Of the messages that are kept: in all, and at least on each link that is used. */
+/* Of the messages that are kept: in all, and on each link that is used. Only on more chips than a
+ * real pod has are they fewer than are wanted. */
 static const double usual_hops = 3e5 * LINK_LOAD_DETAIL;
-static const double fewest_hops_a_link = 24;
+static const double most_hops = 1.4e6 * LINK_LOAD_DETAIL;
+static const double wanted_hops_a_link = 24;
+static const double fewest_hops_a_link = 12;
 
 double thinned_share(const struct collective_instance *instance, const struct survey *survey)
 {
     /* Scattered chips use the links of others too. */
     int chips = podsim_topology_spec(instance->layout->topology)->chips;
     double links = 2 * PODSIM_AXES * fmin(chips, 8.0 * instance_ranks(instance));
-    double share = fmax(usual_hops, fewest_hops_a_link * links) / survey_hops(survey);
+    double hops = CLAMP(wanted_hops_a_link * links, usual_hops, most_hops);
+    double share = fmax(hops, fewest_hops_a_link * links) / survey_hops(survey);
     return share < 0.5 && all_pairs_applies(instance) ? share : 1;
 }
 
