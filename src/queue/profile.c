@@ -344,7 +344,7 @@ bool podsim_profile_reserve(struct podsim_profile *profile, const struct podsim_
         *is_reserved = podsim_space_fits(profile->window, job->request);
         return !*is_reserved || take(profile, slot, job, NULL);
     }
-    podsim_space_recount(profile->window);
+    podsim_space_recount(profile->window); /* a placement may prefer the fullest pod */
     struct podsim_allocation later = {0};
     struct podsim_allocation *allocation = slot == 0 ? now : &later;
     bool ok = slot == 0 ? podsim_scheduler_place(profile->scheduler, profile->window, job, now,

@@ -94,34 +94,41 @@ static inline uint64_t free_in_row(const struct search *search, int x, int y)
     return free_from(search, x * stride[0] + y * stride[1], stride[1]);
 }
 
-/* Bit z is set if a box with its corner at z in this row would be free, were all axes rings. For a
- * row of more than a word, all are set. */
+/* Bit z is set if so many chips from z on are among these of a row, were that a ring. */
+static inline uint64_t starts_of_runs(uint64_t chips, int length, int row_length)
+{
+    for (int run = 1, more; chips && run < length; run += more) {
+        more = run < length - run ? run : length - run;
+        chips &= chips >> more | chips << (row_length - more);
+    }
+    return chips;
+}
+
+/* Bit z is set if a box with its corner at z in this row would be free, were all axes rings.
+ * `common` is the row's own free chips. For a row of more than a word, all are set. */
 static uint64_t free_corners(struct search *search, const int origin[PODSIM_AXES],
-                             const int length[PODSIM_AXES])
+                             const int length[PODSIM_AXES], uint64_t common)
 {
     const int *size = search->topology->spec.shape.size;
     if (size[2] > WORD_BITS)
         return UINT64_MAX;
-    uint64_t common = covers_blocked_row(search, origin, length)
-                          ? free_in_row(search, search->blocked_x, search->blocked_y)
-                          : UINT64_MAX;
-    /* The last rows block the most boxes still to come. */
+    if (!starts_of_runs(common, length[2], size[2]))
+        return 0;
     int x = search->blocked_x;
     int y = search->blocked_y;
+    if (covers_blocked_row(search, origin, length))
+        common &= free_in_row(search, x, y);
+    /* The last rows block the most boxes still to come. */
     for (int i = length[0] - 1; common && i >= 0; i--) {
         x = wrapped(origin[0] + i, size[0]);
-        for (int j = length[1] - 1; common && j >= 0; j--) {
+        for (int j = length[1] - 1; common && j >= (i == 0); j--) {
             y = wrapped(origin[1] + j, size[1]);
             common &= free_in_row(search, x, y);
         }
     }
     search->blocked_x = x;
     search->blocked_y = y;
-    for (int run = 1, more; common && run < length[2]; run += more) {
-        more = run < length[2] - run ? run : length[2] - run;
-        common &= common >> more | common << (size[2] - more);
-    }
-    return common;
+    return starts_of_runs(common, length[2], size[2]);
 }
 
 /* What blocked one box mostly blocks the next, so that row is tried first. */
@@ -459,14 +466,15 @@ static bool search_row(struct search *search, const int origin[PODSIM_AXES], uns
     int count = search->rotation_count;
     uint64_t corners[PODSIM_ROTATIONS];
     uint64_t any = 0;
+    int row_length = search->topology->spec.shape.size[2];
+    uint64_t row = row_length > WORD_BITS ? 0 : free_in_row(search, origin[0], origin[1]);
     for (int i = 0; i < count; i++) {
         corners[i] = possible >> i & 1 && podsim_may_start_along(search->vacancies->pod,
                                                                  &rotations[i], 1, origin[1])
-                         ? free_corners(search, origin, rotations[i].length)
+                         ? free_corners(search, origin, rotations[i].length, row)
                          : 0;
         any |= corners[i];
     }
-    int row_length = search->topology->spec.shape.size[2];
     struct box box = {NULL, {origin[0], origin[1], 0}};
     for (int z = 0; any && z < row_length; box.origin[2] = z = next_corner(any, z + 1)) {
         search->found_disconnected = false;
