@@ -163,8 +163,11 @@ void streams_pack(const struct phase *phase, struct byte_buffer *buffer)
     for (int i = 0; i < phase->stream_count; i++) {
         struct collective collective = *phase->streams[i].collective;
         const struct rank_groups *groups = collective.groups;
+        const double *weights = collective.weights;
         collective.groups = NULL;
+        collective.weights = NULL;
         PUT(buffer, collective);
+        byte_buffer_put_array(buffer, weights, collective.weight_count, sizeof *weights);
         byte_buffer_put_array(buffer, groups, groups ? rank_groups_bytes(groups) : 0, 1);
         PUT(buffer, phase->streams[i].repeat);
     }
@@ -178,6 +181,8 @@ struct phase streams_unpack(struct byte_buffer *buffer)
     for (int i = 0; i < count; i++) {
         struct collective *collective = allocate(1, sizeof *collective);
         TAKE(buffer, *collective);
+        collective->weights =
+            byte_buffer_take_array(buffer, &collective->weight_count, sizeof(double));
         size_t bytes;
         collective->groups = byte_buffer_take_array(buffer, &bytes, 1);
         TAKE(buffer, streams[i].repeat);

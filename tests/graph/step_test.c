@@ -1,6 +1,8 @@
 #include "sim/graph/step.h"
 #include "suite.h"
 
+#include <stdlib.h>
+
 static struct op computing(double time_s, double repeat)
 {
     return (struct op){OP_COMPUTE, repeat, .time_s = time_s};
@@ -90,6 +92,26 @@ START_TEST(an_operation_apart_from_its_loop_is_refused_and_not_dropped)
 }
 END_TEST
 
-SUITE(an_operation_apart_from_its_loop_is_refused_and_not_dropped,
+START_TEST(packed_streams_need_none_of_their_owners_memory)
+{
+    double weights[] = {3, 1};
+    const struct collective uneven = {.weights = weights, .weight_count = 2};
+    struct comm_stream stream = {&uneven, .repeat = 1};
+    struct byte_buffer buffer = {0};
+    streams_pack(&(struct phase){.streams = &stream, .stream_count = 1}, &buffer);
+    weights[0] = 0;
+
+    struct phase phase = streams_unpack(&buffer);
+    const struct collective *copy = phase.streams->collective;
+    ck_assert(copy->weight_count == 2 && copy->weights[0] == 3 && copy->weights[1] == 1);
+    free((void *)copy->weights);
+    free((void *)copy);
+    free((void *)phase.streams);
+    free(buffer.bytes);
+}
+END_TEST
+
+SUITE(packed_streams_need_none_of_their_owners_memory,
+      an_operation_apart_from_its_loop_is_refused_and_not_dropped,
       a_fork_and_its_join_are_three_phases, nested_loops_multiply_and_are_not_unrolled,
       a_graph_that_phases_would_slow_down_gets_a_schedule)
