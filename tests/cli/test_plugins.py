@@ -25,6 +25,21 @@ __attribute__((constructor)) static void copy(void)
 }
 const struct podsim_plugin podsim_plugin = {1, .algorithms = twins, .algorithm_count = 8};
 """
+TURNS = HEADER + """static void build(const struct podsim_task *task, struct podsim_plan *plan)
+{
+    const struct podsim_range all = {PODSIM_OUTPUT, 0, task->call->count};
+    int sent = PODSIM_AT_ONCE, got[] = {PODSIM_AT_ONCE, PODSIM_AT_ONCE};
+    for (int i = 0, p = task->ranks; i < 2 * p; i++) {
+        const struct podsim_tag tag = {i % 2, i / 2};
+        int ready = podsim_plan_join(plan, sent, got[i % 2]);
+        sent = podsim_plan_send(plan, ready, (task->rank + 1) % p, tag, all);
+        got[i % 2] = podsim_plan_receive(plan, got[i % 2], (task->rank + p - 1) % p, tag, all);
+    }
+}
+static const struct podsim_algorithm turns = {
+    "turns", "two lanes take turns on each link", 1U << PODSIM_PERMUTE, .build = build};
+const struct podsim_plugin podsim_plugin = {1, .algorithms = &turns, .algorithm_count = 1};
+"""
 
 
 def policy_source(members='.name = "mine", .schedule = run', version="PODSIM_PLUGIN_VERSION",
@@ -114,6 +129,15 @@ class Examples(FleetTest):
             half = len(results) // 2
             self.assertEqual([(f"my_{it['algorithm']}", it["time_s"]) for it in results[:half]],
                              [(it["algorithm"], it["time_s"]) for it in results[half:]])
+
+    def test_lanes_that_take_turns_hide_each_others_latency_where_rounds_are_grouped(self):
+        """Each message takes as long as a hop, so the links are never idle."""
+        turns = build(self.save("turns.c", TURNS), self.folder / "turns.so")
+        result, = self.ask("collective", "permute", "--slice", 1100, "--bytes",
+                           f"{round(HOP * LINK)}B", "--plugin", turns, "--algorithm",
+                           "turns")["results"]
+        self.assertEqual(result["method"], "link_load")
+        self.assert_near(result["time_s"], 2 * 1100 * HOP, 0.02)
 
     def test_the_commands_in_the_manual_run(self):
         for name in ("src", "examples", "scenarios"):

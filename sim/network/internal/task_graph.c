@@ -6,6 +6,16 @@
 
 enum { MOST_WAITS = UCHAR_MAX - 2, NEVER = UCHAR_MAX };
 
+enum { LANES_TOLD_APART = 64, ANY_LANE = -1 };
+
+/* What is known of a step of the plan. */
+struct step_note {
+    int ends_with;   /* a task, or -1 for at once */
+    int lane;        /* of its message, or else of the next one */
+    bool is_grouped; /* it is left out, and a later step of its lane stands for it */
+    int last_like;   /* the task of the last such step that was kept */
+};
+
 /* What is known of a task while the graph is being made. */
 struct draft {
     int after[2];
@@ -147,21 +157,65 @@ static int by_name(const void *a, const void *b)
                                                  : first->peer - second->peer;
 }
 
+static int slot_of(const struct podsim_step *step)
+{
+    return 2 * (step->tag.lane % LANES_TOLD_APART) + (step->action == PODSIM_SEND);
+}
+
+static void note_lanes(const struct podsim_plan *plan, const struct round_groups *groups,
+                       struct step_note *notes)
+{
+    int next_kept[2 * LANES_TOLD_APART] = {0}; /* rounds */
+    for (int i = plan->count - 1, lane = ANY_LANE; i >= 0; i--) {
+        const struct podsim_step *step = &plan->steps[i];
+        notes[i].lane = lane = podsim_step_has_peer(step) ? step->tag.lane : lane;
+        if (!podsim_step_has_peer(step))
+            continue;
+        int *kept = &next_kept[slot_of(step)];
+        if (round_weight(groups, step->tag.round) > 0)
+            *kept = step->tag.round;
+        else
+            notes[i].is_grouped =
+                *kept > step->tag.round && *kept - step->tag.round < round_weight(groups, *kept);
+    }
+}
+
+/* A step that is left out hands what it waits for on to its own lane. Handed to other lanes too,
+ * that would make a barrier of each group, so they wait for the last like step that was kept. */
+static int task_before(const struct step_note *notes, int step, int before)
+{
+    if (before == PODSIM_AT_ONCE)
+        return -1;
+    return notes[before].is_grouped && notes[before].lane != notes[step].lane
+               ? notes[before].last_like
+               : notes[before].ends_with;
+}
+
+static void add_steps(struct builder *builder, const struct podsim_plan *plan)
+{
+    g_autofree struct step_note *notes = allocate(plan->count, sizeof *notes);
+    if (builder->groups->repeats_peers)
+        note_lanes(plan, builder->groups, notes);
+    int last_kept[2 * LANES_TOLD_APART] = {0}; /* tasks, plus one */
+    for (int i = 0; i < plan->count; i++) {
+        const struct podsim_step *step = &plan->steps[i];
+        int after = task_before(notes, i, step->after[0]);
+        notes[i].ends_with = step->action == PODSIM_JOIN
+                                 ? add_join(builder, after, task_before(notes, i, step->after[1]))
+                                 : add_step(builder, step, after);
+        if (podsim_step_has_peer(step) && notes[i].ends_with != after)
+            last_kept[slot_of(step)] = notes[i].ends_with + 1;
+        notes[i].last_like = last_kept[slot_of(step)] - 1;
+    }
+}
+
 struct task_graph task_graph_of(const struct collective_instance *instance,
                                 const struct podsim_plan *plan, const struct round_groups *groups,
                                 int *route_of_peer)
 {
     g_autofree struct draft *drafts = allocate(plan->count, sizeof *drafts);
-    g_autofree int *ends_with = allocate((size_t)plan->count + 1, sizeof *ends_with);
     struct builder builder = {instance, groups, route_of_peer, .drafts = drafts};
-    ends_with[0] = -1; /* for PODSIM_AT_ONCE, so each step's entry is one further on */
-    for (int i = 0; i < plan->count; i++) {
-        const struct podsim_step *step = &plan->steps[i];
-        int after = ends_with[step->after[0] + 1];
-        ends_with[i + 1] = step->action == PODSIM_JOIN
-                               ? add_join(&builder, after, ends_with[step->after[1] + 1])
-                               : add_step(&builder, step, after);
-    }
+    add_steps(&builder, plan);
     count_waits(&builder);
     list_waiting(&builder);
     struct task_graph *graph = &builder.graph;
