@@ -118,9 +118,10 @@ static uint64_t padded(const struct podsim_task *task, uint64_t length)
                                                                : length;
 }
 
-bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
-                       const struct podsim_group *group, int rank, struct podsim_plan *plan,
-                       struct podsim_error *err)
+bool podsim_plan_build_rounds(const struct podsim_algorithm *algorithm,
+                              const struct podsim_call *call, const struct podsim_group *group,
+                              int rank, struct podsim_round_mask needed, struct podsim_plan *plan,
+                              struct podsim_error *err)
 {
     if (!podsim_algorithm_applies(algorithm, call, group, err))
         return false;
@@ -134,6 +135,7 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
         .steps = plan->steps,
         .capacity = plan->capacity,
         .length = {lengths.input, lengths.output},
+        .needed = needed,
     };
 
     if (task.ranks > 1)
@@ -161,4 +163,12 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
             step->peer = podsim_team_member(group, call, rank, step->peer);
     }
     return true;
+}
+
+bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct podsim_call *call,
+                       const struct podsim_group *group, int rank, struct podsim_plan *plan,
+                       struct podsim_error *err)
+{
+    return podsim_plan_build_rounds(algorithm, call, group, rank, (struct podsim_round_mask){0},
+                                    plan, err);
 }

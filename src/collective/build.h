@@ -47,4 +47,10 @@ bool podsim_plan_build(const struct podsim_algorithm *algorithm, const struct po
                        const struct podsim_group *group, int rank, struct podsim_plan *plan,
                        struct podsim_error *err);
 
+/* The same, but rings and lines leave out the rounds that are not needed. */
+bool podsim_plan_build_rounds(const struct podsim_algorithm *algorithm,
+                              const struct podsim_call *call, const struct podsim_group *group,
+                              int rank, struct podsim_round_mask needed, struct podsim_plan *plan,
+                              struct podsim_error *err);
+
 #endif

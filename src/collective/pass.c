@@ -48,6 +48,11 @@ static struct podsim_tag tag_of(const struct directed_pass *view, int round)
     return (struct podsim_tag){view->lane->tag.lane, view->lane->tag.round + round};
 }
 
+static bool is_needed(const struct directed_pass *view, int round)
+{
+    return podsim_plan_needs_round(view->lane->plan, tag_of(view, round).round);
+}
+
 static void send_next(struct directed_pass *view, int after, int round, struct podsim_range range)
 {
     struct podsim_plan *plan = view->lane->plan;
@@ -68,7 +73,11 @@ static int reduce_on_ring(const struct podsim_pass *pass, const struct podsim_la
     int last = lane->after;
     struct podsim_range outgoing = chunk(&ring, lane->holder, ring.position - 1);
     for (int round = 0; round < pass->members - 1; round++) {
+        if (!is_needed(&ring, round))
+            continue;
         int incoming = ring.position - 2 - round;
+        if (round > 0 && !is_needed(&ring, round - 1))
+            outgoing = chunk(&ring, lane->work, incoming + 1);
         send_next(&ring, last, round, outgoing);
         outgoing =
             round == pass->members - 2 ? own_chunk(&ring) : chunk(&ring, lane->work, incoming);
@@ -85,6 +94,8 @@ static int relay_sums(struct directed_pass *line)
     int last = lane->after;
     int round = line->position;
     for (int ahead = line->pass->members - 1; ahead > line->position; ahead--, round++) {
+        if (!is_needed(line, round) && (line->position == 0 || !is_needed(line, round - 1)))
+            continue;
         struct podsim_range range = chunk(line, lane->holder, ahead);
         if (line->position > 0) {
             last = fold_in(line, last, round - 1, range, in_buffer(lane->work, range));
@@ -134,6 +145,10 @@ static int relay_chunks(struct directed_pass *view)
     int last = lane->after;
     struct podsim_range range = own_chunk(view);
     for (int round = 0; round < rounds && round <= receives; round++) {
+        if (!is_needed(view, round))
+            continue;
+        if (round > 0 && !is_needed(view, round - 1))
+            range = chunk(view, lane->work, view->position - round);
         if (sends)
             send_next(view, last, round, range);
         if (round < receives) {

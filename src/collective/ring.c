@@ -70,8 +70,6 @@ static void send_held(struct channel *channel, struct podsim_tag tag, struct pod
 static void reduce_round(struct channel *channel, int round, struct podsim_plan *plan)
 {
     const struct podsim_tag tag = {channel->index, round};
-    if (round == 0)
-        channel->held = chunk(channel, PODSIM_INPUT, 1);
     send_held(channel, tag, plan);
     struct podsim_range own = chunk(channel, PODSIM_INPUT, round + 2);
     bool is_result = channel->task->call->operation == PODSIM_REDUCE_SCATTER &&
@@ -83,17 +81,21 @@ static void reduce_round(struct channel *channel, int round, struct podsim_plan 
 }
 
 /* In an all-reduce, it overwrites the partial sums, so those must have left. */
+static void begin_gathering(struct channel *channel, struct podsim_plan *plan)
+{
+    if (channel->task->call->operation == PODSIM_ALL_REDUCE) {
+        channel->ready = podsim_plan_join(plan, channel->ready, channel->sent);
+    } else {
+        channel->held = channel->part;
+        podsim_plan_copy(plan, PODSIM_AT_ONCE, channel->part, chunk(channel, channel->work, 0));
+    }
+}
+
 static void gather_round(struct channel *channel, int round, struct podsim_plan *plan)
 {
     bool has_reduced = channel->task->call->operation == PODSIM_ALL_REDUCE;
     const struct podsim_tag tag = {channel->index,
                                    has_reduced * (channel->task->ranks - 1) + round};
-    if (round == 0 && has_reduced) {
-        channel->ready = podsim_plan_join(plan, channel->ready, channel->sent);
-    } else if (round == 0) {
-        channel->held = channel->part;
-        podsim_plan_copy(plan, PODSIM_AT_ONCE, channel->part, chunk(channel, channel->work, 0));
-    }
     send_held(channel, tag, plan);
     channel->held = chunk(channel, channel->work, round + 1);
     channel->ready =
@@ -104,13 +106,22 @@ static void plan_rounds(const struct podsim_task *task, struct channel *channels
                         struct podsim_plan *plan)
 {
     enum podsim_operation operation = task->call->operation;
-    int rounds = task->ranks - 1;
-    for (int round = 0; operation != PODSIM_ALL_GATHER && round < rounds; round++)
-        for (int i = 0; i < count; i++)
-            reduce_round(&channels[i], round, plan);
-    for (int round = 0; operation != PODSIM_REDUCE_SCATTER && round < rounds; round++)
-        for (int i = 0; i < count; i++)
-            gather_round(&channels[i], round, plan);
+    int reducing = operation == PODSIM_ALL_GATHER ? 0 : task->ranks - 1;
+    int rounds = operation == PODSIM_ALL_REDUCE ? 2 * reducing : task->ranks - 1;
+    for (int i = 0; i < count; i++)
+        channels[i].held = chunk(&channels[i], PODSIM_INPUT, 1);
+    for (int round = 0; round < rounds; round++) {
+        for (int i = 0; i < count; i++) {
+            if (round == reducing)
+                begin_gathering(&channels[i], plan);
+            if (!podsim_plan_needs_round(plan, round))
+                continue;
+            if (round < reducing)
+                reduce_round(&channels[i], round, plan);
+            else
+                gather_round(&channels[i], round - reducing, plan);
+        }
+    }
 }
 
 int podsim_ring_segments(uint64_t bytes, int ranks)

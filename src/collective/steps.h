@@ -35,6 +35,12 @@ static inline bool podsim_step_has_peer(const struct podsim_step *step)
 /* The elements that a step reads and writes in memory, beyond moving a message. */
 double podsim_step_memory_elements(const struct podsim_step *step);
 
+/* Rounds that are 0 here may be left out of a plan that serves only for timing. */
+struct podsim_round_mask {
+    const int *by_round;
+    int rounds;
+};
+
 /* Start from all zeroes. A plan may be built again and again, reusing its memory. */
 struct podsim_plan {
     struct podsim_step *steps;
@@ -42,8 +48,14 @@ struct podsim_plan {
     int capacity;
     uint64_t length[PODSIM_BUFFERS]; /* of each buffer, in elements, padding included */
     int max_steps;                   /* 0 for no limit */
-    bool exhausted;                  /* an append ran out of memory, or met that limit */
+    struct podsim_round_mask needed;
+    bool exhausted; /* an append ran out of memory, or met that limit */
 };
+
+static inline bool podsim_plan_needs_round(const struct podsim_plan *plan, int round)
+{
+    return round >= plan->needed.rounds || plan->needed.by_round[round] != 0;
+}
 
 void podsim_plan_release(struct podsim_plan *plan);
 

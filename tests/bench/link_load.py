@@ -39,6 +39,8 @@ HUGE = [("v5p", "16x16x32"), ("v5p", "16x20x28"), ("ideal", "17x19x23"), ("ideal
         ("ideal", "96x96"), ("ideal", "2048"), ("h100", "2048")]
 PAIRWISE = [("v5p", "8x16x16"), ("v5p", "12x16x28"), ("v4", "12x12x20"), ("v4", "16x16x16"),
             ("ideal", "13x15x17"), ("ideal", "44x48"), ("h100", "2048"), ("h100", "5120")]
+MODELLED = [("ideal", "28x28x28"), ("ideal", "20x28x36"), ("ideal", "96x96"), ("h100", "8192"),
+            ("h100", "22000")]
 FIRST_SEED = 600000
 SIZES = ["256KiB", "16MiB", "256MiB", "1GiB"]
 
@@ -245,10 +247,11 @@ def largest(program: str, draw: random.Random) -> Iterator[tuple[float, object]]
     return collective_error(program, words, 60)
 
 
-def reference_errors(program: str, *words: str) -> Iterator[tuple[float, object]]:
+def reference_errors(program: str, *words: str,
+                     limit_s: int = 90) -> Iterator[tuple[float, object]]:
     """In a collective, or in each job that others slow."""
     fast = ask(program, *words)
-    close = fast and ask(os.environ["REFERENCE"], *words, limit_s=90)
+    close = fast and ask(os.environ["REFERENCE"], *words, limit_s=limit_s)
     if fast and close and "results" in close:
         yield fast["results"][0]["time_s"] / close["results"][0]["time_s"] - 1, " ".join(words)
     elif fast and close:
@@ -262,6 +265,21 @@ def beyond_pairwise(program: str, draw: random.Random) -> Iterator[tuple[float, 
     words = damaged_command(draw, PAIRWISE, [("all_to_all_v", "pairwise")])
     skew = draw.choice([0, 0, 0.05, 0.15, 0.3, 0.5, 1])
     return reference_errors(program, *(words[:-2] if skew else words), "--skew", str(skew))
+
+
+def beyond_modelled(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """`pairwise` on 8,000 to 22,000 chips, for which a smaller slice stands."""
+    words = damaged_command(draw, MODELLED, [("all_to_all_v", "pairwise")])
+    skew = draw.choice([0, 0, 0.1, 0.5, 1])
+    return reference_errors(program, *words, "--skew", str(skew), limit_s=240)
+
+
+def beyond_halving(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """`halving_doubling` on 65,000 to 100,000 damaged chips."""
+    operations = ("all_reduce", "all_gather", "reduce_scatter")
+    slices = [("h100", "81920"), ("h100", "100000"), ("ideal", "32x32x64"), ("ideal", "256x256")]
+    words = damaged_command(draw, slices, [(each, "halving_doubling") for each in operations])
+    return reference_errors(program, *words)
 
 
 def beyond_direct(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
@@ -351,7 +369,7 @@ GROUPS: list[tuple[Errors, int]] = [
     (auto, 34)]
 BEYOND_EXACT: list[tuple[Errors, int]] = [
     (beyond_pairwise, 20), (beyond_direct, 20), (beyond_grid, 20), (beyond_scattered, 12),
-    (beyond_sharing, 16)]
+    (beyond_sharing, 16), (beyond_halving, 12), (beyond_modelled, 8)]
 
 
 def report(program: str, group: Errors, count: int, first_seed: int) -> None:

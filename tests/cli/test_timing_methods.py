@@ -74,6 +74,31 @@ class Methods(TimingTest):
                               "--degrade", "link:0+x=0.999")
             self.assert_near(got["time_s"], blocks * GIB / ranks / LINK, 0.02)
 
+    def test_halving_doubling_on_a_huge_switch(self):
+        """Its 17 rounds move all but a block of the bytes, and each makes two hops."""
+        for size, name in ((GIB, "1GiB"), (2**20, "1MiB")):
+            got = self.result("all_gather", 2**17, name, "--fabric", "switch", "--algorithm",
+                              "halving_doubling")
+            self.assert_near(got["time_s"], size / LINK + 17 * 2 * HOP, 0.005)
+
+    def test_halving_doubling_on_a_huge_torus(self):
+        """As on a ring, for each axis. Each moves 64 times the bytes of the one before."""
+        distances = [32, 16, 8, 4, 2, 1]
+        blocks = (sum(d * d for d in distances) - 32**2 / 2) * (1 + 64 + 64**2)
+        got = self.result("all_gather", "64x64x64", "1GiB", "--algorithm", "halving_doubling")
+        self.assert_near(got["time_s"], blocks * GIB / 64**3 / LINK + 3 * 63 * HOP, 0.02)
+
+    def test_rings_between_very_many_hosts_are_paced_by_a_slow_link(self):
+        """A GPU's link in its host carries 7 of the 8 channels."""
+        got = self.result("all_gather", 2**16, "1TiB", "--device", "h100", "--algorithm", "ring",
+                          "--channels", 8, "--degrade", "link:9+switch=0.25")
+        self.assert_near(got["time_s"], 7 / 8 * 1024 * GIB / (296.7e9 / 4), 0.01)
+
+    def test_a_huge_gather_of_tiny_blocks_waits_for_the_furthest_rank(self):
+        got = self.result("gather", "50x50x50", "500kB", "--algorithm", "torus", "--root", 31234)
+        self.assertGreater(got["time_s"], 75 * HOP)
+        self.assertLess(got["time_s"], 75 * HOP + 500e3 / LINK)
+
     def test_a_slow_link_in_a_huge_torus_is_found_where_it_is(self):
         """The ring through it sends 31 of its 32 parts at a quarter of the speed."""
         got = self.result("reduce_scatter", "32x32x32", "16GiB", "--algorithm", "axis_ring",
@@ -87,6 +112,18 @@ class Methods(TimingTest):
         got = self.result("all_to_all", 384, "1TiB", "--algorithm", "pairwise", *SLOW)
         blocks = 2 * sum(range(192)) + 192 / 2
         self.assert_near(got["time_s"], blocks * 1024 * GIB / 384 / (LINK / 4), 0.02)
+
+    def test_pairwise_on_a_huge_ring_is_paced_by_the_slow_link(self):
+        """It carries d blocks in a round that goes d hops either way."""
+        got = self.result("all_to_all", 30001, "1TiB", "--algorithm", "pairwise", *SLOW)
+        self.assert_near(got["time_s"], 2 * sum(range(15001)) * 1024 * GIB / 30001 / (LINK / 4),
+                         0.02)
+
+    def test_pairwise_on_a_huge_switch_with_one_busy_expert(self):
+        """All but 1 part in 65,000 is for rank 0, whose link is slow."""
+        got = self.result("all_to_all_v", 100000, "1GiB", "--fabric", "switch", "--skew", 16,
+                          "--algorithm", "pairwise", "--degrade", "link:0+dcn=0.25")
+        self.assert_near(got["time_s"], 99999 * GIB / (LINK / 4), 0.03)
 
     def test_pairwise_to_one_busy_expert_keeps_its_link_full(self):
         """All but 1 part in 65,000 is for rank 0, whose link to the switch is never idle."""
@@ -224,6 +261,13 @@ class LikeExact(TimingTest):
         for link, share in (("link:77+y", 0), ("link:300+z", 0.3)):
             self.assert_run_like_exact(
                 on_ideal("8x8x8", job, fabric="torus", events=[event(0, link, "degrade", share)]))
+
+    def test_a_slow_link_that_a_run_takes_to_repeat_beside_a_failed_switch(self):
+        step = {"collective": "all_reduce", "algorithm": "torus", "bytes": "1GiB"}
+        job = {"name": "a", "slice": "8x8x8", "submit": "1ms", "steps": 1, "step": [step]}
+        self.assert_run_like_exact({
+            "pod": {"device": "v5p", "shape": "8x8x8"}, "jobs": [job],
+            "events": [event(0, "ocs:3", "fail"), event(0, "link:77+y", "degrade", 0.3)]})
 
     def test_jobs_that_share_links_and_are_too_large_for_simgrid(self):
         chips = random.Random(4).sample(range(128), 96)

@@ -51,7 +51,7 @@ static bool survey(const struct contest *contest, struct candidate *candidate, b
 static bool are_alike(const struct survey *a, const struct survey *b)
 {
     return a->messages == b->messages && a->rounds == b->rounds && a->mean_hops == b->mean_hops &&
-           a->max_flows == b->max_flows && a->bound_s == b->bound_s;
+           a->max_flows == b->max_flows && fabs(a->bound_s - b->bound_s) <= 1e-9 * a->bound_s;
 }
 
 /* On a single axis, several algorithms make the same plans. Only the first of those enters. */

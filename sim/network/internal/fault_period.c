@@ -24,17 +24,14 @@ static int offset_within(int from, int to, int period)
     return 2 * ahead > period ? ahead - period : ahead;
 }
 
-static int shortest_allowed(const struct network_view *view, int axis, double scale)
+static int shortest_allowed(const struct network_view *view, const struct impairment *fault,
+                            int axis, double scale)
 {
-    int shortest = ACROSS;
-    for (size_t i = 0; i < view->impairments.count; i++) {
-        const struct impairment *fault = &view->impairments.items[i];
-        int port = (int)podsim_link_port((int)fault->link);
-        /* A ring between hosts passes their switches too. */
-        if (MIN(port, ISLANDS) == axis || (view->spec.switched && axis != ISLANDS))
-            shortest = MAX(shortest, fault->share > 0 ? ALONG_SLOW : ALONG_FAILED);
-    }
-    return MAX(ACROSS, (int)(scale * shortest));
+    int port = (int)podsim_link_port((int)fault->link);
+    /* A ring between hosts passes their switches too. */
+    bool is_along = MIN(port, ISLANDS) == axis || (view->spec.switched && axis != ISLANDS);
+    int along = fault->share > 0 ? ALONG_SLOW : ALONG_FAILED;
+    return (int)(scale * (is_along ? along : ACROSS));
 }
 
 /* Whether no two of these coordinates come nearer than they are, unless they stay apart. */
@@ -48,18 +45,42 @@ static bool keeps_apart(const struct int_list *places, int length, int period)
     return true;
 }
 
+static bool repeats_already(const struct network_view *view,
+                            const struct podsim_topology_spec *spec, const struct impairment *fault,
+                            int axis, int length, int period)
+{
+    bool repeats = true;
+    for (int distance = period; repeats && distance < length; distance += period)
+        repeats = impairment_recurs(view, spec, fault, shift_along(axis, distance));
+    return repeats;
+}
+
+/* Faults that repeat so anyway, as those of an optical switch do, gain no copies. */
+static bool serves(const struct network_view *view, const struct podsim_topology_spec *spec,
+                   int axis, int length, int period, double scale)
+{
+    struct int_list places = {0};
+    bool is_long_enough = true;
+    for (size_t i = 0; is_long_enough && i < view->impairments.count; i++) {
+        const struct impairment *fault = &view->impairments.items[i];
+        if (repeats_already(view, spec, fault, axis, length, period))
+            continue;
+        is_long_enough = period >= shortest_allowed(view, fault, axis, scale);
+        APPEND(places, coordinate_of(spec, fault->link, axis) % length);
+    }
+    sort_unique(&places);
+    bool does = is_long_enough && keeps_apart(&places, length, period);
+    free(places.items);
+    return does;
+}
+
 static int period_along(const struct network_view *view, const struct podsim_topology_spec *spec,
                         int axis, int length, int step, double scale)
 {
-    struct int_list places = {0};
-    for (size_t i = 0; i < view->impairments.count; i++)
-        APPEND(places, coordinate_of(spec, view->impairments.items[i].link, axis) % length);
-    sort_unique(&places);
-    int period = shortest_allowed(view, axis, scale);
-    while (period < length &&
-           (length % period != 0 || period % step != 0 || !keeps_apart(&places, length, period)))
+    int period = MAX(ACROSS, (int)(scale * ACROSS));
+    while (period < length && (length % period != 0 || period % step != 0 ||
+                               !serves(view, spec, axis, length, period, scale)))
         period++;
-    free(places.items);
     return MIN(period, length);
 }
 

@@ -2,6 +2,7 @@
 
 #include "collective/algorithms.h"
 #include "collective/team.h"
+#include "sim/network/internal/round_groups.h"
 #include "support/table.h"
 
 #include <glib.h>
@@ -84,9 +85,12 @@ uint64_t plan_signature(const struct podsim_plan *plan)
 static uint64_t signature_of(struct finder *finder, int rank)
 {
     struct podsim_plan *plan = &finder->plan;
+    const struct collective_instance instance = {finder->view, finder->layout, finder->algorithm,
+                                                 .call = finder->call};
+    struct round_groups groups = round_groups_for_a_look(&instance);
     finder->failed =
-        finder->failed || !podsim_plan_build(finder->algorithm, finder->call,
-                                             &finder->layout->group, rank, plan, finder->err);
+        finder->failed || !round_groups_plan(&groups, &instance, rank, plan, finder->err);
+    round_groups_release(&groups);
     if (finder->failed)
         return 0;
     struct shift to_origin = shift_reversed(shift_to(finder->spec, rank));
@@ -114,17 +118,21 @@ static bool plans_repeat(struct finder *finder, struct shift period)
            own == signature_of(finder, shifted_chip(finder->spec, 0, shift_reversed(period)));
 }
 
+bool impairment_recurs(const struct network_view *view, const struct podsim_topology_spec *spec,
+                       const struct impairment *fault, struct shift shift)
+{
+    const struct impairment *image =
+        network_view_impairment(view, shifted_link(spec, (int)fault->link, shift));
+    return image && image->share == fault->share &&
+           image->traffic_bytes_per_s == fault->traffic_bytes_per_s;
+}
+
 static bool impairments_repeat(const struct finder *finder, struct shift period)
 {
     const struct network_view *view = finder->view;
-    for (size_t i = 0; i < view->impairments.count; i++) {
-        const struct impairment *own = &view->impairments.items[i];
-        const struct impairment *image =
-            network_view_impairment(view, shifted_link(finder->spec, (int)own->link, period));
-        if (!image || image->share != own->share ||
-            image->traffic_bytes_per_s != own->traffic_bytes_per_s)
+    for (size_t i = 0; i < view->impairments.count; i++)
+        if (!impairment_recurs(view, finder->spec, &view->impairments.items[i], period))
             return false;
-    }
     return true;
 }
 
@@ -147,13 +155,6 @@ static bool may_fold(const struct finder *finder, int axis, bool teams_span_it)
                          (symmetry == PODSIM_SAME_ALONG_RING && ring_follows_axis));
 }
 
-static struct shift along(int axis, int distance)
-{
-    struct shift shift = {0};
-    *shift_component(&shift, axis) = distance;
-    return shift;
-}
-
 static int shortest_period(struct finder *finder, int axis, int length)
 {
     struct podsim_part spacing[TEAM_AXES];
@@ -164,9 +165,9 @@ static int shortest_period(struct finder *finder, int axis, int length)
     int step = teams_span_it ? 1 : reach;
     for (int period = step; period <= length / 2 && may_fold(finder, axis, teams_span_it);
          period += step) {
-        if (length % period != 0 || !impairments_repeat(finder, along(axis, period)))
+        if (length % period != 0 || !impairments_repeat(finder, shift_along(axis, period)))
             continue;
-        struct shift within_team = along(axis, period * spacing[axis].stride % length);
+        struct shift within_team = shift_along(axis, period * spacing[axis].stride % length);
         return !teams_span_it || plans_repeat(finder, within_team) ? period : length;
     }
     return length;

@@ -13,6 +13,17 @@ static inline int *shift_component(struct shift *shift, int axis)
     return axis == ISLANDS ? &shift->islands : &shift->along[axis];
 }
 
+static inline struct shift shift_along(int axis, int distance)
+{
+    struct shift shift = {0};
+    *shift_component(&shift, axis) = distance;
+    return shift;
+}
+
+/* Whether the link so far away has the same fault. */
+bool impairment_recurs(const struct network_view *view, const struct podsim_topology_spec *spec,
+                       const struct impairment *fault, struct shift shift);
+
 /* Chip c stands for itself and for c moved by any multiples of the periods. */
 struct fold {
     struct shift period;

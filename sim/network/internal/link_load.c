@@ -4,7 +4,7 @@
 #include "collective/algorithms.h"
 #include "sim/network/internal/followed_load.h"
 #include "sim/network/internal/pairwise_load.h"
-#include "sim/network/internal/scale_model.h"
+#include "sim/network/internal/pairwise_model.h"
 #include "sim/network/internal/summed_collective.h"
 
 #include <math.h>
@@ -14,10 +14,6 @@ static const double work_of_one_round = 3e5;
 static const double work_of_a_pipeline = 1e6;
 static const double work_of_pairwise_graphs = 2.3e6;
 static const double recurring_work = 3e4;
-
-/* Past these, a `torus` is summed. */
-static const double most_ranks_on_lines = 20000 * LINK_LOAD_DETAIL;
-static const double most_ranks_with_a_root = 10000 * LINK_LOAD_DETAIL;
 
 /* The most that a correction by the healthy slice is likely to take off. */
 static const double largest_correction = 0.1;
@@ -40,20 +36,36 @@ static bool repeat_faults(struct load_fold *fold, struct podsim_error *err)
     return fold_work(fold) <= 2 * USUAL_WORK || load_fold_repeat_faults(fold, 0.5, err);
 }
 
+/* How a collective was timed, so that the same can be done on healthy links. */
+struct shortcut {
+    enum { GROUPED, SAMPLED, MODELLED, SUMMED } way;
+    double excess; /* infinite for the last two */
+};
+
 static bool time_roughly(const struct load_fold *fold, const struct network_view *sampled_as,
-                         double excess, struct link_load *load, struct podsim_error *err)
+                         struct shortcut shortcut, struct link_load *load, struct podsim_error *err)
 {
-    if (isinf(excess))
-        return sum_rounds(fold->streams, sampled_as, load, err);
-    return fold->streams->instance.algorithm == &podsim_pairwise
-               ? follow_pairwise(fold, excess, INFINITY, load, err)
-               : follow_fold(fold, excess, INFINITY, load, err);
+    if (shortcut.way == GROUPED)
+        return follow_fold(fold, shortcut.excess, INFINITY, load, err);
+    if (shortcut.way == SAMPLED)
+        return follow_pairwise(fold, shortcut.excess, INFINITY, load, err);
+    return shortcut.way == MODELLED ? follow_pairwise_model(fold->streams, INFINITY, load, err)
+                                    : sum_rounds(fold->streams, sampled_as, load, err);
 }
 
-/* The time on healthy links, followed closely and again as roughly as `excess` says: by sums, if
- * that is infinite. NAN unless they fold enough to make the first much the closer. */
-static bool time_healthy(const struct load_stream *stream, double excess, double *close_s,
-                         double *rough_s, struct podsim_error *err)
+/* The most work that following healthy links closely may leave out. */
+static double most_close_excess(const struct load_fold *healthy, struct shortcut shortcut)
+{
+    const struct collective_instance *instance = &healthy->streams->instance;
+    bool needs_every_rank = healthy->ranks > instance_ranks(instance) / 8 &&
+                            (shortcut.way == MODELLED || has_few_rounds(instance));
+    return needs_every_rank || passes_along_lines(instance) ? 1 : fmax(1, shortcut.excess / 8);
+}
+
+/* The time on healthy links, followed closely and again by the shortcut. NAN unless they fold
+ * enough to make the first much the closer. */
+static bool time_healthy(const struct load_stream *stream, struct shortcut shortcut,
+                         double *close_s, double *rough_s, struct podsim_error *err)
 {
     struct network_view view = *stream->instance.view;
     view.impairments.count = 0;
@@ -66,12 +78,11 @@ static bool time_healthy(const struct load_stream *stream, double excess, double
     struct link_load rough = {.time_s = NAN};
     bool found =
         network_view_layout(&view, &layout, err) && load_fold_open(&fold, &healthy, 1, err);
-    double close_excess = fold_work(&fold) / (isinf(excess) ? USUAL_WORK : USUAL_WORK / 4);
-    double most_excess = found && passes_along_lines(&healthy.instance) ? 1 : fmax(1, excess / 8);
-    if (found && close_excess <= most_excess)
+    double close_excess = fold_work(&fold) / (isinf(shortcut.excess) ? USUAL_WORK : USUAL_WORK / 4);
+    if (found && close_excess <= most_close_excess(&fold, shortcut))
         found = follow_fold(&fold, close_excess > 1 ? close_excess : 0, INFINITY, &close, err);
     if (found && !isnan(close.time_s))
-        found = time_roughly(&fold, stream->instance.view, excess, &rough, err);
+        found = time_roughly(&fold, stream->instance.view, shortcut, &rough, err);
     *close_s = close.time_s;
     *rough_s = rough.time_s;
     link_load_release(&close);
@@ -83,14 +94,14 @@ static bool time_healthy(const struct load_stream *stream, double excess, double
 
 /* What is left out for speed errs about as much on healthy links, where the error can be measured.
  * Taking it off lets a small fault make a small difference, and never for the better. */
-static bool correct_by_healthy(const struct load_stream *stream, double excess,
+static bool correct_by_healthy(const struct load_stream *stream, struct shortcut shortcut,
                                struct link_load *load, struct podsim_error *err)
 {
     double close_s;
     double rough_s;
     if (stream->instance.view->impairments.count == 0 || isinf(load->time_s))
         return true;
-    if (!time_healthy(stream, excess, &close_s, &rough_s, err))
+    if (!time_healthy(stream, shortcut, &close_s, &rough_s, err))
         return false;
     const struct resource *busiest = link_load_busiest(load);
     if (!isnan(rough_s))
@@ -99,24 +110,13 @@ static bool correct_by_healthy(const struct load_stream *stream, double excess,
     return true;
 }
 
-static bool has_too_many_ranks(const struct load_stream *stream, const struct load_fold *fold)
-{
-    const struct collective_instance *instance = &stream->instance;
-    double most = INFINITY;
-    if (passes_along_lines(instance))
-        most = most_ranks_on_lines;
-    else if (podsim_operation_has_root(instance->call->operation))
-        most = most_ranks_with_a_root;
-    return has_scale_model(instance) && fold->ranks > most;
-}
-
 static bool follow_rounds(const struct load_stream *stream, struct load_fold *fold,
                           double give_up_s, struct link_load *load, struct podsim_error *err)
 {
     int exact_ranks = fold->ranks;
     if (!repeat_faults(fold, err))
         return false;
-    if (has_too_many_ranks(stream, fold))
+    if (is_better_summed(&stream->instance, stream->survey, fold->ranks))
         return true;
     double excess = fold_work(fold) / USUAL_WORK;
     bool is_rough = excess > 1 || (fold->ranks < exact_ranks && lanes_drift(fold));
@@ -125,15 +125,22 @@ static bool follow_rounds(const struct load_stream *stream, struct load_fold *fo
     const struct resource *busiest = link_load_busiest(load);
     if (busiest)
         load_fold_name(fold, &load->resources.list.items[busiest - load->resources.list.items]);
-    return !is_rough || isnan(load->time_s) || correct_by_healthy(stream, excess, load, err);
+    return !is_rough || isnan(load->time_s) ||
+           correct_by_healthy(stream, (struct shortcut){GROUPED, excess}, load, err);
 }
 
 static bool time_pairwise(const struct load_stream *stream, const struct load_fold *fold,
                           double give_up_s, struct link_load *load, struct podsim_error *err)
 {
-    double excess = pairwise_excess(fold);
-    return follow_pairwise(fold, excess, give_up_s * (1 + largest_correction), load, err) &&
-           (isnan(load->time_s) || correct_by_healthy(stream, excess, load, err));
+    give_up_s *= 1 + largest_correction;
+    if (pairwise_needs_model(fold) && !follow_pairwise_model(stream, give_up_s, load, err))
+        return false;
+    if (!isnan(load->time_s))
+        return correct_by_healthy(stream, (struct shortcut){MODELLED, INFINITY}, load, err);
+    link_load_release(load);
+    const struct shortcut sample = {SAMPLED, pairwise_excess(stream->survey, fold->ranks)};
+    return follow_pairwise(fold, sample.excess, give_up_s, load, err) &&
+           (isnan(load->time_s) || correct_by_healthy(stream, sample, load, err));
 }
 
 static bool is_pipeline(const struct collective_instance *instance)
@@ -164,8 +171,9 @@ bool link_load_find(const struct collective_instance *instance, const struct sur
     bool found =
         load_fold_open(&fold, &stream, 1, err) && time_fold(&stream, &fold, give_up_s, out, err);
     load_fold_release(&fold);
-    return found && (!isnan(out->time_s) || (sum_rounds(&stream, instance->view, out, err) &&
-                                             correct_by_healthy(&stream, INFINITY, out, err)));
+    return found && (!isnan(out->time_s) ||
+                     (sum_rounds(&stream, instance->view, out, err) &&
+                      correct_by_healthy(&stream, (struct shortcut){SUMMED, INFINITY}, out, err)));
 }
 
 bool link_load_time_together(const struct load_stream *streams, int count, double *time_s,

@@ -31,16 +31,26 @@ struct sample_choice {
     double fewest_routed;
 };
 
-static double work_of_a_round(const struct load_fold *fold)
+static double work_of_a_round(const struct survey *survey, double ranks)
 {
-    const struct survey *survey = fold->streams->survey;
-    return fold->ranks * (0.5 + 0.08 * survey->mean_paths * survey->mean_hops);
+    return ranks * (0.5 + 0.08 * survey->mean_paths * survey->mean_hops);
 }
 
-double pairwise_excess(const struct load_fold *fold)
+static double work_with_few_routes(const struct survey *survey, double ranks)
 {
-    const struct survey *survey = fold->streams->survey;
-    double work = work_of_a_round(fold);
+    return ranks * work_without_a_route + work_of_a_round(survey, ranks) / RECEIVERS_FOR_ONE_ROUTED;
+}
+
+double pairwise_sample_work(const struct survey *survey, double ranks, bool has_queues)
+{
+    return fmin(survey->rounds, enough_rounds) * work_of_a_round(survey, ranks) +
+           has_queues * fmin(survey->rounds, enough_rounds_with_queues) *
+               work_with_few_routes(survey, ranks);
+}
+
+double pairwise_excess(const struct survey *survey, double ranks)
+{
+    double work = work_of_a_round(survey, ranks);
     if (survey->rounds * work <= 1.5 * USUAL_WORK)
         return 1;
     double kept = fmax(USUAL_WORK / work, fmin(enough_rounds, most_work / work));
@@ -70,23 +80,29 @@ static int by_size(const void *a, const void *b)
 }
 
 /* The elements from which a message is routed, going by the last rank's; 0 if all must be. */
-static double fewest_to_route(const struct load_fold *fold)
+static double fewest_to_route(const struct load_stream *stream)
 {
-    int ranks = (int)fold->streams->survey->rounds + 1;
+    if (stream->instance.call->operation != PODSIM_ALL_TO_ALL_V)
+        return 0;
+    int ranks = (int)stream->survey->rounds + 1;
     g_autofree uint64_t *counts = allocate(ranks, sizeof *counts);
     for (int peer = 0; peer < ranks; peer++)
-        counts[peer] = count_between(fold->streams->instance.call, ranks - 1, peer);
+        counts[peer] = count_between(stream->instance.call, ranks - 1, peer);
     qsort(counts, ranks, sizeof *counts, by_size);
     uint64_t fewest = counts[ranks / RECEIVERS_FOR_ONE_ROUTED] + 1;
     return counts[0] > FAR_LARGER * fewest ? (double)fewest : 0;
+}
+
+bool pairwise_has_queues(const struct load_stream *stream)
+{
+    return fewest_to_route(stream) > 0;
 }
 
 static bool follow_queues(const struct load_fold *fold, const struct round_sampler *sampler,
                           struct sample_choice few, double give_up_s, struct link_load *load,
                           struct podsim_error *err)
 {
-    double work =
-        fold->ranks * work_without_a_route + work_of_a_round(fold) / RECEIVERS_FOR_ONE_ROUTED;
+    double work = work_with_few_routes(fold->streams->survey, fold->ranks);
     double most = fmin(most_work / work, most_messages / fold->ranks);
     double rounds = fmax(USUAL_WORK / work, fmin(enough_rounds_with_queues, most));
     struct sample_choice many = {round_sample_of_blocks, (int)rounds, few.fewest_routed};
@@ -112,7 +128,7 @@ bool follow_pairwise(const struct load_fold *fold, double excess, double give_up
     const struct collective_instance *instance = &fold->streams->instance;
     int rounds = (int)fold->streams->survey->rounds;
     struct sample_choice few = {round_sample_of_runs, (int)ceil(rounds / excess),
-                                excess > 1 ? fewest_to_route(fold) : 0};
+                                excess > 1 ? fewest_to_route(fold->streams) : 0};
     *load = (struct link_load){.time_s = NAN};
     struct podsim_plan plan = {0};
     bool followed = instance_plan(instance, instance_ranks(instance) - 1, &plan, err);

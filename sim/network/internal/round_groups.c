@@ -15,6 +15,8 @@ enum change { NO_CHANGE, LANE_ENDS, LANE_BEGINS };
 /* In fewer groups, a delay does not spread far enough round a ring to hold up the next phase. */
 enum { FEWEST_GROUPS = 3 };
 
+enum { ROUNDS_FOR_A_LOOK = 256 }; /* of each pass round a ring */
+
 enum { FEWEST_RELAYED = 2 }; /* chunks, in the outline of a line */
 
 /* Lanes that drift meet on links in ways that large groups hide. Those that keep in step do not,
@@ -49,7 +51,8 @@ static void mark_end(const struct podsim_step *last, enum change *changes)
 /* Marks the rounds in which a lane of this plan begins to receive or, with `sends`, to send
  * something else, or nothing. */
 static void mark_changes(const struct collective_instance *instance, const struct podsim_plan *plan,
-                         bool sends, int rounds, enum change *changes)
+                         const struct round_groups *planned, bool sends, int rounds,
+                         enum change *changes)
 {
     const struct podsim_step *last[LANES_FOLLOWED] = {0};
     for (const struct podsim_step *step = plan->steps; step < plan->steps + plan->count; step++) {
@@ -58,11 +61,12 @@ static void mark_changes(const struct collective_instance *instance, const struc
             continue;
         const struct podsim_step *before = last[step->tag.lane % LANES_FOLLOWED];
         last[step->tag.lane % LANES_FOLLOWED] = step;
+        int first = step->tag.round + 1 - (int)round_weight(planned, step->tag.round);
         if (before && before->peer == step->peer && before->action == step->action &&
-            before->tag.round + 1 == step->tag.round &&
+            before->tag.round + 1 == first &&
             instance_message_bytes(instance, before) == instance_message_bytes(instance, step))
             continue;
-        changes[step->tag.round] = LANE_BEGINS;
+        changes[first] = LANE_BEGINS;
         mark_end(before, changes);
     }
     for (int lane = 0; lane < LANES_FOLLOWED; lane++)
@@ -103,7 +107,8 @@ static void keep_sample(const struct collective_instance *instance, const struct
 }
 
 static struct round_groups groups_of(const struct collective_instance *instance,
-                                     const struct podsim_plan *plan, int rounds, double wanted)
+                                     const struct podsim_plan *plan,
+                                     const struct round_groups *planned, int rounds, double wanted)
 {
     g_autofree bool *joins = allocate(rounds, sizeof *joins);
     bool is_uneven = podsim_operation_has_root(instance->call->operation) &&
@@ -111,9 +116,9 @@ static struct round_groups groups_of(const struct collective_instance *instance,
     int most = (int)ceil(
         !is_uneven && mark_lane_joins(plan, rounds, joins) ? LARGER_IN_STEP * wanted : wanted);
     g_autofree enum change *changes = allocate((size_t)rounds + 1, sizeof *changes);
-    mark_changes(instance, plan, false, rounds, changes);
+    mark_changes(instance, plan, planned, false, rounds, changes);
     if (podsim_operation_has_root(instance->call->operation))
-        mark_changes(instance, plan, true, rounds, changes);
+        mark_changes(instance, plan, planned, true, rounds, changes);
     int count = 0;
     for (int round = 0; round < rounds; round++)
         count += changes[round] != NO_CHANGE;
@@ -127,6 +132,20 @@ static struct round_groups groups_of(const struct collective_instance *instance,
         cut_at_changes(changes, most, &groups);
     else
         keep_sample(instance, plan, (int)ceil(rounds / wanted), &groups);
+    return groups;
+}
+
+struct round_groups round_groups_for_a_look(const struct collective_instance *instance)
+{
+    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
+    int pass = podsim_group_ranks(&team) - 1;
+    if (instance->algorithm != &podsim_ring ||
+        podsim_operation_has_root(instance->call->operation) || pass <= ROUNDS_FOR_A_LOOK)
+        return (struct round_groups){0};
+    int rounds = instance->call->operation == PODSIM_ALL_REDUCE ? 2 * pass : pass;
+    struct round_groups groups = {allocate(rounds, sizeof(int)), rounds, 1, .repeats_peers = true};
+    for (int first = 0; first < rounds; first += pass)
+        cut_evenly(first, first + pass, pass, ROUNDS_FOR_A_LOOK, groups.sizes);
     return groups;
 }
 
@@ -190,9 +209,11 @@ bool round_groups_find(const struct collective_instance *instance, int rounds, d
     /* Only a root takes part in every round. */
     int rank = podsim_operation_has_root(instance->call->operation) ? instance_root(instance)
                                                                     : instance_ranks(instance) - 1;
-    bool built = instance_plan(instance, rank, &plan, err);
+    struct round_groups planned = round_groups_for_a_look(instance);
+    bool built = round_groups_plan(&planned, instance, rank, &plan, err);
     if (built)
-        *out = groups_of(instance, &plan, rounds, wanted);
+        *out = groups_of(instance, &plan, &planned, rounds, wanted);
+    round_groups_release(&planned);
     podsim_plan_release(&plan);
     return built;
 }
@@ -210,6 +231,10 @@ bool round_groups_plan(const struct round_groups *groups,
     if (groups->outlined > 0)
         return podsim_torus_plan_outline(instance->call, &instance->layout->group, rank,
                                          groups->outlined, plan, err);
+    if (groups->repeats_peers)
+        return podsim_plan_build_rounds(
+            instance->algorithm, instance->call, &instance->layout->group, rank,
+            (struct podsim_round_mask){groups->sizes, groups->rounds}, plan, err);
     if (instance->algorithm != &podsim_pairwise || groups->sampled.count == 0)
         return instance_plan(instance, rank, plan, err);
     return podsim_pairwise_plan_rounds(instance->call, &instance->layout->group, rank,

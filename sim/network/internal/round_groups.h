@@ -24,6 +24,10 @@ bool passes_along_lines(const struct collective_instance *instance);
 bool round_groups_find(const struct collective_instance *instance, int rounds, double wanted,
                        struct round_groups *out, struct podsim_error *err);
 
+/* For a look at a plan. A long `ring` has the same rounds over and over, so a few will do. Any
+ * other plan is kept whole. */
+struct round_groups round_groups_for_a_look(const struct collective_instance *instance);
+
 /* Of all the messages, those that are kept. */
 double round_groups_share(const struct round_groups *groups,
                           const struct collective_instance *instance);
@@ -40,7 +44,7 @@ bool mark_lane_joins(const struct podsim_plan *plan, int rounds, bool *joins);
 
 static inline double round_weight(const struct round_groups *groups, int round)
 {
-    return round < groups->rounds ? groups->scale * groups->sizes[round] : 1;
+    return groups->sizes && round < groups->rounds ? groups->scale * groups->sizes[round] : 1;
 }
 
 #endif

@@ -5,47 +5,22 @@
 #include <glib.h>
 #include <math.h>
 
-enum { SHORTEST_AXIS = 8 }; /* that is made no shorter */
-
-/* The chips times the hops from corner to corner, as for 19x19x19. */
-static const double largest_size = 3.8e5;
+/* What the model's links have, for each unit that the real ones do. */
+struct link_scales {
+    struct podsim_link_speed link;
+    struct podsim_link_speed network;
+};
 
 bool has_scale_model(const struct collective_instance *instance)
 {
     const struct podsim_call *call = instance->call;
-    bool has_passes =
-        pads_to_blocks(call->operation) || GATHERS_AND_REDUCTIONS & (1U << call->operation);
-    return instance->algorithm == &podsim_torus && has_passes && instance->view->chips.count == 0 &&
-           call->part.size == 0;
-}
-
-static double hops_across(const struct podsim_shape *shape, unsigned axes)
-{
-    int hops = 0;
-    for (int axis = 0; axis < PODSIM_AXES; axis++)
-        hops += axes == 0 || axes & (1U << axis) ? shape->size[axis] - 1 : 0;
-    return hops;
-}
-
-static struct podsim_shape divided(const struct podsim_topology_spec *spec, double divisor)
-{
-    struct podsim_shape shape = spec->shape;
-    int shortest = MIN(shape.size[0], MIN(shape.size[1], shape.size[2]));
-    for (int axis = 0; axis < PODSIM_AXES; axis++) {
-        int size = spec->twisted ? shortest : shape.size[axis];
-        int fewer = MAX((int)round(size / divisor), MIN(size, SHORTEST_AXIS));
-        shape.size[axis] = shape.size[axis] / size * fewer;
-    }
-    return shape;
-}
-
-static struct podsim_shape smaller_shape(const struct podsim_topology_spec *spec, unsigned axes)
-{
-    struct podsim_shape shape = spec->shape;
-    for (int step = 1; podsim_shape_volume(&shape) * hops_across(&shape, axes) > largest_size;
-         step++)
-        shape = divided(spec, pow(1.02, step));
-    return shape;
+    const struct network_view *view = instance->view;
+    if (view->chips.count > 0 || call->part.size > 0)
+        return false;
+    if (instance->algorithm == &podsim_torus)
+        return !instance_is_all_to_all(instance);
+    return view->island_pods.count == 0 && (instance->algorithm == &podsim_halving_doubling ||
+                                            instance->algorithm == &podsim_pairwise);
 }
 
 /* From a place among 0 to `last` to one among 0 to `new_last`. Only an end goes to an end. */
@@ -70,9 +45,10 @@ static int scaled_coordinate(int at, int root, int size, int new_size, bool is_l
                                    new_size - 1 - new_root - is_inner_link);
 }
 
-static int scaled_chip(const struct collective_instance *real, const struct podsim_shape *shape,
-                       int chip, int link_axis)
+static int scaled_chip(const struct collective_instance *real, struct model_size size, int chip,
+                       int link_axis)
 {
+    const struct podsim_shape *shape = &size.shape;
     const struct podsim_shape *real_shape = &real->view->spec.shape;
     int at[PODSIM_AXES];
     int root[PODSIM_AXES];
@@ -81,21 +57,25 @@ static int scaled_chip(const struct collective_instance *real, const struct pods
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         at[axis] = scaled_coordinate(at[axis], root[axis], real_shape->size[axis],
                                      shape->size[axis], axis == link_axis);
-    return chip / podsim_shape_volume(real_shape) * podsim_shape_volume(shape) +
-           podsim_shape_index(shape, at);
+    int island = scaled_place(chip / podsim_shape_volume(real_shape),
+                              real->layout->group.islands - 1, size.islands - 1);
+    return island * podsim_shape_volume(shape) + podsim_shape_index(shape, at);
 }
 
 /* Of faults that fall on one link, the worst stays. */
-static void copy_faults(const struct collective_instance *real, double speed,
+static void copy_faults(const struct collective_instance *real, const struct link_scales *scales,
                         struct network_view *view)
 {
+    const struct model_size size = {view->spec.shape, view->spec.islands};
+    view->network_traffic_bytes_per_s =
+        scales->network.bytes_per_s * real->view->network_traffic_bytes_per_s;
     for (size_t i = 0; i < real->view->impairments.count; i++) {
         struct impairment fault = real->view->impairments.items[i];
         enum podsim_port port = podsim_link_port((int)fault.link);
-        int chip =
-            scaled_chip(real, &view->spec.shape, podsim_link_chip((int)fault.link), (int)port);
+        int chip = scaled_chip(real, size, podsim_link_chip((int)fault.link), (int)port);
         fault.link = podsim_link(chip, port);
-        fault.traffic_bytes_per_s *= speed;
+        fault.traffic_bytes_per_s *=
+            (port == PODSIM_PORT_NETWORK ? scales->network : scales->link).bytes_per_s;
         APPEND(view->impairments, fault);
     }
     network_view_sort_impairments(view);
@@ -135,25 +115,81 @@ static double scale_call(const struct load_stream *real, const struct podsim_gro
     return real_block > 0 ? block * ranks / (real_block * real_ranks) : 1;
 }
 
-bool scale_model_open(struct scale_model *out, const struct load_stream *real)
+/* The model's ranks get what the first real ones do. */
+static void note_mean_count(int ranks, struct podsim_call *call)
+{
+    double total = 0;
+    for (int rank = 0; rank < ranks; rank++)
+        total += (double)count_between(call, 0, rank);
+    call->count = (uint64_t)round(total / ranks);
+}
+
+static double ratio(double real, double model)
+{
+    return model > 0 ? real / model : 1;
+}
+
+/* Messages make fewer hops in fewer rounds. Unless they go to neighbours, fewer also share a link.
+ */
+static struct link_scales scales_between(const struct podsim_algorithm *algorithm,
+                                         const struct podsim_group *real,
+                                         const struct podsim_group *model)
+{
+    double real_volume = podsim_shape_volume(&real->shape);
+    double volume = podsim_shape_volume(&model->shape);
+    double hops =
+        real->switched ? 1 : ratio(hops_across(&real->shape, 0), hops_across(&model->shape, 0));
+    double islands = ratio(real->islands, model->islands);
+    struct link_scales scales = {{.bytes_per_s = 1, .latency_s = hops},
+                                 {.bytes_per_s = 1, .latency_s = 1}};
+    if (algorithm == &podsim_pairwise) {
+        scales.link.bytes_per_s = islands / hops;
+        scales.link.latency_s *= real_volume / volume;
+        scales.network.latency_s = islands * real_volume / volume;
+    } else if (algorithm == &podsim_halving_doubling) {
+        if (real->switched)
+            scales.link.latency_s = ratio(halvings((int)real_volume), halvings((int)volume));
+        else
+            scales.link.bytes_per_s = islands / hops;
+        scales.network.latency_s = ratio(halvings(real->islands), halvings(model->islands));
+    }
+    return scales;
+}
+
+static void scale_link(struct podsim_link_speed *link, struct podsim_link_speed *scale,
+                       double speed)
+{
+    scale->bytes_per_s *= speed;
+    link->bytes_per_s *= scale->bytes_per_s;
+    link->latency_s *= scale->latency_s;
+}
+
+bool scale_model_open(struct scale_model *out, const struct load_stream *real,
+                      struct model_size size, double speed)
 {
     const struct collective_instance *instance = &real->instance;
     *out = (struct scale_model){.call = *instance->call};
-    struct podsim_topology_spec spec = *podsim_topology_spec(instance->layout->topology);
     struct podsim_group group = instance->layout->group;
-    group.shape = smaller_shape(&spec, out->call.axes);
-    int root = scaled_chip(instance, &group.shape, instance_root(instance), -1);
+    group.shape = size.shape;
+    group.islands = size.islands;
+    int root = scaled_chip(instance, size, instance_root(instance), -1);
     out->call.root = podsim_team_position(&group, &out->call, root);
-    double speed = scale_call(real, &group, &out->call);
+    speed *= scale_call(real, &group, &out->call);
+    struct podsim_group real_team = podsim_team(&instance->layout->group, &out->call);
+    struct podsim_group team = podsim_team(&group, &out->call);
+    if (out->call.operation == PODSIM_ALL_TO_ALL_V)
+        note_mean_count(podsim_group_ranks(&team), &out->call);
 
-    spec.link.latency_s *=
-        hops_across(&spec.shape, out->call.axes) / hops_across(&group.shape, out->call.axes);
-    spec.link.bytes_per_s *= speed;
-    spec.shape = group.shape;
+    struct podsim_topology_spec spec = *podsim_topology_spec(instance->layout->topology);
+    struct link_scales scales = scales_between(instance->algorithm, &real_team, &team);
+    scale_link(&spec.link, &scales.link, speed);
+    scale_link(&spec.network, &scales.network, speed);
+    spec.shape = size.shape;
+    spec.islands = size.islands;
     spec.chips = podsim_group_ranks(&group);
     out->view = network_view_of_all_chips(&spec, speed * instance->view->memory_bytes_per_s,
                                           instance->view->launch_overhead_s);
-    copy_faults(instance, speed, &out->view);
+    copy_faults(instance, &scales, &out->view);
     out->stream =
         (struct load_stream){{&out->view, &out->layout, instance->algorithm, .call = &out->call},
                              &out->survey,

@@ -1,10 +1,11 @@
-/* The same `torus` collective on a grid of fewer chips, whose links are slower to answer so that
- * bandwidth and latency weigh as before. A method errs about as much there as on the real grid, and
- * there its error can be measured. */
+/* The same collective on fewer chips, whose links are slower so that bandwidth and latency weigh as
+ * before. A method errs about as much there as on the real slice, and there its error can be
+ * measured. */
 #ifndef SIM_NETWORK_INTERNAL_SCALE_MODEL_H
 #define SIM_NETWORK_INTERNAL_SCALE_MODEL_H
 
 #include "sim/network/internal/link_load.h"
+#include "sim/network/internal/model_size.h"
 
 /* It must not move. */
 struct scale_model {
@@ -15,12 +16,13 @@ struct scale_model {
     struct survey survey;
 };
 
-/* Whether it is made of passes along whole axes of a grid. */
+/* On whole axes of a slice: passes of `torus`, `halving_doubling` and `pairwise`. */
 bool has_scale_model(const struct collective_instance *instance);
 
-/* One that takes about a second to follow. It fails if the faults, brought closer, cut a chip off.
+/* `speed` multiplies all its bandwidths. It fails if the faults, brought closer, cut a chip off.
  * Release `out` even then. */
-bool scale_model_open(struct scale_model *out, const struct load_stream *real);
+bool scale_model_open(struct scale_model *out, const struct load_stream *real,
+                      struct model_size size, double speed);
 void scale_model_release(struct scale_model *model);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "collective/algorithms.h"
 #include "sim/network/internal/round_sample.h"
+#include "sim/plugin/catalog.h"
 
 #include <math.h>
 
@@ -143,8 +144,10 @@ bool chained_stream_open(const struct load_stream *stream, int ranks, double exc
                            rounds_in_a_group(stream, out->symmetry.is_ring, excess), groups, err))
         return false;
     double share = round_groups_share(groups, &stream->instance);
+    bool plans_every_round =
+        catalog_user_algorithm(stream->instance.algorithm) && groups->repeats_peers;
     double planned = messages_of(stream, fmin(out->symmetry.models, ranks));
     *work += share * stream_work(stream, ranks) +
-             work_of_planning * planned * (groups->repeats_peers ? 1 : share);
+             work_of_planning * planned * (plans_every_round ? 1 : share);
     return true;
 }

@@ -6,6 +6,14 @@
 
 bool sum_round(const struct load_stream *stream, struct link_load *load, struct podsim_error *err);
 
+/* Whether it has a scale model, that serves well, and following it would take over about two
+ * seconds. */
+bool is_better_summed(const struct collective_instance *instance, const struct survey *survey,
+                      int ranks);
+
+/* Such a collective has too few rounds to put in groups. */
+bool has_few_rounds(const struct collective_instance *instance);
+
 /* `sampled_as` is as for summed_rounds_find. */
 bool sum_rounds(const struct load_stream *stream, const struct network_view *sampled_as,
                 struct link_load *load, struct podsim_error *err);

@@ -162,6 +162,18 @@ static double routes_by_models(const struct collective_instance *instance,
     return are_alike ? messages * symmetry->models / ranks + 2 * blocked : INFINITY;
 }
 
+/* Each message past a failed link to a hub searches an island for its detour. */
+static double hops_searched(const struct collective_instance *instance, double messages)
+{
+    double searches = 0;
+    for (size_t i = 0; i < instance->view->impairments.count; i++) {
+        const struct impairment *fault = &instance->view->impairments.items[i];
+        if (fault->share == 0 && (int)podsim_link_port((int)fault->link) >= PODSIM_AXES)
+            searches += 2 * messages / instance_ranks(instance);
+    }
+    return searches * instance->layout->topology->island_chips;
+}
+
 static void use_models(struct summer *summer, const struct podsim_topology *healthy)
 {
     const struct network_view *view = summer->instance->view;
@@ -211,7 +223,9 @@ bool summed_load_find(const struct collective_instance *instance, const struct s
         .sums = allocate((size_t)resources->chips * CHIP_CHANNELS, sizeof *summer.sums)};
     struct podsim_topology *healthy = checked(podsim_topology_create(symmetry.spec, NULL));
     double routes = fmin(messages, routes_by_models(instance, &symmetry, messages, hops));
-    bool by_lines = routes * hops / messages > most_hops_routed && all_pairs_applies(instance);
+    bool by_lines =
+        routes * hops / messages + hops_searched(instance, messages) > most_hops_routed &&
+        all_pairs_applies(instance);
     if (!by_lines && routes < messages)
         use_models(&summer, healthy);
     struct podsim_plan plan = {0};

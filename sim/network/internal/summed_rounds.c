@@ -131,7 +131,8 @@ static void add_plan(struct round_summer *summer, const struct round_groups *gro
             continue;
         struct round *round = &summer->rounds[MIN(step->tag.round, summer->round_count - 1)];
         round->memory_bytes = fmax(round->memory_bytes, instance_memory_bytes(instance, step));
-        if (step->action == PODSIM_RECEIVE && instance->call->operation == PODSIM_REDUCE)
+        if (step->action == PODSIM_RECEIVE && (instance->call->operation == PODSIM_REDUCE ||
+                                               instance->call->operation == PODSIM_GATHER))
             round->gathering_lanes |= (uint64_t)1 << step->tag.lane % LANES;
         if (step->action == PODSIM_SEND)
             APPEND(round->messages,
@@ -289,7 +290,8 @@ bool summed_rounds_find(const struct collective_instance *instance, const struct
     bool turns = survey->turning_share > 0.1 || instance->view->chips.count > 0 || kept < 1;
     double most = fmin(ranks, fmax(4, (turns ? most_planned_if_turning : most_planned) / each));
     /* On a single axis, a sample of lines is all the ranks. */
-    if (instance->layout->group.shape.axes == 1 && each * ranks <= most_planned_if_turning)
+    const struct podsim_group *group = &instance->layout->group;
+    if (group->shape.axes == 1 && !group->switched && each * ranks <= most_planned_if_turning)
         most = ranks;
     g_autofree bool *is_chosen = choose_ranks(instance, sampled_as, (int)most);
     struct round_summer summer = {

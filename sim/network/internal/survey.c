@@ -23,6 +23,7 @@ struct run {
 /* What one rank's messages add up to. */
 struct sample {
     const struct collective_instance *instance;
+    const struct round_groups *groups;
     struct podsim_router *router;
     int rank;
     struct run runs[WAYS];
@@ -70,6 +71,12 @@ static void add_run(struct sample *sample, enum way way, const struct podsim_rou
         sample->turns += run->messages;
 }
 
+/* How many like steps this one stands for. */
+static double weight_of(const struct sample *sample, const struct podsim_step *step)
+{
+    return podsim_step_has_peer(step) ? round_weight(sample->groups, step->tag.round) : 1;
+}
+
 static bool goes(const struct podsim_step *step, enum way way)
 {
     return podsim_step_has_peer(step) && (step->action == PODSIM_SEND) == (way == OUT);
@@ -113,8 +120,8 @@ static int gather_run(struct sample *sample, const struct podsim_plan *plan, int
             break;
         last = step->peer;
         run->peer = met <= (peers + 1) / 2 ? last : run->peer;
-        run->messages++;
-        run->bytes += instance_message_bytes(sample->instance, step);
+        run->messages += weight_of(sample, step);
+        run->bytes += weight_of(sample, step) * instance_message_bytes(sample->instance, step);
     }
     return end;
 }
@@ -139,7 +146,7 @@ static bool add_way(struct sample *sample, const struct podsim_plan *plan, enum 
                     fmax(round_latency_s[step->tag.round % (int)sample->rounds], route.latency_s);
     }
     for (int round = 0; round < (int)sample->rounds; round++)
-        sample->latency_s += round_latency_s[round];
+        sample->latency_s += round_weight(sample->groups, round) * round_latency_s[round];
     return true;
 }
 
@@ -170,15 +177,16 @@ static void note_lanes(struct sample *sample, const struct podsim_plan *plan)
 
 static bool take_sample(struct sample *sample, struct podsim_plan *plan, struct podsim_error *err)
 {
-    if (!instance_plan(sample->instance, sample->rank, plan, err))
+    if (!round_groups_plan(sample->groups, sample->instance, sample->rank, plan, err))
         return false;
     for (const struct podsim_step *step = plan->steps; step < plan->steps + plan->count; step++) {
-        sample->memory_bytes += instance_memory_bytes(sample->instance, step);
+        sample->memory_bytes +=
+            weight_of(sample, step) * instance_memory_bytes(sample->instance, step);
         if (podsim_step_has_peer(step))
             sample->rounds = fmax(sample->rounds, step->tag.round + 1.0);
     }
     /* A user's algorithm may number its rounds with gaps. */
-    sample->rounds = fmin(sample->rounds, plan->count + instance_ranks(sample->instance));
+    sample->rounds = fmin(sample->rounds, plan->count + 2.0 * instance_ranks(sample->instance));
     note_lanes(sample, plan);
     sample->stages = sample->rounds == 1 ? count_stages(plan) : sample->rounds;
     return sample->rounds == 0 ||
@@ -274,11 +282,13 @@ static bool take_samples(const struct collective_instance *instance, struct samp
                                  (first + ranks - 1) % ranks};
     struct podsim_router *router = checked(podsim_router_create(instance->layout->topology, NULL));
     struct podsim_plan plan = {0};
+    struct round_groups groups = round_groups_for_a_look(instance);
     bool taken = true;
     for (int i = 0; taken && i < count; i++) {
-        samples[i] = (struct sample){instance, router, .rank = chosen[i]};
+        samples[i] = (struct sample){instance, &groups, router, .rank = chosen[i]};
         taken = take_sample(&samples[i], &plan, err);
     }
+    round_groups_release(&groups);
     podsim_plan_release(&plan);
     podsim_router_destroy(router);
     return taken;
