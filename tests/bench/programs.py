@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import mixed_samples
 import program_samples
 import train_samples
 from bench import measure
@@ -31,7 +32,8 @@ SAMPLES: list[tuple[Sample, int]] = [
     (train_samples.healthy_pipeline, 20), (train_samples.damaged_pipeline, 60),
     (train_samples.scattered_pipeline, 20), (train_samples.pipeline_on_slices, 20),
     (train_samples.large_pipeline, 40), (train_samples.pipeline_on_shared_links, 40),
-    (train_samples.pipeline_on_shared_uplinks, 40)]
+    (train_samples.pipeline_on_shared_uplinks, 40),
+    (mixed_samples.mixed, 100), (mixed_samples.mixed_on_uplinks, 60)]
 
 
 def stage_rank(rank: int, draw: random.Random) -> list[Node]:

@@ -97,16 +97,18 @@ def pipeline_on_shared_links(folder: Path, draw: random.Random) -> Json:
     return sharing(folder, draw, count, [some_training(count, draw), other], 4)
 
 
-def pipeline_on_shared_uplinks(_: Path, draw: random.Random) -> Json:
-    """Two jobs each have a slice in both pods, since blockers leave the first no other room."""
-    device, slice_shape, pod = draw.choice([("ideal", "2x4", "4x4"), ("v5e", "4x4", "4x8")])
-    count = 2 * chips_of(slice_shape)
-    works = [across_slices(count // 2, 2, draw),
-             across_slices(count // 2, 2, draw) if draw.random() < 0.5 else some_steps(draw)]
-    jobs = [{"slice": slice_shape, "slices": 2, "submit": f"{submit_us}us",
-             "steps": draw.randint(4, 8), **work}
-            for submit_us, work in zip((1, 2 + draw.randrange(5000)), works)]
-    blocker = {"on": list(range(count // 2, count)), "duration": "2us"}
+def on_both_pods(device: str, shape: str, pod: str, works: list[Json], draw: random.Random) -> Json:
+    """Two jobs each have a slice in both pods, since a blocker leaves the first no other room."""
+    jobs = [{"slice": shape, "slices": 2, "submit": f"{submit_us}us", "steps": draw.randint(4, 8),
+             **work} for submit_us, work in zip((1, 2 + draw.randrange(5000)), works)]
+    blocker = {"slice": shape, "duration": "2us"}
     uplink = {"dcn_oversubscription": draw.choice([2, 4, 8])}
     return {"pod": {"device": device, "shape": pod, "count": 2, "override": uplink},
             "jobs": [blocker, *jobs]}
+
+
+def pipeline_on_shared_uplinks(_: Path, draw: random.Random) -> Json:
+    device, shape, pod = draw.choice([("ideal", "2x4", "4x4"), ("v5e", "4x4", "4x8")])
+    chips = chips_of(shape)
+    other = across_slices(chips, 2, draw) if draw.random() < 0.5 else some_steps(draw)
+    return on_both_pods(device, shape, pod, [across_slices(chips, 2, draw), other], draw)
