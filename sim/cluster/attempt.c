@@ -43,7 +43,7 @@ struct attempt {
     bool is_resumed; /* its workload is, even if it is stalled */
     bool is_paused;
     size_t paused_place;
-    bool keeps_times; /* they are approximate, and its contention group has not changed since */
+    bool keeps_times; /* through a save: nothing has changed, and they are its own or approximate */
 };
 
 struct attempts *attempts_create(struct run_context *run, struct occupancy *occupancy,
@@ -257,7 +257,8 @@ void attempts_resume_paused(struct attempts *attempts)
     for (size_t i = 0; i < attempts->paused.count && !run->failed; i++) {
         struct attempt *attempt = attempts->paused.items[i];
         if (attempt) {
-            attempt->keeps_times = attempt->links && link_usage_is_costly(attempt->links);
+            attempt->keeps_times =
+                !link_usage_contender(attempt->links, 0) || link_usage_is_costly(attempt->links);
             resume(attempt);
         }
     }
@@ -279,7 +280,8 @@ static void begin_activity(struct attempt *attempt, enum activity activity, doub
 {
     /* A brief save would change approximate times by less than their own error. */
     attempt->keeps_times = attempt->keeps_times && activity == SAVING &&
-                           duration_s <= 0.02 * saves_interval_s(attempt->saves);
+                           (!link_usage_contender(attempt->links, 0) ||
+                            duration_s <= 0.02 * saves_interval_s(attempt->saves));
     bool leaves_links = attempt->activity == WORKING && !attempt->keeps_times;
     unpause(attempt);
     meter_set_busy(&attempt->all->run->ledger, &attempt->meter, 0);

@@ -21,7 +21,7 @@ static inline void put(struct time_queue *queue, struct timed_event event)
     if (event.key != queue->now_key) {
         int digit = (63 - __builtin_clzll(event.key ^ queue->now_key)) / DIGIT_BITS;
         unsigned value = event.key >> digit * DIGIT_BITS & (DIGIT_VALUES - 1);
-        queue->filled[digit] |= 1U << value;
+        queue->filled[digit] |= (uint64_t)1 << value;
         bucket = &queue->buckets[digit][value];
     }
     APPEND(*bucket, event);
@@ -42,7 +42,7 @@ double time_queue_advance(struct time_queue *queue)
             return INFINITY;
         if (!queue->filled[digit])
             continue;
-        struct timed_events *first = &queue->buckets[digit][__builtin_ctz(queue->filled[digit])];
+        struct timed_events *first = &queue->buckets[digit][__builtin_ctzll(queue->filled[digit])];
         queue->filled[digit] &= queue->filled[digit] - 1;
         uint64_t least = UINT64_MAX;
         for (size_t i = 0; i < first->count; i++)

@@ -14,7 +14,7 @@ struct timed_event {
     int detail;
 };
 
-enum { KEY_DIGITS = 11, DIGIT_BITS = 4, DIGIT_VALUES = 1 << DIGIT_BITS };
+enum { KEY_DIGITS = 7, DIGIT_BITS = 6, DIGIT_VALUES = 1 << DIGIT_BITS };
 
 struct timed_events {
     struct timed_event *items;
@@ -27,7 +27,7 @@ struct timed_events {
 struct time_queue {
     uint64_t now_key;
     struct timed_events now;
-    unsigned filled[KEY_DIGITS]; /* a bit for each bucket that has events */
+    uint64_t filled[KEY_DIGITS]; /* a bit for each bucket that has events */
     struct timed_events buckets[KEY_DIGITS][DIGIT_VALUES];
 };
 
