@@ -58,7 +58,6 @@ struct graph {
         int count;
         unsigned axes;
         struct podsim_part part;
-
     } stages;
     bool borrows_weights;
 };

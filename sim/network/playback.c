@@ -92,7 +92,6 @@ static bool compile_collectives(struct playback *playback, struct podsim_error *
     if (compiled->layout.topology)
         return true;
     bool ready = compiled_open(compiled, compiled->view, err);
-
     for (int i = 0; ready && i < playback->timing->count; i++) {
         const struct phase_timing *own = &playback->timing->phases[i];
         /* A graph's phases all differ, and may be too many to search. */

@@ -278,7 +278,6 @@ static bool evaluate(const struct step_timing *timing, struct op_times *times, b
     free(evaluation.loads);
     free(evaluation.has_loads);
     free(evaluation.local_user);
-
     return timed;
 }
 

@@ -10,7 +10,6 @@ struct frame {
     struct frame *parent; /* NULL for the outermost */
     int op;               /* of the parent */
     int body;
-
     double left;    /* runs, this one included */
     double stretch; /* of each */
     double scale;
@@ -156,19 +155,13 @@ static void start_op(struct graph_executor *executor, struct frame *frame, int n
 {
     const struct op *op = op_at(executor, number);
     const struct op_index *index = &executor->schedule->index.items[number];
-
     double share = executor->shares && !frame->parent ? executor->shares[index->place] : 1;
     double repeats = share * op->repeat;
     double played = executor->most_repeats > 0 ? fmin(repeats, executor->most_repeats) : repeats;
     if (repeats == 0) {
         end_op(executor, frame, number);
     } else if (index->body >= 0) {
-        const struct frame inner = {.parent = frame,
-                                    number,
-                                    index->body,
-
-                                    played,
-                                    repeats / played};
+        const struct frame inner = {.parent = frame, number, index->body, played, repeats / played};
         open_frame(executor, inner);
     } else {
         struct leaf *leaf = allocate(1, sizeof *leaf);

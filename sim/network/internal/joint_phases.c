@@ -63,7 +63,6 @@ bool phase_graph_of(struct comm_timer *timer, const struct contender *contender,
 
 void phase_graph_release(struct phase_graph *graph)
 {
-
     step_timing_release(&graph->timing);
     step_release(&graph->step);
 }

@@ -1,21 +1,19 @@
 #include "sim/network/internal/joint_sample.h"
 
 #include "sim/network/internal/body_timing.h"
+#include "sim/network/internal/sample_place.h"
 
 #include <glib.h>
 #include <stdlib.h>
 
 enum { SPANS = 8 };
 
-/* Places each span otherwise in its part of the step, so that they do not keep time with layers. */
-static const double golden_share = 0.6180339887;
-
 /* Both ends are shares of the step. */
 static double share_in_spans(double start, double end, double share)
 {
     double kept = 0;
     for (int i = 0; i < SPANS; i++) {
-        double first = (i + (1 - share) * fmod((i + 1) * golden_share, 1)) / SPANS;
+        double first = (i + (1 - share) * sample_place(i)) / SPANS;
         kept += fmax(0, fmin(end, first + share / SPANS) - fmax(start, first));
     }
     return end > start ? fmin(1, kept / (end - start)) : 1;

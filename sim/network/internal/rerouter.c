@@ -1,5 +1,6 @@
 #include "sim/network/internal/rerouter.h"
 
+#include "sim/network/internal/sample_place.h"
 #include "topology/internal.h"
 
 #include <math.h>
@@ -59,6 +60,5 @@ bool reroute(struct rerouter *rerouter, int channel, int from, int to, double by
 
 size_t sampled_index(size_t sample, double stretch)
 {
-    const double golden = (sqrt(5) - 1) / 2;
-    return (size_t)(stretch * ((double)sample + fmod(0.5 + golden * (double)sample, 1)));
+    return (size_t)(stretch * ((double)sample + sample_place((double)sample)));
 }

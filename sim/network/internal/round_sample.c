@@ -5,6 +5,7 @@
 #include "sim/network/internal/round_sample.h"
 
 #include "collective/algorithms.h"
+#include "sim/network/internal/sample_place.h"
 #include "support/table.h"
 #include "topology/internal.h"
 
@@ -162,13 +163,6 @@ static void keep_of_run(struct int_list *kept, int first, int length, int wanted
     }
 }
 
-/* From 0 to 1. How fast a delay spreads depends on the factors of the shift, so a sample must not
- * be evenly spaced. */
-static double uneven_place(int index)
-{
-    return fmod(0.5 + (sqrt(5) - 1) / 2 * index, 1);
-}
-
 /* The runs are ranked by their rough times, and one of each equal share is kept. */
 static void keep_runs(struct int_list *rounds, const double *rough_s, int count, int length,
                       int wanted)
@@ -183,7 +177,7 @@ static void keep_runs(struct int_list *rounds, const double *rough_s, int count,
     int each = MAX(1, wanted / kept);
 
     for (long long i = 0; i < kept; i++) {
-        double place = uneven_place((int)i);
+        double place = sample_place((double)i);
         int first = runs[(int)(((double)i + place) * count / kept)].first_shift;
         if (each > 0.8 * length)
             keep_shifts(rounds, first, length);
@@ -244,7 +238,7 @@ struct round_sample round_sample_of_blocks(const struct round_sampler *sampler, 
     for (int block = 0; block < blocks; block++) {
         int first = (int)(block * runs / blocks);
         int room = (int)((block + 1) * runs / blocks) - first - each;
-        keep_shifts(&rounds, (first + (int)(uneven_place(block) * (room + 1))) * length,
+        keep_shifts(&rounds, (first + (int)(sample_place(block) * (room + 1))) * length,
                     each * length);
     }
     g_autofree double *rough_s = rough_times_s(sampler);
