@@ -159,8 +159,9 @@ static void exchange_with_hub(const struct podsim_axis_schedule *schedule, int i
     int hub = root[phase->axis];
     int own = schedule->at[phase->axis];
     int done = lane->after;
-    for (int spoke = 0; spoke < phase->members; spoke++) {
-        if (spoke == hub || (own != hub && own != spoke))
+    int end = own == hub ? phase->members : own + 1;
+    for (int spoke = own == hub ? 0 : own; spoke < end; spoke++) {
+        if (spoke == hub)
             continue;
         int peer = podsim_phase_member(phase, own == hub ? spoke : hub);
         struct podsim_range chunk = in_buffer(lane->holder, podsim_phase_chunk(phase, spoke));

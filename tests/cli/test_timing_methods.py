@@ -52,6 +52,17 @@ class Methods(TimingTest):
         got = self.result("all_to_all", 2048, "1GiB", "--algorithm", "direct", "--fail", "link:9+x")
         self.assert_near(got["time_s"], 1024 * 1024 * GIB / 2048 / LINK, 0.01)
 
+    def test_a_failed_link_does_not_cut_a_long_ring_apart(self):
+        """One hop of the ring goes all the way back, so a hop takes two on average."""
+        got = self.result("all_reduce", 2048, "64MiB", "--algorithm", "ring", "--fail", "link:9+x")
+        self.assert_near(got["time_s"], 2 * 2047 * (2**15 / LINK + 2 * HOP), 0.01)
+
+    def test_a_root_on_a_very_long_line(self):
+        """All but the root's own block cross the first link."""
+        got = self.result("scatter", 20000, "1TiB", "--fabric", "mesh", "--algorithm", "torus",
+                          *SLOW)
+        self.assert_near(got["time_s"], 1024 * GIB / (LINK / 4), 0.002)
+
     def test_every_message_to_a_busy_expert_goes_round_a_failed_link(self):
         """Ranks 701 to 2047 reach ranks 0 to 700, which get all but a millionth, by one link."""
         got = self.result("all_to_all_v", 2048, "1GiB", "--skew", 3, "--algorithm", "direct",

@@ -1,44 +1,22 @@
-/* A route goes along x, then y, then z. So a message enters a line of the grid where its sender
- * lies on that axis, and leaves where its receiver does. The loads on a line then depend only on
- * how many senders enter at each place, and on the bytes for the receivers that leave at each. */
 #include "sim/network/internal/all_pairs.h"
 
 #include "collective/algorithms.h"
+#include "sim/network/internal/line_sums.h"
 #include "sim/network/internal/twisted_pairs.h"
 #include "topology/internal.h"
 
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SMALLEST_TEAM = 64 };
-
-enum measure { BYTES, FLOWS, MEASURES };
-
-struct member {
-    int chip;
-    double bytes; /* that each other member sends to it */
-};
-
-struct member_span {
-    const struct member *items;
-    int count;
-};
 
 struct pairs {
     const struct collective_instance *instance;
     struct rerouter *rerouter;
     const struct podsim_topology *healthy;
-    struct channel_sum *sums;
     struct resources *resources;
-
-    double largest_bytes;
-    double grid_latency_s; /* of the team's longest route to its busiest receiver */
-    double *entering;      /* these two have room for an island */
-    double *leaving;
-    double *entered; /* and these for two laps of a line */
-    double *left;
+    struct line_sums lines;
 };
 
 bool all_pairs_applies(const struct collective_instance *instance)
@@ -51,112 +29,12 @@ bool all_pairs_applies(const struct collective_instance *instance)
            podsim_group_ranks(&team) >= SMALLEST_TEAM;
 }
 
-static void add(struct pairs *pairs, int channel, enum measure measure, double load,
-                double latency_s)
-{
-    struct channel_sum *sum = &pairs->sums[channel];
-    *(measure == BYTES ? &sum->bytes : &sum->flows) += load;
-    sum->largest_bytes = pairs->largest_bytes;
-    sum->latency_s = MAX(sum->latency_s, latency_s);
-}
-
-struct line {
-    int axis;
-    int first_chip;
-    const double *entering; /* a stride of the axis apart */
-    const double *leaving;
-};
-
-/* Running totals over two laps in the direction of travel: of the senders on the lap before and on
- * this one, and of the receivers on this lap and the next. */
-static void accumulate(struct pairs *pairs, const struct line *line, bool back)
-{
-    const struct podsim_topology *topology = pairs->healthy;
-    int size = topology->spec.shape.size[line->axis];
-    bool wraps = topology->spec.wrap[line->axis];
-    for (int i = 0; i < 2 * size; i++) {
-        int along = i < size ? i : i - size;
-        size_t at = back ? size - 1 - along : along;
-        double entering = line->entering[at * topology->stride[line->axis]];
-        pairs->entered[i + 1] = pairs->entered[i] + (wraps || i >= size ? entering : 0);
-        pairs->left[i + 1] = pairs->left[i] + (wraps || i < size ? line->leaving[at] : 0);
-    }
-}
-
-/* What goes up to `reach` hops: by how much that changes the load at a place. */
-static double change_at(const struct pairs *pairs, int size, int at, int reach)
-{
-    const double *entered = pairs->entered + size + at;
-    const double *left = pairs->left + at;
-    return (entered[1] - entered[0]) * (left[reach + 1] - left[1]) -
-           (left[1] - left[0]) * (entered[0] - entered[-reach]);
-}
-
-/* And how much of it comes round to the first place. */
-static double load_on_wrap(const struct pairs *pairs, int size, int reach)
-{
-    double load = 0;
-    for (int at = size - reach; at < size; at++)
-        load += (pairs->entered[at + 1] - pairs->entered[at]) *
-                (pairs->left[at + reach + 1] - pairs->left[size]);
-    return load;
-}
-
-/* Half of a message to the far side of a ring goes each way, so the load is the mean of those with
- * and without it. */
-static void add_line(struct pairs *pairs, const struct line *line, bool back, enum measure measure)
-{
-    const struct podsim_topology *topology = pairs->healthy;
-    int size = topology->spec.shape.size[line->axis];
-    bool wraps = topology->spec.wrap[line->axis];
-    int near = wraps ? (size - 1) / 2 : size - 1;
-    int far = wraps ? size / 2 : size - 1;
-    accumulate(pairs, line, back);
-    if (pairs->entered[2 * size] == 0 || pairs->left[2 * size] == 0)
-        return;
-    double load = (load_on_wrap(pairs, size, near) + load_on_wrap(pairs, size, far)) / 2;
-    for (int at = 0; at < size - !wraps; at++) {
-        load += (change_at(pairs, size, at, near) + change_at(pairs, size, at, far)) / 2;
-        int place = back ? (2 * size - 2 - at) % size : at;
-        int link = podsim_link(line->first_chip + place * topology->stride[line->axis],
-                               (enum podsim_port)line->axis);
-        add(pairs, podsim_channel(link, back), measure, load, pairs->grid_latency_s);
-    }
-}
-
-static double weight_of(const struct member *member, enum measure measure)
-{
-    return measure == BYTES ? member->bytes : 1;
-}
-
 static double total_of(struct member_span members, enum measure measure)
 {
     double total = 0;
     for (int i = 0; i < members.count; i++)
-        total += weight_of(&members.items[i], measure);
+        total += member_weight(&members.items[i], measure);
     return total;
-}
-
-static void add_axis(struct pairs *pairs, struct member_span island, int axis, enum measure measure)
-{
-    int volume = pairs->healthy->island_chips;
-    int stride = pairs->healthy->stride[axis];
-    int block = stride * pairs->healthy->spec.shape.size[axis];
-    memset(pairs->entering, 0, block * sizeof(double));
-    memset(pairs->leaving, 0, volume / stride * sizeof(double));
-    for (const struct member *it = island.items; it < island.items + island.count; it++) {
-        pairs->entering[it->chip % block]++;
-        pairs->leaving[it->chip % volume / stride] += weight_of(it, measure);
-    }
-    int first = island.items->chip / volume * volume;
-    for (int outer = 0; outer < volume; outer += block) {
-        for (int inner = 0; inner < stride; inner++) {
-            const struct line line = {axis, first + outer + inner, pairs->entering + inner,
-                                      pairs->leaving + outer / stride};
-            add_line(pairs, &line, false, measure);
-            add_line(pairs, &line, true, measure);
-        }
-    }
 }
 
 static double longest_latency_s(const struct pairs *pairs, struct member_span island)
@@ -178,9 +56,9 @@ static void add_hub_link(struct pairs *pairs, const struct member *member, enum 
         return;
     int link = podsim_link(member->chip, port);
     double latency_s = 2 * podsim_port_speed(pairs->healthy, port).latency_s;
-    add(pairs, podsim_channel(link, false), measure, sent, latency_s);
-    add(pairs, podsim_channel(link, true), measure, senders * weight_of(member, measure),
-        latency_s);
+    line_sums_add(&pairs->lines, podsim_channel(link, false), measure, sent, latency_s);
+    line_sums_add(&pairs->lines, podsim_channel(link, true), measure,
+                  senders * member_weight(member, measure), latency_s);
 }
 
 static void add_island(struct pairs *pairs, struct member_span island, int team_ranks,
@@ -191,15 +69,12 @@ static void add_island(struct pairs *pairs, struct member_span island, int team_
     for (const struct member *it = island.items; it < island.items + island.count; it++) {
         add_hub_link(pairs, it, PODSIM_PORT_NETWORK, measure, team_total - total,
                      team_ranks - island.count);
-        add_hub_link(pairs, it, PODSIM_PORT_SWITCH, measure, total - weight_of(it, measure),
+        add_hub_link(pairs, it, PODSIM_PORT_SWITCH, measure, total - member_weight(it, measure),
                      spec->switched ? island.count - 1 : 0);
     }
     if (spec->switched || island.count == 1)
         return;
-    pairs->grid_latency_s = longest_latency_s(pairs, island);
-    for (int axis = 0; axis < PODSIM_AXES; axis++)
-        if (spec->shape.size[axis] > 1)
-            add_axis(pairs, island, axis, measure);
+    line_sums_add_grid(&pairs->lines, island, measure, longest_latency_s(pairs, island));
 }
 
 static void add_healthy_loads(struct pairs *pairs, struct member_span team)
@@ -305,7 +180,7 @@ static bool add_team(struct pairs *pairs, int leader, const double *bytes, int c
     for (int i = 0; i < count; i++) {
         int rank = podsim_team_member(&instance->layout->group, instance->call, leader, i);
         members[i] = (struct member){podsim_layout_chip(instance->layout, rank), bytes[i]};
-        pairs->largest_bytes = MAX(pairs->largest_bytes, bytes[i]);
+        pairs->lines.largest_bytes = MAX(pairs->lines.largest_bytes, bytes[i]);
     }
     qsort(members, count, sizeof *members, by_chip);
     const struct member_span team = {members, count};
@@ -343,15 +218,12 @@ bool all_pairs_sum(const struct collective_instance *instance, const struct pods
                    struct channel_sum *sums, struct resources *resources, double *routes,
                    struct podsim_error *err)
 {
-    const struct podsim_topology *topology = instance->layout->topology;
-    size_t room = 2 * (size_t)topology->island_chips + 1;
-    g_autofree double *scratch = allocate(4 * room, sizeof *scratch);
-    struct rerouter rerouter = rerouter_open(topology, sums);
-    struct pairs pairs = {instance,       &rerouter,          rerouter.healthy,
-                          sums,           resources,          .entering = scratch,
-                          scratch + room, scratch + 2 * room, scratch + 3 * room};
+    struct rerouter rerouter = rerouter_open(instance->layout->topology, sums);
+    struct pairs pairs = {instance, &rerouter, rerouter.healthy, resources,
+                          line_sums_open(rerouter.healthy, sums)};
     bool added = add_teams(&pairs, plan, err);
     *routes += rerouter.routes;
+    line_sums_close(&pairs.lines);
     rerouter_close(&rerouter);
     return added;
 }

@@ -123,12 +123,20 @@ void load_fold_release(struct load_fold *fold)
     network_view_release(&fold->view);
 }
 
-/* A message that turns, or whose peer changes in every round, would meet the copies of a fault. */
+static bool has_one_axis(const struct podsim_shape *shape)
+{
+    return podsim_shape_volume(shape) == MAX(shape->size[0], MAX(shape->size[1], shape->size[2]));
+}
+
+/* Copies of a failed link would cut a lone ring to pieces. A message that turns, or whose peer
+ * changes in every round, would meet the copies of a fault. */
 static bool may_repeat_faults(const struct load_fold *fold)
 {
     const struct network_view *view = fold->real->view;
     bool may = fold->feels_faults && view->impairments.count > 0 && view->chips.count == 0 &&
-               !fold->has_several_layouts;
+               !fold->has_several_layouts &&
+               (view->spec.switched || !has_one_axis(&view->spec.shape) ||
+                !network_view_has_failed_link(view));
     for (const struct load_stream *it = fold->streams; it < fold->streams + fold->count; it++)
         may &= it->survey->turning_share < 0.1 && it->survey->stages > 1 &&
                it->instance.algorithm != &podsim_pairwise;

@@ -76,9 +76,12 @@ static void take_sum(const struct load_stream *stream, struct summed_load summed
 bool sum_round(const struct load_stream *stream, struct link_load *load, struct podsim_error *err)
 {
     load->resources = unfolded_resources(&stream->instance);
+    struct collective_instance instance = stream->instance;
+    /* Along a single axis, it sends the very messages of `direct`. */
+    if (instance.algorithm == &podsim_torus && instance_is_all_to_all(&instance))
+        instance.algorithm = &podsim_direct;
     struct summed_load summed = {0};
-    bool found =
-        summed_load_find(&stream->instance, stream->survey, &load->resources, &summed, err);
+    bool found = summed_load_find(&instance, stream->survey, &load->resources, &summed, err);
     take_sum(stream, summed, load);
     return found;
 }

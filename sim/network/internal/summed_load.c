@@ -2,6 +2,7 @@
  * messages that would cross a failed link are then routed one by one. */
 #include "sim/network/internal/summed_load.h"
 
+#include "collective/team.h"
 #include "sim/network/internal/all_pairs.h"
 #include "sim/network/internal/work_limits.h"
 #include "topology/internal.h"
@@ -12,6 +13,9 @@
 
 /* Past so many hops, sums along lines take the place of routes where they can. */
 static const double most_hops_routed = 4e6 * LINK_LOAD_DETAIL;
+
+/* Past so many to or from a root, as on a very long line, one message stands for its neighbours. */
+static const double most_hops_of_a_root = 1e8 * LINK_LOAD_DETAIL;
 
 struct summer {
     const struct collective_instance *instance;
@@ -27,16 +31,21 @@ struct summer {
     double reduce_bytes; /* the most that a rank has left to do after its last message */
     double copy_bytes;
     double routes;
+    int stride;   /* between the messages that are routed one by one */
+    int messages; /* since the last of those */
 };
 
 static bool add_message(struct summer *summer, int from, int to, double bytes,
                         struct podsim_error *err)
 {
+    if (++summer->messages < summer->stride)
+        return true;
+    summer->messages = 0;
     struct podsim_route route;
     if (!podsim_route(summer->router, from, to, &route, err))
         return false;
     summer->routes++;
-    channel_sums_add(summer->sums, NULL, &route, bytes, 1);
+    channel_sums_add(summer->sums, NULL, &route, bytes, summer->stride);
     return true;
 }
 
@@ -174,6 +183,17 @@ static double hops_searched(const struct collective_instance *instance, double m
     return searches * instance->layout->topology->island_chips;
 }
 
+/* Teams side by side would need a sample each. */
+static int stride_of_messages(const struct collective_instance *instance,
+                              const struct survey *survey)
+{
+    if (!podsim_operation_has_root(instance->call->operation) ||
+        !podsim_call_is_whole(instance->call))
+        return 1;
+    return 1 + (int)(instance_ranks(instance) * survey->mean_paths * survey->mean_hops /
+                     most_hops_of_a_root);
+}
+
 static void use_models(struct summer *summer, const struct podsim_topology *healthy)
 {
     const struct network_view *view = summer->instance->view;
@@ -218,9 +238,12 @@ bool summed_load_find(const struct collective_instance *instance, const struct s
     double messages = survey->messages;
     double hops = survey_hops(survey);
     struct summer summer = {
-        instance, &symmetry, resources,
+        instance,
+        &symmetry,
+        resources,
         checked(podsim_router_create(instance->layout->topology, NULL)),
-        .sums = allocate((size_t)resources->chips * CHIP_CHANNELS, sizeof *summer.sums)};
+        .sums = allocate((size_t)resources->chips * CHIP_CHANNELS, sizeof *summer.sums),
+        .stride = stride_of_messages(instance, survey)};
     struct podsim_topology *healthy = checked(podsim_topology_create(symmetry.spec, NULL));
     double routes = fmin(messages, routes_by_models(instance, &symmetry, messages, hops));
     bool by_lines =
