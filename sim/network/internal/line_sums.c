@@ -126,10 +126,20 @@ static void add_axis(struct line_sums *lines, struct member_span island, int axi
     free(outers.items);
 }
 
+static bool spans_axis(const struct podsim_topology *topology, struct member_span island, int axis)
+{
+    int stride = topology->stride[axis];
+    int size = topology->spec.shape.size[axis];
+    for (int i = 1; i < island.count; i++)
+        if (island.items[i].chip / stride % size != island.items->chip / stride % size)
+            return true;
+    return false;
+}
+
 void line_sums_add_grid(struct line_sums *lines, struct member_span island, enum measure measure,
                         double latency_s)
 {
     for (int axis = 0; axis < PODSIM_AXES; axis++)
-        if (lines->healthy->spec.shape.size[axis] > 1)
+        if (spans_axis(lines->healthy, island, axis))
             add_axis(lines, island, axis, measure, latency_s);
 }
