@@ -30,6 +30,22 @@ static int with_like_low_bits(int size, double divisor)
     return size - step * (int)round((size - wanted) / step);
 }
 
+static int with_like_halves(int size, double divisor)
+{
+    int shorter = with_like_low_bits(size, divisor);
+    int step = MIN(size & -size, 1 << (g_bit_storage(shorter) - 1));
+    return shorter / step * step;
+}
+
+/* How the last halves fall among the hosts decides how far a delay in one grows. Halving the count
+ * keeps that, if the first halves stay even too. */
+static int halved_islands(int islands, double divisor)
+{
+    int power = 1 << (int)ceil(log2(divisor));
+    return islands % (power * FEWEST_ISLANDS / 2) == 0 ? islands / power
+                                                       : with_like_low_bits(islands, divisor);
+}
+
 static struct podsim_shape divided(const struct podsim_topology_spec *spec, double divisor,
                                    shortening *shorten)
 {
@@ -58,15 +74,17 @@ bool is_paced_by_hubs(const struct podsim_topology_spec *spec)
 
 struct model_size model_size_within(const struct podsim_topology_spec *spec,
                                     const struct survey *survey, model_work *work,
-                                    const void *context, double most)
+                                    const void *context, double most, bool is_halved)
 {
+    shortening *shorten = is_halved ? with_like_halves : with_like_low_bits;
     double most_islands = fmax(1, spec->islands / (double)FEWEST_ISLANDS);
     struct model_size size = {spec->shape, spec->islands};
     for (int step = 1; pow(1.05, step) < spec->chips; step++) {
         double of_islands = fmin(pow(1.05, step), most_islands);
         double of_axes = pow(pow(1.05, step) / of_islands, 1.0 / spec->shape.axes);
-        size = (struct model_size){divided(spec, of_axes, with_like_low_bits),
-                                   with_like_low_bits(spec->islands, of_islands)};
+        size = (struct model_size){
+            divided(spec, of_axes, shorten),
+            (is_halved ? halved_islands : with_like_low_bits)(spec->islands, of_islands)};
         double hops = survey->mean_paths * survey->mean_hops;
         if (!spec->switched && hops > 2)
             hops = fmax(2, hops * hops_across(&size.shape, 0) / hops_across(&spec->shape, 0));

@@ -19,10 +19,11 @@ struct model_size model_size_of_grid(const struct podsim_topology_spec *spec, un
 typedef double model_work(const void *context, double ranks, double hops);
 
 /* The largest that is no more work than `most`. It keeps the proportions, and each axis halves
- * evenly or not as the real one does. Islands go first, while they are many. */
+ * evenly or not as the real one does. Islands go first, while they are many. If it `is_halved`, an
+ * axis also keeps what factors of two it can. */
 struct model_size model_size_within(const struct podsim_topology_spec *spec,
                                     const struct survey *survey, model_work *work,
-                                    const void *context, double most);
+                                    const void *context, double most, bool is_halved);
 
 /* Whether nearly all that matters happens between the chips and their switch, or the network. */
 bool is_paced_by_hubs(const struct podsim_topology_spec *spec);

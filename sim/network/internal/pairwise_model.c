@@ -52,7 +52,7 @@ static struct model_size largest_model(const struct load_stream *stream)
 {
     const struct sample_kind kind = sample_kind_of(stream);
     return model_size_within(podsim_topology_spec(stream->instance.layout->topology),
-                             stream->survey, work_of_sample, &kind, work_of_a_model);
+                             stream->survey, work_of_sample, &kind, work_of_a_model, false);
 }
 
 static uint64_t largest_count(const struct load_stream *stream)

@@ -62,7 +62,7 @@ static struct model_size size_of_model(const struct load_stream *stream)
     return stream->instance.algorithm == &podsim_torus
                ? model_size_of_grid(spec, stream->instance.call->axes)
                : model_size_within(spec, stream->survey, work_of_halvings, stream->survey,
-                                   halvings_in_a_model);
+                                   halvings_in_a_model, true);
 }
 
 static void take_sum(const struct load_stream *stream, struct summed_load summed,
