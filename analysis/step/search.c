@@ -2,6 +2,7 @@
 #include "analysis/step/search.h"
 
 #include "analysis/step/expected_error.h"
+#include "collective/team.h"
 #include "sim/workload/training/memory.h"
 #include "sim/workload/training/step_graph.h"
 
@@ -200,15 +201,19 @@ static int longest_first(const void *a, const void *b)
 }
 
 /* A stage may be quicker than all would be together if it meets the others: by sends, by teams that
- * lie wider apart than the stages, on uplinks or on scattered chips. */
+ * lie wider apart than the stages, on uplinks, on scattered chips or if it is no box. */
 static bool is_timed_for_all_chips(const struct search *search, const struct candidate *it,
                                    const struct collective *collective)
 {
     const struct network_view *view = search->chips->view;
+    const struct podsim_call stages = {.axes = it->sharding.teams[PARALLEL_PIPELINE].axes,
+                                       .part = it->sharding.teams[PARALLEL_PIPELINE].part};
+    struct podsim_part spacing[TEAM_AXES];
     return !is_pipeline(it) ||
            (collective->operation != PODSIM_PERMUTE && view->chips.count == 0 &&
-            view->island_pods.count == 0 &&
-            collective->part.stride <= it->sharding.teams[PARALLEL_PIPELINE].part.stride);
+            view->island_pods.count == 0 && collective->part.stride <= stages.part.stride &&
+            (view->spec.switched ||
+             podsim_team_spacing(&search->for_stages.layout.group, &stages, spacing)));
 }
 
 /* Simulates collectives, the longest first, until the step is known to take over `limit_s`. Their

@@ -1,7 +1,7 @@
 """What the stages of a pipeline meet on their links: faults, each other and other jobs."""
 
 from fleet import BOTH_WAYS, FleetTest, event
-from toy import training
+from toy import EXPERTS, training
 
 SLOW_LINKS = {"link_bandwidth": "2GB/s", "overlap": 0}
 
@@ -44,6 +44,23 @@ class Faults(PipelineTest):
         slowed_s = self.assert_as_exact(slowed, 1e-4)["a"]
         self.assertGreater(slowed_s, 2 * self.step_s(scenario())["a"])
 
+    def test_a_detour_feels_a_slow_link_of_another_stage(self):
+        """Each stage is a row along y, so a route round a failed link takes the next row."""
+        def scenario(*events):
+            return training("2x4", 2, parallel={"pipeline": 2, "tensor": 4}, microbatches=2,
+                            override={"overlap": 0}, job={"steps": 1, "submit": "1s"},
+                            events=events)
+        self.assert_as_exact(scenario(event(0, "link:1+y", "fail"), event(0, "link:3+y", "fail"),
+                                      event(0, "link:5+y", "degrade", 0.02)), 1e-3)
+
+    def test_on_a_twisted_slice_routes_pass_the_links_between_stages(self):
+        scenario = training("4x4x8", 16, model={**EXPERTS, "num_hidden_layers": 4}, sequence=128,
+                            parallel={"pipeline": 4, "tensor": 2, "expert": 4}, microbatches=1,
+                            job={"steps": 1, "submit": "1s", "twisted": True},
+                            events=[event(0, "link:72+x", "degrade", 0.1)])
+        scenario["pod"] = {"device": "v4", "shape": "4x4x8"}
+        self.assert_as_exact(scenario, 0.03)
+
     def test_a_search_misses_no_pipeline_that_keeps_a_fault_to_one_stage(self):
         scenario = training("4x2", 8, override={"overlap": 0},
                             events=[event(0, "link:2+y", "degrade", 0.02)])
@@ -65,6 +82,12 @@ class Sharing(PipelineTest):
         scenario["jobs"].append({"name": "b", "on": [1, 3, 4, 6, 9, 11, 12, 14], "steps": 30,
                                  "step": [{"collective": "all_reduce", "bytes": "256MiB"}]})
         self.assertGreater(self.assert_as_exact(scenario, 0.03)["a"], 1.2 * alone_s)
+
+    def test_stages_that_end_within_a_row_cross_each_other(self):
+        scenario = training("3x8", 24, sequence=128, parallel={"pipeline": 4}, microbatches=4,
+                            job={"steps": 1})
+        scenario["pod"]["fabric"] = "mesh"
+        self.assert_as_exact(scenario, 0.01)
 
     def test_stages_take_turns_on_an_uplink_on_small_slices_and_large(self):
         for shape, chips in (("2x4", 8), ("4x4x10", 160)):

@@ -1,5 +1,6 @@
 #include "sim/network/internal/stage_cost.h"
 
+#include "collective/team.h"
 #include "sim/network/internal/cost_cache.h"
 
 #include <glib.h>
@@ -25,10 +26,31 @@ static bool passes_other_stages(const struct step_timing *timing,
     return collective->part.stride > graph->stages.part.stride && collective->part.stride < on_grid;
 }
 
+/* A stage that ends part of the way along a row of a grid has routes through its neighbours. */
+static bool has_ragged_stages(const struct step_timing *timing)
+{
+    const struct graph *graph = &timing->scheduled->schedule.graph;
+    const struct podsim_topology_spec *spec = &timing->view.spec;
+    const struct podsim_group whole = {spec->shape, .islands = MAX(spec->islands, 1)};
+    const struct podsim_call stages = {.axes = graph->stages.axes, .part = graph->stages.part};
+    struct podsim_part spacing[TEAM_AXES];
+    return !spec->switched && !podsim_team_spacing(&whole, &stages, spacing);
+}
+
+/* Routes leave a stage to go round a failed link, and those of a twisted torus do anyway. */
+static bool faults_reach_other_stages(const struct network_view *view)
+{
+    bool reach = false;
+    for (size_t i = 0; i < view->impairments.count; i++)
+        reach |= view->spec.twisted || view->impairments.items[i].share == 0;
+    return reach;
+}
+
 void choose_stage_folding(struct step_timing *timing)
 {
     const struct network_view *view = &timing->view;
-    bool stages_meet = view->island_pods.count > 0;
+    bool stages_meet =
+        view->island_pods.count > 0 || has_ragged_stages(timing) || faults_reach_other_stages(view);
     for (int i = 0; i < timing->count; i++)
         stages_meet |= passes_other_stages(timing, timing->phases[i].phase->streams->collective);
     timing->folds_stages = !timing->timer->exact && view->chips.count == 0 &&
