@@ -45,6 +45,15 @@ static int scaled_coordinate(int at, int root, int size, int new_size, bool is_l
                                    new_size - 1 - new_root - is_inner_link);
 }
 
+/* Even halves are alike, so there an island keeps its place among the last ones. */
+static int scaled_island(const struct collective_instance *real, int island, int islands)
+{
+    int real_islands = real->layout->group.islands;
+    return real->algorithm == &podsim_halving_doubling && real_islands % islands == 0
+               ? island % islands
+               : scaled_place(island, real_islands - 1, islands - 1);
+}
+
 static int scaled_chip(const struct collective_instance *real, struct model_size size, int chip,
                        int link_axis)
 {
@@ -57,8 +66,7 @@ static int scaled_chip(const struct collective_instance *real, struct model_size
     for (int axis = 0; axis < PODSIM_AXES; axis++)
         at[axis] = scaled_coordinate(at[axis], root[axis], real_shape->size[axis],
                                      shape->size[axis], axis == link_axis);
-    int island = scaled_place(chip / podsim_shape_volume(real_shape),
-                              real->layout->group.islands - 1, size.islands - 1);
+    int island = scaled_island(real, chip / podsim_shape_volume(real_shape), size.islands);
     return island * podsim_shape_volume(shape) + podsim_shape_index(shape, at);
 }
 
