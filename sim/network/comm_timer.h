@@ -10,8 +10,7 @@
 
 struct comm_timer;
 
-/* Call it before engine_start, and after reading any collective that has weights. With `exact`,
- * steps are timed without folding or approximating. */
+/* Call it before engine_start. With `exact`, steps are timed without folding or approximating. */
 struct comm_timer *comm_timer_create(bool exact, struct podsim_error *err);
 void comm_timer_destroy(struct comm_timer *timer);
 
@@ -51,7 +50,7 @@ double comm_timer_messages(const struct comm_timer *timer);
 
 /* Times one collective in detail. Fails with PODSIM_UNREACHABLE if failed links cut the ranks
  * apart, and with PODSIM_INVALID if the algorithm does not apply or the work is too large to play
- * in full as asked. These two functions take any collective, however new its weights. */
+ * in full as asked.  */
 bool time_collective(struct comm_timer *timer, const struct network_view *view,
                      const struct collective *collective, struct timing_options options,
                      struct collective_timing *out, struct podsim_error *err);

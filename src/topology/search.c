@@ -49,6 +49,13 @@ static void cross(struct podsim_search *search, int from, int to, int link, bool
     search->order[search->reached++] = to;
 }
 
+/* Even with every link in order, no route through it would be short enough. */
+static bool is_out_of_the_way(const struct podsim_search *search, int chip, int to, int most_hops)
+{
+    return search->visits[chip].hops + podsim_topology_distance(search->topology, chip, to) >
+           most_hops;
+}
+
 static void leave_chip(struct podsim_search *search, int chip, struct podsim_search_goal goal)
 {
     const struct podsim_topology *topology = search->topology;
@@ -82,7 +89,8 @@ static void leave_hub(struct podsim_search *search, int hub, struct podsim_searc
               podsim_link(chip, network ? PODSIM_PORT_NETWORK : PODSIM_PORT_SWITCH), true);
 }
 
-bool podsim_search_run(struct podsim_search *search, struct podsim_search_goal goal)
+/* Unless `most_hops` is 0, it finds only routes so short, and the same one as without it. */
+static bool run_within(struct podsim_search *search, struct podsim_search_goal goal, int most_hops)
 {
     search->stamp++;
     search->visits[goal.from] = (struct podsim_visit){.stamp = search->stamp};
@@ -92,12 +100,24 @@ bool podsim_search_run(struct podsim_search *search, struct podsim_search_goal g
         if (goal.to >= 0 && search->visits[goal.to].stamp == search->stamp)
             return true;
         int node = search->order[next];
-        if (node < search->topology->spec.chips)
-            leave_chip(search, node, goal);
-        else
+        if (node >= search->topology->spec.chips)
             leave_hub(search, node, goal);
+        else if (most_hops == 0 || !is_out_of_the_way(search, node, goal.to, most_hops))
+            leave_chip(search, node, goal);
     }
     return false;
+}
+
+bool podsim_search_run(struct podsim_search *search, struct podsim_search_goal goal)
+{
+    const struct podsim_topology *topology = search->topology;
+    /* Most detours add two hops at most, and far fewer chips lie on such routes than are as near.
+     * On a twisted torus, the distances would cost more than they save. */
+    bool prunes = goal.to >= 0 && !goal.through_network && !topology->spec.switched &&
+                  !topology->spec.twisted;
+    return (prunes &&
+            run_within(search, goal, podsim_topology_distance(topology, goal.from, goal.to) + 2)) ||
+           run_within(search, goal, 0);
 }
 
 bool podsim_topology_partition(const struct podsim_topology *topology, int *labels, int *count,
