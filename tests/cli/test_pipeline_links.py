@@ -89,6 +89,12 @@ class Sharing(PipelineTest):
         scenario["pod"]["fabric"] = "mesh"
         self.assert_as_exact(scenario, 0.01)
 
+    def test_replicas_cross_the_stages_of_a_large_slice(self):
+        scenario = training("4x4x20", 64, model={**EXPERTS, "num_hidden_layers": 5}, sequence=128,
+                            parallel={"pipeline": 5, "expert": 2, "data": 2}, microbatches=1,
+                            job={"steps": 1})
+        self.assert_as_exact(scenario, 0.03)
+
     def test_stages_take_turns_on_an_uplink_on_small_slices_and_large(self):
         for shape, chips in (("2x4", 8), ("4x4x10", 160)):
             def scenario(oversubscription):

@@ -6,8 +6,9 @@
 #include <glib.h>
 #include <stdlib.h>
 
-/* Up to here, stages that meet are quick to time chip by chip. */
-enum { MOST_UNFOLDED_CHIPS = 256 };
+/* Stages that meet are quick to time chip by chip up to the first. Folding hides the links that
+ * crossing stages have in common, so for those it is worth about a second. */
+enum { MOST_UNFOLDED_CHIPS = 256, MOST_UNFOLDED_IF_CROSSING = 1024 };
 
 static unsigned axes_of(unsigned named)
 {
@@ -49,12 +50,14 @@ static bool faults_reach_other_stages(const struct network_view *view)
 void choose_stage_folding(struct step_timing *timing)
 {
     const struct network_view *view = &timing->view;
-    bool stages_meet =
-        view->island_pods.count > 0 || has_ragged_stages(timing) || faults_reach_other_stages(view);
+    bool stages_cross = has_ragged_stages(timing);
     for (int i = 0; i < timing->count; i++)
-        stages_meet |= passes_other_stages(timing, timing->phases[i].phase->streams->collective);
+        stages_cross |= passes_other_stages(timing, timing->phases[i].phase->streams->collective);
+    bool stages_meet =
+        stages_cross || view->island_pods.count > 0 || faults_reach_other_stages(view);
+    int most_unfolded = stages_cross ? MOST_UNFOLDED_IF_CROSSING : MOST_UNFOLDED_CHIPS;
     timing->folds_stages = !timing->timer->exact && view->chips.count == 0 &&
-                           (!stages_meet || view->spec.chips > MOST_UNFOLDED_CHIPS);
+                           (!stages_meet || view->spec.chips > most_unfolded);
     timing->has_lone_stages = timing->folds_stages && !stages_meet && view->impairments.count == 0;
 }
 
