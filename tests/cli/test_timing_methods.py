@@ -5,6 +5,7 @@ import random
 
 from fleet import RING, FleetTest, event, on_ideal
 from program import GIB, HOP, LINK
+from toy import training
 
 SLOW = ("--degrade", "link:0+x=0.25")
 
@@ -212,6 +213,12 @@ class Methods(TimingTest):
                  "--algorithm", "direct", "--fail", "link:0+x")
         self.assertGreater(self.ask(*words)["results"][0]["time_s"], GIB / LINK)
         self.assert_refused(*words, "--exact", saying="too large to play rank by rank")
+
+    def test_teams_that_are_no_boxes_are_too_dear_to_play_even_on_a_torus(self):
+        """Their flows are unlike, so few end together."""
+        scenario = training("4x8x12", 192, sequence=128, parallel={"tensor": 2, "data": 3},
+                            job={"steps": 1})
+        self.assertGreater(self.play(scenario).summary["timing"]["link_load"], 0)
 
     def test_a_summary_counts_each_method(self):
         job = {"name": "a", "steps": 5, "step": [RING], "chips": 64}

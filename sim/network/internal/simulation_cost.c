@@ -3,6 +3,8 @@
  * together. The figures are fitted to runs on SimGrid 3.32, and lean to the slow side. */
 #include "sim/network/internal/simulation_cost.h"
 
+#include "collective/team.h"
+
 #include <math.h>
 
 static const double max_cpu_s = 60;
@@ -40,7 +42,8 @@ static double sharing_s(const struct collective_instance *instance, bool one_rou
     bool scattered = view->chips.count > 0 && group->shape.axes < view->spec.shape.axes;
     if (view->impairments.count > 0 || scattered)
         return 15e-9;
-    if (is_closed(group) &&
+    struct podsim_part spacing[TEAM_AXES];
+    if (is_closed(group) && podsim_team_spacing(group, instance->call, spacing) &&
         podsim_call_symmetry(instance->algorithm, instance->call) != PODSIM_ASYMMETRIC)
         return 0.03e-9;
     return one_round ? 0.6e-9 : 15e-9;
