@@ -59,7 +59,7 @@ struct graph {
         unsigned axes;
         struct podsim_part part;
     } stages;
-    bool borrows_weights;
+    bool borrows_weights; /* otherwise it frees those of its collectives */
 };
 
 /* Adds an operation to the body of `loop`, and returns its index. `after` lists, in ascending

@@ -40,7 +40,6 @@ static bool list_stage_speeds(struct step_timing *timing, struct podsim_error *e
 {
     const struct speed_source *source = &timing->speed_source;
     const struct graph *graph = &timing->scheduled->schedule.graph;
-
     struct podsim_layout layout;
     bool found = network_view_layout(&timing->view, &layout, err);
     for (int stage = 0; stage < graph->stages.count; stage++)

@@ -395,7 +395,6 @@ void podsim_space_limit(struct podsim_space *space, const struct podsim_space *o
         uint64_t most = here > there ? here : there;
         space->used_bytes[chip] = most == UINT64_MAX ? 0 : most;
     }
-
     for (int pod = 0; pod < shared->fleet->pod_count; pod++) {
         if (other->free_in_pod[pod] < space->free_in_pod[pod])
             space->free_in_pod[pod] = other->free_in_pod[pod];

@@ -6,7 +6,8 @@
 
 #include "sim/network/step_timing.h"
 
-/* For a pipeline, whenever its view changes. Its stages are lone if they fold and never meet. */
+/* For a pipeline, whenever its view changes. Stages that do meet are folded only on large slices.
+ * They are lone if they fold and never meet. */
 void choose_stage_folding(struct step_timing *timing);
 
 /* As cached_cost_with_loads, for a phase of a scheduled step, which has its timer and its view. */
