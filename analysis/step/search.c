@@ -212,8 +212,7 @@ static bool is_timed_for_all_chips(const struct search *search, const struct can
     return !is_pipeline(it) ||
            (collective->operation != PODSIM_PERMUTE && view->chips.count == 0 &&
             view->island_pods.count == 0 && collective->part.stride <= stages.part.stride &&
-            (view->spec.switched ||
-             podsim_team_spacing(&search->for_stages.layout.group, &stages, spacing)));
+            podsim_team_spacing(&search->for_stages.layout.group, &stages, spacing));
 }
 
 /* Simulates collectives, the longest first, until the step is known to take over `limit_s`. Their

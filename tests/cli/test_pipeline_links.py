@@ -89,6 +89,12 @@ class Sharing(PipelineTest):
         scenario["pod"]["fabric"] = "mesh"
         self.assert_as_exact(scenario, 0.01)
 
+    def test_only_the_stages_that_straddle_hosts_wait_for_the_network(self):
+        scenario = training("24", 24, sequence=128, parallel={"pipeline": 8}, microbatches=8,
+                            job={"steps": 1, "slice": None, "slices": None, "chips": 24})
+        scenario["pod"] = {"device": "h100", "chips": 24}
+        self.assert_as_exact(scenario, 0.01)
+
     def test_replicas_cross_the_stages_of_a_large_slice(self):
         scenario = training("4x4x20", 64, model={**EXPERTS, "num_hidden_layers": 5}, sequence=128,
                             parallel={"pipeline": 5, "expert": 2, "data": 2}, microbatches=1,

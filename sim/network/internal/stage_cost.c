@@ -27,7 +27,8 @@ static bool passes_other_stages(const struct step_timing *timing,
     return collective->part.stride > graph->stages.part.stride && collective->part.stride < on_grid;
 }
 
-/* A stage that ends part of the way along a row of a grid has routes through its neighbours. */
+/* Stages that end within a row of a grid have routes through each other, and those that end within
+ * a host are unlike each other. */
 static bool has_ragged_stages(const struct step_timing *timing)
 {
     const struct graph *graph = &timing->scheduled->schedule.graph;
@@ -35,7 +36,7 @@ static bool has_ragged_stages(const struct step_timing *timing)
     const struct podsim_group whole = {spec->shape, .islands = MAX(spec->islands, 1)};
     const struct podsim_call stages = {.axes = graph->stages.axes, .part = graph->stages.part};
     struct podsim_part spacing[TEAM_AXES];
-    return !spec->switched && !podsim_team_spacing(&whole, &stages, spacing);
+    return !podsim_team_spacing(&whole, &stages, spacing);
 }
 
 /* Routes leave a stage to go round a failed link, and those of a twisted torus do anyway. */
