@@ -6,9 +6,9 @@
 #include <glib.h>
 #include <stdlib.h>
 
-/* Stages that meet are quick to time chip by chip up to the first. Folding hides the links that
- * crossing stages have in common, so for those it is worth about a second. */
-enum { MOST_UNFOLDED_CHIPS = 256, MOST_UNFOLDED_IF_CROSSING = 1024 };
+/* Stages that meet are quick to time chip by chip up to here. Those that cross are always timed so,
+ * since folding would hide the links that they have in common. */
+enum { MOST_UNFOLDED_CHIPS = 256 };
 
 static unsigned axes_of(unsigned named)
 {
@@ -54,11 +54,9 @@ void choose_stage_folding(struct step_timing *timing)
     bool stages_cross = has_ragged_stages(timing);
     for (int i = 0; i < timing->count; i++)
         stages_cross |= passes_other_stages(timing, timing->phases[i].phase->streams->collective);
-    bool stages_meet =
-        stages_cross || view->island_pods.count > 0 || faults_reach_other_stages(view);
-    int most_unfolded = stages_cross ? MOST_UNFOLDED_IF_CROSSING : MOST_UNFOLDED_CHIPS;
-    timing->folds_stages = !timing->timer->exact && view->chips.count == 0 &&
-                           (!stages_meet || view->spec.chips > most_unfolded);
+    bool stages_meet = view->island_pods.count > 0 || faults_reach_other_stages(view);
+    timing->folds_stages = !timing->timer->exact && view->chips.count == 0 && !stages_cross &&
+                           (!stages_meet || view->spec.chips > MOST_UNFOLDED_CHIPS);
     timing->has_lone_stages = timing->folds_stages && !stages_meet && view->impairments.count == 0;
 }
 
@@ -128,8 +126,7 @@ const struct collective_cost *scheduled_cost_with_loads(const struct step_timing
 {
     const struct phase *own = timing->phases[phase].phase;
     struct collective plain = *own->streams->collective;
-    if (!timing->folds_stages || plain.operation == PODSIM_PERMUTE ||
-        passes_other_stages(timing, &plain))
+    if (!timing->folds_stages || plain.operation == PODSIM_PERMUTE)
         return cached_cost_with_loads(timing->timer, &timing->view, own, loads, err);
     const struct rank_groups *groups = g_steal_pointer(&plain.groups);
     const struct phase of_all = {.streams = &(struct comm_stream){&plain, .repeat = 1},
