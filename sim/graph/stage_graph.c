@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdlib.h>
 
-static struct podsim_call call_across_stages(const struct graph *graph)
+struct podsim_call call_across_stages(const struct graph *graph)
 {
     return (struct podsim_call){.axes = graph->stages.axes, .part = graph->stages.part};
 }

@@ -6,6 +6,9 @@
 
 #include "sim/graph/step.h"
 
+/* Its teams have a rank of each stage, in order. */
+struct podsim_call call_across_stages(const struct graph *graph);
+
 /* From 0. */
 int stage_of_rank(const struct graph *graph, const struct podsim_group *whole, int rank);
 

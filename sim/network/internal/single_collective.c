@@ -8,8 +8,8 @@ static double finished_s = NAN;
 void single_collective_pack(struct byte_buffer *request, const struct network_view *view,
                             const struct collective *collective)
 {
-    PUT(request, *collective);
-    byte_buffer_put_array(request, collective->weights, collective->weight_count, sizeof(double));
+    const struct comm_stream stream = {collective, .repeat = 1};
+    streams_pack(&(struct phase){.streams = &stream, .stream_count = 1}, request);
     network_view_pack(view, request);
 }
 
@@ -17,13 +17,12 @@ struct compiled_collectives *single_collective_open(struct byte_buffer *request,
                                                     struct podsim_error *err)
 {
     static struct compiled_collectives compiled;
-    static struct collective collective;
-    TAKE(request, collective);
-    collective.weights = byte_buffer_take_array(request, &collective.weight_count, sizeof(double));
+    static struct phase phase;
+    phase = streams_unpack(request);
     if (!compiled_open(&compiled, network_view_unpack(request), err))
         return NULL;
     compiled.moves_data = moves_data;
-    return compiled_add(&compiled, &collective, NULL, err) ? &compiled : NULL;
+    return compiled_add(&compiled, phase.streams->collective, NULL, err) ? &compiled : NULL;
 }
 
 static void note_finish(void *context)

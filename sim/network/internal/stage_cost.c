@@ -1,6 +1,7 @@
 #include "sim/network/internal/stage_cost.h"
 
 #include "collective/team.h"
+#include "sim/graph/stage_graph.h"
 #include "sim/network/internal/cost_cache.h"
 
 #include <glib.h>
@@ -31,10 +32,9 @@ static bool passes_other_stages(const struct step_timing *timing,
  * a host are unlike each other. */
 static bool has_ragged_stages(const struct step_timing *timing)
 {
-    const struct graph *graph = &timing->scheduled->schedule.graph;
     const struct podsim_topology_spec *spec = &timing->view.spec;
     const struct podsim_group whole = {spec->shape, .islands = MAX(spec->islands, 1)};
-    const struct podsim_call stages = {.axes = graph->stages.axes, .part = graph->stages.part};
+    const struct podsim_call stages = call_across_stages(&timing->scheduled->schedule.graph);
     struct podsim_part spacing[TEAM_AXES];
     return !podsim_team_spacing(&whole, &stages, spacing);
 }
