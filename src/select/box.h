@@ -69,9 +69,4 @@ bool podsim_may_twist(const struct podsim_pod *pod, const struct podsim_shape *s
 bool podsim_slice_has_room(const struct podsim_vacancies *vacancies,
                            const struct podsim_shape *shape, bool twisted);
 
-/* For a shape that is assembled: whether enough cubes are free and have no link that breaks them.
- * Failed links may yet keep them from joining. */
-bool podsim_has_enough_cubes(const struct podsim_vacancies *vacancies,
-                             const struct podsim_shape *shape);
-
 #endif

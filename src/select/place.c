@@ -1,6 +1,7 @@
 /* Finding room for a request across the pods of a fleet. */
 #include "select/bits.h"
 #include "select/box.h"
+#include "select/cube_search.h"
 #include "select/space_internal.h"
 #include "select/strategy.h"
 #include "topology/internal.h"
