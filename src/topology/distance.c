@@ -89,14 +89,62 @@ int podsim_shortest_offsets(const struct podsim_topology *topology, int from, in
     return best.count;
 }
 
+static int least(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static int round_ring(int hops, int size)
+{
+    return least(hops, size - hops);
+}
+
+/* Wrapping an odd number of short axes moves half way along the long ones. */
+static int twisted_distance(const struct podsim_topology *topology, const int apart[PODSIM_AXES])
+{
+    int twist = topology->twist;
+    int even = 0; /* the fewest hops on short axes, by how many of them are wrapped */
+    int odd = INT_MAX / 2;
+    int on_long_axes = 0;
+    int long_axes = 0;
+    for (int axis = 0; axis < PODSIM_AXES; axis++) {
+        if (topology->spec.shape.size[axis] == twist) {
+            int straight = apart[axis];
+            int wrapped = twist - straight;
+            int next_even = least(even + straight, odd + wrapped);
+            odd = least(odd + straight, even + wrapped);
+            even = next_even;
+        } else {
+            on_long_axes += round_ring(apart[axis], 2 * twist);
+            long_axes++;
+        }
+    }
+    return least(even + on_long_axes, odd + long_axes * twist - on_long_axes);
+}
+
+int podsim_grid_distance(const struct podsim_topology *topology, const int from[PODSIM_AXES],
+                         const int to[PODSIM_AXES])
+{
+    const int apart[PODSIM_AXES] = {abs(to[0] - from[0]), abs(to[1] - from[1]),
+                                    abs(to[2] - from[2])};
+    if (topology->twist)
+        return twisted_distance(topology, apart);
+    int hops = 0;
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        hops += topology->spec.wrap[axis] ? round_ring(apart[axis], topology->spec.shape.size[axis])
+                                          : apart[axis];
+    return hops;
+}
+
 int podsim_topology_distance(const struct podsim_topology *topology, int from, int to)
 {
     if (from == to)
         return 0;
     if (topology->spec.switched || from / topology->island_chips != to / topology->island_chips)
         return 2;
-    struct podsim_offset offsets[PODSIM_MAX_OFFSETS];
-    int length;
-    podsim_shortest_offsets(topology, from, to, offsets, &length);
-    return length;
+    int start[PODSIM_AXES];
+    int end[PODSIM_AXES];
+    podsim_shape_locate(&topology->spec.shape, from, start);
+    podsim_shape_locate(&topology->spec.shape, to, end);
+    return podsim_grid_distance(topology, start, end);
 }

@@ -44,6 +44,10 @@ enum { PODSIM_MAX_OFFSETS = 27 };
 int podsim_shortest_offsets(const struct podsim_topology *topology, int from, int to,
                             struct podsim_offset offsets[PODSIM_MAX_OFFSETS], int *length);
 
+/* Their length alone, from the chips' places in the grid. */
+int podsim_grid_distance(const struct podsim_topology *topology, const int from[PODSIM_AXES],
+                         const int to[PODSIM_AXES]);
+
 /* A breadth-first search over working links. Its nodes are the chips, then each island's switch,
  * then the network. */
 struct podsim_search {

@@ -49,22 +49,35 @@ static void cross(struct podsim_search *search, int from, int to, int link, bool
     search->order[search->reached++] = to;
 }
 
-/* Even with every link in order, no route through it would be short enough. */
-static bool is_out_of_the_way(const struct podsim_search *search, int chip, int to, int most_hops)
-{
-    return search->visits[chip].hops + podsim_topology_distance(search->topology, chip, to) >
-           most_hops;
-}
+/* With every link in order, a route to `end` through a chip must make at most so many hops. */
+struct detour_limit {
+    int end[PODSIM_AXES];
+    int most_hops; /* 0 for any */
+};
 
-static void leave_chip(struct podsim_search *search, int chip, struct podsim_search_goal goal)
+static void leave_chip(struct podsim_search *search, int chip, struct podsim_search_goal goal,
+                       const struct detour_limit *limit)
 {
     const struct podsim_topology *topology = search->topology;
-    for (int i = 0; i < GRID_EDGES; i++) {
+    const int *size = topology->spec.shape.size;
+    int at[PODSIM_AXES];
+    podsim_shape_locate(&topology->spec.shape, chip, at);
+    if (limit->most_hops > 0 &&
+        search->visits[chip].hops + podsim_grid_distance(topology, at, limit->end) >
+            limit->most_hops)
+        return;
+    for (int i = 0; i < GRID_EDGES && !topology->spec.switched; i++) {
         int edge = (i + goal.first_edge) % GRID_EDGES;
+        int axis = edge / 2;
         bool back = edge % 2 == 1;
-        int next = podsim_topology_step(topology, chip, edge / 2, back ? -1 : 1);
-        if (next >= 0)
-            cross(search, chip, next, podsim_link(back ? next : chip, (enum podsim_port)(edge / 2)),
+        int way = back ? -1 : 1;
+        bool is_at_end = at[axis] == (back ? 0 : size[axis] - 1);
+        if (is_at_end && !topology->spec.wrap[axis])
+            continue;
+        int next = is_at_end ? podsim_topology_step(topology, chip, axis, way)
+                             : chip + way * topology->stride[axis];
+        if (next < topology->spec.chips)
+            cross(search, chip, next, podsim_link(back ? next : chip, (enum podsim_port)axis),
                   back);
     }
     if (topology->spec.switched)
@@ -92,6 +105,9 @@ static void leave_hub(struct podsim_search *search, int hub, struct podsim_searc
 /* Unless `most_hops` is 0, it finds only routes so short, and the same one as without it. */
 static bool run_within(struct podsim_search *search, struct podsim_search_goal goal, int most_hops)
 {
+    struct detour_limit limit = {.most_hops = most_hops};
+    if (most_hops > 0)
+        podsim_shape_locate(&search->topology->spec.shape, goal.to, limit.end);
     search->stamp++;
     search->visits[goal.from] = (struct podsim_visit){.stamp = search->stamp};
     search->order[0] = goal.from;
@@ -102,8 +118,8 @@ static bool run_within(struct podsim_search *search, struct podsim_search_goal g
         int node = search->order[next];
         if (node >= search->topology->spec.chips)
             leave_hub(search, node, goal);
-        else if (most_hops == 0 || !is_out_of_the_way(search, node, goal.to, most_hops))
-            leave_chip(search, node, goal);
+        else
+            leave_chip(search, node, goal, &limit);
     }
     return false;
 }
@@ -111,10 +127,8 @@ static bool run_within(struct podsim_search *search, struct podsim_search_goal g
 bool podsim_search_run(struct podsim_search *search, struct podsim_search_goal goal)
 {
     const struct podsim_topology *topology = search->topology;
-    /* Most detours add two hops at most, and far fewer chips lie on such routes than are as near.
-     * On a twisted torus, the distances would cost more than they save. */
-    bool prunes = goal.to >= 0 && !goal.through_network && !topology->spec.switched &&
-                  !topology->spec.twisted;
+    /* Most detours add two hops at most, and few of the chips as near lie on such a route. */
+    bool prunes = goal.to >= 0 && !goal.through_network && !topology->spec.switched;
     return (prunes &&
             run_within(search, goal, podsim_topology_distance(topology, goal.from, goal.to) + 2)) ||
            run_within(search, goal, 0);
