@@ -34,7 +34,8 @@ bool results_open(const char *folder, const struct scenario *scenario, bool with
 void results_note(struct results *results, const struct log_record *record)
 {
     struct log_texts texts;
-    const struct log_line line = log_line_of(results->scenario, record, &texts);
+    struct log_line line;
+    log_line_of(results->scenario, record, &texts, &line);
     write_log_line(&line, results->streams[EVENTS_JSONL]);
     if (results->log_error.status == PODSIM_OK)
         page_timeline_add(&results->timeline, &line, &results->log_error);

@@ -62,17 +62,15 @@ static void describe_job(const struct scenario *scenario, const struct job_recor
     line->priority = job->job_template->priority;
 }
 
-struct log_line log_line_of(const struct scenario *scenario, const struct log_record *record,
-                            struct log_texts *texts)
+void log_line_of(const struct scenario *scenario, const struct log_record *record,
+                 struct log_texts *texts, struct log_line *out)
 {
-    struct log_line line = {record->kind, record->time_s, .chips = record->chips,
-                            .lost_s = record->lost_s, .reason = record->reason};
-
+    *out = (struct log_line){record->kind, record->time_s, .chips = record->chips,
+                             .lost_s = record->lost_s, .reason = record->reason};
     if (record->job)
-        describe_job(scenario, record->job, texts, &line);
+        describe_job(scenario, record->job, texts, out);
     else
-        line.fault = *record->fault;
-    return line;
+        out->fault = *record->fault;
 }
 
 static void write_job(const struct log_line *line, struct line_buffer *out)

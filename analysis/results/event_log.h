@@ -30,8 +30,8 @@ struct log_texts {
     struct short_text slice;
 };
 
-struct log_line log_line_of(const struct scenario *scenario, const struct log_record *record,
-                            struct log_texts *texts);
+void log_line_of(const struct scenario *scenario, const struct log_record *record,
+                 struct log_texts *texts, struct log_line *out);
 
 /* Its `what` in the file. */
 const char *log_line_name(const struct log_line *line);

@@ -71,7 +71,8 @@ START_TEST(a_record_is_one_line_with_only_the_keys_that_apply)
     };
     for (size_t i = 0; i < LENGTH(records); i++) {
         struct log_texts texts;
-        const struct log_line line = log_line_of(sample->scenario, &records[i], &texts);
+        struct log_line line;
+        log_line_of(sample->scenario, &records[i], &texts, &line);
         write_log_line(&line, sample->stream);
     }
     fflush(sample->stream);
