@@ -221,6 +221,8 @@ static void respond(struct fault_response *response, enum log_kind kind,
         respond_to_links(response);
     if (hardware->dcn_changed)
         services_note_network(response->services);
+    if (fault->kind == FAULT_ABSENT)
+        jobs_review_waits(response->jobs);
     run->needs_scheduling = true;
 }
 

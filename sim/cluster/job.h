@@ -19,8 +19,9 @@ struct damage {
 /* From its submission until it ends. */
 struct job {
     /* These come first, where the scheduler looks ahead when many reasons change. */
-    const char *reason;    /* of its wait, which its record gets when it leaves the queue */
-    unsigned waits_logged; /* a bit for each reason, since it last joined the queue */
+    const char *reason; /* of its wait, which its record gets when it leaves the queue */
+    /* A bit for each reason, since it last joined the queue or could burst. */
+    unsigned waits_logged;
     int changes_logged;
 
     struct jobs *jobs;
@@ -54,9 +55,9 @@ struct jobs {
     struct demands *demands;
     struct attempts *attempts;
     struct estimator estimator;
-    struct job_list newly_queued;
-    struct job_list holding;     /* that await a repair, in the order in which they began to */
-    struct job_list with_copies; /* that have `copy_chips` */
+    struct job_list newly_queued; /* or with a wait to review */
+    struct job_list holding;      /* that await a repair, in the order in which they began to */
+    struct job_list with_copies;  /* that have `copy_chips` */
     size_t awaiting_burst;
 };
 

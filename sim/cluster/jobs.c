@@ -45,6 +45,21 @@ bool jobs_await_burst(const struct jobs *jobs)
     return jobs->awaiting_burst > 0;
 }
 
+/* It may have another reason to wait now, even if the policy's stays the same. */
+static void review_wait(struct job *job)
+{
+    if (job->waits_logged)
+        APPEND(job->jobs->newly_queued, job);
+    job->waits_logged = 0;
+}
+
+void jobs_review_waits(struct jobs *jobs)
+{
+    for (const struct podsim_job *entry = NULL;
+         (entry = podsim_queue_next(jobs->run->scheduler, entry));)
+        review_wait(entry->context);
+}
+
 static void allow_burst(void *context)
 {
     struct job *job = context;
@@ -54,6 +69,7 @@ static void allow_burst(void *context)
     podsim_scheduler_amend(jobs->run->scheduler, job->entry, job->demand->request,
                            job->demand->pools);
     jobs->run->needs_scheduling = true;
+    review_wait(job);
 }
 
 /* Gives its entry what it asks for at first. Returns its estimate, as estimate_run_time has it. */
@@ -138,15 +154,19 @@ struct job *jobs_submit(struct jobs *jobs, struct job_record *record, double dur
     return job;
 }
 
-/* Reasons may come and go with every pass, so only the first few changes are logged. */
+/* Reasons may come and go with every pass, so only the first few changes are logged. The policy's
+ * may change while the job's does not, as before it may burst. */
 void jobs_note_wait(struct jobs *jobs, const struct podsim_job *entry)
 {
     struct job *job = entry->context;
-    job->reason = wait_reason(jobs->run, entry);
-    if (job->changes_logged < LOGGED_WAIT_CHANGES || !(job->waits_logged & 1U << entry->wait)) {
+    const char *reason = wait_reason(jobs->run, entry);
+    bool is_change = job->changes_logged == 0 || reason != job->reason;
+    bool is_new = !(job->waits_logged & 1U << entry->wait);
+    if (is_change && (job->changes_logged < LOGGED_WAIT_CHANGES || is_new)) {
         job->changes_logged++;
-        emit(jobs, LOG_WAIT, job->record, job->reason, 0);
+        emit(jobs, LOG_WAIT, job->record, reason, 0);
     }
+    job->reason = reason;
     job->waits_logged |= 1U << entry->wait;
 }
 

@@ -38,6 +38,8 @@ void jobs_resize(struct jobs *jobs, const struct podsim_job *entry,
 void jobs_note_wait(struct jobs *jobs, const struct podsim_job *entry);
 /* After its pass, for the new jobs of which it has said nothing. */
 void jobs_note_new_waits(struct jobs *jobs);
+/* Treats every queued job as new at the next pass, as when a pool enters or leaves service. */
+void jobs_review_waits(struct jobs *jobs);
 
 /* Whether some queued job will be let into more pools. */
 bool jobs_await_burst(const struct jobs *jobs);

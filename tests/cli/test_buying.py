@@ -51,6 +51,20 @@ class Pools(FleetTest):
         self.assert_finishes(run, a=65)
         self.assertTrue(run.jobs["a"]["reason"].startswith("burst"))
 
+    def test_a_wait_to_burst_is_logged_once_and_ends_on_time(self):
+        own = {"chips": 4, "pools": "own"}
+        rented = {"chips": 4, "pools": "rented"}
+        for queue in ("fifo", "easy", "conservative", "fair_share", "best_effort"):
+            with self.subTest(queue=queue):
+                run = self.play({
+                    "pod": [pool("own"), RENTED],
+                    "scheduler": {"queue": queue, "burst_after": "60s"},
+                    "jobs": [job("a", 500, **rented), job("b", 5, submit="10s", **rented),
+                             job("c", 65, **own), job("d", 5, **own)]})
+                waits = [(line["time_s"], line["reason"].split(":")[0]) for line in run.log
+                         if line["what"] == "wait" and line["job"] == "b"]
+                self.assertEqual(waits, [(10, "burst"), (70, "capacity")])
+
     def test_spot_is_on_demand_with_drains(self):
         run = self.play({"pod": RENTED, "jobs": [job("a", HOUR, chips=4)],
                          "events": [event(HOUR // 2, "pod:0", "drain", grace=0, lasts=HOUR)]})
@@ -64,6 +78,16 @@ class Pools(FleetTest):
         self.assert_finishes(run, a=300 + 5 + 910)
         self.assert_near(run.summary["by_pool"]["old"]["cost_usd"], 4 * 100 / HOUR)
         self.assertIn("none of its pools is in service", run.jobs["a"]["reason"])
+
+    def test_the_reason_for_a_wait_changes_as_its_pool_comes_and_goes(self):
+        for queue in ("fifo", "easy", "conservative", "fair_share", "best_effort"):
+            with self.subTest(queue=queue):
+                run = self.play({"pod": pool("new", to="200s", **{"from": "100s"}),
+                                 "scheduler": {"queue": queue},
+                                 "jobs": [job(name, 500, chips=4) for name in "abc"]})
+                waits = [(line["time_s"], "in service" in line["reason"]) for line in run.log
+                         if line["what"] == "wait" and line["job"] == "c"]
+                self.assertEqual(waits, [(0, True), (100, False), (200, True)])
 
     def test_backfill_expects_a_delivery(self):
         large = job("large", 10, slice="4", slices=2)

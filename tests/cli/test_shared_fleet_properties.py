@@ -190,6 +190,13 @@ class SharedFleets(FleetTest):
                     job["slice"][2])
                 self.assert_near(row["productive_chip_s"], chips * time_of(job["duration"]))
 
+    def assert_no_wait_is_logged_twice(self, log):
+        last = {}
+        for entry in log:
+            if entry["what"] == "wait":
+                self.assertNotEqual(entry, last.get(entry["job"]))
+            last[entry.get("job")] = entry
+
     def test_the_ledger_adds_up_and_no_quota_or_cap_is_passed(self):
         seen = Counter()
         for seed in range(2 * DRAWS):
@@ -200,6 +207,7 @@ class SharedFleets(FleetTest):
                 self.assert_no_limit_is_passed(scenario, run.log)
                 self.assert_parts_add_up(scenario, run.summary)
                 self.assert_work_is_credited_once(scenario, run.jobs)
+                self.assert_no_wait_is_logged_twice(run.log)
                 # Evictions that went round in a circle would be far more.
                 self.assertLess(run.summary["jobs"]["max_preemptions"], 30)
                 seen.update(entry["what"] for entry in run.log)
