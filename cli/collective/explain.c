@@ -11,20 +11,20 @@ static double launch_s(const struct collective_query *query, const struct collec
 
 static double busiest_s(const struct collective_timing *timing)
 {
-    return timing->busiest_bytes / timing->busiest_bytes_per_s;
+    return timing->busiest.bytes / timing->busiest.bytes_per_s;
 }
 
 static json_t *busiest_json(const struct collective_query *query,
                             const struct collective_timing *timing)
 {
-    int channel = timing->busiest_channel;
+    int channel = timing->busiest.channel;
     if (channel < 0)
         return json_null();
     json_t *json = checked(json_object());
     put(json, "link", json_string(show_link(podsim_channel_link(channel)).text));
     put(json, "direction", json_string(show_channel(query->slice.topology, channel).text));
-    put(json, "bytes", json_finite(timing->busiest_bytes));
-    put(json, "bytes_per_s", json_finite(timing->busiest_bytes_per_s));
+    put(json, "bytes", json_finite(timing->busiest.bytes));
+    put(json, "bytes_per_s", json_finite(timing->busiest.bytes_per_s));
     put(json, "busy_s", json_finite(busiest_s(timing)));
     return json;
 }
@@ -86,12 +86,12 @@ void explanation_print(const struct collective_query *query, const struct result
         show_count(query->slice.view.spec.chips).text, show_count(timing->messages_played).text);
     ROW(&table, STYLE_PLAIN, "  bound", show_time(timing->bound_s).text,
         "which no algorithm can beat");
-    int channel = timing->busiest_channel;
+    int channel = timing->busiest.channel;
     if (channel >= 0) {
         ROW(&table, STYLE_PLAIN, "  busiest link", show_time(busiest_s(timing)).text);
         columns_append(&table, "%s / %s on %s (%s)",
-                       show_quantity(timing->busiest_bytes, QUANTITY_SIZE).text,
-                       show_quantity(timing->busiest_bytes_per_s, QUANTITY_RATE).text,
+                       show_quantity(timing->busiest.bytes, QUANTITY_SIZE).text,
+                       show_quantity(timing->busiest.bytes_per_s, QUANTITY_RATE).text,
                        show_link(podsim_channel_link(channel)).text,
                        show_channel(query->slice.topology, channel).text);
     }

@@ -43,6 +43,26 @@ static void note_skipped(struct collective_query *query, struct skipped_algorith
     APPEND(query->skipped, skip);
 }
 
+/* Between hosts, `auto` also tries several rings side by side, which must be listed if they win. */
+static bool add_best_channels(struct collective_query *query, struct comm_timer *timer,
+                              struct collective collective, struct podsim_error *err)
+{
+    if (collective.channels > 0 || !query->slice.view.spec.switched)
+        return true;
+    struct collective_timing best;
+    if (!time_collective(timer, &query->slice.view, &collective,
+                         (struct timing_options){.choose_only = true}, &best, err))
+        return false;
+    collective.algorithm = best.algorithm;
+    collective.channels = best.channels;
+    struct skipped_algorithm skip = {.algorithm = best.algorithm};
+    if (best.channels <= 1 || add_result(query, timer, &collective, &skip.reason))
+        return true;
+    note_skipped(query, skip);
+    return skip.reason.status == PODSIM_INVALID ||
+           podsim_fail(err, skip.reason.status, "%s", skip.reason.message);
+}
+
 /* Fails with the first refusal if all refuse. */
 static bool try_every_algorithm(struct collective_query *query, struct comm_timer *timer,
                                 struct collective collective, struct podsim_error *err)
@@ -62,8 +82,9 @@ static bool try_every_algorithm(struct collective_query *query, struct comm_time
             first_refusal = skip.reason;
         note_skipped(query, skip);
     }
-    return query->results.count > results_before ||
-           podsim_fail(err, first_refusal.status, "%s", first_refusal.message);
+    return query->results.count > results_before
+               ? add_best_channels(query, timer, collective, err)
+               : podsim_fail(err, first_refusal.status, "%s", first_refusal.message);
 }
 
 static bool check_connected(const struct slice *slice, struct podsim_error *err)

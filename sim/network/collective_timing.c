@@ -15,9 +15,8 @@ static void find_busiest(const struct program *program, struct collective_timing
         const struct link_spec *link = &program->links.items[i];
         if (link->name.family != FAMILY_UPLINKS && bytes[i] / link->bytes_per_s > longest_s) {
             longest_s = bytes[i] / link->bytes_per_s;
-            timing->busiest_channel = link->name.number;
-            timing->busiest_bytes = bytes[i];
-            timing->busiest_bytes_per_s = link->bytes_per_s;
+            timing->busiest =
+                (struct podsim_busiest){link->name.number, bytes[i], link->bytes_per_s};
         }
     }
 }
@@ -52,8 +51,8 @@ static bool simulate(struct compiled_collectives *compiled, struct timing_option
     timing->ranks_played = podsim_group_ranks(&compiled->layout.group) / compiled->multiplicity;
     if (options.explain)
         find_busiest(&item->program, timing);
-    if (compiled->unrolled && timing->busiest_channel >= 0)
-        timing->busiest_channel = ring_channel;
+    if (compiled->unrolled && timing->busiest.channel >= 0)
+        timing->busiest.channel = ring_channel;
     return options.verify
                ? payload_play(compiled, &timing->time_s, &timing->verification, err)
                : single_collective_play(item, (struct execution_hooks){0}, &timing->time_s, err);
@@ -70,11 +69,9 @@ static bool time_by_loads(struct compiled_collectives *compiled, struct collecti
     timing->ranks_played = item->load.ranks;
     timing->messages_played = item->load.messages;
     const struct resource *busiest = link_load_busiest(&item->load);
-    if (busiest) {
-        timing->busiest_channel = resource_channel(busiest->number);
-        timing->busiest_bytes = busiest->bytes;
-        timing->busiest_bytes_per_s = busiest->bytes_per_s;
-    }
+    if (busiest)
+        timing->busiest = (struct podsim_busiest){resource_channel(busiest->number), busiest->bytes,
+                                                  busiest->bytes_per_s};
     return true;
 }
 
@@ -103,14 +100,14 @@ static bool simulate_collective(struct byte_buffer *request, struct byte_buffer 
     const struct compiled_collective *item = compiled->list.items;
     struct podsim_group team = collective_team(item->collective, &compiled->layout.group);
     struct collective_timing timing = {item->algorithm, podsim_group_ranks(&team),
-                                       .channels = item->call.channels, .busiest_channel = -1};
-    if (options.explain &&
-        !podsim_estimate(item->algorithm, &item->call, &compiled->layout, &timing.estimate, err))
-        return false;
+                                       .channels = item->call.channels, .busiest.channel = -1};
     if (timing.ranks > 1)
         timing.bound_s =
             compiled->view.launch_overhead_s + podsim_lower_bound(&item->call, &compiled->layout);
     if (!options.choose_only && !time_by_its_method(compiled, options, &timing, err))
+        return false;
+    if (options.explain && !podsim_estimate_knowing(timing.busiest, item->algorithm, &item->call,
+                                                    &compiled->layout, &timing.estimate, err))
         return false;
     /* An algorithm that meets the bound must not seem to beat it by rounding. */
     if (timing.time_s < timing.bound_s && timing.time_s > timing.bound_s * (1 - 1e-6))

@@ -26,9 +26,7 @@ struct collective_timing {
     struct podsim_estimate estimate; /* the launch is not included */
     int ranks_played;                /* after folding */
     double messages_played;
-    int busiest_channel; /* the one that is busy longest; -1 if none is used */
-    double busiest_bytes;
-    double busiest_bytes_per_s;
+    struct podsim_busiest busiest;
 };
 
 #endif

@@ -24,6 +24,8 @@ struct message {
     int from, to;
     double bytes;
     bool incoming; /* to a sampled rank, from one that is not traced */
+    int source;    /* of what a sampled rank passes on round a ring; otherwise -1 */
+    bool is_on_ring;
 };
 
 struct channel_load {
@@ -39,9 +41,8 @@ struct chain {
 struct totals {
     struct chain longest;
     struct chain busiest;
-    double memory_bytes; /* of the busiest rank */
-    double rounds, max_flows;
-    double messages, paths, hops, turns; /* summed over the messages traced */
+    double memory_bytes;   /* of the busiest rank */
+    double messages, hops; /* summed over the messages traced */
 };
 
 struct tracer {
@@ -49,10 +50,13 @@ struct tracer {
     const struct podsim_call *call;
     const struct podsim_layout *layout;
     enum podsim_fidelity fidelity;
+    const struct podsim_busiest *known; /* or NULL */
     struct podsim_router *router;
     struct podsim_plan plan;
     bool sampled;
     double worst_share[PODSIM_PORTS];
+    struct chain lap;     /* of one byte past every rank of a ring */
+    double slowest_hop_s; /* of that */
 
     struct message *messages;
     size_t count, capacity;
@@ -86,14 +90,13 @@ static bool add_rank(struct tracer *tracer, int rank, struct podsim_error *err)
     double size = (double)podsim_type_size(tracer->call->type);
     double memory = 0;
     for (const struct podsim_step *step = plan->steps; step < plan->steps + plan->count; step++) {
-        if (step->action == PODSIM_SEND)
-            tracer->messages[tracer->count++] =
-                (struct message){step->tag, rank, step->peer,
-                                 .bytes = size * (double)podsim_range_elements(&step->from)};
-        else if (tracer->sampled && podsim_step_has_peer(step))
-            tracer->messages[tracer->count++] =
-                (struct message){step->tag, step->peer, rank,
-                                 size * (double)podsim_range_elements(&step->to), .incoming = true};
+        bool sends = step->action == PODSIM_SEND;
+        if (sends || (tracer->sampled && podsim_step_has_peer(step))) {
+            double bytes = size * (double)podsim_range_elements(sends ? &step->from : &step->to);
+            tracer->messages[tracer->count++] = (struct message){
+                step->tag,   sends ? rank : step->peer, sends ? step->peer : rank, bytes, !sends,
+                .source = -1};
+        }
         if (step->action != PODSIM_COPY) /* copies hide behind transfers */
             memory += size * podsim_step_memory_elements(step);
     }
@@ -116,8 +119,8 @@ static bool route_of(struct tracer *tracer, const struct message *message,
     int to = podsim_layout_chip(tracer->layout, message->to);
     if (!tracer->sampled)
         return podsim_route_load_exact(tracer->router, from, to, route, err);
-    *route =
-        podsim_route_load_lumped(tracer->layout->topology, from, to, all_ranks_send_alike(tracer));
+    *route = podsim_route_load_lumped(tracer->layout->topology, from, to,
+                                      all_ranks_send_alike(tracer) && !message->is_on_ring);
     return true;
 }
 
@@ -135,10 +138,7 @@ static void add_load(struct tracer *tracer, const struct message *message,
 {
     struct totals *totals = &tracer->totals;
     totals->messages++;
-    totals->paths += route->paths;
     totals->hops += route->paths * route->hops;
-    totals->turns += route->turns;
-    totals->rounds = fmax(totals->rounds, message->tag.round + 1);
     for (int i = 0; i < route->count; i++) {
         double flows = route_flows(route, i);
         if (flows == 0)
@@ -149,7 +149,6 @@ static void add_load(struct tracer *tracer, const struct message *message,
         load->bytes += flows * message->bytes / route->paths;
         load->total_bytes += flows * message->bytes / route->paths;
         load->flows += flows;
-        totals->max_flows = fmax(totals->max_flows, load->flows);
         double seconds = load->total_bytes / bandwidth_of(tracer, route->channels[i]);
         if (seconds > totals->busiest.transfer_s)
             totals->busiest = (struct chain){.transfer_s = seconds, .bytes = load->total_bytes};
@@ -167,24 +166,72 @@ static bool is_stream(const struct tracer *tracer)
            podsim_operation_has_root(tracer->call->operation);
 }
 
-/* Segments follow one another down a ring, so each earlier round took as long as this one, and
- * latency is paid once for each rank passed. */
-static struct chain arrival_in_stream(const struct tracer *tracer, const struct message *message,
-                                      const struct podsim_route_load *route, struct chain own)
+/* A broadcast starts at the root, and a reduce ends there. Other data start anywhere. */
+static void measure_ring(struct tracer *tracer, const struct podsim_group *team)
+{
+    const struct podsim_call *call = tracer->call;
+    const struct podsim_layout *layout = tracer->layout;
+    int ranks = podsim_group_ranks(team);
+    int start = podsim_operation_has_root(call->operation)
+                    ? podsim_ring_position(team, call->root) + (call->operation == PODSIM_REDUCE)
+                    : 1;
+    for (int i = 0, from = -1, to; i < ranks; i++, from = to) {
+        int member = podsim_ring_rank(team, (start + i) % ranks);
+        to = podsim_layout_chip(layout, podsim_team_member(&layout->group, call, 0, member));
+        if (from < 0)
+            continue;
+        struct podsim_route_load route =
+            podsim_route_load_lumped(layout->topology, from, to, false);
+        double hop_s = 0;
+        for (int channel = 0; channel < route.count; channel++) {
+            double flows = route_flows(&route, channel);
+            if (flows > 0)
+                hop_s = fmax(hop_s, flows / route.paths / bandwidth_of(tracer, channel));
+        }
+        tracer->lap.latency_s += route.latency_s;
+        tracer->lap.hops += route.hops;
+        tracer->lap.transfer_s += hop_s;
+        tracer->slowest_hop_s = fmax(tracer->slowest_hop_s, hop_s);
+    }
+}
+
+/* Segments follow one another down a ring. The first makes each hop, and the rest come at the pace
+ * of the slowest. */
+static struct chain arrival_in_stream(const struct tracer *tracer, const struct message *message)
 {
     struct podsim_group team = podsim_team(&tracer->layout->group, tracer->call);
-    const struct podsim_topology_spec *spec = &tracer->layout->topology->spec;
-    if (team.islands > 1 && spec->islands > 1) /* the rank that crosses the network limits all */
-        own.transfer_s = fmax(own.transfer_s, own.bytes / spec->network.bytes_per_s);
+    double length = podsim_group_ranks(&team) - 1;
     double rounds = message->tag.round + 1;
-    double passed = fmin(rounds, podsim_group_ranks(&team) - 1);
-    return (struct chain){passed * route->latency_s, rounds * own.transfer_s, passed * route->hops,
-                          rounds * own.bytes};
+    double passed = fmin(rounds, length);
+    const struct chain *whole = &tracer->lap;
+    double byte_s = whole->transfer_s * passed / length + (rounds - passed) * tracer->slowest_hop_s;
+    return (struct chain){whole->latency_s * passed / length, byte_s * message->bytes,
+                          whole->hops * passed / length, rounds * message->bytes};
+}
+
+/* Data move on round a ring, so they take the long hop that closes it only once. */
+static struct chain usual_hop(const struct tracer *tracer, const struct message *message,
+                              const struct podsim_route_load *route)
+{
+    if (tracer->sampled && tracer->lap.hops > 0) {
+        struct podsim_group team = podsim_team(&tracer->layout->group, tracer->call);
+        double length = podsim_group_ranks(&team) - 1;
+        return (struct chain){tracer->lap.latency_s / length, .hops = tracer->lap.hops / length};
+    }
+    if (message->source < 0)
+        return (struct chain){route->latency_s, .hops = route->hops};
+    const struct podsim_layout *layout = tracer->layout;
+    struct podsim_route_load in =
+        podsim_route_load_lumped(layout->topology, podsim_layout_chip(layout, message->source),
+                                 podsim_layout_chip(layout, message->from), false);
+    return (struct chain){fmin(route->latency_s, in.latency_s), .hops = fmin(route->hops, in.hops)};
 }
 
 static struct chain arrival_of(const struct tracer *tracer, const struct message *message,
                                const struct podsim_route_load *route)
 {
+    if (tracer->sampled && is_stream(tracer))
+        return arrival_in_stream(tracer, message);
     struct chain own = {0};
     for (int i = 0; i < route->count; i++) {
         if (route_flows(route, i) == 0)
@@ -195,11 +242,10 @@ static struct chain arrival_of(const struct tracer *tracer, const struct message
         if (seconds > own.transfer_s)
             own = (struct chain){.transfer_s = seconds, .bytes = bytes};
     }
-    if (tracer->sampled && is_stream(tracer))
-        return arrival_in_stream(tracer, message, route, own);
     const struct chain *start = ready_at(tracer, message->from, message->tag.lane);
-    return (struct chain){start->latency_s + route->latency_s, start->transfer_s + own.transfer_s,
-                          start->hops + route->hops, start->bytes + own.bytes};
+    struct chain hop = usual_hop(tracer, message, route);
+    return (struct chain){start->latency_s + hop.latency_s, start->transfer_s + own.transfer_s,
+                          start->hops + hop.hops, start->bytes + own.bytes};
 }
 
 static void keep_longer(struct chain *kept, struct chain other)
@@ -248,17 +294,28 @@ static int by_round(const void *a, const void *b)
     return first->from != second->from ? first->from - second->from : first->to - second->to;
 }
 
-/* A sampled rank stands for a round by what it sends or, at the end of a line, by what it gets. */
+/* A sampled rank stands for a round by what it sends or, at the end of a line, by what it gets. One
+ * that sends to the same peer again is taken to be on a ring. */
 static void drop_needless_incoming(struct tracer *tracer)
 {
-    struct podsim_tag sent = {-1, -1};
+    struct message *sent = NULL;
+    struct message *earlier[LANES_TRACED] = {0};
     size_t kept = 0;
     for (size_t i = 0; i < tracer->count; i++) {
         struct message message = tracer->messages[i];
-        if (!message.incoming)
-            sent = message.tag;
-        if (!message.incoming || message.tag.lane != sent.lane || message.tag.round != sent.round)
-            tracer->messages[kept++] = message;
+        if (message.incoming && sent && message.tag.lane == sent->tag.lane &&
+            message.tag.round == sent->tag.round) {
+            struct message **last = &earlier[sent->tag.lane % LANES_TRACED];
+            if (*last && (*last)->to == sent->to) {
+                sent->source = message.from;
+                sent->is_on_ring = (*last)->is_on_ring = true;
+            }
+            *last = sent;
+            continue;
+        }
+        tracer->messages[kept] = message;
+        sent = message.incoming ? sent : &tracer->messages[kept];
+        kept++;
     }
     tracer->count = kept;
 }
@@ -303,8 +360,8 @@ static void find_worst_shares(struct tracer *tracer)
     const struct podsim_topology *topology = tracer->layout->topology;
     for (int port = 0; port < PODSIM_PORTS; port++)
         tracer->worst_share[port] = 1;
-    for (int link = 0; topology->impaired_links && link < topology->spec.chips * PODSIM_PORTS;
-         link++) {
+    bool guesses = topology->impaired_links > 0 && !tracer->known;
+    for (int link = 0; guesses && link < topology->spec.chips * PODSIM_PORTS; link++) {
         double share = podsim_link_share(topology, link);
         double *worst = &tracer->worst_share[podsim_link_port(link)];
         *worst = fmin(*worst, share > 0 ? share : 0.5);
@@ -318,29 +375,32 @@ static bool trace_samples(struct tracer *tracer, struct podsim_error *err)
     const struct podsim_group *group = &tracer->layout->group;
     int first = 0;
     int last = podsim_group_ranks(group) - 1;
+    struct podsim_group team = podsim_team(group, call);
+    find_worst_shares(tracer);
+    if (tracer->algorithm->symmetry == PODSIM_SAME_ALONG_RING)
+        measure_ring(tracer, &team);
     if (podsim_operation_has_root(call->operation)) {
-        struct podsim_group team = podsim_team(group, call);
         int ranks = podsim_group_ranks(&team);
         int before = (podsim_ring_position(&team, call->root) + ranks - 1) % ranks;
         first = podsim_team_member(group, call, 0, call->root);
         last = podsim_team_member(group, call, 0, podsim_ring_rank(&team, before));
     }
-    find_worst_shares(tracer);
     return add_rank(tracer, first, err) && trace(tracer, err) && add_rank(tracer, last, err) &&
            trace(tracer, err);
 }
 
-static bool trace_all(struct tracer *tracer, double *messages, struct podsim_error *err)
+static bool trace_all(struct tracer *tracer, struct podsim_error *err)
 {
+    double messages;
     const struct podsim_group *group = &tracer->layout->group;
-    if (!podsim_count_messages(tracer->algorithm, tracer->call, group, messages, err))
+    if (!podsim_count_messages(tracer->algorithm, tracer->call, group, &messages, err))
         return false;
     tracer->sampled = true;
     if (!trace_samples(tracer, err))
         return false;
     struct podsim_unit_cell cell = podsim_unit_cell_of(tracer->call, tracer->layout);
     bool in_teams = !podsim_call_is_whole(tracer->call) || (group->islands > 1 && !group->switched);
-    double traced = *messages / cell.copies * (in_teams ? team_limit_divisor : 1);
+    double traced = messages / cell.copies * (in_teams ? team_limit_divisor : 1);
     double hops = traced * tracer->totals.hops / fmax(tracer->totals.messages, 1);
     if (tracer->fidelity == PODSIM_ROUGH || traced > max_messages_to_trace ||
         hops > max_hops_to_trace ||
@@ -352,12 +412,22 @@ static bool trace_all(struct tracer *tracer, double *messages, struct podsim_err
     for (int rank = 0; rank < podsim_group_ranks(group); rank++)
         if (podsim_unit_cell_contains(&cell, group, rank) && !add_rank(tracer, rank, err))
             return false;
-    *messages = (double)tracer->count * cell.copies;
     return trace(tracer, err);
 }
 
-static struct podsim_estimate estimate_from(const struct totals *totals, double messages,
-                                            double memory_bytes_per_s)
+/* The sampled ranks had healthy links. What the busiest link loses by a fault holds them up. */
+static void add_known_link(struct tracer *tracer)
+{
+    const struct podsim_busiest *known = tracer->known;
+    struct totals *totals = &tracer->totals;
+    totals->busiest =
+        (struct chain){.transfer_s = known->bytes / known->bytes_per_s, .bytes = known->bytes};
+    enum podsim_port port = podsim_link_port(podsim_channel_link(known->channel));
+    double healthy_s = known->bytes / podsim_port_speed(tracer->layout->topology, port).bytes_per_s;
+    totals->longest.transfer_s += fmax(0, totals->busiest.transfer_s - healthy_s);
+}
+
+static struct podsim_estimate estimate_from(const struct totals *totals, double memory_bytes_per_s)
 {
     const struct chain *bottleneck = totals->busiest.transfer_s > totals->longest.transfer_s
                                          ? &totals->busiest
@@ -370,29 +440,38 @@ static struct podsim_estimate estimate_from(const struct totals *totals, double 
         .hops = totals->longest.hops,
         .link_bytes = bottleneck->bytes,
         .memory_bytes = memory_is_free ? 0 : totals->memory_bytes,
-        .messages = messages,
-        .rounds = totals->rounds,
-        .max_flows = totals->max_flows,
-        .mean_paths = totals->paths / fmax(totals->messages, 1),
-        .mean_hops = totals->hops / fmax(totals->paths, 1),
-        .turning_share = totals->turns / fmax(totals->messages, 1),
     };
     estimate.time_s = estimate.latency_s + estimate.transfer_s + estimate.memory_s;
     return estimate;
+}
+
+static bool estimate(struct tracer tracer, struct podsim_estimate *out, struct podsim_error *err)
+{
+    tracer.router = podsim_router_create(tracer.layout->topology, err);
+    bool done = tracer.router && trace_all(&tracer, err);
+    podsim_router_destroy(tracer.router);
+    podsim_plan_release(&tracer.plan);
+    free(tracer.messages);
+    if (done && tracer.sampled && tracer.known)
+        add_known_link(&tracer);
+    if (done)
+        *out = estimate_from(&tracer.totals, tracer.layout->memory_bytes_per_s);
+    return done;
 }
 
 bool podsim_estimate_with(enum podsim_fidelity fidelity, const struct podsim_algorithm *algorithm,
                           const struct podsim_call *call, const struct podsim_layout *layout,
                           struct podsim_estimate *out, struct podsim_error *err)
 {
-    struct tracer tracer = {algorithm, call, layout, fidelity,
-                            .router = podsim_router_create(layout->topology, err)};
-    double messages = 0;
-    bool done = tracer.router && trace_all(&tracer, &messages, err);
-    podsim_router_destroy(tracer.router);
-    podsim_plan_release(&tracer.plan);
-    free(tracer.messages);
-    if (done)
-        *out = estimate_from(&tracer.totals, messages, layout->memory_bytes_per_s);
-    return done;
+    return estimate((struct tracer){algorithm, call, layout, .fidelity = fidelity}, out, err);
+}
+
+bool podsim_estimate_knowing(struct podsim_busiest busiest,
+                             const struct podsim_algorithm *algorithm,
+                             const struct podsim_call *call, const struct podsim_layout *layout,
+                             struct podsim_estimate *out, struct podsim_error *err)
+{
+    const struct podsim_busiest *known = busiest.channel >= 0 ? &busiest : NULL;
+    return estimate((struct tracer){algorithm, call, layout, PODSIM_DETAILED, .known = known}, out,
+                    err);
 }

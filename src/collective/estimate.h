@@ -14,12 +14,6 @@ struct podsim_estimate {
     double hops;         /* what latency_s pays for */
     double link_bytes;   /* what transfer_s pays for */
     double memory_bytes; /* what memory_s pays for */
-    double messages;     /* of all ranks; approximate for a large group */
-    double rounds;
-    double max_flows;     /* on one link in one round */
-    double mean_paths;    /* over which a message is split */
-    double mean_hops;     /* of a path */
-    double turning_share; /* of the messages: those that go along more than one axis */
 };
 
 /* A rough estimate samples two ranks. A detailed one does so only for a large group. */
@@ -28,6 +22,20 @@ enum podsim_fidelity { PODSIM_ROUGH, PODSIM_DETAILED };
 bool podsim_estimate_with(enum podsim_fidelity fidelity, const struct podsim_algorithm *algorithm,
                           const struct podsim_call *call, const struct podsim_layout *layout,
                           struct podsim_estimate *out, struct podsim_error *err);
+
+/* The channel that is busy longest, and all that it carries. The channel is -1 if none is used. */
+struct podsim_busiest {
+    int channel;
+    double bytes;
+    double bytes_per_s;
+};
+
+/* A detailed estimate, for one who has timed the call. Two sampled ranks cannot tell which links
+ * skew, a root or a fault makes busy. */
+bool podsim_estimate_knowing(struct podsim_busiest busiest,
+                             const struct podsim_algorithm *algorithm,
+                             const struct podsim_call *call, const struct podsim_layout *layout,
+                             struct podsim_estimate *out, struct podsim_error *err);
 
 static inline bool podsim_estimate(const struct podsim_algorithm *algorithm,
                                    const struct podsim_call *call,

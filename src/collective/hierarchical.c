@@ -72,15 +72,26 @@ static void plan_follower(const struct podsim_task *task, int leader, struct pod
                         leader_range(task, 0, operation == PODSIM_REDUCE_SCATTER, PODSIM_OUTPUT));
 }
 
+static int island_of(const struct podsim_task *task)
+{
+    int island = 0;
+    for (int end = task->team.islands; end - island > 1;) {
+        int middle = (island + end) / 2;
+        if (leader_of(task, middle) <= task->rank)
+            island = middle;
+        else
+            end = middle;
+    }
+    return island;
+}
+
 static void build(const struct podsim_task *task, struct podsim_plan *plan)
 {
     if (!task->team.island_starts) {
         podsim_plan_all_axes(task, plan);
         return;
     }
-    int island = 0;
-    while (leader_of(task, island + 1) <= task->rank)
-        island++;
+    int island = island_of(task);
     if (task->rank == leader_of(task, island))
         plan_leader(task, island, plan);
     else

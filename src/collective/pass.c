@@ -53,6 +53,12 @@ static bool is_needed(const struct directed_pass *view, int round)
     return podsim_plan_needs_round(view->lane->plan, tag_of(view, round).round);
 }
 
+static int next_needed(const struct directed_pass *view, int round)
+{
+    return podsim_plan_next_round(view->lane->plan, tag_of(view, round).round) -
+           view->lane->tag.round;
+}
+
 static void send_next(struct directed_pass *view, int after, int round, struct podsim_range range)
 {
     struct podsim_plan *plan = view->lane->plan;
@@ -72,9 +78,8 @@ static int reduce_on_ring(const struct podsim_pass *pass, const struct podsim_la
     struct directed_pass ring = directed(pass, lane, false);
     int last = lane->after;
     struct podsim_range outgoing = chunk(&ring, lane->holder, ring.position - 1);
-    for (int round = 0; round < pass->members - 1; round++) {
-        if (!is_needed(&ring, round))
-            continue;
+    for (int round = next_needed(&ring, 0); round < pass->members - 1;
+         round = next_needed(&ring, round + 1)) {
         int incoming = ring.position - 2 - round;
         if (round > 0 && !is_needed(&ring, round - 1))
             outgoing = chunk(&ring, lane->work, incoming + 1);
@@ -144,9 +149,8 @@ static int relay_chunks(struct directed_pass *view)
 
     int last = lane->after;
     struct podsim_range range = own_chunk(view);
-    for (int round = 0; round < rounds && round <= receives; round++) {
-        if (!is_needed(view, round))
-            continue;
+    for (int round = next_needed(view, 0); round < rounds && round <= receives;
+         round = next_needed(view, round + 1)) {
         if (round > 0 && !is_needed(view, round - 1))
             range = chunk(view, lane->work, view->position - round);
         if (sends)

@@ -5,11 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static enum podsim_port port_of(int channel)
-{
-    return podsim_link_port(podsim_channel_link(channel));
-}
-
 bool podsim_route_load_exact(struct podsim_router *router, int from, int to,
                              struct podsim_route_load *out, struct podsim_error *err)
 {
@@ -19,8 +14,6 @@ bool podsim_route_load_exact(struct podsim_router *router, int from, int to,
     *out =
         (struct podsim_route_load){found.paths, found.hops, found.latency_s,
                                    .count = found.paths * found.hops, .channels = found.channels};
-    out->turns =
-        found.hops > 0 && port_of(found.channels[0]) != port_of(found.channels[found.hops - 1]);
     return true;
 }
 
@@ -38,7 +31,6 @@ static void lump_offset(struct podsim_route_load *route, const struct podsim_top
         int senders = spec->wrap[axis] ? hops : spec->shape.size[axis] - hops;
         *flows_of(route, (enum podsim_port)axis, offset.hops[axis] < 0) +=
             fmin(hops, all_ranks_send ? senders : 1);
-        route->turns = route->turns || (hops > 0 && hops < route->hops);
     }
 }
 

@@ -11,7 +11,6 @@ struct podsim_route_load {
     int paths;
     int hops;
     double latency_s;
-    bool turns; /* from one axis to another */
 
     int count;
     const int *channels;

@@ -35,9 +35,9 @@ static inline bool podsim_step_has_peer(const struct podsim_step *step)
 /* The elements that a step reads and writes in memory, beyond moving a message. */
 double podsim_step_memory_elements(const struct podsim_step *step);
 
-/* Rounds that are 0 here may be left out of a plan that serves only for timing. */
+/* The rounds that a plan needs if it serves only for timing. Those past `rounds` all are. */
 struct podsim_round_mask {
-    const int *by_round;
+    const int *next; /* by round: the first from there on */
     int rounds;
 };
 
@@ -52,9 +52,14 @@ struct podsim_plan {
     bool exhausted; /* an append ran out of memory, or met that limit */
 };
 
+static inline int podsim_plan_next_round(const struct podsim_plan *plan, int round)
+{
+    return round < plan->needed.rounds ? plan->needed.next[round] : round;
+}
+
 static inline bool podsim_plan_needs_round(const struct podsim_plan *plan, int round)
 {
-    return round >= plan->needed.rounds || plan->needed.by_round[round] != 0;
+    return podsim_plan_next_round(plan, round) == round;
 }
 
 void podsim_plan_release(struct podsim_plan *plan);

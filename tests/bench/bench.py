@@ -20,7 +20,7 @@ from typing import Any
 
 Scenario = dict[str, Any]
 
-REPEAT_BELOW_S = 1.0  # quick cases are run three times, and the least counts
+REPEAT_BELOW_S = 3.0  # quicker cases are run three times, and the least counts
 REFUSED = 2
 WORKERS = "a sweep of 40 runs on one worker, and on two workers"
 
@@ -113,6 +113,13 @@ def collective_cases() -> Iterator[Case]:
                           "--degrade", "link:5+dcn=0.25"))
     yield Case("1 GiB pairwise, 40x40x40, skewed",
                collective("all_to_all_v", "40x40x40", "1GiB", "pairwise", "--skew", "0.5"))
+    yield Case("1 GiB all-reduce, 100,001 H100s",
+               collective("all_reduce", "100001", "1GiB", "auto", "--device", "h100"))
+    yield Case("1 GiB all-reduce, a ring of 262,144, a link at 25%",
+               collective("all_reduce", "262144", "1GiB", "auto", "--degrade", "link:0+x=0.25"))
+    yield Case("damaged all-to-all, v5p 16x16x32, twisted",
+               collective("all_to_all", "16x16x32", "64MiB", "auto", "--device", "v5p",
+                          "--twisted", "--fail", "ocs:3"))
     yield Case("64 MiB direct all-to-all, 256, with --exact",
                collective("all_to_all", "256", "64MiB", "direct", "--exact"), "2.5 s")
 
@@ -132,6 +139,10 @@ def scattered_and_damaged_cases(folder: Path) -> Iterator[Case]:
     cases: list[tuple[str, str, Scenario]] = [
         ("all-to-all on 1,024 loose chips of 4,096", "2 s",
          {"pod": {"device": "v5p", "shape": "16x16x16"}, "jobs": [loose]}),
+        ("all-reduce on 32,768 H100s, from the middle of a host", "",
+         {"pod": {"device": "h100", "chips": 32776},
+          "jobs": [{"on": list(range(3, 32771)), "steps": 1,
+                    "step": [{"collective": "all_reduce", "bytes": "64MiB"}]}]}),
         ("Llama 3 70B on 64 v5e pods, a link at 25%", "2 s",
          {"pod": {"device": "v5e", "count": 64}, "jobs": [llama], "events": [slow]}),
         ("1,000 jobs on loose chips of 512, each with an all-reduce", "3 s",

@@ -239,6 +239,18 @@ def crowded(program: str, draw: random.Random) -> Iterator[tuple[float, object]]
         ("all_to_all", "torus"), ("broadcast", "ring"), ("reduce", "ring")]))
 
 
+def networked(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """Several rings between damaged GPU hosts, or `hierarchical` between damaged slices."""
+    operations = ("all_reduce", "all_gather", "reduce_scatter", "broadcast", "reduce")
+    if draw.random() < 0.6:
+        hosts = [("h100", str(chips)) for chips in (200, 256, 300, 384, 512)]
+        words = damaged_command(draw, hosts, [(each, "ring") for each in operations])
+        return collective_error(program, [*words, "--channels", draw.choice("248")])
+    words = damaged_command(draw, [("v6e", "8x16"), ("v5e", "16x16"), ("v5p", "4x4x8")],
+                            [(each, "hierarchical") for each in operations])
+    return collective_error(program, [*words, "--slices", draw.choice(["8", "24", "50"])])
+
+
 def largest(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
     """An all-reduce of so many messages that faults are repeated, or rounds put in groups."""
     algorithm, shape = draw.choice([("torus", "16x16x20"), ("torus", "8x16x28"),
@@ -305,6 +317,62 @@ def beyond_grid(program: str, draw: random.Random) -> Iterator[tuple[float, obje
                             "--root", draw.choice(["0", faulty]))
 
 
+def beyond_axes(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """A `torus` all-to-all on 3,400 to 9,000 chips, with one to three faulty links."""
+    device, shape = draw.choice([("v5p", "12x16x20"), ("v5p", "8x20x28"), ("v5p", "16x20x28"),
+                                 ("v5p", "12x12x24"), ("v4", "16x16x16"), ("ideal", "13x17x19"),
+                                 ("ideal", "14x16x18"), ("ideal", "52x66")])
+    words, *more = (damaged_command(draw, [(device, shape)], [("all_to_all", "torus")])
+                    for _ in range(draw.randint(1, 3)))
+    fabric = draw.choice(["mesh", "torus"]) if device == "ideal" else "torus"
+    return reference_errors(program, *words, *(word for each in more for word in each[-2:]),
+                            "--fabric", fabric, *["--twisted"][:shape == "12x12x24"])
+
+
+def beyond_twisted(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """`torus` on a damaged twisted torus of 11,000 to 21,000 chips."""
+    slices = [("ideal", shape) for shape in ("18x18x36", "20x20x40", "22x22x44", "14x28x28")]
+    operations = ("all_reduce", "all_gather", "reduce_scatter")
+    words = damaged_command(draw, slices, [(each, "torus") for each in operations])
+    return reference_errors(program, *words, "--twisted")
+
+
+def beyond_long_hops(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """Rings that close by one long hop, on a mesh or round a failed link."""
+    slices = [("ideal", shape) for shape in ("1500", "2400", "900x3", "120x120", "22x24x26")]
+    calls = [("all_reduce", "axis_ring"), ("all_gather", "axis_ring"), ("all_reduce", "ring"),
+             ("all_reduce", "torus"), ("reduce_scatter", "torus")]
+    return reference_errors(program, *damaged_command(draw, slices, calls),
+                            "--fabric", draw.choice(["mesh", "torus"]))
+
+
+def scenario_errors(program: str, scenario: Json, name: object) -> Iterator[tuple[float, object]]:
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(scenario, file)
+        file.flush()
+        for error, _ in reference_errors(program, "run", file.name):
+            yield error, name
+
+
+def beyond_hosts(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
+    """A damaged job on 1,000 to 12,000 hosts of H100s, which it does not fill."""
+    algorithm, hosts = draw.choice([("hierarchical", 1000), ("hierarchical", 1000),
+                                    ("pairwise", 1000), ("halving_doubling", 8000)])
+    hosts += draw.randrange(hosts // 2)
+    full = draw.choice([0, 0.9, 0.999])
+    chips = [8 * host + chip for host in range(hosts)
+             for chip in range(8 if draw.random() < full else draw.randint(1, 8))]
+    operation = "all_to_all" if algorithm == "pairwise" else draw.choice(
+        ["all_reduce", "all_gather", "reduce_scatter"])
+    step = {"collective": operation, "algorithm": algorithm, "bytes": draw.choice(SIZES)}
+    fault = {"at": 0, "target": f"link:{8 * draw.randrange(hosts)}+dcn", "do": "degrade",
+             "value": draw.choice([0.9, 0.5, 0.25])}
+    return scenario_errors(program, {
+        "pod": {"device": "h100", "shape": str(8 * hosts)}, "events": [fault],
+        "jobs": [{"on": chips, "submit": "1s", "steps": 1, "step": [step]}]},
+        [hosts, full, step, fault])
+
+
 def scattered_errors(program: str, draw: random.Random, shape: str, size: int,
                      steps: list[list[Json]]) -> Iterator[tuple[float, object]]:
     run = draw.choice([1, 4, 8])
@@ -312,11 +380,8 @@ def scattered_errors(program: str, draw: random.Random, shape: str, size: int,
     jobs = [{"on": sorted(first + chip for first in firsts[index::len(steps)]
                           for chip in range(run)), "steps": 3, "step": step}
             for index, step in enumerate(steps)]
-    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-        json.dump({"pod": {"device": "v5p", "shape": shape}, "jobs": jobs}, file)
-        file.flush()
-        for error, _ in reference_errors(program, "run", file.name):
-            yield error, [shape, size, run, steps]
+    return scenario_errors(program, {"pod": {"device": "v5p", "shape": shape}, "jobs": jobs},
+                           [shape, size, run, steps])
 
 
 def beyond_scattered(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
@@ -358,18 +423,21 @@ def auto(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
     chosen = ask(program, *words, "--exact")
     every = chosen and ask(program, *words, "--exact", "--algorithm", "all")
     if chosen and every:
-        best_s = min(result["time_s"] for result in every["results"])
+        rings = ask(program, *words, "--exact", "--algorithm", "ring", "--channels", "8")
+        tried = every["results"] + (rings["results"] if rings and "h100" in words else [])
+        best_s = min(result["time_s"] for result in tried)
         yield max(0, chosen["results"][0]["time_s"] / best_s - 1), " ".join(words)
 
 
 GROUPS: list[tuple[Errors, int]] = [
     (damaged, 100), (scattered, 100), (overlapped, 40), (sharing, 40), (sharing_large, 7),
     (sharing_long, 12), (sharing_unlike, 40), (sharing_crowded, 12),
-    (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (tiny, 35),
-    (auto, 34)]
+    (damaged_large, 30), (large, 14), (crowded, 13), (largest, 6), (networked, 40),
+    (tiny, 35), (auto, 34)]
 BEYOND_EXACT: list[tuple[Errors, int]] = [
     (beyond_pairwise, 20), (beyond_direct, 20), (beyond_grid, 20), (beyond_scattered, 12),
-    (beyond_sharing, 16), (beyond_halving, 12), (beyond_modelled, 8)]
+    (beyond_sharing, 16), (beyond_halving, 12), (beyond_modelled, 8), (beyond_twisted, 12),
+    (beyond_hosts, 20), (beyond_long_hops, 20), (beyond_axes, 30)]
 
 
 def report(program: str, group: Errors, count: int, first_seed: int) -> None:

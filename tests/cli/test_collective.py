@@ -106,6 +106,27 @@ class Collective(ProgramTest):
         self.assertEqual(terms["busiest_link"]["link"], "link:2+x")
         self.assertIn("22.5 GB/s on link:2+x (chip 2 → chip 3)", self.call(*request).stdout)
 
+    def test_explain_pays_for_the_hop_that_closes_a_ring_once(self):
+        """On a line of 256, one of the 255 messages in a chain runs back over 255 links."""
+        for operation, algorithm in (("reduce_scatter", "axis_ring"), ("reduce", "ring")):
+            got = self.result(operation, 256, "256KiB", "--algorithm", algorithm,
+                              "--fabric", "mesh", "--explain")
+            self.assertEqual(got["explain"]["hops"], 254 + 255)
+            self.assert_near(got["explain"]["formula_s"], got["time_s"], 0.01)
+
+    def test_explain_counts_the_hops_within_hosts_and_those_of_a_twist(self):
+        for shape, size, *flags in (
+                (1001, "16KiB", "--device", "h100", "--algorithm", "ring"),
+                ("12x12x24", "1GiB", "--twisted", "--algorithm", "axis_ring")):
+            got = self.result("all_reduce", shape, size, *flags, "--explain")
+            self.assert_near(got["explain"]["formula_s"], got["time_s"], 0.05)
+
+    def test_explain_finds_the_link_that_skew_makes_busy(self):
+        """Each of the 299 other ranks of a line sends all that it has to the first."""
+        got = self.result("all_to_all_v", 300, "1GB", "--algorithm", "direct", "--fabric", "mesh",
+                          "--counts", ",".join(["1"] + 299 * ["0"]), "--explain")
+        self.assert_near(got["explain"]["transfer_s"], 299e9 / LINK, 0.001)
+
     def test_exact_plays_every_rank_for_the_same_time(self):
         folded, exact = (self.result("all_to_all", "3x4", "1MiB", "--explain", *flags)
                          for flags in ((), ("--exact",)))

@@ -29,6 +29,17 @@ class Methods(TimingTest):
         self.assertEqual(got["method"], "link_load")
         self.assert_near(got["time_s"], 2 * GIB / (LINK / 4), 0.001)
 
+    def test_an_all_to_all_by_axes_with_faults_far_apart_is_paced_by_the_worst(self):
+        """Each link of a ring of 16 carries twice a rank's bytes."""
+        got = self.result("all_to_all", "16x20x28", "1GiB", "--algorithm", "torus",
+                          "--degrade", "link:0+x=0.05", "--degrade", "link:4321+y=0.8",
+                          "--fail", "link:7000+z")
+        self.assert_near(got["time_s"], 2 * GIB / (LINK / 20), 0.02)
+
+    def test_simgrid_is_spared_a_detour_that_couples_long_rings(self):
+        request = ("all_to_all", "4x12x16", "1GiB", "--algorithm", "torus")
+        self.assertEqual(self.result(*request, "--fail", "link:5+z")["method"], "link_load")
+
     def test_a_long_ring_is_paced_by_its_slow_link(self):
         got = self.result("all_reduce", 2000, "1GiB", "--algorithm", "ring", *SLOW)
         self.assertEqual(got["method"], "link_load")
@@ -131,6 +142,13 @@ class Methods(TimingTest):
         self.assert_near(got["time_s"], 2 * sum(range(15001)) * 1024 * GIB / 30001 / (LINK / 4),
                          0.02)
 
+    def test_pairwise_on_a_long_line_is_no_faster_than_its_slow_link(self):
+        got = self.result("all_to_all_v", 2000, "64MB", "--skew", 1, "--fabric", "mesh",
+                          "--algorithm", "pairwise", "--degrade", "link:372+x=0.1")
+        shares = [1 / rank for rank in range(1, 2001)]
+        crossing = (2000 - 373) * 64e6 * sum(shares[:373]) / sum(shares)
+        self.assertGreater(got["time_s"], 0.999 * crossing / (LINK / 10))
+
     def test_pairwise_on_a_huge_switch_with_one_busy_expert(self):
         """All but 1 part in 65,000 is for rank 0, whose link is slow."""
         got = self.result("all_to_all_v", 100000, "1GiB", "--fabric", "switch", "--skew", 16,
@@ -227,6 +245,110 @@ class Methods(TimingTest):
         self.assertEqual(self.play(scenario, "--exact").summary["timing"]["link_load"], 0)
 
 
+class LongAxes(TimingTest):
+    """Sums take only some of the ranks, or of the messages, of so long a line."""
+
+    def test_a_ring_on_a_line_pays_for_its_closing_hop_once_a_lap(self):
+        got = self.result("all_reduce", 16384, "64MiB", "--algorithm", "ring", "--fabric", "mesh")
+        self.assert_near(got["time_s"], 2 * 16383 * (2**12 / LINK + 2 * HOP), 0.01)
+
+    def test_a_ring_whose_hops_are_all_long_loads_the_middle_with_half_of_them(self):
+        """It goes to and fro between the two ends of the line."""
+        chips = [chip for low in range(2000) for chip in (low, 30000 + low)]
+        step = {**RING, "bytes": "1TiB"}
+        path = self.save("ring.json", on_ideal("32000", {"on": chips, "steps": 1, "step": [step]}))
+        round_s = 2000 * 1024 * GIB / 4000 / LINK + 30000 * HOP
+        self.assert_near(self.ask("run", path)["end_s"], 2 * 3999 * round_s, 0.02)
+        self.assert_refused("run", path, "--exact", saying="too large")
+
+    def test_each_ring_on_the_axes_of_a_mesh_pays_for_its_closing_hop_once(self):
+        got = self.result("all_gather", "150x150", "4KiB", "--algorithm", "axis_ring",
+                          "--fabric", "mesh")
+        self.assert_near(got["time_s"], 2 * (148 + 149) * HOP, 0.01)
+
+    def test_a_failed_link_beside_the_root_makes_a_ring_a_line(self):
+        """Sums go along it and back, and then come to the root from its far end."""
+        got = self.result("reduce", 1300, "4KiB", "--algorithm", "torus", "--fail", "link:0+x")
+        self.assert_near(got["time_s"], 3 * 1300 * HOP, 0.01)
+
+    def test_a_tree_has_one_message_in_its_longest_round(self):
+        got = self.result("reduce", 2**16, "64MiB", "--algorithm", "tree")
+        self.assert_near(got["time_s"], 16 * 2**26 / LINK + (2**16 - 1) * HOP, 0.01)
+
+    def test_a_reduce_goes_round_the_ring_and_then_half_way_to_its_root(self):
+        got = self.result("reduce", 60000, "4KiB", "--algorithm", "torus", "--root", 7)
+        self.assert_near(got["time_s"], 1.5 * 60000 * HOP, 0.01)
+
+    def test_an_all_to_all_by_axes_is_paced_by_the_middle_of_the_longest(self):
+        """Half of a line sends half of its bytes across."""
+        for shape, length in (("2000x4", 2000), ("50x73", 73)):
+            got = self.result("all_to_all", shape, "1GiB", "--algorithm", "torus",
+                              "--fabric", "mesh")
+            self.assert_near(got["time_s"], length / 4 * GIB / LINK, 0.01)
+
+    def test_teams_side_by_side_each_gather_over_their_own_first_link(self):
+        got = self.result("gather", "30000x3", "1TiB", "--algorithm", "direct", "--axes", "x",
+                          "--fabric", "mesh")
+        self.assert_near(got["time_s"], 1024 * GIB / LINK, 0.005)
+
+    def test_a_large_twisted_torus_uses_all_six_links_of_a_chip(self):
+        got = self.result("reduce_scatter", "18x18x36", "16GiB", "--twisted",
+                          "--algorithm", "torus")
+        self.assert_near(got["time_s"], 16 * GIB / (6 * LINK), 0.03)
+
+
+class PartlyFilledHosts(TimingTest):
+    SWITCH, NETWORK, NETWORK_S = 296.7e9, 46e9, 5e-6
+
+    def step_s(self, sizes, call, *events):
+        chips = [8 * host + chip for host, size in enumerate(sizes) for chip in range(size)]
+        return self.step_on_s(chips, call, *events)
+
+    def step_on_s(self, chips, call, *events):
+        job = {"name": "job", "on": chips, "submit": "1s", "steps": 1, "step": [call]}
+        pod = {"device": "h100", "shape": str(max(chips) // 8 * 8 + 8)}
+        path = self.save("hosts.json", {"pod": pod, "jobs": [job], "events": events})
+        return self.ask("run", path)["by_job"]["job"]["step_time_s"]
+
+    def test_the_blocks_of_the_largest_host_set_the_pace_of_the_leaders(self):
+        """The last leader that they reach then sends the whole buffer to its other chip."""
+        sizes = [8 if host == 1234 else 2 for host in range(3000)]
+        call = {"collective": "all_gather", "algorithm": "hierarchical", "bytes": "8GiB"}
+        ring_s = 2999 * (8 * 8 * GIB / sum(sizes) / self.NETWORK + self.NETWORK_S)
+        self.assert_near(self.step_s(sizes, call), ring_s + 8 * GIB / self.SWITCH, 0.02)
+
+    def test_a_slow_leader_passes_on_the_blocks_of_all(self):
+        sizes = [2 + host % 2 for host in range(3000)]
+        call = {"collective": "all_gather", "algorithm": "hierarchical", "bytes": "8GiB"}
+        slow = {"at": 0, "target": f"link:{8 * 1235}+dcn", "do": "degrade", "value": 0.1}
+        self.assert_near(self.step_s(sizes, call, slow),
+                         8 * GIB / (0.1 * self.NETWORK) + 2 * 8 * GIB / self.SWITCH, 0.01)
+
+    def test_every_other_leader_goes_round_a_failed_link(self):
+        """It then takes two hops through its switch to send, and two to receive."""
+        call = {"collective": "all_gather", "algorithm": "hierarchical", "bytes": "4KiB"}
+        failures = [{"at": 0, "target": f"link:{8 * host}+dcn", "do": "fail"}
+                    for host in range(1, 1600, 2)]
+        self.assert_near(self.step_s([3, *[2] * 1599], call, *failures),
+                         1599 * (self.NETWORK_S + 2 * 883.3e-9), 0.01)
+
+    def test_ranks_that_go_rail_by_rail_swap_their_largest_halves_within_hosts(self):
+        chips = [8 * host + chip for chip in range(8) for host in range(8192)]
+        call = {"collective": "all_gather", "algorithm": "halving_doubling", "bytes": "16GiB"}
+        self.assert_near(self.step_on_s(chips, call),
+                         14 * GIB / self.SWITCH + 2 * GIB / self.NETWORK, 0.01)
+
+    def test_pairwise_crosses_the_network_in_nearly_every_round(self):
+        sizes = [5, *[8] * 2500, 2]
+        call = {"collective": "all_to_all", "algorithm": "pairwise", "bytes": "1MiB"}
+        self.assert_near(self.step_s(sizes, call), sum(sizes) * self.NETWORK_S, 0.02)
+
+    def test_doubling_brings_all_but_a_block_into_each_chip_by_its_own_link(self):
+        sizes = [3, *[8] * 8191, 5]
+        call = {"collective": "all_gather", "algorithm": "halving_doubling", "bytes": "16GiB"}
+        self.assert_near(self.step_s(sizes, call), 16 * GIB / self.NETWORK, 0.01)
+
+
 class LikeExact(TimingTest):
     def assert_like_exact(self, step, draw):
         events = [event(0, f"link:{draw.randrange(64)}+{axis}", "degrade", share)
@@ -257,6 +379,13 @@ class LikeExact(TimingTest):
             job = {"name": "a", "slice": "3x6x7", "submit": "1ms", "steps": 1, "step": [step]}
             self.assert_run_like_exact(on_ideal("3x6x7", job, fabric="torus",
                                                 events=[event(0, "link:9+y", "degrade", 0.25)]))
+
+    def test_channels_that_go_round_a_failed_link_within_a_host(self):
+        request = ("all_reduce", 256, "64KiB", "--device", "h100", "--algorithm", "ring",
+                   "--channels", 8, "--fail", "link:100+switch")
+        got = self.result(*request)
+        self.assertEqual(got["method"], "link_load")
+        self.assert_near(got["time_s"], self.result(*request, "--exact")["time_s"], 0.02)
 
     def test_no_round_of_halving_doubling_is_left_out(self):
         """A few of its rounds carry most of the bytes, or go most of the way."""
@@ -347,6 +476,11 @@ class Auto(TimingTest):
             self.assertGreater(damaged, healthy * (1 - 1e-6))
             self.assertLess(damaged, healthy * 1.03)
 
+    def test_a_tiny_fault_makes_a_tiny_difference_between_slices(self):
+        request = ("reduce_scatter", "8x16", "1GiB", "--device", "v6e", "--slices", 50)
+        self.assert_near(self.result(*request, "--degrade", "link:8+y=0.999")["time_s"],
+                         self.result(*request)["time_s"], 0.005)
+
     def test_a_tiny_skew_makes_a_tiny_difference(self):
         even, skewed = (self.result("all_to_all_v", "4x8x8", "64MiB", "--skew", skew)["time_s"]
                         for skew in (0, 0.001))
@@ -368,6 +502,33 @@ class Auto(TimingTest):
                        "--degrade", f"link:{draw.randrange(12)}+x={draw.choice([0.1, 0.5, 1])}")
             best_s = min(each["time_s"] for each in self.results(*request, "--algorithm", "all"))
             self.assert_near(self.result(*request)["time_s"], best_s, 0.02)
+
+    def test_it_takes_those_rings_as_soon_as_they_are_the_fastest(self):
+        for device, size in (("h100", "64MiB"), ("a100", "32MiB")):
+            request = ("all_reduce", 128, size, "--device", device)
+            rings = self.result(*request, "--algorithm", "ring", "--channels", 8)
+            self.assertLess(self.result(*request)["time_s"], 1.01 * rings["time_s"])
+
+    def test_a_list_of_all_algorithms_has_those_rings_if_they_win(self):
+        for size, channels in (("4KiB", [1]), ("1GiB", [1, 8])):
+            request = ("all_reduce", 128, size, "--device", "h100")
+            every = self.results(*request, "--algorithm", "all")
+            self.assertEqual([it["channels"] for it in every if it["algorithm"] == "ring"],
+                             channels)
+            self.assertEqual(min(it["time_s"] for it in every), self.result(*request)["time_s"])
+
+    def test_it_runs_fewer_rings_if_that_keeps_off_a_failed_link(self):
+        request = ("all_gather", 16, "4GiB", "--device", "h100", "--fail", "link:5+dcn",
+                   "--degrade", "link:9+switch=0.5")
+        fewer = self.result(*request, "--algorithm", "ring", "--channels", 4)
+        self.assertLessEqual(self.result(*request)["time_s"], fewer["time_s"])
+
+    def test_between_unequal_hosts_it_runs_a_ring_each_way(self):
+        request = ("all_reduce", 100, "8GiB", "--device", "h100")
+        got = self.result(*request)
+        self.assertEqual((got["algorithm"], got["channels"]), ("ring", 2))
+        self.assert_near(got["time_s"], self.result(*request, "--algorithm", "ring")["time_s"] / 2,
+                         0.01)
 
     def test_between_hosts_it_runs_a_ring_for_each_chip_of_a_host(self):
         got = self.result("all_reduce", 64, "8GiB", "--device", "h100")

@@ -135,7 +135,6 @@ START_TEST(a_slow_link_limits_the_ring_and_folds_cost_memory_time)
     ck_assert_double_eq_tol(found.transfer_s, 6 * (BYTES / 4.0) / (bytes_per_s / 4), 1e-12);
     /* Each of three folds reads two blocks and writes one. */
     ck_assert_double_eq_tol(found.memory_s, 3 * 3 * (BYTES / 4.0) / 1e12, 1e-15);
-    ck_assert_double_eq(found.messages, 4 * 6);
     close_layout(&layout);
 }
 END_TEST

@@ -12,7 +12,6 @@ struct peer_route {
     struct resource_route route;
     struct resource_use first_use; /* a copy, which spares most messages a cache miss */
     int peer;                      /* the owner that stands for the receiver */
-    double further_latency_s;      /* for each further round that a message stands for */
 };
 
 /* All NULL for an owner that another stands for. */
@@ -58,5 +57,9 @@ static inline struct task_graph *graph_of(const struct stream_state *stream, int
 {
     return &stream->set->graphs[plan_symmetry_model(&stream->spec->symmetry, rank)];
 }
+
+/* For a stream whose rounds are in groups, and whose routes are the last, from `first_route` on. */
+void chain_average_latencies(struct chain *chain, const struct stream_state *stream,
+                             int first_route);
 
 #endif

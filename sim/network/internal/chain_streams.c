@@ -11,7 +11,7 @@ static int stand_in_for(const struct chain *chain, const struct stream_state *st
 static void add_route(struct chain *chain, struct resource_route route, int peer, double bytes)
 {
     const struct resource_use *uses = chain->resources->uses.items + route.first_use;
-    APPEND(chain->routes, (struct peer_route){route, uses[0], peer, route.latency_s});
+    APPEND(chain->routes, (struct peer_route){route, uses[0], peer});
     for (int i = 0; i < route.uses; i++) {
         struct resource *resource = &chain->resources->list.items[uses[i].resource];
         resource->bytes += bytes / route.paths * uses[i].weight;
@@ -51,49 +51,19 @@ static bool add_owner(struct chain *chain, const struct stream_state *stream, in
     return true;
 }
 
-static int first_route_of(const struct chain *chain, const struct stream_state *stream, int rank)
-{
-    return chain->owners.items[stream->first_owner + rank].first_route;
-}
-
-/* Over a group of rounds, data move on round a ring, so they meet a long hop only once. On one ring
- * of all ranks they meet every hop, wherever they start. */
-static void average_latencies(struct chain *chain, const struct stream_state *stream)
-{
-    g_autofree double *sums_s = allocate(chain->routes.count, sizeof *sums_s);
-    g_autofree int *like = allocate(stream->ranks, sizeof *like);
-    for (int pass = 0; pass < 2; pass++) {
-        for (int rank = 0; rank < stream->ranks; rank++) {
-            if (stand_in_for(chain, stream, rank) != rank)
-                continue;
-            int model = plan_symmetry_model(&stream->spec->symmetry, rank);
-            struct peer_route *routes = chain->routes.items + first_route_of(chain, stream, rank);
-            double *model_sums_s = sums_s + first_route_of(chain, stream, model);
-            like[model] += pass == 0;
-            for (size_t i = 1; i <= graph_of(stream, rank)->peers.count; i++) {
-                if (pass == 0)
-                    model_sums_s[i] += routes[i].route.latency_s;
-                else
-                    routes[i].further_latency_s = model_sums_s[i] / like[model];
-                if (pass == 1 && stream->spec->symmetry.is_ring)
-                    routes[i].route.latency_s = routes[i].further_latency_s;
-            }
-        }
-    }
-}
-
 static bool add_owners(struct chain *chain, const struct stream_state *stream,
                        struct podsim_error *err)
 {
     struct podsim_router *router =
         checked(podsim_router_create(stream->spec->instance.layout->topology, NULL));
+    int first_route = (int)chain->routes.count;
     bool added = true;
     for (int rank = 0; added && rank < stream->ranks; rank++)
         added = stand_in_for(chain, stream, rank) != rank ||
                 add_owner(chain, stream, rank, router, err);
     podsim_router_destroy(router);
     if (added && stream->spec->groups.repeats_peers)
-        average_latencies(chain, stream);
+        chain_average_latencies(chain, stream, first_route);
     return added;
 }
 

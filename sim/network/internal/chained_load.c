@@ -1,6 +1,7 @@
 #include "sim/network/internal/chained_load.h"
 
 #include "sim/network/internal/chain_state.h"
+#include "sim/network/internal/work_limits.h"
 
 #include <glib.h>
 #include <math.h>
@@ -17,11 +18,13 @@ static const double fewest_visits_to_pause = 1e4;
 static const double longest_pause = 0.01;
 
 /* A pause would hold up the short messages of one stream for the long ones of another. So streams
- * that meet a crowded one get their rates in batches, which errs by up to 1%, and less if they are
- * small enough for shorter ones. Larger batches, which err by about 3%, serve one stream where even
- * pauses leave too much work. */
+ * that meet a crowded one get their rates in batches, which errs by up to 1%: less if they are
+ * small enough for shorter ones, and 2% if they are so large as to need longer. Still larger
+ * batches, which err by about 3%, serve one stream where even pauses leave too much work. */
 static const double lives_in_a_batch = 0.04;
 static const double hops_for_a_whole_batch = 1e5;
+static const double hops_for_a_longer_batch = 2e6 * LINK_LOAD_DETAIL;
+static const double most_lives_of_several_streams = 0.15;
 static const double lives_in_a_large_batch = 0.4;
 
 static const double work_of_a_visit = 0.06;
@@ -79,8 +82,7 @@ static void finish_task(struct chain *chain, struct owned_task done)
     const struct task *task = &owner->tasks[done.task];
     if (task->route > MEMORY_ROUTE && stream->spec->thinned.messages.count == 0) {
         const struct peer_route *to = &chain->routes.items[owner->first_route + task->route];
-        double latency_s =
-            stream->scale * (to->route.latency_s + (task->rounds - 1) * to->further_latency_s);
+        double latency_s = stream->scale * task->rounds * to->route.latency_s;
         time_queue_add(&chain->queue, chain->now_s + latency_s, to->peer,
                        receive_of(stream, done.owner, task, to->peer));
     }
@@ -225,8 +227,9 @@ static double batch_lives(const struct chain *chain)
         return 0;
     if (chain->streams.count == 1)
         return crowding == TOO_CROWDED_TO_PAUSE ? lives_in_a_large_batch : 0;
-    return lives_in_a_batch *
-           fmin(1, (double)chain->resources->uses.count / hops_for_a_whole_batch);
+    double hops = (double)chain->resources->uses.count;
+    double length = fmax(fmin(1, hops / hops_for_a_whole_batch), hops / hops_for_a_longer_batch);
+    return fmin(lives_in_a_batch * length, most_lives_of_several_streams);
 }
 
 bool chain_run(struct chain *chain, double give_up_s, struct podsim_error *err)

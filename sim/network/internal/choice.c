@@ -9,6 +9,8 @@
 /* An algorithm that could gain less than this share is not worth timing. */
 static const double least_gain = 0.005;
 
+enum { MORE_RINGS = 3 }; /* candidates, each with half the channels of the last */
+
 struct candidate {
     struct algorithm_choice choice;
     struct survey survey;
@@ -18,7 +20,7 @@ struct candidate {
 
 struct contest {
     struct collective_instance of;
-    struct candidate candidates[MAX_ALGORITHMS + 1];
+    struct candidate candidates[MAX_ALGORITHMS + MORE_RINGS];
     int count;
     const struct candidate *best;
     double best_s;
@@ -70,7 +72,15 @@ static bool enter(struct contest *contest, struct algorithm_choice choice, struc
 }
 
 /* Between hosts, a ring for each chip of a host uses all their links to the network, as NCCL does.
- */
+ * Between unequal hosts, two rings run opposite ways and so use two. */
+static long channels_to_try(const struct podsim_group *team)
+{
+    if (!team->switched || team->islands == 1)
+        return 1;
+    return team->island_starts ? 2
+                               : (long)fmin(podsim_shape_volume(&team->shape), PODSIM_MAX_CHANNELS);
+}
+
 static bool enter_all(struct contest *contest, enum podsim_operation operation,
                       struct podsim_error *err)
 {
@@ -83,14 +93,14 @@ static bool enter_all(struct contest *contest, enum podsim_operation operation,
             !enter(contest, (struct algorithm_choice){algorithm, call.channels}, err))
             return false;
     struct podsim_group team = podsim_team(group, &call);
-    int host = team.switched && team.islands > 1 && !team.island_starts
-                   ? podsim_shape_volume(&team.shape)
-                   : 1;
-    return call.channels > 0 || host == 1 ||
-           !podsim_algorithm_applies(&podsim_ring, &call, group, NULL) ||
-           enter(contest,
-                 (struct algorithm_choice){&podsim_ring, (long)fmin(host, PODSIM_MAX_CHANNELS)},
-                 err);
+    if (call.channels > 0 || !podsim_algorithm_applies(&podsim_ring, &call, group, NULL))
+        return true;
+    /* Fewer rings may keep off a failed link. */
+    int tries = network_view_has_failed_link(contest->of.view) ? MORE_RINGS : 1;
+    for (long channels = channels_to_try(&team); channels > 1 && tries-- > 0; channels /= 2)
+        if (!enter(contest, (struct algorithm_choice){&podsim_ring, channels}, err))
+            return false;
+    return true;
 }
 
 static int by_bound(const void *a, const void *b)

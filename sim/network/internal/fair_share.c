@@ -23,7 +23,10 @@ struct shared_resource {
     float flow_s;
     float traffic_bytes_per_s;
     struct sharer *sharers; /* `first_sharers`, until there are more */
-    struct sharer first_sharers[2];
+    union {
+        struct sharer first_sharers[2];
+        int last_left; /* from then on: the place of the last to leave */
+    };
     int count;
     unsigned char doublings; /* of the room for sharers */
     bool is_stale;
@@ -70,6 +73,7 @@ static void make_room(struct shared_resource *state)
     if (state->doublings++ > 0)
         free(state->sharers);
     state->sharers = more;
+    state->last_left = 0;
 }
 
 static void mark_stale(struct fair_share *share, int resource)
@@ -121,15 +125,33 @@ int fair_share_start(struct fair_share *share, const struct resource_use *uses, 
     return index;
 }
 
+/* Flows mostly end in the order in which they started, or the reverse. So in a crowd the next is
+ * near the last. */
+static struct sharer *find_sharer(struct shared_resource *state, int flow)
+{
+    int place = state->count - 1;
+    if (state->count <= CROWD) {
+        while (state->sharers[place].flow != flow)
+            place--;
+        return &state->sharers[place];
+    }
+    int up = MIN(state->last_left, place);
+    int down = up;
+    while (state->sharers[up].flow != flow && state->sharers[down].flow != flow) {
+        up = up == place ? 0 : up + 1;
+        down = down == 0 ? place : down - 1;
+    }
+    state->last_left = state->sharers[up].flow == flow ? up : down;
+    return &state->sharers[state->last_left];
+}
+
 void fair_share_end(struct fair_share *share, int index, double now_s)
 {
     const struct flow *flow = &share->flows.items[index];
     for (const struct resource_use *use = flow->uses; use < flow->uses + flow->use_count; use++) {
         struct shared_resource *state = &share->states[use->resource];
-        struct sharer *sharer = state->sharers + --state->count;
-        while (sharer->flow != index)
-            sharer--;
-        *sharer = state->sharers[state->count];
+        struct sharer *sharer = find_sharer(state, index);
+        *sharer = state->sharers[--state->count];
         state->flow_s += ((float)now_s - flow->started_s) * use->weight;
         if (state->count == 0) {
             state->busy_s += now_s;

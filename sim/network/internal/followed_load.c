@@ -56,6 +56,7 @@ static bool follow(const struct load_fold *fold, double excess, double size, dou
         found =
             chained_stream_open(&fold->streams[i], fold->ranks, excess, &chained[i], &work, err);
         chained[i].size = size;
+        load->is_grouped |= chained[i].groups.sizes != NULL;
     }
     found = found && (work > (fold->count > 1 ? MOST_WORK_TOGETHER : MOST_WORK) ||
                       run_streams(fold, chained, give_up_s, load, err));
@@ -74,13 +75,9 @@ bool follow_fold(const struct load_fold *fold, double excess, double give_up_s,
  * link. */
 static void add_segments(struct link_load *load, double times)
 {
-    double busiest_s = 0;
-    for (size_t i = 0; i < load->resources.list.count; i++) {
-        struct resource *resource = &load->resources.list.items[i];
-        busiest_s = fmax(busiest_s, resource_busy_s(resource));
-        resource->bytes *= times;
-    }
-    load->time_s += (times - 1) * busiest_s;
+    load->time_s += (times - 1) * resources_busiest_s(&load->resources);
+    for (size_t i = 0; i < load->resources.list.count; i++)
+        load->resources.list.items[i].bytes *= times;
 }
 
 bool follow_pipeline(const struct load_fold *fold, double work, double give_up_s,

@@ -2,6 +2,7 @@
 #ifndef SIM_NETWORK_INTERNAL_INSTANCE_H
 #define SIM_NETWORK_INTERNAL_INSTANCE_H
 
+#include "collective/algorithms.h"
 #include "sim/network/network_view.h"
 
 struct collective_instance {
@@ -31,6 +32,11 @@ static inline bool instance_is_all_to_all(const struct collective_instance *inst
 {
     return instance->call->operation == PODSIM_ALL_TO_ALL ||
            instance->call->operation == PODSIM_ALL_TO_ALL_V;
+}
+
+static inline bool instance_is_all_to_all_by_axes(const struct collective_instance *instance)
+{
+    return instance->algorithm == &podsim_torus && instance_is_all_to_all(instance);
 }
 
 static inline bool instance_plan(const struct collective_instance *instance, int rank,

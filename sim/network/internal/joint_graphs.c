@@ -16,11 +16,11 @@
 static const double wanted_ops = 2e5;
 static const double most_ops = 2e6; /* in one */
 
-/* Of following one such step: at first, and when the only other way is mean loads. */
+/* Of following one such step. Mean loads can be 30% off, so a sample has no limit, and nor
+ * has a step that no sample would shorten. */
 static const double usual_limit = MOST_WORK_TOGETHER / 2;
-static const double last_limit = MOST_WORK;
 
-/* Past the first, the longest step is cut to a sample with about so many messages, if that leaves
+/* Past that, the longest step is cut to a sample with about so many messages, if that leaves
  * no more than this share of them. A sample of only a few collectives would be a poor one. */
 static const double sampled_messages = 4e5;
 static const double largest_sample = 0.25;
@@ -118,7 +118,7 @@ static bool find_from_samples(struct comm_timer *timer, struct graph_group group
         out->work = graph_group_refine(&group);
     if (found &&
         (!whole->at_mean_loads_s || out->work.played <= largest_sample * whole->work.played))
-        found = find_by_loads(&group, out, err) && play(timer, &group, last_limit, out, err);
+        found = find_by_loads(&group, out, err) && play(timer, &group, INFINITY, out, err);
     for (size_t i = 0; i < group.count; i++)
         step_sample_release(&samples[i]);
     return found;
@@ -136,7 +136,7 @@ static bool find_added(struct comm_timer *timer, const struct graph_group *group
     if (!awaits_playing(group, whole) && whole->work.ops <= most_ops)
         return true;
     return find_from_samples(timer, *group, whole, sample, err) &&
-           (sample->at_mean_loads_s || play(timer, group, last_limit, whole, err));
+           (sample->at_mean_loads_s || play(timer, group, INFINITY, whole, err));
 }
 
 /* A sample errs alike by either method, so it shows what mean loads miss in whole steps. */

@@ -3,6 +3,7 @@
 
 #include "collective/algorithms.h"
 #include "sim/network/internal/followed_load.h"
+#include "sim/network/internal/leader_model.h"
 #include "sim/network/internal/pairwise_load.h"
 #include "sim/network/internal/pairwise_model.h"
 #include "sim/network/internal/summed_collective.h"
@@ -59,7 +60,10 @@ static double most_close_excess(const struct load_fold *healthy, struct shortcut
     const struct collective_instance *instance = &healthy->streams->instance;
     bool needs_every_rank = healthy->ranks > instance_ranks(instance) / 8 &&
                             (shortcut.way == MODELLED || has_few_rounds(instance));
-    return needs_every_rank || passes_along_lines(instance) ? 1 : fmax(1, shortcut.excess / 8);
+    return needs_every_rank || passes_along_lines(instance) ||
+                   instance_is_all_to_all_by_axes(instance)
+               ? 1
+               : fmax(1, shortcut.excess / 8);
 }
 
 /* The time on healthy links, followed closely and again by the shortcut. NAN unless they fold
@@ -79,7 +83,8 @@ static bool time_healthy(const struct load_stream *stream, struct shortcut short
     bool found =
         network_view_layout(&view, &layout, err) && load_fold_open(&fold, &healthy, 1, err);
     double close_excess = fold_work(&fold) / (isinf(shortcut.excess) ? USUAL_WORK : USUAL_WORK / 4);
-    if (found && close_excess <= most_close_excess(&fold, shortcut))
+    if (found && close_excess <= most_close_excess(&fold, shortcut) &&
+        !is_better_summed(&healthy.instance, healthy.survey, fold.ranks))
         found = follow_fold(&fold, close_excess > 1 ? close_excess : 0, INFINITY, &close, err);
     if (found && !isnan(close.time_s))
         found = time_roughly(&fold, stream->instance.view, shortcut, &rough, err);
@@ -116,16 +121,21 @@ static bool follow_rounds(const struct load_stream *stream, struct load_fold *fo
     int exact_ranks = fold->ranks;
     if (!repeat_faults(fold, err))
         return false;
-    if (is_better_summed(&stream->instance, stream->survey, fold->ranks))
-        return true;
     double excess = fold_work(fold) / USUAL_WORK;
+    if (is_better_summed(&stream->instance, stream->survey, fold->ranks) ||
+        (excess > 1 && instance_is_all_to_all_by_axes(&stream->instance)))
+        return true;
     bool is_rough = excess > 1 || (fold->ranks < exact_ranks && lanes_drift(fold));
     if (!follow_fold(fold, excess, give_up_s * (1 + (excess > 1) * largest_correction), load, err))
         return false;
     const struct resource *busiest = link_load_busiest(load);
-    if (busiest)
+    if (busiest) {
+        /* Between batches, rates can add up to more than a link has. */
+        double least_s = stream_launch_s(stream) + resource_busy_s(busiest);
+        load->time_s = load->time_s < least_s ? least_s : load->time_s;
         load_fold_name(fold, &load->resources.list.items[busiest - load->resources.list.items]);
-    return !is_rough || isnan(load->time_s) ||
+    }
+    return !(is_rough || load->is_grouped) || isnan(load->time_s) ||
            correct_by_healthy(stream, (struct shortcut){GROUPED, excess}, load, err);
 }
 
@@ -155,6 +165,10 @@ static bool time_fold(const struct load_stream *stream, struct load_fold *fold, 
 {
     if (stream->survey->stages == 1 && fold_work(fold) > work_of_one_round)
         return sum_round(stream, load, err);
+
+    if (needs_leader_model(stream))
+        return sum_rounds(stream, stream->instance.view, load, err) &&
+               follow_leader_model(stream, load, err);
     if (stream->instance.algorithm == &podsim_pairwise && fold_work(fold) > work_of_pairwise_graphs)
         return time_pairwise(stream, fold, give_up_s, load, err);
     return is_pipeline(&stream->instance) && fold_work(fold) > work_of_a_pipeline

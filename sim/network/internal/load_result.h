@@ -9,6 +9,7 @@ struct link_load {
     int ranks;       /* that were followed */
     double messages; /* likewise */
     struct resources resources;
+    bool is_grouped; /* some rounds stood for several */
 };
 
 void link_load_release(struct link_load *load);

@@ -3,6 +3,7 @@
 #include "collective/algorithms.h"
 #include "sim/network/internal/pairwise_load.h"
 #include "sim/network/internal/scale_model.h"
+#include "sim/network/internal/stream_detail.h"
 #include "sim/network/internal/summed_collective.h"
 #include "sim/network/internal/work_limits.h"
 
@@ -51,8 +52,8 @@ bool pairwise_needs_model(const struct load_fold *fold)
 static struct model_size largest_model(const struct load_stream *stream)
 {
     const struct sample_kind kind = sample_kind_of(stream);
-    return model_size_within(podsim_topology_spec(stream->instance.layout->topology),
-                             stream->survey, work_of_sample, &kind, work_of_a_model, false);
+    const struct podsim_topology_spec spec = modelled_spec(&stream->instance);
+    return model_size_within(&spec, stream->survey, work_of_sample, &kind, work_of_a_model, false);
 }
 
 static uint64_t largest_count(const struct load_stream *stream)
@@ -129,5 +130,8 @@ bool follow_pairwise_model(const struct load_stream *stream, double give_up_s,
     load->time_s = NAN;
     if (!isnan(speed))
         follow_model(stream, size, speed, give_up_s, load);
+    /* A sample of the model's rounds can miss some of what its busiest link carries. */
+    if (!isnan(load->time_s))
+        load->time_s = fmax(load->time_s, stream_launch_s(stream) + busiest_s);
     return true;
 }

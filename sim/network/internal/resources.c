@@ -144,6 +144,14 @@ double resource_busy_s(const struct resource *resource)
                                : 0;
 }
 
+double resources_busiest_s(const struct resources *resources)
+{
+    double most_s = 0;
+    for (size_t i = 0; i < resources->list.count; i++)
+        most_s = fmax(most_s, resource_busy_s(&resources->list.items[i]));
+    return most_s;
+}
+
 static void list_load(const struct resources *resources, int number, int stand_in, double per_s,
                       struct resource_loads *loads)
 {

@@ -80,6 +80,7 @@ struct resource_route resources_add_memory(struct resources *resources,
 
 /* How long its bytes take, beside its background traffic. */
 double resource_busy_s(const struct resource *resource);
+double resources_busiest_s(const struct resources *resources);
 
 /* Appends the load on every chip's resources, of a collective that is done `per_s` times a second.
  */

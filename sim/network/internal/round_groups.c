@@ -23,6 +23,12 @@ enum { FEWEST_RELAYED = 2 }; /* chunks, in the outline of a line */
  * unless a fault makes ranks late for the root. */
 enum { LARGER_IN_STEP = 4 };
 
+bool has_ring_of_leaders(const struct collective_instance *instance)
+{
+    return instance->algorithm == &podsim_hierarchical &&
+           podsim_team(&instance->layout->group, instance->call).island_starts;
+}
+
 bool mark_lane_joins(const struct podsim_plan *plan, int rounds, bool *joins)
 {
     bool has_joins = false;
@@ -83,6 +89,13 @@ static void cut_evenly(int first, int end, int most, int fewest, int *sizes)
     }
 }
 
+static void link_kept_rounds(struct round_groups *groups)
+{
+    groups->next_kept = allocate(groups->rounds, sizeof *groups->next_kept);
+    for (int round = groups->rounds - 1, next = groups->rounds; round >= 0; round--)
+        groups->next_kept[round] = next = groups->sizes[round] > 0 ? round : next;
+}
+
 static void cut_at_changes(const enum change *changes, int most, struct round_groups *groups)
 {
     for (int first = 0, end = 1; end <= groups->rounds; end++) {
@@ -92,6 +105,7 @@ static void cut_at_changes(const enum change *changes, int most, struct round_gr
             first = end;
         }
     }
+    link_kept_rounds(groups);
 }
 
 static void keep_sample(const struct collective_instance *instance, const struct podsim_plan *plan,
@@ -135,18 +149,51 @@ static struct round_groups groups_of(const struct collective_instance *instance,
     return groups;
 }
 
+/* The rounds of a plan's longest pass along an axis or round a ring. Each begins no more than
+ * `late` rounds after a multiple of that, since shorter passes and a root's rounds come between. */
+struct long_passes {
+    int rounds;
+    int count; /* at most */
+    int late;
+};
+
+static struct long_passes long_passes_of(const struct collective_instance *instance)
+{
+    enum podsim_operation operation = instance->call->operation;
+    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
+    if (instance->algorithm == &podsim_ring && !podsim_operation_has_root(operation))
+        return (struct long_passes){podsim_group_ranks(&team) - 1,
+                                    .count = operation == PODSIM_ALL_REDUCE ? 2 : 1};
+    if (has_ring_of_leaders(instance))
+        return (struct long_passes){team.islands - 1, .count = 2, .late = 1};
+    if ((instance->algorithm != &podsim_torus && instance->algorithm != &podsim_axis_ring) ||
+        instance_is_all_to_all(instance) || team.twisted)
+        return (struct long_passes){0};
+    const int *size = team.shape.size;
+    int longest = MAX(size[0], MAX(size[1], size[2]));
+    return (struct long_passes){longest - 1, 2 * team.shape.axes,
+                                2 * (size[0] + size[1] + size[2] - longest + team.islands)};
+}
+
+struct round_groups round_groups_of_long_passes(const struct collective_instance *instance,
+                                                int wanted)
+{
+    struct long_passes passes = long_passes_of(instance);
+    if (passes.rounds <= passes.late + wanted)
+        return (struct round_groups){0};
+    int rounds = passes.count * passes.rounds;
+    struct round_groups groups = {allocate(rounds, sizeof(int)), rounds, 1, .repeats_peers = true};
+    for (int first = 0; first < rounds; first += passes.rounds) {
+        cut_evenly(first, first + passes.late, 1, 1, groups.sizes);
+        cut_evenly(first + passes.late, first + passes.rounds, passes.rounds, wanted, groups.sizes);
+    }
+    link_kept_rounds(&groups);
+    return groups;
+}
+
 struct round_groups round_groups_for_a_look(const struct collective_instance *instance)
 {
-    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
-    int pass = podsim_group_ranks(&team) - 1;
-    if (instance->algorithm != &podsim_ring ||
-        podsim_operation_has_root(instance->call->operation) || pass <= ROUNDS_FOR_A_LOOK)
-        return (struct round_groups){0};
-    int rounds = instance->call->operation == PODSIM_ALL_REDUCE ? 2 * pass : pass;
-    struct round_groups groups = {allocate(rounds, sizeof(int)), rounds, 1, .repeats_peers = true};
-    for (int first = 0; first < rounds; first += pass)
-        cut_evenly(first, first + pass, pass, ROUNDS_FOR_A_LOOK, groups.sizes);
-    return groups;
+    return round_groups_of_long_passes(instance, ROUNDS_FOR_A_LOOK);
 }
 
 static bool is_line(const struct podsim_group *team, const struct podsim_call *call, int axis)
@@ -221,6 +268,7 @@ bool round_groups_find(const struct collective_instance *instance, int rounds, d
 void round_groups_release(struct round_groups *groups)
 {
     free(groups->sizes);
+    free(groups->next_kept);
     free(groups->sampled.items);
 }
 
@@ -234,7 +282,7 @@ bool round_groups_plan(const struct round_groups *groups,
     if (groups->repeats_peers)
         return podsim_plan_build_rounds(
             instance->algorithm, instance->call, &instance->layout->group, rank,
-            (struct podsim_round_mask){groups->sizes, groups->rounds}, plan, err);
+            (struct podsim_round_mask){groups->next_kept, groups->rounds}, plan, err);
     if (instance->algorithm != &podsim_pairwise || groups->sampled.count == 0)
         return instance_plan(instance, rank, plan, err);
     return podsim_pairwise_plan_rounds(instance->call, &instance->layout->group, rank,

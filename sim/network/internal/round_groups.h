@@ -13,19 +13,27 @@ struct round_groups {
     bool repeats_peers;      /* within each group, so that no link is left out */
     struct int_list sampled; /* otherwise, the rounds that are kept */
     int outlined;            /* or else, for lines, the chunks that are */
+    int *next_kept; /* by round, if it repeats peers: so that a plan need not look at every one */
 };
 
 /* On an axis that does not wrap, each link is busy in other rounds. Groups of them would err by up
  * to a third, so lines are planned in outline instead. */
 bool passes_along_lines(const struct collective_instance *instance);
 
+/* Between hosts of unequal size, only the first rank of each takes part in most rounds. */
+bool has_ring_of_leaders(const struct collective_instance *instance);
+
 /* Groups of `wanted` rounds, rounded up, or more where that is as accurate, which end where a
  * lane's peers or sizes change if they can. */
 bool round_groups_find(const struct collective_instance *instance, int rounds, double wanted,
                        struct round_groups *out, struct podsim_error *err);
 
-/* For a look at a plan. A long `ring` has the same rounds over and over, so a few will do. Any
- * other plan is kept whole. */
+/* A pass along a long axis, or round a long ring, has much the same round over and over. This cuts
+ * each into `wanted` groups, and keeps all other rounds. */
+struct round_groups round_groups_of_long_passes(const struct collective_instance *instance,
+                                                int wanted);
+
+/* Enough of those for a look at a plan. */
 struct round_groups round_groups_for_a_look(const struct collective_instance *instance);
 
 /* Of all the messages, those that are kept. */

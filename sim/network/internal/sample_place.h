@@ -10,4 +10,17 @@ static inline double sample_place(double index)
     return fmod(0.5 + (sqrt(5) - 1) / 2 * index, 1);
 }
 
+/* The least from `wanted` on that shares no factor with `count`, and so keeps step with no axis. */
+static inline int sample_stride(int wanted, int count)
+{
+    int stride = wanted > 1 ? wanted : 1;
+    for (int factor = 2; factor <= stride; factor++) {
+        if (stride % factor == 0 && count % factor == 0) {
+            stride++;
+            factor = 1;
+        }
+    }
+    return stride;
+}
+
 #endif

@@ -11,16 +11,76 @@ struct link_scales {
     struct podsim_link_speed network;
 };
 
+/* By chip, plus one; 0 for a chip that has none. The caller frees them. */
+static int *ranks_of_chips(const struct collective_instance *instance)
+{
+    int *ranks = allocate(podsim_topology_spec(instance->layout->topology)->chips, sizeof *ranks);
+    for (int rank = 0; rank < instance_ranks(instance); rank++)
+        ranks[podsim_layout_chip(instance->layout, rank)] = rank + 1;
+    return ranks;
+}
+
+static bool fails_beside_idle_chips(const struct collective_instance *instance)
+{
+    const struct network_view *view = instance->view;
+    int host = podsim_shape_volume(&view->spec.shape);
+    g_autofree int *ranks = ranks_of_chips(instance);
+    for (size_t i = 0; i < view->impairments.count; i++) {
+        int chip = podsim_link_chip((int)view->impairments.items[i].link);
+        if (view->impairments.items[i].share > 0 || ranks[chip] == 0)
+            continue;
+        int first = chip - chip % host;
+        for (int other = first; other < MIN(first + host, view->spec.chips); other++)
+            if (ranks[other] == 0)
+                return true;
+    }
+    return false;
+}
+
+/* Each chip has its own link to the network, so gaps between them change only the shortest rounds.
+ * That ends once distant ranks share a host, or a detour takes the link of an idle chip. */
+static bool is_like_whole_hosts(const struct collective_instance *instance)
+{
+    const struct network_view *view = instance->view;
+    bool is = view->spec.switched && view->team_size == 0 && instance->call->axes == 0;
+    for (size_t rank = 1; is && rank < view->chips.count; rank++)
+        is = view->chips.items[rank - 1] < view->chips.items[rank];
+    return is && !fails_beside_idle_chips(instance);
+}
+
 bool has_scale_model(const struct collective_instance *instance)
 {
     const struct podsim_call *call = instance->call;
     const struct network_view *view = instance->view;
-    if (view->chips.count > 0 || call->part.size > 0)
+    if ((view->chips.count > 0 && !is_like_whole_hosts(instance)) || call->part.size > 0)
         return false;
     if (instance->algorithm == &podsim_torus)
         return !instance_is_all_to_all(instance);
     return view->island_pods.count == 0 && (instance->algorithm == &podsim_halving_doubling ||
                                             instance->algorithm == &podsim_pairwise);
+}
+
+struct podsim_topology_spec modelled_spec(const struct collective_instance *instance)
+{
+    struct podsim_topology_spec spec = *podsim_topology_spec(instance->layout->topology);
+    if (instance->view->chips.count == 0)
+        return spec;
+    spec.chips = instance_ranks(instance);
+    int host = (int)round((double)spec.chips / instance->layout->group.islands);
+    spec.shape = podsim_group_flat(host).shape;
+    spec.islands = (spec.chips + host - 1) / host;
+    return spec;
+}
+
+/* With its last island full. */
+static struct podsim_group group_of_size(const struct collective_instance *real,
+                                         struct model_size size)
+{
+    struct podsim_group group = real->layout->group;
+    group.shape = size.shape;
+    group.islands = size.islands;
+    group.island_starts = NULL;
+    return group;
 }
 
 /* From a place among 0 to `last` to one among 0 to `new_last`. Only an end goes to an end. */
@@ -48,25 +108,25 @@ static int scaled_coordinate(int at, int root, int size, int new_size, bool is_l
 /* Even halves are alike, so there an island keeps its place among the last ones. */
 static int scaled_island(const struct collective_instance *real, int island, int islands)
 {
-    int real_islands = real->layout->group.islands;
+    int real_islands = modelled_spec(real).islands;
     return real->algorithm == &podsim_halving_doubling && real_islands % islands == 0
                ? island % islands
                : scaled_place(island, real_islands - 1, islands - 1);
 }
 
-static int scaled_chip(const struct collective_instance *real, struct model_size size, int chip,
+static int scaled_chip(const struct collective_instance *real, struct model_size size, int rank,
                        int link_axis)
 {
     const struct podsim_shape *shape = &size.shape;
-    const struct podsim_shape *real_shape = &real->view->spec.shape;
+    const struct podsim_shape real_shape = modelled_spec(real).shape;
     int at[PODSIM_AXES];
     int root[PODSIM_AXES];
-    podsim_shape_locate(real_shape, chip, at);
-    podsim_shape_locate(real_shape, instance_root(real), root);
+    podsim_shape_locate(&real_shape, rank, at);
+    podsim_shape_locate(&real_shape, instance_root(real), root);
     for (int axis = 0; axis < PODSIM_AXES; axis++)
-        at[axis] = scaled_coordinate(at[axis], root[axis], real_shape->size[axis],
-                                     shape->size[axis], axis == link_axis);
-    int island = scaled_island(real, chip / podsim_shape_volume(real_shape), size.islands);
+        at[axis] = scaled_coordinate(at[axis], root[axis], real_shape.size[axis], shape->size[axis],
+                                     axis == link_axis);
+    int island = scaled_island(real, rank / podsim_shape_volume(&real_shape), size.islands);
     return island * podsim_shape_volume(shape) + podsim_shape_index(shape, at);
 }
 
@@ -77,10 +137,14 @@ static void copy_faults(const struct collective_instance *real, const struct lin
     const struct model_size size = {view->spec.shape, view->spec.islands};
     view->network_traffic_bytes_per_s =
         scales->network.bytes_per_s * real->view->network_traffic_bytes_per_s;
+    g_autofree int *ranks = ranks_of_chips(real);
     for (size_t i = 0; i < real->view->impairments.count; i++) {
         struct impairment fault = real->view->impairments.items[i];
         enum podsim_port port = podsim_link_port((int)fault.link);
-        int chip = scaled_chip(real, size, podsim_link_chip((int)fault.link), (int)port);
+        int rank = ranks[podsim_link_chip((int)fault.link)] - 1;
+        if (rank < 0)
+            continue;
+        int chip = MIN(scaled_chip(real, size, rank, (int)port), view->spec.chips - 1);
         fault.link = podsim_link(chip, port);
         fault.traffic_bytes_per_s *=
             (port == PODSIM_PORT_NETWORK ? scales->network : scales->link).bytes_per_s;
@@ -109,11 +173,9 @@ static double team_ranks(const struct podsim_group *group, const struct podsim_c
 /* The plans depend on whether the whole buffer is large enough to keep lanes in step, and otherwise
  * on whether a block is large enough to give each lane a part. So that one keeps its size. Returns
  * what becomes of the buffer's. */
-static double scale_call(const struct load_stream *real, const struct podsim_group *group,
-                         struct podsim_call *call)
+static double scale_call(const struct load_stream *real, double ranks, struct podsim_call *call)
 {
     double real_ranks = team_ranks(&real->instance.layout->group, call);
-    double ranks = team_ranks(group, call);
     bool pads = pads_to_blocks(call->operation);
     double real_block = pads ? ceil((double)call->count / real_ranks) : (double)call->count;
     double block = real->survey->lanes_drift || !real->survey->has_lanes
@@ -177,24 +239,25 @@ bool scale_model_open(struct scale_model *out, const struct load_stream *real,
 {
     const struct collective_instance *instance = &real->instance;
     *out = (struct scale_model){.call = *instance->call};
-    struct podsim_group group = instance->layout->group;
-    group.shape = size.shape;
-    group.islands = size.islands;
+    struct podsim_topology_spec spec = modelled_spec(instance);
+    struct podsim_group real_group =
+        group_of_size(instance, (struct model_size){spec.shape, spec.islands});
+    struct podsim_group group = group_of_size(instance, size);
+    int missing = podsim_group_ranks(&real_group) - spec.chips; /* from the last host */
     int root = scaled_chip(instance, size, instance_root(instance), -1);
     out->call.root = podsim_team_position(&group, &out->call, root);
-    speed *= scale_call(real, &group, &out->call);
-    struct podsim_group real_team = podsim_team(&instance->layout->group, &out->call);
+    struct podsim_group real_team = podsim_team(&real_group, &out->call);
     struct podsim_group team = podsim_team(&group, &out->call);
+    speed *= scale_call(real, podsim_group_ranks(&team) - missing, &out->call);
     if (out->call.operation == PODSIM_ALL_TO_ALL_V)
-        note_mean_count(podsim_group_ranks(&team), &out->call);
+        note_mean_count(podsim_group_ranks(&team) - missing, &out->call);
 
-    struct podsim_topology_spec spec = *podsim_topology_spec(instance->layout->topology);
     struct link_scales scales = scales_between(instance->algorithm, &real_team, &team);
     scale_link(&spec.link, &scales.link, speed);
     scale_link(&spec.network, &scales.network, speed);
     spec.shape = size.shape;
     spec.islands = size.islands;
-    spec.chips = podsim_group_ranks(&group);
+    spec.chips = podsim_group_ranks(&group) - missing;
     out->view = network_view_of_all_chips(&spec, speed * instance->view->memory_bytes_per_s,
                                           instance->view->launch_overhead_s);
     copy_faults(instance, &scales, &out->view);

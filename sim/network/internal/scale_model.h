@@ -16,8 +16,12 @@ struct scale_model {
     struct survey survey;
 };
 
-/* On whole axes of a slice: passes of `torus`, `halving_doubling` and `pairwise`. */
+/* On whole axes of a slice: passes of `torus`, `halving_doubling` and `pairwise`. The last two also
+ * on most lists of chips on switches. */
 bool has_scale_model(const struct collective_instance *instance);
+
+/* What the model is a smaller copy of. Listed chips are taken to fill hosts of their mean size. */
+struct podsim_topology_spec modelled_spec(const struct collective_instance *instance);
 
 /* `speed` multiplies all its bandwidths. It fails if the faults, brought closer, cut a chip off.
  * Release `out` even then. */

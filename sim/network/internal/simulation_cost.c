@@ -3,6 +3,7 @@
  * together. The figures are fitted to runs on SimGrid 3.32, and lean to the slow side. */
 #include "sim/network/internal/simulation_cost.h"
 
+#include "collective/algorithms.h"
 #include "collective/team.h"
 
 #include <math.h>
@@ -14,6 +15,7 @@ static const double flow_s = 6e-6;
 static const double lone_flow_s = 1.7e-6; /* which needs only a timer */
 static const double hop_s = 300e-9;
 static const double other_flow_s = 30e-9; /* for each other flow on a flow's busiest link */
+static const double most_by_long_routes = 10;
 
 static const double flow_bytes = 140;
 static const double hop_bytes = 30;
@@ -66,6 +68,25 @@ static double drift_of(const struct survey *survey, double coupled_hops)
     return drifts ? fmax(2, coupled_hops / 4000) : 1;
 }
 
+/* A survey misses the few long routes that couple many flows of a `torus`. A detour joins its line
+ * to those beside it, or runs back round a whole ring. A root's messages run down a whole line. */
+static double long_route_factor(const struct collective_instance *instance)
+{
+    const struct network_view *view = instance->view;
+    if (instance->algorithm != &podsim_torus || view->impairments.count == 0)
+        return 1;
+    struct podsim_group team = podsim_team(&instance->layout->group, instance->call);
+    double longest_ring = 0;
+    for (int axis = 0; axis < PODSIM_AXES; axis++)
+        longest_ring = fmax(longest_ring, team.wrap[axis] ? team.shape.size[axis] : 0);
+    bool has_detour = network_view_has_failed_link(view);
+    if (instance_is_all_to_all(instance))
+        return has_detour ? 1 + 0.8 * pow(longest_ring / 8, 3) : 1;
+    bool drifts = longest_ring > 0 ? has_detour && view->impairments.count > 1
+                                   : instance->call->operation == PODSIM_BROADCAST;
+    return drifts && view->spec.shape.axes == 1 ? 1 + team.shape.size[0] / 50.0 : 1;
+}
+
 static bool flows_are_alone(const struct collective_instance *instance, const struct survey *survey)
 {
     return !survey->has_lanes && survey->max_flows < 2 && survey->turning_share < 0.1 &&
@@ -93,6 +114,7 @@ struct simulation_cost simulation_cost_of(const struct collective_instance *inst
     cost.cpu_s += flows * fmin(survey->max_flows, at_once) * other_flow_s;
     cost.cpu_s += flows * coupled_hops * sharing_s(instance, survey->rounds == 1) *
                   drift_of(survey, coupled_hops);
+    cost.cpu_s *= fmin(long_route_factor(instance), most_by_long_routes);
     cost.memory_bytes += at_once * hops * moving_hop_bytes;
     return cost;
 }

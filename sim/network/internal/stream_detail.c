@@ -13,6 +13,8 @@ static const double work_of_a_thinned_hop = 2;
 static const double fewest_in_a_crowd = 8; /* flows on one link */
 static const double fewest_hops_in_a_crowd = 1e4;
 
+static const double most_work_of_ragged_halves = 1.5 * USUAL_WORK; /* without large batches */
+
 /* A ring or a line through scattered chips settles within so many rounds, and runs ask about many
  * of them. */
 static const double enough_rounds = 64;
@@ -106,10 +108,19 @@ static double rounds_in_a_group(const struct load_stream *stream, bool is_ring, 
     return fmin(excess, floor(rounds / fewest_rounds));
 }
 
-/* The messages of a root are many, but only for one round. */
+bool has_ragged_halves(const struct collective_instance *instance, const struct survey *survey)
+{
+    return instance->algorithm == &podsim_halving_doubling &&
+           instance->layout->group.islands == 1 && survey->turning_share > 0.1;
+}
+
 static enum crowding crowding_of(const struct load_stream *stream, int ranks)
 {
     const struct survey *survey = stream->survey;
+    if (has_ragged_halves(&stream->instance, survey) &&
+        stream_work(stream, ranks) > most_work_of_ragged_halves)
+        return TOO_CROWDED_TO_PAUSE;
+    /* The messages of a root are many, but only for one round. */
     if (survey->max_flows <= fewest_in_a_crowd ||
         hops_of(stream, ranks) <= fewest_hops_in_a_crowd * survey->stages ||
         podsim_operation_has_root(stream->instance.call->operation))

@@ -21,4 +21,8 @@ bool chained_stream_open(const struct load_stream *stream, int ranks, double exc
 
 void chained_stream_release(struct chained_stream *stream);
 
+/* Halves that cut across the lines of a grid put ranks far out of step, in ways that differ from
+ * size to size. Each start or end of a flow then changes the rates of many. */
+bool has_ragged_halves(const struct collective_instance *instance, const struct survey *survey);
+
 #endif

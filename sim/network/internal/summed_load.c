@@ -4,6 +4,7 @@
 
 #include "collective/team.h"
 #include "sim/network/internal/all_pairs.h"
+#include "sim/network/internal/sample_place.h"
 #include "sim/network/internal/work_limits.h"
 #include "topology/internal.h"
 
@@ -183,15 +184,13 @@ static double hops_searched(const struct collective_instance *instance, double m
     return searches * instance->layout->topology->island_chips;
 }
 
-/* Teams side by side would need a sample each. */
 static int stride_of_messages(const struct collective_instance *instance,
                               const struct survey *survey)
 {
-    if (!podsim_operation_has_root(instance->call->operation) ||
-        !podsim_call_is_whole(instance->call))
+    if (!podsim_operation_has_root(instance->call->operation))
         return 1;
-    return 1 + (int)(instance_ranks(instance) * survey->mean_paths * survey->mean_hops /
-                     most_hops_of_a_root);
+    double hops = instance_ranks(instance) * survey->mean_paths * survey->mean_hops;
+    return sample_stride(1 + (int)(hops / most_hops_of_a_root), instance_ranks(instance));
 }
 
 static void use_models(struct summer *summer, const struct podsim_topology *healthy)

@@ -1,6 +1,8 @@
 #include "sim/network/internal/survey.h"
 
+#include "collective/algorithms.h"
 #include "sim/network/internal/round_groups.h"
+#include "sim/network/internal/sample_place.h"
 #include "topology/internal.h"
 
 #include <glib.h>
@@ -12,6 +14,8 @@ enum way { OUT, IN, WAYS };
 
 /* Past so many hops for one rank, neighbouring runs are taken to share a route too. */
 static const double most_hops = 5e5;
+
+static const double most_usual_hops = 16; /* of a path, on average, round a ring */
 
 /* Messages in a row to or from one peer, which share a route. */
 struct run {
@@ -82,7 +86,6 @@ static bool goes(const struct podsim_step *step, enum way way)
     return podsim_step_has_peer(step) && (step->action == PODSIM_SEND) == (way == OUT);
 }
 
-/* How many peers go into a run. It shares no factor with the ranks, to keep step with no axis. */
 static int peers_in_a_run(const struct sample *sample, const struct podsim_plan *plan, enum way way)
 {
     double peers = 0;
@@ -93,14 +96,8 @@ static int peers_in_a_run(const struct sample *sample, const struct podsim_plan 
         }
     }
     const int *size = sample->instance->view->spec.shape.size;
-    int count = (int)ceil(peers * (size[0] + size[1] + size[2]) / 4 / most_hops);
-    for (int factor = 2; factor <= count; factor++) {
-        if (count % factor == 0 && instance_ranks(sample->instance) % factor == 0) {
-            count++;
-            factor = 1;
-        }
-    }
-    return MAX(count, 1);
+    return sample_stride((int)ceil(peers * (size[0] + size[1] + size[2]) / 4 / most_hops),
+                         instance_ranks(sample->instance));
 }
 
 /* Adds the messages of one way from `first` on that have so many peers, and returns the step after.
@@ -126,10 +123,25 @@ static int gather_run(struct sample *sample, const struct podsim_plan *plan, int
     return end;
 }
 
+/* Lanes do not wait for each other, so one stands for a round. Between hosts, every rank has some
+ * lane that comes over the network, but no data do so in every round. */
+struct round_latency {
+    int lane;
+    double latency_s; /* 0 until a message comes in */
+};
+
+static void note_latency(struct round_latency *round, int lane, double latency_s)
+{
+    if (round->latency_s == 0 || lane < round->lane)
+        *round = (struct round_latency){lane, latency_s};
+    else if (lane == round->lane)
+        round->latency_s = fmax(round->latency_s, latency_s);
+}
+
 static bool add_way(struct sample *sample, const struct podsim_plan *plan, enum way way,
                     struct podsim_error *err)
 {
-    g_autofree double *round_latency_s = allocate((size_t)sample->rounds, sizeof(double));
+    g_autofree struct round_latency *rounds = allocate((size_t)sample->rounds, sizeof *rounds);
     int peers = peers_in_a_run(sample, plan, way);
     for (int first = 0, end; first < plan->count; first = end) {
         end = gather_run(sample, plan, first, way, peers);
@@ -142,11 +154,11 @@ static bool add_way(struct sample *sample, const struct podsim_plan *plan, enum 
         for (const struct podsim_step *step = plan->steps + first;
              way == IN && step < plan->steps + end; step++)
             if (goes(step, IN))
-                round_latency_s[step->tag.round % (int)sample->rounds] =
-                    fmax(round_latency_s[step->tag.round % (int)sample->rounds], route.latency_s);
+                note_latency(&rounds[step->tag.round % (int)sample->rounds], step->tag.lane,
+                             route.latency_s);
     }
     for (int round = 0; round < (int)sample->rounds; round++)
-        sample->latency_s += round_weight(sample->groups, round) * round_latency_s[round];
+        sample->latency_s += round_weight(sample->groups, round) * rounds[round].latency_s;
     return true;
 }
 
@@ -239,6 +251,16 @@ static double flows_on_a_link(const struct sample *sample, bool is_root)
     return flows / fmax(sample->stages, 1) / fmax(1, fmax(used[OUT], used[IN]));
 }
 
+/* The first rank may be a root or a leader, with far more peers than the rest. */
+static double messages_of_all(const struct sample samples[SAMPLES])
+{
+    const struct collective_instance *instance = samples->instance;
+    double ranks = instance_ranks(instance);
+    if (has_ring_of_leaders(instance))
+        return instance->layout->group.islands * samples->ends / WAYS + ranks;
+    return (samples->ends + (ranks - 1) * fmax(samples[1].ends, samples[2].ends)) / WAYS;
+}
+
 static struct survey sum_up(const struct sample samples[SAMPLES], bool has_root)
 {
     struct survey survey = {.max_flows = 1};
@@ -262,9 +284,7 @@ static struct survey sum_up(const struct sample samples[SAMPLES], bool has_root)
         survey.healthy_bound_s = fmax(survey.healthy_bound_s, own_healthy_bound_s(sample));
         typical_s = fmin(typical_s, typical_bound_s(sample));
     }
-    /* The first rank may be a root or a leader, with far more peers than the rest. */
-    double others = instance_ranks(samples->instance) - 1;
-    survey.messages = (samples->ends + others * fmax(samples[1].ends, samples[2].ends)) / WAYS;
+    survey.messages = messages_of_all(samples);
     survey.mean_paths = paths / fmax(ends, 1);
     survey.mean_hops = hops / fmax(paths, 1);
     survey.turning_share = turns / fmax(ends, 1);
@@ -294,12 +314,23 @@ static bool take_samples(const struct collective_instance *instance, struct samp
     return taken;
 }
 
+/* The first rank and the last are at the hop that closes a ring, which may be unlike the rest. */
+static void discount_closing_hop(struct sample samples[SAMPLES])
+{
+    double usual = samples[1].hops / fmax(samples[1].paths, 1);
+    for (struct sample *it = samples; usual <= most_usual_hops && it < samples + SAMPLES; it++)
+        if (it->hops > most_usual_hops * it->paths)
+            it->hops = usual * it->paths;
+}
+
 bool survey_take(const struct collective_instance *instance, struct survey *out,
                  struct podsim_error *err)
 {
     struct sample samples[SAMPLES];
     if (!take_samples(instance, samples, SAMPLES, err))
         return false;
+    if (instance->algorithm == &podsim_ring || instance->algorithm == &podsim_axis_ring)
+        discount_closing_hop(samples);
     *out = sum_up(samples, podsim_operation_has_root(instance->call->operation));
     return true;
 }
