@@ -74,3 +74,6 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES
     TIMEOUT 600 ENVIRONMENT "PODSIM=$<TARGET_FILE:podsim_program>;PYTHONDONTWRITEBYTECODE=1")
 endforeach()
+
+# The longest start first, so that no core waits for one of them at the end.
+set_tests_properties(cli.timing_methods cli.worked_pages cli.validation cli.plan PROPERTIES COST 100)
