@@ -117,6 +117,22 @@ class Hlo(ProgramTest):
                      for mesh in ([2, 8], None)]
             self.assert_near(*times)
 
+    def test_validate_refuses_an_algorithm_just_where_listed_groups_would_stop_the_run(self):
+        """On two slices of four: groups within a slice, across both, and in no shape."""
+        for groups, suited in (("{0,1,3}", "torus"), ("{0,1,4,5}", "hierarchical"),
+                               ("{0,1,6}", "torus")):
+            line = f"r = {X} all-reduce(x), replica_groups={{{groups}}}, to_apply=sum"
+            self.save("m.hlo", module(line).replace("num_partitions=4", "num_partitions=8"))
+            for algorithm in ("torus", "hierarchical"):
+                path = self.save("s.json", {
+                    "pod": {"device": "ideal", "shape": "4", "count": 2},
+                    "jobs": [{"slice": "4", "slices": 2, "steps": 1,
+                              "program": {"file": "m.hlo", "algorithm": algorithm}}]})
+                if algorithm == suited:
+                    self.call("run", path)
+                else:
+                    self.assert_refused("validate", path, saying=f"algorithm: {algorithm} needs")
+
     def test_trace_counts_what_the_text_has(self):
         got = self.ask("trace", self.save("m.hlo", layers(8)))
         self.assertEqual((got["kind"], got["format"], got["ranks"]), ("program", "hlo", 4))

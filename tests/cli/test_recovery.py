@@ -85,6 +85,18 @@ class Elastic(FleetTest):
                                 "lays pipeline across")):
             self.assert_refused("validate", self.save("s.json", pods(2, wrong)), saying=message)
 
+    def test_a_step_must_suit_the_fewest_slices(self):
+        for keys, message in (({"collective": "all_reduce", "algorithm": "hierarchical"},
+                               "hierarchical needs a switch fabric, or several slices"),
+                              ({"collective": "broadcast", "root": 4},
+                               "the root is a rank from 0 to 3")):
+            def scenario(*least, step=({"bytes": "1MB", **keys},)):
+                jobs = [{"name": f"j{n}", "min_slices": n} for n in least]
+                return self.save("s.json", pods(3, *jobs, defaults={
+                    "slice": "2x2", "slices": 3, "steps": 1, "step": step}))
+            self.call("run", scenario(2))
+            self.assert_refused("validate", scenario(2, 1), saying=f"min_slices of 1, {message}")
+
 
 class Holding(FleetTest):
     HOLDER = job("a", 1000, slice="2x2", recovery="hold", checkpoint=FREE)

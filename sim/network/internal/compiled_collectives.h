@@ -5,8 +5,8 @@
 
 #include "sim/network/internal/compile.h"
 #include "sim/network/internal/link_load.h"
-#include "sim/network/internal/listed_collective.h"
 #include "sim/network/internal/simulation_cost.h"
+#include "sim/network/listed_collective.h"
 
 struct listed_layout {
     struct listed_collective of;

@@ -2,9 +2,9 @@
 
 #include "collective/team.h"
 #include "sim/network/internal/fold.h"
-#include "sim/network/internal/listed_collective.h"
 #include "sim/network/internal/phase_cost.h"
 #include "sim/network/internal/phase_simulation.h"
+#include "sim/network/listed_collective.h"
 #include "sim/plugin/catalog.h"
 
 #include <math.h>

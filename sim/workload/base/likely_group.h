@@ -4,8 +4,8 @@
 
 #include "sim/workload/base/workload.h"
 
-/* Whether its algorithm applies in every kind of pod that the job may get. */
-bool collective_suits_request(const struct pods *pods, const struct podsim_request *request,
-                              struct collective collective, struct podsim_error *err);
+/* Whether its algorithm applies in every kind of pod that the job may get, shrunk or not. */
+bool collective_suits_job(const struct workload_input *input, const struct collective *collective,
+                          struct podsim_error *err);
 
 #endif

@@ -76,8 +76,7 @@ static bool check_step(const struct workload_input *input, struct field key,
     for (int i = 0; i < step->count; i++) {
         const struct collective *collective = step->phases[i].streams->collective;
         is_used |= collective->algorithm != NULL;
-        if (collective->algorithm && !collective->groups &&
-            !collective_suits_request(input->pods, input->request, *collective, key.err))
+        if (collective->algorithm && !collective_suits_job(input, collective, key.err))
             return field_blame(algorithm);
     }
     traits->uses =

@@ -33,8 +33,7 @@ static bool read_step(const struct workload_input *input, struct field list,
     if (!phases_read(list, request->need == PODSIM_NEED_SLICE ? &request->shape : NULL, graph))
         return false;
     for (const struct op *op = graph->ops.items; op < graph->ops.items + graph->ops.count; op++) {
-        if (op->kind == OP_COLLECTIVE &&
-            !collective_suits_request(input->pods, request, op->collective, list.err))
+        if (op->kind == OP_COLLECTIVE && !collective_suits_job(input, &op->collective, list.err))
             return field_blame(list);
         out->uses |= (op->kind == OP_COLLECTIVE ? USES_LINKS | USES_HBM : 0) |
                      (op->flop > 0 ? USES_FLOPS : 0);
@@ -49,7 +48,7 @@ static bool read_spec(const struct workload_input *input, void **out,
     if (!keys_store(input->job, &keys, ANY_PLACE, spec))
         return false;
     struct field list = field_key(input->job, "step");
-    const void *key[] = {list.json, input->request};
+    const uintptr_t key[] = {(uintptr_t)list.json, (uintptr_t)input->request, input->min_slices};
     void **place = input->shared ? table_place(input->shared, key, sizeof key) : &(void *){NULL};
     bool is_new = !*place;
     spec->written = *place = is_new ? allocate(1, sizeof *spec->written) : *place;

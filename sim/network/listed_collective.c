@@ -1,4 +1,8 @@
-#include "sim/network/internal/listed_collective.h"
+#include "sim/network/listed_collective.h"
+
+#include "sim/network/internal/team_shape.h"
+
+#include <stdlib.h>
 
 static void send_to_second(const struct podsim_task *task, struct podsim_plan *plan)
 {
@@ -41,4 +45,17 @@ struct listed_collective listed_collective_of(const struct network_view *view,
     if (collective->operation == PODSIM_PERMUTE)
         listed.plain.algorithm = &one_way;
     return listed;
+}
+
+struct podsim_group listed_collective_make_plain(struct collective *collective,
+                                                 const struct podsim_group *whole)
+{
+    const struct network_view view = {
+        .spec = {whole->shape, .islands = whole->islands, .switched = whole->switched}};
+    struct listed_collective listed = listed_collective_of(&view, collective);
+    struct podsim_group teams =
+        shape_of_teams(&view.spec, &listed.view.chips, listed.view.team_size);
+    free(listed.view.chips.items);
+    *collective = listed.plain;
+    return teams;
 }
