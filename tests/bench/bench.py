@@ -120,6 +120,8 @@ def collective_cases() -> Iterator[Case]:
     yield Case("damaged all-to-all, v5p 16x16x32, twisted",
                collective("all_to_all", "16x16x32", "64MiB", "auto", "--device", "v5p",
                           "--twisted", "--fail", "ocs:3"))
+    yield Case("1 GiB all-reduce, v5p 16x16x32, twisted, a failed link",
+               collective("all_reduce", "16x16x32", "1GiB", "auto", "--twisted", *failed))
     yield Case("64 MiB direct all-to-all, 256, with --exact",
                collective("all_to_all", "256", "64MiB", "direct", "--exact"), "2.5 s")
 
