@@ -81,6 +81,14 @@ static long channels_to_try(const struct podsim_group *team)
                                : (long)fmin(podsim_shape_volume(&team->shape), PODSIM_MAX_CHANNELS);
 }
 
+static bool has_faulty_link(const struct network_view *view)
+{
+    for (size_t i = 0; i < view->impairments.count; i++)
+        if (view->impairments.items[i].share < 1)
+            return true;
+    return false;
+}
+
 static bool enter_all(struct contest *contest, enum podsim_operation operation,
                       struct podsim_error *err)
 {
@@ -95,8 +103,8 @@ static bool enter_all(struct contest *contest, enum podsim_operation operation,
     struct podsim_group team = podsim_team(group, &call);
     if (call.channels > 0 || !podsim_algorithm_applies(&podsim_ring, &call, group, NULL))
         return true;
-    /* Fewer rings may keep off a failed link. */
-    int tries = network_view_has_failed_link(contest->of.view) ? MORE_RINGS : 1;
+    /* Fewer rings may keep off a slow or failed link. */
+    int tries = has_faulty_link(contest->of.view) ? MORE_RINGS : 1;
     for (long channels = channels_to_try(&team); channels > 1 && tries-- > 0; channels /= 2)
         if (!enter(contest, (struct algorithm_choice){&podsim_ring, channels}, err))
             return false;
