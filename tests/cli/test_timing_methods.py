@@ -300,15 +300,15 @@ class LongAxes(TimingTest):
 class PartlyFilledHosts(TimingTest):
     SWITCH, NETWORK, NETWORK_S = 296.7e9, 46e9, 5e-6
 
-    def step_s(self, sizes, call, *events):
+    def step_s(self, sizes, call, *events, flags=()):
         chips = [8 * host + chip for host, size in enumerate(sizes) for chip in range(size)]
-        return self.step_on_s(chips, call, *events)
+        return self.step_on_s(chips, call, *events, flags=flags)
 
-    def step_on_s(self, chips, call, *events):
+    def step_on_s(self, chips, call, *events, flags=()):
         job = {"name": "job", "on": chips, "submit": "1s", "steps": 1, "step": [call]}
         pod = {"device": "h100", "shape": str(max(chips) // 8 * 8 + 8)}
         path = self.save("hosts.json", {"pod": pod, "jobs": [job], "events": events})
-        return self.ask("run", path)["by_job"]["job"]["step_time_s"]
+        return self.ask("run", path, *flags)["by_job"]["job"]["step_time_s"]
 
     def test_the_blocks_of_the_largest_host_set_the_pace_of_the_leaders(self):
         """The last leader that they reach then sends the whole buffer to its other chip."""
@@ -323,6 +323,14 @@ class PartlyFilledHosts(TimingTest):
         slow = {"at": 0, "target": f"link:{8 * 1235}+dcn", "do": "degrade", "value": 0.1}
         self.assert_near(self.step_s(sizes, call, slow),
                          8 * GIB / (0.1 * self.NETWORK) + 2 * 8 * GIB / self.SWITCH, 0.01)
+
+    def test_a_sample_of_leaders_has_its_share_of_slow_links_that_come_at_even_steps(self):
+        sizes = [8 if host == 500 else 1 for host in range(1000)]
+        call = {"collective": "all_gather", "algorithm": "hierarchical", "bytes": "8GiB"}
+        slow = [{"at": 0, "target": f"link:{8 * host}+dcn", "do": "degrade", "value": 0.25}
+                for host in range(1, 1000, 3)]
+        self.assert_near(self.step_s(sizes, call, *slow),
+                         self.step_s(sizes, call, *slow, flags=["--exact"]), 0.03)
 
     def test_every_other_leader_goes_round_a_failed_link(self):
         """It then takes two hops through its switch to send, and two to receive."""

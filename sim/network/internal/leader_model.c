@@ -2,6 +2,7 @@
 
 #include "collective/algorithms.h"
 #include "sim/network/internal/followed_load.h"
+#include "topology/internal.h"
 
 #include <math.h>
 
@@ -80,7 +81,16 @@ static bool is_extreme(const struct extremes *extremes, int host)
     return is;
 }
 
-/* Of each run of hosts, it takes the one that best keeps the mean size so far. Returns how many. */
+/* How many times as long as a healthy one its leader's link to the network takes. */
+static double slowness_of(const struct podsim_layout *layout, int host)
+{
+    int leader = layout->chips[layout->group.island_starts[host]];
+    double share = podsim_link_share(layout->topology, podsim_link(leader, PODSIM_PORT_NETWORK));
+    return share > 0 ? 1 / share : 1;
+}
+
+/* Of each run of hosts, it takes the one that best keeps the mean size and slowness so far, since
+ * the largest blocks cross every link. Returns how many. */
 static int sample_hosts(const struct collective_instance *instance, const struct extremes *extremes,
                         struct int_list *chips)
 {
@@ -89,19 +99,29 @@ static int sample_hosts(const struct collective_instance *instance, const struct
     int hosts = instance->layout->group.islands;
     int run = (int)ceil(hosts / hosts_in_a_model);
     int taken = 0;
+    double slowness = 0; /* summed over the hosts so far */
+    double taken_slowness = 0;
     for (int first = 0; first < hosts; first += run) {
         int end = first + run < hosts ? first + run : hosts;
         double wanted = (taken + 1.0) * starts[end] / end - (double)chips->count;
-        int best = first;
         for (int i = first; i < end; i++)
-            if (fabs(starts[i + 1] - starts[i] - wanted) <
-                fabs(starts[best + 1] - starts[best] - wanted))
-                best = i;
+            slowness += slowness_of(instance->layout, i);
+        double wanted_slowness = (taken + 1.0) * slowness / end - taken_slowness;
+        int best = first;
+        double least_miss = INFINITY;
+        for (int i = first; i < end; i++) {
+            double miss =
+                pow((starts[i + 1] - starts[i] - wanted) * end / starts[end], 2) +
+                pow((slowness_of(instance->layout, i) - wanted_slowness) * end / slowness, 2);
+            best = miss < least_miss ? i : best;
+            least_miss = fmin(least_miss, miss);
+        }
         for (int i = first; i < end; i++) {
             if (i != best && !is_extreme(extremes, host_of(instance->view, all[starts[i]])))
                 continue;
             for (int rank = starts[i]; rank < starts[i + 1]; rank++)
                 APPEND(*chips, all[rank]);
+            taken_slowness += slowness_of(instance->layout, i);
             taken++;
         }
     }
