@@ -351,6 +351,12 @@ class PartlyFilledHosts(TimingTest):
         call = {"collective": "all_to_all", "algorithm": "pairwise", "bytes": "1MiB"}
         self.assert_near(self.step_s(sizes, call), sum(sizes) * self.NETWORK_S, 0.02)
 
+    def test_a_gap_between_chips_puts_halves_out_of_step(self):
+        """The few rounds that more hosts add carry next to nothing."""
+        call = {"collective": "all_reduce", "algorithm": "halving_doubling", "bytes": "1GiB"}
+        self.assert_near(self.step_s([*[8] * 8191, 7, 1], call),
+                         self.step_s([*[8] * 1023, 7, 1], call, flags=["--exact"]), 0.03)
+
     def test_doubling_brings_all_but_a_block_into_each_chip_by_its_own_link(self):
         sizes = [3, *[8] * 8191, 5]
         call = {"collective": "all_gather", "algorithm": "halving_doubling", "bytes": "16GiB"}

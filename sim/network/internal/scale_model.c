@@ -37,6 +37,22 @@ static bool fails_beside_idle_chips(const struct collective_instance *instance)
     return false;
 }
 
+/* After a gap, ranks meet other partners within their hosts than those before it do. That puts the
+ * halves out of step and adds up to a quarter, which a model of full hosts would miss. */
+static bool gaps_alone_upset_halves(const struct collective_instance *instance)
+{
+    const struct podsim_group *group = &instance->layout->group;
+    const int *starts = group->island_starts;
+    if (instance->algorithm != &podsim_halving_doubling || !starts)
+        return false;
+    struct podsim_topology_spec spec = modelled_spec(instance);
+    int host = podsim_shape_volume(&spec.shape);
+    bool has_gap = false;
+    for (int i = 1; i < group->islands - 1; i++)
+        has_gap |= starts[i + 1] - starts[i] != host;
+    return has_gap && spec.chips % host == 0;
+}
+
 /* Each chip has its own link to the network, so gaps between them change only the shortest rounds.
  * That ends once distant ranks share a host, or a detour takes the link of an idle chip. */
 static bool is_like_whole_hosts(const struct collective_instance *instance)
@@ -45,7 +61,7 @@ static bool is_like_whole_hosts(const struct collective_instance *instance)
     bool is = view->spec.switched && view->team_size == 0 && instance->call->axes == 0;
     for (size_t rank = 1; is && rank < view->chips.count; rank++)
         is = view->chips.items[rank - 1] < view->chips.items[rank];
-    return is && !fails_beside_idle_chips(instance);
+    return is && !fails_beside_idle_chips(instance) && !gaps_alone_upset_halves(instance);
 }
 
 bool has_scale_model(const struct collective_instance *instance)
