@@ -357,6 +357,13 @@ class PartlyFilledHosts(TimingTest):
         self.assert_near(self.step_s([*[8] * 8191, 7, 1], call),
                          self.step_s([*[8] * 1023, 7, 1], call, flags=["--exact"]), 0.03)
 
+    def test_failed_links_on_two_hosts_do_not_share_a_detour(self):
+        """Their ranks are neighbours, but the job starts in the middle of a host."""
+        call = {"collective": "all_reduce", "algorithm": "halving_doubling", "bytes": "1GiB"}
+        failures = [{"at": 0, "target": f"link:{chip}+dcn", "do": "fail"} for chip in (807, 808)]
+        self.assert_near(self.step_s([5, *[8] * 6143, 3], call, *failures),
+                         self.step_s([5, *[8] * 767, 3], call, *failures, flags=["--exact"]), 0.03)
+
     def test_doubling_brings_all_but_a_block_into_each_chip_by_its_own_link(self):
         sizes = [3, *[8] * 8191, 5]
         call = {"collective": "all_gather", "algorithm": "halving_doubling", "bytes": "16GiB"}

@@ -37,6 +37,28 @@ static bool fails_beside_idle_chips(const struct collective_instance *instance)
     return false;
 }
 
+/* A detour takes the other links of its host. A model fills its hosts by rank, so it may part
+ * faults that share one, or join those that do not. */
+static bool fails_near_another_fault(const struct collective_instance *instance)
+{
+    const struct network_view *view = instance->view;
+    int host = podsim_shape_volume(&view->spec.shape);
+    g_autofree int *ranks = ranks_of_chips(instance);
+    int last_rank = -host;
+    bool last_failed = false;
+    for (size_t i = 0; i < view->impairments.count; i++) {
+        int rank = ranks[podsim_link_chip((int)view->impairments.items[i].link)];
+        bool failed = view->impairments.items[i].share == 0;
+        if (rank == 0)
+            continue;
+        if (rank - last_rank < host && (failed || last_failed))
+            return true;
+        last_rank = rank;
+        last_failed = failed;
+    }
+    return false;
+}
+
 /* After a gap, ranks meet other partners within their hosts than those before it do. That puts the
  * halves out of step and adds up to a quarter, which a model of full hosts would miss. */
 static bool gaps_alone_upset_halves(const struct collective_instance *instance)
@@ -61,7 +83,8 @@ static bool is_like_whole_hosts(const struct collective_instance *instance)
     bool is = view->spec.switched && view->team_size == 0 && instance->call->axes == 0;
     for (size_t rank = 1; is && rank < view->chips.count; rank++)
         is = view->chips.items[rank - 1] < view->chips.items[rank];
-    return is && !fails_beside_idle_chips(instance) && !gaps_alone_upset_halves(instance);
+    return is && !fails_beside_idle_chips(instance) && !fails_near_another_fault(instance) &&
+           !gaps_alone_upset_halves(instance);
 }
 
 bool has_scale_model(const struct collective_instance *instance)
