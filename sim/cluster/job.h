@@ -20,7 +20,7 @@ struct damage {
 struct job {
     /* These come first, where the scheduler looks ahead when many reasons change. */
     const char *reason; /* of its wait, which its record gets when it leaves the queue */
-    /* A bit for each reason, since it last joined the queue or could burst. */
+    /* A bit for each reason, since it last joined the queue or had its wait reviewed. */
     unsigned waits_logged;
     int changes_logged;
 

@@ -2,8 +2,8 @@
 #include "collective/algorithms.h"
 #include "collective/team.h"
 
-/* Leaves room for padding, scratch and element sizes below 2^63 bytes. */
-static const uint64_t max_elements = (uint64_t)1 << 58;
+/* Of all ranks' buffers together. It leaves room for padding and scratch in 64 bits. */
+static const uint64_t max_bytes = (uint64_t)1 << 62;
 
 bool podsim_call_check(const struct podsim_call *call, const struct podsim_group *group,
                        struct podsim_error *err)
@@ -31,7 +31,7 @@ bool podsim_call_check(const struct podsim_call *call, const struct podsim_group
                            PODSIM_MAX_CHANNELS);
     if (call->operation == PODSIM_ALL_TO_ALL_V && !call->counts.between)
         return podsim_fail(err, PODSIM_INVALID, "all_to_all_v needs counts");
-    if (call->count > max_elements / ranks)
+    if (call->count > max_bytes / podsim_type_size(call->type) / ranks)
         return podsim_fail(err, PODSIM_OVERFLOW, "too many elements for %d ranks", ranks);
     return true;
 }

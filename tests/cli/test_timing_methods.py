@@ -29,6 +29,11 @@ class Methods(TimingTest):
         self.assertEqual(got["method"], "link_load")
         self.assert_near(got["time_s"], 2 * GIB / (LINK / 4), 0.001)
 
+    def test_the_largest_size_is_timed_on_the_largest_slice(self):
+        """Each byte leaves a chip twice, by one of its six links."""
+        got = self.result("all_reduce", "64x64x64", "16TiB", "--dtype", "u8")
+        self.assert_near(got["time_s"], 2 * 16 * 1024 * GIB / (6 * LINK), 0.001)
+
     def test_an_all_to_all_by_axes_with_faults_far_apart_is_paced_by_the_worst(self):
         """Each link of a ring of 16 carries twice a rank's bytes."""
         got = self.result("all_to_all", "16x20x28", "1GiB", "--algorithm", "torus",
