@@ -122,6 +122,10 @@ def collective_cases() -> Iterator[Case]:
                           "--twisted", "--fail", "ocs:3"))
     yield Case("1 GiB all-reduce, v5p 16x16x32, twisted, a failed link",
                collective("all_reduce", "16x16x32", "1GiB", "auto", "--twisted", *failed))
+    for chips in (16_384, 131_072):
+        yield Case(f"1 GiB broadcast, {chips:,} H100s, a failed link",
+                   collective("broadcast", str(chips), "1GiB", "auto", "--device", "h100",
+                              "--fail", "link:5+dcn"))
     yield Case("64 MiB direct all-to-all, 256, with --exact",
                collective("all_to_all", "256", "64MiB", "direct", "--exact"), "2.5 s")
 

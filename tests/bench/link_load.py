@@ -423,8 +423,11 @@ def auto(program: str, draw: random.Random) -> Iterator[tuple[float, object]]:
     chosen = ask(program, *words, "--exact")
     every = chosen and ask(program, *words, "--exact", "--algorithm", "all")
     if chosen and every:
-        rings = ask(program, *words, "--exact", "--algorithm", "ring", "--channels", "8")
-        tried = every["results"] + (rings["results"] if rings and "h100" in words else [])
+        tried = every["results"]
+        for channels in range(2, 9) if "h100" in words else ():
+            rings = ask(program, *words, "--exact", "--algorithm", "ring",
+                        "--channels", str(channels))
+            tried += rings["results"] if rings else []
         best_s = min(result["time_s"] for result in tried)
         yield max(0, chosen["results"][0]["time_s"] / best_s - 1), " ".join(words)
 

@@ -550,10 +550,10 @@ class Auto(TimingTest):
         self.assertLessEqual(self.result(*request)["time_s"], fewer["time_s"])
 
     def test_it_runs_fewer_rings_if_that_keeps_off_a_slow_link(self):
-        """Four rings leave and enter a host by chips 7 and 0 to 3, so chip 6 needs no network."""
+        """Six rings leave and enter a host by chips 7 and 0 to 5, so chip 6 needs no network."""
         got = self.result("all_gather", 64, "8GiB", "--device", "h100",
                           "--degrade", "link:22+dcn=0.1")
-        self.assert_near(got["time_s"], 63 / 64 * 8 * GIB / (4 * 46e9), 0.01)
+        self.assert_near(got["time_s"], 63 / 64 * 8 * GIB / (6 * 46e9), 0.01)
 
     def test_between_unequal_hosts_it_runs_a_ring_each_way(self):
         request = ("all_reduce", 100, "8GiB", "--device", "h100")

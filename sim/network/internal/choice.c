@@ -9,7 +9,7 @@
 /* An algorithm that could gain less than this share is not worth timing. */
 static const double least_gain = 0.005;
 
-enum { MORE_RINGS = 3 }; /* candidates, each with half the channels of the last */
+enum { RING_COUNTS = 8 }; /* the most that are tried, evenly spaced */
 
 struct candidate {
     struct algorithm_choice choice;
@@ -20,7 +20,7 @@ struct candidate {
 
 struct contest {
     struct collective_instance of;
-    struct candidate candidates[MAX_ALGORITHMS + MORE_RINGS];
+    struct candidate candidates[MAX_ALGORITHMS + RING_COUNTS];
     int count;
     const struct candidate *best;
     double best_s;
@@ -104,8 +104,9 @@ static bool enter_all(struct contest *contest, enum podsim_operation operation,
     if (call.channels > 0 || !podsim_algorithm_applies(&podsim_ring, &call, group, NULL))
         return true;
     /* Fewer rings may keep off a slow or failed link. */
-    int tries = has_faulty_link(contest->of.view) ? MORE_RINGS : 1;
-    for (long channels = channels_to_try(&team); channels > 1 && tries-- > 0; channels /= 2)
+    long most = channels_to_try(&team);
+    long step = has_faulty_link(contest->of.view) ? (most + RING_COUNTS - 1) / RING_COUNTS : most;
+    for (long channels = most; channels > 1; channels -= step)
         if (!enter(contest, (struct algorithm_choice){&podsim_ring, channels}, err))
             return false;
     return true;
