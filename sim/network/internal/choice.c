@@ -2,6 +2,7 @@
 
 #include "collective/algorithms.h"
 #include "sim/network/internal/fold.h"
+#include "topology/internal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,14 +82,6 @@ static long channels_to_try(const struct podsim_group *team)
                                : (long)fmin(podsim_shape_volume(&team->shape), PODSIM_MAX_CHANNELS);
 }
 
-static bool has_faulty_link(const struct network_view *view)
-{
-    for (size_t i = 0; i < view->impairments.count; i++)
-        if (view->impairments.items[i].share < 1)
-            return true;
-    return false;
-}
-
 static bool enter_all(struct contest *contest, enum podsim_operation operation,
                       struct podsim_error *err)
 {
@@ -105,7 +98,8 @@ static bool enter_all(struct contest *contest, enum podsim_operation operation,
         return true;
     /* Fewer rings may keep off a slow or failed link. */
     long most = channels_to_try(&team);
-    long step = has_faulty_link(contest->of.view) ? (most + RING_COUNTS - 1) / RING_COUNTS : most;
+    bool has_fault = contest->of.layout->topology->impaired_links > 0;
+    long step = has_fault ? (most + RING_COUNTS - 1) / RING_COUNTS : most;
     for (long channels = most; channels > 1; channels -= step)
         if (!enter(contest, (struct algorithm_choice){&podsim_ring, channels}, err))
             return false;

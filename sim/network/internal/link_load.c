@@ -165,7 +165,6 @@ static bool time_fold(const struct load_stream *stream, struct load_fold *fold, 
 {
     if (stream->survey->stages == 1 && fold_work(fold) > work_of_one_round)
         return sum_round(stream, load, err);
-
     if (needs_leader_model(stream))
         return sum_rounds(stream, stream->instance.view, load, err) &&
                follow_leader_model(stream, load, err);

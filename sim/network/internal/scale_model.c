@@ -20,11 +20,9 @@ static int *ranks_of_chips(const struct collective_instance *instance)
     return ranks;
 }
 
-static bool fails_beside_idle_chips(const struct collective_instance *instance)
+static bool fails_beside_idle_chips(const struct network_view *view, const int *ranks)
 {
-    const struct network_view *view = instance->view;
     int host = podsim_shape_volume(&view->spec.shape);
-    g_autofree int *ranks = ranks_of_chips(instance);
     for (size_t i = 0; i < view->impairments.count; i++) {
         int chip = podsim_link_chip((int)view->impairments.items[i].link);
         if (view->impairments.items[i].share > 0 || ranks[chip] == 0)
@@ -39,11 +37,9 @@ static bool fails_beside_idle_chips(const struct collective_instance *instance)
 
 /* A detour takes the other links of its host. A model fills its hosts by rank, so it may part
  * faults that share one, or join those that do not. */
-static bool fails_near_another_fault(const struct collective_instance *instance)
+static bool fails_near_another_fault(const struct network_view *view, const int *ranks)
 {
-    const struct network_view *view = instance->view;
     int host = podsim_shape_volume(&view->spec.shape);
-    g_autofree int *ranks = ranks_of_chips(instance);
     int last_rank = -host;
     bool last_failed = false;
     for (size_t i = 0; i < view->impairments.count; i++) {
@@ -83,20 +79,23 @@ static bool is_like_whole_hosts(const struct collective_instance *instance)
     bool is = view->spec.switched && view->team_size == 0 && instance->call->axes == 0;
     for (size_t rank = 1; is && rank < view->chips.count; rank++)
         is = view->chips.items[rank - 1] < view->chips.items[rank];
-    return is && !fails_beside_idle_chips(instance) && !fails_near_another_fault(instance) &&
+    if (!is)
+        return false;
+    g_autofree int *ranks = ranks_of_chips(instance);
+    return !fails_beside_idle_chips(view, ranks) && !fails_near_another_fault(view, ranks) &&
            !gaps_alone_upset_halves(instance);
 }
 
 bool has_scale_model(const struct collective_instance *instance)
 {
-    const struct podsim_call *call = instance->call;
+    const struct podsim_algorithm *algorithm = instance->algorithm;
     const struct network_view *view = instance->view;
-    if ((view->chips.count > 0 && !is_like_whole_hosts(instance)) || call->part.size > 0)
-        return false;
-    if (instance->algorithm == &podsim_torus)
-        return !instance_is_all_to_all(instance);
-    return view->island_pods.count == 0 && (instance->algorithm == &podsim_halving_doubling ||
-                                            instance->algorithm == &podsim_pairwise);
+    bool scales = algorithm == &podsim_torus
+                      ? !instance_is_all_to_all(instance)
+                      : view->island_pods.count == 0 && (algorithm == &podsim_halving_doubling ||
+                                                         algorithm == &podsim_pairwise);
+    return scales && instance->call->part.size == 0 &&
+           (view->chips.count == 0 || is_like_whole_hosts(instance));
 }
 
 struct podsim_topology_spec modelled_spec(const struct collective_instance *instance)

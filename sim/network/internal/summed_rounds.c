@@ -76,8 +76,7 @@ static void choose_line(struct rank_choice *choice, int chip, int axis)
         choose_chip(choice, shifted_chip(choice->spec, chip,
                                          shift_along(axis, *shift_component(&to_root, axis))));
     for (int i = 0; i < MIN(length, choice->longest_line); i++) {
-        struct shift shift = {0};
-        *shift_component(&shift, axis) = i % 2 == 0 ? i / 2 : -(i + 1) / 2;
+        struct shift shift = shift_along(axis, i % 2 == 0 ? i / 2 : -(i + 1) / 2);
         choose_chip(choice, shifted_chip(choice->spec, chip, shift));
     }
 }
